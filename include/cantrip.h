@@ -1,0 +1,452 @@
+/* Cantrip: a template compiler and bytecode VM for LLM prompts.
+ *
+ * An engine holds the intrinsics and the template cache. Set it up first; after that any number
+ * of threads may share it, and the templates made with it. A run is one thread's workspace: it
+ * owns values, output and the last error, and is meant to be reused.
+ *
+ * All text is UTF-8. Pointers passed in are borrowed for the call, unless a comment says more. */
+#ifndef CANTRIP_H
+#define CANTRIP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CT_API __attribute__((visibility("default")))
+#define CT_PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
+
+typedef struct ct_engine ct_engine;
+typedef struct ct_template ct_template;
+typedef struct ct_bundle ct_bundle;
+typedef struct ct_run ct_run;
+
+/* Bytes that someone else owns. They need not end in NUL, and may hold one. */
+typedef struct ct_text {
+    const char *bytes;
+    size_t length;
+} ct_text;
+
+/* The library's version, such as "0.1.0". */
+CT_API const char *ct_version(void);
+
+/* ---- Engines and runs ---- */
+
+/* `resize` acts as realloc does, and as free when `size` is 0. Every thread that uses the engine
+ * calls it. */
+typedef struct ct_allocator {
+    void *(*resize)(void *data, void *block, size_t size);
+    void *data;
+} ct_allocator;
+
+typedef struct ct_limits {
+    uint64_t source;   /* bytes in a template */
+    uint64_t reply;    /* bytes in a reply */
+    uint64_t data;     /* bytes in a data file */
+    uint64_t file;     /* bytes in a file that a spell reads */
+    uint64_t nesting;  /* levels in source or data */
+    uint64_t depth;    /* levels of macros and includes */
+    uint64_t steps;    /* work in one render, that inside filters included */
+    uint64_t memory;   /* bytes for one render, output included */
+    uint64_t programs; /* programs and requests that one render starts */
+    uint64_t seconds;  /* time for each of those */
+} ct_limits;
+
+/* Makes an engine with the standard intrinsics, or NULL without memory. `allocator` is copied;
+ * NULL means libc's. Free the engine after its runs, templates and bundles. */
+CT_API ct_engine *ct_engine_new(const ct_allocator *allocator);
+CT_API void ct_engine_free(ct_engine *engine);
+
+/* Makes a run, or NULL without memory. The caller frees it. */
+CT_API ct_run *ct_run_new(ct_engine *engine);
+CT_API void ct_run_free(ct_run *run);
+/* Drops the run's values, output and error. Its memory stays, for the next render. */
+CT_API void ct_run_reset(ct_run *run);
+/* The run's own limits, at their defaults. Change them between renders. */
+CT_API ct_limits *ct_run_limits(ct_run *run);
+/* Fails the render in progress, or else the next one. The only call on a run that another thread
+ * may make. */
+CT_API void ct_cancel(ct_run *run);
+/* Fixes the run's clock, in seconds since 1970. `ct_now` reads it, or else the system's. */
+CT_API void ct_set_now(ct_run *run, int64_t seconds);
+CT_API int64_t ct_now(const ct_run *run);
+
+/* ---- Errors ---- */
+
+typedef enum ct_error_kind {
+    CT_ERROR_SYNTAX = 1,
+    CT_ERROR_UNDEFINED,
+    CT_ERROR_RUNTIME,
+    CT_ERROR_NOT_FOUND, /* no template has that name */
+    CT_ERROR_DATA,
+    CT_ERROR_BUNDLE,
+    CT_ERROR_LIMIT,
+    CT_ERROR_MEMORY,
+    CT_ERROR_CANCELLED,
+} ct_error_kind;
+
+typedef struct ct_error {
+    ct_error_kind kind;
+    const char *message;
+    const char *name;      /* of the template or data file; "" if there is none */
+    uint32_t line, column; /* from 1, in code points; 0 if there is no place */
+    const char *report;    /* for people: place, message, source line, caret and callers */
+} ct_error;
+
+/* Why the last failed call failed. The run owns it, until another call fails. */
+CT_API const ct_error *ct_last_error(ct_run *run);
+
+/* ---- Values ---- */
+
+typedef enum ct_type {
+    CT_UNDEFINED,
+    CT_NONE,
+    CT_BOOLEAN,
+    CT_INTEGER,
+    CT_FLOAT,
+    CT_BIG_INTEGER, /* past 64 bits: it keeps its digits, prints and compares */
+    CT_STRING,
+    CT_LIST,
+    CT_MAP,
+    CT_NAMESPACE,
+    CT_OBJECT,
+    /* These are signals from a function to its caller, never data. */
+    CT_DONE,    /* an iterator has no more items */
+    CT_WRITTEN, /* the result is the text that the intrinsic wrote */
+    CT_FAILED,  /* the run holds an error */
+} ct_type;
+
+/* Pass values by copy, and never free one. Those made outside a render last until their run is
+ * reset; any render on any run may read them meanwhile, and none changes them. `head` is private.
+ */
+typedef struct ct_value {
+    uint64_t head;
+    union {
+        int64_t integer; /* also a boolean, as 0 or 1 */
+        double real;
+        const char *bytes;
+        struct ct_list *list;
+        struct ct_map *map;
+        struct ct_object *object;
+    } as;
+} ct_value;
+
+static inline ct_type ct_type_of(ct_value value) {
+    return (ct_type)(value.head & 0xff);
+}
+static inline bool ct_failed(ct_value value) {
+    return ct_type_of(value) == CT_FAILED;
+}
+
+/* A value of a type that has no content: CT_UNDEFINED, CT_NONE or a signal. */
+static inline ct_value ct_bare(ct_type type) {
+    ct_value value = {(uint64_t)type, {0}};
+    return value;
+}
+static inline ct_value ct_undefined(void) {
+    return ct_bare(CT_UNDEFINED);
+}
+static inline ct_value ct_none(void) {
+    return ct_bare(CT_NONE);
+}
+static inline ct_value ct_boolean(bool truth) {
+    ct_value value = {CT_BOOLEAN, {truth}};
+    return value;
+}
+static inline ct_value ct_integer(int64_t integer) {
+    ct_value value = {CT_INTEGER, {integer}};
+    return value;
+}
+static inline ct_value ct_float(double real) {
+    ct_value value = {CT_FLOAT, {0}};
+    value.as.real = real;
+    return value;
+}
+
+/* The bytes of a string, or the digits of a big integer. The value's owner owns them. */
+static inline ct_text ct_text_of(ct_value string) {
+    ct_text text = {string.as.bytes, (size_t)(string.head >> 32)};
+    return text;
+}
+
+/* A builder that fails gives CT_FAILED or false, and the run stays failed: the render in progress
+ * fails, or else the next one. So a whole tree can be built with no check between the calls. */
+
+/* Copies the bytes, and refuses invalid UTF-8. */
+CT_API ct_value ct_string(ct_run *run, const char *bytes, size_t length);
+CT_API ct_value ct_cstring(ct_run *run, const char *text);
+CT_API ct_value ct_format(ct_run *run, const char *format, ...) CT_PRINTF(2);
+/* Neither copies nor checks: the bytes must be valid UTF-8, under 4 GiB, and outlive the value.
+ * `ascii` promises that all are below 0x80. */
+CT_API ct_value ct_borrow(const char *bytes, size_t length, bool ascii);
+/* The same string, exempt from autoescaping. */
+CT_API ct_value ct_safe(ct_value string);
+CT_API bool ct_is_safe(ct_value value);
+/* An integer of any size, from decimal digits after an optional minus sign. */
+CT_API ct_value ct_parse_integer(ct_run *run, const char *digits, size_t length);
+CT_API ct_value ct_list(ct_run *run);
+CT_API bool ct_append(ct_run *run, ct_value list, ct_value item);
+/* The same items, as a tuple. */
+CT_API ct_value ct_tuple(ct_value list);
+CT_API bool ct_is_tuple(ct_value value);
+/* A mapping keeps the order in which its keys were first set. `ct_set` copies `key`. */
+CT_API ct_value ct_map(ct_run *run);
+CT_API bool ct_put(ct_run *run, ct_value map, ct_value key, ct_value value);
+CT_API bool ct_set(ct_run *run, ct_value map, const char *key, ct_value value);
+/* Reads JSON as Python does: 1.0 stays a float, and integers keep every digit. The result does
+ * not point into `bytes`. `name` is for errors. */
+CT_API ct_value ct_parse_json(ct_run *run, const char *name, const char *bytes, size_t length);
+
+/* Readers. They serve host objects as well as lists and mappings, and fail as Python would. */
+
+CT_API bool ct_is_list(ct_value value);
+CT_API bool ct_is_mapping(ct_value value);
+/* Python's name for the value's type, for messages. */
+CT_API const char *ct_type_name(ct_value value);
+/* Items, or a string's code points; -1 on failure. */
+CT_API int64_t ct_length(ct_run *run, ct_value value);
+/* `value[key]`, or undefined where there is no such item. Methods are not items. */
+CT_API ct_value ct_item(ct_run *run, ct_value value, ct_value key);
+/* A mapping's value for `key`. Undefined if it has none, or is no mapping, so calls can chain. */
+CT_API ct_value ct_get(ct_run *run, ct_value mapping, const char *key);
+CT_API bool ct_truth(ct_run *run, ct_value value);
+CT_API bool ct_equal(ct_run *run, ct_value left, ct_value right);
+/* The value as a template prints it. */
+CT_API ct_value ct_to_string(ct_run *run, ct_value value);
+/* The same with a NUL after it, owned by the run. NULL on failure, or if the text holds a NUL. */
+CT_API const char *ct_to_cstring(ct_run *run, ct_value value);
+/* Compact JSON, with keys in order and text unescaped. */
+CT_API ct_value ct_to_json(ct_run *run, ct_value value);
+
+typedef struct ct_items {
+    const ct_value *values;
+    size_t count;
+} ct_items;
+
+typedef struct ct_entry {
+    ct_value key, value;
+} ct_entry;
+
+typedef struct ct_entries {
+    const ct_entry *values;
+    size_t count;
+} ct_entries;
+
+/* All items of anything iterable; all entries of a mapping. Empty on failure. They last as long
+ * as the value does, or until it changes. */
+CT_API ct_items ct_items_of(ct_run *run, ct_value iterable);
+CT_API ct_entries ct_entries_of(ct_run *run, ct_value mapping);
+
+/* ---- Host objects ---- */
+
+/* The values of the `named` keyword arguments follow the `count` positional ones. */
+typedef struct ct_arguments {
+    const ct_value *values;
+    size_t count;
+    const ct_value *names;
+    size_t named;
+} ct_arguments;
+
+typedef enum ct_protocol {
+    CT_RECORD,   /* only attributes */
+    CT_SEQUENCE, /* a list: needs `length` and `item` */
+    CT_MAPPING,  /* needs `length`, `item` and `entries` */
+    CT_ITERATOR, /* single use: needs `next` */
+} ct_protocol;
+
+/* How templates read a host's object in place. What the protocol does not need may be NULL. */
+typedef struct ct_class {
+    const char *name;
+    ct_protocol protocol;
+    /* Gives undefined for a name that the object lacks. */
+    ct_value (*attribute)(ct_run *run, void *self, ct_value name);
+    int64_t (*length)(ct_run *run, void *self);
+    /* A sequence gets an integer within its length. A mapping gets any key, and may give
+     * undefined. */
+    ct_value (*item)(ct_run *run, void *self, ct_value key);
+    /* A CT_MAP with the same entries. */
+    ct_value (*entries)(ct_run *run, void *self);
+    /* The next item, or CT_DONE. */
+    ct_value (*next)(ct_run *run, void *self);
+    /* `count` items of a sequence, all within its length. By default they are read one by one. */
+    ct_value (*slice)(ct_run *run, void *self, int64_t start, int64_t step, int64_t count);
+    ct_value (*call)(ct_run *run, void *self, const ct_arguments *arguments);
+    /* The string to print: Python's repr() if `quoted`, or else its str(). */
+    ct_value (*text)(ct_run *run, void *self, bool quoted);
+    bool (*truth)(ct_run *run, void *self);
+} ct_class;
+
+/* `type` and `self` must outlive the value. */
+CT_API ct_value ct_object(ct_run *run, const ct_class *type, void *self);
+/* The `self` of an object of this class; NULL for any other value. */
+CT_API void *ct_self(ct_value value, const ct_class *type);
+
+/* ---- Intrinsics ---- */
+
+typedef enum ct_dialect {
+    CT_AGENT,
+    CT_JINJA,
+    CT_CHAT,
+    CT_SPELL,
+    CT_GRAPH,
+} ct_dialect;
+
+typedef enum ct_intrinsic_kind {
+    CT_FILTER,
+    CT_TEST,
+    CT_FUNCTION,
+    CT_GLOBAL, /* a name whose value the function gives; it has no parameters */
+    CT_STRING_METHOD,
+    CT_LIST_METHOD,
+    CT_MAP_METHOD,
+    CT_NUMBER_METHOD,
+} ct_intrinsic_kind;
+
+/* `args` has one value for each parameter. They, and all values made during the call, last only
+ * until it returns, unless it returns them or calls `ct_keep`. */
+typedef ct_value ct_function(ct_run *run, const ct_value *args);
+
+/* Everything that a template can call is one such row. */
+typedef struct ct_intrinsic {
+    ct_intrinsic_kind kind;
+    const char *name;
+    /* As in Python: "text, width=4, fill=' ', key?, *args, **kwargs", at most 12. The subject of a
+     * filter, test or method comes first. A default is none, true, false, a number or a 'string'.
+     * `key?` is undefined when not given. `*args` arrives as a tuple, `**kwargs` as a mapping.
+     * Parameters before a `/` cannot be given by name. */
+    const char *parameters;
+    ct_function *function;
+    const char *summary; /* a line of documentation */
+    unsigned dialects;   /* bits `1 << CT_CHAT` and so on; 0 for all */
+    bool mutates;        /* a method that changes its subject: `chat` refuses those */
+    void *data;          /* for `ct_intrinsic_data` */
+} ct_intrinsic;
+
+/* Adds rows; each hides an earlier one of its kind and name. They must outlive the engine. Call
+ * it before compiling or loading what uses them. False for bad `parameters`, or without memory. */
+CT_API bool ct_define(ct_engine *engine, const ct_intrinsic *rows, size_t count);
+
+/* For use inside an intrinsic or a class's callback. */
+
+/* The `data` of the row being called. Read it before calling back into the run. */
+CT_API void *ct_intrinsic_data(const ct_run *run);
+/* Fails the run and gives CT_FAILED. The first failure is the one reported. */
+CT_API ct_value ct_fail(ct_run *run, const char *format, ...) CT_PRINTF(2);
+CT_API ct_value ct_fail_as(ct_run *run, ct_error_kind kind, const char *format, ...) CT_PRINTF(3);
+/* Places the failure at byte `offset` of a file that the host was reading. */
+CT_API void ct_fail_in(ct_run *run, const char *name, ct_text file, size_t offset);
+CT_API bool ct_has_failed(const ct_run *run);
+/* Forgets a failure, to go on without whatever failed. */
+CT_API void ct_recover(ct_run *run);
+/* Counts work against the limit on steps: about 5 ns each. False once the run must stop. */
+CT_API bool ct_spend(ct_run *run, uint64_t steps);
+/* Memory that lasts as a value does; NULL on failure. It is aligned for a pointer or a double. */
+CT_API void *ct_allocate(ct_run *run, size_t size);
+/* Makes all values that exist now last until the run's next render or reset. */
+CT_API void ct_keep(ct_run *run);
+/* Calls `release` when those values go. On failure it calls it at once, and gives false. */
+CT_API bool ct_defer(ct_run *run, void (*release)(void *), void *resource);
+/* An intrinsic may write its result piece by piece, and then return `ct_written()`. */
+CT_API bool ct_write(ct_run *run, const char *bytes, size_t length);
+CT_API bool ct_write_value(ct_run *run, ct_value value);
+static inline ct_value ct_written(void) {
+    return ct_bare(CT_WRITTEN);
+}
+/* Calls a macro or any other callable value; calls an intrinsic by name. */
+CT_API ct_value ct_call(ct_run *run, ct_value callee, const ct_arguments *arguments);
+CT_API ct_value ct_call_intrinsic(ct_run *run, ct_intrinsic_kind kind, const char *name,
+                                  const ct_arguments *arguments);
+
+/* ---- Templates ---- */
+
+/* All zeros is the default, and NULL stands for that. The flags are Jinja2's. */
+typedef struct ct_options {
+    ct_dialect dialect;
+    bool strict, trim_blocks, lstrip_blocks, keep_trailing_newline, autoescape;
+    bool unoptimized; /* plain bytecode: no folding and no fused instructions */
+} ct_options;
+
+/* Compiles a template; NULL on failure. The caller releases it. `name` is for errors. */
+CT_API ct_template *ct_compile(ct_run *run, const char *name, const char *source, size_t length,
+                               const ct_options *options);
+/* Finds a template in the engine's bundle, or else its cache and loader; NULL on failure. The
+ * caller releases it. Includes are found the same way, with the includer's options. */
+CT_API ct_template *ct_get_template(ct_run *run, const char *name, const ct_options *options);
+CT_API void ct_template_release(ct_template *compiled);
+/* The bytecode as a string for people to read. */
+CT_API ct_value ct_disassemble(ct_run *run, const ct_template *compiled);
+
+/* What a loader found. The texts must last until `ct_get_template` returns; `ct_allocate` will do.
+ */
+typedef struct ct_source {
+    ct_text text;
+    const char *label; /* the name for errors, such as a path; NULL for the name asked for */
+} ct_source;
+
+/* Any thread that uses the engine may call these. */
+typedef struct ct_loader {
+    /* False if there is no such template, or after `ct_fail`. */
+    bool (*load)(ct_run *run, void *data, const char *name, ct_source *source);
+    /* A number that changes whenever the template does. NULL if templates never change. */
+    uint64_t (*version)(ct_run *run, void *data, const char *name);
+    void *data;
+} ct_loader;
+
+/* `loader` is copied; its `data` must outlive the engine's last run. */
+CT_API void ct_set_loader(ct_engine *engine, const ct_loader *loader);
+
+/* ---- Rendering ---- */
+
+typedef enum ct_view {
+    CT_TEXT,    /* for the model or the next node */
+    CT_HISTORY, /* to be stored */
+    CT_DISPLAY, /* for the user */
+} ct_view;
+
+/* Renders with the variables in `data`: a mapping, an object, or undefined for none. On failure
+ * there is no output. */
+CT_API bool ct_render(ct_run *run, const ct_template *compiled, ct_value data);
+/* One view of the last render, with a NUL after it. The run owns it, until its next render or
+ * reset. */
+CT_API ct_text ct_output(ct_run *run, ct_view view);
+/* Renders, and passes the text to `sink` only if all went well. A false from it is a failure. */
+CT_API bool ct_render_to(ct_run *run, const ct_template *compiled, ct_value data,
+                         bool (*sink)(void *target, const char *bytes, size_t length),
+                         void *target);
+/* For an intrinsic: renders another template under the caller's limits, and gives its text. */
+CT_API ct_value ct_render_value(ct_run *run, const ct_template *compiled, ct_value data);
+
+/* ---- Bundles ---- */
+
+/* Packs templates, each to be found by its entry in `names`. The run owns the bytes, which are
+ * NULL on failure. The order given does not change them. */
+CT_API ct_text ct_bundle_pack(ct_run *run, const char *const *names,
+                              const ct_template *const *templates, size_t count);
+
+/* Copies `length` bytes from `offset` of a bundle; false if it cannot. Any thread may call it. */
+typedef bool ct_reader(void *data, uint64_t offset, void *target, size_t length);
+
+/* Opens a bundle of `size` bytes; NULL on failure. Only its header is read now: each template is
+ * read and verified on first use. `data` or `bytes` must outlive the bundle, which the caller
+ * frees. `name` is for errors. */
+CT_API ct_bundle *ct_bundle_open(ct_run *run, const char *name, ct_reader *read, void *data,
+                                 uint64_t size);
+CT_API ct_bundle *ct_bundle_open_bytes(ct_run *run, const char *name, const void *bytes,
+                                       size_t size);
+CT_API void ct_bundle_free(ct_bundle *bundle);
+/* The names of its templates, as a sorted list. */
+CT_API ct_value ct_bundle_names(ct_run *run, const ct_bundle *bundle);
+/* Reads, verifies and links one template, past the cache; NULL on failure. The caller releases
+ * it. It does not need the bundle afterwards. */
+CT_API ct_template *ct_bundle_load(ct_run *run, const ct_bundle *bundle, const char *name);
+/* Makes `ct_get_template` and includes look in the bundle, which must outlive those calls. */
+CT_API void ct_set_bundle(ct_engine *engine, const ct_bundle *bundle);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,332 @@
+#include "runtime/access.h"
+
+#include "runtime/intrinsic.h"
+#include "runtime/output.h"
+#include "runtime/text.h"
+#include "runtime/unicode.h"
+
+/* What a call into a host's object is counted as. */
+enum {
+    OBJECT_STEPS = 4
+};
+
+int64_t ct_length(ct_run *run, ct_value value) {
+    value = current(run, value);
+    switch (ct_type_of(value)) {
+    case CT_STRING:
+        return (int64_t)string_length(run, value);
+    case CT_LIST:
+        return value.as.list->count;
+    case CT_MAP:
+        return value.as.map->count;
+    case CT_UNDEFINED:
+        return tolerate(run, value) ? 0 : -1;
+    case CT_OBJECT:
+        if (value.as.object->type->length)
+            return value.as.object->type->length(run, value.as.object->self);
+        break;
+    default:
+        break;
+    }
+    ct_fail(run, "%s has no length%s", ct_type_name(value),
+            has_protocol(value, CT_ITERATOR) ? "; put '| list' before asking for it" : "");
+    return -1;
+}
+
+const Map *ct_as_map(ct_run *run, ct_value mapping) {
+    mapping = current(run, mapping);
+    if (has_protocol(mapping, CT_MAPPING))
+        mapping = mapping.as.object->type->entries(run, mapping.as.object->self);
+    if (is_type(mapping, CT_MAP))
+        return mapping.as.map;
+    ct_fail_type(run, "this value", "a mapping", mapping);
+    return NULL;
+}
+
+ct_entries ct_entries_of(ct_run *run, ct_value mapping) {
+    const Map *map = ct_as_map(run, mapping);
+    return map ? (ct_entries){map->entries, map->count} : (ct_entries){0};
+}
+
+static ct_value missing(ct_run *run, ct_value owner, ct_value key) {
+    if (!is_string(key))
+        return UNDEFINED_BECAUSE("there is no item at this index or key");
+    run->missed = owner;
+    return make_undefined(key, UNDEFINED_MEMBER);
+}
+
+static ct_value sequence_item(ct_run *run, ct_value sequence, int64_t index) {
+    if (is_string(sequence) && index >= 0) {
+        const char *start = string_at(run, sequence, (size_t)index), *end = start;
+        if (start == end_of(sequence))
+            return absent();
+        utf8_next(&end);
+        return substring(sequence, start, end);
+    }
+    int64_t length = ct_length(run, sequence);
+    if (index < 0)
+        index += length;
+    if (index < 0 || index >= length)
+        return length < 0 ? failure() : absent();
+    if (is_string(sequence))
+        return sequence_item(run, sequence, index);
+    if (is_type(sequence, CT_LIST))
+        return sequence.as.list->items[index];
+    return sequence.as.object->type->item(run, sequence.as.object->self, ct_integer(index));
+}
+
+/* An item, or `absent`. */
+static ct_value find_item(ct_run *run, ct_value value, ct_value key) {
+    if (is_type(value, CT_MAP)) {
+        /* Jinja takes a key that cannot be hashed for one that is not there. */
+        if ((ct_is_list(key) && !ct_is_tuple(key) && !ct_is_range(key)) || ct_is_mapping(key))
+            return absent();
+        const ct_entry *entry = ct_map_find(run, value.as.map, key);
+        return entry ? entry->value : run->failed ? failure() : absent();
+    }
+    if (has_protocol(value, CT_MAPPING)) {
+        spend(run, OBJECT_STEPS);
+        ct_value item = value.as.object->type->item(run, value.as.object->self, key);
+        return is_undefined(item) && size_of(item) == 0 ? absent() : item;
+    }
+    if (is_integer(key) && (is_string(value) || ct_is_list(value)))
+        return sequence_item(run, value, key.as.integer);
+    return ct_failed(value) ? value : absent();
+}
+
+/* An attribute or a method, or `absent`. */
+static ct_value find_attribute(ct_run *run, ct_value value, ct_value name) {
+    if (is_type(value, CT_NAMESPACE)) {
+        const ct_entry *entry = ct_map_find(run, value.as.map, name);
+        return entry ? entry->value : absent();
+    }
+    if (is_type(value, CT_OBJECT) && value.as.object->type->attribute) {
+        spend(run, OBJECT_STEPS);
+        ct_value found = value.as.object->type->attribute(run, value.as.object->self, name);
+        if (!is_undefined(found) || size_of(found))
+            return found;
+    }
+    if (is_type(value, CT_LIST) && flavor_of(value) == FLAVOR_GROUP &&
+        (string_is(name, "grouper") || string_is(name, "list")))
+        return value.as.list->items[string_is(name, "list")];
+    return ct_bind_method(run, value, name);
+}
+
+ct_value ct_item(ct_run *run, ct_value value, ct_value key) {
+    ct_value found = find_item(run, current(run, value), key);
+    return is_absent(found) ? missing(run, value, key) : found;
+}
+
+ct_value ct_get(ct_run *run, ct_value mapping, const char *key) {
+    ct_value found = find_item(run, current(run, mapping), make_string(key, strlen(key), 0));
+    return is_absent(found) ? ct_undefined() : found;
+}
+
+ct_value ct_attribute(ct_run *run, ct_value value, ct_value name) {
+    if (is_undefined(value))
+        return ct_fail_undefined(run, value);
+    ct_value found = find_attribute(run, value, name);
+    return is_absent(found) ? missing(run, value, name) : found;
+}
+
+ct_value ct_member(ct_run *run, ct_value value, ct_value name) {
+    if (is_undefined(value))
+        return ct_fail_undefined(run, value);
+    ct_value found = find_attribute(run, value, name);
+    return is_absent(found) ? ct_item(run, value, name) : found;
+}
+
+ct_value ct_subscript(ct_run *run, ct_value value, ct_value key) {
+    if (is_undefined(value))
+        return ct_fail_undefined(run, value);
+    ct_value found = find_item(run, current(run, value), key);
+    if (!is_absent(found))
+        return found;
+    return is_string(key) ? ct_attribute(run, value, key) : missing(run, value, key);
+}
+
+/* Reads a slice's bound into `*bound`, which keeps its default for none. */
+static bool read_bound(ct_run *run, ct_value value, int64_t *bound) {
+    if (is_integer(value))
+        *bound = value.as.integer < -INT64_MAX ? -INT64_MAX : value.as.integer;
+    else if (is_type(value, CT_BIG_INTEGER))
+        *bound = value.as.bytes[0] == '-' ? -INT64_MAX : INT64_MAX;
+    else if (!is_none(value))
+        ct_fail_type(run, "a slice's bound", "an integer or none", value);
+    return !run->failed;
+}
+
+static int64_t clamp_bound(int64_t bound, int64_t length, int64_t step) {
+    if (bound < 0)
+        return bound + length >= 0 ? bound + length : -(int64_t)(step < 0);
+    return bound < length ? bound : length - (step < 0);
+}
+
+static ct_value slice_string(ct_run *run, ct_value string, int64_t start, int64_t step,
+                             int64_t count) {
+    const char *at = string_at(run, string, count ? (size_t)start : 0);
+    if (step == 1)
+        return substring(string, at, count ? string_at(run, string, (size_t)(start + count)) : at);
+    size_t begin = output_size(run);
+    for (int64_t left = count; left > 0 && spend(run, 2); left--) {
+        const char *end = at;
+        utf8_next(&end);
+        write_string(run, substring(string, at, end));
+        for (int64_t i = 0; left > 1 && i < step && spend(run, 1); i++)
+            utf8_next(&at);
+        for (int64_t i = 0; left > 1 && i > step && spend(run, 1); i--)
+            utf8_previous(&at);
+    }
+    return ct_capture(run, begin, string.head & (STRING_SAFE | STRING_ASCII));
+}
+
+static ct_value slice_sequence(ct_run *run, ct_value sequence, int64_t start, int64_t step,
+                               int64_t count) {
+    if (is_type(sequence, CT_LIST) && step == 1)
+        return ct_list_slice(run, sequence, (size_t)start, (size_t)count);
+    if (is_type(sequence, CT_OBJECT) && sequence.as.object->type->slice)
+        return sequence.as.object->type->slice(run, sequence.as.object->self, start, step, count);
+    List *list = list_new(run, (size_t)count);
+    for (int64_t i = 0; list && i < count && spend(run, 2); i++)
+        list->items[i] = sequence_item(run, sequence, start + i * step);
+    return run->failed ? failure()
+                       : list_value(list, ct_is_tuple(sequence) ? FLAVOR_TUPLE : FLAVOR_LIST);
+}
+
+ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct_value step) {
+    value = current(run, value);
+    if (!is_string(value) && !ct_is_list(value))
+        return ct_fail_type(run, "what is sliced", "a string or a list", value);
+    int64_t stride = 1;
+    if (!read_bound(run, step, &stride) || stride == 0)
+        return ct_fail(run, "a slice's step cannot be zero");
+    int64_t from = stride > 0 ? 0 : INT64_MAX, to = stride > 0 ? INT64_MAX : -INT64_MAX;
+    if (!read_bound(run, start, &from) || !read_bound(run, stop, &to))
+        return failure();
+    /* Counting from the front needs no length, which for a string means no scan to its end. */
+    if (is_string(value) && stride == 1 && from >= 0 && to >= 0) {
+        const char *first = string_at(run, value, (size_t)from);
+        return substring(value, first, to > from ? string_at(run, value, (size_t)to) : first);
+    }
+    int64_t length = ct_length(run, value);
+    if (length < 0)
+        return failure();
+    from = clamp_bound(from, length, stride);
+    to = clamp_bound(to, length, stride);
+    int64_t span = stride > 0 ? to - from : from - to;
+    int64_t count = span > 0 ? (span - 1) / (stride > 0 ? stride : -stride) + 1 : 0;
+    return is_string(value) ? slice_string(run, value, from, stride, count)
+                            : slice_sequence(run, value, from, stride, count);
+}
+
+bool ct_is_iterable(ct_value value) {
+    if (is_type(value, CT_OBJECT))
+        return !has_protocol(value, CT_RECORD);
+    return is_undefined(value) || is_string(value) || is_type(value, CT_LIST) ||
+           is_type(value, CT_MAP);
+}
+
+bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor) {
+    *cursor = (Cursor){.source = iterable};
+    if (is_undefined(iterable))
+        return tolerate(run, iterable);
+    if (has_protocol(iterable, CT_MAPPING))
+        cursor->source = map_value((Map *)ct_as_map(run, iterable));
+    else if (!ct_is_iterable(iterable))
+        ct_fail(run, "cannot iterate over %s", ct_type_name(iterable));
+    if (run->failed)
+        cursor->source = ct_undefined();
+    return !run->failed;
+}
+
+static ct_value next_of_object(ct_run *run, const Object *object, size_t position) {
+    if (object->type->protocol == CT_SEQUENCE) {
+        if ((int64_t)position >= object->type->length(run, object->self))
+            return ct_bare(CT_DONE);
+        return object->type->item(run, object->self, ct_integer((int64_t)position));
+    }
+    /* Lazy filters can be stacked without end. */
+    if (!nest(run))
+        return failure();
+    ct_value item = object->type->next(run, object->self);
+    unnest(run);
+    return item;
+}
+
+bool ct_next(ct_run *run, Cursor *cursor, ct_value *item) {
+    ct_value source = current(run, cursor->source);
+    size_t position = cursor->position;
+    if (!spend(run, 2))
+        return false;
+    if (is_type(source, CT_LIST) && position < source.as.list->count) {
+        *item = source.as.list->items[position];
+    } else if (is_type(source, CT_MAP) && position < source.as.map->count) {
+        *item = source.as.map->entries[position].key;
+    } else if (is_string(source) && position < size_of(source)) {
+        const char *start = source.as.bytes + position, *end = start;
+        utf8_next(&end);
+        *item = without_flags(substring(source, start, end), STRING_SAFE);
+        position += size_of(*item) - 1;
+    } else if (is_type(source, CT_OBJECT)) {
+        *item = next_of_object(run, source.as.object, position);
+        if (is_type(*item, CT_DONE) || run->failed)
+            return false;
+    } else {
+        return false;
+    }
+    cursor->position = position + 1;
+    return true;
+}
+
+ct_value ct_as_list(ct_run *run, ct_value iterable) {
+    iterable = current(run, iterable);
+    if (is_type(iterable, CT_LIST))
+        return iterable;
+    Cursor cursor;
+    if (!ct_iterate(run, iterable, &cursor))
+        return failure();
+    int64_t length = has_protocol(iterable, CT_ITERATOR) ? 0 : ct_length(run, cursor.source);
+    List *list = length < 0 ? NULL : list_new(run, (size_t)length);
+    if (!list)
+        return failure();
+    list->count = 0;
+    for (ct_value item; ct_next(run, &cursor, &item);) {
+        if (list->count < length)
+            list->items[list->count++] = item;
+        else
+            ct_list_push(run, list, item);
+    }
+    return run->failed ? failure() : list_value(list, FLAVOR_LIST);
+}
+
+ct_items ct_items_of(ct_run *run, ct_value iterable) {
+    ct_value list = ct_as_list(run, iterable);
+    return ct_failed(list) ? (ct_items){0} : (ct_items){list.as.list->items, list.as.list->count};
+}
+
+bool ct_contains(ct_run *run, ct_value container, ct_value item) {
+    container = current(run, container);
+    if (is_string(container)) {
+        if (is_string(item))
+            return ct_search(run, container.as.bytes, end_of(container), item) != NULL;
+        return !ct_failed(ct_fail_type(run, "what is looked for in a string", "a string", item));
+    }
+    if (is_type(container, CT_MAP))
+        return ct_map_find(run, container.as.map, item) != NULL;
+    if (has_protocol(container, CT_MAPPING)) {
+        if (!is_string(item))
+            ct_hash(run, item, 0);
+        return !run->failed && !is_absent(find_item(run, container, item));
+    }
+    if (is_integer(item) && ct_is_range(container))
+        return ct_range_contains(container, item.as.integer);
+    Cursor cursor;
+    if (!ct_is_iterable(container))
+        ct_fail(run, "'in' cannot look inside %s", ct_type_name(container));
+    else if (ct_iterate(run, container, &cursor))
+        for (ct_value member; ct_next(run, &cursor, &member);)
+            if (ct_equal(run, member, item) ||
+                (is_type(item, CT_FLOAT) && ct_identical(member, item)))
+                return true;
+    return false;
+}

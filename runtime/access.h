@@ -1,0 +1,42 @@
+/* Reaching into values: attributes, items, slices, iteration and membership. These serve lists,
+ * mappings, host objects and lazy sequences alike, so intrinsics need not tell them apart. */
+#ifndef CT_RUNTIME_ACCESS_H
+#define CT_RUNTIME_ACCESS_H
+
+#include "runtime/list.h"
+#include "runtime/map.h"
+
+/* `value.name`: an attribute or method, or else an item. */
+ct_value ct_member(ct_run *run, ct_value value, ct_value name);
+/* `value[key]`: an item, or else an attribute or method. */
+ct_value ct_subscript(ct_run *run, ct_value value, ct_value key);
+/* An attribute or method alone. */
+ct_value ct_attribute(ct_run *run, ct_value value, ct_value name);
+/* `value[start:stop:step]`; a bound that was left out is none. */
+ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct_value step);
+/* `item in container`. */
+bool ct_contains(ct_run *run, ct_value container, ct_value item);
+bool ct_is_iterable(ct_value value);
+
+/* A mapping's entries as a Map, to read; NULL on failure. */
+const Map *ct_as_map(ct_run *run, ct_value mapping);
+/* Anything iterable as a CT_LIST, to read. */
+ct_value ct_as_list(ct_run *run, ct_value iterable);
+
+/* Goes through an iterable lazily. It holds only the source and a number, so advancing one that
+ * is stored in an older value needs no `touch`. */
+typedef struct Cursor {
+    ct_value source;
+    size_t position;
+} Cursor;
+
+bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor);
+/* False at the end, and on failure. It spends the steps. */
+bool ct_next(ct_run *run, Cursor *cursor, ct_value *item);
+
+/* Python's range: a sequence of `count` integers that are never stored. */
+ct_value ct_range(ct_run *run, int64_t start, int64_t stop, int64_t step);
+bool ct_is_range(ct_value value);
+bool ct_range_contains(ct_value range, int64_t integer);
+
+#endif

@@ -1,0 +1,49 @@
+/* Errors: recording the first one, placing it in its source, and suggesting what was meant. */
+#ifndef CT_RUNTIME_ERROR_H
+#define CT_RUNTIME_ERROR_H
+
+#include "runtime/value.h"
+
+/* Both count from 1; the column is in code points. */
+typedef struct Place {
+    uint32_t line, column;
+} Place;
+
+/* The buffers are fixed so that running out of memory can be reported too. */
+typedef struct Failure {
+    ct_error error;
+    unsigned callers; /* how many were added, shown or not */
+    char message[2048];
+    char name[1024];
+    char details[4096]; /* the source line, the caret and the callers */
+    char report[7300];
+} Failure;
+
+/* Gives the failure its place, if it has none. `source` may be empty. */
+void ct_error_place(ct_run *run, const char *name, ct_text source, Place place);
+/* Adds a line such as "note: included from here". */
+void ct_error_caller(ct_run *run, const char *name, Place place, const char *how);
+/* Adds to the message of the failure. */
+void ct_error_append(ct_run *run, const char *format, ...) CT_PRINTF(2);
+Place ct_place_of(ct_text source, size_t offset);
+
+ct_value ct_fail_memory(ct_run *run);
+/* "`what` the limit of N; --max-`option` raises it". */
+ct_value ct_fail_limit(ct_run *run, const char *what, uint64_t limit, const char *option);
+/* The error for using an undefined value. */
+ct_value ct_fail_undefined(ct_run *run, ct_value undefined);
+/* "`what` must be `expected`, not TYPE"; or the error for an undefined value. */
+ct_value ct_fail_type(ct_run *run, const char *what, const char *expected, ct_value found);
+
+/* Finds the closest of the names that are offered to it. Start it as `{.wanted = name}`. */
+typedef struct Suggestion {
+    ct_value wanted, best;
+    size_t distance;
+} Suggestion;
+
+void ct_suggest(Suggestion *suggestion, ct_value candidate);
+void ct_suggest_keys(ct_run *run, Suggestion *suggestion, ct_value mapping);
+/* Adds "did you mean" to the failure, if any candidate was close. */
+void ct_error_suggest(ct_run *run, const Suggestion *suggestion);
+
+#endif

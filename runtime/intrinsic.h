@@ -1,0 +1,83 @@
+/* The registry of intrinsics, and calling one: binding arguments to its parameters. */
+#ifndef CT_RUNTIME_INTRINSIC_H
+#define CT_RUNTIME_INTRINSIC_H
+
+#include "runtime/output.h"
+
+enum {
+    MOST_PARAMETERS = 12,
+    REGISTRY_BUCKETS = 1024,
+    CALL_STEPS = 6
+};
+
+typedef struct Parameter {
+    ct_value name, preset; /* `preset` is the default */
+} Parameter;
+
+/* A row, with its parameters parsed. */
+struct Binding {
+    ct_function *function;
+    uint8_t count;           /* of plain parameters; `*args` and `**kwargs` follow them */
+    uint8_t required;        /* the first so many have no default */
+    uint8_t positional_only; /* the first so many cannot be named */
+    bool takes_rest, takes_keywords;
+    bool is_standard; /* from the standard library, so the compiler may inline it */
+    const Parameter *parameters;
+    const ct_intrinsic *row;
+    ct_value name;
+    Object object;        /* the function as a value */
+    const Binding *older; /* in the same bucket */
+};
+
+struct Registry {
+    const Binding *buckets[REGISTRY_BUCKETS];
+    struct RegistryBlock *blocks;
+};
+
+bool ct_registry_add(Registry *registry, const ct_allocator *allocator, const ct_intrinsic *rows,
+                     size_t count, bool is_standard);
+void ct_registry_free(Registry *registry, const ct_allocator *allocator);
+/* The newest row of this kind and name in the dialect, or NULL. */
+const Binding *ct_registry_find(const Registry *registry, ct_intrinsic_kind kind, ct_value name,
+                                ct_dialect dialect);
+/* Offers every name of this kind in the dialect. */
+void ct_registry_suggest(const Registry *registry, ct_intrinsic_kind kind, ct_dialect dialect,
+                         Suggestion *suggestion);
+const char *ct_kind_name(ct_intrinsic_kind kind);
+
+/* Finds a row for the running template's dialect, or fails the run with "did you mean". */
+const Binding *ct_require(ct_run *run, ct_intrinsic_kind kind, ct_value name);
+/* A function or global as a value; `absent` if there is none of that name. */
+ct_value ct_global(ct_run *run, ct_value name);
+/* The kind of the methods that a value has; CT_FUNCTION if it has none. */
+ct_intrinsic_kind ct_method_kind(ct_value receiver);
+/* Whether this receiver may use a method of its kind: a tuple or `chat` may change nothing. */
+bool ct_method_applies(const ct_run *run, const Binding *method, ct_value receiver);
+/* A method as a value; `absent` if the receiver has none of that name. */
+ct_value ct_bind_method(ct_run *run, ct_value receiver, ct_value name);
+bool ct_is_callable(ct_value value);
+
+/* Calls a row whose `args` are already one for each parameter. The result may be CT_WRITTEN. */
+ALWAYS_INLINE ct_value call_bound(ct_run *run, const Binding *binding, const ct_value *args) {
+    run->callee = binding;
+    run->fuel -= CALL_STEPS;
+    return binding->function(run, args);
+}
+/* Binds and calls. The result may be CT_WRITTEN. */
+ct_value ct_bind_and_call(ct_run *run, const Binding *binding, const ct_arguments *arguments);
+/* Binds and calls, and gives an ordinary value. */
+ct_value ct_invoke(ct_run *run, const Binding *binding, const ct_arguments *arguments);
+
+/* Turns a result that was written from `start` into a string. Flags on CT_WRITTEN become its. */
+static inline ct_value finish_call(ct_run *run, size_t start, ct_value result) {
+    if (is_type(result, CT_WRITTEN))
+        return ct_capture(run, start, result.head & FLAG_MASK);
+    return UNLIKELY(run->failed) ? failure() : result;
+}
+
+/* For intrinsics: each checks an argument's type, and otherwise fails the run in words that name
+ * the intrinsic being called and `what`. */
+bool ct_expect_string(ct_run *run, ct_value value, const char *what);
+bool ct_expect_integer(ct_run *run, ct_value value, const char *what);
+
+#endif

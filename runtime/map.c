@@ -1,0 +1,205 @@
+#include "runtime/map.h"
+
+/* Up to this many entries, comparing heads in a row is faster than hashing the key. */
+enum {
+    SMALL_MAP = 16
+};
+
+/* Open addressing. A slot holds an entry's position plus one, and 0 when free. */
+typedef struct MapIndex {
+    uint64_t seed;
+    size_t mask;
+    uint32_t slots[];
+} MapIndex;
+
+Map *ct_map_new(ct_run *run, size_t capacity) {
+    Birth birth = birth_now(run);
+    Map *map =
+        allocate(run, capacity > UINT32_MAX ? SIZE_MAX : sizeof *map + capacity * sizeof(ct_entry));
+    if (map)
+        *map =
+            (Map){.entries = (ct_entry *)(map + 1), .capacity = (uint32_t)capacity, .birth = birth};
+    return map;
+}
+
+ct_value ct_map(ct_run *run) {
+    Map *map = ct_map_new(run, 4);
+    return map ? map_value(map) : failure();
+}
+
+static bool holds_key(ct_run *run, const ct_entry *entry, ct_value key) {
+    if (is_string(key))
+        return same_key(&entry->key, key);
+    return !is_string(entry->key) && ct_equal(run, entry->key, key);
+}
+
+/* The slot that holds `key`, or the free one where it belongs. */
+static uint32_t *slot_for(ct_run *run, const Map *map, ct_value key) {
+    MapIndex *index = map->index;
+    size_t at = ct_hash(run, key, index->seed) & index->mask;
+    while (index->slots[at] && !holds_key(run, &map->entries[index->slots[at] - 1], key))
+        at = (at + 1) & index->mask;
+    return &index->slots[at];
+}
+
+static ct_entry *find_indexed(ct_run *run, const Map *map, ct_value key) {
+    uint32_t slot = *slot_for(run, map, key);
+    return slot ? &map->entries[slot - 1] : NULL;
+}
+
+static inline ct_entry *find_name(ct_run *run, const Map *map, ct_value name) {
+    if (map->index)
+        return find_indexed(run, map, name);
+    for (ct_entry *entry = map->entries, *end = entry + map->count; entry < end; entry++)
+        if (same_key(&entry->key, name))
+            return entry;
+    return NULL;
+}
+
+ct_entry *ct_map_search(ct_run *run, const Map *map, ct_value name) {
+    ct_entry *entry = find_name(run, map, name);
+    if (entry)
+        run->hints[(name.head >> 16) % HINT_COUNT] = (uint8_t)(entry - map->entries);
+    return entry;
+}
+
+ct_entry *ct_map_find(ct_run *run, const Map *map, ct_value key) {
+    if (is_string(key)) {
+        spend_bytes(run, size_of(key) * 4);
+        return find_name(run, map, tagged(key));
+    }
+    if (map->index)
+        return find_indexed(run, map, key);
+    ct_hash(run, key, 0); /* only to refuse what cannot be a key */
+    for (uint32_t i = 0; i < map->count && !run->failed; i++)
+        if (holds_key(run, &map->entries[i], key))
+            return &map->entries[i];
+    return NULL;
+}
+
+static bool build_index(ct_run *run, Map *map) {
+    size_t slots = 64;
+    while (slots < (size_t)map->capacity * 2)
+        slots *= 2;
+    MapIndex *index = allocate(run, sizeof *index + slots * sizeof(uint32_t));
+    if (!index)
+        return false;
+    *index = (MapIndex){run->seed, slots - 1};
+    memset(index->slots, 0, slots * sizeof(uint32_t));
+    map->index = index;
+    for (uint32_t i = 0; i < map->count; i++)
+        *slot_for(run, map, map->entries[i].key) = i + 1;
+    return true;
+}
+
+static bool grow(ct_run *run, Map *map) {
+    size_t capacity = (size_t)map->capacity * 2 + 4;
+    ct_entry *entries = allocate_array(run, capacity, sizeof *entries);
+    if (!entries)
+        return false;
+    memcpy(entries, map->entries, map->count * sizeof *entries);
+    map->entries = entries;
+    map->capacity = (uint32_t)capacity;
+    map->index = NULL;
+    return true;
+}
+
+bool ct_map_put(ct_run *run, Map *map, ct_value key, ct_value value) {
+    if (ct_failed(key) || ct_failed(value))
+        return false;
+    if (is_string(key))
+        key = tagged(key);
+    ct_entry *entry = is_string(key) ? find_name(run, map, key) : ct_map_find(run, map, key);
+    if (entry) {
+        entry->value = value;
+        return true;
+    }
+    if (run->failed || (map->count == map->capacity && !grow(run, map)))
+        return false;
+    map->entries[map->count++] = (ct_entry){key, value};
+    if (map->index)
+        *slot_for(run, map, key) = map->count;
+    return map->index || map->count <= SMALL_MAP || build_index(run, map);
+}
+
+/* Frees a slot, and moves up the keys that had probed past it. */
+static void free_slot(ct_run *run, Map *map, uint32_t *slot) {
+    MapIndex *index = map->index;
+    *slot = 0;
+    for (size_t at = (size_t)(slot - index->slots); index->slots[at = (at + 1) & index->mask];) {
+        uint32_t moved = index->slots[at];
+        index->slots[at] = 0;
+        *slot_for(run, map, map->entries[moved - 1].key) = moved;
+    }
+}
+
+bool ct_map_remove(ct_run *run, Map *map, const ct_entry *entry) {
+    uint32_t position = (uint32_t)(entry - map->entries), after = map->count - position - 1;
+    if (map->index)
+        free_slot(run, map, slot_for(run, map, entry->key));
+    memmove(map->entries + position, entry + 1, after * sizeof *entry);
+    map->count--;
+    if (!map->index || after == 0)
+        return true;
+    for (size_t at = 0; at <= map->index->mask; at++)
+        map->index->slots[at] -= map->index->slots[at] > position;
+    return spend(run, map->index->mask / 4);
+}
+
+void ct_map_clear(Map *map) {
+    map->count = map->capacity = 0;
+    map->index = NULL;
+}
+
+ct_value ct_map_copy(ct_run *run, ct_value mapping) {
+    ct_entries entries = ct_entries_of(run, mapping);
+    Map *map = run->failed ? NULL : ct_map_new(run, entries.count);
+    if (!map)
+        return failure();
+    for (; map->count < entries.count; map->count++)
+        map->entries[map->count] = entries.values[map->count];
+    return map->count <= SMALL_MAP || build_index(run, map) ? map_value(map) : failure();
+}
+
+Map *ct_map_mutable(ct_run *run, ct_value mapping) {
+    mapping = current(run, mapping);
+    if (is_type(mapping, CT_OBJECT) || is_frozen(run, mapping.as.map->birth)) {
+        ct_value copy = ct_map_copy(run, mapping);
+        return !run->failed && ct_stand_in(run, mapping, copy) ? copy.as.map : NULL;
+    }
+    touch(run, mapping.as.map->birth);
+    return mapping.as.map;
+}
+
+bool ct_put(ct_run *run, ct_value map, ct_value key, ct_value value) {
+    if (!ct_is_mapping(map))
+        return !ct_failed(ct_fail_type(run, "the target of a key", "a mapping", map));
+    Map *target = ct_map_mutable(run, map);
+    return target && ct_map_put(run, target, key, value);
+}
+
+bool ct_set(ct_run *run, ct_value map, const char *key, ct_value value) {
+    return ct_put(run, map, ct_cstring(run, key), value);
+}
+
+static ct_value identity_of(ct_value container) {
+    const void *address =
+        is_type(container, CT_OBJECT) ? container.as.object->self : (const void *)container.as.list;
+    return ct_integer((int64_t)(intptr_t)address);
+}
+
+bool ct_stand_in(ct_run *run, ct_value original, ct_value copy) {
+    if (!run->active)
+        return !ct_failed(ct_fail(run, "only the run that made a value can add to it"));
+    ct_keep(run);
+    if (!run->copies)
+        run->copies = ct_map_new(run, 4);
+    return run->copies && ct_map_put(run, run->copies, identity_of(original), copy);
+}
+
+ct_value ct_find_stand_in(ct_run *run, ct_value value) {
+    if (!ct_is_list(value) && !ct_is_mapping(value))
+        return value;
+    const ct_entry *entry = ct_map_find(run, run->copies, identity_of(value));
+    return entry && ct_is_list(entry->value) == ct_is_list(value) ? entry->value : value;
+}

@@ -1,0 +1,67 @@
+/* Mappings and namespaces: entries in the order that they were added. */
+#ifndef CT_RUNTIME_MAP_H
+#define CT_RUNTIME_MAP_H
+
+#include "runtime/run.h"
+
+typedef struct ct_map {
+    ct_entry *entries;
+    uint32_t count, capacity;
+    struct MapIndex *index; /* only a large mapping has one; a small one is scanned */
+    Birth birth;
+} Map;
+
+static inline ct_value map_value(Map *map) {
+    return (ct_value){CT_MAP, {.map = map}};
+}
+
+/* A string key carries a tag made from a few of its bytes, so that comparing heads rules out
+ * nearly every other key. */
+static inline ct_value tagged(ct_value string) {
+    const uint8_t *bytes = (const uint8_t *)string.as.bytes;
+    size_t size = size_of(string);
+    uint64_t tag = size ? bytes[0] * 961U + bytes[size / 2] * 31U + bytes[size - 1] + size * 97 : 0;
+    string.head = (string.head & ~0xffff0000ULL) | (tag & 0xffff) << 16;
+    return string;
+}
+
+ALWAYS_INLINE bool same_key(const ct_value *key, ct_value name) {
+    return !((key->head ^ name.head) & ~(uint64_t)FLAG_MASK) &&
+           same_bytes(key->as.bytes, name.as.bytes, size_of(name));
+}
+
+ct_entry *ct_map_search(ct_run *run, const Map *map, ct_value name);
+
+/* Finds a tagged string. Records of one shape keep a key at one position, so that is tried first.
+ */
+ALWAYS_INLINE ct_entry *map_find_name(ct_run *run, const Map *map, ct_value name) {
+    uint32_t hint = run->hints[(name.head >> 16) % HINT_COUNT];
+    if (LIKELY(hint < map->count && same_key(&map->entries[hint].key, name)))
+        return &map->entries[hint];
+    return ct_map_search(run, map, name);
+}
+
+/* Finds any key; NULL if it is not there. Fails the run for a key that cannot be hashed. */
+ct_entry *ct_map_find(ct_run *run, const Map *map, ct_value key);
+/* NULL on failure. */
+Map *ct_map_new(ct_run *run, size_t capacity);
+/* The mapping to change in place of `mapping`, which may be frozen or a host's; NULL on failure. */
+Map *ct_map_mutable(ct_run *run, ct_value mapping);
+/* These change a mapping that is new, or from `ct_map_mutable`. */
+bool ct_map_put(ct_run *run, Map *map, ct_value key, ct_value value);
+bool ct_map_remove(ct_run *run, Map *map, const ct_entry *entry);
+void ct_map_clear(Map *map);
+/* A new mapping with the same entries. */
+ct_value ct_map_copy(ct_run *run, ct_value mapping);
+
+/* A run never changes a container from outside. It changes a copy, which from then on stands in
+ * for the original wherever that is read. */
+bool ct_stand_in(ct_run *run, ct_value original, ct_value copy);
+ct_value ct_find_stand_in(ct_run *run, ct_value value);
+
+/* Pass a container through this before reading its insides. The `ct_` accessors do. */
+ALWAYS_INLINE ct_value current(ct_run *run, ct_value value) {
+    return UNLIKELY(run->copies != NULL) ? ct_find_stand_in(run, value) : value;
+}
+
+#endif

@@ -1,0 +1,109 @@
+/* The output buffer, which is also the one string builder.
+ *
+ * To build a string, note `output_size`, write, and `ct_capture` from there. Builders nest like a
+ * stack, so code that is called in between may build strings of its own. A failed write fails the
+ * run, so a row of writes needs no check until a loop must stop.
+ *
+ * Each byte has a mark, which says what views it is in and where it came from. Marks lie beside
+ * the bytes, by address, so a slice keeps them. Nothing is stored for bytes whose mark is 0. */
+#ifndef CT_RUNTIME_OUTPUT_H
+#define CT_RUNTIME_OUTPUT_H
+
+#include "runtime/run.h"
+
+enum {
+    MARK_NOT_TEXT = 1 << CT_TEXT,
+    MARK_NOT_HISTORY = 1 << CT_HISTORY,
+    MARK_NOT_DISPLAY = 1 << CT_DISPLAY,
+    MARK_VIEWS = MARK_NOT_TEXT | MARK_NOT_HISTORY | MARK_NOT_DISPLAY,
+    MARK_TEMPLATE = 1 << 3, /* the template's own text; all else is data */
+    MARK_GENERATION = 1 << 4,
+    MARK_LINE_SHIFT = 5,
+
+    /* Bytes past the buffer's end that may be written, for whole-block copies and the NUL. */
+    OUTPUT_SLACK = 64,
+    LONGEST_INTEGER = 20,
+};
+
+static inline size_t output_size(const ct_run *run) {
+    return (size_t)(run->output.top - run->output.start);
+}
+static inline size_t output_room(const ct_run *run) {
+    return (size_t)(run->output.end - run->output.top);
+}
+static inline void output_truncate(ct_run *run, size_t size) {
+    run->fuel -= (int64_t)((output_size(run) - size) / 16);
+    run->output.top = run->output.start + size;
+    if (run->output.marked > size)
+        run->output.marked = size;
+}
+
+bool ct_output_reserve(ct_run *run, size_t size);
+/* Makes room to put `size` bytes at `run->output.top`. */
+static inline bool output_reserve(ct_run *run, size_t size) {
+    return LIKELY(size <= output_room(run)) || ct_output_reserve(run, size);
+}
+
+/* Most pieces are short, and two overlapping moves copy them faster than a call can. */
+ALWAYS_INLINE void copy_bytes(char *target, const char *source, size_t size) {
+    if (size > 32) {
+        memcpy(target, source, size);
+    } else if (size >= 16) {
+        memcpy(target, source, 16);
+        memcpy(target + size - 16, source + size - 16, 16);
+    } else if (size >= 8) {
+        memcpy(target, source, 8);
+        memcpy(target + size - 8, source + size - 8, 8);
+    } else if (size >= 4) {
+        memcpy(target, source, 4);
+        memcpy(target + size - 4, source + size - 4, 4);
+    } else if (size) {
+        target[0] = source[0];
+        target[size / 2] = source[size / 2];
+        target[size - 1] = source[size - 1];
+    }
+}
+
+/* The bytes must not lie in the buffer itself, which may move. */
+ALWAYS_INLINE bool write_bytes(ct_run *run, const char *bytes, size_t size) {
+    if (!output_reserve(run, size))
+        return false;
+    char *target = run->output.top;
+    run->output.top = target + size;
+    copy_bytes(target, bytes, size);
+    return true;
+}
+ALWAYS_INLINE bool write_byte(ct_run *run, char byte) {
+    return write_bytes(run, &byte, 1);
+}
+ALWAYS_INLINE bool write_text(ct_run *run, const char *text) {
+    return write_bytes(run, text, strlen(text));
+}
+
+bool ct_write_marked(ct_run *run, ct_value string);
+/* Writes a string with its marks. */
+ALWAYS_INLINE bool write_string(ct_run *run, ct_value string) {
+    if (UNLIKELY(string.head & STRING_MARKED))
+        return ct_write_marked(run, string);
+    return write_bytes(run, string.as.bytes, size_of(string));
+}
+
+bool ct_write_code_point(ct_run *run, int32_t code);
+bool ct_write_repeated(ct_run *run, ct_value string, uint64_t count);
+bool ct_write_format(ct_run *run, const char *format, ...) CT_PRINTF(2);
+
+/* Takes all that was written from `start` out of the buffer, as a string with these flags. */
+ct_value ct_capture(ct_run *run, size_t start, uint64_t flags);
+
+/* Adds bits to the marks of all that was written from `start`. */
+bool ct_output_mark(ct_run *run, size_t start, Mark bits);
+/* The marks of the whole buffer, one for each byte; NULL on failure. */
+Mark *ct_output_marks(ct_run *run);
+/* The views that any part of the value is missing from, as mark bits. */
+Mark ct_missing_views(ct_run *run, ct_value value);
+/* A copy of the string with bits added to its marks. */
+ct_value ct_marked(ct_run *run, ct_value string, Mark bits);
+/* The part of the string that is in one view, without marks. */
+ct_value ct_view_of(ct_run *run, ct_value string, ct_view view);
+
+#endif

@@ -1,0 +1,229 @@
+#include "runtime/print.h"
+
+#include "runtime/access.h"
+#include "runtime/json.h"
+#include "runtime/number.h"
+#include "runtime/scan.h"
+#include "runtime/text.h"
+#include "runtime/unicode.h"
+
+/* The containers that are being printed, so that one inside itself prints as `[...]`. */
+typedef struct Enclosing {
+    ct_value container;
+    const struct Enclosing *outer;
+} Enclosing;
+
+static bool write_repr(ct_run *run, ct_value value, const Enclosing *enclosing);
+
+static void write_escape(ct_run *run, int32_t code) {
+    const char *letter = code == '\n' ? "\\n" : code == '\r' ? "\\r" : code == '\t' ? "\\t" : NULL;
+    if (letter)
+        write_text(run, letter);
+    else if (code == '\\' || code == '\'')
+        ct_write_format(run, "\\%c", code);
+    else
+        ct_write_format(run,
+                        code < 0x100     ? "\\x%02x"
+                        : code < 0x10000 ? "\\u%04x"
+                                         : "\\U%08x",
+                        code);
+}
+
+static bool write_quoted(ct_run *run, ct_value string) {
+    const char *plain = string.as.bytes, *end = end_of(string);
+    bool apostrophes = memchr(plain, '\'', size_of(string)) && !memchr(plain, '"', size_of(string));
+    char quote = apostrophes ? '"' : '\'';
+    if (!spend(run, size_of(string) / 2))
+        return false;
+    write_byte(run, quote);
+    for (const char *at = plain, *next = at; at < end && !run->failed; at = next) {
+        int32_t code = utf8_next(&next);
+        if (code < 0x7f ? code >= ' ' && code != quote && code != '\\' : ct_is_printable(code))
+            continue;
+        write_bytes(run, plain, (size_t)(at - plain));
+        write_escape(run, code);
+        plain = next;
+    }
+    write_bytes(run, plain, (size_t)(end - plain));
+    return write_byte(run, quote);
+}
+
+static void write_items(ct_run *run, ct_value list, const Enclosing *enclosing) {
+    ct_items items = ct_items_of(run, list);
+    for (size_t i = 0; i < items.count && spend(run, 4); i++) {
+        if (i > 0)
+            write_text(run, ", ");
+        write_repr(run, items.values[i], enclosing);
+    }
+    if (items.count == 1 && ct_is_tuple(list))
+        write_byte(run, ',');
+}
+
+static void write_entries(ct_run *run, ct_value mapping, const Enclosing *enclosing) {
+    ct_entries entries = ct_entries_of(run, mapping);
+    for (size_t i = 0; i < entries.count && spend(run, 8); i++) {
+        if (i > 0)
+            write_text(run, ", ");
+        write_repr(run, entries.values[i].key, enclosing);
+        write_text(run, ": ");
+        write_repr(run, entries.values[i].value, enclosing);
+    }
+}
+
+static bool write_container(ct_run *run, ct_value container, const Enclosing *outer) {
+    const char *brackets = ct_is_mapping(container) ? "{}" : ct_is_tuple(container) ? "()" : "[]";
+    Enclosing enclosing = {current(run, container), outer};
+    size_t searched = 0;
+    for (; outer && !ct_identical(outer->container, enclosing.container); searched++)
+        outer = outer->outer;
+    write_byte(run, brackets[0]);
+    if (outer) {
+        write_text(run, "...");
+    } else if (spend(run, searched) && nest(run)) {
+        (ct_is_mapping(container) ? write_entries : write_items)(run, container, &enclosing);
+        unnest(run);
+    }
+    return write_byte(run, brackets[1]) && !run->failed;
+}
+
+static bool write_object(ct_run *run, ct_value value, bool quoted, const Enclosing *enclosing) {
+    const Object *object = value.as.object;
+    if (object->type->text) {
+        ct_value text = object->type->text(run, object->self, quoted);
+        return is_string(text) && write_string(run, text);
+    }
+    if (ct_is_list(value) || ct_is_mapping(value))
+        return write_container(run, value, enclosing);
+    return ct_write_format(run, "<%s object>", object->type->name);
+}
+
+static bool write_repr(ct_run *run, ct_value value, const Enclosing *enclosing) {
+    switch (ct_type_of(value)) {
+    case CT_UNDEFINED:
+        return write_text(run, "Undefined");
+    case CT_NONE:
+        return write_text(run, "None");
+    case CT_BOOLEAN:
+        return write_text(run, value.as.integer ? "True" : "False");
+    case CT_INTEGER:
+        return write_integer(run, value.as.integer);
+    case CT_FLOAT:
+        return ct_write_real(run, value.as.real);
+    case CT_BIG_INTEGER:
+        return write_bytes(run, value.as.bytes, size_of(value));
+    case CT_STRING:
+        if (!is_safe(value))
+            return write_quoted(run, value);
+        return write_text(run, "Markup(") && write_quoted(run, value) && write_byte(run, ')');
+    case CT_LIST:
+        if (!is_view(value))
+            return write_container(run, value, enclosing);
+        return ct_write_format(run, "%s(", ct_type_name(value)) &&
+               write_container(run, value, enclosing) && write_byte(run, ')');
+    case CT_MAP:
+        return write_container(run, value, enclosing);
+    case CT_NAMESPACE:
+        return write_text(run, "<Namespace ") &&
+               write_container(run, map_value(value.as.map), enclosing) && write_byte(run, '>');
+    case CT_OBJECT:
+        return write_object(run, value, true, enclosing);
+    default:
+        return false;
+    }
+}
+
+bool ct_write_repr(ct_run *run, ct_value value) {
+    return write_repr(run, value, NULL);
+}
+
+bool ct_write_value(ct_run *run, ct_value value) {
+    if (is_string(value))
+        return write_string(run, value);
+    if (is_undefined(value))
+        return tolerate(run, value);
+    if (is_type(value, CT_OBJECT))
+        return write_object(run, value, false, NULL);
+    return write_repr(run, value, NULL);
+}
+
+ct_value ct_to_string(ct_run *run, ct_value value) {
+    if (is_string(value))
+        return value;
+    size_t start = output_size(run);
+    ct_write_value(run, value);
+    return ct_capture(run, start, is_immediate(value) ? STRING_ASCII : 0);
+}
+
+const char *ct_to_cstring(ct_run *run, ct_value value) {
+    ct_value string = ct_to_string(run, value);
+    char *copy = ct_failed(string) ? NULL : allocate(run, size_of(string) + 1);
+    if (!copy)
+        return NULL;
+    memcpy(copy, string.as.bytes, size_of(string));
+    copy[size_of(string)] = '\0';
+    if (strlen(copy) == size_of(string))
+        return copy;
+    ct_fail(run, "a name or path cannot hold a NUL character");
+    return NULL;
+}
+
+static const char *entity_for(char special) {
+    switch (special) {
+    case '&':
+        return "&amp;";
+    case '<':
+        return "&lt;";
+    case '>':
+        return "&gt;";
+    case '"':
+        return "&#34;";
+    default:
+        return "&#39;";
+    }
+}
+
+/* An object's text is safe if its class says so, as an imported template's is. */
+static ct_value text_to_escape(ct_run *run, ct_value value) {
+    if (is_type(value, CT_OBJECT) && value.as.object->type->text)
+        return value.as.object->type->text(run, value.as.object->self, false);
+    return ct_to_string(run, value);
+}
+
+bool ct_write_escaped(ct_run *run, ct_value value) {
+    ct_value string = text_to_escape(run, value);
+    if (!is_string(string) || is_safe(string))
+        return is_string(string) && write_string(run, string);
+    for (const char *at = string.as.bytes, *end = end_of(string); spend(run, 4); at++) {
+        const char *plain = at;
+        at += ct_scan_any(at, (size_t)(end - at), "&<>\"'");
+        write_string(run, substring(string, plain, at));
+        if (at == end)
+            break;
+        size_t start = output_size(run);
+        write_text(run, entity_for(*at));
+        if (is_marked(string))
+            ct_output_mark(run, start, ct_missing_views(run, substring(string, at, at + 1)));
+    }
+    return !run->failed;
+}
+
+ct_value ct_escape(ct_run *run, ct_value value) {
+    if (is_safe(value))
+        return value;
+    size_t start = output_size(run);
+    ct_write_escaped(run, value);
+    return ct_capture(run, start, STRING_SAFE);
+}
+
+ct_value ct_join_texts(ct_run *run, ct_value *values, size_t count, bool escaping) {
+    bool safe = false;
+    for (size_t i = 0; escaping && i < count; i++)
+        safe |= is_safe(values[i]);
+    for (size_t i = 0; i < count; i++)
+        if (safe || !is_string(values[i]))
+            values[i] = safe ? ct_escape(run, values[i]) : ct_to_string(run, values[i]);
+    if (run->failed)
+        return failure();
+    ct_value joined = ct_concatenate(run, values, count);
+    return safe ? ct_safe(joined) : joined;
+}

@@ -1,0 +1,172 @@
+/* The table of intrinsics: adding rows and finding them. */
+#include "runtime/intrinsic.h"
+
+#include "runtime/number.h"
+
+/* The memory for one call of `ct_registry_add`: its bindings, and then their parameters. */
+typedef struct RegistryBlock {
+    struct RegistryBlock *older;
+    Binding bindings[];
+} RegistryBlock;
+
+static ct_value call_function(ct_run *run, void *self, const ct_arguments *arguments) {
+    return ct_invoke(run, self, arguments);
+}
+
+static ct_value function_text(ct_run *run, void *self, bool quoted) {
+    return ct_format(run, "<function %s>", ((const Binding *)self)->row->name);
+}
+
+static const ct_class function_class = {
+    .name = "function", .call = call_function, .text = function_text};
+
+static size_t bucket_of(ct_value name) {
+    return ct_hash_bytes(name.as.bytes, size_of(name), 0) % REGISTRY_BUCKETS;
+}
+
+/* Reads a default, and steps past it. CT_FAILED if it is none that we know. */
+static ct_value parse_preset(const char **cursor) {
+    const char *start = *cursor;
+    if (*start == '\'') {
+        const char *close = strchr(start + 1, '\'');
+        *cursor = close ? close + 1 : start;
+        return close ? make_string(start + 1, (size_t)(close - start - 1), 0) : failure();
+    }
+    size_t size = strcspn(start, ", ");
+    ct_value word = make_string(start, size, 0);
+    *cursor += size;
+    if (string_is(word, "none"))
+        return ct_none();
+    if (string_is(word, "true") || string_is(word, "false"))
+        return ct_boolean(*start == 't');
+    if (size == 0 || size > 15 || strspn(start, "-.0123456789") != size)
+        return failure();
+    double number = ct_parse_real(start, size);
+    return memchr(start, '.', size) ? ct_float(number) : ct_integer((int64_t)number);
+}
+
+static bool parse_parameter(Binding *binding, Parameter *parameter, const char **cursor) {
+    size_t size = strcspn(*cursor, "=?, ");
+    *parameter = (Parameter){make_string(*cursor, size, 0), absent()};
+    *cursor += size;
+    if (**cursor == '=') {
+        ++*cursor;
+        parameter->preset = parse_preset(cursor);
+    } else if (**cursor == '?') {
+        ++*cursor;
+    } else if (binding->required++ != binding->count) {
+        return false;
+    }
+    binding->count++;
+    return size > 0 && !ct_failed(parameter->preset) && !binding->takes_rest &&
+           !binding->takes_keywords;
+}
+
+static bool parse_parameters(Binding *binding, Parameter *parameters) {
+    const char *at = binding->row->parameters ? binding->row->parameters : "";
+    binding->parameters = parameters;
+    while (*(at += strspn(at, ", "))) {
+        if (*at == '/')
+            binding->positional_only = binding->count;
+        else if (*at == '*')
+            *(at[1] == '*' ? &binding->takes_keywords : &binding->takes_rest) = true;
+        else if (!parse_parameter(binding, &parameters[binding->count], &at))
+            return false;
+        if (binding->count + binding->takes_rest + binding->takes_keywords > MOST_PARAMETERS)
+            return false;
+        at += strcspn(at, ",");
+    }
+    return true;
+}
+
+bool ct_registry_add(Registry *registry, const ct_allocator *allocator, const ct_intrinsic *rows,
+                     size_t count, bool is_standard) {
+    size_t slots = count;
+    for (size_t i = 0; i < count; i++)
+        for (const char *at = rows[i].parameters; at && *at; at++)
+            slots += *at == ',';
+    RegistryBlock *block = heap_resize(
+        allocator, NULL, sizeof *block + count * sizeof(Binding) + slots * sizeof(Parameter));
+    if (!block)
+        return false;
+    block->older = registry->blocks;
+    registry->blocks = block;
+    Parameter *parameters = (Parameter *)(block->bindings + count);
+    for (size_t i = 0; i < count; parameters += block->bindings[i++].count) {
+        Binding *binding = &block->bindings[i];
+        *binding = (Binding){.function = rows[i].function,
+                             .is_standard = is_standard,
+                             .row = &rows[i],
+                             .name = make_string(rows[i].name, strlen(rows[i].name), 0),
+                             .object = {&function_class, binding}};
+        if (!binding->function || !parse_parameters(binding, parameters))
+            return false;
+    }
+    for (Binding *binding = block->bindings; binding < block->bindings + count; binding++) {
+        const Binding **bucket = &registry->buckets[bucket_of(binding->name)];
+        binding->older = *bucket;
+        *bucket = binding;
+    }
+    return true;
+}
+
+void ct_registry_free(Registry *registry, const ct_allocator *allocator) {
+    while (registry->blocks) {
+        RegistryBlock *block = registry->blocks;
+        registry->blocks = block->older;
+        heap_free(allocator, block);
+    }
+}
+
+/* Functions and globals are both plain names to a template, so one hides the other. */
+static bool serves(const Binding *binding, ct_intrinsic_kind kind, ct_dialect dialect) {
+    const ct_intrinsic *row = binding->row;
+    return (row->kind == kind || (row->kind == CT_GLOBAL && kind == CT_FUNCTION)) &&
+           (!row->dialects || row->dialects & 1U << dialect);
+}
+
+const Binding *ct_registry_find(const Registry *registry, ct_intrinsic_kind kind, ct_value name,
+                                ct_dialect dialect) {
+    const Binding *binding = registry->buckets[bucket_of(name)];
+    while (binding && !(same_string(binding->name, name) && serves(binding, kind, dialect)))
+        binding = binding->older;
+    return binding;
+}
+
+void ct_registry_suggest(const Registry *registry, ct_intrinsic_kind kind, ct_dialect dialect,
+                         Suggestion *suggestion) {
+    for (size_t i = 0; i < REGISTRY_BUCKETS; i++)
+        for (const Binding *binding = registry->buckets[i]; binding; binding = binding->older)
+            if (serves(binding, kind, dialect))
+                ct_suggest(suggestion, binding->name);
+}
+
+const char *ct_kind_name(ct_intrinsic_kind kind) {
+    switch (kind) {
+    case CT_FILTER:
+        return "filter";
+    case CT_TEST:
+        return "test";
+    case CT_FUNCTION:
+        return "function";
+    case CT_GLOBAL:
+        return "global";
+    default:
+        return "method";
+    }
+}
+
+const Binding *ct_require(ct_run *run, ct_intrinsic_kind kind, ct_value name) {
+    if (run->failed || !is_string(name)) {
+        ct_fail_type(run, "the name of a filter or test", "a string", name);
+        return NULL;
+    }
+    const Binding *binding = ct_registry_find(run->registry, kind, name, run->options.dialect);
+    if (!binding) {
+        Suggestion suggestion = {.wanted = name};
+        ct_registry_suggest(run->registry, kind, run->options.dialect, &suggestion);
+        ct_fail(run, "no %s is named '%.*s'", ct_kind_name(kind), STRING_ARGS(name));
+        ct_error_suggest(run, &suggestion);
+    }
+    return binding;
+}

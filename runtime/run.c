@@ -1,0 +1,195 @@
+#include "runtime/run.h"
+
+#include <time.h>
+
+#include "runtime/output.h"
+
+enum {
+    MEBIBYTE = 1 << 20,
+    /* Small enough that a cancel is seen within a millisecond. */
+    FUEL_RATION = 1 << 16,
+};
+
+static const ct_limits default_limits = {
+    .source = 16ULL * MEBIBYTE,
+    .reply = 64ULL * MEBIBYTE,
+    .data = 256ULL * MEBIBYTE,
+    .file = 64ULL * MEBIBYTE,
+    .nesting = 200,
+    .depth = 200,
+    .steps = 200000000,
+    .memory = 1024ULL * MEBIBYTE,
+    .programs = 32,
+    .seconds = 60,
+};
+
+ct_run *ct_run_open(const ct_allocator *allocator, uint64_t seed) {
+    ct_run *run = heap_resize(allocator, NULL, sizeof *run);
+    if (!run)
+        return NULL;
+    memset(run, 0, offsetof(ct_run, failure.message));
+    run->failure.message[0] = run->failure.name[0] = run->failure.details[0] = '\0';
+    run->allocator = *allocator;
+    run->limits = default_limits;
+    run->options.dialect = CT_JINJA;
+    run->seed = seed;
+    run->random = ct_hash_bytes(&run, sizeof(ct_run *), seed + (uint64_t)time(NULL));
+    if (ct_arena_open(run) && ct_output_reserve(run, 1))
+        return run;
+    ct_run_close(run);
+    return NULL;
+}
+
+static void release_deferred(ct_run *run, size_t kept) {
+    while (run->deferred_count > kept) {
+        Deferred deferred = run->deferred[--run->deferred_count];
+        deferred.release(deferred.resource);
+    }
+}
+
+void ct_run_close(ct_run *run) {
+    ct_allocator allocator = run->allocator;
+    release_deferred(run, 0);
+    ct_arena_close(run);
+    heap_free(&allocator, run->deferred);
+    heap_free(&allocator, run->output.start);
+    heap_free(&allocator, run->output.marks);
+    heap_free(&allocator, run);
+}
+
+void ct_run_reset(ct_run *run) {
+    release_deferred(run, 0);
+    ct_arena_rewind(run, 0);
+    output_truncate(run, 0);
+    memset(&run->last, 0, sizeof run->last);
+    run->failed = false;
+}
+
+void ct_run_begin(ct_run *run) {
+    /* Values made since the last render lie above its leavings, which then wait for a reset. */
+    if (arena_position(&run->arena) == run->last.end &&
+        run->deferred_count == run->last.end_deferred) {
+        release_deferred(run, run->last.first_deferred);
+        ct_arena_rewind(run, run->last.start);
+    }
+    run->floor = run->last.start = arena_position(&run->arena);
+    run->last.first_deferred = run->deferred_count;
+    run->output.top = run->output.start;
+    run->output.marked = 0;
+    run->templates = run->modules = ct_undefined();
+    run->active = true;
+    run->steps = 0;
+    run->fuel = 0;
+    ct_refuel(run);
+}
+
+bool ct_run_end(ct_run *run) {
+    if (run->failed)
+        output_truncate(run, 0);
+    run->last.size = output_size(run);
+    *run->output.top = '\0';
+    run->last.end = arena_position(&run->arena);
+    run->last.end_deferred = run->deferred_count;
+    run->active = false;
+    run->floor = 0;
+    run->copies = NULL;
+    run->variables = run->missed = ct_undefined();
+    run->options = (ct_options){.dialect = CT_JINJA};
+    run->bookmarks_made = 0;
+    return settle(run);
+}
+
+bool ct_refuel(ct_run *run) {
+    if (!run->active) {
+        run->fuel = FUEL_RATION;
+        return true;
+    }
+    if (atomic_load_explicit(&run->cancelled, memory_order_relaxed)) {
+        atomic_store(&run->cancelled, false);
+        ct_fail_as(run, CT_ERROR_CANCELLED, "the run was cancelled");
+    }
+    run->steps += (uint64_t)-run->fuel;
+    run->fuel = 0;
+    if (run->steps > run->limits.steps)
+        ct_fail_limit(run, "the steps of this run pass", run->limits.steps, "steps");
+    if (run->failed)
+        return false;
+    uint64_t left = run->limits.steps - run->steps;
+    run->fuel = left < FUEL_RATION ? (int64_t)left : FUEL_RATION;
+    run->steps += (uint64_t)run->fuel;
+    return true;
+}
+
+bool ct_spend(ct_run *run, uint64_t steps) {
+    const uint64_t most = 1ULL << 56; /* keeps `fuel` from wrapping */
+    return spend(run, steps < most ? steps : most) && !run->failed;
+}
+
+size_t ct_memory_left(const ct_run *run) {
+    size_t used = arena_position(&run->arena) - run->floor + output_size(run) +
+                  run->output.marked * sizeof(Mark);
+    return used < run->limits.memory ? run->limits.memory - used : 0;
+}
+
+ct_value ct_fail_memory_limit(ct_run *run) {
+    return ct_fail_limit(run, "the memory of this run passes", run->limits.memory, "memory");
+}
+
+void *ct_allocate(ct_run *run, size_t size) {
+    return allocate(run, size);
+}
+
+bool ct_vector_grow(ct_run *run, void *items_pointer, size_t *capacity, size_t item_size) {
+    size_t wanted = *capacity ? *capacity * 2 : 16;
+    void *old, *grown = allocate_array(run, wanted, item_size);
+    if (!grown)
+        return false;
+    memcpy(&old, items_pointer, sizeof old);
+    if (*capacity)
+        memcpy(grown, old, *capacity * item_size);
+    memcpy(items_pointer, &grown, sizeof grown);
+    *capacity = wanted;
+    return true;
+}
+
+void ct_keep(ct_run *run) {
+    run->oldest_change = 0;
+}
+
+bool ct_defer(ct_run *run, void (*release)(void *), void *resource) {
+    if (run->deferred_count == run->deferred_capacity) {
+        size_t capacity = run->deferred_capacity * 2 + 16;
+        Deferred *grown = heap_resize(&run->allocator, run->deferred, capacity * sizeof *grown);
+        if (!grown) {
+            release(resource);
+            ct_fail_memory(run);
+            return false;
+        }
+        run->deferred = grown;
+        run->deferred_capacity = capacity;
+    }
+    run->deferred[run->deferred_count++] = (Deferred){release, resource};
+    return true;
+}
+
+uint64_t ct_random(ct_run *run) {
+    run->random++;
+    return ct_hash_bytes(&run->random, sizeof run->random, 0);
+}
+
+ct_limits *ct_run_limits(ct_run *run) {
+    return &run->limits;
+}
+
+void ct_cancel(ct_run *run) {
+    atomic_store(&run->cancelled, true);
+}
+
+void ct_set_now(ct_run *run, int64_t seconds) {
+    run->now = seconds;
+    run->now_is_fixed = true;
+}
+
+int64_t ct_now(const ct_run *run) {
+    return run->now_is_fixed ? run->now : (int64_t)time(NULL);
+}

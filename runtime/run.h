@@ -1,0 +1,213 @@
+/* The run: all that changes while a template renders, and its budgets of memory, work and depth. */
+#ifndef CT_RUNTIME_RUN_H
+#define CT_RUNTIME_RUN_H
+
+#include <stdatomic.h>
+
+#include "runtime/arena.h"
+#include "runtime/error.h"
+
+typedef struct Registry Registry;
+typedef struct Binding Binding;
+
+/* The one buffer that all text is written to: see output.h. */
+typedef struct Output {
+    char *start, *top, *end;
+    Mark *marks;
+    size_t marked; /* bytes that have an entry in `marks`; the rest have mark 0 */
+    size_t mark_capacity;
+} Output;
+
+/* Where a long string was last indexed, so that a loop over its indexes stays linear. */
+typedef struct Bookmark {
+    ct_value string;
+    size_t length;        /* in code points; 0 until counted */
+    size_t index, offset; /* one place in it, in code points and in bytes */
+} Bookmark;
+
+typedef struct Deferred {
+    void (*release)(void *);
+    void *resource;
+} Deferred;
+
+enum {
+    HINT_COUNT = 256,
+    BOOKMARK_COUNT = 4
+};
+
+struct ct_run {
+    Arena arena;
+    Output output;
+    int64_t fuel;          /* steps until the limit and the cancel flag are next checked */
+    struct ct_map *copies; /* the run's copies of frozen containers that it changed, by address */
+    size_t oldest_change;  /* the position of the oldest value changed since the checkpoint */
+    size_t floor;          /* the position where the render began: older values are frozen */
+    const Binding *callee; /* the intrinsic being called */
+    bool failed;
+    bool active;               /* a render is in progress */
+    bool tracing;              /* the VM stops at each instruction, for spans or a profile */
+    ct_options options;        /* of the template being run; `autoescape` follows its blocks */
+    unsigned depth;            /* of macros and includes */
+    unsigned nesting;          /* of recursion into data */
+    uint64_t steps;            /* handed out as fuel so far */
+    ct_value missed;           /* the mapping that last lacked a key, for "did you mean" */
+    ct_value variables;        /* the render's data */
+    ct_value templates;        /* those loaded during this render, by name */
+    ct_value modules;          /* those imported without context, by address */
+    uint8_t hints[HINT_COUNT]; /* for each key tag, the entry where it was last found */
+    Bookmark bookmarks[BOOKMARK_COUNT];
+    unsigned bookmarks_made;
+
+    ct_limits limits;
+    ct_engine *engine;
+    const Registry *registry;
+    ct_allocator allocator;
+    /* Finds an included template, which then lasts as the run's values do. */
+    const ct_template *(*find_template)(ct_run *run, ct_value name);
+    uint64_t seed;   /* for hashing; secret, so that data cannot be made to collide */
+    uint64_t random; /* the state of `ct_random` */
+    int64_t now;
+    bool now_is_fixed;
+    atomic_bool cancelled;
+
+    Deferred *deferred;
+    size_t deferred_count, deferred_capacity;
+    /* What the last render left behind, which the next one frees. */
+    struct {
+        size_t start, end, first_deferred, end_deferred, size;
+    } last;
+    Failure failure;
+};
+
+/* Sets up and tears down all but `engine`, `registry` and `find_template`. */
+ct_run *ct_run_open(const ct_allocator *allocator, uint64_t seed);
+void ct_run_close(ct_run *run);
+/* These bracket a render. `ct_run_end` gives whether it succeeded. */
+void ct_run_begin(ct_run *run);
+bool ct_run_end(ct_run *run);
+uint64_t ct_random(ct_run *run);
+
+/* Ends a public call that reports its own failure, so that the next one starts clean. */
+static inline bool settle(ct_run *run) {
+    bool succeeded = !run->failed;
+    if (!run->active)
+        run->failed = false;
+    return succeeded;
+}
+
+/* ---- Memory ---- */
+
+/* How many more bytes the limit on memory allows. */
+size_t ct_memory_left(const ct_run *run);
+ct_value ct_fail_memory_limit(ct_run *run);
+
+ALWAYS_INLINE void *allocate(ct_run *run, size_t size) {
+    char *block = run->arena.top;
+    if (UNLIKELY(size > (size_t)(run->arena.end - block)))
+        return ct_arena_grow(run, size);
+    /* Both ends are aligned, so rounding up cannot pass `end`. */
+    run->arena.top = block + ((size + 7) & ~(size_t)7);
+    ASAN_UNPOISON_MEMORY_REGION(block, size);
+    return block;
+}
+
+static inline void *allocate_array(ct_run *run, size_t count, size_t size) {
+    size_t total;
+    return allocate(run, __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total);
+}
+
+/* A growing array in the arena, for scratch work. Start it as `{0}`. */
+#define VECTOR(Type)            \
+    struct {                    \
+        Type *items;            \
+        size_t count, capacity; \
+    }
+/* Makes room for one more item, which `PUSH` adds. False on failure. */
+#define RESERVE(run, vector)                                  \
+    ((vector).count < (vector).capacity ||                    \
+     ct_vector_grow(run, &(vector).items, &(vector).capacity, \
+                    sizeof(__typeof__(*(vector).items))))
+#define PUSH(run, vector, ...) \
+    (RESERVE(run, vector) && ((vector).items[(vector).count++] = (__VA_ARGS__), true))
+bool ct_vector_grow(ct_run *run, void *items_pointer, size_t *capacity, size_t item_size);
+
+/* Where and when a value that can change was made. */
+typedef struct Birth {
+    const ct_run *owner;
+    size_t position;
+} Birth;
+
+/* Take it before allocating the value. */
+static inline Birth birth_now(const ct_run *run) {
+    return (Birth){run, arena_position(&run->arena)};
+}
+static inline bool is_frozen(const ct_run *run, Birth birth) {
+    return birth.owner != run || birth.position < run->floor;
+}
+/* Call it on storing a pointer into an existing value: what it points to must now live as long. */
+static inline void touch(ct_run *run, Birth birth) {
+    if (birth.position < run->oldest_change)
+        run->oldest_change = birth.position;
+}
+
+/* A loop pass or a macro call gives its memory back, unless it stored into something older. */
+typedef struct Checkpoint {
+    size_t position, outer_change;
+} Checkpoint;
+
+static inline Checkpoint checkpoint_open(ct_run *run) {
+    Checkpoint checkpoint = {arena_position(&run->arena), run->oldest_change};
+    run->oldest_change = SIZE_MAX;
+    return checkpoint;
+}
+/* Closes it and keeps the memory. */
+static inline void checkpoint_close(ct_run *run, Checkpoint checkpoint) {
+    if (checkpoint.outer_change < run->oldest_change)
+        run->oldest_change = checkpoint.outer_change;
+}
+/* Closes it, and gives whether the memory went back. */
+static inline bool checkpoint_release(ct_run *run, Checkpoint checkpoint) {
+    bool unreachable = run->oldest_change >= checkpoint.position;
+    if (unreachable)
+        ct_arena_rewind(run, checkpoint.position);
+    checkpoint_close(run, checkpoint);
+    return unreachable;
+}
+
+/* ---- Work and depth ---- */
+
+bool ct_refuel(ct_run *run);
+
+/* A step is about an instruction's work. Making text and values is counted when their memory is
+ * given back; what only reads (a search, a comparison, a sort) must count itself. */
+static inline bool spend(ct_run *run, size_t steps) {
+    run->fuel -= (int64_t)steps;
+    return LIKELY(run->fuel >= 0) || ct_refuel(run);
+}
+/* For bytes that memchr, memcmp or vector code goes through. */
+static inline bool spend_bytes(ct_run *run, size_t size) {
+    return spend(run, size / 16);
+}
+
+/* Guards recursion into data. After a true, call `unnest`. */
+static inline bool nest(ct_run *run) {
+    if (UNLIKELY(run->nesting >= run->limits.nesting)) {
+        ct_fail_limit(run, "the nesting of values passes", run->limits.nesting, "nesting");
+        return false;
+    }
+    run->nesting++;
+    return true;
+}
+static inline void unnest(ct_run *run) {
+    run->nesting--;
+}
+
+/* Whether an undefined value may stand for nothing. In strict mode it fails the run instead. */
+static inline bool tolerate(ct_run *run, ct_value undefined) {
+    if (LIKELY(!run->options.strict) || (undefined.head & UNDEFINED_LENIENT))
+        return true;
+    ct_fail_undefined(run, undefined);
+    return false;
+}
+
+#endif

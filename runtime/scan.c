@@ -1,0 +1,197 @@
+#include "runtime/scan.h"
+
+#include "runtime/unicode.h"
+
+/* Each function takes whole blocks with vector code, where there is any, and what is left with a
+ * plain loop. That loop alone is the portable path. */
+#if defined(__SSE2__) && !defined(CT_PORTABLE)
+#include <immintrin.h>
+#define VECTORS 1
+
+enum {
+    BLOCK = 16
+};
+typedef __m128i Block;
+
+static inline Block load(const char *bytes) {
+    return _mm_loadu_si128((const Block *)bytes);
+}
+static inline Block equal(Block block, char byte) {
+    return _mm_cmpeq_epi8(block, _mm_set1_epi8(byte));
+}
+static inline unsigned bits(Block block) {
+    return (unsigned)_mm_movemask_epi8(block);
+}
+static inline size_t first(unsigned found) {
+    return (size_t)__builtin_ctz(found);
+}
+/* How many of a comparison's bytes are true. */
+static inline size_t tally(Block truths) {
+    Block sums = _mm_sad_epu8(_mm_sub_epi8(_mm_setzero_si128(), truths), _mm_setzero_si128());
+    return (size_t)_mm_cvtsi128_si32(sums) + (size_t)_mm_extract_epi16(sums, 4);
+}
+/* As signed bytes, continuations are the lowest: -128 to -65. */
+static inline Block continuations(Block block) {
+    return _mm_cmplt_epi8(block, _mm_set1_epi8(-64));
+}
+static inline Block at_least(Block block, uint8_t byte) {
+    return _mm_cmpeq_epi8(_mm_max_epu8(block, _mm_set1_epi8((char)byte)), block);
+}
+
+/* Whether a block breaks UTF-8's rules, given the three bytes before it. */
+static inline bool breaks_utf8(const char *bytes) {
+    Block block = load(bytes), before = load(bytes - 1);
+    Block owed =
+        at_least(before, 0xc0) | at_least(load(bytes - 2), 0xe0) | at_least(load(bytes - 3), 0xf0);
+    Block from_a0 = at_least(block, 0xa0), from_90 = at_least(block, 0x90);
+    Block overlong = equal(block & _mm_set1_epi8(-2), (char)0xc0) |
+                     (equal(before, (char)0xe0) & ~from_a0) |
+                     (equal(before, (char)0xf0) & ~from_90);
+    Block out_of_range = (equal(before, (char)0xed) & from_a0) |
+                         (equal(before, (char)0xf4) & from_90) | at_least(block, 0xf5);
+    return bits((owed ^ continuations(block)) | overlong | out_of_range) != 0;
+}
+
+static inline unsigned json_stops(Block block, unsigned stops) {
+    Block found = equal(block, '"') | equal(block, '\\') | ~at_least(block, ' ');
+    if (stops & JSON_STOP_WIDE)
+        found |= at_least(block, 0x7f);
+    if (stops & JSON_STOP_HTML)
+        found |= equal(block | _mm_set1_epi8(2), '>') | equal(block | _mm_set1_epi8(1), '\'');
+    return bits(found);
+}
+#endif
+
+size_t ct_scan_ascii(const char *bytes, size_t size) {
+    size_t at = 0;
+#ifdef VECTORS
+    for (unsigned found; at + BLOCK <= size; at += BLOCK)
+        if ((found = bits(load(bytes + at))))
+            return at + first(found);
+#endif
+    while (at < size && !(bytes[at] & 0x80))
+        at++;
+    return at;
+}
+
+/* Checks characters until `*at` reaches `stop`. False leaves it at a bad one. */
+static bool check_characters(const char *bytes, size_t size, size_t *at, size_t stop) {
+    while (*at < stop) {
+        int32_t code;
+        utf8proc_ssize_t taken = 1;
+        if (bytes[*at] & 0x80)
+            taken = utf8proc_iterate((const uint8_t *)bytes + *at, (utf8proc_ssize_t)(size - *at),
+                                     &code);
+        if (taken < 0)
+            return false;
+        *at += (size_t)taken;
+    }
+    return true;
+}
+
+size_t ct_scan_utf8(const char *bytes, size_t size) {
+    size_t at = ct_scan_ascii(bytes, size);
+#ifdef VECTORS
+    if (at + 4 + BLOCK <= size && check_characters(bytes, size, &at, 3)) {
+        size_t start = at;
+        while (at + BLOCK <= size && !breaks_utf8(bytes + at))
+            at += BLOCK;
+        /* The last character may run into the block that was not passed. */
+        while (at > start && is_continuation(bytes[--at]))
+            continue;
+    }
+#endif
+    check_characters(bytes, size, &at, size);
+    return at;
+}
+
+size_t ct_scan_any(const char *bytes, size_t size, const char *set) {
+    size_t at = 0;
+#ifdef VECTORS
+    for (; at + BLOCK <= size; at += BLOCK) {
+        Block block = load(bytes + at), found = _mm_setzero_si128();
+        for (const char *member = set; *member; member++)
+            found |= equal(block, *member);
+        if (bits(found))
+            return at + first(bits(found));
+    }
+#endif
+    for (; at < size; at++)
+        for (const char *member = set; *member; member++)
+            if (bytes[at] == *member)
+                return at;
+    return size;
+}
+
+size_t ct_scan_json(const char *bytes, size_t size, unsigned stops) {
+    size_t at = 0;
+#ifdef VECTORS
+    if (size >= BLOCK) {
+        for (unsigned found; at + BLOCK < size; at += BLOCK)
+            if ((found = json_stops(load(bytes + at), stops)))
+                return at + first(found);
+        return size - BLOCK + first(json_stops(load(bytes + size - BLOCK), stops) | 1U << BLOCK);
+    }
+#endif
+    for (; at < size; at++) {
+        uint8_t byte = (uint8_t)bytes[at];
+        if (byte < ' ' || byte == '"' || byte == '\\' || (byte >= 0x7f && (stops & JSON_STOP_WIDE)))
+            break;
+        if ((stops & JSON_STOP_HTML) && (byte == '<' || byte == '>' || byte == '&' || byte == '\''))
+            break;
+    }
+    return at;
+}
+
+size_t ct_scan_code_points(const char *bytes, size_t size, size_t *count) {
+    size_t at = 0, left = *count;
+#ifdef VECTORS
+    for (; at + BLOCK <= size; at += BLOCK) {
+        size_t starts = BLOCK - tally(continuations(load(bytes + at)));
+        if (starts > left)
+            break;
+        left -= starts;
+    }
+#endif
+    for (; at < size; at++) {
+        if (is_continuation(bytes[at]))
+            continue;
+        if (left == 0)
+            break;
+        left--;
+    }
+    *count = left;
+    return at;
+}
+
+size_t ct_count_code_points(const char *bytes, size_t size) {
+    size_t left = size;
+    ct_scan_code_points(bytes, size, &left);
+    return size - left;
+}
+
+size_t ct_count_byte(const char *bytes, size_t size, char byte) {
+    size_t at = 0, count = 0;
+#ifdef VECTORS
+    for (; at + BLOCK <= size; at += BLOCK)
+        count += tally(equal(load(bytes + at), byte));
+#endif
+    for (; at < size; at++)
+        count += bytes[at] == byte;
+    return count;
+}
+
+const char *ct_find(const char *bytes, size_t size, const char *needle, size_t needle_size) {
+    if (needle_size == 0 || needle_size > size)
+        return needle_size ? NULL : bytes;
+    /* Tags start with a rare byte, which memchr finds with no set-up. Where it proves common,
+     * memmem takes over and keeps the time linear. */
+    const char *last = bytes + size - needle_size;
+    for (int tries = 0; tries < 8; tries++) {
+        const char *found = memchr(bytes, needle[0], (size_t)(last + 1 - bytes));
+        if (!found || same_bytes(found, needle, needle_size))
+            return found;
+        bytes = found + 1;
+    }
+    return memmem(bytes, (size_t)(last + needle_size - bytes), needle, needle_size);
+}

@@ -1,0 +1,316 @@
+#include "runtime/value.h"
+
+#include <math.h>
+
+#include "runtime/access.h"
+#include "runtime/list.h"
+#include "runtime/map.h"
+#include "runtime/number.h"
+
+ct_value ct_object(ct_run *run, const ct_class *type, void *self) {
+    Object *object = allocate(run, sizeof *object);
+    if (!object)
+        return failure();
+    *object = (Object){type, self};
+    return make_object(object);
+}
+
+void *ct_self(ct_value value, const ct_class *type) {
+    return is_type(value, CT_OBJECT) && value.as.object->type == type ? value.as.object->self
+                                                                      : NULL;
+}
+
+bool ct_is_list(ct_value value) {
+    return (is_type(value, CT_LIST) && !is_view(value)) || has_protocol(value, CT_SEQUENCE);
+}
+
+bool ct_is_mapping(ct_value value) {
+    return is_type(value, CT_MAP) || has_protocol(value, CT_MAPPING);
+}
+
+static const char *flavor_name(Flavor flavor) {
+    switch (flavor) {
+    case FLAVOR_LIST:
+        return "list";
+    case FLAVOR_KEYS:
+        return "dict_keys";
+    case FLAVOR_VALUES:
+        return "dict_values";
+    case FLAVOR_ITEMS:
+        return "dict_items";
+    default:
+        return "tuple";
+    }
+}
+
+const char *ct_type_name(ct_value value) {
+    switch (ct_type_of(value)) {
+    case CT_NONE:
+        return "none";
+    case CT_BOOLEAN:
+        return "bool";
+    case CT_INTEGER:
+    case CT_BIG_INTEGER:
+        return "int";
+    case CT_FLOAT:
+        return "float";
+    case CT_STRING:
+        return "str";
+    case CT_LIST:
+        return flavor_name(flavor_of(value));
+    case CT_MAP:
+        return "dict";
+    case CT_NAMESPACE:
+        return "Namespace";
+    case CT_OBJECT:
+        return value.as.object->type->name;
+    default:
+        return "undefined";
+    }
+}
+
+bool ct_truth(ct_run *run, ct_value value) {
+    switch (ct_type_of(value)) {
+    case CT_UNDEFINED:
+        tolerate(run, value);
+        return false;
+    case CT_BOOLEAN:
+    case CT_INTEGER:
+        return value.as.integer != 0;
+    case CT_FLOAT:
+        return value.as.real != 0;
+    case CT_STRING:
+        return size_of(value) != 0;
+    case CT_LIST:
+        return current(run, value).as.list->count != 0;
+    case CT_MAP:
+        return current(run, value).as.map->count != 0;
+    case CT_BIG_INTEGER:
+    case CT_NAMESPACE:
+        return true;
+    case CT_OBJECT:
+        if (value.as.object->type->truth)
+            return value.as.object->type->truth(run, value.as.object->self);
+        return !value.as.object->type->length || ct_length(run, value) > 0;
+    default:
+        return false;
+    }
+}
+
+bool ct_identical(ct_value left, ct_value right) {
+    if (ct_type_of(left) != ct_type_of(right) || is_undefined(left))
+        return false;
+    if (is_string(left) || is_type(left, CT_BIG_INTEGER))
+        return same_string(left, right) && is_safe(left) == is_safe(right);
+    if (is_type(left, CT_OBJECT))
+        return left.as.object->self == right.as.object->self &&
+               left.as.object->type == right.as.object->type;
+    return left.as.integer == right.as.integer;
+}
+
+/* Lists compare with lists, tuples with tuples and ranges with ranges. */
+static bool are_like_sequences(ct_value left, ct_value right) {
+    return ct_is_list(left) && ct_is_list(right) && ct_is_tuple(left) == ct_is_tuple(right) &&
+           ct_is_range(left) == ct_is_range(right);
+}
+
+/* Containers take an item to equal itself, as Python's do, even if it is NaN. */
+static bool same_item(ct_run *run, ct_value left, ct_value right) {
+    return (!is_string(left) && ct_identical(left, right)) || ct_equal(run, left, right);
+}
+
+/* The position of the first pair that differs, or the shorter length. */
+static size_t first_difference(ct_run *run, ct_items left, ct_items right) {
+    size_t at = 0;
+    if (!nest(run))
+        return 0;
+    while (at < left.count && at < right.count && spend(run, 2) &&
+           same_item(run, left.values[at], right.values[at]))
+        at++;
+    unnest(run);
+    return at;
+}
+
+static bool equal_mappings(ct_run *run, ct_value left, ct_value right) {
+    ct_entries entries = ct_entries_of(run, left);
+    const Map *other = ct_as_map(run, right);
+    if (!other || entries.count != other->count || !nest(run))
+        return false;
+    bool equal = true;
+    for (size_t i = 0; equal && i < entries.count; i++) {
+        const ct_entry *entry = ct_map_find(run, other, entries.values[i].key);
+        equal = entry && spend(run, 4) && same_item(run, entries.values[i].value, entry->value);
+    }
+    unnest(run);
+    return equal;
+}
+
+/* The keys and the items of a mapping are sets. */
+static bool is_set(ct_value value) {
+    return is_view(value) && flavor_of(value) != FLAVOR_VALUES;
+}
+
+static bool is_subset(ct_run *run, ct_value part, ct_value whole) {
+    bool found = nest(run);
+    if (!found)
+        return false;
+    for (uint32_t i = 0; found && i < part.as.list->count; i++)
+        found = ct_contains(run, whole, part.as.list->items[i]);
+    unnest(run);
+    return found;
+}
+
+bool ct_equal(ct_run *run, ct_value left, ct_value right) {
+    if (is_string(left) && is_string(right))
+        return size_of(left) == size_of(right) && spend_bytes(run, size_of(left)) &&
+               same_string(left, right);
+    if (is_number(left) && is_number(right))
+        return ct_order_numbers(run, left, right) == ORDER_SAME;
+    if (is_undefined(left) || is_undefined(right))
+        return (!is_undefined(left) || tolerate(run, left)) &&
+               (!is_undefined(right) || tolerate(run, right)) &&
+               ct_type_of(left) == ct_type_of(right);
+    if (ct_identical(left, right))
+        return true;
+    if (are_like_sequences(left, right)) {
+        if (ct_length(run, left) != ct_length(run, right))
+            return false;
+        ct_items items = ct_items_of(run, left);
+        return first_difference(run, items, ct_items_of(run, right)) == items.count;
+    }
+    if (is_set(left) && is_set(right))
+        return left.as.list->count == right.as.list->count && is_subset(run, left, right);
+    return ct_is_mapping(left) && ct_is_mapping(right) && equal_mappings(run, left, right);
+}
+
+static Order order_sizes(size_t left, size_t right) {
+    return left < right ? ORDER_LESS : left > right ? ORDER_GREATER : ORDER_SAME;
+}
+
+/* UTF-8 sorts by byte as it does by code point. */
+static Order order_strings(ct_run *run, ct_value left, ct_value right) {
+    size_t common = size_of(left) < size_of(right) ? size_of(left) : size_of(right);
+    spend_bytes(run, common);
+    int sign = memcmp(left.as.bytes, right.as.bytes, common);
+    return sign < 0   ? ORDER_LESS
+           : sign > 0 ? ORDER_GREATER
+                      : order_sizes(size_of(left), size_of(right));
+}
+
+static Order order(ct_run *run, Comparison comparison, ct_value left, ct_value right) {
+    if (is_number(left) && is_number(right))
+        return ct_order_numbers(run, left, right);
+    if (is_string(left) && is_string(right))
+        return order_strings(run, left, right);
+    if (are_like_sequences(left, right) && !ct_is_range(left)) {
+        ct_items first = ct_items_of(run, left), second = ct_items_of(run, right);
+        size_t at = first_difference(run, first, second);
+        if (at == first.count || at == second.count)
+            return order_sizes(first.count, second.count);
+        if (run->failed || !nest(run))
+            return ORDER_NONE;
+        Order result = order(run, comparison, first.values[at], second.values[at]);
+        unnest(run);
+        return result;
+    }
+    if (is_set(left) && is_set(right)) {
+        Order sizes = order_sizes(left.as.list->count, right.as.list->count);
+        bool nested =
+            sizes == ORDER_GREATER ? is_subset(run, right, left) : is_subset(run, left, right);
+        return nested ? sizes : ORDER_NONE;
+    }
+    if (is_undefined(left) || is_undefined(right))
+        ct_fail_undefined(run, is_undefined(left) ? left : right);
+    ct_fail(run, "'%s' cannot compare %s with %s", ct_comparison_name(comparison),
+            ct_type_name(left), ct_type_name(right));
+    return ORDER_NONE;
+}
+
+bool ct_compare(ct_run *run, Comparison comparison, ct_value left, ct_value right) {
+    switch (comparison) {
+    case COMPARE_EQUAL:
+        return ct_equal(run, left, right);
+    case COMPARE_NOT_EQUAL:
+        return !ct_equal(run, left, right);
+    case COMPARE_IN:
+        return ct_contains(run, right, left);
+    case COMPARE_NOT_IN:
+        return !ct_contains(run, right, left);
+    default:
+        return order_satisfies(order(run, comparison, left, right), comparison);
+    }
+}
+
+const char *ct_comparison_name(Comparison comparison) {
+    static const char names[COMPARISON_COUNT][7] = {
+        "==", "!=", "<", "<=", ">", ">=", "in", "not in"};
+    return names[comparison];
+}
+
+static uint64_t mix(uint64_t left, uint64_t right) {
+    __extension__ unsigned __int128 product = (unsigned __int128)left * right;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+uint64_t ct_hash_bytes(const void *data, size_t size, uint64_t seed) {
+    const uint64_t golden = 0x9e3779b97f4a7c15, root = 0x6a09e667f3bcc909; /* any odd, busy bits */
+    const uint8_t *bytes = data;
+    uint64_t secret = seed ^ golden, state = secret * root + size, low = 0, high = 0;
+    for (; size > 16; size -= 16, bytes += 16)
+        state = mix(load64(bytes) ^ secret, load64(bytes + 8) ^ state);
+    if (size >= 8) {
+        low = load64(bytes);
+        high = load64(bytes + size - 8);
+    } else if (size >= 4) {
+        low = load32(bytes);
+        high = load32(bytes + size - 4);
+    } else if (size) {
+        low = (uint64_t)bytes[0] << 16 | (uint64_t)bytes[size / 2] << 8 | bytes[size - 1];
+    }
+    return mix(mix(low ^ secret, high ^ state), root);
+}
+
+static uint64_t hash_word(uint64_t word, uint64_t seed) {
+    return ct_hash_bytes(&word, sizeof word, seed);
+}
+
+static uint64_t hash_real(double real, uint64_t seed) {
+    if (fits_integer(real) && real == trunc(real))
+        return hash_word((uint64_t)(int64_t)real, seed);
+    return ct_hash_bytes(&real, sizeof real, seed);
+}
+
+static uint64_t hash_items(ct_run *run, ct_items items, uint64_t seed) {
+    uint64_t hash = seed;
+    if (!nest(run))
+        return 0;
+    for (size_t i = 0; i < items.count && spend(run, 2); i++)
+        hash = ct_hash(run, items.values[i], hash + 1);
+    unnest(run);
+    return hash;
+}
+
+uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed) {
+    if (is_string(value))
+        return ct_hash_bytes(value.as.bytes, size_of(value), seed);
+    if (is_integer(value))
+        return hash_word((uint64_t)value.as.integer, seed);
+    if (is_type(value, CT_FLOAT))
+        return hash_real(value.as.real, seed);
+    /* A big integer that no float equals is hashed by its digits, or neighbours would collide. */
+    if (is_type(value, CT_BIG_INTEGER)) {
+        double real = ct_parse_real(value.as.bytes, size_of(value));
+        return ct_equal(run, value, ct_float(real))
+                   ? hash_real(real, seed)
+                   : ct_hash_bytes(value.as.bytes, size_of(value), seed);
+    }
+    if (ct_is_tuple(value) || ct_is_range(value))
+        return hash_items(run, ct_items_of(run, value), seed);
+    if (ct_is_list(value) || ct_is_mapping(value) || is_set(value))
+        ct_fail(run, "a %s cannot be a key, since it can change", ct_type_name(value));
+    if (is_undefined(value))
+        return tolerate(run, value);
+    return hash_word(is_type(value, CT_OBJECT) ? (uintptr_t)value.as.object->self
+                                               : (uint64_t)value.as.integer,
+                     seed);
+}

@@ -1,0 +1,12 @@
+#include "stdlib/library.h"
+
+/* The tables of each family are listed beside it. */
+static const Table *const *const families[] = {ct_string_tables, ct_jinja_tables};
+
+bool ct_add_standard_library(Registry *registry, const ct_allocator *allocator) {
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        for (const Table *const *table = families[i]; *table; table++)
+            if (!ct_registry_add(registry, allocator, (*table)->rows, (*table)->count, true))
+                return false;
+    return true;
+}
