@@ -15,7 +15,7 @@ typedef struct Enclosing {
 
 static bool write_repr(ct_run *run, ct_value value, const Enclosing *enclosing);
 
-static void write_escape(ct_run *run, int32_t code) {
+void ct_write_escape(ct_run *run, int32_t code) {
     const char *letter = code == '\n' ? "\\n" : code == '\r' ? "\\r" : code == '\t' ? "\\t" : NULL;
     if (letter)
         write_text(run, letter);
@@ -41,7 +41,7 @@ static bool write_quoted(ct_run *run, ct_value string) {
         if (code < 0x7f ? code >= ' ' && code != quote && code != '\\' : ct_is_printable(code))
             continue;
         write_bytes(run, plain, (size_t)(at - plain));
-        write_escape(run, code);
+        ct_write_escape(run, code);
         plain = next;
     }
     write_bytes(run, plain, (size_t)(end - plain));

@@ -6,6 +6,8 @@
 
 /* Python's repr(). */
 bool ct_write_repr(ct_run *run, ct_value value);
+/* A character as the backslash escape that repr() has for it. */
+void ct_write_escape(ct_run *run, int32_t code);
 /* The value's text with HTML's five special characters escaped, unless it is safe. */
 bool ct_write_escaped(ct_run *run, ct_value value);
 /* The same as a safe string. */
