@@ -1,0 +1,16 @@
+core_sources += files(
+  'case.c',
+  'characters.c',
+  'format.c',
+  'layout.c',
+  'numbers.c',
+  'parse.c',
+  'percent.c',
+  'predicates.c',
+  'replace.c',
+  'search.c',
+  'spec.c',
+  'split.c',
+  'tables.c',
+  'wrap.c',
+)
