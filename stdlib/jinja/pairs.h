@@ -1,0 +1,21 @@
+/* Pairs: the entries of a mapping as tuples, and back. */
+#ifndef CT_STDLIB_JINJA_PAIRS_H
+#define CT_STDLIB_JINJA_PAIRS_H
+
+#include "runtime/access.h"
+
+static inline ct_value make_pair(ct_run *run, ct_entry entry, Flavor flavor) {
+    List *pair = list_new(run, 2);
+    if (!pair)
+        return failure();
+    pair->items[0] = entry.key;
+    pair->items[1] = entry.value;
+    return list_value(pair, flavor);
+}
+
+/* Python's `key, value = pair`. `what` names the pair in an error. */
+bool ct_unpack_pair(ct_run *run, ct_value pair, const char *what, ct_entry *entry);
+/* Puts the entries of a mapping, or of an iterable of pairs, into a map that may be changed. */
+bool ct_put_entries(ct_run *run, Map *target, ct_value source);
+
+#endif

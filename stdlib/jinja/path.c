@@ -1,0 +1,62 @@
+#include "stdlib/jinja/path.h"
+
+#include "runtime/number.h"
+#include "runtime/scan.h"
+#include "runtime/unicode.h"
+#include "stdlib/string/case.h"
+
+static ct_value parse_key(ct_run *run, ct_value text) {
+    size_t digits = 0;
+    while (digits < size_of(text) && is_ascii_digit(text.as.bytes[digits]))
+        digits++;
+    if (digits > 0 && digits == size_of(text))
+        return ct_parse_digits(run, text.as.bytes, digits, 10, false);
+    return tagged(text);
+}
+
+Path ct_parse_path(ct_run *run, ct_value attribute) {
+    Path path = {.fallback = ct_none()};
+    if (is_none(attribute))
+        return path;
+    size_t dots = is_string(attribute) && spend(run, size_of(attribute))
+                      ? ct_count_byte(attribute.as.bytes, size_of(attribute), '.')
+                      : 0;
+    ct_value *keys = allocate_array(run, dots + 1, sizeof *keys);
+    if (!keys)
+        return path;
+    for (size_t i = 0; i < dots; i++) {
+        const char *dot = memchr(attribute.as.bytes, '.', size_of(attribute));
+        keys[i] = parse_key(run, substring(attribute, attribute.as.bytes, dot));
+        attribute = substring(attribute, dot + 1, end_of(attribute));
+    }
+    keys[dots] = is_string(attribute) ? parse_key(run, attribute) : attribute;
+    path.keys = keys;
+    path.count = run->failed ? 0 : dots + 1;
+    return path;
+}
+
+Path ct_parse_key_path(ct_run *run, ct_value attribute, ct_value case_sensitive) {
+    Path path = ct_parse_path(run, attribute);
+    path.ignores_case = !ct_truth(run, case_sensitive);
+    return path;
+}
+
+static inline ct_value step_into(ct_run *run, ct_value item, ct_value key) {
+    if (is_type(item, CT_MAP) && is_string(key)) {
+        const ct_entry *entry = map_find_name(run, current(run, item).as.map, key);
+        if (entry)
+            return entry->value;
+    }
+    return ct_subscript(run, item, key);
+}
+
+ct_value ct_follow_path(ct_run *run, const Path *path, ct_value item) {
+    for (size_t i = 0; i < path->count; i++) {
+        item = step_into(run, item, path->keys[i]);
+        if (ct_failed(item) || !spend(run, 1 + size_of(path->keys[i]) / 16))
+            return failure();
+        if (is_undefined(item) && !is_none(path->fallback))
+            item = path->fallback;
+    }
+    return path->ignores_case && is_string(item) ? ct_lower(run, item) : item;
+}
