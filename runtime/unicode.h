@@ -79,6 +79,12 @@ static inline const char *skip_space_back(const char *start, const char *end) {
         end = next;
     return end;
 }
+/* The first white space from `start`, or `end`. */
+static inline const char *skip_word(const char *start, const char *end) {
+    for (const char *next = start; start < end && !is_space(utf8_next(&next));)
+        start = next;
+    return start;
+}
 static inline ct_value trimmed(ct_value string) {
     const char *start = skip_space(string.as.bytes, end_of(string));
     return substring(string, start, skip_space_back(start, end_of(string)));
