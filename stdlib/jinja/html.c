@@ -2,8 +2,8 @@
 #include "runtime/access.h"
 #include "runtime/print.h"
 #include "runtime/text.h"
+#include "runtime/unicode.h"
 #include "stdlib/jinja/entities.h"
-#include "stdlib/jinja/words.h"
 #include "stdlib/library.h"
 
 static ct_value filter_safe(ct_run *run, const ct_value *args) {

@@ -1,17 +1,16 @@
 #include "stdlib/jinja/path.h"
 
-#include "runtime/number.h"
 #include "runtime/scan.h"
 #include "runtime/unicode.h"
 #include "stdlib/string/case.h"
+#include "stdlib/string/parse.h"
 
+/* Digits alone are an index. */
 static ct_value parse_key(ct_run *run, ct_value text) {
-    size_t digits = 0;
-    while (digits < size_of(text) && is_ascii_digit(text.as.bytes[digits]))
-        digits++;
-    if (digits > 0 && digits == size_of(text))
-        return ct_parse_digits(run, text.as.bytes, digits, 10, false);
-    return tagged(text);
+    for (const char *at = text.as.bytes; at < end_of(text);)
+        if (!ct_is_decimal(utf8_next(&at)))
+            return tagged(text);
+    return size_of(text) ? ct_read_integer(run, text, 10) : tagged(text);
 }
 
 Path ct_parse_path(ct_run *run, ct_value attribute) {

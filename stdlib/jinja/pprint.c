@@ -3,8 +3,8 @@
 #include "runtime/print.h"
 #include "runtime/scan.h"
 #include "runtime/sort.h"
-#include "stdlib/jinja/words.h"
-#include "stdlib/library.h"
+#include "runtime/unicode.h"
+#include "stdlib/string/methods.h"
 
 enum {
     WIDTH = 80,
@@ -121,16 +121,6 @@ static void write_members(ct_run *run, ct_value container, Margins margins) {
     write_text(run, closer);
 }
 
-/* The end of the line that starts at `at`, past its line break. */
-static const char *skip_line(const char *at, const char *end) {
-    while (at < end) {
-        int32_t code = utf8_next(&at);
-        if (is_line_break(code))
-            return at + (code == '\r' && at < end && *at == '\n');
-    }
-    return end;
-}
-
 /* Whether a piece of the string has room, which is less for the one that ends it. */
 static bool piece_fits(ct_run *run, ct_value string, const char *start, const char *end,
                        Margins margins) {
@@ -165,7 +155,7 @@ static void write_pieces(ct_run *run, ct_value string, Margins margins) {
     margins.right += margins.is_outermost;
     for (const char *at = start, *next; at < end && !run->failed; at = next) {
         if (at == line_end)
-            line_end = skip_line(at, end);
+            ct_line_end(run, at, end, &line_end);
         next = skip_piece(run, string, at, line_end, margins);
         if (at > start)
             break_line(run, margins.left);

@@ -1,10 +1,10 @@
 /* Quoting text for a URL, and turning the URLs in a text into links. */
 #include "runtime/print.h"
 #include "runtime/sort.h"
+#include "runtime/unicode.h"
 #include "stdlib/jinja/pairs.h"
-#include "stdlib/jinja/words.h"
 #include "stdlib/library.h"
-#include "stdlib/string/case.h"
+#include "stdlib/string/characters.h"
 
 /* ---- urlencode ---- */
 
@@ -77,12 +77,8 @@ static bool is_letter(int32_t code) {
     return folded(code) >= 'a' && folded(code) <= 'z';
 }
 
-static bool is_digit(int32_t code) {
-    return utf8proc_category(code) == UTF8PROC_CATEGORY_ND;
-}
-
 static bool is_hex_digit(int32_t code) {
-    return digit_value(code) < 16 || is_digit(code);
+    return digit_value(code) < 16 || ct_is_decimal(code);
 }
 
 static bool is_punycode(int32_t code) {
@@ -141,7 +137,7 @@ static bool starts_with(Span span, const char *text) {
 
 /* Whether all that follows a host is an optional port, and an optional path, query or fragment. */
 static bool ends_address(Span rest) {
-    if (take(&rest, ":") && take_class(&rest, is_digit, 5) == 0)
+    if (take(&rest, ":") && take_class(&rest, ct_is_decimal, 5) == 0)
         return false;
     return is_spent(rest) || take(&rest, "/") || take(&rest, "?") || take(&rest, "#");
 }
@@ -175,7 +171,7 @@ static bool is_bare_host(Span span) {
 
 static bool is_ipv4_host(Span span) {
     for (int i = 0; i < 4; i++)
-        if ((i > 0 && !take(&span, ".")) || take_class(&span, is_digit, 3) == 0)
+        if ((i > 0 && !take(&span, ".")) || take_class(&span, ct_is_decimal, 3) == 0)
             return false;
     return ends_address(span);
 }
