@@ -196,6 +196,8 @@ CT_API bool ct_is_tuple(ct_value value);
 CT_API ct_value ct_map(ct_run *run);
 CT_API bool ct_put(ct_run *run, ct_value map, ct_value key, ct_value value);
 CT_API bool ct_set(ct_run *run, ct_value map, const char *key, ct_value value);
+/* Steps over a byte-order mark; refuses a file that is not UTF-8, saying where. */
+CT_API bool ct_check_encoding(ct_run *run, const char *name, ct_text *file);
 /* Reads JSON as Python does: 1.0 stays a float, and integers keep every digit. The result does
  * not point into `bytes`. `name` is for errors. */
 CT_API ct_value ct_parse_json(ct_run *run, const char *name, const char *bytes, size_t length);
@@ -336,6 +338,10 @@ CT_API void *ct_intrinsic_data(const ct_run *run);
 /* Fails the run and gives CT_FAILED. The first failure is the one reported. */
 CT_API ct_value ct_fail(ct_run *run, const char *format, ...) CT_PRINTF(2);
 CT_API ct_value ct_fail_as(ct_run *run, ct_error_kind kind, const char *format, ...) CT_PRINTF(3);
+/* "`what` the limit of `limit`; --max-`option` raises it". */
+CT_API ct_value ct_fail_limit(ct_run *run, const char *what, uint64_t limit, const char *option);
+/* Adds "did you mean" to the failure, if one of a list of names is close to `wanted`. */
+CT_API void ct_suggest_among(ct_run *run, ct_value wanted, ct_items names);
 /* Places the failure at byte `offset` of a file that the host was reading. */
 CT_API void ct_fail_in(ct_run *run, const char *name, ct_text file, size_t offset);
 CT_API bool ct_has_failed(const ct_run *run);

@@ -44,6 +44,7 @@ static void begin(ct_run *run, ct_error_kind kind, const char *format, va_list a
     memcpy(failure->message, failure->report, strlen(failure->report) + 1);
     failure->error = (ct_error){.kind = kind};
     failure->callers = 0;
+    failure->unknown = ct_undefined();
     failure->name[0] = failure->details[0] = '\0';
     run->failed = true;
     /* The next step that is spent finds no fuel, so no loop outlives a failure. */
@@ -101,10 +102,13 @@ ct_value ct_fail_undefined(ct_run *run, ct_value undefined) {
         return ct_fail_as(run, CT_ERROR_UNDEFINED, "%.*s", STRING_ARGS(name));
     bool member = undefined.head & UNDEFINED_MEMBER;
     Suggestion suggestion = {.wanted = name};
-    ct_suggest_keys(run, &suggestion, member ? run->missed : run->variables);
+    if (member)
+        ct_suggest_keys(run, &suggestion, run->missed);
     ct_fail_as(run, CT_ERROR_UNDEFINED, "%s'%.*s' is undefined", member ? "the attribute " : "",
                STRING_ARGS(name));
     ct_error_suggest(run, &suggestion);
+    if (!member)
+        run->failure.unknown = name;
     return failure();
 }
 
@@ -271,4 +275,11 @@ void ct_suggest_keys(ct_run *run, Suggestion *suggestion, ct_value mapping) {
 void ct_error_suggest(ct_run *run, const Suggestion *suggestion) {
     if (is_string(suggestion->best))
         ct_error_append(run, "; did you mean '%.*s'?", STRING_ARGS(suggestion->best));
+}
+
+void ct_suggest_among(ct_run *run, ct_value wanted, ct_items names) {
+    Suggestion suggestion = {.wanted = wanted};
+    for (size_t i = 0; is_string(wanted) && i < names.count; i++)
+        ct_suggest(&suggestion, names.values[i]);
+    ct_error_suggest(run, &suggestion);
 }

@@ -12,6 +12,7 @@ typedef struct Place {
 /* The buffers are fixed so that running out of memory can be reported too. */
 typedef struct Failure {
     ct_error error;
+    ct_value unknown; /* the variable that was undefined, until the VM has looked for a like one */
     unsigned callers; /* how many were added, shown or not */
     char message[2048];
     char name[1024];
@@ -28,8 +29,6 @@ void ct_error_append(ct_run *run, const char *format, ...) CT_PRINTF(2);
 Place ct_place_of(ct_text source, size_t offset);
 
 ct_value ct_fail_memory(ct_run *run);
-/* "`what` the limit of N; --max-`option` raises it". */
-ct_value ct_fail_limit(ct_run *run, const char *what, uint64_t limit, const char *option);
 /* The error for using an undefined value. */
 ct_value ct_fail_undefined(ct_run *run, ct_value undefined);
 /* "`what` must be `expected`, not TYPE"; or the error for an undefined value. */

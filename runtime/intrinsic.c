@@ -85,11 +85,7 @@ ct_value ct_call(ct_run *run, ct_value callee, const ct_arguments *arguments) {
                        callee.as.object->type->call(run, callee.as.object->self, arguments));
 }
 
-ct_value ct_global(ct_run *run, ct_value name) {
-    const Binding *binding =
-        ct_registry_find(run->registry, CT_FUNCTION, name, run->options.dialect);
-    if (!binding)
-        return absent();
+ct_value ct_global_value(ct_run *run, const Binding *binding) {
     if (binding->row->kind == CT_GLOBAL)
         return ct_invoke(run, binding, &(ct_arguments){0});
     return make_object((Object *)&binding->object);

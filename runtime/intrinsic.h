@@ -45,10 +45,13 @@ void ct_registry_suggest(const Registry *registry, ct_intrinsic_kind kind, ct_di
                          Suggestion *suggestion);
 const char *ct_kind_name(ct_intrinsic_kind kind);
 
-/* Finds a row for the running template's dialect, or fails the run with "did you mean". */
+/* Fails the run for a name that no row has, with "did you mean". */
+void ct_fail_unknown(ct_run *run, ct_error_kind error, ct_intrinsic_kind kind, ct_value name,
+                     ct_dialect dialect);
+/* Finds a row for the running template's dialect, or fails the run. */
 const Binding *ct_require(ct_run *run, ct_intrinsic_kind kind, ct_value name);
-/* A function or global as a value; `absent` if there is none of that name. */
-ct_value ct_global(ct_run *run, ct_value name);
+/* A function or global as a value. */
+ct_value ct_global_value(ct_run *run, const Binding *binding);
 /* The kind of the methods that a value has; CT_FUNCTION if it has none. */
 ct_intrinsic_kind ct_method_kind(ct_value receiver);
 /* Whether this receiver may use a method of its kind: a tuple or `chat` may change nothing. */

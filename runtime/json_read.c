@@ -237,7 +237,7 @@ ct_value ct_parse_json(ct_run *run, const char *name, const char *bytes, size_t 
     if (length > run->limits.data) {
         ct_fail_limit(run, "the size of the data passes", run->limits.data, "data");
         ct_fail_in(run, name, (ct_text){0}, 0);
-    } else if (ct_check_encoding(run, name, &text, CT_ERROR_DATA) &&
+    } else if (ct_check_encoding(run, name, &text) &&
                ct_failed(value = ct_read_json(run, text, &stop))) {
         ct_fail_in(run, name, text, stop);
     }

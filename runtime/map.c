@@ -182,6 +182,15 @@ bool ct_set(ct_run *run, ct_value map, const char *key, ct_value value) {
     return ct_put(run, map, ct_cstring(run, key), value);
 }
 
+bool ct_remember(ct_run *run, ct_value *cache, ct_value key, ct_value value) {
+    Map *map = is_undefined(*cache) ? ct_map_new(run, 4) : cache->as.map;
+    if (!map)
+        return false;
+    ct_keep(run);
+    *cache = map_value(map);
+    return ct_map_put(run, map, key, value);
+}
+
 static ct_value identity_of(ct_value container) {
     const void *address =
         is_type(container, CT_OBJECT) ? container.as.object->self : (const void *)container.as.list;

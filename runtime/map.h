@@ -54,6 +54,9 @@ void ct_map_clear(Map *map);
 /* A new mapping with the same entries. */
 ct_value ct_map_copy(ct_run *run, ct_value mapping);
 
+/* Adds to a cache that lasts for the render. `*cache` is undefined until it has an entry. */
+bool ct_remember(ct_run *run, ct_value *cache, ct_value key, ct_value value);
+
 /* A run never changes a container from outside. It changes a copy, which from then on stands in
  * for the original wherever that is read. */
 bool ct_stand_in(ct_run *run, ct_value original, ct_value copy);

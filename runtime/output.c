@@ -195,16 +195,29 @@ Mark ct_missing_views(ct_run *run, ct_value value) {
     return marks && spend_bytes(run, size_of(value)) ? missing & MARK_VIEWS : 0;
 }
 
+static ct_text select_view(ct_run *run, ct_text text, const Mark *marks, ct_view view) {
+    char *bytes = marks ? allocate(run, text.length + 1) : NULL;
+    if (!bytes)
+        return (ct_text){0};
+    size_t size = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        bytes[size] = text.bytes[i];
+        size += !(marks[i] & 1U << view);
+    }
+    bytes[size] = '\0';
+    return (ct_text){bytes, size};
+}
+
+ct_text ct_output_view(ct_run *run, ct_view view) {
+    return select_view(run, (ct_text){run->output.start, output_size(run)}, ct_output_marks(run),
+                       view);
+}
+
 ct_value ct_view_of(ct_run *run, ct_value string, ct_view view) {
     if (!is_marked(string))
         return string;
-    const Mark *marks = ct_arena_marks(run, string.as.bytes);
-    char *bytes = marks ? allocate(run, size_of(string)) : NULL;
-    if (!bytes)
+    ct_text text = select_view(run, ct_text_of(string), ct_arena_marks(run, string.as.bytes), view);
+    if (!text.bytes)
         return failure();
-    size_t size = 0;
-    for (size_t i = 0; i < size_of(string); i++)
-        if (!(marks[i] & 1U << view))
-            bytes[size++] = string.as.bytes[i];
-    return make_string(bytes, size, string.head & (STRING_SAFE | STRING_ASCII));
+    return make_string(text.bytes, text.length, string.head & (STRING_SAFE | STRING_ASCII));
 }

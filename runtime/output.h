@@ -103,6 +103,8 @@ Mark *ct_output_marks(ct_run *run);
 Mark ct_missing_views(ct_run *run, ct_value value);
 /* A copy of the string with bits added to its marks. */
 ct_value ct_marked(ct_run *run, ct_value string, Mark bits);
+/* One view of the whole buffer, in the arena and with a NUL after it. */
+ct_text ct_output_view(ct_run *run, ct_view view);
 /* The part of the string that is in one view, without marks. */
 ct_value ct_view_of(ct_run *run, ct_value string, ct_view view);
 

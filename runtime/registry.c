@@ -156,17 +156,21 @@ const char *ct_kind_name(ct_intrinsic_kind kind) {
     }
 }
 
+void ct_fail_unknown(ct_run *run, ct_error_kind error, ct_intrinsic_kind kind, ct_value name,
+                     ct_dialect dialect) {
+    Suggestion suggestion = {.wanted = name};
+    ct_registry_suggest(run->registry, kind, dialect, &suggestion);
+    ct_fail_as(run, error, "no %s is named '%.*s'", ct_kind_name(kind), STRING_ARGS(name));
+    ct_error_suggest(run, &suggestion);
+}
+
 const Binding *ct_require(ct_run *run, ct_intrinsic_kind kind, ct_value name) {
     if (run->failed || !is_string(name)) {
         ct_fail_type(run, "the name of a filter or test", "a string", name);
         return NULL;
     }
     const Binding *binding = ct_registry_find(run->registry, kind, name, run->options.dialect);
-    if (!binding) {
-        Suggestion suggestion = {.wanted = name};
-        ct_registry_suggest(run->registry, kind, run->options.dialect, &suggestion);
-        ct_fail(run, "no %s is named '%.*s'", ct_kind_name(kind), STRING_ARGS(name));
-        ct_error_suggest(run, &suggestion);
-    }
+    if (!binding)
+        ct_fail_unknown(run, CT_ERROR_RUNTIME, kind, name, run->options.dialect);
     return binding;
 }

@@ -83,17 +83,25 @@ void ct_run_begin(ct_run *run) {
     ct_refuel(run);
 }
 
-bool ct_run_end(ct_run *run) {
-    if (run->failed)
-        output_truncate(run, 0);
-    run->last.size = output_size(run);
+static void finish_views(ct_run *run) {
+    ct_text *views = run->last.views;
     *run->output.top = '\0';
+    views[CT_TEXT] = views[CT_HISTORY] = views[CT_DISPLAY] =
+        (ct_text){run->output.start, output_size(run)};
+    for (int view = 0; UNLIKELY(run->output.marked) && view <= CT_DISPLAY && !run->failed; view++)
+        views[view] = ct_output_view(run, (ct_view)view);
+    if (run->failed)
+        views[CT_TEXT] = views[CT_HISTORY] = views[CT_DISPLAY] = (ct_text){0};
+}
+
+bool ct_run_end(ct_run *run) {
+    finish_views(run);
     run->last.end = arena_position(&run->arena);
     run->last.end_deferred = run->deferred_count;
     run->active = false;
     run->floor = 0;
     run->copies = NULL;
-    run->variables = run->missed = ct_undefined();
+    run->missed = ct_undefined();
     run->options = (ct_options){.dialect = CT_JINJA};
     run->bookmarks_made = 0;
     return settle(run);

@@ -47,11 +47,11 @@ struct ct_run {
     bool active;               /* a render is in progress */
     bool tracing;              /* the VM stops at each instruction, for spans or a profile */
     ct_options options;        /* of the template being run; `autoescape` follows its blocks */
+    bool escapes_by_default;   /* the autoescape option that includes are compiled with */
     unsigned depth;            /* of macros and includes */
     unsigned nesting;          /* of recursion into data */
     uint64_t steps;            /* handed out as fuel so far */
     ct_value missed;           /* the mapping that last lacked a key, for "did you mean" */
-    ct_value variables;        /* the render's data */
     ct_value templates;        /* those loaded during this render, by name */
     ct_value modules;          /* those imported without context, by address */
     uint8_t hints[HINT_COUNT]; /* for each key tag, the entry where it was last found */
@@ -74,7 +74,8 @@ struct ct_run {
     size_t deferred_count, deferred_capacity;
     /* What the last render left behind, which the next one frees. */
     struct {
-        size_t start, end, first_deferred, end_deferred, size;
+        size_t start, end, first_deferred, end_deferred;
+        ct_text views[CT_DISPLAY + 1];
     } last;
     Failure failure;
 };

@@ -39,7 +39,8 @@ bool ct_is_safe(ct_value value) {
     return is_safe(value);
 }
 
-bool ct_check_encoding(ct_run *run, const char *name, ct_text *file, ct_error_kind kind) {
+bool ct_check_encoding(ct_run *run, const char *name, ct_text *file) {
+    const ct_error_kind kind = CT_ERROR_DATA;
     const char *bytes = file->bytes;
     if (file->length >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2) ||
                               (file->length >= 4 && !bytes[0] == !bytes[2] &&

@@ -27,8 +27,4 @@ ct_value ct_copy_string(ct_run *run, const char *bytes, size_t size);
  * and again, takes linear time. */
 ct_value ct_concatenate(ct_run *run, const ct_value *strings, size_t count);
 
-/* Refuses a file that is not UTF-8, saying where and what it seems to be. Skips a byte-order mark.
- */
-bool ct_check_encoding(ct_run *run, const char *name, ct_text *file, ct_error_kind kind);
-
 #endif

@@ -1,0 +1,107 @@
+/* The command line: what its commands share. */
+#ifndef CT_CLI_CLI_H
+#define CT_CLI_CLI_H
+
+#include "cantrip_host.h"
+#include "cli/commands.h"
+
+typedef enum Status {
+    STATUS_DONE,
+    STATUS_FAILED,
+    STATUS_USAGE,
+    STATUS_PARTLY_FAILED,
+} Status;
+
+typedef enum CommandId {
+#define X(id, ...) COMMAND_##id,
+    COMMANDS(X) COMMAND_COUNT
+#undef X
+} CommandId;
+
+typedef enum OptionId {
+#define X(id, ...) OPTION_##id,
+    OPTIONS(X) OPTION_COUNT
+#undef X
+} OptionId;
+
+#define ON(command) (1U << COMMAND_##command)
+enum {
+    MANY = INT32_MAX
+};
+
+typedef struct Given {
+    OptionId id;
+    const char *argument;
+} Given;
+
+/* One call of the program. */
+typedef struct Cli {
+    CommandId command;
+    char **operands;
+    int operand_count;
+    const char *option[OPTION_COUNT]; /* the last argument given; "" for a flag; else NULL */
+    Given *given;                     /* all options, in order, for those that repeat */
+    size_t given_count;
+
+    ct_engine *engine;
+    ct_run *run;
+    ct_options options;
+    ct_folders *folders;
+    ct_bundle_file *bundle;
+    ct_template *compiled;
+    ct_text source; /* of `compiled`, unless that came from a bundle */
+} Cli;
+
+typedef struct Command {
+    const char *name, *operands, *summary;
+    int least, most;
+    Status (*run)(Cli *cli);
+} Command;
+
+typedef struct Option {
+    const char *name, *argument, *summary;
+    unsigned commands;
+    char letter;
+} Option;
+
+extern const Command cli_commands[COMMAND_COUNT];
+extern const Option cli_options[OPTION_COUNT];
+
+#define X(id, name, ...) Status cli_##name(Cli *cli);
+COMMANDS(X)
+#undef X
+
+/* ---- options.c ---- */
+
+/* Reads the command, its options and its operands. */
+Status cli_parse(Cli *cli, int argc, char **argv);
+/* Finds a command by name, or reports it. */
+Status cli_find_command(Cli *cli, const char *name, CommandId *command);
+/* The position of an option's argument among those that its row lists; 0 if it was not given. */
+int cli_choice(const Cli *cli, OptionId id);
+/* Puts the language options, the clock and the limits into effect. */
+Status cli_apply_options(Cli *cli);
+/* Reports wrong usage. */
+Status cli_usage(const Cli *cli, const char *format, ...) CT_PRINTF(2);
+
+/* ---- io.c ---- */
+
+/* Reports the run's last error, and recovers from it. */
+Status cli_report(const Cli *cli);
+/* Writes to standard output, or to the file that -o names. */
+Status cli_print(const Cli *cli, ct_text text);
+Status cli_print_value(const Cli *cli, ct_value string);
+/* Prints a value as a line of JSON. */
+Status cli_print_json(const Cli *cli, ct_value value);
+/* Sets `cli->compiled`, from a file or from --bundle, and sets up where its includes come from. */
+bool cli_load_template(Cli *cli, const char *path);
+/* The variables: those of a data file, if `path` is not NULL, and those of -D. */
+ct_value cli_load_data(const Cli *cli, const char *path);
+/* Adds the intrinsics of --declare. */
+bool cli_declare(Cli *cli);
+
+static inline const char *cli_operand(const Cli *cli, int index) {
+    return index < cli->operand_count ? cli->operands[index] : NULL;
+}
+
+#endif

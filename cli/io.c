@@ -1,0 +1,93 @@
+/* Reading templates and data, and writing results and errors. */
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+Status cli_report(const Cli *cli) {
+    const ct_error *error = ct_last_error(cli->run);
+    fprintf(stderr, "%s%s", error->name[0] ? "" : "cantrip: ", error->report);
+    ct_recover(cli->run);
+    return STATUS_FAILED;
+}
+
+Status cli_print(const Cli *cli, ct_text text) {
+    const char *path = cli->option[OPTION_OUTPUT];
+    if (path && strcmp(path, "-") != 0)
+        return ct_write_file(cli->run, path, text) ? STATUS_DONE : cli_report(cli);
+    /* `main` reports a stream that failed. */
+    return fwrite(text.bytes, 1, text.length, stdout) == text.length ? STATUS_DONE : STATUS_FAILED;
+}
+
+Status cli_print_value(const Cli *cli, ct_value string) {
+    return ct_failed(string) ? cli_report(cli) : cli_print(cli, ct_text_of(string));
+}
+
+Status cli_print_json(const Cli *cli, ct_value value) {
+    ct_text json = ct_text_of(ct_to_json(cli->run, value));
+    return ct_has_failed(cli->run)
+               ? cli_report(cli)
+               : cli_print_value(cli, ct_format(cli->run, "%.*s\n", (int)json.length, json.bytes));
+}
+
+static bool open_folders(Cli *cli, const char *template_path) {
+    const char **paths = ct_allocate(cli->run, (cli->given_count + 1) * sizeof *paths);
+    char *folder = ct_allocate(cli->run, strlen(template_path) + 1);
+    if (!paths || !folder)
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < cli->given_count; i++)
+        if (cli->given[i].id == OPTION_INCLUDE)
+            paths[count++] = cli->given[i].argument;
+    stpcpy(folder, template_path);
+    if (count == 0)
+        paths[count++] = dirname(folder);
+    if (!(cli->folders = ct_folders_open(cli->run, paths, count)))
+        return false;
+    ct_loader loader = ct_folders_loader(cli->folders);
+    ct_set_loader(cli->engine, &loader);
+    return true;
+}
+
+bool cli_load_template(Cli *cli, const char *path) {
+    if (cli->option[OPTION_BUNDLE]) {
+        if (!(cli->bundle = ct_bundle_file_open(cli->run, cli->option[OPTION_BUNDLE])))
+            return false;
+        ct_set_bundle(cli->engine, ct_bundle_of(cli->bundle));
+        return (cli->compiled = ct_get_template(cli->run, path, NULL)) != NULL;
+    }
+    cli->source = ct_read_file(cli->run, path, ct_run_limits(cli->run)->source, "source");
+    if (!cli->source.bytes || !open_folders(cli, path))
+        return false;
+    cli->compiled = ct_compile(cli->run, strcmp(path, "-") == 0 ? "<stdin>" : path,
+                               cli->source.bytes, cli->source.length, &cli->options);
+    return cli->compiled != NULL;
+}
+
+static bool define(ct_run *run, ct_value data, const char *definition) {
+    const char *text = strchr(definition, '=') + 1;
+    bool is_json = text[-2] == ':';
+    ct_value name = ct_string(run, definition, (size_t)(text - definition) - 1 - is_json);
+    ct_value value = is_json ? ct_parse_json(run, "-D", text, strlen(text)) : ct_cstring(run, text);
+    if (!ct_failed(value) && ct_put(run, data, name, value))
+        return true;
+    ct_fail_in(run, "-D", (ct_text){0}, 0);
+    return false;
+}
+
+ct_value cli_load_data(const Cli *cli, const char *path) {
+    ct_run *run = cli->run;
+    ct_value data = path ? ct_read_data(run, path) : ct_none();
+    if (ct_type_of(data) == CT_NONE)
+        data = ct_map(run);
+    if (!ct_failed(data) && !ct_is_mapping(data)) {
+        data = ct_fail_as(run, CT_ERROR_DATA, "the data must be a mapping of variables, not %s",
+                          ct_type_name(data));
+        ct_fail_in(run, path, (ct_text){0}, 0);
+    }
+    for (size_t i = 0; i < cli->given_count && !ct_failed(data); i++)
+        if (cli->given[i].id == OPTION_DEFINE && !define(run, data, cli->given[i].argument))
+            data = ct_bare(CT_FAILED);
+    return data;
+}

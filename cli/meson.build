@@ -1,0 +1,11 @@
+cli_sources = files(
+  'bench.c',
+  'compile.c',
+  'declare.c',
+  'help.c',
+  'io.c',
+  'main.c',
+  'options.c',
+  'render.c',
+  'sources.c',
+)

@@ -1,0 +1,227 @@
+/* Reading the command line. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "cli/cli.h"
+
+/* getopt's number for the first long option, clear of all letters. */
+enum {
+    FIRST_LONG = 256
+};
+/* The compiler and the VM recurse, and this many levels fit in the usual 8 MiB of stack. */
+enum {
+    DEEPEST = 3000
+};
+
+const Command cli_commands[COMMAND_COUNT] = {
+#define X(id, name, operands, least, most, summary) \
+    {#name, operands, summary, least, most, cli_##name},
+    COMMANDS(X)
+#undef X
+};
+
+const Option cli_options[OPTION_COUNT] = {
+#define X(id, name, letter, argument, commands, summary) \
+    {name, argument, summary, commands, letter},
+    OPTIONS(X)
+#undef X
+};
+
+Status cli_usage(const Cli *cli, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("cantrip: error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    if (cli->command < COMMAND_COUNT)
+        fprintf(stderr, "\nSee 'cantrip %s --help'.\n", cli_commands[cli->command].name);
+    else
+        fputs("\nSee 'cantrip --help'.\n", stderr);
+    return STATUS_USAGE;
+}
+
+static Status refuse_word(Cli *cli, const char *what, const char *word, ct_value known) {
+    ct_value wanted = ct_string(cli->run, word, strcspn(word, "="));
+    ct_items names = ct_items_of(cli->run, known);
+    ct_fail(cli->run, "unknown %s '%s'", what, word);
+    ct_suggest_among(cli->run, wanted, names);
+    return cli_usage(cli, "%s", ct_last_error(cli->run)->message);
+}
+
+Status cli_find_command(Cli *cli, const char *name, CommandId *command) {
+    ct_value known = ct_list(cli->run);
+    for (int id = 0; id < COMMAND_COUNT; id++) {
+        if (strcmp(name, cli_commands[id].name) == 0) {
+            *command = (CommandId)id;
+            return STATUS_DONE;
+        }
+        ct_append(cli->run, known, ct_cstring(cli->run, cli_commands[id].name));
+    }
+    return refuse_word(cli, "command", name, known);
+}
+
+static bool applies(const Cli *cli, int id) {
+    return cli_options[id].commands & 1U << cli->command;
+}
+
+static Status refuse_option(Cli *cli, const char *word) {
+    if (optopt >= FIRST_LONG)
+        return cli_usage(cli, "--%s takes no argument", cli_options[optopt - FIRST_LONG].name);
+    if (optopt)
+        return cli_usage(cli, "unknown option '-%c'", optopt);
+    ct_value known = ct_list(cli->run);
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (applies(cli, id))
+            ct_append(cli->run, known, ct_format(cli->run, "--%s", cli_options[id].name));
+    return refuse_word(cli, "option", word, known);
+}
+
+/* The position of a word among "a|b|c", or -1. */
+static int position_among(const char *choices, const char *word) {
+    for (int position = 0; *choices; position++) {
+        size_t length = strcspn(choices, "|");
+        if (strlen(word) == length && strncmp(choices, word, length) == 0)
+            return position;
+        choices += length + (choices[length] == '|');
+    }
+    return -1;
+}
+
+int cli_choice(const Cli *cli, OptionId id) {
+    return cli->option[id] ? position_among(cli_options[id].argument, cli->option[id]) : 0;
+}
+
+static Status take_option(Cli *cli, int found) {
+    int id = found >= FIRST_LONG ? found - FIRST_LONG : 0;
+    while (found < FIRST_LONG && (cli_options[id].letter != found || !applies(cli, id)))
+        id++;
+    const Option *option = &cli_options[id];
+    cli->option[id] = optarg ? optarg : "";
+    cli->given[cli->given_count++] = (Given){(OptionId)id, cli->option[id]};
+    if (option->argument && strchr(option->argument, '|') && cli_choice(cli, (OptionId)id) < 0)
+        return cli_usage(cli, "--%s takes %s, not '%s'", option->name, option->argument, optarg);
+    if (id == OPTION_DEFINE && (!strchr(cli->option[id], '=') || strspn(cli->option[id], ":=")))
+        return cli_usage(cli, "-D takes NAME=TEXT or NAME:=JSON, not '%s'", optarg);
+    return STATUS_DONE;
+}
+
+static Status read_options(Cli *cli, int argc, char **argv) {
+    struct option longs[OPTION_COUNT + 1] = {0}, *next_long = longs;
+    char letters[OPTION_COUNT * 2 + 2] = ":", *next_letter = letters + 1;
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        const Option *option = &cli_options[id];
+        if (!applies(cli, id))
+            continue;
+        *next_long++ =
+            (struct option){option->name, option->argument != NULL, NULL, FIRST_LONG + id};
+        if (option->letter)
+            next_letter +=
+                sprintf(next_letter, "%c%s", option->letter, option->argument ? ":" : "");
+    }
+    Status status = STATUS_DONE;
+    for (int found;
+         status == STATUS_DONE && (found = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+        if (found == ':')
+            return cli_usage(cli, "%s needs an argument", argv[optind - 1]);
+        status = found == '?' ? refuse_option(cli, argv[optind - 1]) : take_option(cli, found);
+    }
+    cli->operands = argv + optind;
+    cli->operand_count = argc - optind;
+    return status;
+}
+
+Status cli_parse(Cli *cli, int argc, char **argv) {
+    if (argc < 2)
+        return cli_usage(cli, "no command was given");
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("cantrip %s\n", ct_version());
+        return STATUS_DONE;
+    }
+    bool wants_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
+    Status status = cli_find_command(cli, wants_help ? "help" : argv[1], &cli->command);
+    if (status != STATUS_DONE || (status = read_options(cli, argc - 1, argv + 1)) != STATUS_DONE)
+        return status;
+    const Command *command = &cli_commands[cli->command];
+    if (!cli->option[OPTION_HELP] &&
+        (cli->operand_count < command->least || cli->operand_count > command->most))
+        return cli_usage(cli, "expected: cantrip %s %s", command->name, command->operands);
+    return STATUS_DONE;
+}
+
+/* A count, where K, M and G are powers of 1024. */
+static Status read_limit(const Cli *cli, OptionId id, uint64_t *limit, uint64_t most) {
+    const char *text = cli->option[id];
+    if (!text)
+        return STATUS_DONE;
+    char *unit;
+    errno = 0;
+    uint64_t number = strtoull(text, &unit, 10);
+    int power = position_among("|K|M|G|KiB|MiB|GiB", unit),
+        shift = power > 0 ? ((power - 1) % 3 + 1) * 10 : 0;
+    if (errno || *text < '0' || *text > '9' || power < 0 || number > most >> shift)
+        return cli_usage(
+            cli, "--%s takes a whole number up to %llu, with K, M or G if you like; not '%s'",
+            cli_options[id].name, (unsigned long long)most, text);
+    *limit = number << shift;
+    return STATUS_DONE;
+}
+
+static Status apply_limits(const Cli *cli) {
+    ct_limits *limits = ct_run_limits(cli->run);
+    const struct {
+        OptionId id;
+        uint64_t *limit, most;
+    } rows[] = {
+        {OPTION_MAX_SOURCE, &limits->source, 1 << 30},
+        {OPTION_MAX_DATA, &limits->data, INT64_MAX},
+        {OPTION_MAX_NESTING, &limits->nesting, DEEPEST},
+        {OPTION_MAX_DEPTH, &limits->depth, DEEPEST},
+        {OPTION_MAX_STEPS, &limits->steps, INT64_MAX},
+        {OPTION_MAX_MEMORY, &limits->memory, INT64_MAX},
+    };
+    Status status = STATUS_DONE;
+    for (size_t i = 0; i < sizeof rows / sizeof *rows && status == STATUS_DONE; i++)
+        status = read_limit(cli, rows[i].id, rows[i].limit, rows[i].most);
+    return status;
+}
+
+static Status apply_clock(const Cli *cli) {
+    const char *text = cli->option[OPTION_NOW];
+    if (!text)
+        return STATUS_DONE;
+    struct tm moment = {.tm_isdst = -1};
+    const char *rest = strptime(text, "%Y-%m-%d", &moment);
+    if (rest && (*rest == 'T' || *rest == ' '))
+        rest = strptime(rest + 1, "%H:%M:%S", &moment);
+    int day = moment.tm_mday;
+    time_t seconds = mktime(&moment); /* which turns February 30 into a day of March */
+    if (!rest || *rest || moment.tm_mday != day)
+        return cli_usage(cli, "--now takes a time such as 2026-08-04T14:30:25, not '%s'", text);
+    ct_set_now(cli->run, seconds);
+    return STATUS_DONE;
+}
+
+Status cli_apply_options(Cli *cli) {
+    cli->options = (ct_options){
+        .dialect = (ct_dialect)cli_choice(cli, OPTION_DIALECT),
+        .strict = cli->option[OPTION_STRICT],
+        .trim_blocks = cli->option[OPTION_TRIM_BLOCKS],
+        .lstrip_blocks = cli->option[OPTION_LSTRIP_BLOCKS],
+        .keep_trailing_newline = cli->option[OPTION_KEEP_NEWLINE],
+        .autoescape = cli->option[OPTION_AUTOESCAPE],
+        .unoptimized = cli->option[OPTION_UNOPTIMIZED],
+    };
+    /* Silently ignoring one of these would give text that the user did not ask for. */
+    for (int id = OPTION_DIALECT; cli->option[OPTION_BUNDLE] && id <= OPTION_INCLUDE; id++)
+        if (cli->option[id])
+            return cli_usage(cli,
+                             "--%s does not go with --bundle, whose templates are already compiled",
+                             cli_options[id].name);
+    Status status = apply_limits(cli);
+    return status == STATUS_DONE ? apply_clock(cli) : status;
+}

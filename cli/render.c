@@ -1,0 +1,61 @@
+/* `cantrip render` and `cantrip disasm`. */
+#include <string.h>
+
+#include "cli/cli.h"
+
+static Status print_result(const Cli *cli) {
+    static const char *const views[] = {"text", "history", "display"};
+    ct_run *run = cli->run;
+    if (!cli->option[OPTION_JSON])
+        return cli_print(cli, ct_output(run, (ct_view)cli_choice(cli, OPTION_VIEW)));
+    ct_value result = ct_map(run);
+    for (int view = CT_TEXT; view <= CT_DISPLAY; view++) {
+        ct_text text = ct_output(run, (ct_view)view);
+        ct_set(run, result, views[view], ct_string(run, text.bytes, text.length));
+    }
+    ct_set(run, result, "events", ct_list(run));
+    return cli_print_json(cli, result);
+}
+
+Status cli_render(Cli *cli) {
+    const char *data_path = cli_operand(cli, 1);
+    if (data_path && strcmp(data_path, "-") == 0 && strcmp(cli->operands[0], "-") == 0)
+        return cli_usage(cli, "only one of TEMPLATE and DATA can be standard input");
+    if (!cli_load_template(cli, cli->operands[0]) ||
+        !ct_render(cli->run, cli->compiled, cli_load_data(cli, data_path)))
+        return cli_report(cli);
+    return print_result(cli);
+}
+
+static Status list_bundle(Cli *cli, const char *path) {
+    ct_run *run = cli->run;
+    cli->bundle = ct_bundle_file_open(run, path);
+    ct_value names =
+        cli->bundle ? ct_bundle_names(run, ct_bundle_of(cli->bundle)) : ct_bare(CT_FAILED);
+    if (ct_failed(names))
+        return cli_report(cli);
+    ct_items items = ct_items_of(run, names);
+    ct_value parts = ct_list(run);
+    for (size_t i = 0; i < items.count; i++) {
+        const char *name = ct_to_cstring(run, items.values[i]);
+        ct_template *compiled = name ? ct_bundle_load(run, ct_bundle_of(cli->bundle), name) : NULL;
+        if (!compiled)
+            return cli_report(cli);
+        ct_append(run, parts, ct_format(run, "%s== %s\n", i ? "\n" : "", name));
+        ct_append(run, parts, ct_disassemble(run, compiled));
+        ct_template_release(compiled);
+    }
+    return cli_print_value(cli, ct_call_intrinsic(run, CT_FILTER, "join",
+                                                  &(ct_arguments){.values = &parts, .count = 1}));
+}
+
+Status cli_disasm(Cli *cli) {
+    const char *path = cli->operands[0], *extension = strrchr(path, '.');
+    if (!cli_declare(cli))
+        return cli_report(cli);
+    if (!cli->option[OPTION_BUNDLE] && extension && strcmp(extension, ".ctb") == 0)
+        return list_bundle(cli, path);
+    return cli_load_template(cli, path)
+               ? cli_print_value(cli, ct_disassemble(cli->run, cli->compiled))
+               : cli_report(cli);
+}

@@ -1,0 +1,191 @@
+/* Emitting instructions, and the tables that their operands refer to. */
+#include "compiler/compiler.h"
+
+#include "runtime/text.h"
+
+static void append(Compiler *compiler, Instruction instruction, Place place) {
+    (void)PUSH(compiler->run, compiler->unit->code, (Emitted){instruction, place});
+}
+
+void ct_emit(Compiler *compiler, Opcode opcode, int mode, int32_t a, int32_t b, int32_t c,
+             int32_t label) {
+    ct_flush_text(compiler);
+    append(compiler, (Instruction){(uint16_t)opcode, (uint16_t)mode, a, b, c, label},
+           compiler->place);
+}
+
+int32_t ct_new_label(Compiler *compiler) {
+    return PUSH(compiler->run, compiler->labels, 0) ? (int32_t)compiler->labels.count - 1 : 0;
+}
+
+void ct_place_label(Compiler *compiler, int32_t label) {
+    ct_flush_text(compiler);
+    if (!compiler->run->failed)
+        compiler->labels.items[label] = (int32_t)compiler->unit->code.count;
+}
+
+/* ---- Text and constants ---- */
+
+static int32_t add_constant(Compiler *compiler, ct_value value) {
+    return PUSH(compiler->run, compiler->constants, value) ? -(int32_t)compiler->constants.count
+                                                           : EMPTY_TEXT;
+}
+
+void ct_emit_text(Compiler *compiler, ct_value text) {
+    Unit *unit = compiler->unit;
+    if (!is_string(text) || size_of(text) == 0)
+        return;
+    /* Spans count lines from where a text starts, so only text that stays on a line is merged. */
+    if (!compiler->optimizes || compiler->place.line != unit->text_place.line)
+        ct_flush_text(compiler);
+    if (is_string(unit->text)) {
+        unit->text = ct_concatenate(compiler->run, (ct_value[]){unit->text, text}, 2);
+    } else {
+        unit->text = text;
+        unit->text_place = compiler->place;
+    }
+}
+
+int32_t ct_take_text(Compiler *compiler) {
+    ct_value text = compiler->unit->text;
+    compiler->unit->text = ct_undefined();
+    return is_string(text) ? add_constant(compiler, text) : EMPTY_TEXT;
+}
+
+void ct_flush_text(Compiler *compiler) {
+    if (is_string(compiler->unit->text))
+        append(compiler, (Instruction){.opcode = OP_TEXT, .a = ct_take_text(compiler)},
+               compiler->unit->text_place);
+}
+
+static Word **slot_for(const Compiler *compiler, ct_value text) {
+    size_t mask = compiler->word_capacity - 1;
+    size_t at = ct_hash_bytes(text.as.bytes, size_of(text), compiler->run->seed) & mask;
+    while (compiler->words[at] && !same_string(compiler->words[at]->text, text))
+        at = (at + 1) & mask;
+    return &compiler->words[at];
+}
+
+static bool grow_words(Compiler *compiler) {
+    Word **old = compiler->words;
+    size_t old_capacity = compiler->word_capacity, capacity = old ? old_capacity * 4 : 128;
+    Word **words = allocate_array(compiler->run, capacity, sizeof(Word *));
+    if (!words)
+        return false;
+    compiler->words = memset(words, 0, capacity * sizeof(Word *));
+    compiler->word_capacity = capacity;
+    for (size_t i = 0; old && i < old_capacity; i++)
+        if (old[i])
+            *slot_for(compiler, old[i]->text) = old[i];
+    return true;
+}
+
+Word *ct_word(Compiler *compiler, ct_value text) {
+    if (compiler->word_count * 2 < compiler->word_capacity || grow_words(compiler)) {
+        Word **slot = slot_for(compiler, text);
+        if (!*slot && (*slot = allocate(compiler->run, sizeof **slot))) {
+            **slot = (Word){.text = text};
+            compiler->word_count++;
+        }
+        if (*slot)
+            return *slot;
+    }
+    compiler->spare_word = (Word){.text = text};
+    return &compiler->spare_word;
+}
+
+static int32_t constant_of(Compiler *compiler, Word *word) {
+    if (!word->constant)
+        word->constant = add_constant(compiler, word->text);
+    return word->constant;
+}
+
+int32_t ct_constant(Compiler *compiler, ct_value value) {
+    return is_string(value) ? constant_of(compiler, ct_word(compiler, value))
+                            : add_constant(compiler, value);
+}
+
+/* ---- Links ---- */
+
+int32_t ct_link(Compiler *compiler, LinkKind kind, ct_value name, unsigned flags) {
+    ct_run *run = compiler->run;
+    Word *word = ct_word(compiler, name);
+    if (!word->links[kind]) {
+        Link link = ct_resolve_link(run->registry, kind, name, compiler->options->dialect);
+        bool exists = link.rows[0] || link.rows[1] || link.rows[2];
+        LinkRecord record = {(uint16_t)kind, exists ? LINK_NEEDED : 0, constant_of(compiler, word)};
+        if (!PUSH(run, compiler->links, record))
+            return 0;
+        word->links[kind] = (int32_t)compiler->links.count;
+    }
+    compiler->links.items[word->links[kind] - 1].flags |= (uint16_t)flags;
+    return word->links[kind] - 1;
+}
+
+bool ct_may_inline(Compiler *compiler, ct_intrinsic_kind kind, ct_value name) {
+    const Binding *row =
+        ct_registry_find(compiler->run->registry, kind, name, compiler->options->dialect);
+    if (!compiler->optimizes || !row || !row->is_standard)
+        return false;
+    ct_link(compiler,
+            kind == CT_FILTER ? LINK_FILTER
+            : kind == CT_TEST ? LINK_TEST
+                              : LINK_METHOD,
+            name, LINK_INLINED);
+    return true;
+}
+
+/* ---- Lists of operands ---- */
+
+void ct_push_operand(Compiler *compiler, int32_t operand) {
+    (void)PUSH(compiler->run, compiler->pending, operand);
+}
+
+int32_t ct_finish_list(Compiler *compiler, size_t start, size_t named) {
+    ct_run *run = compiler->run;
+    size_t offset = compiler->operands.count, total = compiler->pending.count - start;
+    compiler->pending.count = start;
+    if (run->failed || (total == 0 && offset > 0))
+        return EMPTY_LIST;
+    bool pushed = PUSH(run, compiler->operands, (int32_t)(total - named * 2)) &&
+                  PUSH(run, compiler->operands, (int32_t)named);
+    for (size_t i = 0; pushed && i < total; i++)
+        pushed = PUSH(run, compiler->operands, compiler->pending.items[start + i]);
+    return (int32_t)offset;
+}
+
+/* ---- Registers and functions ---- */
+
+int32_t ct_new_registers(Compiler *compiler, int32_t count) {
+    Unit *unit = compiler->unit;
+    unit->free_register += count;
+    if ((uint32_t)unit->free_register > unit->function.registers)
+        unit->function.registers = (uint32_t)unit->free_register;
+    return unit->free_register - count;
+}
+
+void ct_free_registers(Compiler *compiler, int32_t first) {
+    Unit *unit = compiler->unit;
+    unit->free_register = first > unit->pinned ? first : unit->pinned;
+}
+
+bool ct_begin_unit(Compiler *compiler, FunctionKind kind, int32_t name) {
+    Unit *unit = allocate(compiler->run, sizeof *unit);
+    if (!unit || !PUSH(compiler->run, compiler->units, unit))
+        return false;
+    Unit *parent = kind == FUNCTION_BLOCK ? NULL : compiler->unit;
+    *unit = (Unit){.parent = parent,
+                   .index = (int32_t)compiler->units.count - 1,
+                   .function = {.kind = (uint16_t)kind,
+                                .name = name,
+                                .parent = parent ? (uint32_t)parent->index : 0}};
+    compiler->unit = unit;
+    return true;
+}
+
+int32_t ct_end_unit(Compiler *compiler, Unit *outer, int32_t result) {
+    int32_t index = compiler->unit->index;
+    EMIT(RETURN, 0, result);
+    compiler->unit = outer;
+    return index;
+}

@@ -1,0 +1,90 @@
+/* Statements that reach other templates: block, extends, include and import. */
+#include "compiler/compiler.h"
+
+#include "runtime/unicode.h"
+
+static void check_block(Compiler *compiler, const Node *node) {
+    Word *word = ct_word(compiler, node->value);
+    if (word->is_block)
+        COMPILE_ERROR(compiler, node, "the block '%.*s' is defined twice",
+                      STRING_ARGS(node->value));
+    word->is_block = true;
+    for (const Node *part = node->child[0]; part && (node->variant & BLOCK_REQUIRED);
+         part = part->next)
+        if (part->kind != NODE_TEXT || size_of(trimmed(part->value)) > 0)
+            COMPILE_ERROR(compiler, part,
+                          "a required block may hold only comments and white space");
+}
+
+void ct_compile_block(Compiler *compiler, const Node *node) {
+    check_block(compiler, node);
+    Unit *outer = compiler->unit;
+    Setting setting = compiler->setting;
+    int32_t name = ct_constant(compiler, node->value);
+    if (!ct_begin_unit(compiler, FUNCTION_BLOCK, name))
+        return;
+    compiler->setting =
+        (Setting){.escaping = compiler->options->autoescape ? ESCAPING_ON : ESCAPING_OFF,
+                  .is_captured = true,
+                  .is_in_loop = setting.is_in_loop,
+                  .block = name};
+    ct_compile_scoped(compiler, node, node->child[0]);
+    compiler->setting = setting;
+    int32_t function = ct_end_unit(compiler, outer, EMPTY_TEXT);
+
+    /* A child's blocks run where its parent puts them. */
+    Extended extended = setting.is_top_level ? compiler->extended : EXTENDED_NO;
+    if (extended == EXTENDED_YES)
+        return;
+    int32_t skip = ct_new_label(compiler);
+    compiler->place = node->place;
+    if (extended)
+        EMIT(IF_EXTENDED, 0, 0, 0, 0, skip);
+    EMIT(BLOCK, (node->variant & BLOCK_REQUIRED) != 0, function,
+         node->variant & BLOCK_SCOPED ? ct_list_variables(compiler) : EMPTY_LIST);
+    ct_place_label(compiler, skip);
+}
+
+void ct_compile_extends(Compiler *compiler, const Node *node) {
+    if (!compiler->setting.is_top_level)
+        COMPILE_ERROR(compiler, node, "'extends' must be at the top level, or in an 'if' there");
+    EMIT(EXTENDS, 0, ct_compile_value(compiler, node->child[0]));
+    if (compiler->extended != EXTENDED_YES)
+        compiler->extended = compiler->setting.is_conditional ? EXTENDED_PERHAPS : EXTENDED_YES;
+}
+
+static int32_t context_of(Compiler *compiler, const Node *node) {
+    return node->variant & WITH_CONTEXT ? ct_list_variables(compiler) : EMPTY_LIST;
+}
+
+static int mode_of(const Node *node) {
+    return (node->variant & WITH_CONTEXT ? LOAD_WITH_CONTEXT : 0) |
+           (node->variant & IGNORE_MISSING ? LOAD_IF_PRESENT : 0);
+}
+
+void ct_compile_include(Compiler *compiler, const Node *node) {
+    int32_t name = ct_compile_value(compiler, node->child[0]);
+    compiler->place = node->child[0]->place;
+    EMIT(INCLUDE, mode_of(node), name, context_of(compiler, node));
+}
+
+void ct_compile_import(Compiler *compiler, const Node *node) {
+    int32_t name = ct_compile_value(compiler, node->child[0]);
+    int32_t module = node->kind == NODE_IMPORT ? ct_slot_of(compiler, node->value)
+                                               : ct_new_registers(compiler, 1);
+    compiler->place = node->child[0]->place;
+    EMIT(IMPORT, mode_of(node), module, name, context_of(compiler, node));
+    if (node->kind == NODE_IMPORT)
+        ct_note_set(compiler, node->value, true);
+    for (const Node *wanted = node->child[1]; wanted; wanted = wanted->next) {
+        ct_value alias = wanted->child[0]->value;
+        if (wanted->value.as.bytes[0] == '_')
+            COMPILE_ERROR(
+                compiler, wanted,
+                "a name that starts with an underscore is private, and cannot be imported");
+        compiler->place = wanted->place;
+        EMIT(ATTRIBUTE, 0, ct_slot_of(compiler, alias), module,
+             ct_constant(compiler, wanted->value));
+        ct_note_set(compiler, alias, true);
+    }
+}

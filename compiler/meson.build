@@ -1,0 +1,15 @@
+core_sources += files(
+  'arguments.c',
+  'compiler.c',
+  'condition.c',
+  'emit.c',
+  'expression.c',
+  'fold.c',
+  'inheritance.c',
+  'loop.c',
+  'macro.c',
+  'output.c',
+  'scope.c',
+  'section.c',
+  'statement.c',
+)

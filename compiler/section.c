@@ -1,0 +1,124 @@
+/* Lays the compiler's tables out as a section, and turns labels into distances. */
+#include "compiler/compiler.h"
+
+static bool jumps(const Instruction *instruction) {
+    return instruction->opcode != OP_DROPPED &&
+           ct_opcodes[instruction->opcode].operands[3] == OPERAND_JUMP;
+}
+
+/* The end of nested branches is a row of jumps, and one is enough. They all go forward. */
+static void shorten_jumps(const Compiler *compiler, Unit *unit) {
+    for (size_t i = unit->code.count; i-- > 0;) {
+        Instruction *jump = &unit->code.items[i].instruction;
+        if (!jumps(jump) || (size_t)compiler->labels.items[jump->d] <= i)
+            continue;
+        const Instruction *target = &unit->code.items[compiler->labels.items[jump->d]].instruction;
+        if (target->opcode == OP_JUMP)
+            jump->d = target->d;
+        if (jump->opcode == OP_JUMP && (size_t)compiler->labels.items[jump->d] == i + 1)
+            jump->opcode = OP_DROPPED;
+    }
+}
+
+/* Finds where each instruction will be once the dropped ones are gone. NULL on failure. */
+static int32_t *renumber(Compiler *compiler, Unit *unit) {
+    int32_t *positions = allocate_array(compiler->run, unit->code.count, sizeof *positions);
+    if (compiler->optimizes)
+        shorten_jumps(compiler, unit);
+    for (size_t i = 0; positions && i < unit->code.count; i++) {
+        positions[i] = (int32_t)unit->function.count;
+        unit->function.count += unit->code.items[i].instruction.opcode != OP_DROPPED;
+    }
+    return positions;
+}
+
+static void write_code(const Compiler *compiler, const Unit *unit, const int32_t *positions,
+                       Instruction *code, Place *places) {
+    for (size_t i = 0; i < unit->code.count; i++) {
+        Instruction instruction = unit->code.items[i].instruction;
+        if (instruction.opcode == OP_DROPPED)
+            continue;
+        if (jumps(&instruction))
+            instruction.d = positions[compiler->labels.items[instruction.d]] - positions[i];
+        code[positions[i]] = instruction;
+        places[positions[i]] = unit->code.items[i].place;
+    }
+}
+
+static bool has_text(ct_value value) {
+    return is_string(value) || is_type(value, CT_BIG_INTEGER);
+}
+
+static void write_constants(const Compiler *compiler, Constant *records, char *text) {
+    uint64_t offset = 0;
+    for (size_t i = 0; i < compiler->constants.count; i++) {
+        ct_value value = compiler->constants.items[i];
+        records[i] =
+            (Constant){.type = (uint16_t)ct_type_of(value), .content = (uint64_t)value.as.integer};
+        if (has_text(value)) {
+            records[i].size = (uint32_t)size_of(value);
+            records[i].content = offset;
+            copy_bytes(text + offset, value.as.bytes, size_of(value));
+            offset += size_of(value);
+        }
+    }
+    for (size_t i = 0; i < compiler->word_capacity; i++)
+        if (compiler->words[i] && compiler->words[i]->is_variable)
+            records[~compiler->words[i]->constant].flags = CONSTANT_IS_VARIABLE;
+}
+
+static SectionHeader make_header(const Compiler *compiler, uint32_t instructions, bool inherits) {
+    const ct_options *options = compiler->options;
+    SectionHeader header = {.dialect = (uint8_t)options->dialect};
+    header.flags =
+        (uint16_t)(options->strict * SECTION_STRICT | options->trim_blocks * SECTION_TRIM_BLOCKS |
+                   options->lstrip_blocks * SECTION_LSTRIP_BLOCKS |
+                   options->keep_trailing_newline * SECTION_KEEP_TRAILING_NEWLINE |
+                   options->autoescape * SECTION_AUTOESCAPE |
+                   options->unoptimized * SECTION_UNOPTIMIZED | inherits * SECTION_INHERITS);
+    header.counts[PART_CONSTANTS] = (uint32_t)compiler->constants.count;
+    header.counts[PART_PLACES] = header.counts[PART_CODE] = instructions;
+    header.counts[PART_FUNCTIONS] = (uint32_t)compiler->units.count;
+    header.counts[PART_LINKS] = (uint32_t)compiler->links.count;
+    header.counts[PART_OPERANDS] = (uint32_t)compiler->operands.count;
+    for (size_t i = 0; i < compiler->constants.count; i++)
+        if (has_text(compiler->constants.items[i]))
+            header.counts[PART_TEXT] += (uint32_t)size_of(compiler->constants.items[i]);
+    return header;
+}
+
+ct_text ct_assemble(Compiler *compiler, bool inherits) {
+    ct_run *run = compiler->run;
+    int32_t **positions = allocate_array(run, compiler->units.count, sizeof(int32_t *));
+    uint32_t instructions = 0;
+    for (size_t i = 0; positions && i < compiler->units.count; i++) {
+        Unit *unit = compiler->units.items[i];
+        positions[i] = renumber(compiler, unit);
+        unit->function.start = instructions;
+        instructions += unit->function.count;
+    }
+    SectionHeader header = make_header(compiler, instructions, inherits);
+    size_t offsets[PART_COUNT], size = sizeof header;
+    for (int part = 0; part < PART_COUNT; part++) {
+        offsets[part] = size;
+        size += (size_t)header.counts[part] * ct_part_sizes[part];
+    }
+    char *section = run->failed ? NULL : allocate(run, size);
+    if (!section)
+        return (ct_text){0};
+    memcpy(section, &header, sizeof header);
+    write_constants(compiler, (Constant *)(section + offsets[PART_CONSTANTS]),
+                    section + offsets[PART_TEXT]);
+    for (size_t i = 0; i < compiler->units.count; i++) {
+        const Unit *unit = compiler->units.items[i];
+        ((Function *)(section + offsets[PART_FUNCTIONS]))[i] = unit->function;
+        write_code(compiler, unit, positions[i],
+                   (Instruction *)(section + offsets[PART_CODE]) + unit->function.start,
+                   (Place *)(section + offsets[PART_PLACES]) + unit->function.start);
+    }
+    copy_bytes(section + offsets[PART_LINKS], (const char *)compiler->links.items,
+               compiler->links.count * sizeof(LinkRecord));
+    copy_bytes(section + offsets[PART_OPERANDS], (const char *)compiler->operands.items,
+               compiler->operands.count * sizeof(int32_t));
+    return (ct_text){section, size};
+}

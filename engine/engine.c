@@ -1,0 +1,72 @@
+/* Engines and runs. */
+#include "engine/engine.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "stdlib/library.h"
+
+const char *ct_version(void) {
+    return CT_VERSION;
+}
+
+static void *system_resize(void *data, void *block, size_t size) {
+    if (size)
+        return realloc(block, size);
+    free(block);
+    return NULL;
+}
+
+ct_engine *ct_engine_new(const ct_allocator *allocator) {
+    static const ct_allocator system_allocator = {system_resize, NULL};
+    allocator = allocator ? allocator : &system_allocator;
+    ct_engine *engine = heap_resize(allocator, NULL, sizeof *engine);
+    if (!engine)
+        return NULL;
+    *engine = (ct_engine){.allocator = *allocator, .cache.lock = PTHREAD_MUTEX_INITIALIZER};
+    if (getentropy(&engine->seed, sizeof engine->seed) == 0 &&
+        ct_add_standard_library(&engine->registry, allocator))
+        return engine;
+    ct_engine_free(engine);
+    return NULL;
+}
+
+void ct_engine_free(ct_engine *engine) {
+    if (!engine)
+        return;
+    ct_allocator allocator = engine->allocator;
+    ct_cache_clear(engine);
+    ct_registry_free(&engine->registry, &allocator);
+    pthread_mutex_destroy(&engine->cache.lock);
+    heap_free(&allocator, engine);
+}
+
+bool ct_define(ct_engine *engine, const ct_intrinsic *rows, size_t count) {
+    ct_cache_clear(engine);
+    return ct_registry_add(&engine->registry, &engine->allocator, rows, count, false);
+}
+
+void ct_set_loader(ct_engine *engine, const ct_loader *loader) {
+    ct_cache_clear(engine);
+    engine->loader = loader ? *loader : (ct_loader){0};
+}
+
+void ct_set_bundle(ct_engine *engine, const ct_bundle *bundle) {
+    ct_cache_clear(engine);
+    engine->bundle = bundle;
+}
+
+ct_run *ct_run_new(ct_engine *engine) {
+    ct_run *run = ct_run_open(&engine->allocator, engine->seed);
+    if (run) {
+        run->engine = engine;
+        run->registry = &engine->registry;
+        run->find_template = ct_find_included;
+    }
+    return run;
+}
+
+void ct_run_free(ct_run *run) {
+    if (run)
+        ct_run_close(run);
+}

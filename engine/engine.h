@@ -1,0 +1,31 @@
+/* The engine: what the runs of one host share. */
+#ifndef CT_ENGINE_ENGINE_H
+#define CT_ENGINE_ENGINE_H
+
+#include <pthread.h>
+
+#include "vm/program.h"
+
+enum {
+    CACHE_BUCKETS = 512
+};
+
+typedef struct Cache {
+    pthread_mutex_t lock;
+    struct CacheEntry *buckets[CACHE_BUCKETS];
+} Cache;
+
+struct ct_engine {
+    Registry registry;
+    ct_allocator allocator;
+    uint64_t seed;
+    ct_loader loader;
+    const ct_bundle *bundle;
+    Cache cache;
+};
+
+void ct_cache_clear(ct_engine *engine);
+/* Finds a template for a render in progress: see `find_template` in run.h. */
+const ct_template *ct_find_included(ct_run *run, ct_value name);
+
+#endif

@@ -1,0 +1,5 @@
+core_sources += files(
+  'engine.c',
+  'render.c',
+  'templates.c',
+)

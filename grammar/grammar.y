@@ -1,0 +1,367 @@
+// The grammar of templates. The lexer has already decided which words are keywords, and has
+// joined `{%` with the tag's name.
+
+%name ct_lemon_
+%token_prefix TOKEN_
+%token_type {Token}
+%default_type {Node *}
+%extra_context {Parser *parser}
+%stack_size 0
+
+%include {
+#include <stdlib.h>
+
+#include "grammar/parser.h"
+#include "runtime/arithmetic.h"
+
+/* Lemon's template has variables that only some grammars use. */
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#define YYNOERRORRECOVERY
+#define ct_lemon__ENGINEALWAYSONSTACK
+
+/* Lemon's stack grows in the arena. `p` is its parser, in the one function that allocates. */
+static void *grow_stack(Parser *parser, const void *old, size_t used, size_t size) {
+    void *grown = allocate(parser->run, size);
+    return grown && old ? memcpy(grown, old, used) : grown;
+}
+#define malloc(size) grow_stack(p->parser, NULL, 0, size)
+#define realloc(old, size) grow_stack(p->parser, old, (size_t)p->yystksz * sizeof(yyStackEntry), size)
+#define free(block) ((void)(block))
+
+#define NODE(kind, at, ...) NODE_(NODE_##kind, (at).place, __VA_ARGS__, NULL, NULL, NULL)
+#define NODE_(kind, place, a, b, c, ...) ct_node(parser, kind, place, a, b, c)
+#define NAMED(kind, token, a, b) ct_node_of(parser, NODE_##kind, token, a, b)
+#define CHAIN(kind, at, left, right) ct_node_chain(parser, NODE_##kind, (at).place, left, right)
+#define BINARY(name, at, left, right) with_variant(NODE(OPERATOR, at, left, right), OPERATOR_##name)
+#define NO_NODES ((Nodes){NULL, NULL})
+}
+
+%syntax_error { parser->is_stuck = true; }
+
+// The first precedence, lowest of all, makes a rule yield to any token that could extend it.
+%nonassoc YIELDS.
+%right IF ELSE.
+%left OR.
+%left AND.
+%right NOT.
+%left PLUS MINUS.
+%left TILDE.
+%left STAR SLASH SLASH_SLASH PERCENT.
+%left STAR_STAR.
+%left LEFT_PAREN.
+
+template ::= body(B). { parser->tree = ct_node(parser, NODE_TEMPLATE, (Place){1, 1}, B.first, NULL, NULL); }
+
+%type body {Nodes}
+body(A) ::= .                      { A = NO_NODES; }
+body(A) ::= body(A) statement(S).  { A = appended(A, S); }
+
+// Like Python, Jinja lets a colon end the head of a block.
+%type block {Nodes}
+block(A) ::= END_TAG body(B).       { A = B; }
+block(A) ::= COLON END_TAG body(B). { A = B; }
+
+// ---- Statements ----
+
+statement(A) ::= TEXT(T).                            { A = NAMED(TEXT, T, NULL, NULL); }
+statement(A) ::= BEGIN_PRINT(T) values(V) END_PRINT. { A = NODE(PRINT, T, V); }
+statement(A) ::= TAG_PRINT(T) END_TAG.               { A = NODE(PRINT, T, NULL); }
+statement(A) ::= TAG_PRINT(T) items(I) END_TAG.      { A = NODE(PRINT, T, I.first); }
+statement(A) ::= TAG_DO(T) values(V) END_TAG.        { A = NODE(DO, T, V); }
+statement(A) ::= TAG_BREAK(T) END_TAG.               { A = NODE(BREAK, T, NULL); }
+statement(A) ::= TAG_CONTINUE(T) END_TAG.            { A = NODE(CONTINUE, T, NULL); }
+
+statement(A) ::= branches(B) TAG_ENDIF END_TAG. { A = NODE(IF, *B.first, B.first); }
+statement(A) ::= branches(B) TAG_ELSE(T) block(E) TAG_ENDIF END_TAG. {
+    A = NODE(IF, *B.first, appended(B, NODE(BRANCH, T, NULL, E.first)).first);
+}
+%type branches {Nodes}
+branches(A) ::= TAG_IF(T) conditions(C) block(B).               { A = only(NODE(BRANCH, T, C, B.first)); }
+branches(A) ::= branches(A) TAG_ELIF(T) conditions(C) block(B). { A = appended(A, NODE(BRANCH, T, C, B.first)); }
+
+statement(A) ::= TAG_FOR(T) clause(C) recursive(R) block(B) otherwise(E) TAG_ENDFOR END_TAG. {
+    A = with_variant(NODE(FOR, T, C, B.first, E), R);
+}
+clause(A) ::= targets(T) IN conditions(I).                  { A = NODE(CLAUSE, *I, T, I); }
+clause(A) ::= targets(T) IN conditions(I) IF expression(F). { A = NODE(CLAUSE, *I, T, I, F); }
+%type recursive {bool}
+recursive(A) ::= .                  { A = false; }
+recursive(A) ::= RECURSIVE.         { A = true; }
+otherwise(A) ::= .                  { A = NULL; }
+otherwise(A) ::= TAG_ELSE block(B). { A = B.first; }
+
+statement(A) ::= TAG_SET(T) targets(X) ASSIGN values(V) END_TAG. { A = NODE(SET, T, X, V); }
+statement(A) ::= TAG_SET(T) targets(X) block(B) TAG_ENDSET END_TAG. {
+    A = NODE(SET_BLOCK, T, X, NULL, B.first);
+}
+statement(A) ::= TAG_SET(T) targets(X) PIPE filters(F) block(B) TAG_ENDSET END_TAG. {
+    A = NODE(SET_BLOCK, T, X, F, B.first);
+}
+statement(A) ::= TAG_FILTER(T) filters(F) block(B) TAG_ENDFILTER END_TAG. {
+    A = NODE(FILTER_BLOCK, T, F, B.first);
+}
+filters(A) ::= filter(A).
+filters(A) ::= filters(S) PIPE filter(F). { A = ct_node_attach(parser, S, F); }
+
+statement(A) ::= TAG_WITH(T) block(B) TAG_ENDWITH END_TAG.             { A = NODE(WITH, T, NULL, B.first); }
+statement(A) ::= TAG_WITH(T) bindings(S) block(B) TAG_ENDWITH END_TAG. { A = NODE(WITH, T, S.first, B.first); }
+%type bindings {Nodes}
+bindings(A) ::= binding(B).                   { A = only(B); }
+bindings(A) ::= bindings(A) COMMA binding(B). { A = appended(A, B); }
+binding(A) ::= targets(X) ASSIGN(T) expression(V). { A = NODE(SET, T, X, V); }
+
+statement(A) ::= TAG_AUTOESCAPE(T) expression(S) block(B) TAG_ENDAUTOESCAPE END_TAG. {
+    A = NODE(AUTOESCAPE, T, S, B.first);
+}
+statement(A) ::= TAG_GENERATION(T) block(B) TAG_ENDGENERATION END_TAG. { A = NODE(GENERATION, T, B.first); }
+
+statement(A) ::= TAG_MACRO NAME(N) LEFT_PAREN signature(P) block(B) TAG_ENDMACRO END_TAG. {
+    A = NAMED(MACRO, N, P, B.first);
+}
+statement(A) ::= TAG_CALL(T) caller(P) expression(C) block(B) TAG_ENDCALL END_TAG. {
+    A = NODE(CALL_BLOCK, T, P, B.first, C);
+}
+caller(A) ::= .                             { A = NULL; }
+caller(A) ::= CALLER_PAREN signature(P).    { A = P; }
+signature(A) ::= RIGHT_PAREN.               { A = NULL; }
+signature(A) ::= parameters(P) RIGHT_PAREN. { A = P.first; }
+%type parameters {Nodes}
+parameters(A) ::= parameter(P).                     { A = only(P); }
+parameters(A) ::= parameters(A) COMMA parameter(P). { A = appended(A, P); }
+parameter(A) ::= NAME(N).                           { A = NAMED(KEYWORD, N, NULL, NULL); }
+parameter(A) ::= keyword(A).
+
+// ---- Inheritance, includes and imports ----
+
+statement(A) ::= TAG_EXTENDS(T) expression(E) END_TAG. { A = NODE(EXTENDS, T, E); }
+statement(A) ::= named_block(A) END_TAG.
+statement(A) ::= named_block(A) NAME(N) END_TAG. {
+    if (!parser->run->failed && !same_string(N.value, A->value))
+        SYNTAX_ERROR(&parser->lexer, N.place, "expected '%.*s', the name of the block that ends here", STRING_ARGS(A->value));
+}
+named_block(A) ::= TAG_BLOCK NAME(N) scoped(S) required(R) block(B) TAG_ENDBLOCK. {
+    A = with_variant(NAMED(BLOCK, N, B.first, NULL), S | R);
+    A->holds = (A->holds & ~HOLDS_MACRO_NAME) | (S ? HOLDS_LOOP : 0);
+}
+%type scoped {int}
+%type required {int}
+scoped(A) ::= .           { A = 0; }
+scoped(A) ::= SCOPED.     { A = BLOCK_SCOPED; }
+required(A) ::= .         { A = 0; }
+required(A) ::= REQUIRED. { A = BLOCK_REQUIRED; }
+
+statement(A) ::= TAG_INCLUDE(T) expression(E) missing(M) END_TAG. {
+    A = with_variant(NODE(INCLUDE, T, E), M | WITH_CONTEXT);
+}
+statement(A) ::= TAG_INCLUDE(T) expression(E) missing(M) context(C) END_TAG. {
+    A = with_variant(NODE(INCLUDE, T, E), M | C);
+}
+statement(A) ::= TAG_IMPORT expression(E) AS NAME(N) import_end(C). {
+    A = with_variant(NAMED(IMPORT, N, E, NULL), C);
+}
+statement(A) ::= TAG_FROM(T) expression(E) IMPORT imports(I) import_end(C). {
+    A = with_variant(NODE(FROM, T, E, I.first), C);
+}
+statement(A) ::= TAG_FROM(T) expression(E) IMPORT imports(I) COMMA context(C) END_TAG. {
+    A = with_variant(NODE(FROM, T, E, I.first), C);
+}
+%type missing {int}
+%type context {int}
+%type import_end {int}
+missing(A) ::= .                { A = 0; }
+missing(A) ::= IGNORE_MISSING.  { A = IGNORE_MISSING; }
+context(A) ::= WITH_CONTEXT.    { A = WITH_CONTEXT; }
+context(A) ::= WITHOUT_CONTEXT. { A = 0; }
+import_end(A) ::= END_TAG.      { A = 0; }
+import_end(A) ::= context(A) END_TAG.
+%type imports {Nodes}
+imports(A) ::= import(I).                  { A = only(I); }
+imports(A) ::= imports(A) COMMA import(I). { A = appended(A, I); }
+import(A) ::= NAME(N).                     { A = NAMED(KEYWORD, N, ct_node_name(parser, N), NULL); }
+import(A) ::= NAME(N) AS NAME(L).          { A = NAMED(KEYWORD, N, ct_node_name(parser, L), NULL); }
+
+// ---- Targets of assignment ----
+
+targets(A) ::= target(A).
+targets(A) ::= target_list(L).           { A = NODE(TUPLE, *L.first, L.first); }
+targets(A) ::= target_list(L) target(T). { A = NODE(TUPLE, *L.first, appended(L, T).first); }
+%type target_list {Nodes}
+target_list(A) ::= target(T) COMMA.                { A = only(T); }
+target_list(A) ::= target_list(A) target(T) COMMA. { A = appended(A, T); }
+target(A) ::= NAME(N).                             { A = ct_node_name(parser, N); }
+target(A) ::= NAME(N) DOT NAME(M).                 { A = NAMED(MEMBER, M, ct_node_name(parser, N), NULL); }
+target(A) ::= LEFT_PAREN(T) RIGHT_PAREN.           { A = NODE(TUPLE, T, NULL); }
+target(A) ::= LEFT_PAREN targets(T) RIGHT_PAREN.   { A = T; }
+
+// ---- Expressions ----
+
+// One expression, or a tuple without parentheses.
+values(A) ::= expression(A).
+values(A) ::= items(I) COMMA.               { A = NODE(TUPLE, *I.first, I.first); }
+values(A) ::= items(I) COMMA expression(E). { A = NODE(TUPLE, *I.first, appended(I, E).first); }
+%type items {Nodes}
+items(A) ::= expression(E).                { A = only(E); }
+items(A) ::= items(A) COMMA expression(E). { A = appended(A, E); }
+
+// The same where `if` means something else.
+conditions(A) ::= logic(A).
+conditions(A) ::= condition_list(L).          { A = NODE(TUPLE, *L.first, L.first); }
+conditions(A) ::= condition_list(L) logic(E). { A = NODE(TUPLE, *L.first, appended(L, E).first); }
+%type condition_list {Nodes}
+condition_list(A) ::= logic(E) COMMA.                   { A = only(E); }
+condition_list(A) ::= condition_list(A) logic(E) COMMA. { A = appended(A, E); }
+
+expression(A) ::= logic(A).
+expression(A) ::= expression(Y) IF(T) logic(C).                    { A = NODE(CHOICE, T, C, Y); }
+expression(A) ::= expression(Y) IF(T) logic(C) ELSE expression(N). { A = NODE(CHOICE, T, C, Y, N); }
+
+logic(A) ::= sum(A).
+logic(A) ::= sum(L) relations(R).      { A = NODE(COMPARE, *R.first, L, R.first); }
+logic(A) ::= NOT(T) logic(E).          { A = NODE(NOT, T, E); }
+logic(A) ::= logic(L) AND(T) logic(R). { A = CHAIN(AND, T, L, R); }
+logic(A) ::= logic(L) OR(T) logic(R).  { A = CHAIN(OR, T, L, R); }
+
+%type relations {Nodes}
+relations(A) ::= relation(R).              { A = only(R); }
+relations(A) ::= relations(A) relation(R). { A = appended(A, R); }
+relation(A) ::= EQUAL(T) sum(E).         { A = with_variant(NODE(RELATION, T, E), COMPARE_EQUAL); }
+relation(A) ::= NOT_EQUAL(T) sum(E).     { A = with_variant(NODE(RELATION, T, E), COMPARE_NOT_EQUAL); }
+relation(A) ::= LESS(T) sum(E).          { A = with_variant(NODE(RELATION, T, E), COMPARE_LESS); }
+relation(A) ::= LESS_EQUAL(T) sum(E).    { A = with_variant(NODE(RELATION, T, E), COMPARE_LESS_EQUAL); }
+relation(A) ::= GREATER(T) sum(E).       { A = with_variant(NODE(RELATION, T, E), COMPARE_GREATER); }
+relation(A) ::= GREATER_EQUAL(T) sum(E). { A = with_variant(NODE(RELATION, T, E), COMPARE_GREATER_EQUAL); }
+relation(A) ::= IN(T) sum(E).            { A = with_variant(NODE(RELATION, T, E), COMPARE_IN); }
+relation(A) ::= NOT_IN(T) sum(E).        { A = with_variant(NODE(RELATION, T, E), COMPARE_NOT_IN); }
+
+sum(A) ::= signed(A).
+sum(A) ::= applied(A).
+sum(A) ::= sum(L) PLUS(T) sum(R).        { A = CHAIN(SUM, T, L, R); }
+sum(A) ::= sum(L) TILDE(T) sum(R).       { A = CHAIN(CONCATENATE, T, L, R); }
+sum(A) ::= sum(L) MINUS(T) sum(R).       { A = BINARY(SUBTRACT, T, L, R); }
+sum(A) ::= sum(L) STAR(T) sum(R).        { A = BINARY(MULTIPLY, T, L, R); }
+sum(A) ::= sum(L) SLASH(T) sum(R).       { A = BINARY(DIVIDE, T, L, R); }
+sum(A) ::= sum(L) SLASH_SLASH(T) sum(R). { A = BINARY(FLOOR_DIVIDE, T, L, R); }
+sum(A) ::= sum(L) PERCENT(T) sum(R).     { A = BINARY(MODULO, T, L, R); }
+sum(A) ::= sum(L) STAR_STAR(T) sum(R).   { A = BINARY(POWER, T, L, R); }
+
+// Filters and tests bind looser than a sign: `-x | abs` is the absolute value of `-x`.
+applied(A) ::= signed(S) application(P).  { A = ct_node_attach(parser, S, P); }
+applied(A) ::= applied(S) application(P). { A = ct_node_attach(parser, S, P); }
+applied(A) ::= applied(S) call(C).        { A = ct_node_attach(parser, S, C); }
+applied(A) ::= signed(S) IS NOT(T) test(P).  { A = NODE(NOT, T, ct_node_attach(parser, S, P)); }
+applied(A) ::= applied(S) IS NOT(T) test(P). { A = NODE(NOT, T, ct_node_attach(parser, S, P)); }
+application(A) ::= PIPE filter(F). { A = F; }
+application(A) ::= IS test(T).     { A = T; }
+
+filter(A) ::= dotted(N). [YIELDS]            { A = NAMED(FILTER, N, NULL, NULL); }
+filter(A) ::= dotted(N) call(C).             { A = NAMED(FILTER, N, NULL, C->child[1]); }
+test(A) ::= dotted(N). [YIELDS]              { A = NAMED(TEST, N, NULL, NULL); }
+test(A) ::= dotted(N) call(C).               { A = NAMED(TEST, N, NULL, C->child[1]); }
+test(A) ::= dotted(N) operand(O). [YIELDS]   { A = NAMED(TEST, N, NULL, O); }
+operand(A) ::= atom(A).
+operand(A) ::= operand(S) trailer(T).        { A = ct_node_attach(parser, S, T); }
+%type dotted {Token}
+dotted(A) ::= NAME(A).
+dotted(A) ::= dotted(A) DOT NAME(N).         { A = ct_token_join(parser, A, LITERAL("."), N); }
+
+signed(A) ::= postfix(A).
+signed(A) ::= MINUS(T) signed(E). { A = with_variant(NODE(SIGN, T, E), true); }
+signed(A) ::= PLUS(T) signed(E).  { A = NODE(SIGN, T, E); }
+
+postfix(A) ::= atom(A).
+postfix(A) ::= LEFT_PAREN values(V) RIGHT_PAREN. { A = V; }
+postfix(A) ::= LEFT_PAREN(T) RIGHT_PAREN.        { A = NODE(TUPLE, T, NULL); }
+postfix(A) ::= postfix(S) trailer(T).            { A = ct_node_attach(parser, S, T); }
+
+trailer(A) ::= call(A).
+trailer(A) ::= DOT NAME(N). { A = NAMED(MEMBER, N, NULL, NULL); }
+trailer(A) ::= DOT NUMBER(N). {
+    if (is_type(N.value, CT_FLOAT))
+        SYNTAX_ERROR(&parser->lexer, N.place, "expected a name or an index");
+    A = NODE(ITEM, N, NULL, NAMED(CONSTANT, N, NULL, NULL));
+}
+trailer(A) ::= LEFT_BRACKET(T) RIGHT_BRACKET. { A = NODE(ITEM, T, NULL, NODE(TUPLE, T, NULL)); }
+trailer(A) ::= LEFT_BRACKET(T) items(I) RIGHT_BRACKET. {
+    A = NODE(ITEM, T, NULL, I.first == I.last ? I.first : NODE(TUPLE, T, I.first));
+}
+trailer(A) ::= LEFT_BRACKET(T) bound(F) COLON bound(U) step(S) RIGHT_BRACKET. {
+    A = NODE(SLICE, T, NULL, appended(appended(only(F), U), S).first);
+}
+bound(A) ::= .              { A = ct_node_none(parser); }
+bound(A) ::= expression(A).
+step(A) ::= .               { A = ct_node_none(parser); }
+step(A) ::= COLON bound(B). { A = B; }
+
+call(A) ::= LEFT_PAREN(T) RIGHT_PAREN. { A = NODE(CALL, T, NULL); }
+call(A) ::= LEFT_PAREN(T) arguments(L) comma RIGHT_PAREN. {
+    A = NODE(CALL, T, NULL, ct_check_arguments(parser, L.first));
+}
+%type arguments {Nodes}
+arguments(A) ::= argument(E).                    { A = only(E); }
+arguments(A) ::= arguments(A) COMMA argument(E). { A = appended(A, E); }
+argument(A) ::= expression(A).
+argument(A) ::= keyword(A).
+argument(A) ::= STAR(T) expression(E).       { A = with_variant(NODE(SPREAD, T, E), 1); }
+argument(A) ::= STAR_STAR(T) expression(E).  { A = with_variant(NODE(SPREAD, T, E), 2); }
+keyword(A) ::= NAME(N) ASSIGN expression(E). { A = NAMED(KEYWORD, N, E, NULL); }
+comma ::= .
+comma ::= COMMA.
+
+atom(A) ::= NAME(N).    { A = ct_node_name(parser, N); }
+atom(A) ::= NUMBER(N).  { A = NAMED(CONSTANT, N, NULL, NULL); }
+atom(A) ::= strings(S). { A = NAMED(CONSTANT, S, NULL, NULL); }
+atom(A) ::= LEFT_BRACKET(T) RIGHT_BRACKET.                { A = NODE(LIST, T, NULL); }
+atom(A) ::= LEFT_BRACKET(T) items(I) comma RIGHT_BRACKET. { A = NODE(LIST, T, I.first); }
+atom(A) ::= LEFT_BRACE(T) RIGHT_BRACE.                    { A = NODE(MAP, T, NULL); }
+atom(A) ::= LEFT_BRACE(T) pairs(P) comma RIGHT_BRACE.     { A = NODE(MAP, T, P.first); }
+%type strings {Token}
+strings(A) ::= STRING(A).
+strings(A) ::= strings(A) STRING(S). { A = ct_token_join(parser, A, LITERAL(""), S); }
+%type pairs {Nodes}
+pairs(A) ::= expression(K) COLON expression(V).                { A = appended(only(K), V); }
+pairs(A) ::= pairs(A) COMMA expression(K) COLON expression(V). { A = appended(appended(A, K), V); }
+
+%code {
+_Static_assert(YYNTOKEN <= MOST_TOKENS, "MOST_TOKENS is too small");
+
+/* Feeds up to `count` tokens, and gives how many the grammar took. */
+static size_t feed(yyParser *engine, Parser *parser, size_t count) {
+    ct_lemon_Init(engine, parser);
+    size_t taken = 0;
+    for (; taken < count && !parser->run->failed && ct_parser_advance(parser); taken++) {
+        ct_lemon_(engine, parser->type, parser->token);
+        if (parser->is_stuck || parser->type == TOKEN_END)
+            break;
+    }
+    return taken;
+}
+
+size_t ct_grammar_run(Parser *parser) {
+    yyParser engine;
+    return feed(&engine, parser, SIZE_MAX);
+}
+
+/* Plays a token against the states alone. Asking the top state is not enough, since it may reduce
+ * by default before it looks. `states` is scratch, with room for empty rules to push. */
+static bool accepts(const yyParser *engine, YYACTIONTYPE *states, int token) {
+    int top = (int)(engine->yytos - engine->yystack);
+    for (int i = 0; i <= top; i++)
+        states[i] = engine->yystack[i].stateno;
+    for (;;) {
+        YYACTIONTYPE action = yy_find_shift_action((YYCODETYPE)token, states[top]);
+        if (action < YY_MIN_REDUCE)
+            return action <= YY_MAX_SHIFTREDUCE || action == YY_ACCEPT_ACTION;
+        int rule = action - YY_MIN_REDUCE;
+        top += yyRuleInfoNRhs[rule] + 1;
+        states[top] = yy_find_reduce_action(states[top - 1], yyRuleInfoLhs[rule]);
+    }
+}
+
+void ct_grammar_expect(Parser *parser, size_t count, bool expected[MOST_TOKENS]) {
+    yyParser engine;
+    feed(&engine, parser, count);
+    YYACTIONTYPE *states = allocate_array(parser->run, (size_t)engine.yystksz + YYNRULE, sizeof *states);
+    for (int token = 0; token < YYNTOKEN && !parser->run->failed; token++)
+        expected[token] = accepts(&engine, states, token);
+}
+}

@@ -1,0 +1,58 @@
+/* The lexer of templates. */
+#ifndef CT_GRAMMAR_LEXER_H
+#define CT_GRAMMAR_LEXER_H
+
+#include "runtime/run.h"
+
+/* Lemon numbers the other tokens, in grammar.h. */
+enum {
+    TOKEN_END = 0,
+    TOKEN_ERROR = -1
+};
+
+typedef struct Token {
+    Place place;
+    ct_value value; /* of a literal or of text; for any other token, its spelling */
+} Token;
+
+typedef enum LexerMode {
+    IN_TEXT,
+    IN_EXPRESSION,
+    IN_STATEMENT
+} LexerMode;
+
+typedef struct Lexer {
+    ct_run *run;
+    const ct_options *options;
+    const char *name;
+    ct_text source; /* with a NUL after it */
+    const char *cursor, *limit;
+    LexerMode mode;
+    Place opened;       /* where the current tag began */
+    size_t brackets;    /* open in this tag */
+    int previous;       /* the last token */
+    bool after_operand; /* so a word such as `if` is an operator here, and not a name */
+    bool in_test_name;
+    const char *counted; /* the byte that `place` is the place of */
+    Place place;
+} Lexer;
+
+Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *options);
+int ct_lex(Lexer *lexer, Token *token);
+
+/* The place of a byte. Calls must go forward through the source. */
+Place ct_lexer_place(Lexer *lexer, const char *at);
+/* Places the run's failure, and gives TOKEN_ERROR. */
+int ct_lexer_fail(Lexer *lexer, Place place);
+#define SYNTAX_ERROR(lexer, place, ...) \
+    (ct_fail_as((lexer)->run, CT_ERROR_SYNTAX, __VA_ARGS__), ct_lexer_fail(lexer, place))
+
+/* The two halves of the lexer: between tags, and inside one. */
+int ct_lex_text(Lexer *lexer, Token *token);
+int ct_lex_tag(Lexer *lexer, Token *token);
+/* Steps over the white space that a tag's end takes, given the `-` or `+` before it. */
+void ct_lexer_close_tag(Lexer *lexer, char sign, bool is_block);
+/* The value of a string literal with Python's escapes, from the bytes between its quotes. */
+ct_value ct_unescape(Lexer *lexer, const char *start, const char *end);
+
+#endif

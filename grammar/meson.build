@@ -1,0 +1,19 @@
+core_sources += files(
+  'ast.c',
+  'lexer.c',
+  'literal.c',
+  'parser.c',
+)
+
+re2c = find_program('re2c')
+foreach lexer : ['tag_lexer', 'text_lexer']
+  core_sources += custom_target(input: lexer + '.re', output: lexer + '.c', depend_files: 'common.re',
+    command: [re2c, '-W', '-Wno-match-empty-string', '--no-version', '--no-generation-date',
+              '-I', '@CURRENT_SOURCE_DIR@', '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
+
+core_sources += custom_target(input: 'grammar.y', output: ['grammar.c', 'grammar.h'],
+  command: [find_program('lemon'), '-q', '-d@OUTDIR@', '@INPUT@'])
+
+core_sources += custom_target(input: '../tools/character_names.py', output: 'character_names.inc',
+  command: [python, '@INPUT@', '@OUTPUT@'])

@@ -1,0 +1,186 @@
+/* The lexer inside a tag: names, literals and operators. */
+#include "grammar/lexer.h"
+
+#include "grammar/grammar.h"
+#include "runtime/number.h"
+#include "runtime/unicode.h"
+
+/*!include:re2c "common.re" */
+
+/* Letters outside ASCII would make the automaton huge, so they are looked up instead. */
+static const char *end_of_name(const char *start, const char *at) {
+    for (const char *next = at; *at && ct_is_name_character(utf8_next(&next), at == start);)
+        at = next;
+    return at;
+}
+
+/* Jinja reserves no word: each is a keyword only where a name could not stand. */
+static bool is_keyword_here(const Lexer *lexer, int keyword) {
+    if (lexer->after_operand && lexer->in_test_name)
+        return keyword == TOKEN_ELSE || keyword == TOKEN_AND || keyword == TOKEN_OR || keyword == TOKEN_IS;
+    if (keyword == TOKEN_NOT)
+        return lexer->previous != TOKEN_DOT && lexer->previous != TOKEN_PIPE;
+    if ((keyword == TOKEN_WITH_CONTEXT || keyword == TOKEN_WITHOUT_CONTEXT) &&
+        (lexer->previous == TOKEN_COMMA || lexer->previous == TOKEN_IMPORT))
+        return true;
+    return lexer->after_operand;
+}
+
+static int word_token(Lexer *lexer, const char *start, int keyword) {
+    const char *end = lexer->cursor;
+    if (*end & 0x80)
+        lexer->cursor = end_of_name(start, end);
+    return keyword != TOKEN_NAME && lexer->cursor == end && is_keyword_here(lexer, keyword) ? keyword : TOKEN_NAME;
+}
+
+/* A keyword of two words; where it is none, the first word stands alone. */
+static int phrase_token(Lexer *lexer, const char *start, int keyword) {
+    if (end_of_name(start, lexer->cursor) == lexer->cursor && is_keyword_here(lexer, keyword))
+        return keyword;
+    lexer->cursor = end_of_name(start, start);
+    return word_token(lexer, start, keyword == TOKEN_NOT_IN ? TOKEN_NOT : TOKEN_NAME);
+}
+
+static int refuse_character(Lexer *lexer, const Token *token, const char *start) {
+    const char *end = start;
+    int32_t code = utf8_next(&end);
+    if (code == '"' || code == '\'')
+        return SYNTAX_ERROR(lexer, token->place, "this string is never closed; expected %c", code);
+    if (code > 0xff00 && code < 0xff5f)
+        return SYNTAX_ERROR(lexer, token->place, "unexpected full-width '%.3s'; did you mean '%c'?", start, code - 0xfee0);
+    if (code >= 0x2018 && code <= 0x201d)
+        return SYNTAX_ERROR(lexer, token->place, "unexpected curly quote %.3s; a string takes straight quotes", start);
+    if (!ct_is_printable(code))
+        return SYNTAX_ERROR(lexer, token->place, "unexpected character U+%04X", code);
+    return SYNTAX_ERROR(lexer, token->place, "unexpected character '%.*s'", (int)(end - start), start);
+}
+
+static int open_bracket(Lexer *lexer, const Token *token, int type) {
+    if (++lexer->brackets <= lexer->run->limits.nesting)
+        return type == TOKEN_LEFT_PAREN && lexer->previous == TOKEN_TAG_CALL ? TOKEN_CALLER_PAREN : type;
+    ct_fail_limit(lexer->run, "the nesting of brackets passes", lexer->run->limits.nesting, "nesting");
+    return ct_lexer_fail(lexer, token->place);
+}
+
+static int close_bracket(Lexer *lexer, int type) {
+    lexer->brackets -= lexer->brackets > 0;
+    return type;
+}
+
+static int literal(Lexer *lexer, Token *token, int type, ct_value value) {
+    token->value = value;
+    return ct_failed(value) ? ct_lexer_fail(lexer, token->place) : type;
+}
+
+static int integer(Lexer *lexer, Token *token, const char *digits, int base) {
+    return literal(lexer, token, TOKEN_NUMBER,
+                   ct_parse_digits(lexer->run, digits, (size_t)(lexer->cursor - digits), base, false));
+}
+
+static int real(Lexer *lexer, Token *token, const char *start) {
+    /* `rows.0.1` is two indexes. */
+    if (start[-1] == '.') {
+        lexer->cursor = start + strspn(start, "0123456789_");
+        return integer(lexer, token, start, 10);
+    }
+    return literal(lexer, token, TOKEN_NUMBER, ct_float(ct_parse_real(start, (size_t)(lexer->cursor - start))));
+}
+
+/* The end of the tag, if it is at the cursor. Inside brackets, `}}` is two braces. */
+static bool take_tag_end(Lexer *lexer) {
+    const char *start = lexer->cursor;
+    bool is_block = lexer->mode == IN_STATEMENT;
+    const char *closer = start + (*start == '-' || (*start == '+' && is_block));
+    if (closer[0] != (is_block ? '%' : '}') || closer[1] != '}' || (lexer->brackets && !is_block))
+        return false;
+    lexer->cursor = closer + 2;
+    ct_lexer_close_tag(lexer, *start, is_block);
+    return true;
+}
+
+static int lex_token(Lexer *lexer, Token *token) {
+    const char *start = lexer->cursor, *marker;
+    /*!local:re2c
+        re2c:define:YYCURSOR = "lexer->cursor";
+        re2c:define:YYLIMIT = "lexer->limit";
+        re2c:eof = 0;
+
+        digits = [0-9] ("_"? [0-9])*;
+        exponent = 'e' sign? digits;
+        quoted = ["] ([^"\\] | "\\" [^])* ["] | ['] ([^'\\] | "\\" [^])* ['];
+
+        "if"                        { return word_token(lexer, start, TOKEN_IF); }
+        "else"                      { return word_token(lexer, start, TOKEN_ELSE); }
+        "and"                       { return word_token(lexer, start, TOKEN_AND); }
+        "or"                        { return word_token(lexer, start, TOKEN_OR); }
+        "not"                       { return word_token(lexer, start, TOKEN_NOT); }
+        "in"                        { return word_token(lexer, start, TOKEN_IN); }
+        "is"                        { return word_token(lexer, start, TOKEN_IS); }
+        "as"                        { return word_token(lexer, start, TOKEN_AS); }
+        "import"                    { return word_token(lexer, start, TOKEN_IMPORT); }
+        "recursive"                 { return word_token(lexer, start, TOKEN_RECURSIVE); }
+        "scoped"                    { return word_token(lexer, start, TOKEN_SCOPED); }
+        "required"                  { return word_token(lexer, start, TOKEN_REQUIRED); }
+        "not" space+ "in"           { return phrase_token(lexer, start, TOKEN_NOT_IN); }
+        "ignore" space+ "missing"   { return phrase_token(lexer, start, TOKEN_IGNORE_MISSING); }
+        "with" space+ "context"     { return phrase_token(lexer, start, TOKEN_WITH_CONTEXT); }
+        "without" space+ "context"  { return phrase_token(lexer, start, TOKEN_WITHOUT_CONTEXT); }
+        word                        { return word_token(lexer, start, TOKEN_NAME); }
+
+        [1-9] ("_"? [0-9])* | "0" ("_"? "0")* { return integer(lexer, token, start, 10); }
+        '0b' ("_"? [01])+           { return integer(lexer, token, start + 2, 2); }
+        '0o' ("_"? [0-7])+          { return integer(lexer, token, start + 2, 8); }
+        '0x' ("_"? [0-9a-fA-F])+    { return integer(lexer, token, start + 2, 16); }
+        digits ("." digits exponent? | exponent) { return real(lexer, token, start); }
+        quoted { return literal(lexer, token, TOKEN_STRING, ct_unescape(lexer, start + 1, lexer->cursor - 1)); }
+
+        "("  { return open_bracket(lexer, token, TOKEN_LEFT_PAREN); }
+        "["  { return open_bracket(lexer, token, TOKEN_LEFT_BRACKET); }
+        "{"  { return open_bracket(lexer, token, TOKEN_LEFT_BRACE); }
+        ")"  { return close_bracket(lexer, TOKEN_RIGHT_PAREN); }
+        "]"  { return close_bracket(lexer, TOKEN_RIGHT_BRACKET); }
+        "}"  { return close_bracket(lexer, TOKEN_RIGHT_BRACE); }
+        "+"  { return TOKEN_PLUS; }
+        "-"  { return TOKEN_MINUS; }
+        "*"  { return TOKEN_STAR; }
+        "**" { return TOKEN_STAR_STAR; }
+        "/"  { return TOKEN_SLASH; }
+        "//" { return TOKEN_SLASH_SLASH; }
+        "%"  { return TOKEN_PERCENT; }
+        "~"  { return TOKEN_TILDE; }
+        "==" { return TOKEN_EQUAL; }
+        "!=" { return TOKEN_NOT_EQUAL; }
+        "<"  { return TOKEN_LESS; }
+        "<=" { return TOKEN_LESS_EQUAL; }
+        ">"  { return TOKEN_GREATER; }
+        ">=" { return TOKEN_GREATER_EQUAL; }
+        "="  { return TOKEN_ASSIGN; }
+        "."  { return TOKEN_DOT; }
+        ","  { return TOKEN_COMMA; }
+        ":"  { return TOKEN_COLON; }
+        "|"  { return TOKEN_PIPE; }
+
+        * {
+            lexer->cursor = end_of_name(start, start);
+            return lexer->cursor > start ? TOKEN_NAME : refuse_character(lexer, token, start);
+        }
+        $ {
+            return SYNTAX_ERROR(lexer, lexer->opened, "this tag is never closed; expected '%s'",
+                                lexer->mode == IN_STATEMENT ? "%}" : "}}");
+        }
+    */
+}
+
+int ct_lex_tag(Lexer *lexer, Token *token) {
+    const char *start = lexer->cursor = skip_space(lexer->cursor, lexer->limit);
+    token->place = ct_lexer_place(lexer, start);
+    int type = lexer->mode == IN_STATEMENT ? TOKEN_END_TAG : TOKEN_END_PRINT;
+    if (take_tag_end(lexer)) {
+        token->value = type == TOKEN_END_TAG ? LITERAL("%}") : LITERAL("}}");
+        return type;
+    }
+    type = lex_token(lexer, token);
+    if (type != TOKEN_STRING && type != TOKEN_NUMBER)
+        token->value = make_string(start, (size_t)(lexer->cursor - start), 0);
+    return type;
+}

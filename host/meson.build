@@ -1,0 +1,6 @@
+host_needs += dependency('yaml-0.1')
+host_sources += files(
+  'folders.c',
+  'system.c',
+  'yaml.c',
+)

@@ -1,0 +1,17 @@
+/* System calls, with their failures put in the run. */
+#ifndef CT_HOST_SYSTEM_H
+#define CT_HOST_SYSTEM_H
+
+#include "cantrip_host.h"
+
+/* "cannot `verb` `path`: " and errno's reason. It gives false. */
+bool ct_fail_system(ct_run *run, const char *verb, const char *path);
+/* Opens a path that the kernel keeps beneath `folder`; EXDEV says that it tried to leave. */
+int ct_open_beneath(int folder, const char *path, int flags);
+/* As `ct_read_file`, from a descriptor that stays open. */
+ct_text ct_read_descriptor(ct_run *run, int descriptor, const char *path, uint64_t limit,
+                           const char *option);
+/* False leaves the reason in errno. */
+bool ct_write_all(int descriptor, ct_text content);
+
+#endif

@@ -1,0 +1,49 @@
+/* Cantrip's standard host: files and the other things that libcantrip leaves to its host.
+ *
+ * A call that fails leaves its error in the run, as a builder does: read it with `ct_last_error`,
+ * and then call `ct_recover` or `ct_run_reset`. */
+#ifndef CANTRIP_HOST_H
+#define CANTRIP_HOST_H
+
+#include "cantrip.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Files ---- */
+
+/* Reads a whole file, or standard input for "-". The run owns the bytes, which are NULL on
+ * failure. A file of over `limit` bytes is refused, in words that name --max-`option`. */
+CT_API ct_text ct_read_file(ct_run *run, const char *path, uint64_t limit, const char *option);
+/* Replaces a file atomically: a reader sees all the old bytes or all the new ones. */
+CT_API bool ct_write_file(ct_run *run, const char *path, ct_text content);
+
+/* Reads one YAML document, with YAML 1.2's types. The result does not point into `bytes`. */
+CT_API ct_value ct_parse_yaml(ct_run *run, const char *name, const char *bytes, size_t length);
+/* Reads a data file: YAML if its name ends in .yaml or .yml, and JSON otherwise. */
+CT_API ct_value ct_read_data(ct_run *run, const char *path);
+
+/* ---- Templates on disk ---- */
+
+typedef struct ct_folders ct_folders;
+
+/* Opens the folders that templates are found in, in order; NULL on failure. The caller frees it,
+ * after the engine's last run. */
+CT_API ct_folders *ct_folders_open(ct_run *run, const char *const *paths, size_t count);
+CT_API void ct_folders_free(ct_folders *folders);
+/* A loader that sees a file change, and never leaves its folders: not by `..`, nor by a link. */
+CT_API ct_loader ct_folders_loader(ct_folders *folders);
+
+typedef struct ct_bundle_file ct_bundle_file;
+
+/* Opens a .ctb file; NULL on failure. The caller closes it, which frees its bundle too. */
+CT_API ct_bundle_file *ct_bundle_file_open(ct_run *run, const char *path);
+CT_API const ct_bundle *ct_bundle_of(const ct_bundle_file *file);
+CT_API void ct_bundle_file_close(ct_bundle_file *file);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,87 @@
+project('cantrip', 'c',
+  version: '0.1.0',
+  meson_version: '>=1.0',
+  default_options: [
+    'c_std=c11', 'warning_level=2', 'buildtype=release', 'b_ndebug=if-release',
+  ],
+)
+
+compiler = meson.get_compiler('c')
+python = find_program('python3')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DCT_VERSION="@0@"'.format(meson.project_version()),
+  compiler.get_supported_arguments(
+    '-Wshadow', '-Wstrict-prototypes', '-Wvla', '-Wformat=2', '-Wno-format-nonliteral',
+    # Callbacks share one signature, and few need all of it.
+    '-Wno-unused-parameter',
+    # A value is stored as two words; a vector load of it would stall until both have landed.
+    '-fno-tree-slp-vectorize',
+    '-fno-semantic-interposition',
+  ),
+  get_option('vectors') ? [] : '-DCT_PORTABLE',
+  language: 'c',
+)
+
+public_headers = include_directories('include')
+all_headers = [public_headers, include_directories('.')]
+
+# ---- libcantrip ----
+
+core_sources = []
+core_needs = [
+  dependency('libutf8proc'),
+  dependency('threads'),
+  compiler.find_library('m', required: false),
+]
+subdir('runtime')
+subdir('grammar')
+subdir('vm')
+subdir('compiler')
+subdir('stdlib')
+subdir('engine')
+
+library_settings = {
+  'include_directories': all_headers,
+  'gnu_symbol_visibility': 'hidden',
+  'install': not meson.is_subproject(),
+}
+core = both_libraries('cantrip', core_sources,
+  dependencies: core_needs, version: meson.project_version(), kwargs: library_settings)
+
+# ---- libcantrip-host ----
+
+host_sources = []
+host_needs = []
+subdir('host')
+# The static library is made apart, so that it draws in the static core and not the shared one.
+static_core = declare_dependency(
+  link_with: core.get_static_lib(), dependencies: core_needs, include_directories: public_headers)
+host_archive = static_library('cantrip-host', host_sources,
+  dependencies: [host_needs, static_core], pic: true, kwargs: library_settings)
+host = shared_library('cantrip-host', objects: host_archive.extract_all_objects(recursive: false),
+  dependencies: host_needs, link_with: core.get_shared_lib(), version: meson.project_version(),
+  kwargs: library_settings)
+static_host = declare_dependency(link_with: host_archive, dependencies: [static_core, host_needs])
+
+# A project that has this one as a subproject gets the static libraries.
+meson.override_dependency('cantrip', static_core)
+meson.override_dependency('cantrip-host', static_host)
+if meson.is_subproject()
+  subdir_done()
+endif
+
+install_headers('include/cantrip.h', 'include/cantrip_host.h')
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(core, description: 'A template compiler and bytecode VM for LLM prompts')
+pkgconfig.generate(host, description: 'The standard host for Cantrip', requires: 'cantrip')
+
+# ---- The program ----
+
+# It links the libraries statically, since each shared one slows every start.
+subdir('cli')
+cantrip = executable('cantrip', cli_sources,
+  include_directories: all_headers, dependencies: static_host, install: true)
+custom_target(output: 'cantrip.1', command: [cantrip, 'help', '--man'], capture: true,
+  install: true, install_dir: get_option('mandir') / 'man1')

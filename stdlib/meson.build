@@ -1,0 +1,5 @@
+core_sources += files(
+  'library.c',
+)
+subdir('string')
+subdir('jinja')

@@ -1,0 +1,214 @@
+/* Contexts, and running one template from another: include, import and extends. */
+#include "vm/frame.h"
+
+#include "runtime/print.h"
+
+static const ct_entry *find_in(ct_run *run, const Map *map, ct_value name) {
+    return map ? map_find_name(run, map, name) : NULL;
+}
+
+static ct_value look_in_data(ct_run *run, ct_value data, ct_value name) {
+    if (is_type(data, CT_MAP)) {
+        const ct_entry *entry = map_find_name(run, data.as.map, name);
+        return entry ? entry->value : ct_undefined();
+    }
+    if (is_undefined(data))
+        return data;
+    return ct_is_mapping(data) ? ct_item(run, data, name) : ct_attribute(run, data, name);
+}
+
+ct_value ct_look_up(ct_run *run, const Context *context, const Link *link) {
+    const ct_entry *entry = find_in(run, context->variables, link->name);
+    if (entry || (entry = find_in(run, context->locals, link->name)))
+        return entry->value;
+    ct_value found = look_in_data(run, context->data, link->name);
+    if (!is_undefined(found))
+        return found;
+    return link->rows[0] ? ct_global_value(run, link->rows[0]) : make_undefined(link->name, 0);
+}
+
+bool ct_export(ct_run *run, const Context *context, ct_value name, ct_value value, bool hidden) {
+    touch(run, context->variables->birth);
+    if (!ct_map_put(run, context->variables, name, value) || !context->exports)
+        return !run->failed;
+    if (!hidden)
+        return ct_map_put(run, context->exports, name, value);
+    const ct_entry *entry = ct_map_find(run, context->exports, name);
+    return !entry || ct_map_remove(run, context->exports, entry);
+}
+
+static bool put_all(ct_run *run, Map *target, const Map *source) {
+    for (uint32_t i = 0; source && i < source->count && spend(run, 4); i++)
+        ct_map_put(run, target, source->entries[i].key, source->entries[i].value);
+    return !run->failed;
+}
+
+Context *ct_derive_context(ct_run *run, const Frame *frame, const OperandList *locals) {
+    const Context *outer = frame->context;
+    Context *context = allocate(run, sizeof *context);
+    Map *map = ct_map_new(run, (size_t)locals->named);
+    if (!context || !map || !put_all(run, map, outer->locals) ||
+        !put_all(run, map, outer->variables))
+        return NULL;
+    const int32_t *values = locals->values + locals->count;
+    for (int32_t i = 0; i < locals->named && spend(run, 4); i++)
+        if (!is_absent(operand_of(frame, values[i])))
+            ct_map_put(run, map, operand_of(frame, values[locals->named + i]),
+                       operand_of(frame, values[i]));
+    *context = (Context){
+        .data = outer->data, .locals = map->count ? map : NULL, .youngest = outer->youngest};
+    return run->failed ? NULL : context;
+}
+
+static bool run_in_context(ct_run *run, const Program *program, Context *context, bool nested) {
+    Ancestor *ancestor = allocate(run, sizeof *ancestor);
+    if (!ancestor)
+        return false;
+    *ancestor = (Ancestor){program, NULL};
+    context->youngest = ancestor;
+    if ((context->exports || program->header.flags & SECTION_INHERITS) &&
+        !(context->variables = ct_map_new(run, 4)))
+        return false;
+    if (!context->variables && !context->locals && is_type(context->data, CT_MAP))
+        context->only = context->data.as.map;
+    ct_options outer = run->options;
+    run->options = program->options;
+    run->options.strict |= outer.strict;
+    bool succeeded = true;
+    for (; ancestor && succeeded; ancestor = ancestor->parent) {
+        Frame *frame = frame_new(run, ancestor->program->functions, context, ancestor, NULL);
+        succeeded = nested ? ct_execute_nested(run, frame) : frame && ct_execute(run, frame);
+    }
+    run->options = outer;
+    return succeeded;
+}
+
+static Context *new_context(ct_run *run, ct_value data) {
+    Context *context = allocate(run, sizeof *context);
+    if (context)
+        *context = (Context){.data = data};
+    return context;
+}
+
+bool ct_run_template(ct_run *run, const Program *program, ct_value data, bool nested) {
+    Context *context = new_context(run, data);
+    return context && run_in_context(run, program, context, nested);
+}
+
+static const Program *find_template(ct_run *run, ct_value name) {
+    if (is_string(name))
+        return run->find_template(run, name);
+    ct_fail_type(run, "a template's name", "a string", name);
+    return NULL;
+}
+
+static bool is_not_found(const ct_run *run) {
+    return run->failure.error.kind == CT_ERROR_NOT_FOUND && !run->failure.error.line;
+}
+
+/* The first template of a list that exists. */
+static const Program *select_template(ct_run *run, ct_value names) {
+    if (is_string(names) || is_undefined(names))
+        return find_template(run, names);
+    ct_items items = is_none(names) ? (ct_items){0} : ct_items_of(run, names);
+    for (size_t i = 0; i < items.count && !run->failed; i++) {
+        const Program *program =
+            is_undefined(items.values[i]) ? NULL : find_template(run, items.values[i]);
+        if (program)
+            return program;
+        if (run->failed && is_not_found(run))
+            ct_recover(run);
+    }
+    ct_value listed = run->failed ? failure() : ct_to_string(run, names);
+    if (!ct_failed(listed))
+        ct_fail_as(run, CT_ERROR_NOT_FOUND, "none of the templates %.*s was found",
+                   STRING_ARGS(listed));
+    return NULL;
+}
+
+/* ---- Modules ---- */
+
+typedef struct Module {
+    Object object;
+    const Program *program;
+    Map *exports;
+    ct_value text;
+} Module;
+
+static ct_value module_attribute(ct_run *run, void *self, ct_value name) {
+    const Module *module = self;
+    const ct_entry *entry = ct_map_find(run, module->exports, name);
+    if (entry)
+        return entry->value;
+    run->missed = map_value(module->exports);
+    return make_undefined(name, UNDEFINED_MEMBER);
+}
+
+static ct_value module_text(ct_run *run, void *self, bool quoted) {
+    const Module *module = self;
+    return quoted ? ct_format(run, "<TemplateModule '%s'>", module->program->name) : module->text;
+}
+
+static ct_value make_module(ct_run *run, const Program *program, Context *context) {
+    static const ct_class module_class = {
+        .name = "TemplateModule", .attribute = module_attribute, .text = module_text};
+    Module *module = allocate(run, sizeof *module);
+    if (!module || !context || !(context->exports = ct_map_new(run, 4)))
+        return failure();
+    size_t start = output_size(run);
+    run_in_context(run, program, context, true);
+    *module = (Module){
+        {&module_class, module}, program, context->exports, ct_capture(run, start, STRING_SAFE)};
+    return run->failed ? failure() : make_object(&module->object);
+}
+
+/* Without a context a template can only give one result, so it runs once in a render. */
+static ct_value shared_module(ct_run *run, const Program *program) {
+    ct_value key = ct_integer((int64_t)(intptr_t)program);
+    ct_value module = ct_item(run, run->modules, key);
+    if (!is_undefined(module))
+        return module;
+    module = make_module(run, program, new_context(run, ct_undefined()));
+    return ct_remember(run, &run->modules, key, module) ? module : failure();
+}
+
+ct_value ct_import(ct_run *run, const Frame *frame, const Instruction *import) {
+    const Program *program = find_template(run, operand_of(frame, import->b));
+    if (!program)
+        return failure();
+    if (!(import->mode & LOAD_WITH_CONTEXT))
+        return shared_module(run, program);
+    return make_module(run, program,
+                       ct_derive_context(run, frame, operand_list(frame->program, import->c)));
+}
+
+bool ct_include(ct_run *run, const Frame *frame, const Instruction *include) {
+    const Program *program = select_template(run, operand_of(frame, include->a));
+    if (!program) {
+        if ((include->mode & LOAD_IF_PRESENT) && is_not_found(run))
+            ct_recover(run);
+        return !run->failed;
+    }
+    if (!(include->mode & LOAD_WITH_CONTEXT))
+        return ct_write_value(run, shared_module(run, program));
+    Context *context = ct_derive_context(run, frame, operand_list(frame->program, include->b));
+    return context && run_in_context(run, program, context, true);
+}
+
+bool ct_extend(ct_run *run, const Frame *frame, ct_value name) {
+    size_t length = 0;
+    for (const Ancestor *ancestor = frame->context->youngest; ancestor; ancestor = ancestor->parent)
+        length++;
+    if (frame->ancestor->parent)
+        ct_fail(run, "a template can extend only one other");
+    else if (length > run->limits.depth)
+        ct_fail_limit(run, "the depth of inheritance passes", run->limits.depth, "depth");
+    const Program *program = run->failed ? NULL : find_template(run, name);
+    Ancestor *parent = program ? allocate(run, sizeof *parent) : NULL;
+    if (!parent)
+        return false;
+    *parent = (Ancestor){program, NULL};
+    frame->ancestor->parent = parent;
+    ct_keep(run);
+    return true;
+}

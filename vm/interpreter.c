@@ -1,0 +1,488 @@
+/* The interpreter. Each instruction does its commonest case here, and leaves the rest to a call. */
+#include "runtime/number.h"
+#include "runtime/print.h"
+#include "vm/loop.h"
+#include "vm/operations.h"
+
+/* `subject.name`, where `name` is no method of mappings. */
+ALWAYS_INLINE ct_value member_of(ct_run *run, ct_value subject, ct_value name, bool subscript) {
+    if (LIKELY((is_type(subject, CT_MAP) && !run->copies) || is_type(subject, CT_NAMESPACE))) {
+        const ct_entry *entry = map_find_name(run, subject.as.map, name);
+        if (LIKELY(entry != NULL))
+            return entry->value;
+        run->missed = subject;
+        return make_undefined(name, UNDEFINED_MEMBER);
+    }
+    return subscript ? ct_subscript(run, subject, name) : ct_member(run, subject, name);
+}
+
+ALWAYS_INLINE ct_value item_of(ct_run *run, ct_value subject, ct_value key) {
+    if (is_type(subject, CT_LIST) && is_type(key, CT_INTEGER) && !is_view(subject) &&
+        !run->copies) {
+        const List *list = subject.as.list;
+        uint64_t index = (uint64_t)key.as.integer + (key.as.integer < 0 ? list->count : 0);
+        if (LIKELY(index < list->count))
+            return list->items[index];
+    }
+    return ct_subscript(run, subject, key);
+}
+
+ALWAYS_INLINE ct_value variable(ct_run *run, const Context *context, const Link *link) {
+    if (UNLIKELY(!context->only))
+        return ct_look_up(run, context, link);
+    const ct_entry *entry = map_find_name(run, context->only, link->name);
+    if (LIKELY(entry != NULL))
+        return entry->value;
+    return link->rows[0] ? ct_global_value(run, link->rows[0]) : make_undefined(link->name, 0);
+}
+
+ALWAYS_INLINE bool truth_of(ct_run *run, ct_value value) {
+    if (LIKELY(is_type(value, CT_BOOLEAN)))
+        return value.as.integer != 0;
+    return is_string(value) ? size_of(value) != 0 : ct_truth(run, value);
+}
+
+ALWAYS_INLINE bool are_equal(ct_run *run, ct_value left, ct_value right) {
+    if (is_string(left) && is_string(right) && size_of(right) <= 64)
+        return same_string(left, right);
+    if (is_type(left, CT_INTEGER) && is_type(right, CT_INTEGER))
+        return left.as.integer == right.as.integer;
+    return ct_equal(run, left, right);
+}
+
+ALWAYS_INLINE bool compare(ct_run *run, Comparison comparison, ct_value left, ct_value right) {
+    if (comparison < COMPARE_IN && is_type(left, CT_INTEGER) && is_type(right, CT_INTEGER))
+        return order_satisfies(order_integers(left.as.integer, right.as.integer), comparison);
+    return ct_compare(run, comparison, left, right);
+}
+
+/* A constant is followed by padding, and the output by slack, so a short one is one block copy. */
+ALWAYS_INLINE bool print_text(ct_run *run, const ct_value *text) {
+    size_t size = size_of(*text);
+    if (UNLIKELY(size > TEXT_PADDING || size > output_room(run) || (text->head & STRING_MARKED)))
+        return write_string(run, *text);
+    char *target = run->output.top;
+    run->output.top = target + size;
+    memcpy(target, text->as.bytes, TEXT_PADDING);
+    return true;
+}
+
+ALWAYS_INLINE bool print_value(ct_run *run, ct_value value) {
+    if (LIKELY(is_string(value)))
+        return write_string(run, value);
+    return is_type(value, CT_INTEGER) ? write_integer(run, value.as.integer)
+                                      : ct_write_value(run, value);
+}
+
+/* Strings that are added only to be printed need no sum of their own. */
+ALWAYS_INLINE bool print_sum(ct_run *run, const Frame *frame, const ct_value *constants,
+                             const OperandList *list) {
+    size_t start = output_size(run);
+    for (int32_t i = 0; i < list->count; i++) {
+        ct_value piece = *operand_at(frame->registers, constants, list->values[i]);
+        if (UNLIKELY((piece.head & (TYPE_MASK | STRING_SAFE)) != CT_STRING)) {
+            output_truncate(run, start);
+            return ct_write_value(run, ct_sum(run, frame, list));
+        }
+        if (!write_string(run, piece))
+            return false;
+    }
+    run->fuel -= list->count;
+    return true;
+}
+
+/* Calls a row directly where the arguments need only their defaults added. */
+ALWAYS_INLINE ct_value call_row(ct_run *run, const Frame *frame, const Instruction *call,
+                                const Binding *row) {
+    const OperandList *list = operand_list(frame->program, call->c);
+    if (UNLIKELY(!row || list->named || (call->mode & CALL_SPREAD) || list->count < row->required ||
+                 list->count > row->count || row->takes_rest || row->takes_keywords))
+        return ct_perform_call(run, frame, call);
+    ct_value args[MOST_PARAMETERS];
+    for (int32_t i = 0; i < row->count; i++)
+        args[i] = i < list->count ? operand_of(frame, list->values[i]) : row->parameters[i].preset;
+    return call_bound(run, row, args);
+}
+
+/* A method that needs no more checks for this receiver, or NULL. */
+ALWAYS_INLINE const Binding *plain_method(const Link *link, ct_value receiver) {
+    if (is_string(receiver))
+        return link->rows[0];
+    const Binding *row =
+        is_type(receiver, CT_MAP) ? link->rows[CT_MAP_METHOD - CT_STRING_METHOD] : NULL;
+    return row && !row->row->mutates ? row : NULL;
+}
+
+/* Ends a pass of the loop, whose body is `length` instructions. */
+ALWAYS_INLINE bool end_pass(ct_run *run, Frame *frame, Loop *loop, int32_t length) {
+    if (UNLIKELY(arena_position(&run->arena) - loop->checkpoint.position > LOOP_SLACK))
+        ct_loop_release(run, frame, loop);
+    return spend(run, (size_t)length + 1);
+}
+
+#define CASE(name) op_##name:
+#define DISPATCH() __extension__({ goto *handlers[at->opcode]; })
+#define NEXT()      \
+    do {            \
+        at++;       \
+        DISPATCH(); \
+    } while (0)
+#define JUMP()       \
+    do {             \
+        at += at->d; \
+        DISPATCH();  \
+    } while (0)
+#define CHECK(succeeded)            \
+    do {                            \
+        if (UNLIKELY(!(succeeded))) \
+            goto fail;              \
+    } while (0)
+/* Two dispatches rather than one, so that the processor predicts each way by itself. */
+#define JUMP_IF(truth)                          \
+    do {                                        \
+        bool taken = (truth) == (at->mode & 1); \
+        CHECK(!run->failed);                    \
+        if (taken)                              \
+            JUMP();                             \
+        NEXT();                                 \
+    } while (0)
+/* A register never holds CT_FAILED. */
+#define GIVE(value)               \
+    do {                          \
+        ct_value given = (value); \
+        CHECK(!ct_failed(given)); \
+        registers[at->a] = given; \
+        NEXT();                   \
+    } while (0)
+#define VALUE(operand) (*operand_at(registers, constants, at->operand))
+#define TEXT(operand) (constants[at->operand])
+#define LIST(operand) operand_list(program, at->operand)
+#define LINK(operand) (&program->links[at->operand])
+
+// NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity)
+bool ct_execute(ct_run *run, Frame *frame) {
+#define X(name, ...) __extension__ &&op_##name,
+    static const void *const handlers[] = {OPCODES(X)};
+#undef X
+    const Program *program = frame->program;
+    const ct_value *constants = program->constants;
+    ct_value *registers = frame->registers;
+    const Instruction *at = program->code + frame->function->start;
+    const size_t entry_position = output_size(run);
+    Loop *loop = NULL;
+    size_t call_position;
+    ct_value result;
+    DISPATCH();
+
+    CASE(RETURN)
+    {
+        if (frame->function->kind == FUNCTION_FILTER)
+            frame->passed = truth_of(run, VALUE(a));
+        CHECK(!run->failed);
+        return true;
+    }
+
+    /* ---- Variables and their parts ---- */
+
+    CASE(MOVE)
+    {
+        registers[at->a] = VALUE(b);
+        NEXT();
+    }
+    CASE(UNSET)
+    {
+        registers[at->a] = make_undefined(TEXT(b), UNDEFINED_ABSENT);
+        NEXT();
+    }
+    CASE(NAME)
+    {
+        result = variable(run, frame->context, LINK(b));
+        GIVE(at->mode && is_undefined(result) ? with_flags(result, UNDEFINED_ABSENT) : result);
+    }
+    CASE(OUTER)
+    {
+        const Frame *outer = frame;
+        for (int32_t level = 0; level < at->b; level++)
+            outer = outer->outer;
+        registers[at->a] = outer->registers[at->c];
+        NEXT();
+    }
+    CASE(MEMBER)
+    { GIVE(member_of(run, VALUE(b), TEXT(c), at->mode)); }
+    CASE(ATTRIBUTE)
+    { GIVE(ct_member(run, VALUE(b), TEXT(c))); }
+    CASE(ITEM)
+    { GIVE(item_of(run, VALUE(b), VALUE(c))); }
+    CASE(SLICE)
+    {
+        const int32_t *bounds = LIST(c)->values;
+        GIVE(ct_slice(run, VALUE(b), operand_of(frame, bounds[0]), operand_of(frame, bounds[1]),
+                      operand_of(frame, bounds[2])));
+    }
+    CASE(STORE)
+    {
+        ct_value owner = VALUE(a), value = VALUE(c);
+        ct_entry *entry = is_type(owner, CT_NAMESPACE) && is_immediate(value) &&
+                                  !is_frozen(run, owner.as.map->birth)
+                              ? map_find_name(run, owner.as.map, TEXT(b))
+                              : NULL;
+        /* A counter or a flag points to no memory, so the pass may still give its own back. */
+        if (entry)
+            entry->value = value;
+        else
+            CHECK(ct_store(run, owner, TEXT(b), value));
+        NEXT();
+    }
+    CASE(UNPACK)
+    {
+        CHECK(ct_unpack(run, VALUE(b), registers + at->a, (size_t)at->c));
+        NEXT();
+    }
+
+    /* ---- Operators ---- */
+
+    CASE(LIST)
+    { GIVE(ct_build_list(run, frame, LIST(b), at->mode ? FLAVOR_TUPLE : FLAVOR_LIST)); }
+    CASE(MAP)
+    { GIVE(ct_build_map(run, frame, LIST(b))); }
+    CASE(OPERATE)
+    { GIVE(ct_operate(run, at->mode, VALUE(b), VALUE(c))); }
+    CASE(SUM)
+    { GIVE(ct_sum(run, frame, LIST(b))); }
+    CASE(CONCATENATE)
+    { GIVE(ct_join_operands(run, frame, LIST(b), at->mode)); }
+    CASE(SIGN)
+    { GIVE(ct_apply_sign(run, VALUE(b), at->mode)); }
+    CASE(NOT)
+    {
+        result = ct_boolean(!truth_of(run, VALUE(b)));
+        goto checked;
+    }
+    CASE(COMPARE)
+    {
+        result = ct_boolean(compare(run, at->mode, VALUE(b), VALUE(c)));
+    checked:
+        CHECK(!run->failed);
+        registers[at->a] = result;
+        NEXT();
+    }
+
+    /* ---- Calls ---- */
+
+    CASE(FILTER)
+    {
+        call_position = output_size(run);
+        result = call_row(run, frame, at, LINK(b)->rows[0]);
+        goto called;
+    }
+    CASE(METHOD)
+    {
+        call_position = output_size(run);
+        result =
+            call_row(run, frame, at, plain_method(LINK(b), operand_of(frame, LIST(c)->values[0])));
+        goto called;
+    }
+    CASE(CALL)
+    {
+        call_position = output_size(run);
+        result = ct_perform_call(run, frame, at);
+    called:
+        CHECK(!run->failed);
+        if (!(at->mode & CALL_PRINT))
+            GIVE(finish_call(run, call_position, result));
+        CHECK(is_type(result, CT_WRITTEN) || print_value(run, result));
+        NEXT();
+    }
+    CASE(CLOSURE)
+    { GIVE(ct_closure(run, &program->functions[at->b], frame)); }
+
+    /* ---- Jumps ---- */
+
+    CASE(JUMP)
+    { JUMP(); }
+    CASE(IF)
+    { JUMP_IF(truth_of(run, VALUE(a))); }
+    CASE(IF_TYPE)
+    { JUMP_IF((uint32_t)at->b >> ct_type_of(VALUE(a)) & 1); }
+    CASE(IF_EQUAL)
+    { JUMP_IF(are_equal(run, VALUE(a), VALUE(b))); }
+    CASE(IF_COMPARE)
+    { JUMP_IF(compare(run, (Comparison)at->c, VALUE(a), VALUE(b))); }
+    CASE(IF_AMONG)
+    {
+        const OperandList *list = LIST(b);
+        int32_t i = 0;
+        while (i < list->count &&
+               !are_equal(run, VALUE(a), *operand_at(registers, constants, list->values[i])))
+            i++;
+        run->fuel -= i;
+        JUMP_IF(i < list->count);
+    }
+    CASE(IF_MEMBER_IS)
+    { JUMP_IF(are_equal(run, member_of(run, VALUE(a), TEXT(b), at->mode >> 1), TEXT(c))); }
+    CASE(IF_GIVEN)
+    {
+        if (is_absent(VALUE(a)))
+            NEXT();
+        JUMP();
+    }
+    CASE(IF_EXTENDED)
+    {
+        if (frame->ancestor->parent)
+            JUMP();
+        NEXT();
+    }
+
+    /* ---- Output ---- */
+
+    CASE(TEXT)
+    {
+        CHECK(print_text(run, &TEXT(a)));
+        NEXT();
+    }
+    CASE(PRINT)
+    {
+        CHECK(print_text(run, &TEXT(a)) && print_value(run, VALUE(b)));
+        NEXT();
+    }
+    CASE(PRINT_NAME)
+    {
+        CHECK(print_text(run, &TEXT(a)) &&
+              print_value(run, variable(run, frame->context, LINK(b))));
+        NEXT();
+    }
+    CASE(PRINT_MEMBER)
+    {
+        CHECK(print_text(run, &TEXT(a)) &&
+              print_value(run, member_of(run, VALUE(b), TEXT(c), at->mode)));
+        NEXT();
+    }
+    CASE(PRINT_SUM)
+    {
+        CHECK(print_text(run, &TEXT(a)) && print_sum(run, frame, constants, LIST(b)));
+        NEXT();
+    }
+    CASE(POSITION)
+    {
+        registers[at->a] = ct_integer((int64_t)output_size(run));
+        NEXT();
+    }
+    CASE(CAPTURE)
+    {
+        CHECK(ct_check_position(run, VALUE(b), entry_position));
+        GIVE(ct_capture(run, (size_t)VALUE(b).as.integer, 0));
+    }
+    CASE(MARK)
+    {
+        CHECK(ct_check_position(run, VALUE(a), entry_position));
+        if (run->tracing || (at->b & MARK_VIEWS))
+            CHECK(ct_output_mark(run, (size_t)VALUE(a).as.integer, (Mark)at->b));
+        NEXT();
+    }
+    CASE(CONVERT)
+    { GIVE(ct_convert(run, VALUE(b), at->mode)); }
+    CASE(AUTOESCAPE)
+    {
+        result = ct_boolean(run->options.autoescape);
+        run->options.autoescape = truth_of(run, VALUE(b));
+        goto checked;
+    }
+
+    /* ---- Loops ---- */
+
+    CASE(LOOP)
+    {
+        loop = ct_loop_begin(run, frame, at, loop);
+        CHECK(loop);
+        JUMP();
+    }
+    CASE(NEXT)
+    {
+        CHECK(end_pass(run, frame, loop, -at->d));
+        if (LIKELY(loop->list && !run->copies)) {
+            if (loop->index + 1 >= loop->list->count)
+                NEXT();
+            registers[at->a] = loop->list->items[++loop->index];
+            JUMP();
+        }
+        result = ct_loop_next(run, frame, loop);
+        if (is_type(result, CT_DONE))
+            NEXT();
+        CHECK(!ct_failed(result));
+        registers[at->a] = result;
+        JUMP();
+    }
+    CASE(NEXT_PAIR)
+    {
+        CHECK(end_pass(run, frame, loop, -at->d));
+        ct_entry pair;
+        if (LIKELY(loop->map && loop->map->count == loop->keys && !run->copies)) {
+            if (loop->index + 1 >= loop->keys)
+                NEXT();
+            pair = loop->map->entries[++loop->index];
+        } else {
+            ct_value halves[2];
+            result = ct_loop_next(run, frame, loop);
+            if (is_type(result, CT_DONE))
+                NEXT();
+            CHECK(!ct_failed(result) && ct_unpack(run, result, halves, 2));
+            pair = (ct_entry){halves[0], halves[1]};
+        }
+        registers[at->a] = pair.key;
+        registers[at->b] = pair.value;
+        JUMP();
+    }
+    CASE(END_LOOP)
+    {
+        bool ran = loop->index >= 0;
+        checkpoint_close(run, loop->checkpoint);
+        loop = loop->outer;
+        if (ran)
+            JUMP();
+        NEXT();
+    }
+    CASE(LOOP_FIELD)
+    {
+        result = at->mode <= FIELD_INDEX ? ct_integer(loop->index + at->mode)
+                                         : ct_loop_field(run, loop, at->mode);
+        goto checked;
+    }
+    CASE(SIFT)
+    { GIVE(ct_sift(run, VALUE(b), &program->functions[at->c], frame)); }
+
+    /* ---- Other templates ---- */
+
+    CASE(EXPORT)
+    {
+        CHECK(!frame->context->variables ||
+              ct_export(run, frame->context, TEXT(a), VALUE(b), at->mode));
+        NEXT();
+    }
+    CASE(INCLUDE)
+    {
+        CHECK(ct_include(run, frame, at));
+        NEXT();
+    }
+    CASE(IMPORT)
+    { GIVE(ct_import(run, frame, at)); }
+    CASE(EXTENDS)
+    {
+        CHECK(ct_extend(run, frame, VALUE(a)));
+        NEXT();
+    }
+    CASE(BLOCK)
+    {
+        CHECK(ct_run_block(run, frame, at));
+        NEXT();
+    }
+    CASE(SELF)
+    { GIVE(ct_self_reference(run, frame)); }
+    CASE(SUPER)
+    { GIVE(ct_super_reference(run, frame, TEXT(b))); }
+
+fail:
+    /* A host's function may give CT_FAILED and forget to say why. */
+    ct_fail(run, "a function failed");
+    ct_blame(run, frame, at);
+    return false;
+}

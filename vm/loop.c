@@ -1,0 +1,270 @@
+#include "vm/loop.h"
+
+#include <inttypes.h>
+
+LoopField ct_loop_field_named(ct_value name) {
+    static const char names[FIELD_COUNT][10] = {"index0",   "index",    "first",     "last",
+                                                "length",   "revindex", "revindex0", "previtem",
+                                                "nextitem", "depth",    "depth0"};
+    int field = 0;
+    while (field < FIELD_COUNT && !string_is(name, names[field]))
+        field++;
+    return (LoopField)field;
+}
+
+/* Pulls a lazy source until it has given `count` items, or ends. */
+static void pull(ct_run *run, Loop *loop, int64_t count) {
+    List *items = loop->source.as.list;
+    for (ct_value item; items->count < count && !is_undefined(loop->lazy.source);) {
+        touch(run, loop->birth);
+        if (!ct_next(run, &loop->lazy, &item) || !ct_list_push(run, items, item))
+            loop->lazy.source = ct_undefined();
+    }
+}
+
+static int64_t length_of(ct_run *run, Loop *loop, int64_t enough) {
+    if (!is_undefined(loop->lazy.source))
+        pull(run, loop, enough);
+    return ct_length(run, loop->source);
+}
+
+/* CT_DONE past either end. */
+static ct_value item_at(ct_run *run, Loop *loop, int64_t index) {
+    if (index < 0 || index >= length_of(run, loop, index + 1))
+        return run->failed ? failure() : ct_bare(CT_DONE);
+    ct_value source = current(run, loop->source);
+    if (is_type(source, CT_LIST))
+        return source.as.list->items[index];
+    if (is_type(source, CT_OBJECT))
+        return source.as.object->type->item(run, source.as.object->self, ct_integer(index));
+    const ct_entry *entry = &source.as.map->entries[index];
+    return loop->map ? ct_list_of(run, (ct_value[]){entry->key, entry->value}, 2, FLAVOR_TUPLE)
+                     : entry->key;
+}
+
+static ct_value neighbour(ct_run *run, Loop *loop, int64_t index, ct_value otherwise) {
+    ct_value item = item_at(run, loop, index);
+    return is_type(item, CT_DONE) ? otherwise : item;
+}
+
+ct_value ct_loop_field(ct_run *run, Loop *loop, LoopField field) {
+    int64_t index = loop->index;
+    switch (field) {
+    case FIELD_INDEX0:
+        return ct_integer(index);
+    case FIELD_INDEX:
+        return ct_integer(index + 1);
+    case FIELD_FIRST:
+        return ct_boolean(index == 0);
+    case FIELD_LAST:
+        return ct_boolean(index + 1 >= length_of(run, loop, index + 2));
+    case FIELD_LENGTH:
+        return ct_integer(length_of(run, loop, INT64_MAX));
+    case FIELD_REVINDEX:
+        return ct_integer(length_of(run, loop, INT64_MAX) - index);
+    case FIELD_REVINDEX0:
+        return ct_integer(length_of(run, loop, INT64_MAX) - index - 1);
+    case FIELD_PREVITEM:
+        return neighbour(run, loop, index - 1, UNDEFINED_BECAUSE("there is no previous item"));
+    case FIELD_NEXTITEM:
+        return neighbour(run, loop, index + 1, UNDEFINED_BECAUSE("there is no next item"));
+    case FIELD_DEPTH:
+        return ct_integer(loop->depth + 1);
+    case FIELD_DEPTH0:
+        return ct_integer(loop->depth);
+    default:
+        return ct_undefined();
+    }
+}
+
+/* ---- The `loop` object ---- */
+
+static ct_value cycle(ct_run *run, void *self, const ct_arguments *arguments) {
+    const Loop *loop = self;
+    if (arguments->count == 0 || arguments->named)
+        return ct_fail(run, "loop.cycle takes the items to cycle through, with no names");
+    return arguments->values[(size_t)loop->index % arguments->count];
+}
+
+static ct_value changed(ct_run *run, void *self, const ct_arguments *arguments) {
+    Loop *loop = self;
+    if (arguments->named)
+        return ct_fail(run, "loop.changed takes no named arguments");
+    ct_value values = ct_list_of(run, arguments->values, arguments->count, FLAVOR_TUPLE);
+    if (ct_failed(values) || ct_equal(run, loop->last_changed, values))
+        return ct_boolean(false);
+    touch(run, loop->birth);
+    loop->last_changed = values;
+    return ct_boolean(true);
+}
+
+static ct_value loop_attribute(ct_run *run, void *self, ct_value name) {
+    static const ct_class cycle_class = {.name = "method", .call = cycle};
+    static const ct_class changed_class = {.name = "method", .call = changed};
+    if (string_is(name, "cycle") || string_is(name, "changed"))
+        return ct_object(run, string_is(name, "cycle") ? &cycle_class : &changed_class, self);
+    return ct_loop_field(run, self, ct_loop_field_named(name));
+}
+
+static int64_t loop_length(ct_run *run, void *self) {
+    return length_of(run, self, INT64_MAX);
+}
+
+static ct_value recurse(ct_run *run, void *self, const ct_arguments *arguments) {
+    const Loop *loop = self;
+    if (!loop->body)
+        return ct_fail(run, "only a loop that is marked 'recursive' can be called");
+    if (arguments->count + arguments->named != 1 ||
+        (arguments->named && !string_is(arguments->names[0], "iterable")))
+        return ct_fail(run, "loop(iterable) takes one argument");
+    Frame *frame = closure_frame(
+        run, &(Closure){.function = loop->body->function, .outer = loop->body->outer});
+    if (frame) {
+        frame->registers[0] = arguments->values[0];
+        frame->registers[1] = ct_integer(loop->depth + 1);
+    }
+    return ct_execute_nested(run, frame) ? written_text(run) : failure();
+}
+
+static ct_value loop_text(ct_run *run, void *self, bool quoted) {
+    const Loop *loop = self;
+    return ct_format(run, "<LoopContext %" PRId64 "/%" PRId64 ">", loop->index + 1,
+                     loop_length(run, self));
+}
+
+static const ct_class loop_class = {
+    .name = "LoopContext",
+    .attribute = loop_attribute,
+    .length = loop_length,
+    .call = recurse,
+    .text = loop_text,
+};
+
+/* ---- Running ---- */
+
+static ct_value items_of(ct_run *run, ct_value subject, LoopMode mode) {
+    if (mode == LOOP_ITEMS_FILTER)
+        return ct_call_intrinsic(run, CT_FILTER, "items", &(ct_arguments){&subject, 1, NULL, 0});
+    return ct_call(run, ct_member(run, subject, LITERAL("items")), &(ct_arguments){0});
+}
+
+static bool take_source(ct_run *run, Loop *loop, ct_value source, LoopMode mode) {
+    bool wants_entries = mode == LOOP_ITEMS_METHOD || mode == LOOP_ITEMS_FILTER;
+    if (wants_entries && !ct_is_mapping(source))
+        return take_source(run, loop, items_of(run, source, mode), LOOP_PLAIN);
+    if (ct_is_mapping(source)) {
+        const Map *map = ct_as_map(run, source);
+        loop->source = map_value((Map *)map);
+        loop->keys = map ? map->count : 0;
+        loop->map = wants_entries ? map : NULL;
+    } else if (has_protocol(source, CT_ITERATOR)) {
+        loop->lazy.source = source;
+        loop->source = ct_list(run);
+    } else if (has_protocol(source, CT_SEQUENCE)) {
+        loop->source = source;
+    } else {
+        loop->source = ct_as_list(run, source);
+        loop->list = loop->source.as.list;
+    }
+    return !run->failed;
+}
+
+Loop *ct_loop_begin(ct_run *run, Frame *frame, const Instruction *begin, Loop *outer) {
+    Birth birth = birth_now(run);
+    Loop *loop = allocate(run, sizeof *loop);
+    if (!loop)
+        return NULL;
+    ct_value source = operand_of(frame, begin->b);
+    loop->object = (Object){&loop_class, loop};
+    loop->list = NULL;
+    loop->map = NULL;
+    loop->index = -1;
+    loop->outer = outer;
+    loop->base = begin->a;
+    loop->lazy = (Cursor){0};
+    loop->birth = birth;
+    loop->last_changed = ct_none();
+    bool recursive = begin->mode == LOOP_RECURSIVE;
+    loop->body = recursive ? frame : NULL;
+    loop->depth =
+        recursive && is_integer(frame->registers[1]) ? (uint32_t)frame->registers[1].as.integer : 0;
+    if (!take_source(run, loop, source, begin->mode))
+        return NULL;
+    frame->registers[begin->a] = make_object(&loop->object);
+    loop->checkpoint = checkpoint_open(run);
+    return loop;
+}
+
+static void end_pass(ct_run *run, Frame *frame, const Loop *loop) {
+    size_t count = frame->function->registers - (size_t)loop->base - 1;
+    if (checkpoint_release(run, loop->checkpoint))
+        memset(frame->registers + loop->base + 1, 0, count * sizeof(ct_value));
+    run->fuel -= (int64_t)count / 4;
+}
+
+void ct_loop_release(ct_run *run, Frame *frame, Loop *loop) {
+    end_pass(run, frame, loop);
+    loop->checkpoint = checkpoint_open(run);
+}
+
+ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop) {
+    /* What a lazy source makes is kept, so it is pulled between the passes' checkpoints. */
+    if (!is_undefined(loop->lazy.source)) {
+        end_pass(run, frame, loop);
+        pull(run, loop, loop->index + 2);
+        loop->checkpoint = checkpoint_open(run);
+    }
+    if (is_type(loop->source, CT_MAP) && ct_length(run, loop->source) != loop->keys)
+        return ct_fail(run, "the mapping changed size during the loop");
+    ct_value item = item_at(run, loop, loop->index + 1);
+    loop->index += !is_type(item, CT_DONE);
+    return spend(run, 2) && !run->failed ? item : failure();
+}
+
+bool ct_unpack(ct_run *run, ct_value iterable, ct_value *targets, size_t count) {
+    Cursor cursor;
+    size_t found = 0;
+    if (!ct_iterate(run, iterable, &cursor))
+        return false;
+    for (ct_value item; found <= count && ct_next(run, &cursor, &item); found++)
+        if (found < count)
+            targets[found] = item;
+    if (found != count)
+        ct_fail(run, "too %s values to unpack: expected %zu", found > count ? "many" : "few",
+                count);
+    return !run->failed;
+}
+
+/* ---- A loop's filter ---- */
+
+typedef struct Sieve {
+    Object object;
+    Closure filter;
+    Cursor items;
+} Sieve;
+
+static ct_value next_passed(ct_run *run, void *self) {
+    Sieve *sieve = self;
+    for (ct_value item; ct_next(run, &sieve->items, &item);) {
+        Checkpoint checkpoint = checkpoint_open(run);
+        Frame *frame = closure_frame(run, &sieve->filter);
+        if (frame)
+            frame->registers[0] = item;
+        bool passed = ct_execute_nested(run, frame) && frame->passed;
+        checkpoint_release(run, checkpoint);
+        if (passed)
+            return item;
+    }
+    return run->failed ? failure() : ct_bare(CT_DONE);
+}
+
+ct_value ct_sift(ct_run *run, ct_value iterable, const Function *filter, const Frame *outer) {
+    static const ct_class sieve_class = {
+        .name = "generator", .protocol = CT_ITERATOR, .next = next_passed};
+    Sieve *sieve = allocate(run, sizeof *sieve);
+    if (!sieve)
+        return failure();
+    *sieve =
+        (Sieve){.object = {&sieve_class, sieve}, .filter = {.function = filter, .outer = outer}};
+    return ct_iterate(run, iterable, &sieve->items) ? make_object(&sieve->object) : failure();
+}

@@ -1,0 +1,42 @@
+/* A running loop. It is also the `loop` object, so letting that escape costs nothing. */
+#ifndef CT_VM_LOOP_H
+#define CT_VM_LOOP_H
+
+#include "vm/frame.h"
+
+typedef struct Loop {
+    Object object;
+    const List *list; /* `source`, where it is a list: the case that the interpreter handles */
+    const Map *map;   /* `source`, where the items are its entries */
+    int64_t index;    /* of the current item; -1 before the first */
+    Checkpoint checkpoint;
+    struct Loop *outer;
+    int32_t base; /* the body's registers come after this one */
+
+    ct_value source; /* a list, a mapping or a sequence; for a lazy one, the items so far */
+    Cursor lazy;     /* the rest of a lazy source */
+    int64_t keys;    /* how many a mapping had at the start */
+    Birth birth;
+    int64_t depth;
+    const Frame *body; /* of a recursive loop */
+    ct_value last_changed;
+} Loop;
+
+/* A pass gives its memory back once there is this much: a little garbage costs less than the
+ * work of freeing it. */
+enum {
+    LOOP_SLACK = 1024
+};
+
+/* NULL on failure. */
+Loop *ct_loop_begin(ct_run *run, Frame *frame, const Instruction *begin, Loop *outer);
+/* Ends a pass, and gives its memory back if nothing older points to it. */
+void ct_loop_release(ct_run *run, Frame *frame, Loop *loop);
+/* Moves on to the next item. CT_DONE at the end. */
+ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop);
+ct_value ct_loop_field(ct_run *run, Loop *loop, LoopField field);
+/* The items of `iterable` that a loop's filter passes. */
+ct_value ct_sift(ct_run *run, ct_value iterable, const Function *filter, const Frame *outer);
+bool ct_unpack(ct_run *run, ct_value iterable, ct_value *targets, size_t count);
+
+#endif

@@ -1,0 +1,12 @@
+core_sources += files(
+  'block.c',
+  'bundle.c',
+  'call.c',
+  'context.c',
+  'disassemble.c',
+  'interpreter.c',
+  'loop.c',
+  'operations.c',
+  'program.c',
+  'verify.c',
+)

@@ -1,0 +1,212 @@
+/* Loading a section: its constants become values, and its links find their intrinsics. */
+#include "vm/program.h"
+
+#include "runtime/map.h"
+#include "runtime/scan.h"
+#include "runtime/unicode.h"
+
+const OpcodeInfo ct_opcodes[OPCODE_COUNT] = {
+#define X(name, a, b, c, d, modes) \
+    {#name, modes, {OPERAND_##a, OPERAND_##b, OPERAND_##c, OPERAND_##d}},
+    OPCODES(X)
+#undef X
+};
+
+const uint8_t ct_part_sizes[PART_COUNT] = {
+    sizeof(Constant),
+    sizeof(Place),
+    sizeof(Instruction),
+    sizeof(Function),
+    sizeof(LinkRecord),
+    sizeof(int32_t),
+    1,
+};
+
+bool ct_fail_damaged(ct_run *run, const char *what) {
+    ct_fail_as(run, CT_ERROR_BUNDLE, "the bundle is damaged: %s", what);
+    return false;
+}
+
+static bool is_decimal(const char *digits, size_t size) {
+    size_t at = size && digits[0] == '-';
+    if (size - at < 19 || digits[at] == '0')
+        return false;
+    while (at < size && is_ascii_digit(digits[at]))
+        at++;
+    return at == size;
+}
+
+static ct_value text_constant(const Program *program, const Constant *record, bool all_ascii) {
+    uint64_t available = program->header.counts[PART_TEXT];
+    if (record->content > available || record->size > available - record->content)
+        return failure();
+    const char *bytes = program->text + record->content;
+    if (record->type == CT_BIG_INTEGER)
+        return is_decimal(bytes, record->size)
+                   ? (ct_value){CT_BIG_INTEGER | (uint64_t)record->size << 32, {.bytes = bytes}}
+                   : failure();
+    if (is_continuation(bytes[0]) || is_continuation(bytes[record->size]))
+        return failure();
+    /* Long text is only ever printed, and is not worth a scan. */
+    bool ascii =
+        all_ascii || (record->size <= 64 && ct_scan_ascii(bytes, record->size) == record->size);
+    return tagged(make_string(bytes, record->size, ascii ? STRING_ASCII : 0));
+}
+
+static ct_value constant_value(const Program *program, const Constant *record, bool all_ascii) {
+    switch (record->type) {
+    case CT_STRING:
+    case CT_BIG_INTEGER:
+        return text_constant(program, record, all_ascii);
+    case CT_UNDEFINED:
+        return with_flags(
+            UNDEFINED_BECAUSE("the condition of this 'if' is false, and it has no 'else'"),
+            UNDEFINED_LENIENT);
+    case CT_NONE:
+        return ct_none();
+    case CT_BOOLEAN:
+        return ct_boolean(record->content != 0);
+    case CT_INTEGER:
+    case CT_FLOAT:
+        return (ct_value){record->type, {.integer = (int64_t)record->content}};
+    default:
+        return failure();
+    }
+}
+
+static bool load_constants(ct_run *run, Program *program, ct_value *values) {
+    size_t count = program->header.counts[PART_CONSTANTS], size = program->header.counts[PART_TEXT];
+    size_t ascii = ct_scan_ascii(program->text, size);
+    if (ascii + ct_scan_utf8(program->text + ascii, size - ascii) != size)
+        return ct_fail_damaged(run, "its text is not UTF-8");
+    program->constants = values + count;
+    for (size_t i = 0; i < count; i++)
+        if (ct_failed(values[count - 1 - i] =
+                          constant_value(program, &program->constant_records[i], ascii == size)))
+            return ct_fail_damaged(run, "a constant is not valid");
+    return true;
+}
+
+Link ct_resolve_link(const Registry *registry, LinkKind kind, ct_value name, ct_dialect dialect) {
+    static const ct_intrinsic_kind kinds[LINK_KINDS] = {CT_FILTER, CT_TEST, CT_FUNCTION,
+                                                        CT_STRING_METHOD};
+    Link link = {name, {NULL}};
+    for (int i = 0; i < (kind == LINK_METHOD ? METHOD_KINDS : 1); i++)
+        link.rows[i] =
+            ct_registry_find(registry, (ct_intrinsic_kind)((int)kinds[kind] + i), name, dialect);
+    return link;
+}
+
+static bool link_program(ct_run *run, const Program *program, Link *links) {
+    static const char kinds[LINK_KINDS][9] = {"filter", "test", "function", "method"};
+    for (size_t i = 0; i < program->header.counts[PART_LINKS]; i++) {
+        const LinkRecord *record = &program->link_records[i];
+        Link link = links[i] =
+            ct_resolve_link(run->registry, record->kind, program->constants[record->name],
+                            program->options.dialect);
+        const Binding *row = link.rows[2]   ? link.rows[2]
+                             : link.rows[1] ? link.rows[1]
+                                            : link.rows[0];
+        if (record->flags && !row)
+            ct_fail_as(run, CT_ERROR_BUNDLE,
+                       "the template needs the %s '%.*s', which this host lacks",
+                       kinds[record->kind], STRING_ARGS(link.name));
+        else if ((record->flags & LINK_INLINED) && !row->is_standard)
+            ct_fail_as(run, CT_ERROR_BUNDLE,
+                       "the template was compiled for the standard %s '%.*s', which this host "
+                       "replaces; declare it and compile again",
+                       kinds[record->kind], STRING_ARGS(link.name));
+    }
+    return !run->failed;
+}
+
+static bool read_header(ct_run *run, ct_text section, SectionHeader *header) {
+    if (section.length < sizeof *header)
+        return ct_fail_damaged(run, "a section is cut short");
+    memcpy(header, section.bytes, sizeof *header);
+    uint64_t size = sizeof *header;
+    for (int part = 0; part < PART_COUNT; part++)
+        size += (uint64_t)header->counts[part] * ct_part_sizes[part];
+    if (size != section.length || size > INT32_MAX)
+        return ct_fail_damaged(run, "a section's parts do not add up");
+    if (header->dialect > CT_GRAPH || header->stage || header->flags & ~SECTION_FLAGS)
+        return ct_fail_damaged(run, "a section's options are not valid");
+    return true;
+}
+
+static void find_parts(Program *program) {
+    const void *parts[PART_COUNT];
+    const char *at = program->section.bytes + sizeof program->header;
+    for (int part = 0; part < PART_COUNT; part++) {
+        parts[part] = at;
+        at += (size_t)program->header.counts[part] * ct_part_sizes[part];
+    }
+    program->constant_records = parts[PART_CONSTANTS];
+    program->places = parts[PART_PLACES];
+    program->code = parts[PART_CODE];
+    program->functions = parts[PART_FUNCTIONS];
+    program->link_records = parts[PART_LINKS];
+    program->operands = parts[PART_OPERANDS];
+    program->text = parts[PART_TEXT];
+}
+
+static ct_options options_of(const SectionHeader *header) {
+    return (ct_options){
+        .dialect = (ct_dialect)header->dialect,
+        .strict = header->flags & SECTION_STRICT,
+        .trim_blocks = header->flags & SECTION_TRIM_BLOCKS,
+        .lstrip_blocks = header->flags & SECTION_LSTRIP_BLOCKS,
+        .keep_trailing_newline = header->flags & SECTION_KEEP_TRAILING_NEWLINE,
+        .autoescape = header->flags & SECTION_AUTOESCAPE,
+        .unoptimized = header->flags & SECTION_UNOPTIMIZED,
+    };
+}
+
+Program *ct_program_load(ct_run *run, const char *name, ct_text section, ct_text source) {
+    SectionHeader header;
+    if (!read_header(run, section, &header))
+        return NULL;
+    size_t constant_count = header.counts[PART_CONSTANTS], link_count = header.counts[PART_LINKS];
+    size_t name_size = strlen(name) + 1;
+    /* One block: the program, its constants, its links, the section, the name and the source. */
+    Program *program = heap_resize(&run->allocator, NULL,
+                                   sizeof *program + constant_count * sizeof(ct_value) +
+                                       link_count * sizeof(Link) + section.length + TEXT_PADDING +
+                                       name_size + source.length);
+    if (!program) {
+        ct_fail_memory(run);
+        return NULL;
+    }
+    ct_value *constants = (ct_value *)(program + 1);
+    Link *links = (Link *)(constants + constant_count);
+    char *bytes = memcpy(links + link_count, section.bytes, section.length);
+    char *name_copy = (char *)memset(bytes + section.length, 0, TEXT_PADDING) + TEXT_PADDING;
+    memcpy(name_copy, name, name_size);
+    copy_bytes(name_copy + name_size, source.bytes, source.length);
+    *program = (Program){.links = links,
+                         .header = header,
+                         .options = options_of(&header),
+                         .section = {bytes, section.length},
+                         .source = {name_copy + name_size, source.length},
+                         .name = name_copy,
+                         .allocator = run->allocator,
+                         .references = 1};
+    find_parts(program);
+    if (load_constants(run, program, constants) && ct_verify(run, program) &&
+        link_program(run, program, links))
+        return program;
+    heap_free(&run->allocator, program);
+    return NULL;
+}
+
+Program *ct_program_retain(Program *program) {
+    atomic_fetch_add(&program->references, 1);
+    return program;
+}
+
+void ct_template_release(ct_template *compiled) {
+    if (compiled && atomic_fetch_sub(&compiled->references, 1) == 1) {
+        ct_allocator allocator = compiled->allocator;
+        heap_free(&allocator, compiled);
+    }
+}
