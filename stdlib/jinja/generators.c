@@ -46,6 +46,9 @@ static ct_value generator_next(ct_run *run, void *self) {
     Generator *generator = self;
     if (generator->is_running)
         return ct_fail(run, "a lazy filter cannot read its own result");
+    if (is_frozen(run, generator->birth))
+        return ct_fail(run,
+                       "a lazy filter's result cannot be passed into a render; make it a list");
     generator->is_running = true;
     ct_value item = generator->step ? generator->step(run, generator) : done();
     generator->is_running = false;

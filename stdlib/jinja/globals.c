@@ -138,8 +138,7 @@ static ct_value global_raise_exception(ct_run *run, const ct_value *args) {
     return ct_failed(message) ? message : ct_fail(run, "%.*s", STRING_ARGS(message));
 }
 
-/* Fills in what Python does before it calls strftime. The clock counts whole seconds, and like
- * `datetime.now()` the time has no zone. */
+/* Fills in what Python does before it calls strftime. The clock counts whole seconds. */
 static const char *format_for_libc(ct_run *run, ct_value format) {
     size_t start = output_size(run);
     for (const char *at = format.as.bytes, *end = end_of(format); at < end && spend(run, 2);) {
@@ -170,6 +169,9 @@ static ct_value global_strftime_now(ct_run *run, const ct_value *args) {
     struct tm date;
     if (!localtime_r(&now, &date))
         return ct_fail(run, "strftime_now: the clock is out of range");
+    /* Like `datetime.now()`, this time has no zone. */
+    date.tm_isdst = -1;
+    date.tm_zone = "";
     const char *format =
         ct_expect_string(run, args[0], "format") ? format_for_libc(run, args[0]) : NULL;
     if (!format)

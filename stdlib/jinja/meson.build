@@ -21,6 +21,6 @@ core_sources += custom_target(
   'entity_table',
   input: meson.project_source_root() / 'tools/entity_table.py',
   output: 'entity_table.c',
-  command: [find_program('python3'), '@INPUT@'],
+  command: [python, '@INPUT@'],
   capture: true,
 )
