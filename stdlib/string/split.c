@@ -105,10 +105,7 @@ static void cut_words(ct_run *run, Splitter *splitter) {
     const char *at = splitter->start, *end = splitter->end;
     while ((at = skip_space(at, end)) < end && !run->failed) {
         const char *word = at;
-        if (splitter->cuts == 0)
-            at = end;
-        for (const char *next = at; at < end && !is_space(utf8_next(&next));)
-            at = next;
+        at = splitter->cuts > 0 ? skip_word(at, end) : end;
         add_part(run, splitter, word, at);
     }
 }
