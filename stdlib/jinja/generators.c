@@ -227,7 +227,7 @@ static ct_value next_unique(ct_run *run, Generator *generator) {
     uint32_t known = seen->count;
     for (ct_value item; ct_next(run, &generator->cursor, &item);) {
         ct_value key = ct_follow_path(run, &generator->path, item);
-        if (!spend(run, 4 + size_of(key) / 4) || !ct_map_put(run, seen, key, ct_none()))
+        if (!put_counted(run, seen, key, ct_none()))
             return failure();
         if (seen->count > known) {
             touch(run, generator->birth);

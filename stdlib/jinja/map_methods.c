@@ -50,8 +50,7 @@ static ct_value method_fromkeys(ct_run *run, const ct_value *args) {
     Cursor cursor;
     ct_iterate(run, args[1], &cursor);
     for (ct_value key; !run->failed && ct_next(run, &cursor, &key);)
-        if (spend(run, 4 + size_of(key) / 4))
-            ct_map_put(run, mapping.as.map, key, args[2]);
+        put_counted(run, mapping.as.map, key, args[2]);
     return run->failed ? failure() : mapping;
 }
 

@@ -17,17 +17,15 @@ bool ct_put_entries(ct_run *run, Map *target, ct_value source) {
     ct_entry entry;
     if (ct_is_mapping(source)) {
         ct_entries entries = ct_entries_of(run, source);
-        for (size_t i = 0; i < entries.count && spend(run, 4 + size_of(entries.values[i].key) / 4);
-             i++)
-            if (!ct_map_put(run, target, entries.values[i].key, entries.values[i].value))
+        for (size_t i = 0; i < entries.count; i++)
+            if (!put_counted(run, target, entries.values[i].key, entries.values[i].value))
                 return false;
     } else if (is_undefined(source) || !ct_is_iterable(source)) {
         ct_fail_type(run, "the source of a mapping", "a mapping or a list of pairs", source);
     } else if (ct_iterate(run, source, &cursor)) {
         for (ct_value pair; ct_next(run, &cursor, &pair);)
             if (!ct_unpack_pair(run, pair, "each entry for a mapping", &entry) ||
-                !spend(run, size_of(entry.key) / 4) ||
-                !ct_map_put(run, target, entry.key, entry.value))
+                !put_counted(run, target, entry.key, entry.value))
                 return false;
     }
     return !run->failed;

@@ -77,7 +77,7 @@ static ct_value join_markup(ct_run *run, ct_value source, ct_value separator, co
             return failure();
     }
     bool (*write)(ct_run *, ct_value) = safe ? ct_write_escaped : ct_write_value;
-    for (size_t i = 0; i < pieces.count && !run->failed; i++)
+    for (size_t i = 0; i < pieces.count && !run->failed && spend(run, 6); i++)
         if (i == 0 || write(run, separator))
             write(run, pieces.items[i]);
     return with_flags(ct_written(), safe ? STRING_SAFE : 0);
@@ -96,7 +96,7 @@ static ct_value filter_join(ct_run *run, const ct_value *args) {
             item = ct_follow_path(run, &path, item);
         if (is_string(item))
             write_string(run, item);
-        else
+        else if (spend(run, 6))
             ct_write_value(run, item);
         write_string(run, separator);
     }

@@ -313,7 +313,7 @@ static void write_relations(ct_run *run, ct_value relations, bool nofollow) {
     for (const char *at = relations.as.bytes, *end = end_of(relations);
          !run->failed && (at = skip_space(at, end)) < end;) {
         Span word = {at, skip_word(at, end)};
-        ct_map_put(run, words, string_of(word), ct_none());
+        put_counted(run, words, string_of(word), ct_none());
         at = word.end;
     }
     ct_sort_entries(run, words->entries, words->count, false);
