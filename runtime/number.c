@@ -171,7 +171,7 @@ ct_value ct_truncate(ct_run *run, double real) {
     if (!isfinite(real))
         return ct_fail(run, "cannot convert %s to an integer", isnan(real) ? "NaN" : "infinity");
     char digits[DBL_MAX_10_EXP + 8];
-    spend(run, 200);
+    spend(run, 200 + (size_t)ilogb(real)); /* printf takes longer for more digits */
     return ct_parse_integer(run, digits, (size_t)snprintf(digits, sizeof digits, "%.0f", real));
 }
 
