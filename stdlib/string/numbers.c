@@ -58,7 +58,9 @@ static ct_value round_digits(ct_run *run, ct_value integer, uint64_t places, boo
 /* The float nearest to what was written from `start`. */
 static ct_value read_back(ct_run *run, size_t start) {
     ct_value text = ct_capture(run, start, 0);
-    return ct_failed(text) ? text : ct_float(ct_parse_real(text.as.bytes, size_of(text)));
+    if (ct_failed(text) || !spend(run, size_of(text) * 8))
+        return failure();
+    return ct_float(ct_parse_real(text.as.bytes, size_of(text)));
 }
 
 /* Python's round(), which goes by the float's exact value: 2.675 is a little less than it reads. */
