@@ -72,7 +72,7 @@ if meson.is_subproject()
   subdir_done()
 endif
 
-install_headers('include/cantrip.h', 'include/cantrip_host.h')
+install_headers('include/cantrip.h', 'include/cantrip_agent.h', 'include/cantrip_host.h')
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(core, description: 'A template compiler and bytecode VM for LLM prompts')
 pkgconfig.generate(host, description: 'The standard host for Cantrip', requires: 'cantrip')
@@ -85,3 +85,5 @@ cantrip = executable('cantrip', cli_sources,
   include_directories: all_headers, dependencies: static_host, install: true)
 custom_target(output: 'cantrip.1', command: [cantrip, 'help', '--man'], capture: true,
   install: true, install_dir: get_option('mandir') / 'man1')
+
+subdir('tests')

@@ -46,9 +46,12 @@ typedef struct Cli {
     ct_engine *engine;
     ct_run *run;
     ct_options options;
+    ct_host host;
+    uint64_t chunk;
     ct_folders *folders;
     ct_bundle_file *bundle;
     ct_template *compiled;
+    const char *source_name;
     ct_text source; /* of `compiled`, unless that came from a bundle */
 } Cli;
 
@@ -83,6 +86,15 @@ int cli_choice(const Cli *cli, OptionId id);
 Status cli_apply_options(Cli *cli);
 /* Reports wrong usage. */
 Status cli_usage(const Cli *cli, const char *format, ...) CT_PRINTF(2);
+
+/* ---- setup.c ---- */
+
+/* Gives the run its state, its grants and its host. */
+Status cli_set_up(Cli *cli);
+/* Writes notices and errors to standard error, unless `quietly`, and gives the exit status. */
+Status cli_report_events(const Cli *cli, bool quietly);
+/* Prints what a render or a reply gave: one view, or all as JSON. */
+Status cli_print_result(const Cli *cli);
 
 /* ---- io.c ---- */
 

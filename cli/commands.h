@@ -6,6 +6,7 @@
 /* X(id, name, operands, the least and the most of them, what it does) */
 #define COMMANDS(X) \
     X(RENDER, render, "TEMPLATE [DATA]", 1, 2, "render a template; - is standard input") \
+    X(REPLY, reply, "[FILE]", 0, 1, "process a model's reply") \
     X(COMPILE, compile, "PATH... -o OUT.ctb", 1, MANY, "precompile files and folders into a bundle") \
     X(DISASM, disasm, "TEMPLATE|BUNDLE", 1, 1, "list the bytecode") \
     X(BENCH, bench, "TEMPLATE [DATA]", 1, 2, "time one template") \
@@ -14,12 +15,15 @@
 /* Sets of commands. */
 #define RENDERS (ON(RENDER) | ON(BENCH))
 #define LOADS (RENDERS | ON(DISASM))
+#define RUNS (ON(RENDER) | ON(REPLY)) /* those that have a state and effects */
+#define STORES RUNS
 #define COMPILES (LOADS | ON(COMPILE))
 
 /* X(id, long name, short name, argument, commands, what it does) */
 #define OPTIONS(X) \
     X(DEFINE, "define", 'D', "NAME=TEXT", RENDERS, "set a variable; NAME:=JSON sets any value") \
     X(DIALECT, "dialect", 0, "agent|jinja|chat|spell|graph", COMPILES, "the template's language (default agent)") \
+    X(STAGE, "stage", 0, "prompt|output", COMPILES, "output also runs output spells and commands (default prompt)") \
     X(STRICT, "strict", 0, NULL, COMPILES, "make any use of an undefined value an error") \
     X(TRIM_BLOCKS, "trim-blocks", 0, NULL, COMPILES, "drop the first newline after a block tag") \
     X(LSTRIP_BLOCKS, "lstrip-blocks", 0, NULL, COMPILES, "drop the indent before a block tag") \
@@ -30,17 +34,38 @@
     X(BUNDLE, "bundle", 0, "FILE", ON(RENDER) | ON(DISASM), "TEMPLATE is a name in this bundle") \
     X(DECLARE, "declare", 0, "FILE", ON(COMPILE) | ON(DISASM), "the host's own intrinsics, as JSON") \
     X(DEPFILE, "depfile", 0, "FILE", ON(COMPILE), "write the bundle's sources as a rule for make or ninja") \
-    X(NOW, "now", 0, "TIME", RENDERS, "fix the clock, in local time: 2026-08-04T14:30:25") \
-    X(VIEW, "view", 0, "text|history|display", ON(RENDER), "what to print (default text)") \
-    X(JSON, "json", 0, NULL, RENDERS, "print the whole result as JSON") \
-    X(OUTPUT, "output", 'o', "FILE", COMPILES, "write to FILE, replacing it atomically") \
+    X(STATE, "state", 0, "FILE", RUNS | ON(BENCH), "start from this state, in memory; the file is not changed") \
+    X(DB, "db", 0, "FILE", STORES, "keep the state in this SQLite store") \
+    X(CONVERSATION, "conversation", 0, "ID", STORES, "whose state in the store; goes with --db") \
+    X(PROJECT, "project", 0, "ID", STORES, "share project variables with other conversations") \
+    X(RUN_ID, "run-id", 0, "ID", RUNS, "a name that makes a retry harmless") \
+    X(NODE, "node", 0, "NAME", RUNS, "the current node") \
+    X(INPUT, "input", 0, "TEXT", RUNS, "the user's input, which starts a turn") \
+    X(ROOT, "root", 0, "DIR", RUNS, "the folder for file spells; alone, it allows only reading") \
+    X(LINK_BASE, "link-base", 0, "URL", RUNS, "make links and images point under this address") \
+    X(ALLOW, "allow", 0, "GRANTS", RUNS, "any of write,delete,publish,exec,net,agents (default none)") \
+    X(HANDLER, "handler", 0, "NAME=PROGRAM", RUNS, "a program serves that command or spell") \
+    X(DRY_RUN, "dry-run", 0, NULL, RUNS, "report the events, but commit and start nothing") \
+    X(STREAM, "stream", 0, NULL, ON(REPLY), "print JSON Lines as the input arrives") \
+    X(CHUNK, "chunk", 0, "N", ON(REPLY), "feed N bytes at a time") \
+    X(THINKING, "thinking", 0, NULL, ON(REPLY), "the reply starts inside thinking") \
+    X(TRUNCATED, "truncated", 0, NULL, ON(REPLY), "the model hit its token limit") \
+    X(RAW, "raw", 0, NULL, ON(REPLY), "record the reply, and run nothing") \
+    X(NOW, "now", 0, "TIME", RENDERS | RUNS, "fix the clock, in local time: 2026-08-04T14:30:25") \
+    X(VIEW, "view", 0, "text|history|display", RUNS, "what to print (default text)") \
+    X(JSON, "json", 0, NULL, RENDERS | RUNS, "print the whole result as JSON") \
+    X(OUTPUT, "output", 'o', "FILE", COMPILES | STORES, "write to FILE, replacing it atomically") \
     X(SECONDS, "seconds", 0, "N", ON(BENCH), "time to spend on each figure (default 0.2)") \
     X(MAX_SOURCE, "max-source", 0, "BYTES", COMPILES, "limit a template's size (default 16M)") \
-    X(MAX_DATA, "max-data", 0, "BYTES", RENDERS, "limit a data file's size (default 256M)") \
-    X(MAX_NESTING, "max-nesting", 0, "N", COMPILES, "limit nesting in source and data (default 200)") \
-    X(MAX_DEPTH, "max-depth", 0, "N", RENDERS, "limit the depth of macros and includes (default 200)") \
-    X(MAX_STEPS, "max-steps", 0, "N", RENDERS, "limit the work of one run (default 200000000)") \
-    X(MAX_MEMORY, "max-memory", 0, "BYTES", COMPILES, "limit the memory of one run (default 1G)") \
+    X(MAX_REPLY, "max-reply", 0, "BYTES", ON(REPLY), "limit a reply's size (default 64M)") \
+    X(MAX_DATA, "max-data", 0, "BYTES", RENDERS | STORES, "limit a data file's size (default 256M)") \
+    X(MAX_FILE, "max-file", 0, "BYTES", RUNS, "limit a file that a spell reads (default 64M)") \
+    X(MAX_NESTING, "max-nesting", 0, "N", COMPILES | STORES, "limit nesting in source and data (default 200)") \
+    X(MAX_DEPTH, "max-depth", 0, "N", RENDERS | RUNS, "limit the depth of macros and includes (default 200)") \
+    X(MAX_STEPS, "max-steps", 0, "N", RENDERS | STORES, "limit the work of one run (default 200000000)") \
+    X(MAX_MEMORY, "max-memory", 0, "BYTES", COMPILES | STORES, "limit the memory of one run (default 1G)") \
+    X(MAX_PROGRAMS, "max-programs", 0, "N", RUNS, "limit the programs and requests of one run (default 32)") \
+    X(MAX_SECONDS, "max-seconds", 0, "N", RUNS, "limit the time for each of those (default 60)") \
     X(MAN, "man", 0, NULL, ON(HELP), "print the manual page") \
     X(HELP, "help", 'h', NULL, ~0U, "show this help")
 // clang-format on

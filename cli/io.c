@@ -51,6 +51,7 @@ static bool open_folders(Cli *cli, const char *template_path) {
 }
 
 bool cli_load_template(Cli *cli, const char *path) {
+    cli->source_name = strcmp(path, "-") == 0 ? "<stdin>" : path;
     if (cli->option[OPTION_BUNDLE]) {
         if (!(cli->bundle = ct_bundle_file_open(cli->run, cli->option[OPTION_BUNDLE])))
             return false;
@@ -60,8 +61,8 @@ bool cli_load_template(Cli *cli, const char *path) {
     cli->source = ct_read_file(cli->run, path, ct_run_limits(cli->run)->source, "source");
     if (!cli->source.bytes || !open_folders(cli, path))
         return false;
-    cli->compiled = ct_compile(cli->run, strcmp(path, "-") == 0 ? "<stdin>" : path,
-                               cli->source.bytes, cli->source.length, &cli->options);
+    cli->compiled = ct_compile(cli->run, cli->source_name, cli->source.bytes, cli->source.length,
+                               &cli->options);
     return cli->compiled != NULL;
 }
 

@@ -11,6 +11,8 @@ static Status run_command(Cli *cli, int argc, char **argv) {
     if (cli->option[OPTION_HELP])
         return cli_help(cli);
     status = cli_apply_options(cli);
+    if (status == STATUS_DONE)
+        status = cli_set_up(cli);
     return status == STATUS_DONE ? cli_commands[cli->command].run(cli) : status;
 }
 
@@ -19,11 +21,12 @@ int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     Cli cli = {.command = COMMAND_COUNT,
+               .source_name = "cantrip",
                .engine = ct_engine_new(NULL),
                .given = calloc((size_t)argc, sizeof(Given))};
     cli.run = cli.engine ? ct_run_new(cli.engine) : NULL;
     Status status = STATUS_FAILED;
-    if (cli.run && cli.given)
+    if (cli.run && cli.given && ct_host_define(cli.engine))
         status = run_command(&cli, argc, argv);
     else
         fputs("cantrip: error: out of memory\n", stderr);

@@ -7,5 +7,7 @@ cli_sources = files(
   'main.c',
   'options.c',
   'render.c',
+  'reply.c',
+  'setup.c',
   'sources.c',
 )

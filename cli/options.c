@@ -171,7 +171,7 @@ static Status read_limit(const Cli *cli, OptionId id, uint64_t *limit, uint64_t 
     return STATUS_DONE;
 }
 
-static Status apply_limits(const Cli *cli) {
+static Status apply_limits(Cli *cli) {
     ct_limits *limits = ct_run_limits(cli->run);
     const struct {
         OptionId id;
@@ -183,6 +183,11 @@ static Status apply_limits(const Cli *cli) {
         {OPTION_MAX_DEPTH, &limits->depth, DEEPEST},
         {OPTION_MAX_STEPS, &limits->steps, INT64_MAX},
         {OPTION_MAX_MEMORY, &limits->memory, INT64_MAX},
+        {OPTION_MAX_REPLY, &limits->reply, 1 << 30},
+        {OPTION_MAX_FILE, &limits->file, INT64_MAX},
+        {OPTION_MAX_PROGRAMS, &limits->programs, INT64_MAX},
+        {OPTION_MAX_SECONDS, &limits->seconds, 1 << 20},
+        {OPTION_CHUNK, &cli->chunk, 1 << 30},
     };
     Status status = STATUS_DONE;
     for (size_t i = 0; i < sizeof rows / sizeof *rows && status == STATUS_DONE; i++)
@@ -209,6 +214,7 @@ static Status apply_clock(const Cli *cli) {
 Status cli_apply_options(Cli *cli) {
     cli->options = (ct_options){
         .dialect = (ct_dialect)cli_choice(cli, OPTION_DIALECT),
+        .stage = (ct_stage)cli_choice(cli, OPTION_STAGE),
         .strict = cli->option[OPTION_STRICT],
         .trim_blocks = cli->option[OPTION_TRIM_BLOCKS],
         .lstrip_blocks = cli->option[OPTION_LSTRIP_BLOCKS],

@@ -3,20 +3,6 @@
 
 #include "cli/cli.h"
 
-static Status print_result(const Cli *cli) {
-    static const char *const views[] = {"text", "history", "display"};
-    ct_run *run = cli->run;
-    if (!cli->option[OPTION_JSON])
-        return cli_print(cli, ct_output(run, (ct_view)cli_choice(cli, OPTION_VIEW)));
-    ct_value result = ct_map(run);
-    for (int view = CT_TEXT; view <= CT_DISPLAY; view++) {
-        ct_text text = ct_output(run, (ct_view)view);
-        ct_set(run, result, views[view], ct_string(run, text.bytes, text.length));
-    }
-    ct_set(run, result, "events", ct_list(run));
-    return cli_print_json(cli, result);
-}
-
 Status cli_render(Cli *cli) {
     const char *data_path = cli_operand(cli, 1);
     if (data_path && strcmp(data_path, "-") == 0 && strcmp(cli->operands[0], "-") == 0)
@@ -24,7 +10,7 @@ Status cli_render(Cli *cli) {
     if (!cli_load_template(cli, cli->operands[0]) ||
         !ct_render(cli->run, cli->compiled, cli_load_data(cli, data_path)))
         return cli_report(cli);
-    return print_result(cli);
+    return cli_print_result(cli);
 }
 
 static Status list_bundle(Cli *cli, const char *path) {

@@ -69,7 +69,7 @@ static void write_constants(const Compiler *compiler, Constant *records, char *t
 
 static SectionHeader make_header(const Compiler *compiler, uint32_t instructions, bool inherits) {
     const ct_options *options = compiler->options;
-    SectionHeader header = {.dialect = (uint8_t)options->dialect};
+    SectionHeader header = {.dialect = (uint8_t)options->dialect, .stage = (uint8_t)options->stage};
     header.flags =
         (uint16_t)(options->strict * SECTION_STRICT | options->trim_blocks * SECTION_TRIM_BLOCKS |
                    options->lstrip_blocks * SECTION_LSTRIP_BLOCKS |

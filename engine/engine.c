@@ -70,3 +70,12 @@ void ct_run_free(ct_run *run) {
     if (run)
         ct_run_close(run);
 }
+
+void ct_each_intrinsic(const ct_engine *engine, ct_dialect dialect,
+                       void (*visit)(void *data, const ct_intrinsic *row), void *data) {
+    const Registry *registry = &engine->registry;
+    for (size_t i = 0; i < REGISTRY_BUCKETS; i++)
+        for (const Binding *binding = registry->buckets[i]; binding; binding = binding->older)
+            if (ct_registry_find(registry, binding->row->kind, binding->name, dialect) == binding)
+                visit(data, binding->row);
+}

@@ -46,8 +46,9 @@ void ct_cache_clear(ct_engine *engine) {
 }
 
 static bool same_options(const ct_options *left, const ct_options *right) {
-    return left->dialect == right->dialect && left->strict == right->strict &&
-           left->trim_blocks == right->trim_blocks && left->lstrip_blocks == right->lstrip_blocks &&
+    return left->dialect == right->dialect && left->stage == right->stage &&
+           left->strict == right->strict && left->trim_blocks == right->trim_blocks &&
+           left->lstrip_blocks == right->lstrip_blocks &&
            left->keep_trailing_newline == right->keep_trailing_newline &&
            left->autoescape == right->autoescape && left->unoptimized == right->unoptimized;
 }

@@ -305,11 +305,55 @@ typedef enum ct_intrinsic_kind {
     CT_LIST_METHOD,
     CT_MAP_METHOD,
     CT_NUMBER_METHOD,
+    CT_SPELL,   /* a tag or a placeholder in text */
+    CT_COMMAND, /* serves `command=|<|name(…)|>|` */
 } ct_intrinsic_kind;
 
 /* `args` has one value for each parameter. They, and all values made during the call, last only
  * until it returns, unless it returns them or calls `ct_keep`. */
 typedef ct_value ct_function(ct_run *run, const ct_value *args);
+
+/* What a run may do beyond reading. It has none by default. */
+typedef enum ct_grant {
+    CT_ALLOW_WRITE = 1,
+    CT_ALLOW_DELETE = 2,
+    CT_ALLOW_PUBLISH = 4, /* change what other users' prompts will read */
+    CT_ALLOW_EXEC = 8,
+    CT_ALLOW_NET = 16,
+    CT_ALLOW_AGENTS = 32,
+} ct_grant;
+
+/* The name of one grant, as --allow takes it; NULL past the last. */
+CT_API const char *ct_grant_name(unsigned grant);
+
+/* How a spell is written. Its parameters are its attributes, and these three where it has them:
+ * `key` is what the `*` in its name stood for, `body` is its body, and `rest` is the text after
+ * it, up to the next such spell or the end. All arrive as strings. */
+typedef enum ct_shape {
+    CT_TAG, /* `<name a="1">` or `<name a="1"/>`. With a `body`, it needs `</name>`; with `body?`,
+               it may have one */
+    CT_PLACEHOLDER, /* its name is its whole spelling: `{agent_name}`, `{*.输出}`,
+                       `$get:project.*$`, `--code--` */
+    CT_SYNTAX,      /* the lexer knows it by name, so only the standard library can add one */
+} ct_shape;
+
+/* Where a spell runs; anywhere else it is text. */
+typedef enum ct_where {
+    CT_IN_TEMPLATES = 1, /* at either stage */
+    CT_AT_OUTPUT = 2,    /* in a reply, or a template at the output stage */
+} ct_where;
+
+typedef enum ct_trait {
+    CT_EVERYDAY = 1, /* its name is a common word, so in any other shape it is text */
+    CT_NAME_BODY =
+        2, /* the body is trimmed; if its source starts with a tag that is no spell, all is text */
+    CT_EXACT_BODY = 4,     /* no output spell or command in the body, or in `rest`, runs */
+    CT_CODE_BODY = 8,      /* nothing in the body runs or is filled in */
+    CT_RUNS_TO_END = 16,   /* it need not be closed */
+    CT_MAY_BE_TEXT = 32,   /* unclosed in a template, it is text */
+    CT_KEEPS_VIEWS = 64,   /* it gets text with its views, and answers for those of its result */
+    CT_IRREVERSIBLE = 128, /* it starts a program or a request, so it waits for a reply's end */
+} ct_trait;
 
 /* Everything that a template can call is one such row. */
 typedef struct ct_intrinsic {
@@ -325,11 +369,26 @@ typedef struct ct_intrinsic {
     unsigned dialects;   /* bits `1 << CT_CHAT` and so on; 0 for all */
     bool mutates;        /* a method that changes its subject: `chat` refuses those */
     void *data;          /* for `ct_intrinsic_data` */
+    unsigned traits;     /* ct_trait bits */
+    unsigned grants;     /* the ct_grant bits that a spell or a command needs */
+
+    /* The rest is for spells. */
+    ct_shape shape;
+    unsigned where;     /* ct_where bits */
+    const char *within; /* it is a spell only directly inside this one */
+    const char *closer; /* another name that its closing tag may have */
+    bool (*accepts)(
+        ct_text body);  /* whether a body with this source is the spell's, and not text */
+    const char *number; /* in PowerCore's manual, such as "5.1, 5.2" */
 } ct_intrinsic;
 
 /* Adds rows; each hides an earlier one of its kind and name. They must outlive the engine. Call
  * it before compiling or loading what uses them. False for bad `parameters`, or without memory. */
 CT_API bool ct_define(ct_engine *engine, const ct_intrinsic *rows, size_t count);
+
+/* Calls `visit` with each row of the dialect that no other hides, in no set order. */
+CT_API void ct_each_intrinsic(const ct_engine *engine, ct_dialect dialect,
+                              void (*visit)(void *data, const ct_intrinsic *row), void *data);
 
 /* For use inside an intrinsic or a class's callback. */
 
@@ -368,9 +427,15 @@ CT_API ct_value ct_call_intrinsic(ct_run *run, ct_intrinsic_kind kind, const cha
 
 /* ---- Templates ---- */
 
+typedef enum ct_stage {
+    CT_PROMPT, /* output spells and commands are text, so that a prompt can teach them */
+    CT_OUTPUT, /* they run */
+} ct_stage;
+
 /* All zeros is the default, and NULL stands for that. The flags are Jinja2's. */
 typedef struct ct_options {
     ct_dialect dialect;
+    ct_stage stage;
     bool strict, trim_blocks, lstrip_blocks, keep_trailing_newline, autoescape;
     bool unoptimized; /* plain bytecode: no folding and no fused instructions */
 } ct_options;

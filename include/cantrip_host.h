@@ -5,11 +5,26 @@
 #ifndef CANTRIP_HOST_H
 #define CANTRIP_HOST_H
 
-#include "cantrip.h"
+#include "cantrip_agent.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* ---- Spells and commands that touch the world ---- */
+
+/* The settings that they read, through `ct_setup.host`. All may be NULL. Addresses and keys come
+ * only from here, never from a template or a reply. */
+typedef struct ct_host {
+    const char *root;                    /* the folder for file spells */
+    const char *link_base;               /* links and images point under this address */
+    const char *search_url, *search_key; /* Bocha's web search */
+    const char *model_url, *model_key;   /* an OpenAI-compatible server, for other agents */
+    const char *key_file;                /* for encrypted templates */
+} ct_host;
+
+/* Adds the standard host's spells and commands. False without memory. */
+CT_API bool ct_host_define(ct_engine *engine);
 
 /* ---- Files ---- */
 

@@ -2,6 +2,7 @@ core_sources += files(
   'access.c',
   'arena.c',
   'arithmetic.c',
+  'effects.c',
   'error.c',
   'intrinsic.c',
   'json_read.c',

@@ -130,6 +130,7 @@ bool ct_write_marked(ct_run *run, ct_value string) {
 }
 
 bool ct_output_mark(ct_run *run, size_t start, Mark bits) {
+    run->has_views |= (bits & MARK_VIEWS) != 0;
     Mark *marks = ct_output_marks(run);
     for (size_t i = start, end = output_size(run); marks && i < end; i++)
         marks[i] |= bits;

@@ -151,6 +151,10 @@ const char *ct_kind_name(ct_intrinsic_kind kind) {
         return "function";
     case CT_GLOBAL:
         return "global";
+    case CT_SPELL:
+        return "spell";
+    case CT_COMMAND:
+        return "command";
     default:
         return "method";
     }
@@ -173,4 +177,10 @@ const Binding *ct_require(ct_run *run, ct_intrinsic_kind kind, ct_value name) {
     if (!binding)
         ct_fail_unknown(run, CT_ERROR_RUNTIME, kind, name, run->options.dialect);
     return binding;
+}
+
+const char *ct_grant_name(unsigned grant) {
+    static const char names[][8] = {"write", "delete", "publish", "exec", "net", "agents"};
+    return grant && (size_t)__builtin_ctz(grant) < COUNT_OF(names) ? names[__builtin_ctz(grant)]
+                                                                   : NULL;
 }

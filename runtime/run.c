@@ -77,25 +77,30 @@ void ct_run_begin(ct_run *run) {
     run->output.top = run->output.start;
     run->output.marked = 0;
     run->templates = run->modules = ct_undefined();
+    run->effects = NULL;
+    run->last.events = ct_undefined();
+    run->place = NULL;
+    run->has_views = false;
     run->active = true;
     run->steps = 0;
     run->fuel = 0;
     ct_refuel(run);
 }
 
-static void finish_views(ct_run *run) {
+void ct_run_take_views(ct_run *run) {
     ct_text *views = run->last.views;
     *run->output.top = '\0';
     views[CT_TEXT] = views[CT_HISTORY] = views[CT_DISPLAY] =
         (ct_text){run->output.start, output_size(run)};
-    for (int view = 0; UNLIKELY(run->output.marked) && view <= CT_DISPLAY && !run->failed; view++)
+    for (int view = 0; UNLIKELY(run->has_views) && view <= CT_DISPLAY && !run->failed; view++)
         views[view] = ct_output_view(run, (ct_view)view);
-    if (run->failed)
-        views[CT_TEXT] = views[CT_HISTORY] = views[CT_DISPLAY] = (ct_text){0};
 }
 
 bool ct_run_end(ct_run *run) {
-    finish_views(run);
+    if (UNLIKELY(run->failed)) {
+        memset(run->last.views, 0, sizeof run->last.views);
+        run->last.events = ct_undefined();
+    }
     run->last.end = arena_position(&run->arena);
     run->last.end_deferred = run->deferred_count;
     run->active = false;
@@ -200,4 +205,8 @@ void ct_set_now(ct_run *run, int64_t seconds) {
 
 int64_t ct_now(const ct_run *run) {
     return run->now_is_fixed ? run->now : (int64_t)time(NULL);
+}
+
+ct_setup *ct_run_setup(ct_run *run) {
+    return &run->setup;
 }

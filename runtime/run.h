@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "cantrip_agent.h"
 #include "runtime/arena.h"
 #include "runtime/error.h"
 
@@ -44,21 +45,27 @@ struct ct_run {
     size_t floor;          /* the position where the render began: older values are frozen */
     const Binding *callee; /* the intrinsic being called */
     bool failed;
-    bool active;               /* a render is in progress */
-    bool tracing;              /* the VM stops at each instruction, for spans or a profile */
-    ct_options options;        /* of the template being run; `autoescape` follows its blocks */
-    bool escapes_by_default;   /* the autoescape option that includes are compiled with */
-    unsigned depth;            /* of macros and includes */
-    unsigned nesting;          /* of recursion into data */
-    uint64_t steps;            /* handed out as fuel so far */
-    ct_value missed;           /* the mapping that last lacked a key, for "did you mean" */
-    ct_value templates;        /* those loaded during this render, by name */
-    ct_value modules;          /* those imported without context, by address */
+    bool active;             /* a render is in progress */
+    bool tracing;            /* the VM stops at each instruction, for spans or a profile */
+    ct_options options;      /* of the template being run; `autoescape` follows its blocks */
+    bool escapes_by_default; /* the autoescape option that includes are compiled with */
+    unsigned depth;          /* of macros and includes */
+    unsigned nesting;        /* of recursion into data */
+    uint64_t steps;          /* handed out as fuel so far */
+    ct_value missed;         /* the mapping that last lacked a key, for "did you mean" */
+    ct_value templates;      /* those loaded during this render, by name */
+    ct_value modules;        /* those imported without context, by address */
+    struct Effects
+        *effects; /* the pending events and changes: see effects.h. NULL until there is one */
+    struct Reply *reply;       /* the reply being processed; NULL in a template */
+    const Place *place;        /* of the spell, command or call that is running, for notices */
+    bool has_views;            /* some text is missing from some view */
     uint8_t hints[HINT_COUNT]; /* for each key tag, the entry where it was last found */
     Bookmark bookmarks[BOOKMARK_COUNT];
     unsigned bookmarks_made;
 
     ct_limits limits;
+    ct_setup setup;
     ct_engine *engine;
     const Registry *registry;
     ct_allocator allocator;
@@ -76,6 +83,7 @@ struct ct_run {
     struct {
         size_t start, end, first_deferred, end_deferred;
         ct_text views[CT_DISPLAY + 1];
+        ct_value events;
     } last;
     Failure failure;
 };
@@ -86,6 +94,8 @@ void ct_run_close(ct_run *run);
 /* These bracket a render. `ct_run_end` gives whether it succeeded. */
 void ct_run_begin(ct_run *run);
 bool ct_run_end(ct_run *run);
+/* Makes the output buffer the result. */
+void ct_run_take_views(ct_run *run);
 uint64_t ct_random(ct_run *run);
 
 /* Ends a public call that reports its own failure, so that the next one starts clean. */

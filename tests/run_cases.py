@@ -3,20 +3,29 @@
 A file is a YAML list of cases, each with these keys:
 
   name      what the case shows
-  template  the source; `dialect` (default jinja) and `options` (flags such as trim-blocks) apply
+  template  the source; `dialect` (default jinja) and `options` (such as trim-blocks) apply
+  reply     or else a model's reply
   data      the variables
   files     other templates, by name
-  args      more arguments for `cantrip render`
-  expect    the text; or else
-  error     text that the error's report must hold, or a list of such texts
+  state     the state to start from; with it or `stage`, the default dialect is agent
+  stage     prompt or output
+  root      files under --root, by name
+  args      more arguments for the program
+  expect    the `text` view; `history` and `display` are the other two
+  events    events that must occur in this order, each with at least these fields
+  calls     all commands, as {name, args}
+  after     part of the state afterwards, where null means absent; `root_after` likewise for files
+  status    3, for a reply with a part that fails
+  error     for a run that fails: text that its report must hold, or a list of such texts
   deviates  why Jinja2 gives something else
 
-A template is rendered from source, from unoptimised bytecode and from a bundle, and all three must
-agree. In the jinja and chat dialects so must Jinja2, unless the case `deviates`.
+A template is rendered from source, from unoptimised bytecode and from a bundle; a reply is fed
+whole and in pieces. In the jinja and chat dialects Jinja2 must agree, unless the case `deviates`.
 """
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -30,7 +39,8 @@ import yaml
 
 Case = dict[str, Any]
 Result = subprocess.CompletedProcess[bytes]
-KEYS = set("name template dialect options data files args expect error deviates".split())
+INPUTS = set("name template reply dialect options data files state stage root args deviates".split())
+CHECKS = set("expect history display events calls after root_after status error".split())
 
 
 class Mismatch(Exception):
@@ -43,36 +53,85 @@ def write_files(folder: Path, files: dict[str, str]) -> None:
         (folder / name).write_bytes(text.encode())
 
 
-def judge(case: Case, result: Result) -> None:
-    output, report = result.stdout.decode(), result.stderr.decode()
-    if result.returncode != (1 if "error" in case else 0) or "Sanitizer" in report:
-        raise Mismatch(f"exit status {result.returncode}, output {output!r:.200}\n{report}")
-    if output != case.get("expect", ""):
-        raise Mismatch(f"got {output!r:.500}, expected {case.get('expect', '')!r:.500}")
-    wanted = case.get("error", [])
+def dialect_of(case: Case) -> str:
+    return str(case.get("dialect", "agent" if {"state", "stage", "reply"} & set(case) else "jinja"))
+
+
+def covers(actual: Any, wanted: Any) -> bool:
+    """Whether `actual` is `wanted`, but for more keys in its mappings."""
+    if isinstance(wanted, dict):
+        fields = actual or {}
+        return isinstance(fields, dict) and all(covers(fields.get(k), wanted[k]) for k in wanted)
+    if isinstance(wanted, list):
+        same_length = isinstance(actual, list) and len(actual) == len(wanted)
+        return same_length and all(covers(*pair) for pair in zip(actual, wanted))
+    return type(actual) is type(wanted) and actual == wanted
+
+
+def judge_result(case: Case, result: Any, root: Path) -> None:
+    events = result["events"]
+    commands = [event for event in events if event["type"] == "command"]
+    found = {
+        "expect": result["text"],
+        "history": result["history"],
+        "display": result["display"],
+        "calls": [{"name": command["name"], "args": command["args"]} for command in commands],
+        "root_after": {
+            name: (root / name).read_bytes().decode() if (root / name).exists() else None
+            for name in case.get("root_after", {})
+        },
+    }
+    for key in found.keys() & case.keys():
+        if json.dumps(found[key], sort_keys=True) != json.dumps(case[key], sort_keys=True):
+            raise Mismatch(f"{key}: got {found[key]!r:.500}, expected {case[key]!r:.500}")
+    if "after" in case and not covers(result["state"], case["after"]):
+        raise Mismatch(f"the state is {result['state']!r:.1000}")
+    later = iter(events)
+    for wanted in case.get("events", []):
+        if not any(covers(event, wanted) for event in later):
+            raise Mismatch(f"no event {wanted} in its place among {events!r:.1000}")
+
+
+def judge(case: Case, done: Result, root: Path) -> None:
+    output, report = done.stdout.decode(), done.stderr.decode()
+    if done.returncode != (1 if "error" in case else case.get("status", 0)) or "Sanitizer" in report:
+        raise Mismatch(f"exit status {done.returncode}, output {output!r:.500}\n{report}")
+    if "error" not in case:
+        judge_result(case, json.loads(output), root)
+        return
+    wanted = case["error"]
     for text in [wanted] if isinstance(wanted, str) else wanted:
-        if text not in report:
-            raise Mismatch(f"the error lacks {text!r}:\n{report}")
+        if output or text not in report:
+            raise Mismatch(f"expected no output and {text!r} in the error:\n{report}")
 
 
-def renders(program: str, case: Case, work: Path) -> Iterator[tuple[str, Result]]:
+def runs(program: str, case: Case, work: Path) -> Iterator[tuple[str, Result]]:
     def run(*words: str) -> Result:
+        shutil.rmtree(work / "root", ignore_errors=True)
+        (work / "root").mkdir()
+        write_files(work / "root", case.get("root", {}))
         return subprocess.run([program, *words], cwd=work, capture_output=True, timeout=120)
 
-    write_files(work / "src", {**case.get("files", {}), "case": case["template"]})
-    write_files(work, {"data.json": json.dumps(case.get("data", {}))})
-    language = [f"--dialect={case.get('dialect', 'jinja')}"]
+    write_files(work / "src", {**case.get("files", {}), "case": case.get("template", "")})
+    write_files(work, {f"{key}.json": json.dumps(case.get(key, {})) for key in ("data", "state")})
+    rest = ["--json", f"--now={oracle.NOW.isoformat()}", *case.get("args", [])]
+    rest += ["--state=state.json"] * ("state" in case) + ["--root=root"] * ("root" in case)
+    if "reply" in case:
+        write_files(work, {"reply": case["reply"]})
+        for size in (1 << 20, 1, 5):
+            yield f"pieces of {size}", run("reply", "reply", f"--chunk={size}", *rest)
+        return
+    language = [f"--dialect={dialect_of(case)}", f"--stage={case.get('stage', 'prompt')}"]
     language += [f"--{option}" for option in case.get("options", [])]
-    rest = ["data.json", f"--now={oracle.NOW.isoformat()}", *case.get("args", [])]
-    yield "source", run("render", "src/case", *language, *rest)
+    yield "source", run("render", "src/case", "data.json", *language, *rest)
     if "error" not in case:
-        yield "unoptimised", run("render", "src/case", "--no-optimize", *language, *rest)
+        yield "unoptimised", run("render", "src/case", "data.json", "--no-optimize", *language, *rest)
         run("compile", "src", "-o", "case.ctb", *language)
-        yield "bundle", run("render", "case", "--bundle=case.ctb", *rest)
+        yield "bundle", run("render", "case", "data.json", "--bundle=case.ctb", *rest)
 
 
 def check_with_jinja(case: Case) -> None:
-    dialect = case.get("dialect", "jinja")
+    dialect = dialect_of(case)
     if dialect not in ("jinja", "chat") or "deviates" in case:
         return
     environment = oracle.environment(dialect, case.get("options", []), case.get("files", {}))
@@ -84,11 +143,11 @@ def check_with_jinja(case: Case) -> None:
 def check(program: str, case: Case) -> str | None:
     way = "the case"
     try:
-        if set(case) - KEYS or ("expect" in case) == ("error" in case):
-            raise Mismatch(f"needs one of expect and error, and only the keys {sorted(KEYS)}")
+        if set(case) - INPUTS - CHECKS or not set(case) & CHECKS:
+            raise Mismatch("it has an unknown key, or checks nothing")
         with tempfile.TemporaryDirectory() as work:
-            for way, result in renders(program, case, Path(work)):
-                judge(case, result)
+            for way, done in runs(program, case, Path(work)):
+                judge(case, done, Path(work) / "root")
         way = "the oracle"
         check_with_jinja(case)
     except Mismatch as mismatch:

@@ -129,7 +129,7 @@ static bool read_header(ct_run *run, ct_text section, SectionHeader *header) {
         size += (uint64_t)header->counts[part] * ct_part_sizes[part];
     if (size != section.length || size > INT32_MAX)
         return ct_fail_damaged(run, "a section's parts do not add up");
-    if (header->dialect > CT_GRAPH || header->stage || header->flags & ~SECTION_FLAGS)
+    if (header->dialect > CT_GRAPH || header->stage > CT_OUTPUT || header->flags & ~SECTION_FLAGS)
         return ct_fail_damaged(run, "a section's options are not valid");
     return true;
 }
@@ -153,6 +153,7 @@ static void find_parts(Program *program) {
 static ct_options options_of(const SectionHeader *header) {
     return (ct_options){
         .dialect = (ct_dialect)header->dialect,
+        .stage = (ct_stage)header->stage,
         .strict = header->flags & SECTION_STRICT,
         .trim_blocks = header->flags & SECTION_TRIM_BLOCKS,
         .lstrip_blocks = header->flags & SECTION_LSTRIP_BLOCKS,

@@ -1,0 +1,4 @@
+#include "cli/cli.h"
+Status cli_reply(Cli *cli) {
+    return cli_usage(cli, "not yet");
+}

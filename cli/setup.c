@@ -1,0 +1,109 @@
+/* What surrounds a run: its state, grants and host before it, and its result after. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+static Status read_grants(const Cli *cli, const char *list, unsigned *grants) {
+    for (const char *at = list; *(at += strspn(at, ", ")); at += strcspn(at, ", ")) {
+        unsigned grant = 1;
+        size_t length = strcspn(at, ", ");
+        while (ct_grant_name(grant) && (strlen(ct_grant_name(grant)) != length ||
+                                        strncmp(ct_grant_name(grant), at, length) != 0))
+            grant *= 2;
+        if (!ct_grant_name(grant))
+            return cli_usage(
+                cli, "--allow takes write, delete, publish, exec, net and agents; not '%.*s'",
+                (int)length, at);
+        *grants |= grant;
+    }
+    return STATUS_DONE;
+}
+
+static bool read_state(const Cli *cli, const char *path, ct_value *state) {
+    *state = ct_read_data(cli->run, path);
+    if (ct_failed(*state) || ct_is_mapping(*state))
+        return !ct_failed(*state);
+    ct_fail_as(cli->run, CT_ERROR_DATA, "the state must be a mapping, not %s",
+               ct_type_name(*state));
+    ct_fail_in(cli->run, path, (ct_text){0}, 0);
+    return false;
+}
+
+Status cli_set_up(Cli *cli) {
+    const char *const *option = cli->option;
+    cli->host = (ct_host){
+        .root = option[OPTION_ROOT],
+        .link_base = option[OPTION_LINK_BASE],
+        .search_url = getenv("CANTRIP_SEARCH_URL"),
+        .search_key = getenv("BOCHA_API_KEY"),
+        .model_url = getenv("OPENAI_BASE_URL"),
+        .model_key = getenv("OPENAI_API_KEY"),
+        .key_file = getenv("CANTRIP_KEY_FILE"),
+    };
+    ct_setup *setup = ct_run_setup(cli->run);
+    *setup = (ct_setup){
+        .conversation = option[OPTION_CONVERSATION],
+        .project = option[OPTION_PROJECT],
+        .run_id = option[OPTION_RUN_ID],
+        .node = option[OPTION_NODE],
+        .input = option[OPTION_INPUT],
+        .dry_run = option[OPTION_DRY_RUN],
+        .host = &cli->host,
+    };
+    for (const Given *given = cli->given; given < cli->given + cli->given_count; given++)
+        if (given->id == OPTION_ALLOW &&
+            read_grants(cli, given->argument, &setup->grants) != STATUS_DONE)
+            return STATUS_USAGE;
+    if (option[OPTION_STATE] && !read_state(cli, option[OPTION_STATE], &setup->state))
+        return cli_report(cli);
+    return STATUS_DONE;
+}
+
+static bool is_event(ct_run *run, ct_value event, const char *type) {
+    return ct_equal(run, ct_get(run, event, "type"), ct_borrow(type, strlen(type), true));
+}
+
+Status cli_report_events(const Cli *cli, bool quietly) {
+    ct_run *run = cli->run;
+    ct_items events = ct_items_of(run, ct_events(run));
+    Status status = STATUS_DONE;
+    for (size_t i = 0; i < events.count; i++) {
+        ct_value event = events.values[i];
+        bool is_error = is_event(run, event, "error");
+        status = is_error ? STATUS_PARTLY_FAILED : status;
+        if (quietly || !(is_error || is_event(run, event, "notice")))
+            continue;
+
+        ct_text message = ct_text_of(ct_get(run, event, "message"));
+        fprintf(stderr, "%s:%d:%d: %s: %.*s\n", cli->source_name,
+                (int)ct_get(run, event, "line").as.integer,
+                (int)ct_get(run, event, "column").as.integer, is_error ? "error" : "notice",
+                (int)message.length, message.bytes);
+    }
+    return status;
+}
+
+static ct_value whole_result(const Cli *cli) {
+    static const char *const views[] = {"text", "history", "display"};
+    ct_run *run = cli->run;
+    ct_value result = ct_map(run);
+    for (int view = CT_TEXT; view <= CT_DISPLAY; view++) {
+        ct_text text = ct_output(run, (ct_view)view);
+        ct_set(run, result, views[view], ct_string(run, text.bytes, text.length));
+    }
+    ct_set(run, result, "events", ct_events(run));
+    if (cli->option[OPTION_STATE])
+        ct_set(run, result, "state", ct_state_after(run));
+    return result;
+}
+
+Status cli_print_result(const Cli *cli) {
+    Status outcome = cli_report_events(cli, cli->option[OPTION_JSON]);
+    Status printed =
+        cli->option[OPTION_JSON]
+            ? cli_print_json(cli, whole_result(cli))
+            : cli_print(cli, ct_output(cli->run, (ct_view)cli_choice(cli, OPTION_VIEW)));
+    return printed == STATUS_DONE ? outcome : printed;
+}

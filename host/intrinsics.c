@@ -1,0 +1,12 @@
+#include "host/intrinsics.h"
+
+const ct_host *ct_host_of(ct_run *run) {
+    static const ct_host none;
+    const ct_host *host = ct_run_setup(run)->host;
+    return host ? host : &none;
+}
+
+bool ct_host_define(ct_engine *engine) {
+    bool defined = true;
+    return defined;
+}

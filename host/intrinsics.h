@@ -1,0 +1,18 @@
+/* The standard host's spells and commands: each family adds its rows. */
+#ifndef CT_HOST_INTRINSICS_H
+#define CT_HOST_INTRINSICS_H
+
+#include "cantrip_host.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+/* The five fields that every row has. */
+#define ROW(KIND, NAME, PARAMETERS, FUNCTION, SUMMARY)                                  \
+    .kind = (KIND), .name = (NAME), .parameters = (PARAMETERS), .function = (FUNCTION), \
+    .summary = (SUMMARY)
+/* The two printf arguments that "%.*s" takes, for a string value. */
+#define STRING_ARGS(string) (int)ct_text_of(string).length, ct_text_of(string).bytes
+
+/* The run's settings; never NULL. */
+const ct_host *ct_host_of(ct_run *run);
+
+#endif

@@ -1,0 +1,36 @@
+/* A run's pending effects: its events, its changes to the state, and a host's staged work. */
+#ifndef CT_RUNTIME_EFFECTS_H
+#define CT_RUNTIME_EFFECTS_H
+
+#include "runtime/run.h"
+
+/* Whether a run must open its effects before it starts. Any other opens them on first use. */
+static inline bool starts_with_effects(const ct_run *run) {
+    return run->setup.input || run->setup.run_id;
+}
+
+/* Starts a new turn, if there is an input. If the run's id was committed, it gives the first
+ * result, `{text, history, display, events}`; otherwise undefined. */
+ct_value ct_effects_open(ct_run *run);
+/* Commits, unless the run has failed or is dry, and sets `run->last.events`. It gives what
+ * `ct_effects_open` does, since a parallel run may have taken the id meanwhile. Call it once, at
+ * the end of every run whose `effects` is not NULL. */
+ct_value ct_effects_close(ct_run *run, const ct_text views[CT_DISPLAY + 1]);
+
+/* A point to go back to, so that what fails has no effect. */
+typedef struct Savepoint {
+    size_t events, changes, staged;
+} Savepoint;
+
+Savepoint ct_savepoint(ct_run *run);
+/* It works on a run that has failed, too. */
+void ct_roll_back(ct_run *run, Savepoint savepoint);
+
+/* A deep copy that JSON can hold: no lazy objects, no marks, and only the `text` view. It lasts
+ * until the run's next render. */
+ct_value ct_plain(ct_run *run, ct_value value);
+
+/* Adds to the current node's outputs: `text`, or `history` if that is blank. */
+bool ct_record_output(ct_run *run, ct_value text, ct_value history);
+
+#endif
