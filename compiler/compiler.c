@@ -26,9 +26,9 @@ static Program *compile(Compiler *compiler) {
 Program *ct_compile_template(ct_run *run, const char *name, ct_text source,
                              const ct_options *options) {
     ct_options settled = *options;
-    if (options->dialect == CT_CHAT)
+    if (options->dialect == CT_DIALECT_CHAT)
         settled.trim_blocks = settled.lstrip_blocks = true;
-    else if (options->dialect != CT_JINJA)
+    else if (options->dialect != CT_DIALECT_JINJA)
         settled.keep_trailing_newline = true;
     Compiler compiler = {.run = run,
                          .name = name,

@@ -32,7 +32,7 @@ static void print_choice(Compiler *compiler, const Node *node) {
 
 /* A later call could change a list that an earlier operand holds, before `~` has printed it. */
 static bool may_print_in_turn(const Compiler *compiler, const Node *chain) {
-    return !(chain->holds & HOLDS_CALL) || compiler->options->dialect == CT_CHAT;
+    return !(chain->holds & HOLDS_CALL) || compiler->options->dialect == CT_DIALECT_CHAT;
 }
 
 static bool print_directly(Compiler *compiler, const Node *node) {

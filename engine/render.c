@@ -70,7 +70,7 @@ bool ct_transact(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *d
     bool was_active = run->active;
     ct_value earlier = ct_begin_work(run);
     if (is_undefined(earlier) && !run->failed) {
-        run->options = (ct_options){.dialect = CT_AGENT, .stage = CT_OUTPUT};
+        run->options = (ct_options){.dialect = CT_DIALECT_AGENT, .stage = CT_OUTPUT};
         ct_value result = work(run, data);
         if (is_type(result, CT_WRITTEN) || ct_write_value(run, result))
             ct_run_take_views(run);

@@ -81,7 +81,7 @@ typedef struct Statement {
     unsigned lacked_by; /* dialects */
 } Statement;
 
-enum { ONLY_CHAT = ~(1 << CT_CHAT) & 0xff };
+enum { ONLY_CHAT = ~(1 << CT_DIALECT_CHAT) & 0xff };
 
 /* The commonest come first. */
 static const Statement statements[] = {
@@ -94,7 +94,7 @@ static const Statement statements[] = {
     {"with", TOKEN_TAG_WITH, 0}, {"endwith", TOKEN_TAG_ENDWITH, 0}, {"call", TOKEN_TAG_CALL, 0},
     {"endcall", TOKEN_TAG_ENDCALL, 0}, {"filter", TOKEN_TAG_FILTER, 0}, {"endfilter", TOKEN_TAG_ENDFILTER, 0},
     {"autoescape", TOKEN_TAG_AUTOESCAPE, 0}, {"endautoescape", TOKEN_TAG_ENDAUTOESCAPE, 0},
-    {"print", TOKEN_TAG_PRINT, 0}, {"do", TOKEN_TAG_DO, 1 << CT_CHAT},
+    {"print", TOKEN_TAG_PRINT, 0}, {"do", TOKEN_TAG_DO, 1 << CT_DIALECT_CHAT},
     {"generation", TOKEN_TAG_GENERATION, ONLY_CHAT}, {"endgeneration", TOKEN_TAG_ENDGENERATION, ONLY_CHAT},
 };
 

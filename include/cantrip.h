@@ -289,11 +289,11 @@ CT_API void *ct_self(ct_value value, const ct_class *type);
 /* ---- Intrinsics ---- */
 
 typedef enum ct_dialect {
-    CT_AGENT,
-    CT_JINJA,
-    CT_CHAT,
-    CT_SPELL,
-    CT_GRAPH,
+    CT_DIALECT_AGENT,
+    CT_DIALECT_JINJA,
+    CT_DIALECT_CHAT,
+    CT_DIALECT_SPELL,
+    CT_DIALECT_GRAPH,
 } ct_dialect;
 
 typedef enum ct_intrinsic_kind {
@@ -366,7 +366,7 @@ typedef struct ct_intrinsic {
     const char *parameters;
     ct_function *function;
     const char *summary; /* a line of documentation */
-    unsigned dialects;   /* bits `1 << CT_CHAT` and so on; 0 for all */
+    unsigned dialects;   /* bits `1 << CT_DIALECT_CHAT` and so on; 0 for all */
     bool mutates;        /* a method that changes its subject: `chat` refuses those */
     void *data;          /* for `ct_intrinsic_data` */
     unsigned traits;     /* ct_trait bits */

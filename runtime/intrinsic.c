@@ -152,8 +152,8 @@ ct_intrinsic_kind ct_method_kind(ct_value receiver) {
 }
 
 bool ct_method_applies(const ct_run *run, const Binding *method, ct_value receiver) {
-    return !method->row->mutates ||
-           (run->options.dialect != CT_CHAT && !ct_is_tuple(receiver) && !ct_is_range(receiver));
+    return !method->row->mutates || (run->options.dialect != CT_DIALECT_CHAT &&
+                                     !ct_is_tuple(receiver) && !ct_is_range(receiver));
 }
 
 ct_value ct_bind_method(ct_run *run, ct_value receiver, ct_value name) {
@@ -164,7 +164,7 @@ ct_value ct_bind_method(ct_run *run, ct_value receiver, ct_value name) {
     if (!method)
         return absent();
     if (!ct_method_applies(run, method, receiver))
-        return run->options.dialect == CT_CHAT
+        return run->options.dialect == CT_DIALECT_CHAT
                    ? UNDEFINED_BECAUSE("a chat template may not change a list or a mapping; build "
                                        "a new one, and keep it in a namespace")
                    : absent();

@@ -31,7 +31,7 @@ ct_run *ct_run_open(const ct_allocator *allocator, uint64_t seed) {
     run->failure.message[0] = run->failure.name[0] = run->failure.details[0] = '\0';
     run->allocator = *allocator;
     run->limits = default_limits;
-    run->options.dialect = CT_JINJA;
+    run->options.dialect = CT_DIALECT_JINJA;
     run->seed = seed;
     run->random = ct_hash_bytes(&run, sizeof(ct_run *), seed + (uint64_t)time(NULL));
     if (ct_arena_open(run) && ct_output_reserve(run, 1))
@@ -107,7 +107,7 @@ bool ct_run_end(ct_run *run) {
     run->floor = 0;
     run->copies = NULL;
     run->missed = ct_undefined();
-    run->options = (ct_options){.dialect = CT_JINJA};
+    run->options = (ct_options){.dialect = CT_DIALECT_JINJA};
     run->bookmarks_made = 0;
     return settle(run);
 }

@@ -129,7 +129,8 @@ static bool read_header(ct_run *run, ct_text section, SectionHeader *header) {
         size += (uint64_t)header->counts[part] * ct_part_sizes[part];
     if (size != section.length || size > INT32_MAX)
         return ct_fail_damaged(run, "a section's parts do not add up");
-    if (header->dialect > CT_GRAPH || header->stage > CT_OUTPUT || header->flags & ~SECTION_FLAGS)
+    if (header->dialect > CT_DIALECT_GRAPH || header->stage > CT_OUTPUT ||
+        header->flags & ~SECTION_FLAGS)
         return ct_fail_damaged(run, "a section's options are not valid");
     return true;
 }

@@ -18,7 +18,7 @@ static ct_value global_range(ct_run *run, const ct_value *args) {
         !ct_expect_integer(run, step, "step"))
         return failure();
     ct_value range = ct_range(run, start.as.integer, stop.as.integer, step.as.integer);
-    if (run->options.dialect == CT_CHAT && ct_length(run, range) > LONGEST_CHAT_RANGE)
+    if (run->options.dialect == CT_DIALECT_CHAT && ct_length(run, range) > LONGEST_CHAT_RANGE)
         return ct_fail(run, "a range in a chat template may have at most %d items",
                        LONGEST_CHAT_RANGE);
     return range;
@@ -197,9 +197,9 @@ static const ct_intrinsic rows[] = {
          "A function that gives nothing when first called, and `sep` from then on.")},
     {ROW(CT_FUNCTION, "raise_exception", "message", global_raise_exception,
          "Fails the render with this message."),
-     .dialects = IN_DIALECT(CT_CHAT)},
+     .dialects = IN_DIALECT(CT_DIALECT_CHAT)},
     {ROW(CT_FUNCTION, "strftime_now", "format", global_strftime_now,
          "The local date and time, in a format of Python's strftime."),
-     .dialects = IN_DIALECT(CT_CHAT)},
+     .dialects = IN_DIALECT(CT_DIALECT_CHAT)},
 };
 DEFINE_TABLE(ct_global_table, rows);

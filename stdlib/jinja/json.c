@@ -85,15 +85,16 @@ static ct_value filter_fromjson(ct_run *run, const ct_value *args) {
 static const ct_intrinsic rows[] = {
     {ROW(CT_FILTER, "tojson", "value, indent=none", tojson_for_html,
          "JSON with sorted keys, in ASCII, and safe inside HTML."),
-     .dialects = IN_DIALECT(CT_JINJA)},
+     .dialects = IN_DIALECT(CT_DIALECT_JINJA)},
     {ROW(CT_FILTER, "tojson",
          "value, ensure_ascii=false, indent=none, separators=none, sort_keys=false",
          tojson_for_chat, "JSON, as Python's json.dumps writes it with these arguments."),
-     .dialects = IN_DIALECT(CT_CHAT)},
+     .dialects = IN_DIALECT(CT_DIALECT_CHAT)},
     {ROW(CT_FILTER, "tojson", "value, indent=none", tojson_for_prompts,
          "JSON with keys in their own order, and only the escapes that JSON needs."),
-     .dialects = IN_DIALECT(CT_AGENT) | IN_DIALECT(CT_SPELL) | IN_DIALECT(CT_GRAPH)},
+     .dialects = IN_DIALECT(CT_DIALECT_AGENT) | IN_DIALECT(CT_DIALECT_SPELL) |
+                 IN_DIALECT(CT_DIALECT_GRAPH)},
     {ROW(CT_FILTER, "fromjson", "value", filter_fromjson, "The value that a JSON text stands for."),
-     .dialects = IN_DIALECT(CT_AGENT) | IN_DIALECT(CT_SPELL)},
+     .dialects = IN_DIALECT(CT_DIALECT_AGENT) | IN_DIALECT(CT_DIALECT_SPELL)},
 };
 DEFINE_TABLE(ct_json_table, rows);

@@ -118,8 +118,8 @@ static const ct_intrinsic rows[] = {
     {ROW(CT_TEST, ">=", "a, b, /", test_ge, "The same as `ge`.")},
     {ROW(CT_TEST, "empty", "value", test_empty,
          "It is undefined or none, or a string, list or mapping with nothing in it."),
-     .dialects = IN_DIALECT(CT_AGENT) | IN_DIALECT(CT_SPELL)},
+     .dialects = IN_DIALECT(CT_DIALECT_AGENT) | IN_DIALECT(CT_DIALECT_SPELL)},
     {ROW(CT_TEST, "not_empty", "value", test_not_empty, "The opposite of `empty`."),
-     .dialects = IN_DIALECT(CT_AGENT) | IN_DIALECT(CT_SPELL)},
+     .dialects = IN_DIALECT(CT_DIALECT_AGENT) | IN_DIALECT(CT_DIALECT_SPELL)},
 };
 DEFINE_TABLE(ct_test_table, rows);

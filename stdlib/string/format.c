@@ -253,7 +253,7 @@ static ct_value format_with(ct_run *run, ct_value format, ct_items positional, c
     Formatter formatter = {.positional = positional,
                            .named = named,
                            .escaping = is_safe(format),
-                           .sandboxed = run->options.dialect == CT_CHAT};
+                           .sandboxed = run->options.dialect == CT_DIALECT_CHAT};
     expand(run, &formatter, format, false);
     return with_flags(ct_written(), format.head & STRING_SAFE);
 }
