@@ -230,7 +230,7 @@ bool ct_execute(ct_run *run, Frame *frame) {
         if (entry)
             entry->value = value;
         else
-            CHECK(ct_store(run, owner, TEXT(b), value));
+            CHECK(ct_set_attribute(run, owner, TEXT(b), value));
         NEXT();
     }
     CASE(UNPACK)

@@ -51,7 +51,7 @@ ct_value ct_join_operands(ct_run *run, const Frame *frame, const OperandList *op
     return values ? ct_join_texts(run, values, (size_t)operands->count, escaping) : failure();
 }
 
-bool ct_store(ct_run *run, ct_value target, ct_value name, ct_value value) {
+bool ct_set_attribute(ct_run *run, ct_value target, ct_value name, ct_value value) {
     if (!is_type(target, CT_NAMESPACE)) {
         ct_fail_type(run, "the owner of an attribute that is set", "a namespace()", target);
         return false;

@@ -10,7 +10,7 @@ ct_value ct_build_map(ct_run *run, const Frame *frame, const OperandList *pairs)
 ct_value ct_sum(ct_run *run, const Frame *frame, const OperandList *operands);
 ct_value ct_join_operands(ct_run *run, const Frame *frame, const OperandList *operands,
                           bool escaping);
-bool ct_store(ct_run *run, ct_value target, ct_value name, ct_value value);
+bool ct_set_attribute(ct_run *run, ct_value target, ct_value name, ct_value value);
 ct_value ct_convert(ct_run *run, ct_value value, Conversion conversion);
 /* Whether `position` is in the output, from `earliest` on. Only a damaged bundle's is not. */
 bool ct_check_position(ct_run *run, ct_value position, size_t earliest);
