@@ -74,6 +74,15 @@ CT_API bool ct_is_truncated(const ct_run *run);
  * string that it gives is the output. */
 CT_API bool ct_transact(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *data);
 
+/* ---- Commands: each of these is a whole run, whose results are read as a render's are ---- */
+
+/* Runs one command, with a mapping of arguments, as a reply would; it is an error if nothing serves
+ * it. The output is its result as JSON, and the call becomes one of the node's steps. */
+CT_API bool ct_call_command(ct_run *run, const char *name, ct_value args);
+/* Answers the current node's earliest unanswered call of `name`: with `result`, or else, if `error`
+ * is not NULL, with why it failed. */
+CT_API bool ct_hand_back(ct_run *run, const char *name, ct_value result, const char *error);
+
 /* ---- Replies ---- */
 
 /* All zeros is the default, and NULL stands for that. */
