@@ -1,7 +1,22 @@
-host_needs += dependency('yaml-0.1')
+# These are opened on first use (library.h), so the build takes only their headers. Each is a feature
+# option, and defines CT_HAS_ and that option's name in capitals.
+foreach feature, package : {
+  'cjson': 'libcjson',
+  'curl': 'libcurl',
+  'sodium': 'libsodium',
+  'yaml': 'yaml-0.1',
+}
+  found = dependency(package, required: get_option(feature))
+  if found.found()
+    host_needs += declare_dependency(compile_args: '-DCT_HAS_' + feature.to_upper(),
+      dependencies: found.partial_dependency(compile_args: true, includes: true))
+  endif
+endforeach
+
 host_sources += files(
   'folders.c',
   'intrinsics.c',
+  'library.c',
   'system.c',
   'yaml.c',
 )

@@ -7,14 +7,24 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <yaml.h>
 
 #include "cantrip_host.h"
+#include "host/library.h"
+
+#ifdef CT_HAS_YAML
+#include <yaml.h>
+
+#define YAML_FUNCTIONS(X)                                                     \
+    X(yaml_parser_initialize)                                                 \
+    X(yaml_parser_set_input_string) X(yaml_parser_parse) X(yaml_event_delete) \
+        X(yaml_parser_delete)
+CT_LIBRARY(Yaml, open_yaml, "libyaml-0.so.2", "libyaml-0-2", YAML_FUNCTIONS)
 
 #define DIGITS "0123456789"
 
 typedef struct Reader {
     ct_run *run;
+    Yaml yaml;
     yaml_parser_t parser;
     yaml_event_t event; /* the current one */
     yaml_mark_t mark;   /* where a failure is */
@@ -25,11 +35,11 @@ typedef struct Reader {
 static ct_value read_node(Reader *reader);
 
 static bool advance(Reader *reader) {
-    yaml_event_delete(&reader->event);
+    reader->yaml.yaml_event_delete(&reader->event);
     if (ct_has_failed(reader->run))
         return false;
     const yaml_parser_t *parser = &reader->parser;
-    bool parsed = yaml_parser_parse(&reader->parser, &reader->event);
+    bool parsed = reader->yaml.yaml_parser_parse(&reader->parser, &reader->event);
     reader->mark = parsed ? reader->event.start_mark : parser->problem_mark;
     if (!parsed)
         ct_fail_as(reader->run, CT_ERROR_DATA, "invalid YAML: %s%s%s",
@@ -208,11 +218,12 @@ static size_t offset_of(ct_text text, size_t characters) {
 ct_value ct_parse_yaml(ct_run *run, const char *name, const char *bytes, size_t length) {
     ct_text text = {bytes, length};
     Reader reader = {.run = run, .anchors = ct_map(run)};
-    if (ct_has_failed(run) || !ct_check_encoding(run, name, &text))
+    if (ct_has_failed(run) || !ct_check_encoding(run, name, &text) || !open_yaml(run, &reader.yaml))
         return ct_bare(CT_FAILED);
-    if (!yaml_parser_initialize(&reader.parser))
+    if (!reader.yaml.yaml_parser_initialize(&reader.parser))
         return ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text.bytes, text.length);
+    reader.yaml.yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text.bytes,
+                                             text.length);
     ct_value value = read_stream(&reader);
     if (ct_has_failed(run)) {
         bool in_bytes = reader.parser.error == YAML_READER_ERROR;
@@ -220,10 +231,18 @@ ct_value ct_parse_yaml(ct_run *run, const char *name, const char *bytes, size_t 
                    in_bytes ? reader.parser.problem_offset : offset_of(text, reader.mark.index));
         value = ct_bare(CT_FAILED);
     }
-    yaml_event_delete(&reader.event);
-    yaml_parser_delete(&reader.parser);
+    reader.yaml.yaml_event_delete(&reader.event);
+    reader.yaml.yaml_parser_delete(&reader.parser);
     return value;
 }
+
+#else
+
+ct_value ct_parse_yaml(ct_run *run, const char *name, const char *bytes, size_t length) {
+    return ct_fail_unbuilt(run, "YAML", "libyaml-dev");
+}
+
+#endif
 
 ct_value ct_read_data(ct_run *run, const char *path) {
     ct_text text = ct_read_file(run, path, ct_run_limits(run)->data, "data");
