@@ -17,6 +17,7 @@ host_sources += files(
   'folders.c',
   'intrinsics.c',
   'library.c',
+  'process.c',
   'system.c',
   'yaml.c',
 )

@@ -177,6 +177,8 @@ static inline ct_text ct_text_of(ct_value string) {
 
 /* Copies the bytes, and refuses invalid UTF-8. */
 CT_API ct_value ct_string(ct_run *run, const char *bytes, size_t length);
+/* The same, but each byte that is not UTF-8 becomes U+FFFD. */
+CT_API ct_value ct_mended_string(ct_run *run, const char *bytes, size_t length);
 CT_API ct_value ct_cstring(ct_run *run, const char *text);
 CT_API ct_value ct_format(ct_run *run, const char *format, ...) CT_PRINTF(2);
 /* Neither copies nor checks: the bytes must be valid UTF-8, under 4 GiB, and outlive the value.
@@ -408,6 +410,8 @@ CT_API bool ct_has_failed(const ct_run *run);
 CT_API void ct_recover(ct_run *run);
 /* Counts work against the limit on steps: about 5 ns each. False once the run must stop. */
 CT_API bool ct_spend(ct_run *run, uint64_t steps);
+/* For what waits: false once the run has failed or was cancelled. */
+CT_API bool ct_may_continue(ct_run *run);
 /* Memory that lasts as a value does; NULL on failure. It is aligned for a pointer or a double. */
 CT_API void *ct_allocate(ct_run *run, size_t size);
 /* Makes all values that exist now last until the run's next render or reset. */

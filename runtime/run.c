@@ -138,6 +138,12 @@ bool ct_spend(ct_run *run, uint64_t steps) {
     return spend(run, steps < most ? steps : most) && !run->failed;
 }
 
+bool ct_may_continue(ct_run *run) {
+    /* Using up the fuel makes the run look at the flag. */
+    bool cancelled = atomic_load_explicit(&run->cancelled, memory_order_relaxed);
+    return ct_spend(run, cancelled ? FUEL_RATION + 1 : 0);
+}
+
 size_t ct_memory_left(const ct_run *run) {
     size_t used = arena_position(&run->arena) - run->floor + output_size(run) +
                   run->output.marked * sizeof(Mark);

@@ -23,6 +23,22 @@ ct_value ct_string(ct_run *run, const char *bytes, size_t length) {
     return ct_copy_string(run, bytes, length);
 }
 
+ct_value ct_mended_string(ct_run *run, const char *bytes, size_t length) {
+    size_t valid = ct_scan_utf8(bytes, length);
+    if (valid == length)
+        return ct_copy_string(run, bytes, length);
+    char *mended = allocate(run, valid + 3 * (length - valid)), *top = mended;
+    if (!mended)
+        return failure();
+    for (size_t at = 0; at < length; at += valid + 1) {
+        valid = ct_scan_utf8(bytes + at, length - at);
+        top = mempcpy(top, bytes + at, valid);
+        if (at + valid < length)
+            top += utf8_encode(REPLACEMENT_CHARACTER, top);
+    }
+    return make_string(mended, (size_t)(top - mended), 0);
+}
+
 ct_value ct_cstring(ct_run *run, const char *text) {
     return ct_string(run, text, strlen(text));
 }
