@@ -4,7 +4,9 @@ foreach feature, package : {
   'cjson': 'libcjson',
   'curl': 'libcurl',
   'sodium': 'libsodium',
+  'xml': 'libxml-2.0',
   'yaml': 'yaml-0.1',
+  'zip': 'libzip',
 }
   found = dependency(package, required: get_option(feature))
   if found.found()
@@ -21,3 +23,4 @@ host_sources += files(
   'system.c',
   'yaml.c',
 )
+subdir('documents')
