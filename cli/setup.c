@@ -23,10 +23,8 @@ static Status read_grants(const Cli *cli, const char *list, unsigned *grants) {
 
 static bool read_state(const Cli *cli, const char *path, ct_value *state) {
     *state = ct_read_data(cli->run, path);
-    if (ct_failed(*state) || ct_is_mapping(*state))
+    if (ct_failed(*state) || ct_check_state(cli->run, *state))
         return !ct_failed(*state);
-    ct_fail_as(cli->run, CT_ERROR_DATA, "the state must be a mapping, not %s",
-               ct_type_name(*state));
     ct_fail_in(cli->run, path, (ct_text){0}, 0);
     return false;
 }

@@ -307,8 +307,9 @@ typedef enum ct_intrinsic_kind {
     CT_LIST_METHOD,
     CT_MAP_METHOD,
     CT_NUMBER_METHOD,
-    CT_SPELL,   /* a tag or a placeholder in text */
-    CT_COMMAND, /* serves `command=|<|name(…)|>|` */
+    CT_SPELL,    /* a tag or a placeholder in text */
+    CT_COMMAND,  /* serves `command=|<|name(…)|>|` */
+    CT_FINISHER, /* finishes staged work: see ct_staging */
 } ct_intrinsic_kind;
 
 /* `args` has one value for each parameter. They, and all values made during the call, last only

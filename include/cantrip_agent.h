@@ -36,13 +36,23 @@ CT_API ct_setup *ct_run_setup(ct_run *run);
 
 /* The events of the last render or reply, as a list of mappings. Empty if it failed. */
 CT_API ct_value ct_events(ct_run *run);
-/* The whole state after it, for a run without a store. */
+/* The whole state after it, for a run without a store; after a failure or a dry run, the state
+ * before it. It lasts until the run is reset, so it can be the next render's `state`. */
 CT_API ct_value ct_state_after(ct_run *run);
+/* Whether a value has the shape of a state. If not, the error names the key. */
+CT_API bool ct_check_state(ct_run *run, ct_value state);
 
 /* ---- For intrinsics ---- */
 
-/* The state as a mapping, with this run's changes. It reads from a store only what is used. */
+/* The state as a mapping, with this run's changes. It reads from a store only what is used, so its
+ * lists and mappings are objects: reach them through the readers. One that was taken from it stays
+ * as it was then, and changing one changes only a copy. */
 CT_API ct_value ct_state(ct_run *run);
+/* The talks from one node to another, oldest first, as a lazy list. An empty name matches anyone,
+ * and a `count` above 0 keeps that many of the newest. */
+CT_API ct_value ct_talks(ct_run *run, ct_value from, ct_value to, int64_t count);
+/* The record of "talks", "documents" or "agents" with this id, or undefined. */
+CT_API ct_value ct_find_record(ct_run *run, const char *list, ct_value id);
 /* The current node's name. */
 CT_API ct_value ct_current_node(ct_run *run);
 
@@ -53,9 +63,17 @@ typedef enum ct_operation {
     CT_REMOVE,
 } ct_operation;
 
-/* Changes the state. `path` is keys with dots between; each `*` takes a string value from the
- * further arguments: `ct_change(run, CT_APPEND, text, "nodes.*.inputs", name)`. */
+/* Changes the state, with a copy of `value`. `path` is keys with dots between; each `*` takes a
+ * value from the further arguments: `ct_change(run, CT_APPEND, text, "nodes.*.inputs", name)`. That
+ * is a string, or an index into a list, where -1 is the last. What is missing on the way is made.
+ *
+ * A record that is appended to `talks`, `documents` or `agents` without an id gets the next one. An
+ * agent keeps it; the others move on if a parallel run commits first. A document or an agent with a
+ * known id replaces that record. */
 CT_API bool ct_change(ct_run *run, ct_operation operation, ct_value value, const char *path, ...);
+/* Merges a state into the run's, key by key. A variable or a list that it gives replaces the old
+ * one, but documents and agents are merged by id. */
+CT_API bool ct_merge_state(ct_run *run, ct_value state);
 
 /* Adds an event, with a copy of the further arguments as its fields: a `const char *` and a
  * ct_value for each, and then NULL. */
@@ -82,6 +100,86 @@ CT_API bool ct_call_command(ct_run *run, const char *name, ct_value args);
 /* Answers the current node's earliest unanswered call of `name`: with `result`, or else, if `error`
  * is not NULL, with why it failed. */
 CT_API bool ct_hand_back(ct_run *run, const char *name, ct_value result, const char *error);
+
+/* ---- Work outside the state, such as files ---- */
+
+typedef struct ct_staging {
+    /* The name of a CT_FINISHER row, whose one parameter takes the record. It is called after the
+     * commit, in the order of staging. With a store, it runs under the store's lock, perhaps in
+     * another process, and at the next opening if it failed or was killed. So it must need only the
+     * record, and do no harm when repeated. */
+    const char *finisher;
+    /* Called before the commit, in the order of staging; it may still add events and changes. It
+     * gives a record that JSON can hold, or undefined if there is nothing to finish. */
+    ct_value (*prepare)(ct_run *run, void *data);
+    /* Called, newest first and prepared or not, if the work will never be finished: its spell was
+     * rolled back, or the run failed, was dry or was a retry. It cannot fail. May be NULL. */
+    void (*discard)(ct_run *run, void *data);
+} ct_staging;
+
+/* Makes work part of the run's commit, and calls `ct_keep`. On failure it discards at once. */
+CT_API bool ct_stage_work(ct_run *run, const ct_staging *staging, void *data);
+/* `size` bytes that start as zeros and last for this render, the same for each call with this
+ * `key`, which is any address; NULL on failure. Call `ct_keep` on storing a value there. */
+CT_API void *ct_slot(ct_run *run, const void *key, size_t size);
+
+/* ---- Stores ---- */
+
+/* Whose a top-level key of the state is. Cantrip keeps its own records under keys that start with
+ * `$`, which a store treats as any other. */
+typedef enum ct_scope {
+    CT_OF_STORE,
+    CT_OF_PROJECT,
+    CT_OF_CONVERSATION,
+} ct_scope;
+
+CT_API ct_scope ct_scope_of(ct_value key);
+
+/* One change, as a store gets it. It is known to fit the transaction's state, and is never
+ * CT_APPEND_UNIQUE. The path has strings for mappings, which are made where missing, and indexes
+ * from 0 for lists. */
+typedef struct ct_delta {
+    ct_operation operation;
+    ct_items path;
+    ct_value value;
+} ct_delta;
+
+typedef struct ct_transaction {
+    ct_store *store;
+    bool writes;    /* it waits for other writers, and keeps them out until it ends */
+    ct_value state; /* set by `begin`: a mapping that does not change, and may be lazy */
+    void *data;     /* for the store's use */
+} ct_transaction;
+
+/* Where the state is kept. A run holds one reading transaction while it lasts, and opens short
+ * writing ones beside it. `ct_run_setup` tells whose state is wanted. */
+struct ct_store {
+    bool (*begin)(ct_run *run, ct_transaction *transaction);
+    /* Makes all the changes last, or none. `after` is the whole state with them, for a store that
+     * would rather save that. */
+    bool (*commit)(ct_run *run, ct_transaction *transaction, const ct_delta *changes, size_t count,
+                   ct_value after);
+    /* Follows each `begin` that succeeded. */
+    void (*end)(ct_transaction *transaction);
+
+    /* These may be NULL, and whole lists are then read instead. */
+
+    /* The positions in a top-level list, ascending, of the records that have this term among their
+     * `ct_terms_of`. The list of them may be lazy. */
+    ct_value (*find)(ct_run *run, ct_transaction *transaction, ct_value list, ct_value term);
+    /* Up to `count` pairs [position in `documents`, score], best first. `category` may be none. */
+    ct_value (*search)(ct_run *run, ct_transaction *transaction, ct_value query, ct_value category,
+                       int64_t count);
+    void *data;
+};
+
+/* What a record of a top-level list is looked up by: a list of strings, each a JSON object such as
+ * {"id":"7"}. */
+CT_API ct_value ct_terms_of(ct_run *run, ct_value list, ct_value record);
+/* The store's own `search`. `*covered` is how many documents that went through; the caller must
+ * search those after them. */
+CT_API ct_value ct_search_store(ct_run *run, ct_value query, ct_value category, int64_t count,
+                                int64_t *covered);
 
 /* ---- Replies ---- */
 

@@ -6,10 +6,10 @@
 
 /* Whether a run must open its effects before it starts. Any other opens them on first use. */
 static inline bool starts_with_effects(const ct_run *run) {
-    return run->setup.input || run->setup.run_id;
+    return run->setup.input || run->setup.store;
 }
 
-/* Starts a new turn, if there is an input. If the run's id was committed, it gives the first
+/* Finishes what a killed run left staged, and starts a new turn if there is an input. If the run's id was committed, it gives the first
  * result, `{text, history, display, events}`; otherwise undefined. */
 ct_value ct_effects_open(ct_run *run);
 /* Commits, unless the run has failed or is dry, and sets `run->last.events`. It gives what
@@ -19,7 +19,7 @@ ct_value ct_effects_close(ct_run *run, const ct_text views[CT_DISPLAY + 1]);
 
 /* A point to go back to, so that what fails has no effect. */
 typedef struct Savepoint {
-    size_t events, changes, staged;
+    size_t events, changes, edits, staged;
 } Savepoint;
 
 Savepoint ct_savepoint(ct_run *run);
@@ -30,7 +30,10 @@ void ct_roll_back(ct_run *run, Savepoint savepoint);
  * until the run's next render. */
 ct_value ct_plain(ct_run *run, ct_value value);
 
-/* Adds to the current node's outputs: `text`, or `history` if that is blank. */
+/* Adds a node to `next`, which holds only those that this run chose. */
+bool ct_choose_next(ct_run *run, ct_value node);
+/* Adds to the current node's outputs: `text`, or `history` if that is blank. If the run has chosen
+ * no node, it clears `next`. */
 bool ct_record_output(ct_run *run, ct_value text, ct_value history);
 
 #endif

@@ -62,6 +62,7 @@ void ct_run_reset(ct_run *run) {
     ct_arena_rewind(run, 0);
     output_truncate(run, 0);
     memset(&run->last, 0, sizeof run->last);
+    run->effects = NULL;
     run->failed = false;
 }
 
