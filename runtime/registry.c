@@ -155,6 +155,8 @@ const char *ct_kind_name(ct_intrinsic_kind kind) {
         return "spell";
     case CT_COMMAND:
         return "command";
+    case CT_FINISHER:
+        return "finisher";
     default:
         return "method";
     }
