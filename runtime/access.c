@@ -133,6 +133,8 @@ ct_value ct_member(ct_run *run, ct_value value, ct_value name) {
     if (is_undefined(value))
         return ct_fail_undefined(run, value);
     ct_value found = find_attribute(run, value, name);
+    if (is_absent(found) && ct_is_list(value))
+        found = ct_other_member(run, value, name);
     return is_absent(found) ? ct_item(run, value, name) : found;
 }
 
@@ -140,6 +142,8 @@ ct_value ct_subscript(ct_run *run, ct_value value, ct_value key) {
     if (is_undefined(value))
         return ct_fail_undefined(run, value);
     ct_value found = find_item(run, current(run, value), key);
+    if (is_absent(found) && is_type(value, CT_OBJECT))
+        found = ct_index_method(run, value, key);
     if (!is_absent(found))
         return found;
     return is_string(key) ? ct_attribute(run, value, key) : missing(run, value, key);

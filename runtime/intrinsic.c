@@ -2,6 +2,7 @@
 #include "runtime/intrinsic.h"
 
 #include "runtime/access.h"
+#include "runtime/text.h"
 
 static bool refuse_keyword(ct_run *run, const Binding *binding, ct_value name) {
     Suggestion suggestion = {.wanted = name};
@@ -173,4 +174,25 @@ ct_value ct_bind_method(ct_run *run, ct_value receiver, ct_value name) {
         return failure();
     *bound = (BoundMethod){{&method_class, bound}, method, receiver};
     return make_object(&bound->object);
+}
+
+static ct_value call_hook(ct_run *run, ct_value name, ct_value receiver, ct_value key) {
+    if (ct_failed(name))
+        return name;
+    const Binding *hook =
+        ct_registry_find(run->registry, ct_method_kind(receiver), name, run->options.dialect);
+    ct_arguments arguments = {.values = (ct_value[]){receiver, key}, .count = 2};
+    return hook ? ct_invoke(run, hook, &arguments) : absent();
+}
+
+ct_value ct_index_method(ct_run *run, ct_value method, ct_value key) {
+    const BoundMethod *bound = ct_self(method, &method_class);
+    if (!bound)
+        return absent();
+    ct_value name = ct_concatenate(run, (ct_value[]){bound->method->name, LITERAL("[]")}, 2);
+    return call_hook(run, name, bound->receiver, key);
+}
+
+ct_value ct_other_member(ct_run *run, ct_value list, ct_value name) {
+    return call_hook(run, LITERAL("*"), list, name);
 }

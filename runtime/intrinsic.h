@@ -58,6 +58,10 @@ ct_intrinsic_kind ct_method_kind(ct_value receiver);
 bool ct_method_applies(const ct_run *run, const Binding *method, ct_value receiver);
 /* A method as a value; `absent` if the receiver has none of that name. */
 ct_value ct_bind_method(ct_run *run, ct_value receiver, ct_value name);
+/* `method[key]`, which the row named as the method with `[]` after it gives; else `absent`. */
+ct_value ct_index_method(ct_run *run, ct_value method, ct_value key);
+/* `list.name` for a name that is no method, which the row named `*` gives; else `absent`. */
+ct_value ct_other_member(ct_run *run, ct_value list, ct_value name);
 bool ct_is_callable(ct_value value);
 
 /* Calls a row whose `args` are already one for each parameter. The result may be CT_WRITTEN. */

@@ -10,6 +10,7 @@ typedef struct JsonStyle {
     bool sort_keys;
     bool ascii;     /* escape all that is not ASCII */
     bool html_safe; /* escape < > & ' */
+    bool lenient;   /* what has no form in JSON is written as its text, and undefined as null */
 } JsonStyle;
 
 bool ct_write_json(ct_run *run, ct_value value, const JsonStyle *style);

@@ -38,8 +38,26 @@ static void write_escape(ct_run *run, int32_t code) {
     }
 }
 
+/* Each character, escaped or not, stays in the views that it was in. */
+static bool write_marked(Writer *writer, ct_value string) {
+    ct_run *run = writer->run;
+    write_byte(run, '"');
+    for (const char *at = string.as.bytes, *end = end_of(string);;) {
+        const char *special = at + ct_scan_json(at, (size_t)(end - at), writer->stops);
+        write_string(run, substring(string, at, special));
+        if (special == end || !spend(run, 8))
+            return write_byte(run, '"');
+        size_t start = output_size(run);
+        at = special;
+        write_escape(run, utf8_next(&at));
+        ct_output_mark(run, start, ct_missing_views(run, substring(string, special, at)));
+    }
+}
+
 static bool write_quoted(Writer *writer, ct_value string) {
     ct_run *run = writer->run;
+    if (UNLIKELY(is_marked(string)))
+        return write_marked(writer, string);
     write_byte(run, '"');
     for (const char *at = string.as.bytes, *end = end_of(string);;) {
         size_t plain = ct_scan_json(at, (size_t)(end - at), writer->stops);
@@ -51,11 +69,19 @@ static bool write_quoted(Writer *writer, ct_value string) {
     }
 }
 
+static bool write_as_text(Writer *writer, ct_value value) {
+    ct_value text = ct_to_string(writer->run, value);
+    return !ct_failed(text) && write_quoted(writer, text);
+}
+
 static bool write_key(Writer *writer, ct_value key) {
     if (is_string(key))
         return write_quoted(writer, key);
     if (!is_number(key) && !is_none(key))
-        return !ct_failed(ct_fail(writer->run, "a %s cannot be a key in JSON", ct_type_name(key)));
+        return writer->style->lenient
+                   ? write_as_text(writer, key)
+                   : !ct_failed(
+                         ct_fail(writer->run, "a %s cannot be a key in JSON", ct_type_name(key)));
     return write_byte(writer->run, '"') && write_json(writer, key) && write_byte(writer->run, '"');
 }
 
@@ -136,6 +162,8 @@ static bool write_json(Writer *writer, ct_value value) {
                                : value.as.real > 0  ? "Infinity"
                                                     : "-Infinity");
     case CT_UNDEFINED:
+        if (writer->style->lenient)
+            return tolerate(run, value) && write_text(run, "null");
         return !ct_failed(ct_fail_undefined(run, value));
     default:
         break;
@@ -143,6 +171,9 @@ static bool write_json(Writer *writer, ct_value value) {
     bool is_mapping = ct_is_mapping(value);
     if (is_mapping || (ct_is_list(value) && !ct_is_range(value)))
         return write_container(writer, value, is_mapping);
+    if (writer->style->lenient)
+        return is_view(value) ? write_container(writer, value, false)
+                              : write_as_text(writer, value);
     ct_fail(run, "a %s has no form in JSON%s", ct_type_name(value),
             ct_is_iterable(value) ? "; put '| list' first" : "");
     return false;

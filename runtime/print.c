@@ -136,11 +136,26 @@ bool ct_write_repr(ct_run *run, ct_value value) {
     return write_repr(run, value, NULL);
 }
 
+/* A model reads JSON better than Python's notation, but Jinja's dialects must match Jinja2. */
+static bool prints_as_json(const ct_run *run, ct_value value) {
+    ct_dialect dialect = run->options.dialect;
+    return dialect != CT_DIALECT_JINJA && dialect != CT_DIALECT_CHAT &&
+           (ct_is_mapping(value) || (ct_is_list(value) && !ct_is_range(value)));
+}
+
+static bool write_as_json(ct_run *run, ct_value value) {
+    JsonStyle style = {
+        .item_separator = LITERAL(","), .key_separator = LITERAL(":"), .lenient = true};
+    return ct_write_json(run, value, &style);
+}
+
 bool ct_write_value(ct_run *run, ct_value value) {
     if (is_string(value))
         return write_string(run, value);
     if (is_undefined(value))
         return tolerate(run, value);
+    if (!is_immediate(value) && prints_as_json(run, value))
+        return write_as_json(run, value);
     if (is_type(value, CT_OBJECT))
         return write_object(run, value, false, NULL);
     return write_repr(run, value, NULL);
@@ -184,7 +199,7 @@ static const char *entity_for(char special) {
 
 /* An object's text is safe if its class says so, as an imported template's is. */
 static ct_value text_to_escape(ct_run *run, ct_value value) {
-    if (is_type(value, CT_OBJECT) && value.as.object->type->text)
+    if (is_type(value, CT_OBJECT) && value.as.object->type->text && !prints_as_json(run, value))
         return value.as.object->type->text(run, value.as.object->self, false);
     return ct_to_string(run, value);
 }

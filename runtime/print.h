@@ -1,4 +1,5 @@
-/* Values as text, the way Python prints them. `ct_write_value` and `ct_to_string` are str(). */
+/* Values as text, the way Python prints them. `ct_write_value` and `ct_to_string` are str(),
+ * but for lists and mappings outside the `jinja` and `chat` dialects: those are compact JSON. */
 #ifndef CT_RUNTIME_PRINT_H
 #define CT_RUNTIME_PRINT_H
 

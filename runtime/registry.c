@@ -133,11 +133,17 @@ const Binding *ct_registry_find(const Registry *registry, ct_intrinsic_kind kind
     return binding;
 }
 
+/* Not so `role.`, `first[]`, `*` and `{{node}}`, which the compiler or an accessor looks for. */
+static bool is_spelled_as_named(const Binding *binding) {
+    return binding->row->kind == CT_SPELL || size_of(binding->name) == 0 ||
+           !strchr(".]*}", end_of(binding->name)[-1]);
+}
+
 void ct_registry_suggest(const Registry *registry, ct_intrinsic_kind kind, ct_dialect dialect,
                          Suggestion *suggestion) {
     for (size_t i = 0; i < REGISTRY_BUCKETS; i++)
         for (const Binding *binding = registry->buckets[i]; binding; binding = binding->older)
-            if (serves(binding, kind, dialect))
+            if (serves(binding, kind, dialect) && is_spelled_as_named(binding))
                 ct_suggest(suggestion, binding->name);
 }
 

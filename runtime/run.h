@@ -53,6 +53,7 @@ struct ct_run {
     unsigned nesting;        /* of recursion into data */
     uint64_t steps;          /* handed out as fuel so far */
     ct_value missed;         /* the mapping that last lacked a key, for "did you mean" */
+    ct_value data;           /* the variables of the template being rendered, for `sys.test` */
     ct_value templates;      /* those loaded during this render, by name */
     ct_value modules;        /* those imported without context, by address */
     struct Effects

@@ -3,3 +3,5 @@ core_sources += files(
 )
 subdir('string')
 subdir('jinja')
+subdir('agent')
+subdir('spells')

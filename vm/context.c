@@ -92,7 +92,11 @@ static Context *new_context(ct_run *run, ct_value data) {
 
 bool ct_run_template(ct_run *run, const Program *program, ct_value data, bool nested) {
     Context *context = new_context(run, data);
-    return context && run_in_context(run, program, context, nested);
+    ct_value outer = run->data;
+    run->data = data;
+    bool succeeded = context && run_in_context(run, program, context, nested);
+    run->data = outer;
+    return succeeded;
 }
 
 static const Program *find_template(ct_run *run, ct_value name) {

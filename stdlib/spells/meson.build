@@ -1,0 +1,8 @@
+core_sources += files(
+  'checks.c',
+  'flow.c',
+  'outputs.c',
+  'tables.c',
+  'variables.c',
+  'views.c',
+)
