@@ -71,6 +71,10 @@ void ct_run_free(ct_run *run) {
         ct_run_close(run);
 }
 
+ct_engine *ct_engine_of(const ct_run *run) {
+    return run->engine;
+}
+
 void ct_each_intrinsic(const ct_engine *engine, ct_dialect dialect,
                        void (*visit)(void *data, const ct_intrinsic *row), void *data) {
     const Registry *registry = &engine->registry;
