@@ -1,5 +1,7 @@
 #include "host/intrinsics.h"
 
+#include "host/files/files.h"
+
 const ct_host *ct_host_of(ct_run *run) {
     static const ct_host none;
     const ct_host *host = ct_run_setup(run)->host;
@@ -8,5 +10,6 @@ const ct_host *ct_host_of(ct_run *run) {
 
 bool ct_host_define(ct_engine *engine) {
     bool defined = true;
+    defined = defined && ct_define_files(engine);
     return defined;
 }

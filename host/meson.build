@@ -24,3 +24,4 @@ host_sources += files(
   'yaml.c',
 )
 subdir('documents')
+subdir('files')

@@ -17,11 +17,22 @@ bool ct_fail_system(ct_run *run, const char *verb, const char *path) {
     return false;
 }
 
-int ct_open_beneath(int folder, const char *path, int flags) {
+int ct_open_resolving(int folder, const char *path, int flags, unsigned rules) {
     struct open_how how = {.flags = (unsigned)(flags | O_CLOEXEC),
                            .mode = flags & O_CREAT ? 0666 : 0,
-                           .resolve = RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS};
+                           .resolve = RESOLVE_BENEATH | rules};
     return (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
+}
+
+int ct_open_beneath(int folder, const char *path, int flags) {
+    return ct_open_resolving(folder, path, flags, RESOLVE_NO_MAGICLINKS);
+}
+
+void ct_close_quietly(int descriptor) {
+    int reason = errno;
+    if (descriptor >= 0)
+        close(descriptor);
+    errno = reason;
 }
 
 ct_text ct_read_descriptor(ct_run *run, int descriptor, const char *path, uint64_t limit,

@@ -8,6 +8,10 @@
 bool ct_fail_system(ct_run *run, const char *verb, const char *path);
 /* Opens a path that the kernel keeps beneath `folder`; EXDEV says that it tried to leave. */
 int ct_open_beneath(int folder, const char *path, int flags);
+/* The same, under further RESOLVE_ rules of openat2. */
+int ct_open_resolving(int folder, const char *path, int flags, unsigned rules);
+/* Leaves errno as it was, and takes -1 for nothing to close. */
+void ct_close_quietly(int descriptor);
 /* As `ct_read_file`, from a descriptor that stays open. */
 ct_text ct_read_descriptor(ct_run *run, int descriptor, const char *path, uint64_t limit,
                            const char *option);

@@ -1,0 +1,42 @@
+/* A run's changes to files, on disk: written under .staging/ before the commit, and put in place
+ * after it. A batch that a crash cut short goes on from where it stopped. */
+#ifndef CT_HOST_FILES_BATCH_H
+#define CT_HOST_FILES_BATCH_H
+
+#include "cantrip.h"
+
+/* These letters are kept on disk. */
+typedef enum Action {
+    ACTION_SAVE = 's',
+    ACTION_APPEND = 'a',
+    ACTION_DELETE = 'd',
+    ACTION_RENAME = 'r',
+} Action;
+
+typedef struct Change {
+    Action action;
+    bool own;           /* it is in the user's folder */
+    const char *path;   /* from the root */
+    const char *target; /* of a rename; otherwise "" */
+    ct_text content;
+    const struct Change *next;
+} Change;
+
+static inline bool has_content(const Change *change) {
+    return change->action == ACTION_SAVE || change->action == ACTION_APPEND;
+}
+
+/* The time in UTC and a random number: "20260804-063025-0123456789abcdef". */
+typedef struct BatchName {
+    char text[40];
+} BatchName;
+
+/* Writes the changes under .staging/, and waits for the disk. A failure leaves nothing there. */
+bool ct_batch_prepare(ct_run *run, const char *root, const Change *first, BatchName *name);
+/* Removes a batch that will not be committed. */
+void ct_batch_discard(const char *root, const char *name);
+/* Puts a batch in place, unless that was done. False if it must be tried again, as on a full disk.
+ * A change that no longer fits the tree fails the run too, but is given up. */
+bool ct_batch_finish(ct_run *run, const char *root, const char *name);
+
+#endif

@@ -1,0 +1,283 @@
+/* Putting a batch in place, exactly once.
+ *
+ * One process at a time holds the lock on .staging/, and renames its batch to `active` while it
+ * works. So the next holder knows what a crash cut short, and completes it before its own batch. A
+ * change that was made but not yet counted in the plan does nothing when it is made again. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host/files/paths.h"
+#include "host/files/plan.h"
+#include "host/system.h"
+
+#define ACTIVE "active"
+
+typedef struct Batch {
+    ct_run *run; /* for errors; NULL while completing another process's batch */
+    int root, folder, plan;
+    Progress progress;
+} Batch;
+
+/* The folder that holds a path, which is made if need be. */
+static int make_parent(const Batch *batch, const char *path) {
+    return ct_make_folders(batch->root, path, (size_t)(ct_file_name(path) - path));
+}
+
+static int open_parent(const Batch *batch, const char *path) {
+    char parent[PATH_MAX];
+    snprintf(parent, sizeof parent, "%.*s", (int)(ct_file_name(path) - path), path);
+    return ct_open_plain(batch->root, parent, O_RDONLY | O_DIRECTORY);
+}
+
+/* The folder that will hold the old version of a path: .history/<batch>-<change>/<path>. */
+static int make_history(const Batch *batch, const char *path) {
+    char kept[PATH_MAX];
+    snprintf(kept, sizeof kept, HISTORY "/%s-%" PRIu64 "/%s", batch->progress.name.text,
+             batch->progress.done, path);
+    return make_parent(batch, kept);
+}
+
+static bool exists(int folder, const char *name) {
+    struct stat status;
+    return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT;
+}
+
+static bool record(const Batch *batch, bool wait) {
+    return pwrite(batch->plan, &batch->progress, sizeof(Progress), 0) == sizeof(Progress) &&
+           (!wait || fdatasync(batch->plan) == 0);
+}
+
+/* ---- The changes ---- */
+
+/* A user's folder is marked before anything is put in it. Any other may have become someone's
+ * since the spell ran. */
+static bool settle_owner(const Batch *batch, const Change *change) {
+    ct_text name = ct_top_name(change->path);
+    char marker[PATH_MAX];
+    if (!name.bytes)
+        return true;
+    snprintf(marker, sizeof marker, DOCUMENTS "/%.*s/" OWNER_FILE, (int)name.length, name.bytes);
+    int file = ct_open_plain(batch->root, marker, O_PATH | O_NOFOLLOW);
+    ct_close_quietly(file);
+    if (file >= 0 || !change->own)
+        return errno = EACCES, change->own || file < 0;
+
+    int folder = make_parent(batch, marker);
+    file = folder < 0 ? -1 : ct_open_plain(folder, OWNER_FILE, O_WRONLY | O_CREAT | O_EXCL);
+    bool marked = file >= 0 && fsync(folder) == 0;
+    ct_close_quietly(file);
+    ct_close_quietly(folder);
+    return marked;
+}
+
+/* The old file gets a second name and not a new one, so that a reader never finds none. */
+static bool keep_old(const Batch *batch, int parent, const char *path) {
+    const char *name = ct_file_name(path);
+    int history = make_history(batch, path);
+    bool kept = history >= 0 && (linkat(parent, name, history, name, 0) == 0 || errno == EEXIST) &&
+                fsync(history) == 0;
+    ct_close_quietly(history);
+    return kept;
+}
+
+static bool copy_from(int source, off_t offset, int target) {
+    char buffer[1 << 14];
+    ssize_t got;
+    while ((got = pread(source, buffer, sizeof buffer, offset)) > 0 &&
+           ct_write_all(target, (ct_text){buffer, (size_t)got}))
+        offset += got;
+    return got == 0 && fdatasync(target) == 0;
+}
+
+/* The file's size tells how much of the content an earlier attempt wrote. */
+static bool extend(Batch *batch, int content, int file) {
+    struct stat status;
+    int64_t *start = &batch->progress.append_start;
+    if (fstat(file, &status) != 0)
+        return false;
+    if (!S_ISREG(status.st_mode))
+        return errno = ENXIO, false;
+    if (*start < 0 || *start > status.st_size)
+        *start = status.st_size;
+    if (record(batch, true) && copy_from(content, status.st_size - *start, file))
+        return true;
+
+    /* Others may append before the next attempt, so none of this one may stay. */
+    int reason = errno;
+    if (ftruncate(file, *start) == 0) {
+        *start = -1;
+        record(batch, true);
+    }
+    return errno = reason, false;
+}
+
+static bool append_to(Batch *batch, const char *content_name, int parent, const char *name) {
+    int content = ct_open_plain(batch->folder, content_name, O_RDONLY);
+    int file = content < 0 ? -1 : ct_open_plain(parent, name, O_WRONLY | O_APPEND | O_NONBLOCK);
+    bool appended = file >= 0 && extend(batch, content, file);
+    ct_close_quietly(file);
+    ct_close_quietly(content);
+    return appended;
+}
+
+/* Saves or appends. To append to no file is to save one, which needs no more room. */
+static bool place(Batch *batch, const Change *change) {
+    Number content = ct_content_name(batch->progress.done);
+    if (!exists(batch->folder, content.text))
+        return true;
+    const char *name = ct_file_name(change->path);
+    int parent = make_parent(batch, change->path);
+    bool placed = parent >= 0, replaces = placed && exists(parent, name);
+    if (replaces && change->action == ACTION_APPEND)
+        placed = append_to(batch, content.text, parent, name);
+    else
+        placed = placed && (!replaces || keep_old(batch, parent, change->path)) &&
+                 renameat(batch->folder, content.text, parent, name) == 0 && fsync(parent) == 0;
+    ct_close_quietly(parent);
+    return placed;
+}
+
+/* To delete is to move under .history/. What is gone was moved by an earlier attempt, or else by a
+ * parallel run, which only a rename minds. */
+static bool move(const Batch *batch, const Change *change) {
+    bool deletes = change->action == ACTION_DELETE, moved;
+    const char *name = ct_file_name(change->path);
+    int from = open_parent(batch, change->path), to;
+    if (from < 0 ? errno == ENOENT : !exists(from, name)) {
+        to = deletes ? -1 : ct_open_plain(batch->root, change->target, O_PATH);
+        moved = deletes || to >= 0;
+    } else {
+        to = from < 0  ? -1
+             : deletes ? make_history(batch, change->path)
+                       : make_parent(batch, change->target);
+        moved = to >= 0 &&
+                renameat2(from, name, to, deletes ? name : ct_file_name(change->target),
+                          RENAME_NOREPLACE) == 0 &&
+                fsync(to) == 0 && fsync(from) == 0;
+    }
+    ct_close_quietly(to);
+    ct_close_quietly(from);
+    return moved;
+}
+
+static bool apply(Batch *batch, const Change *change) {
+    return settle_owner(batch, change) &&
+           (has_content(change) ? place(batch, change) : move(batch, change));
+}
+
+/* ---- The plan ---- */
+
+/* Whether the tree itself forbids the change, so that no later attempt would do better. */
+static bool is_conflict(int reason) {
+    return reason == ENOENT || reason == EEXIST || reason == ENOTDIR || reason == EISDIR ||
+           reason == ELOOP || reason == ENXIO || reason == EACCES || reason == EPERM ||
+           reason == EXDEV || reason == EINVAL;
+}
+
+static bool report(const Batch *batch, const char *path) {
+    return batch->run && ct_fail_path(batch->run, "change", path);
+}
+
+/* Content that found no place is kept, where the old version would have been. */
+static void give_up(const Batch *batch, const Change *change) {
+    Number content = ct_content_name(batch->progress.done);
+    int history = exists(batch->folder, content.text) ? make_history(batch, change->path) : -1;
+    if (history >= 0)
+        renameat2(batch->folder, content.text, history, ct_file_name(change->path),
+                  RENAME_NOREPLACE);
+    ct_close_quietly(history);
+}
+
+/* Four NULs follow `entries`, so that a plan which was cut short is never read past. */
+static bool follow(Batch *batch, ct_text entries) {
+    const char *at = entries.bytes;
+    for (uint64_t index = 0; at < entries.bytes + entries.length; index++) {
+        Change change = {.action = (Action)at[0], .own = at[1] == 'o', .path = at + 2};
+        change.target = strchr(change.path, '\0') + 1;
+        at = strchr(change.target, '\0') + 1;
+        if (index < batch->progress.done)
+            continue;
+        if (!apply(batch, &change)) {
+            bool hopeless = is_conflict(errno);
+            report(batch, change.path);
+            if (!hopeless)
+                return false;
+            give_up(batch, &change);
+        }
+        batch->progress.done++;
+        batch->progress.append_start = -1;
+        if (!record(batch, change.action != ACTION_SAVE))
+            return report(batch, change.path);
+    }
+    return true;
+}
+
+static bool read_and_follow(Batch *batch) {
+    struct stat status;
+    if (fstat(batch->plan, &status) != 0 ||
+        pread(batch->plan, &batch->progress, sizeof(Progress), 0) != sizeof(Progress) ||
+        batch->progress.format != PLAN_FORMAT) {
+        batch->progress = (Progress){0};
+        return errno = EBADMSG, report(batch, STAGING "/" ACTIVE);
+    }
+    batch->progress.name.text[sizeof(BatchName) - 1] = '\0';
+    size_t size = (size_t)status.st_size - sizeof(Progress);
+    char *entries = calloc(size + 4, 1);
+    bool followed = entries && pread(batch->plan, entries, size, sizeof(Progress)) == (ssize_t)size
+                        ? follow(batch, (ct_text){entries, size})
+                        : report(batch, STAGING "/" ACTIVE);
+    free(entries);
+    return followed;
+}
+
+/* A batch that cannot be completed now gets its name back, so that it holds up no other. */
+static bool complete_active(ct_run *run, int root, int staging) {
+    Batch batch = {.run = run, .root = root};
+    batch.folder = ct_open_plain(staging, ACTIVE, O_RDONLY | O_DIRECTORY);
+    batch.plan = batch.folder < 0 ? -1 : ct_open_plain(batch.folder, PLAN, O_RDWR);
+    bool complete = batch.plan >= 0 ? read_and_follow(&batch)
+                                    : errno == ENOENT || report(&batch, STAGING "/" ACTIVE);
+    ct_close_quietly(batch.plan);
+    ct_close_quietly(batch.folder);
+    if (complete)
+        ct_remove_batch(staging, ACTIVE);
+    else
+        renameat(staging, ACTIVE, staging, batch.progress.name.text);
+    return complete;
+}
+
+static bool lock(int staging) {
+    while (flock(staging, LOCK_EX) != 0)
+        if (errno != EINTR)
+            return false;
+    return true;
+}
+
+static bool finish_locked(ct_run *run, int root, int staging, const char *name) {
+    complete_active(NULL, root, staging);
+    if (renameat(staging, name, staging, ACTIVE) != 0)
+        return errno == ENOENT || ct_fail_path(run, "change", STAGING "/" ACTIVE);
+    return complete_active(run, root, staging);
+}
+
+bool ct_batch_finish(ct_run *run, const char *root_path, const char *name) {
+    int root = open(root_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int staging = root < 0 ? -1 : ct_open_plain(root, STAGING, O_RDONLY | O_DIRECTORY);
+    bool finished =
+        staging >= 0 && lock(staging)
+            ? finish_locked(run, root, staging, name)
+            : (root >= 0 && errno == ENOENT) || ct_fail_path(run, "open", "the root's " STAGING);
+    /* A child that another thread has just forked shares the lock, which a close would leave. */
+    if (staging >= 0)
+        flock(staging, LOCK_UN);
+    ct_close_quietly(staging);
+    ct_close_quietly(root);
+    return finished;
+}

@@ -1,0 +1,161 @@
+/* Writing a batch under .staging/, so that little can fail once the run has committed. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "host/files/paths.h"
+#include "host/files/plan.h"
+#include "host/system.h"
+
+Number ct_content_name(uint64_t index) {
+    Number number;
+    snprintf(number.text, sizeof number.text, "%" PRIu64, index);
+    return number;
+}
+
+int ct_make_folders(int folder, const char *path, size_t length) {
+    int current = ct_open_plain(folder, "", O_RDONLY | O_DIRECTORY);
+    for (size_t at = 0; current >= 0 && at < length; at += strcspn(path + at, "/") + 1) {
+        char name[NAME_MAX + 1];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(path + at, "/"), path + at);
+        int next = ct_open_plain(current, name, O_RDONLY | O_DIRECTORY);
+        if (next < 0 && errno == ENOENT && (mkdirat(current, name, 0777) == 0 || errno == EEXIST) &&
+            fsync(current) == 0)
+            next = ct_open_plain(current, name, O_RDONLY | O_DIRECTORY);
+        ct_close_quietly(current);
+        current = next;
+    }
+    return current;
+}
+
+void ct_remove_batch(int staging, const char *name) {
+    int folder = ct_open_plain(staging, name, O_RDONLY | O_DIRECTORY);
+    DIR *entries = folder < 0 ? NULL : fdopendir(folder);
+    if (!entries) {
+        ct_close_quietly(folder);
+        return;
+    }
+    /* The plan goes first: without it, what is left is never applied. */
+    unlinkat(folder, PLAN, 0);
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        unlinkat(folder, entry->d_name, 0);
+    closedir(entries);
+    unlinkat(staging, name, AT_REMOVEDIR);
+}
+
+void ct_batch_discard(const char *root_path, const char *name) {
+    int root = open(root_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int staging = root < 0 ? -1 : ct_open_plain(root, STAGING, O_PATH | O_DIRECTORY);
+    if (staging >= 0)
+        ct_remove_batch(staging, name);
+    ct_close_quietly(staging);
+    ct_close_quietly(root);
+}
+
+static bool choose_name(BatchName *name) {
+    uint64_t unique;
+    struct tm moment;
+    time_t now = time(NULL);
+    *name = (BatchName){0};
+    if (getentropy(&unique, sizeof unique) != 0 || !gmtime_r(&now, &moment))
+        return false;
+    size_t length = strftime(name->text, sizeof name->text, "%Y%m%d-%H%M%S", &moment);
+    snprintf(name->text + length, sizeof name->text - length, "-%016" PRIx64, unique);
+    return true;
+}
+
+/* Appends to one file that follow each other are made as one. */
+static const Change *next_apart(const Change *change) {
+    const Change *next = change->next;
+    while (next && change->action == ACTION_APPEND && next->action == ACTION_APPEND &&
+           strcmp(change->path, next->path) == 0)
+        next = next->next;
+    return next;
+}
+
+/* An append is written after the commit, so it claims its room on the disk before. */
+static bool reserve(int root, const char *path, off_t size) {
+    struct stat old;
+    struct rlimit limit;
+    int file = ct_open_plain(root, path, O_WRONLY | O_NONBLOCK);
+    bool fits = true;
+    if (file >= 0 && size > 0 && fstat(file, &old) == 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0) {
+        errno = EFBIG;
+        fits = (rlim_t)(old.st_size + size) <= limit.rlim_cur &&
+               (fallocate(file, FALLOC_FL_KEEP_SIZE, old.st_size, size) == 0 ||
+                (errno != ENOSPC && errno != EDQUOT && errno != EFBIG));
+    }
+    ct_close_quietly(file);
+    return fits;
+}
+
+static bool inherit_permissions(int root, const char *path, int file) {
+    struct stat old;
+    int replaced = ct_open_plain(root, path, O_PATH);
+    bool found = replaced >= 0 && fstat(replaced, &old) == 0 && S_ISREG(old.st_mode);
+    ct_close_quietly(replaced);
+    return !found || fchmod(file, old.st_mode & 0777) == 0;
+}
+
+static bool write_content(int root, int batch, uint64_t index, const Change *change) {
+    int file = ct_open_plain(batch, ct_content_name(index).text, O_WRONLY | O_CREAT | O_EXCL);
+    bool written = file >= 0;
+    off_t size = 0;
+    for (const Change *part = change, *end = next_apart(change); part != end; part = part->next) {
+        written = written && ct_write_all(file, part->content);
+        size += (off_t)part->content.length;
+    }
+    written = written &&
+              (change->action == ACTION_APPEND ? reserve(root, change->path, size)
+                                               : inherit_permissions(root, change->path, file)) &&
+              fsync(file) == 0;
+    ct_close_quietly(file);
+    return written;
+}
+
+static bool write_entry(int plan, const Change *change) {
+    const char letters[] = {(char)change->action, change->own ? 'o' : '-'};
+    return ct_write_all(plan, (ct_text){letters, sizeof letters}) &&
+           ct_write_all(plan, (ct_text){change->path, strlen(change->path) + 1}) &&
+           ct_write_all(plan, (ct_text){change->target, strlen(change->target) + 1});
+}
+
+/* `change` is left at the one that failed. */
+static bool write_batch(int root, int batch, const BatchName *name, const Change **change) {
+    const Progress progress = {.format = PLAN_FORMAT, .append_start = -1, .name = *name};
+    int plan = ct_open_plain(batch, PLAN, O_WRONLY | O_CREAT | O_EXCL);
+    bool written =
+        plan >= 0 && ct_write_all(plan, (ct_text){(const char *)&progress, sizeof progress});
+    const Change *next = *change;
+    for (uint64_t index = 0; written && next; index++, next = next_apart(next)) {
+        *change = next;
+        written = write_entry(plan, next) &&
+                  (!has_content(next) || write_content(root, batch, index, next));
+    }
+    written = written && fsync(plan) == 0 && fsync(batch) == 0;
+    ct_close_quietly(plan);
+    return written;
+}
+
+bool ct_batch_prepare(ct_run *run, const char *root_path, const Change *first, BatchName *name) {
+    int root = open(root_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int staging = root < 0 ? -1 : ct_make_folders(root, STAGING, strlen(STAGING));
+    bool named = staging >= 0 && choose_name(name);
+    int batch = named ? ct_make_folders(staging, name->text, strlen(name->text)) : -1;
+    bool written = batch >= 0 && write_batch(root, batch, name, &first);
+    if (!written)
+        ct_fail_path(run, "write", first->path);
+    if (!written && named)
+        ct_remove_batch(staging, name->text);
+    ct_close_quietly(batch);
+    ct_close_quietly(staging);
+    ct_close_quietly(root);
+    return written;
+}

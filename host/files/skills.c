@@ -1,0 +1,226 @@
+/* Choosing skills by the front matter of their SKILL.md files. */
+#include "host/files/spells.h"
+
+#define SKILL_FILE "SKILL.md"
+
+/* Each is a list of strings, where an empty one asks for nothing. */
+typedef struct Selection {
+    ct_value names, parts, groups, experts;
+    const struct Selection *older;
+} Selection;
+
+typedef struct Skill {
+    ct_value name, description; /* strings */
+    ct_value groups, experts;   /* lists */
+} Skill;
+
+/* ---- Front matter ---- */
+
+static const char *skip_blanks(const char *at, const char *end, const char *blanks) {
+    while (at < end && *at && strchr(blanks, *at))
+        at++;
+    return at;
+}
+
+/* Whether the line at `at` holds only these three marks. */
+static bool is_rule(const char *at, const char *end, const char *marks) {
+    if (end - at < 3 || memcmp(at, marks, 3) != 0)
+        return false;
+    at = skip_blanks(at + 3, end, " \t");
+    return at == end || *at == '\n' || *at == '\r';
+}
+
+/* It starts where the file does, so that lines keep their numbers. Empty if there is none. */
+static ct_text front_matter(ct_text file) {
+    const char *end = file.bytes + file.length, *at = skip_blanks(file.bytes, end, " \t\r\n");
+    if (!is_rule(at, end, "---"))
+        return (ct_text){0};
+    for (at += 3; at < end; at++)
+        if ((at[-1] == '\n' || at[-1] == '\r') &&
+            (is_rule(at, end, "---") || is_rule(at, end, "...")))
+            break;
+    return (ct_text){file.bytes, (size_t)(at - file.bytes)};
+}
+
+static bool is_scalar(ct_value value) {
+    return ct_type_of(value) >= CT_BOOLEAN && ct_type_of(value) <= CT_STRING;
+}
+
+/* So that no description can add a line to the list of skills. */
+static ct_value one_line(ct_run *run, ct_value value) {
+    if (ct_type_of(value) <= CT_NONE)
+        return nothing(run);
+    ct_value text = is_scalar(value) ? ct_to_string(run, value) : ct_to_json(run, value);
+    ct_value parts[] = {borrowed(text_of(" ")), ct_string_method(run, "split", text)};
+    if (ct_has_failed(run))
+        return ct_bare(CT_FAILED);
+    return ct_call_intrinsic(run, CT_STRING_METHOD, "join", &(ct_arguments){parts, 2, NULL, 0});
+}
+
+/* A YAML list, or a comma list. */
+static ct_value values_of(ct_run *run, ct_value field) {
+    if (!ct_is_list(field))
+        return ct_comma_list(run, one_line(run, field));
+    ct_items items = ct_items_of(run, field);
+    ct_value values = ct_list(run);
+    for (size_t i = 0; i < items.count; i++)
+        ct_append(run, values, one_line(run, items.values[i]));
+    return values;
+}
+
+static ct_value folder_name(ct_run *run, const char *path) {
+    const char *end = ct_file_name(path) - 1, *slash = memrchr(path, '/', (size_t)(end - path));
+    const char *start = slash ? slash + 1 : path;
+    return ct_string(run, start, (size_t)(end - start));
+}
+
+static ct_value read_fields(ct_run *run, const char *path) {
+    ct_value file = ct_file_text(run, path);
+    if (ct_failed(file))
+        return file;
+    ct_text yaml = front_matter(ct_text_of(file));
+    ct_value fields = yaml.bytes ? ct_parse_yaml(run, path, yaml.bytes, yaml.length) : ct_none();
+    if (ct_failed(fields) || ct_is_mapping(fields))
+        return fields;
+    return ct_fail(run, "it does not start with 'name:' and 'description:' between '---' lines");
+}
+
+/* Anyone who may publish can break a skill, and that must not stop every user's prompt. */
+static bool read_skill(ct_run *run, const char *path, Skill *skill) {
+    ct_value fields = read_fields(run, path);
+    if (ct_failed(fields)) {
+        const char *reason = ct_excuse_file(run);
+        if (reason)
+            ct_missing(run, "the skill %s is left out: %s", path, reason);
+        return false;
+    }
+    skill->name = one_line(run, ct_get(run, fields, "name"));
+    skill->description = one_line(run, ct_get(run, fields, "description"));
+    skill->groups = values_of(run, ct_get(run, fields, "group"));
+    skill->experts = values_of(run, ct_get(run, fields, "expert"));
+    if (is_given(skill->name) && ct_text_of(skill->name).length == 0)
+        skill->name = folder_name(run, path);
+    return !ct_has_failed(run);
+}
+
+/* ---- Selecting ---- */
+
+static bool is_empty(ct_run *run, ct_value list) {
+    return ct_length(run, list) <= 0;
+}
+
+static bool shares_item(ct_run *run, ct_value wanted, ct_value values) {
+    ct_items items = ct_items_of(run, values);
+    for (size_t i = 0; i < items.count; i++)
+        if (ct_is_listed(run, wanted, items.values[i]))
+            return true;
+    return false;
+}
+
+static bool holds_part(ct_run *run, ct_value parts, ct_text name) {
+    ct_items items = ct_items_of(run, parts);
+    for (size_t i = 0; i < items.count && ct_spend(run, 2 + name.length / 8); i++)
+        if (holds_text(name, ct_text_of(items.values[i])))
+            return true;
+    return false;
+}
+
+static bool selects(ct_run *run, const Selection *wanted, const Skill *skill) {
+    bool by_group = !is_empty(run, wanted->groups);
+    return (is_empty(run, wanted->names) || ct_is_listed(run, wanted->names, skill->name)) &&
+           (is_empty(run, wanted->parts) ||
+            holds_part(run, wanted->parts, ct_text_of(skill->name))) &&
+           (!by_group || shares_item(run, wanted->groups, skill->groups)) &&
+           (is_empty(run, wanted->experts) || (by_group && is_empty(run, skill->experts)) ||
+            shares_item(run, wanted->experts, skill->experts));
+}
+
+static bool any_selects(ct_run *run, const Selection *selection, const Skill *skill) {
+    while (selection && ct_spend(run, 8) && !selects(run, selection, skill))
+        selection = selection->older;
+    return selection && !ct_has_failed(run);
+}
+
+static ct_value list_skills(ct_run *run, const char *folder, const Selection *selections) {
+    if (!folder)
+        return ct_bare(CT_FAILED);
+    ct_items files = ct_items_of(run, ct_list_folder(run, folder, true));
+    ct_value lines = ct_list(run);
+    for (size_t i = 0; i < files.count && !ct_has_failed(run); i++) {
+        const char *path = ct_join_path(run, folder, ct_to_cstring(run, files.values[i]));
+        Skill skill;
+        if (path && strcmp(ct_file_name(path), SKILL_FILE) == 0 && read_skill(run, path, &skill) &&
+            any_selects(run, selections, &skill))
+            ct_append(run, lines,
+                      ct_format(run, "- %.*s: %.*s", STRING_ARGS(skill.name),
+                                STRING_ARGS(skill.description)));
+    }
+    return ct_write_lines(run, ct_sorted_names(run, lines));
+}
+
+/* ---- The spells ---- */
+
+static Selection selection_of(ct_run *run, ct_value names, ct_value parts, ct_value groups,
+                              ct_value experts) {
+    return (Selection){ct_comma_list(run, names), ct_comma_list(run, parts),
+                       ct_comma_list(run, groups), ct_comma_list(run, experts), NULL};
+}
+
+/* Each `<select>` waits here for the `<skills>` around it, so that text can never add one. */
+static const Selection **waiting(ct_run *run) {
+    static const char key;
+    return ct_slot(run, &key, sizeof(const Selection *));
+}
+
+static ct_value select_skills(ct_run *run, const ct_value *args) {
+    const Selection **newest = waiting(run);
+    Selection *selection = newest ? ct_allocate(run, sizeof *selection) : NULL;
+    if (selection) {
+        *selection = selection_of(run, ct_undefined(), args[2], args[0], args[1]);
+        selection->older = *newest;
+        *newest = selection;
+        ct_keep(run);
+    }
+    return nothing(run);
+}
+
+static ct_value shared_skills(ct_run *run, const ct_value *args) {
+    const Selection **newest = waiting(run);
+    if (!newest)
+        return ct_bare(CT_FAILED);
+    bool has_attributes = is_given(args[0]) || is_given(args[1]) || is_given(args[2]);
+    if (!has_attributes && !is_given(args[3]) && !ct_has_root(run))
+        return borrowed(text_of("<skills>")); /* a prompt that mentions another tool's tag */
+
+    Selection own = selection_of(run, args[0], args[1], ct_undefined(), args[2]);
+    own.older = *newest;
+    *newest = NULL;
+    return list_skills(run, ct_folder_path(run, PLACE_SKILLS, ct_undefined()),
+                       has_attributes || !is_given(args[3]) ? &own : own.older);
+}
+
+static ct_value own_skills(ct_run *run, const ct_value *args) {
+    Selection own = selection_of(run, args[0], ct_undefined(), ct_undefined(), ct_undefined());
+    return list_skills(run, ct_folder_path(run, PLACE_PERSONAL, borrowed(text_of("skills"))), &own);
+}
+
+static bool holds_select(ct_text body) {
+    return holds_text(body, text_of("<select"));
+}
+
+static const ct_intrinsic rows[] = {
+    {FILE_SPELL("15.1, 15.2", CT_IN_TEMPLATES, "skills", "names?, names_like?, experts?, body?",
+                shared_skills,
+                "A line `- name: description` for each skill that its attributes or a `<select>` "
+                "in it choose."),
+     .traits = CT_EVERYDAY, .accepts = holds_select},
+    {FILE_SPELL("15.1", CT_IN_TEMPLATES, "select", "groups?, experts?, name_like?", select_skills,
+                "Adds the skills that match all of these comma lists."),
+     .within = "skills"},
+    {FILE_SPELL("15.3", CT_IN_TEMPLATES, "my_skills", "names?", own_skills,
+                "The same lines for the user's own skills, in `documents/<tel>/skills/`.")},
+};
+
+bool ct_define_skills(ct_engine *engine) {
+    return ct_define(engine, rows, COUNT_OF(rows));
+}
