@@ -10,6 +10,7 @@
     X(COMPILE, compile, "PATH... -o OUT.ctb", 1, MANY, "precompile files and folders into a bundle") \
     X(DISASM, disasm, "TEMPLATE|BUNDLE", 1, 1, "list the bytecode") \
     X(BENCH, bench, "TEMPLATE [DATA]", 1, 2, "time one template") \
+    X(REFERENCE, reference, "", 0, 0, "list every spell, command, function, filter, test and method") \
     X(HELP, help, "[COMMAND]", 0, 1, "show a command's options")
 
 /* Sets of commands. */
@@ -54,7 +55,7 @@
     X(NOW, "now", 0, "TIME", RENDERS | RUNS, "fix the clock, in local time: 2026-08-04T14:30:25") \
     X(VIEW, "view", 0, "text|history|display", RUNS, "what to print (default text)") \
     X(JSON, "json", 0, NULL, RENDERS | RUNS, "print the whole result as JSON") \
-    X(OUTPUT, "output", 'o', "FILE", COMPILES | STORES, "write to FILE, replacing it atomically") \
+    X(OUTPUT, "output", 'o', "FILE", COMPILES | STORES | ON(REFERENCE), "write to FILE, replacing it atomically") \
     X(SECONDS, "seconds", 0, "N", ON(BENCH), "time to spend on each figure (default 0.2)") \
     X(MAX_SOURCE, "max-source", 0, "BYTES", COMPILES, "limit a template's size (default 16M)") \
     X(MAX_REPLY, "max-reply", 0, "BYTES", ON(REPLY), "limit a reply's size (default 64M)") \

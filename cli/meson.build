@@ -6,6 +6,7 @@ cli_sources = files(
   'io.c',
   'main.c',
   'options.c',
+  'reference.c',
   'render.c',
   'reply.c',
   'setup.c',
