@@ -47,6 +47,7 @@ typedef struct Cli {
     ct_run *run;
     ct_options options;
     ct_host host;
+    ct_store *store;
     uint64_t chunk;
     ct_folders *folders;
     ct_bundle_file *bundle;
@@ -91,6 +92,10 @@ Status cli_usage(const Cli *cli, const char *format, ...) CT_PRINTF(2);
 
 /* Gives the run its state, its grants and its host. */
 Status cli_set_up(Cli *cli);
+/* Reads a file that holds a state, and checks its shape. */
+bool cli_read_state(const Cli *cli, const char *path, ct_value *state);
+/* Opens the store of --db for the run. */
+bool cli_open_store(Cli *cli);
 /* Writes notices and errors to standard error, unless `quietly`, and gives the exit status. */
 Status cli_report_events(const Cli *cli, bool quietly);
 /* Prints what a render or a reply gave: one view, or all as JSON. */

@@ -11,13 +11,14 @@
     X(DISASM, disasm, "TEMPLATE|BUNDLE", 1, 1, "list the bytecode") \
     X(BENCH, bench, "TEMPLATE [DATA]", 1, 2, "time one template") \
     X(REFERENCE, reference, "", 0, 0, "list every spell, command, function, filter, test and method") \
+    X(STATE, state, "import FILE | export | backup FILE", 1, 2, "merge JSON into a store, print its state, or copy it") \
     X(HELP, help, "[COMMAND]", 0, 1, "show a command's options")
 
 /* Sets of commands. */
 #define RENDERS (ON(RENDER) | ON(BENCH))
 #define LOADS (RENDERS | ON(DISASM))
 #define RUNS (ON(RENDER) | ON(REPLY)) /* those that have a state and effects */
-#define STORES RUNS
+#define STORES (RUNS | ON(STATE))
 #define COMPILES (LOADS | ON(COMPILE))
 
 /* X(id, long name, short name, argument, commands, what it does) */

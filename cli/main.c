@@ -36,6 +36,7 @@ int main(int argc, char **argv) {
     }
     ct_template_release(cli.compiled);
     ct_run_free(cli.run);
+    ct_store_close(cli.store);
     ct_bundle_file_close(cli.bundle);
     ct_folders_free(cli.folders);
     ct_engine_free(cli.engine);

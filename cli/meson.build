@@ -11,4 +11,5 @@ cli_sources = files(
   'reply.c',
   'setup.c',
   'sources.c',
+  'state.c',
 )

@@ -21,12 +21,37 @@ static Status read_grants(const Cli *cli, const char *list, unsigned *grants) {
     return STATUS_DONE;
 }
 
-static bool read_state(const Cli *cli, const char *path, ct_value *state) {
+bool cli_read_state(const Cli *cli, const char *path, ct_value *state) {
     *state = ct_read_data(cli->run, path);
     if (ct_failed(*state) || ct_check_state(cli->run, *state))
         return !ct_failed(*state);
     ct_fail_in(cli->run, path, (ct_text){0}, 0);
     return false;
+}
+
+bool cli_open_store(Cli *cli) {
+    cli->store = ct_run_setup(cli->run)->store = ct_store_open(cli->run, cli->option[OPTION_DB]);
+    return cli->store != NULL;
+}
+
+static Status set_up_state(Cli *cli) {
+    const char *const *option = cli->option;
+    static const OptionId names[] = {OPTION_DB, OPTION_CONVERSATION, OPTION_PROJECT, OPTION_RUN_ID};
+    /* An unset shell variable would otherwise make all who call share one name. */
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (option[names[i]] && !option[names[i]][0])
+            return cli_usage(cli, "--%s cannot be empty", cli_options[names[i]].name);
+    if (cli->command == COMMAND_STATE)
+        return STATUS_DONE;
+    if (option[OPTION_DB] && option[OPTION_STATE])
+        return cli_usage(cli, "--db and --state do not go together");
+    if (!option[OPTION_DB] != !option[OPTION_CONVERSATION])
+        return cli_usage(cli, "--db and --conversation go together");
+    ct_value *state = &ct_run_setup(cli->run)->state;
+    if ((option[OPTION_DB] && !cli_open_store(cli)) ||
+        (option[OPTION_STATE] && !cli_read_state(cli, option[OPTION_STATE], state)))
+        return cli_report(cli);
+    return STATUS_DONE;
 }
 
 Status cli_set_up(Cli *cli) {
@@ -54,9 +79,7 @@ Status cli_set_up(Cli *cli) {
         if (given->id == OPTION_ALLOW &&
             read_grants(cli, given->argument, &setup->grants) != STATUS_DONE)
             return STATUS_USAGE;
-    if (option[OPTION_STATE] && !read_state(cli, option[OPTION_STATE], &setup->state))
-        return cli_report(cli);
-    return STATUS_DONE;
+    return set_up_state(cli);
 }
 
 static bool is_event(ct_run *run, ct_value event, const char *type) {

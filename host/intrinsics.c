@@ -1,6 +1,7 @@
 #include "host/intrinsics.h"
 
 #include "host/files/files.h"
+#include "host/store/search.h"
 
 const ct_host *ct_host_of(ct_run *run) {
     static const ct_host none;
@@ -11,5 +12,6 @@ const ct_host *ct_host_of(ct_run *run) {
 bool ct_host_define(ct_engine *engine) {
     bool defined = true;
     defined = defined && ct_define_files(engine);
+    defined = defined && ct_define_search(engine);
     return defined;
 }

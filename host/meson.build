@@ -4,6 +4,7 @@ foreach feature, package : {
   'cjson': 'libcjson',
   'curl': 'libcurl',
   'sodium': 'libsodium',
+  'sqlite': 'sqlite3',
   'xml': 'libxml-2.0',
   'yaml': 'yaml-0.1',
   'zip': 'libzip',
@@ -25,3 +26,4 @@ host_sources += files(
 )
 subdir('documents')
 subdir('files')
+subdir('store')

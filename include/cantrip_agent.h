@@ -176,10 +176,15 @@ struct ct_store {
 /* What a record of a top-level list is looked up by: a list of strings, each a JSON object such as
  * {"id":"7"}. */
 CT_API ct_value ct_terms_of(ct_run *run, ct_value list, ct_value record);
-/* The store's own `search`. `*covered` is how many documents that went through; the caller must
- * search those after them. */
+
+typedef struct ct_coverage {
+    int64_t count;     /* of the documents that were searched; the caller must search the rest */
+    uint64_t revision; /* it changes when the documents do, other than by gaining one at the end */
+} ct_coverage;
+
+/* The store's own `search`, where there is one and it is up to date. */
 CT_API ct_value ct_search_store(ct_run *run, ct_value query, ct_value category, int64_t count,
-                                int64_t *covered);
+                                ct_coverage *coverage);
 
 /* ---- Replies ---- */
 

@@ -26,6 +26,17 @@ typedef struct ct_host {
 /* Adds the standard host's spells and commands. False without memory. */
 CT_API bool ct_host_define(ct_engine *engine);
 
+/* ---- The SQLite store ---- */
+
+/* Opens a store for `ct_setup.store`, and makes its file if there is none; NULL on failure. A file
+ * that is no store, or is a newer one, is refused and left as it was. Any number of runs, threads
+ * and processes may use one store. The caller closes it, when no render is using it. */
+CT_API ct_store *ct_store_open(ct_run *run, const char *path);
+CT_API void ct_store_close(ct_store *store);
+/* Copies the whole of such a store as it is at one moment, while others may go on writing. `path`
+ * must be new, or a store, which is replaced. */
+CT_API bool ct_store_backup(ct_run *run, ct_store *store, const char *path);
+
 /* ---- Files ---- */
 
 /* Reads a whole file, or standard input for "-". The run owns the bytes, which are NULL on

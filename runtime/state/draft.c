@@ -44,19 +44,21 @@ static const Map *base_entries(ct_run *run, ct_value mapping) {
 
 /* ---- Editing ---- */
 
-static ct_value new_part(ct_run *run, ct_value base, bool is_original) {
+static ct_value new_part(ct_run *run, Draft *draft, ct_value base, bool is_original) {
     Part *part = allocate(run, sizeof *part);
     Map *latest = ct_map_new(run, 2);
     if (run->failed)
         return failure();
     *part = (Part){.base = base, .latest = latest, .is_original = is_original};
+    part->revision = ++draft->revisions;
     if (ct_is_list(base))
         part->length = part->base_length = base_length(run, base);
     return run->failed ? failure() : ct_object(run, &part_class, part);
 }
 
 bool ct_draft_open(ct_run *run, Draft *draft, ct_value state, ct_transaction *transaction) {
-    *draft = (Draft){.root = new_part(run, state, true), .transaction = transaction};
+    *draft = (Draft){.transaction = transaction};
+    draft->root = new_part(run, draft, state, true);
     ct_keep(run);
     return !run->failed;
 }
@@ -102,6 +104,7 @@ bool ct_draft_put(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value 
     draft->edits.items[draft->edits.count++] = edit;
     if (ct_is_list(part->base)) {
         part->is_rewritten |= key.as.integer < part->base_length;
+        part->revision = key.as.integer < part->length ? ++draft->revisions : part->revision;
         part->length += key.as.integer == part->length;
     }
     return true;
@@ -111,7 +114,7 @@ ct_value ct_draft_enter(ct_run *run, Draft *draft, Part *part, ct_value key, ct_
     if (ct_part_of(found))
         return found;
     ct_value entered =
-        new_part(run, found, part->is_original && !edit_of(run, draft, part, key, LIVE));
+        new_part(run, draft, found, part->is_original && !edit_of(run, draft, part, key, LIVE));
     return !run->failed && ct_draft_put(run, draft, part, key, entered) ? entered : failure();
 }
 
@@ -124,6 +127,7 @@ void ct_draft_undo(ct_run *run, Draft *draft, size_t edits) {
         Part *part = edit->part;
         ct_entry *entry = ct_map_find(run, part->latest, edit->key);
         memset(part->indexes, 0, sizeof part->indexes);
+        part->revision = ++draft->revisions;
         if (edit->previous) {
             entry->value = ct_integer((int64_t)edit->previous);
             continue;

@@ -29,6 +29,7 @@ typedef struct Part {
     int64_t base_length, length; /* of a list */
     bool is_original;            /* `base` is what the draft started with */
     bool is_rewritten;           /* an item of `base` was replaced */
+    uint64_t revision; /* no two lists share one; it changes with any edit but an append */
     Index indexes[LOOKUP_COUNT];
 } Part;
 
@@ -45,6 +46,7 @@ typedef struct Edit {
 typedef struct Draft {
     ct_value root; /* a Part */
     VECTOR(Edit) edits;
+    uint64_t revisions;
     ct_transaction *transaction; /* that the state came from; NULL without a store */
 } Draft;
 

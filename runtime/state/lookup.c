@@ -213,13 +213,13 @@ int64_t ct_next_id(ct_run *run, Draft *draft, ct_value list, int64_t least) {
 }
 
 ct_value ct_search_store(ct_run *run, ct_value query, ct_value category, int64_t count,
-                         int64_t *covered) {
+                         ct_coverage *coverage) {
     Draft *draft = ct_draft(run);
     const Part *part = draft ? ct_part_of(open_list(run, draft, LITERAL("documents"))) : NULL;
+    *coverage = (ct_coverage){0, part ? part->revision : 0};
     ct_store *store = part && draft->transaction ? draft->transaction->store : NULL;
-    *covered =
-        store && store->search && part->is_original && !part->is_rewritten ? part->base_length : 0;
-    if (run->failed)
-        return failure();
-    return *covered ? store->search(run, draft->transaction, query, category, count) : ct_list(run);
+    if (!store || !store->search || !part->is_original || part->is_rewritten || !part->base_length)
+        return run->failed ? failure() : ct_list(run);
+    coverage->count = part->base_length;
+    return store->search(run, draft->transaction, query, category, count);
 }

@@ -1,0 +1,136 @@
+#include "host/store/database.h"
+
+#include <string.h>
+#include <time.h>
+
+enum {
+    METER_INTERVAL = 64, /* in SQLite's instructions */
+    INSTRUCTION_STEPS = 3,
+    QUERY_STEPS = 64,
+    /* A writer holds the lock for milliseconds. After this many tries, about five minutes, whatever
+     * holds it is stuck. */
+    MOST_TRIES = 20000,
+    PATIENT_TRIES = 100,
+};
+
+static int meter(void *data) {
+    Database *database = data;
+    return database->is_metered && !ct_spend(database->run, METER_INTERVAL * INSTRUCTION_STEPS);
+}
+
+static int wait_for_lock(void *data, int tries) {
+    Database *database = data;
+    long milliseconds = tries < 15 ? tries + 1 : 15;
+    nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000}, NULL);
+    /* A run sees that it was cancelled only as it spends steps. */
+    return tries < MOST_TRIES && (tries < PATIENT_TRIES || ct_spend(database->run, 1024));
+}
+
+bool ct_database_fail(Database *database) {
+    const Sqlite *sqlite = &database->sqlite;
+    int code = sqlite->sqlite3_errcode(database->handle);
+    int cause = code == SQLITE_CANTOPEN ? sqlite->sqlite3_system_errno(database->handle) : 0;
+    if (code == SQLITE_NOTADB)
+        ct_fail_as(database->run, CT_ERROR_DATA, "%s is not a Cantrip store", database->name);
+    ct_fail_as(database->run, code == SQLITE_NOMEM ? CT_ERROR_MEMORY : CT_ERROR_RUNTIME,
+               "cannot use %s: %s", database->name,
+               cause ? strerror(cause) : sqlite->sqlite3_errmsg(database->handle));
+    return false;
+}
+
+bool ct_database_open(ct_run *run, Database *database, const char *path, const char *name) {
+    const Sqlite *sqlite = &database->sqlite;
+    *database = (Database){.run = run, .name = name, .is_metered = true};
+    if (!open_sqlite(run, &database->sqlite))
+        return false;
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    if (sqlite->sqlite3_open_v2(path ? path : ":memory:", &database->handle, flags, NULL))
+        return ct_database_fail(database);
+    sqlite->sqlite3_busy_handler(database->handle, wait_for_lock, database);
+    sqlite->sqlite3_progress_handler(database->handle, METER_INTERVAL, meter, database);
+    return true;
+}
+
+void ct_database_close(Database *database) {
+    if (!database->handle)
+        return;
+    database->sqlite.sqlite3_busy_handler(database->handle, NULL, NULL);
+    database->is_metered = false;
+    for (size_t i = 0; i < MOST_STATEMENTS; i++)
+        database->sqlite.sqlite3_finalize(database->statements[i].prepared);
+    database->sqlite.sqlite3_close(database->handle);
+    *database = (Database){0};
+}
+
+void ct_end_rows(Database *database) {
+    if (database->row)
+        database->sqlite.sqlite3_reset(database->row);
+    database->row = NULL;
+}
+
+bool ct_run_sql(Database *database, const char *sql) {
+    ct_end_rows(database);
+    database->is_metered = false;
+    int status = database->sqlite.sqlite3_exec(database->handle, sql, NULL, NULL, NULL);
+    database->is_metered = true;
+    return status == SQLITE_OK || ct_database_fail(database);
+}
+
+static sqlite3_stmt *prepare(Database *database, const char *sql) {
+    size_t at = 0;
+    while (at + 1 < MOST_STATEMENTS && database->statements[at].sql &&
+           database->statements[at].sql != sql)
+        at++;
+    sqlite3_stmt **prepared = &database->statements[at].prepared;
+    if (database->statements[at].sql != sql) {
+        database->sqlite.sqlite3_finalize(*prepared);
+        /* Reading the schema is no work of the run's, and cannot be stopped halfway. */
+        database->is_metered = false;
+        database->sqlite.sqlite3_prepare_v2(database->handle, sql, -1, prepared, NULL);
+        database->is_metered = true;
+        database->statements[at].sql = *prepared ? sql : NULL;
+    }
+    return *prepared;
+}
+
+static int bind_parameter(Database *database, int number, ct_value value) {
+    const Sqlite *sqlite = &database->sqlite;
+    if (ct_type_of(value) == CT_INTEGER)
+        return sqlite->sqlite3_bind_int64(database->row, number, value.as.integer);
+    if (ct_type_of(value) != CT_STRING)
+        return sqlite->sqlite3_bind_null(database->row, number);
+    ct_text text = ct_text_of(value);
+    return sqlite->sqlite3_bind_text64(database->row, number, text.length ? text.bytes : "",
+                                       text.length, SQLITE_STATIC, SQLITE_UTF8);
+}
+
+bool ct_query(Database *database, const char *sql, const ct_value *parameters, size_t count) {
+    ct_end_rows(database);
+    if (!ct_spend(database->run, QUERY_STEPS))
+        return false;
+    bool is_ready = (database->row = prepare(database, sql)) != NULL;
+    for (size_t i = 0; is_ready && i < count; i++)
+        is_ready = bind_parameter(database, (int)i + 1, parameters[i]) == SQLITE_OK;
+    return is_ready ? ct_next_row(database) : ct_database_fail(database);
+}
+
+bool ct_next_row(Database *database) {
+    int status =
+        ct_has_failed(database->run) ? SQLITE_DONE : database->sqlite.sqlite3_step(database->row);
+    if (status == SQLITE_ROW)
+        return true;
+    if (status != SQLITE_DONE)
+        ct_database_fail(database);
+    ct_end_rows(database);
+    return false;
+}
+
+int64_t ct_column_integer(Database *database, int column) {
+    return database->sqlite.sqlite3_column_int64(database->row, column);
+}
+
+ct_text ct_column_text(Database *database, int column) {
+    const char *bytes = (const char *)database->sqlite.sqlite3_column_text(database->row, column);
+    size_t length = (size_t)database->sqlite.sqlite3_column_bytes(database->row, column);
+    return bytes ? (ct_text){bytes, length} : (ct_text){"", 0};
+}
