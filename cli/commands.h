@@ -7,6 +7,7 @@
 #define COMMANDS(X) \
     X(RENDER, render, "TEMPLATE [DATA]", 1, 2, "render a template; - is standard input") \
     X(REPLY, reply, "[FILE]", 0, 1, "process a model's reply") \
+    X(RESULT, result, "NAME [JSON]", 1, 2, "hand back the result of the node's earliest unanswered call") \
     X(COMPILE, compile, "PATH... -o OUT.ctb", 1, MANY, "precompile files and folders into a bundle") \
     X(DISASM, disasm, "TEMPLATE|BUNDLE", 1, 1, "list the bytecode") \
     X(BENCH, bench, "TEMPLATE [DATA]", 1, 2, "time one template") \
@@ -17,8 +18,8 @@
 /* Sets of commands. */
 #define RENDERS (ON(RENDER) | ON(BENCH))
 #define LOADS (RENDERS | ON(DISASM))
-#define RUNS (ON(RENDER) | ON(REPLY)) /* those that have a state and effects */
 #define STORES (RUNS | ON(STATE))
+#define RUNS (ON(RENDER) | ON(REPLY) | ON(RESULT)) /* those that have a state and effects */
 #define COMPILES (LOADS | ON(COMPILE))
 
 /* X(id, long name, short name, argument, commands, what it does) */
@@ -53,6 +54,7 @@
     X(THINKING, "thinking", 0, NULL, ON(REPLY), "the reply starts inside thinking") \
     X(TRUNCATED, "truncated", 0, NULL, ON(REPLY), "the model hit its token limit") \
     X(RAW, "raw", 0, NULL, ON(REPLY), "record the reply, and run nothing") \
+    X(ERROR, "error", 0, "TEXT", ON(RESULT), "the call failed, for this reason") \
     X(NOW, "now", 0, "TIME", RENDERS | RUNS, "fix the clock, in local time: 2026-08-04T14:30:25") \
     X(VIEW, "view", 0, "text|history|display", RUNS, "what to print (default text)") \
     X(JSON, "json", 0, NULL, RENDERS | RUNS, "print the whole result as JSON") \

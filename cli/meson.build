@@ -9,6 +9,7 @@ cli_sources = files(
   'reference.c',
   'render.c',
   'reply.c',
+  'result.c',
   'setup.c',
   'sources.c',
   'state.c',

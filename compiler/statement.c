@@ -10,8 +10,11 @@ static void compile_output(Compiler *compiler, const Node *node) {
         EMIT(IF_EXTENDED, 0, 0, 0, 0, skip);
     if (node->kind == NODE_TEXT)
         ct_emit_text(compiler, node->value);
-    for (const Node *value = node->child[0]; value; value = value->next)
-        ct_compile_print(compiler, value);
+    else if (node->kind == NODE_COMMAND)
+        ct_compile_statements(compiler, node->child[0]);
+    else
+        for (const Node *value = node->child[0]; value; value = value->next)
+            ct_compile_print(compiler, value);
     if (extended)
         ct_place_label(compiler, skip);
 }

@@ -80,6 +80,7 @@ void ct_each_intrinsic(const ct_engine *engine, ct_dialect dialect,
     const Registry *registry = &engine->registry;
     for (size_t i = 0; i < REGISTRY_BUCKETS; i++)
         for (const Binding *binding = registry->buckets[i]; binding; binding = binding->older)
-            if (ct_registry_find(registry, binding->row->kind, binding->name, dialect) == binding)
+            if (ct_registry_find(registry, binding->row->kind, binding->name, dialect) == binding &&
+                !is_hidden(binding))
                 visit(data, binding->row);
 }

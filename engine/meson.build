@@ -1,4 +1,5 @@
 core_sources += files(
+  'commands.c',
   'engine.c',
   'render.c',
   'templates.c',

@@ -1,6 +1,7 @@
 /* Rendering. */
 #include "engine/engine.h"
 
+#include "runtime/command.h"
 #include "runtime/effects.h"
 #include "runtime/text.h"
 #include "vm/frame.h"
@@ -50,8 +51,11 @@ bool ct_end_work(ct_run *run, ct_value earlier) {
 /* A template at the output stage speaks for its node, as a reply does. */
 static void record_output(ct_run *run) {
     const ct_text *views = run->last.views;
-    ct_record_output(run, ct_copy_string(run, views[CT_TEXT].bytes, views[CT_TEXT].length),
-                     ct_copy_string(run, views[CT_HISTORY].bytes, views[CT_HISTORY].length));
+    ct_value text = ct_copy_string(run, views[CT_TEXT].bytes, views[CT_TEXT].length);
+    ct_value history = ct_copy_string(run, views[CT_HISTORY].bytes, views[CT_HISTORY].length);
+    /* Its calls need a step, for their results to be handed back to. */
+    if (!run->failed && ct_record_output(run, text, history) && ct_has_commands(run))
+        ct_record_step(run, history);
 }
 
 bool ct_render(ct_run *run, const ct_template *compiled, ct_value data) {

@@ -33,6 +33,7 @@ typedef enum NodeKind {
 
     NODE_TEXT,         /* text */
     NODE_PRINT,        /* ; values* */
+    NODE_COMMAND,      /* name; the statements that build and run it* */
     NODE_IF,           /* ; NODE_BRANCH* */
     NODE_BRANCH,       /* ; condition?, body* */
     NODE_FOR,          /* ; NODE_CLAUSE, body*, else*. `variant` is true if recursive */

@@ -19,9 +19,34 @@ typedef enum CommandStatus {
     COMMAND_MALFORMED,
 } CommandStatus;
 
+/* A string whose closing quote has not come. */
+typedef struct OpenString {
+    size_t start;
+    size_t branches; /* of a template, that began in it and have not ended */
+    uint8_t quote;   /* its Quote; 0 outside a string */
+    bool is_key, is_raw, has_escapes, has_holes;
+    bool is_unpaired;  /* its inner quotes so far are odd in number */
+    bool is_attached;  /* the unpaired one follows a letter or a digit, so it opens nothing */
+    bool is_doubtful;  /* an earlier quote could have closed it, had that one been paired */
+    bool holds_marker; /* of a command's start or end */
+} OpenString;
+
+/* All but `start` and `end` is private. */
 typedef struct CommandScanner {
     ct_run *run;
     size_t start, end; /* `end` is known once the command is complete or malformed */
+    size_t cursor;     /* all before it is read */
+    size_t searched;   /* for a marker */
+    size_t name, name_end;
+    uint8_t phase;        /* of the opener */
+    uint8_t expects;      /* an Expectation */
+    bool is_template;     /* so the text may hold marks */
+    size_t frame, branch; /* the pieces that opened the innermost bracket and branch */
+    size_t depth;
+    OpenString string;
+    VECTOR(struct CommandPiece) pieces;
+    const char *problem; /* the first one, and where it is */
+    size_t problem_at;
 } CommandScanner;
 
 /* Where a command would start whose `<` is at `at`, or whose opener is cut off by the text's end

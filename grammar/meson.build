@@ -1,12 +1,16 @@
 core_sources += files(
   'ast.c',
+  'command.c',
+  'command_opener.c',
+  'command_template.c',
+  'command_value.c',
   'lexer.c',
   'literal.c',
   'parser.c',
 )
 
 re2c = find_program('re2c')
-foreach lexer : ['tag_lexer', 'text_lexer']
+foreach lexer : ['command_lexer', 'tag_lexer', 'text_lexer']
   core_sources += custom_target(input: lexer + '.re', output: lexer + '.c', depend_files: 'common.re',
     command: [re2c, '-W', '-Wno-match-empty-string', '--no-version', '--no-generation-date',
               '-I', '@CURRENT_SOURCE_DIR@', '-o', '@OUTPUT@', '@INPUT@'])

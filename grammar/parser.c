@@ -168,5 +168,9 @@ Node *ct_parse(ct_run *run, const char *name, ct_text *source, const ct_options 
         explain_tag(&parser);
     else if (parser.is_stuck)
         explain_token(&parser, taken);
+    bool has_commands =
+        options->dialect == CT_DIALECT_AGENT || options->dialect == CT_DIALECT_SPELL;
+    if (!run->failed && has_commands && options->stage == CT_OUTPUT)
+        ct_expand_commands(&parser, parser.tree);
     return run->failed ? NULL : parser.tree;
 }

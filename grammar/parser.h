@@ -51,6 +51,9 @@ static inline Nodes only(Node *node) {
 /* Refuses arguments in an order that Python does not allow. */
 Node *ct_check_arguments(Parser *parser, Node *arguments);
 
+/* Turns the commands in a template's text into NODE_COMMAND. */
+void ct_expand_commands(Parser *parser, Node *tree);
+
 /* Lexes the parser's next token. False at an error. */
 bool ct_parser_advance(Parser *parser);
 /* Parses until the end or an error, and gives the number of tokens that the grammar took. */

@@ -29,6 +29,11 @@ struct Binding {
     const Binding *older; /* in the same bucket */
 };
 
+/* A row that only the compiler's own code calls. Data that names a filter cannot reach it. */
+static inline bool is_hidden(const Binding *binding) {
+    return binding->is_standard && binding->row->name[0] == '#';
+}
+
 struct Registry {
     const Binding *buckets[REGISTRY_BUCKETS];
     struct RegistryBlock *blocks;

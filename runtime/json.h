@@ -18,5 +18,7 @@ bool ct_write_compact_json(ct_run *run, ct_value value);
 
 /* Reads valid UTF-8. On failure, `*stop` is the offset of the fault. */
 ct_value ct_read_json(ct_run *run, ct_text text, size_t *stop);
+/* Reads the escape whose backslash is at the cursor, and steps past it; -1 if it is bad. */
+int32_t ct_read_json_escape(const char **cursor);
 
 #endif

@@ -52,29 +52,29 @@ static int32_t read_unit(const char *at) {
     return unit;
 }
 
+int32_t ct_read_json_escape(const char **cursor) {
+    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+    const char *at = *cursor, *letter = memchr(letters, at[1], sizeof letters - 1);
+    int32_t code = letter ? meanings[letter - letters] : read_unit(at);
+    if (is_surrogate(code)) {
+        int32_t low = code < 0xdc00 ? read_unit(at += 6) : -1;
+        code =
+            low < 0xdc00 || low > 0xdfff ? -1 : 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);
+    }
+    if (code >= 0)
+        *cursor = at + (letter ? 2 : 6);
+    return code;
+}
+
 /* Reads the escape at the cursor; -1 if it is bad. */
 static int32_t read_escape(Reader *reader) {
-    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-    const char *letter = memchr(letters, reader->at[1], sizeof letters - 1);
-    if (letter) {
-        reader->at += 2;
-        return meanings[letter - letters];
-    }
-    int32_t code = read_unit(reader->at);
-    if (code < 0) {
-        refuse(reader, "a backslash must start an escape such as \\n, \\\\ or \\u4e2d");
-        return -1;
-    }
-    if (is_surrogate(code)) {
-        int32_t low = code < 0xdc00 ? read_unit(reader->at + 6) : -1;
-        if (low < 0xdc00 || low > 0xdfff) {
-            refuse(reader, "this is half of a surrogate pair, which is no character");
-            return -1;
-        }
-        code = 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);
-        reader->at += 6;
-    }
-    reader->at += 6;
+    const char *end = reader->at;
+    int32_t code = ct_read_json_escape(&end);
+    if (code < 0)
+        refuse(reader, read_unit(end) < 0
+                           ? "a backslash must start an escape such as \\n, \\\\ or \\u4e2d"
+                           : "this is half of a surrogate pair, which is no character");
+    reader->at += end - reader->at;
     return code;
 }
 

@@ -143,7 +143,8 @@ void ct_registry_suggest(const Registry *registry, ct_intrinsic_kind kind, ct_di
                          Suggestion *suggestion) {
     for (size_t i = 0; i < REGISTRY_BUCKETS; i++)
         for (const Binding *binding = registry->buckets[i]; binding; binding = binding->older)
-            if (serves(binding, kind, dialect) && is_spelled_as_named(binding))
+            if (serves(binding, kind, dialect) && is_spelled_as_named(binding) &&
+                !is_hidden(binding))
                 ct_suggest(suggestion, binding->name);
 }
 
@@ -182,6 +183,8 @@ const Binding *ct_require(ct_run *run, ct_intrinsic_kind kind, ct_value name) {
         return NULL;
     }
     const Binding *binding = ct_registry_find(run->registry, kind, name, run->options.dialect);
+    if (binding && is_hidden(binding))
+        binding = NULL;
     if (!binding)
         ct_fail_unknown(run, CT_ERROR_RUNTIME, kind, name, run->options.dialect);
     return binding;

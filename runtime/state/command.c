@@ -1,0 +1,184 @@
+/* Running a command, and the node's record of its calls. */
+#include "runtime/command.h"
+
+#include "runtime/intrinsic.h"
+#include "runtime/state/state.h"
+
+/* How deep in the state a call's values lie: nodes.NAME.steps[].calls[].args. */
+enum {
+    CALL_DEPTH = 7
+};
+
+static ct_value node_part(ct_run *run, const char *key) {
+    ct_value nodes = ct_get(run, ct_state(run), "nodes");
+    return is_undefined(nodes) ? nodes
+                               : ct_get(run, ct_item(run, nodes, ct_current_node(run)), key);
+}
+
+bool ct_is_allowed(ct_run *run, ct_value name) {
+    ct_value allowed = node_part(run, "allowed");
+    if (!ct_is_list(allowed) || ct_contains(run, allowed, name))
+        return !run->failed;
+    ct_value choices = ct_to_json(run, allowed);
+    if (!run->failed)
+        ct_fail(run, "'%.*s' is not allowed here; this node may use only %.*s", STRING_ARGS(name),
+                STRING_ARGS(choices));
+    return false;
+}
+
+/* A copy that the step is sure to have room for, so that only its own command can fail. */
+static ct_value call_value(ct_run *run, ct_value value) {
+    run->nesting += CALL_DEPTH;
+    value = ct_plain(run, value);
+    run->nesting -= CALL_DEPTH;
+    return value;
+}
+
+static const Binding *row_for(const ct_run *run, ct_value name) {
+    return ct_registry_find(run->registry, CT_COMMAND, name, CT_DIALECT_AGENT);
+}
+
+static ct_value call_row(ct_run *run, const Binding *row, const Map *args) {
+    ct_value *names = allocate_array(run, args->count, 2 * sizeof *names);
+    if (!names)
+        return failure();
+    ct_value *values = names + args->count;
+    for (size_t i = 0; i < args->count; i++) {
+        names[i] = args->entries[i].key;
+        values[i] = args->entries[i].value;
+    }
+    return ct_invoke(run, row, &(ct_arguments){values, 0, names, args->count});
+}
+
+static bool store_result(ct_run *run, ct_value name, ct_value result) {
+    return ct_change(run, CT_SET, result, "nodes.*.tools.*", ct_current_node(run), name);
+}
+
+/* Gives the event, or NULL: if the run has failed, or else the command must wait. */
+static Map *run_command(ct_run *run, ct_value name, ct_value args, bool must_wait) {
+    const Binding *row = row_for(run, name);
+    unsigned lacking = row ? row->row->grants & ~run->setup.grants : 0;
+    if (!ct_is_allowed(run, name) || !spend(run, 32))
+        return NULL;
+    if (lacking)
+        ct_fail(run, "%s needs the grant '%s', which this run does not have (--allow)",
+                row->row->name, ct_grant_name(lacking & -lacking));
+    if (run->failed || (must_wait && row && row->row->traits & CT_IRREVERSIBLE))
+        return NULL;
+
+    /* Its event comes before any that its row adds. */
+    Map *event = ct_map_new(run, 4);
+    args = call_value(run, args);
+    if (!event || !ct_map_put(run, event, LITERAL("type"), LITERAL("command")) ||
+        !ct_map_put(run, event, LITERAL("name"), ct_plain(run, name)) ||
+        !ct_map_put(run, event, LITERAL("args"), args) ||
+        !PUSH(run, run->effects->events, map_value(event)))
+        return NULL;
+    ct_value result = row ? call_row(run, row, args.as.map) : ct_undefined();
+    if (!is_undefined(result) && ct_map_put(run, event, LITERAL("result"), call_value(run, result)))
+        store_result(run, name, result);
+    return run->failed ? NULL : event;
+}
+
+Outcome ct_run_command(ct_run *run, ct_value name, ct_value args, bool must_wait) {
+    return run_command(run, name, args, must_wait) ? OUTCOME_DONE
+           : run->failed                           ? OUTCOME_FAILED
+                                                   : OUTCOME_WAITING;
+}
+
+/* ---- Steps ---- */
+
+/* The entries of a command's event. */
+enum {
+    EVENT_TYPE,
+    EVENT_NAME,
+    EVENT_ARGS,
+    EVENT_RESULT,
+};
+
+static bool is_command(ct_value event) {
+    return event.as.map->count > EVENT_ARGS &&
+           string_is(event.as.map->entries[EVENT_TYPE].value, "command");
+}
+
+static ct_value call_of(ct_run *run, const Map *event) {
+    Map *call = ct_map_new(run, 4);
+    for (size_t i = EVENT_NAME; call && i < event->count; i++)
+        ct_map_put(run, call, event->entries[i].key, event->entries[i].value);
+    bool has_result = event->count > EVENT_RESULT && !is_none(event->entries[EVENT_RESULT].value);
+    if (call && !has_result && row_for(run, event->entries[EVENT_NAME].value))
+        ct_map_put(run, call, LITERAL("answered"), ct_boolean(true));
+    return call ? map_value(call) : failure();
+}
+
+bool ct_has_commands(const ct_run *run) {
+    for (size_t i = 0; run->effects && i < run->effects->events.count; i++)
+        if (is_command(run->effects->events.items[i]))
+            return true;
+    return false;
+}
+
+bool ct_record_step(ct_run *run, ct_value think) {
+    const Effects *effects = ct_effects(run);
+    ct_value calls = ct_list(run), step = ct_map(run);
+    for (size_t i = 0; effects && i < effects->events.count && !run->failed; i++)
+        if (is_command(effects->events.items[i]))
+            ct_append(run, calls, call_of(run, effects->events.items[i].as.map));
+    return ct_put(run, step, LITERAL("think"), think) &&
+           ct_put(run, step, LITERAL("calls"), calls) &&
+           ct_change(run, CT_APPEND, step, "nodes.*.steps", ct_current_node(run));
+}
+
+bool ct_is_answered(ct_run *run, ct_value call) {
+    return ct_type_of(ct_get(run, call, "result")) > CT_NONE ||
+           ct_type_of(ct_get(run, call, "error")) > CT_NONE ||
+           ct_equal(run, ct_get(run, call, "answered"), ct_boolean(true));
+}
+
+static ct_items items_at(ct_run *run, ct_value list) {
+    return ct_is_list(list) ? ct_items_of(run, list) : (ct_items){0};
+}
+
+/* Sets a field of the call at these two positions. */
+static bool set_field(ct_run *run, size_t step, size_t call, ct_value field, ct_value value) {
+    return ct_change(run, CT_SET, value, "nodes.*.steps.*.calls.*.*", ct_current_node(run),
+                     ct_integer((int64_t)step), ct_integer((int64_t)call), field);
+}
+
+bool ct_answer_call(ct_run *run, ct_value name, ct_value result, bool is_error) {
+    ct_items steps = items_at(run, node_part(run, "steps"));
+    Suggestion suggestion = {.wanted = name};
+    for (size_t step = 0; step < steps.count; step++) {
+        ct_items calls = items_at(run, ct_get(run, steps.values[step], "calls"));
+        for (size_t call = 0; call < calls.count && spend(run, 16); call++) {
+            ct_value called = ct_get(run, calls.values[call], "name");
+            if (!is_string(called) || ct_is_answered(run, calls.values[call]))
+                continue;
+            if (same_string(called, name))
+                return set_field(run, step, call, is_error ? LITERAL("error") : LITERAL("result"),
+                                 result) &&
+                       (!is_none(result) ||
+                        set_field(run, step, call, LITERAL("answered"), ct_boolean(true))) &&
+                       store_result(run, name, is_error ? ct_none() : result);
+            ct_suggest(&suggestion, called);
+        }
+    }
+    ct_value node = ct_current_node(run);
+    if (run->failed)
+        return false;
+    ct_fail(run, "the node '%.*s' has no unanswered call of '%.*s'", STRING_ARGS(node),
+            STRING_ARGS(name));
+    ct_error_suggest(run, &suggestion);
+    return false;
+}
+
+ct_value ct_serve_command(ct_run *run, ct_value name, ct_value args) {
+    if (!ct_require(run, CT_COMMAND, name))
+        return failure();
+    if (!ct_is_mapping(args))
+        return ct_fail_type(run, "the arguments", "a mapping", args);
+    const Map *event = run_command(run, name, args, false);
+    if (!event || !ct_record_step(run, LITERAL("")))
+        return failure();
+    return event->count > EVENT_RESULT ? event->entries[EVENT_RESULT].value : ct_none();
+}
