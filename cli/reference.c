@@ -147,7 +147,7 @@ static void put_tag(FILE *page, const ct_intrinsic *row) {
 }
 
 static void put_spell(FILE *page, const ct_intrinsic *row) {
-    const char *spelling = row->shape == CT_PLACEHOLDER ? row->name : NULL;
+    const char *spelling = row->shape == CT_PLACEHOLDER || *row->name == '<' ? row->name : NULL;
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
         if (strcmp(row->name, spellings[i][0]) == 0)
             spelling = spellings[i][1];
