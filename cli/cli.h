@@ -114,6 +114,8 @@ Status cli_print_json(const Cli *cli, ct_value value);
 bool cli_load_template(Cli *cli, const char *path);
 /* The variables: those of a data file, if `path` is not NULL, and those of -D. */
 ct_value cli_load_data(const Cli *cli, const char *path);
+/* Adds the rows of --handler. */
+Status cli_add_handlers(const Cli *cli);
 /* Adds the intrinsics of --declare. */
 bool cli_declare(Cli *cli);
 

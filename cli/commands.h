@@ -13,6 +13,7 @@
     X(BENCH, bench, "TEMPLATE [DATA]", 1, 2, "time one template") \
     X(REFERENCE, reference, "", 0, 0, "list every spell, command, function, filter, test and method") \
     X(STATE, state, "import FILE | export | backup FILE", 1, 2, "merge JSON into a store, print its state, or copy it") \
+    X(ENCRYPT, encrypt, "TEMPLATE", 0, 1, "encrypt a template with the key in CANTRIP_KEY_FILE") \
     X(HELP, help, "[COMMAND]", 0, 1, "show a command's options")
 
 /* Sets of commands. */
@@ -20,7 +21,7 @@
 #define LOADS (RENDERS | ON(DISASM))
 #define STORES (RUNS | ON(STATE))
 #define RUNS (ON(RENDER) | ON(REPLY) | ON(RESULT)) /* those that have a state and effects */
-#define COMPILES (LOADS | ON(COMPILE))
+#define COMPILES (LOADS | ON(COMPILE) | ON(ENCRYPT))
 
 /* X(id, long name, short name, argument, commands, what it does) */
 #define OPTIONS(X) \
@@ -35,8 +36,9 @@
     X(UNOPTIMIZED, "no-optimize", 0, NULL, COMPILES, "emit plain bytecode, with nothing folded or fused") \
     X(INCLUDE, "include", 'I', "DIR", RENDERS, "find includes here (default: the template's folder)") \
     X(BUNDLE, "bundle", 0, "FILE", ON(RENDER) | ON(DISASM), "TEMPLATE is a name in this bundle") \
-    X(DECLARE, "declare", 0, "FILE", ON(COMPILE) | ON(DISASM), "the host's own intrinsics, as JSON") \
+    X(DECLARE, "declare", 0, "FILE", ON(COMPILE) | ON(DISASM) | ON(ENCRYPT), "the host's own intrinsics, as JSON") \
     X(DEPFILE, "depfile", 0, "FILE", ON(COMPILE), "write the bundle's sources as a rule for make or ninja") \
+    X(NEW_KEY, "new-key", 0, "FILE", ON(ENCRYPT), "instead, write a new key to FILE") \
     X(STATE, "state", 0, "FILE", RUNS | ON(BENCH), "start from this state, in memory; the file is not changed") \
     X(DB, "db", 0, "FILE", STORES, "keep the state in this SQLite store") \
     X(CONVERSATION, "conversation", 0, "ID", STORES, "whose state in the store; goes with --db") \

@@ -1,4 +1,5 @@
 /* --declare: tells the compiler of intrinsics that only the host which runs the bundle has. */
+#include <limits.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -12,7 +13,16 @@ static const char *const kinds[] = {
     [CT_LIST_METHOD] = "list_method",
     [CT_MAP_METHOD] = "map_method",
     [CT_NUMBER_METHOD] = "number_method",
+    [CT_SPELL] = "spell",
+    [CT_COMMAND] = "command",
+    NULL,
 };
+static const char *const shapes[] = {[CT_TAG] = "tag", [CT_PLACEHOLDER] = "placeholder", NULL};
+/* These two are in the order of their bits. */
+static const char *const places[] = {"template", "output", NULL};
+static const char *const traits[] = {"everyday",    "name_body",    "exact_body",
+                                     "code_body",   "runs_to_end",  "may_be_text",
+                                     "keeps_views", "irreversible", NULL};
 
 static ct_value only_declared(ct_run *run, const ct_value *args) {
     return ct_fail(run, "'%s' is declared, but this program does not have it",
@@ -24,22 +34,60 @@ static const char *text_field(ct_run *run, ct_value declaration, const char *key
     return ct_type_of(value) == CT_STRING ? ct_to_cstring(run, value) : NULL;
 }
 
+/* The position of a field's word among `choices`; `preset` if it is missing, and -1 if unknown. */
+static int choose(ct_run *run, ct_value word, const char *const *choices, int preset) {
+    for (int i = 0; choices[i]; i++)
+        if (ct_equal(run, word, ct_borrow(choices[i], strlen(choices[i]), true)))
+            return i;
+    return ct_type_of(word) == CT_UNDEFINED ? preset : -1;
+}
+
+/* Reads a list of words as bits, which stay as they are if it is missing. */
+static bool read_bits(ct_run *run, ct_value words, const char *const *choices, unsigned *bits) {
+    if (!ct_is_list(words))
+        return ct_type_of(words) == CT_UNDEFINED;
+    ct_items items = ct_items_of(run, words);
+    *bits = 0;
+    for (size_t i = 0; i < items.count; i++) {
+        int position = choose(run, items.values[i], choices, -1);
+        if (position < 0)
+            return false;
+        *bits |= 1U << position;
+    }
+    return true;
+}
+
+/* What is left out is as for a new name that --handler serves. */
+static bool read_shape(ct_run *run, ct_value declaration, ct_intrinsic *row) {
+    const char *grants[sizeof row->grants * CHAR_BIT + 1] = {NULL};
+    for (unsigned bit = 0; ct_grant_name(1U << bit); bit++)
+        grants[bit] = ct_grant_name(1U << bit);
+    int shape = choose(run, ct_get(run, declaration, "shape"), shapes, CT_TAG);
+    row->shape = shape == CT_PLACEHOLDER ? CT_PLACEHOLDER : CT_TAG;
+    row->where = shape == CT_PLACEHOLDER ? CT_IN_TEMPLATES : CT_AT_OUTPUT;
+    row->within = text_field(run, declaration, "within");
+    row->closer = text_field(run, declaration, "closer");
+    if (!row->parameters && shape == CT_TAG)
+        row->parameters = row->kind == CT_SPELL ? "body?, **attributes" : "**args";
+    return shape >= 0 && read_bits(run, ct_get(run, declaration, "where"), places, &row->where) &&
+           read_bits(run, ct_get(run, declaration, "traits"), traits, &row->traits) &&
+           read_bits(run, ct_get(run, declaration, "grants"), grants, &row->grants);
+}
+
 static bool declare(const Cli *cli, ct_value declaration) {
     ct_run *run = cli->run;
-    const char *kind = text_field(run, declaration, "kind"),
-               *name = text_field(run, declaration, "name");
-    size_t position = 0, count = sizeof kinds / sizeof *kinds;
-    while (kind && position < count && strcmp(kinds[position], kind) != 0)
-        position++;
+    int kind = choose(run, ct_get(run, declaration, "kind"), kinds, -1);
+    const char *name = text_field(run, declaration, "name");
     ct_intrinsic *row = ct_allocate(run, sizeof *row);
-    if (!row || !kind || !name || position == count)
+    if (!row || kind < 0 || !name || !*name)
         return false;
-    *row = (ct_intrinsic){.kind = (ct_intrinsic_kind)position,
+    *row = (ct_intrinsic){.kind = (ct_intrinsic_kind)kind,
                           .name = name,
                           .function = only_declared,
                           .parameters = text_field(run, declaration, "parameters"),
                           .data = (void *)name};
-    return ct_define(cli->engine, row, 1);
+    return ((kind != CT_SPELL && kind != CT_COMMAND) || read_shape(run, declaration, row)) &&
+           ct_define(cli->engine, row, 1);
 }
 
 bool cli_declare(Cli *cli) {
@@ -56,7 +104,9 @@ bool cli_declare(Cli *cli) {
         return true;
     ct_fail_as(run, CT_ERROR_DATA,
                "declaration %zu is not valid; expected a list of entries such as "
-               "{\"kind\": \"filter\", \"name\": \"shout\", \"parameters\": \"text, times=1\"}",
+               "{\"kind\": \"filter\", \"name\": \"shout\", \"parameters\": \"text, times=1\"} or "
+               "{\"kind\": \"spell\", \"name\": \"ticket\", \"parameters\": \"id, body?\", "
+               "\"where\": [\"template\", \"output\"]}",
                done + 1);
     ct_fail_in(run, path, (ct_text){0}, 0);
     return false;

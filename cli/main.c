@@ -13,6 +13,8 @@ static Status run_command(Cli *cli, int argc, char **argv) {
     status = cli_apply_options(cli);
     if (status == STATUS_DONE)
         status = cli_set_up(cli);
+    if (status == STATUS_DONE)
+        status = cli_add_handlers(cli);
     return status == STATUS_DONE ? cli_commands[cli->command].run(cli) : status;
 }
 

@@ -2,6 +2,8 @@ cli_sources = files(
   'bench.c',
   'compile.c',
   'declare.c',
+  'encrypt.c',
+  'handlers.c',
   'help.c',
   'io.c',
   'main.c',

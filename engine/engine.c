@@ -62,6 +62,7 @@ ct_run *ct_run_new(ct_engine *engine) {
         run->engine = engine;
         run->registry = &engine->registry;
         run->find_template = ct_find_included;
+        run->compile_encrypted = ct_compile_encrypted;
     }
     return run;
 }

@@ -20,9 +20,17 @@ struct ct_engine {
     ct_allocator allocator;
     uint64_t seed;
     ct_loader loader;
+    ct_source_hook *decrypt;
+    void *decrypt_data;
     const ct_bundle *bundle;
     Cache cache;
 };
+
+/* Compiles a template that may be encrypted; what follows the prefix of one that is. */
+Program *ct_compile_source(ct_run *run, const char *name, ct_text source,
+                           const ct_options *options);
+Program *ct_compile_encrypted(ct_run *run, const char *name, ct_text ciphertext,
+                              const ct_options *options);
 
 void ct_cache_clear(ct_engine *engine);
 /* Finds a template for a render in progress: see `find_template` in run.h. */

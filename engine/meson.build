@@ -2,5 +2,6 @@ core_sources += files(
   'commands.c',
   'engine.c',
   'render.c',
+  'source.c',
   'templates.c',
 )

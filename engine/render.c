@@ -82,6 +82,10 @@ bool ct_transact(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *d
     return !was_active && ct_end_work(run, earlier);
 }
 
+ct_value ct_render_data(const ct_run *run) {
+    return run->data;
+}
+
 ct_value ct_events(ct_run *run) {
     static const List no_events;
     return is_undefined(run->last.events) ? list_value((List *)&no_events, FLAVOR_LIST)

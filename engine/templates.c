@@ -1,7 +1,6 @@
 /* Getting templates: compiled from source, or found by name through the cache. */
 #include "engine/engine.h"
 
-#include "compiler/compiler.h"
 #include "runtime/map.h"
 
 /* Names can come from data, so a bucket keeps only its newest entries. */
@@ -23,8 +22,8 @@ static const ct_options default_options;
 
 ct_template *ct_compile(ct_run *run, const char *name, const char *source, size_t length,
                         const ct_options *options) {
-    Program *program = ct_compile_template(run, name, (ct_text){source, length},
-                                           options ? options : &default_options);
+    Program *program = ct_compile_source(run, name, (ct_text){source, length},
+                                         options ? options : &default_options);
     settle(run);
     return program;
 }
@@ -106,7 +105,7 @@ static Program *load_source(ct_run *run, const char *name, const ct_options *opt
     const ct_loader *loader = &run->engine->loader;
     ct_source source = {0};
     if (loader->load && loader->load(run, loader->data, name, &source))
-        return ct_compile_template(run, source.label ? source.label : name, source.text, options);
+        return ct_compile_source(run, source.label ? source.label : name, source.text, options);
     ct_fail_as(run, CT_ERROR_NOT_FOUND, "the template '%s' was not found", name);
     return NULL;
 }

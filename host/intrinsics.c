@@ -1,6 +1,8 @@
 #include "host/intrinsics.h"
 
+#include "host/encryption.h"
 #include "host/files/files.h"
+#include "host/services/services.h"
 #include "host/store/search.h"
 
 const ct_host *ct_host_of(ct_run *run) {
@@ -13,5 +15,7 @@ bool ct_host_define(ct_engine *engine) {
     bool defined = true;
     defined = defined && ct_define_files(engine);
     defined = defined && ct_define_search(engine);
+    defined = defined && ct_define_services(engine);
+    ct_set_source_hook(engine, ct_decrypt, NULL);
     return defined;
 }

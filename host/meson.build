@@ -17,6 +17,7 @@ foreach feature, package : {
 endforeach
 
 host_sources += files(
+  'encryption.c',
   'folders.c',
   'intrinsics.c',
   'library.c',
@@ -27,3 +28,4 @@ host_sources += files(
 subdir('documents')
 subdir('files')
 subdir('store')
+subdir('services')

@@ -398,6 +398,8 @@ CT_API void ct_each_intrinsic(const ct_engine *engine, ct_dialect dialect,
 
 /* The `data` of the row being called. Read it before calling back into the run. */
 CT_API void *ct_intrinsic_data(const ct_run *run);
+/* The variables that the render in progress was given; undefined in a reply. */
+CT_API ct_value ct_render_data(const ct_run *run);
 /* Fails the run and gives CT_FAILED. The first failure is the one reported. */
 CT_API ct_value ct_fail(ct_run *run, const char *format, ...) CT_PRINTF(2);
 CT_API ct_value ct_fail_as(ct_run *run, ct_error_kind kind, const char *format, ...) CT_PRINTF(3);
@@ -474,6 +476,19 @@ typedef struct ct_loader {
 
 /* `loader` is copied; its `data` must outlive the engine's last run. */
 CT_API void ct_set_loader(ct_engine *engine, const ct_loader *loader);
+
+/* In the `agent` and `spell` dialects, a source that opens with this is encrypted. */
+#define CT_ENCRYPTED_PREFIX "AIPOWER:"
+
+/* Gives the clear source for what follows the prefix, in memory from `ct_allocate`; or NULL bytes,
+ * after `ct_fail`. Any thread that uses the engine may call it. */
+typedef ct_text ct_source_hook(ct_run *run, void *data, ct_text ciphertext);
+
+/* `data` must outlive the engine's last run. */
+CT_API void ct_set_source_hook(ct_engine *engine, ct_source_hook *hook, void *data);
+/* If so, a bundle holds only its ciphertext, and errors, notices and listings leave its text out.
+ */
+CT_API bool ct_is_encrypted(const ct_template *compiled);
 
 /* ---- Rendering ---- */
 

@@ -37,6 +37,27 @@ CT_API void ct_store_close(ct_store *store);
  * must be new, or a store, which is replaced. */
 CT_API bool ct_store_backup(ct_run *run, ct_store *store, const char *path);
 
+/* ---- Handlers ---- */
+
+typedef struct ct_handler ct_handler;
+
+/* Makes a program serve the command `name`, and the spell of that name: one that exists keeps its
+ * shape and its grants, and a new one is an output spell with any attributes. `words` are the
+ * program, its arguments and NULL. It reads `{name, args, conversation, node, user, run_id}` and
+ * prints its result, both as JSON. NULL on failure. The caller frees it, after the engine's last
+ * run. */
+CT_API ct_handler *ct_handler_define(ct_run *run, ct_engine *engine, const char *name,
+                                     const char *const *words);
+CT_API void ct_handler_free(ct_handler *handler);
+
+/* ---- Encrypted templates, which `ct_host_define` teaches the engine to read ---- */
+
+/* Writes a random key to a file that must not exist, and that only its owner can read. */
+CT_API bool ct_create_key_file(ct_run *run, const char *path);
+/* A template's source, encrypted with the run's `ct_host.key_file`. The run owns the bytes, which
+ * are NULL on failure. */
+CT_API ct_text ct_encrypt(ct_run *run, ct_text source);
+
 /* ---- Files ---- */
 
 /* Reads a whole file, or standard input for "-". The run owns the bytes, which are NULL on

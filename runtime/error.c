@@ -77,6 +77,25 @@ void ct_error_append(ct_run *run, const char *format, ...) {
     va_end(arguments);
 }
 
+void ct_error_conceal(ct_run *run) {
+    static const char *const causes[] = {
+        [CT_ERROR_SYNTAX] = "the syntax is wrong",
+        [CT_ERROR_UNDEFINED] = "a value is undefined",
+        [CT_ERROR_RUNTIME] = "an operation or a spell failed",
+        [CT_ERROR_NOT_FOUND] = "a template was not found",
+        [CT_ERROR_DATA] = "some data could not be used",
+        [CT_ERROR_BUNDLE] = "a bundle could not be used",
+    };
+    Failure *failure = &run->failure;
+    failure->details[0] = '\0';
+    failure->callers = 0;
+    /* The other kinds are about the run's resources, and quote nothing. */
+    if (failure->error.kind < COUNT_OF(causes))
+        snprintf(failure->message, sizeof failure->message,
+                 "%s; the details are left out, since the template is encrypted",
+                 causes[failure->error.kind]);
+}
+
 bool ct_has_failed(const ct_run *run) {
     return run->failed;
 }

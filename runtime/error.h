@@ -24,6 +24,8 @@ typedef struct Failure {
 void ct_error_place(ct_run *run, const char *name, ct_text source, Place place);
 /* Adds a line such as "note: included from here". */
 void ct_error_caller(ct_run *run, const char *name, Place place, const char *how);
+/* Takes out of the failure all that could quote an encrypted template. */
+void ct_error_conceal(ct_run *run);
 /* Adds to the message of the failure. */
 void ct_error_append(ct_run *run, const char *format, ...) CT_PRINTF(2);
 Place ct_place_of(ct_text source, size_t offset);

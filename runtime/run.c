@@ -81,7 +81,7 @@ void ct_run_begin(ct_run *run) {
     run->effects = NULL;
     run->last.events = ct_undefined();
     run->place = NULL;
-    run->has_views = false;
+    run->has_views = run->has_secrets = false;
     run->active = true;
     run->steps = 0;
     run->fuel = 0;

@@ -61,6 +61,7 @@ struct ct_run {
     struct Reply *reply;       /* the reply being processed; NULL in a template */
     const Place *place;        /* of the spell, command or call that is running, for notices */
     bool has_views;            /* some text is missing from some view */
+    bool has_secrets;          /* an encrypted template has run, so a notice could quote it */
     uint8_t hints[HINT_COUNT]; /* for each key tag, the entry where it was last found */
     Bookmark bookmarks[BOOKMARK_COUNT];
     unsigned bookmarks_made;
@@ -72,6 +73,9 @@ struct ct_run {
     ct_allocator allocator;
     /* Finds an included template, which then lasts as the run's values do. */
     const ct_template *(*find_template)(ct_run *run, ct_value name);
+    /* Compiles a bundle's encrypted section; the caller releases the template. */
+    ct_template *(*compile_encrypted)(ct_run *run, const char *name, ct_text ciphertext,
+                                      const ct_options *options);
     uint64_t seed;   /* for hashing; secret, so that data cannot be made to collide */
     uint64_t random; /* the state of `ct_random` */
     int64_t now;
@@ -89,7 +93,7 @@ struct ct_run {
     Failure failure;
 };
 
-/* Sets up and tears down all but `engine`, `registry` and `find_template`. */
+/* Sets up and tears down all but `engine`, `registry` and the two callbacks. */
 ct_run *ct_run_open(const ct_allocator *allocator, uint64_t seed);
 void ct_run_close(ct_run *run);
 /* These bracket a render. `ct_run_end` gives whether it succeeded. */

@@ -4,7 +4,10 @@ sanitized = get_option('b_sanitize') != 'none'
 
 # Each of these is a program that takes the path of `cantrip`, and exits with 0 if all is well.
 foreach script : [
+  'encryption',
+  'programs',
   'run_cases',
+  'services',
 ]
   test(script, test_python, args: [files(script + '.py'), cantrip], timeout: 1800,
     env: {'PYTHONDONTWRITEBYTECODE': '1', 'CANTRIP_SANITIZED': sanitized ? '1' : ''})

@@ -9,6 +9,7 @@
 enum {
     FORMAT_VERSION = 1,
     SECTION_BYTECODE = 1,
+    SECTION_ENCRYPTED = 2,
     LONGEST_NAME = 4096
 };
 
@@ -68,6 +69,7 @@ static uint64_t entry_checksum(const DirectoryEntry *entry, const char *name) {
 
 typedef struct Member {
     const char *name;
+    uint32_t kind;
     ct_text section;
 } Member;
 
@@ -105,7 +107,7 @@ static ct_text pack(ct_run *run, const Member *members, size_t count) {
                                 .section_offset = offset + name_size,
                                 .name_size = (uint32_t)name_size,
                                 .section_size = (uint32_t)section.length,
-                                .kind = SECTION_BYTECODE,
+                                .kind = member->kind,
                                 .section_checksum = checksum(section.bytes, section.length, 0)};
         entry.checksum = entry_checksum(&entry, member->name);
         directory = mempcpy(directory, &entry, sizeof entry);
@@ -121,7 +123,9 @@ ct_text ct_bundle_pack(ct_run *run, const char *const *names, const ct_template 
     Member *members = allocate_array(run, count, sizeof *members);
     if (members) {
         for (size_t i = 0; i < count; i++)
-            members[i] = (Member){names[i], templates[i]->section};
+            members[i] = ct_is_encrypted(templates[i])
+                             ? (Member){names[i], SECTION_ENCRYPTED, templates[i]->sealed}
+                             : (Member){names[i], SECTION_BYTECODE, templates[i]->section};
         qsort(members, count, sizeof *members, compare_members);
         if (check_names(run, members, count))
             bytes = pack(run, members, count);
@@ -277,6 +281,8 @@ static Program *load_section(ct_run *run, const ct_bundle *bundle, const char *n
     Program *program = NULL;
     if (checksum(section.bytes, section.length, 0) != entry.section_checksum)
         ct_fail_damaged(run, "a section does not match its checksum");
+    else if (entry.kind == SECTION_ENCRYPTED)
+        program = ct_program_unseal(run, name, section);
     else if (entry.kind != SECTION_BYTECODE)
         ct_fail_as(run, CT_ERROR_BUNDLE,
                    "the template is of a kind that is newer than this Cantrip; upgrade Cantrip");

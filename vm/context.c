@@ -77,6 +77,7 @@ static bool run_in_context(ct_run *run, const Program *program, Context *context
     bool succeeded = true;
     for (; ancestor && succeeded; ancestor = ancestor->parent) {
         Frame *frame = frame_new(run, ancestor->program->functions, context, ancestor, NULL);
+        run->has_secrets |= ancestor->program->sealed.length != 0;
         succeeded = nested ? ct_execute_nested(run, frame) : frame && ct_execute(run, frame);
     }
     run->options = outer;

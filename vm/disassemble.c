@@ -73,6 +73,8 @@ static void write_instruction(ct_run *run, const Program *program, uint32_t inde
 ct_value ct_disassemble(ct_run *run, const ct_template *compiled) {
     static const char kinds[FUNCTION_KINDS][12] = {"template", "block", "macro", "loop",
                                                    "loop filter"};
+    if (ct_is_encrypted(compiled))
+        return LITERAL("The template is encrypted, so its bytecode is left out.\n");
     size_t start = output_size(run);
     for (uint32_t i = 0; i < compiled->header.counts[PART_FUNCTIONS]; i++) {
         const Function *function = &compiled->functions[i];

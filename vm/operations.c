@@ -118,6 +118,8 @@ void ct_blame(ct_run *run, const Frame *frame, const Instruction *instruction) {
     Place place = program->places[instruction - program->code];
     if (is_string(run->failure.unknown))
         suggest_variable(run, frame);
+    if (program->sealed.length)
+        ct_error_conceal(run);
     if (run->failure.error.line)
         ct_error_caller(run, program->name, place, how_it_calls(instruction->opcode));
     else

@@ -120,6 +120,13 @@ static bool link_program(ct_run *run, const Program *program, Link *links) {
     return !run->failed;
 }
 
+static bool check_options(ct_run *run, const SectionHeader *header) {
+    if (header->dialect > CT_DIALECT_GRAPH || header->stage > CT_OUTPUT ||
+        header->flags & ~SECTION_FLAGS)
+        return ct_fail_damaged(run, "a section's options are not valid");
+    return true;
+}
+
 static bool read_header(ct_run *run, ct_text section, SectionHeader *header) {
     if (section.length < sizeof *header)
         return ct_fail_damaged(run, "a section is cut short");
@@ -129,10 +136,7 @@ static bool read_header(ct_run *run, ct_text section, SectionHeader *header) {
         size += (uint64_t)header->counts[part] * ct_part_sizes[part];
     if (size != section.length || size > INT32_MAX)
         return ct_fail_damaged(run, "a section's parts do not add up");
-    if (header->dialect > CT_DIALECT_GRAPH || header->stage > CT_OUTPUT ||
-        header->flags & ~SECTION_FLAGS)
-        return ct_fail_damaged(run, "a section's options are not valid");
-    return true;
+    return check_options(run, header);
 }
 
 static void find_parts(Program *program) {
@@ -199,6 +203,21 @@ Program *ct_program_load(ct_run *run, const char *name, ct_text section, ct_text
         return program;
     heap_free(&run->allocator, program);
     return NULL;
+}
+
+Program *ct_program_unseal(ct_run *run, const char *name, ct_text section) {
+    SectionHeader header = {0};
+    if (section.length < SEALED_HEADER_SIZE)
+        return ct_fail_damaged(run, "a section is cut short"), NULL;
+    memcpy(&header, section.bytes, SEALED_HEADER_SIZE);
+    ct_text ciphertext = {section.bytes + SEALED_HEADER_SIZE, section.length - SEALED_HEADER_SIZE};
+    ct_options options = options_of(&header);
+    return check_options(run, &header) ? run->compile_encrypted(run, name, ciphertext, &options)
+                                       : NULL;
+}
+
+bool ct_is_encrypted(const ct_template *compiled) {
+    return compiled->sealed.length != 0;
 }
 
 Program *ct_program_retain(Program *program) {

@@ -37,6 +37,12 @@ typedef struct SectionHeader {
     uint32_t counts[PART_COUNT];
 } SectionHeader;
 
+/* An encrypted section has this much of the header, which is the options, and then the ciphertext.
+ */
+enum {
+    SEALED_HEADER_SIZE = offsetof(SectionHeader, counts)
+};
+
 enum {
     CONSTANT_IS_VARIABLE = 1
 }; /* the name of one, for "did you mean" */
@@ -128,6 +134,9 @@ typedef struct ct_template {
     ct_options options;
     ct_text section;
     ct_text source; /* for errors; empty if it came from a bundle */
+    /* Empty unless it is encrypted: then its section in a bundle. Its constants must not be shown.
+     */
+    ct_text sealed;
     const char *name;
     ct_allocator allocator;
     atomic_size_t references;
@@ -141,6 +150,8 @@ static inline const OperandList *operand_list(const Program *program, int64_t of
 
 /* Copies, verifies and links a section; NULL on failure. `ct_template_release` frees it. */
 Program *ct_program_load(ct_run *run, const char *name, ct_text section, ct_text source);
+/* The same for an encrypted section, which is decrypted and compiled. */
+Program *ct_program_unseal(ct_run *run, const char *name, ct_text section);
 Program *ct_program_retain(Program *program);
 /* Finds the rows for a link. */
 Link ct_resolve_link(const Registry *registry, LinkKind kind, ct_value name, ct_dialect dialect);

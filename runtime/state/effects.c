@@ -97,6 +97,9 @@ static ct_value message_of(ct_run *run, const char *format, va_list arguments) {
 }
 
 static bool add_notice(ct_run *run, ct_value message) {
+    if (run->has_secrets)
+        message =
+            LITERAL("the text of this notice is left out, as it could quote an encrypted template");
     Place place = run->place ? *run->place : (Place){0, 0};
     return ct_event(run, "notice", "message", message, "line", ct_integer(place.line), "column",
                     ct_integer(place.column), NULL);
