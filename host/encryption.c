@@ -41,11 +41,12 @@ bool ct_create_key_file(ct_run *run, const char *path) {
 #ifdef CT_HAS_SODIUM
 #include <sodium.h>
 
-#define SODIUM_FUNCTIONS(X)                                                                 \
-    X(sodium_init)                                                                          \
-    X(randombytes_buf)                                                                      \
-    X(crypto_generichash)                                                                   \
-    X(sodium_bin2base64) X(sodium_base642bin) X(crypto_aead_xchacha20poly1305_ietf_encrypt) \
+#define SODIUM_FUNCTIONS(X)                                            \
+    X(sodium_init)                                                     \
+    X(randombytes_buf)                                                 \
+    X(crypto_generichash)                                              \
+    X(sodium_bin2base64)                                               \
+    X(sodium_base642bin) X(crypto_aead_xchacha20poly1305_ietf_encrypt) \
         X(crypto_aead_xchacha20poly1305_ietf_decrypt)
 CT_LIBRARY(Sodium, open_sodium, "libsodium.so.23", "libsodium23", SODIUM_FUNCTIONS)
 
@@ -104,13 +105,17 @@ static bool read_key(ct_run *run, const char *path, Cipher *cipher) {
 
 static bool open_cipher(ct_run *run, Cipher *cipher) {
     const char *path = ct_host_of(run)->key_file;
-    if (!path || !*path)
+    if (!path || !*path) {
         ct_fail_as(run, CT_ERROR_DATA,
                    "an encrypted template needs a key: set CANTRIP_KEY_FILE to the key file's path "
                    "('cantrip encrypt --new-key FILE' makes a new one)");
-    else if (open_sodium(run, &cipher->sodium) && cipher->sodium.sodium_init() < 0)
-        ct_fail(run, "libsodium could not start");
-    return path && !ct_has_failed(run) && read_key(run, path, cipher);
+        return false;
+    }
+    if (ct_has_failed(run) || !open_sodium(run, &cipher->sodium))
+        return false;
+    return cipher->sodium.sodium_init() >= 0
+               ? read_key(run, path, cipher)
+               : !ct_failed(ct_fail(run, "libsodium could not start"));
 }
 
 ct_text ct_encrypt(ct_run *run, ct_text source) {
@@ -142,7 +147,7 @@ ct_text ct_decrypt(ct_run *run, void *data, ct_text ciphertext) {
                    "encrypt' writes; encrypt the template's clear text with that");
     unsigned char *box = ct_allocate(run, ciphertext.length);
     Cipher cipher;
-    if (!box || ct_has_failed(run) || !open_cipher(run, &cipher))
+    if (!box || !open_cipher(run, &cipher))
         return (ct_text){0};
     if (cipher.sodium.sodium_base642bin(box, ciphertext.length, ciphertext.bytes + skipped,
                                         ciphertext.length - skipped, SPACE, &size, NULL,

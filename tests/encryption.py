@@ -67,7 +67,8 @@ class Encryption(CantripTest):
 
     def test_the_prefix_is_text_elsewhere(self) -> None:
         self.assertEqual(self.output("render", "-", stdin="x AIPOWER:y"), "x AIPOWER:y")
-        self.assertEqual(self.output("render", "-", "--dialect=jinja", stdin="AIPOWER:"), "AIPOWER:")
+        jinja = self.output("render", "-", "--dialect=jinja", stdin="AIPOWER:y")
+        self.assertEqual(jinja, "AIPOWER:y")
 
     def test_only_a_sound_clear_template_is_encrypted(self) -> None:
         self.assertIn("<stdin>:1:", self.error("encrypt", "-", stdin="{% if %}"))

@@ -150,7 +150,8 @@ class Code(CantripTest):
         result = self.set_by_code("task.合计", "print('noise')\nresult = [task['price'] * 1.5, None]")
         self.assertEqual(result["state"]["task"], {"price": 4, "合计": [6.0, None]})
         self.assertEqual(result["text"], "")
-        self.assertEqual(self.set_by_code("project.a.b", "result=1")["state"]["project"], {"a.b": 1})
+        result = self.set_by_code("project.a.b", "result = 1")
+        self.assertEqual(result["state"]["project"], {"a.b": 1})
 
     def test_a_bad_result_changes_nothing(self) -> None:
         for name, code, reason in [
@@ -217,7 +218,7 @@ class Handlers(CantripTest):
             *["reply", self.handler("weather", ECHO), "--state=state.json", "--node=n"],
             stdin='command=|<|weather(city="杭州", days=2)|>|',
         )
-        call = {"name": "weather", "args": {"city": "杭州", "days": 2}, "node": "n"}
+        call: dict[str, Any] = {"name": "weather", "args": {"city": "杭州", "days": 2}, "node": "n"}
         call_with_context = {**call, "conversation": None, "user": {"tel": "139"}, "run_id": None}
         self.assertEqual(result["events"][0]["result"], call_with_context)
         self.assertEqual(result["state"]["nodes"]["n"]["tools"]["weather"], call_with_context)

@@ -116,7 +116,8 @@ class Search(ServiceTest):
     def test_no_hits(self) -> None:
         self.serve(Answer({"code": 200, "data": {"webPages": None}}))
         dates = "2026-01-01..2026-02-01"
-        self.assertEqual(self.reply(f'<web_search freshness="{dates}">x</web_search>')["text"], "[]")
+        result = self.reply(f'<web_search freshness="{dates}">x</web_search>')
+        self.assertEqual(result["text"], "[]")
         self.assertEqual(self.server.seen[0][2]["freshness"], dates)
 
     def test_a_bad_request_is_not_sent(self) -> None:
@@ -198,7 +199,7 @@ class Agents(ServiceTest):
         self.assertIn("documented form", self.refusal(QUESTION))
 
     def test_another_users_agent_is_as_if_missing(self) -> None:
-        for tag in ['<call_agent id="2">x</call_agent>', '<copyagent id="2">', '<copyagent id="9">']:
+        for tag in [QUESTION.replace("1", "2"), '<copyagent id="2">', '<copyagent id="9">']:
             self.assertIn("is public or this user's own", self.refusal(tag))
         self.assertEqual(self.server.seen, [])
 
