@@ -219,7 +219,7 @@ bool ct_start_turn(ct_run *run) {
 /* Drops the nodes that an earlier run chose. */
 static bool forget_next(ct_run *run) {
     Draft *draft = ct_draft(run);
-    if (!draft || ct_map_find(run, ct_part_of(draft->root)->latest, LITERAL("next")))
+    if (!draft || ct_draft_is_edited(run, draft, ct_part_of(draft->root), LITERAL("next")))
         return draft != NULL;
     return !has_items(run, ct_get(run, ct_state(run), "next")) ||
            ct_change(run, CT_SET, ct_list(run), "next");

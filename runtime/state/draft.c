@@ -90,18 +90,22 @@ ct_value ct_draft_get(ct_run *run, const Draft *draft, ct_value container, ct_va
 }
 
 bool ct_draft_put(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value value) {
-    size_t number = draft->edits.count + 1, previous = edit_of(run, draft, part, key, LIVE);
-    Edit edit = {part, key, value, previous, number, is_undefined(value)};
+    Map *latest = part->latest;
+    const ct_entry *entry = ct_map_find(run, latest, key);
+    uint32_t slot = entry ? (uint32_t)(entry - latest->entries) : latest->count;
+    ct_keep(run);
+    if (!ct_spend(run, 16) || !RESERVE(run, draft->edits) ||
+        (!entry && !ct_map_put(run, latest, key, ct_integer(0))))
+        return false;
+    size_t previous = (size_t)latest->entries[slot].value.as.integer, number = ++draft->edits.count;
+    Edit edit = {part, value, previous, number, slot, is_undefined(value)};
     if (previous) {
         const Edit *last = &draft->edits.items[previous - 1];
         edit.since = is_undefined(last->value) ? number : last->since;
         edit.is_moved |= last->is_moved;
     }
-    ct_keep(run);
-    if (!ct_spend(run, 16) || !RESERVE(run, draft->edits) ||
-        !ct_map_put(run, part->latest, key, ct_integer((int64_t)number)))
-        return false;
-    draft->edits.items[draft->edits.count++] = edit;
+    draft->edits.items[number - 1] = edit;
+    latest->entries[slot].value = ct_integer((int64_t)number);
     if (ct_is_list(part->base)) {
         part->is_rewritten |= key.as.integer < part->base_length;
         part->revision = key.as.integer < part->length ? ++draft->revisions : part->revision;
@@ -110,32 +114,29 @@ bool ct_draft_put(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value 
     return true;
 }
 
+bool ct_draft_is_edited(ct_run *run, const Draft *draft, const Part *part, ct_value key) {
+    return edit_of(run, draft, part, key, LIVE) != 0;
+}
+
 ct_value ct_draft_enter(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value found) {
     if (ct_part_of(found))
         return found;
-    ct_value entered =
-        new_part(run, draft, found, part->is_original && !edit_of(run, draft, part, key, LIVE));
+    ct_value entered = new_part(run, draft, found,
+                                part->is_original && !ct_draft_is_edited(run, draft, part, key));
     return !run->failed && ct_draft_put(run, draft, part, key, entered) ? entered : failure();
 }
 
-void ct_draft_undo(ct_run *run, Draft *draft, size_t edits) {
-    /* Finding a key gives up on a run that has failed. */
-    bool failed = run->failed;
-    run->failed = false;
+void ct_draft_undo(Draft *draft, size_t edits) {
     while (draft->edits.count > edits) {
         const Edit *edit = &draft->edits.items[--draft->edits.count];
         Part *part = edit->part;
-        ct_entry *entry = ct_map_find(run, part->latest, edit->key);
+        ct_entry *entry = &part->latest->entries[edit->slot];
+        entry->value = ct_integer((int64_t)edit->previous);
+        if (!edit->previous && ct_is_list(part->base) && entry->key.as.integer >= part->base_length)
+            part->length--;
         memset(part->indexes, 0, sizeof part->indexes);
         part->revision = ++draft->revisions;
-        if (edit->previous) {
-            entry->value = ct_integer((int64_t)edit->previous);
-            continue;
-        }
-        ct_map_remove(run, part->latest, entry);
-        part->length -= ct_is_list(part->base) && edit->key.as.integer >= part->base_length;
     }
-    run->failed = failed;
 }
 
 /* ---- Reading ---- */

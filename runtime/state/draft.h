@@ -36,10 +36,10 @@ typedef struct Part {
 /* Edits count from 1, and 0 stands for none. */
 typedef struct Edit {
     Part *part;
-    ct_value key;
     ct_value value;  /* plain, or a Part, or undefined for a removal */
     size_t previous; /* of the same key */
     size_t since;    /* the edit that gave the key its place in the order */
+    uint32_t slot;   /* the key's position in the part's `latest` */
     bool is_moved;   /* the key was removed once, so it has lost its place in `base` */
 } Edit;
 
@@ -60,7 +60,9 @@ ct_value ct_draft_get(ct_run *run, const Draft *draft, ct_value container, ct_va
 bool ct_draft_put(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value value);
 /* Puts a Part in the place of `found`, the container at `key`, unless that is one. */
 ct_value ct_draft_enter(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value found);
-void ct_draft_undo(ct_run *run, Draft *draft, size_t edits);
+bool ct_draft_is_edited(ct_run *run, const Draft *draft, const Part *part, ct_value key);
+/* Keeps only the first `edits`. It cannot fail. */
+void ct_draft_undo(Draft *draft, size_t edits);
 
 /* A value of the draft for others to read. A container becomes a new object each time, so that a
  * template's `append` changes a copy that nothing else will see. */

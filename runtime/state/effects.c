@@ -32,7 +32,7 @@ void ct_roll_back(ct_run *run, Savepoint savepoint) {
         if (staged.staging->discard)
             staged.staging->discard(run, staged.data);
     }
-    ct_draft_undo(run, &effects->draft, savepoint.edits);
+    ct_draft_undo(&effects->draft, savepoint.edits);
     effects->events.count = savepoint.events;
     effects->changes.count = savepoint.changes;
 }
