@@ -132,6 +132,10 @@ bool ct_file_save(ct_run *run, const char *path, ct_text content) {
            add_to_node(run, path);
 }
 
+ct_text *ct_file_last_saved(ct_run *run) {
+    return &(*newest(run))->change.content;
+}
+
 bool ct_file_append(ct_run *run, const char *path, ct_text content) {
     return write_content(run, ACTION_APPEND, path, content) && announce(run, "append", path);
 }

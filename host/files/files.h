@@ -39,6 +39,9 @@ ct_text ct_file_read(ct_run *run, const char *path);
 /* Saves a copy of `content` when the run commits, making folders as needed. It adds the `file`
  * event, and adds the path to the current node's `files`. */
 bool ct_file_save(ct_run *run, const char *path, ct_text content);
+/* The content that the `ct_file_save` just before will write. Work that was staged before that call
+ * may replace it when it is prepared. */
+ct_text *ct_file_last_saved(ct_run *run);
 /* Adds an event whose only field is the path: an "attachment" or a "picture". */
 bool ct_file_event(ct_run *run, const char *type, const char *path);
 
