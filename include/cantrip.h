@@ -384,6 +384,8 @@ typedef struct ct_intrinsic {
     bool (*accepts)(
         ct_text body);  /* whether a body with this source is the spell's, and not text */
     const char *number; /* in PowerCore's manual, such as "5.1, 5.2" */
+
+    const char *schema; /* for a command: a JSON Schema of its arguments, for native tool calling */
 } ct_intrinsic;
 
 /* Adds rows; each hides an earlier one of its kind and name. They must outlive the engine. Call
