@@ -15,6 +15,7 @@ endforeach
 
 # Each of these is a C program that uses the public headers, and check.h.
 foreach program : [
+  'host_programs',
   'state',
 ]
   test(program, executable(program, program + '.c', dependencies: static_host),

@@ -10,6 +10,7 @@ import time
 import unittest
 import uuid
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,13 @@ def running(marker: str) -> list[str]:
         except OSError:
             pass
     return found
+
+
+def eventually(condition: Callable[[], bool]) -> bool:
+    end = time.monotonic() + 10
+    while not condition() and time.monotonic() < end:
+        time.sleep(0.02)
+    return condition()
 
 
 def marker() -> str:
@@ -113,6 +121,14 @@ class Code(CantripTest):
         start = f"Popen(['sleep', '{seconds}'], start_new_session=True)"
         self.assertEqual(self.prints(f"from subprocess import Popen; {start}; print(1)"), "1")
         self.assertEqual(running(seconds), [])
+
+    def test_the_code_ends_if_cantrip_is_killed(self) -> None:
+        seconds = marker()
+        self.write("t.md", run_tag(f"import subprocess; subprocess.run(['sleep', '{seconds}'])"))
+        with subprocess.Popen([PROGRAM, "render", "t.md", "--allow=exec"], cwd=self.work) as caller:
+            self.assertTrue(eventually(lambda: bool(running(seconds))))
+            caller.kill()
+        self.assertTrue(eventually(lambda: not running(seconds)))
 
     def test_floods_are_refused(self) -> None:
         hog = "x = []\nwhile True: x.append(bytearray(10**7))"
