@@ -26,6 +26,9 @@ Status cli_state(Cli *cli) {
     if (path && cli->option[OPTION_OUTPUT])
         return cli_usage(cli, "-o goes only with state export");
 
+    /* No template runs here, and the work is bounded by the size of the state. */
+    if (!cli->option[OPTION_MAX_STEPS])
+        ct_run_limits(run)->steps = INT64_MAX;
     /* A mistyped path must not be backed up as an empty store. */
     if (backs_up && access(cli->option[OPTION_DB], F_OK) != 0)
         ct_fail(run, "cannot back up %s: %s", cli->option[OPTION_DB], strerror(errno));

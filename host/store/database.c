@@ -15,7 +15,8 @@ enum {
 
 static int meter(void *data) {
     Database *database = data;
-    return database->is_metered && !ct_spend(database->run, METER_INTERVAL * INSTRUCTION_STEPS);
+    uint64_t steps = METER_INTERVAL * (INSTRUCTION_STEPS + database->surcharge);
+    return database->is_metered && !ct_spend(database->run, steps);
 }
 
 static int wait_for_lock(void *data, int tries) {

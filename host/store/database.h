@@ -28,9 +28,10 @@ enum {
 typedef struct Database {
     Sqlite sqlite;
     sqlite3 *handle;
-    ct_run *run;      /* that is using it */
-    const char *name; /* for errors */
-    bool is_metered;  /* its work counts as the run's steps, and stops with the run */
+    ct_run *run;        /* that is using it */
+    const char *name;   /* for errors */
+    bool is_metered;    /* its work counts as the run's steps, and stops with the run */
+    uint64_t surcharge; /* steps for each instruction, beyond the usual */
     struct {
         const char *sql;
         sqlite3_stmt *prepared;

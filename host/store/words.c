@@ -12,7 +12,9 @@
 enum {
     /* Ranking costs the query's tokens times their hits, inside FTS5 where no limit can stop it. */
     MOST_QUERY_TOKENS = 512,
-    CHARACTER_STEPS = 16,
+    BYTE_STEPS = 6,
+    /* The same goes for the work behind each of SQLite's instructions, so that is estimated. */
+    MATCH_STEPS = 16,
 };
 
 typedef enum Script {
@@ -37,7 +39,7 @@ static Codes fold(ct_run *run, ct_value string) {
     const utf8proc_option_t options =
         UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE;
     ct_text text = ct_text_of(string);
-    if (ct_failed(string) || !ct_spend(run, text.length * CHARACTER_STEPS))
+    if (ct_failed(string) || !ct_spend(run, text.length * BYTE_STEPS))
         return (Codes){0};
     /* A character at a time, since putting a long row of marks in order takes quadratic time. */
     Codes codes = {0};
@@ -97,9 +99,13 @@ static char *put_tokens(char *target, Stretch stretch) {
     return target;
 }
 
-/* A character is written at most twice, with a space; or once, with a query's `" "* OR `. */
+/* A character is written at most twice, with a space; or once, within a query's ` OR ""*`. An ASCII
+ * word shares that with the separator before it. */
 static char *room_for(ct_run *run, Codes codes) {
-    return ct_has_failed(run) ? NULL : ct_allocate(run, codes.count * 12 + 1);
+    size_t size = 8;
+    for (size_t i = 0; i < codes.count; i++)
+        size += codes.values[i] < 0x80 ? 4 : 16;
+    return ct_has_failed(run) ? NULL : ct_allocate(run, size);
 }
 
 static ct_value tokens_of(ct_run *run, ct_value field) {
@@ -140,43 +146,69 @@ static bool are_joined(Stretch left, Stretch right) {
             *left.end == 0x2019);
 }
 
-/* FTS5's expression for any of the query's words. */
-static ct_value expression_of(ct_run *run, ct_value query) {
+/* FTS5's expression for any of a query's words, each with ` OR ` before it. */
+typedef struct Expression {
+    char *start, *word, *top;
+    ct_value words;
+    int64_t tokens;
+} Expression;
+
+/* Drops the last word if it came before. */
+static void end_word(ct_run *run, Expression *expression) {
+    ct_value word =
+        ct_borrow(expression->word, (size_t)(expression->top - expression->word), false);
+    if (ct_type_of(ct_item(run, expression->words, word)) == CT_UNDEFINED)
+        ct_put(run, expression->words, word, ct_none());
+    else
+        expression->top = expression->word;
+    expression->word = expression->top;
+}
+
+static Expression expression_of(ct_run *run, ct_value query) {
     Codes codes = fold(run, query);
-    char *start = room_for(run, codes), *top = start;
-    if (!start)
-        return ct_bare(CT_FAILED);
-    int64_t tokens = 0;
+    char *start = room_for(run, codes);
+    Expression expression = {start, start, start, ct_map(run), 0};
+    if (!start || ct_has_failed(run))
+        return expression;
     for (Stretch stretch = {.end = codes.values}, last = {0};
          next_stretch(&stretch, codes.values + codes.count); last = stretch) {
         int64_t length = stretch.end - stretch.start;
         bool is_lone = stretch.script == UNSPACED && length == 1;
-        tokens += stretch.script == UNSPACED && !is_lone ? length - 1 : 1;
-        if (tokens > MOST_QUERY_TOKENS) {
+        expression.tokens += stretch.script == UNSPACED && !is_lone ? length - 1 : 1;
+        if (expression.tokens > MOST_QUERY_TOKENS) {
             ct_notice(run, "the query is too long, so only its first words were searched for");
             break;
         }
-        top = stpcpy(top, top == start ? "\"" : are_joined(last, stretch) ? "+\"" : " OR \"");
+        if (!are_joined(last, stretch))
+            end_word(run, &expression);
+        char *top = stpcpy(expression.top, are_joined(last, stretch) ? "+\"" : " OR \"");
         top = is_lone ? put_token(top, stretch.start, stretch.end) : put_tokens(top, stretch);
-        top = stpcpy(top - 1, is_lone ? "\"*" : "\"");
+        expression.top = stpcpy(top - 1, is_lone ? "\"*" : "\"");
     }
-    return ct_borrow(start, (size_t)(top - start), false);
+    end_word(run, &expression);
+    return expression;
 }
 
 ct_value ct_search_words(Database *database, ct_value query, ct_value category, int64_t count) {
     ct_run *run = database->run;
-    ct_value expression = expression_of(run, query), hits = ct_list(run);
-    for (bool found = ct_text_of(expression).length &&
-                      QUERY(database,
+    Expression expression = expression_of(run, query);
+    ct_value hits = ct_list(run);
+    if (expression.top == expression.start || ct_has_failed(run))
+        return ct_has_failed(run) ? ct_bare(CT_FAILED) : hits;
+    const char *first = expression.start + strlen(" OR ");
+    ct_value match = ct_borrow(first, (size_t)(expression.top - first), false);
+    database->surcharge = MATCH_STEPS * (uint64_t)ct_length(run, expression.words);
+    for (bool found = QUERY(database,
                             "SELECT rowid, -bm25(words, 2, 1) AS score FROM words"
                             " WHERE words MATCH ?1 AND (?2 IS NULL OR category = ?2)"
                             " ORDER BY score DESC, rowid LIMIT ?3",
-                            expression, category_text(run, category), ct_integer(count));
+                            match, category_text(run, category), ct_integer(count));
          found; found = ct_next_row(database)) {
         ct_value hit = ct_list(run);
         ct_append(run, hit, ct_integer(ct_column_integer(database, 0)));
         ct_append(run, hit, ct_float(database->sqlite.sqlite3_column_double(database->row, 1)));
         ct_append(run, hits, hit);
     }
+    database->surcharge = 0;
     return ct_has_failed(run) ? ct_bare(CT_FAILED) : hits;
 }
