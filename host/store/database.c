@@ -6,7 +6,7 @@
 enum {
     METER_INTERVAL = 64, /* in SQLite's instructions */
     INSTRUCTION_STEPS = 3,
-    QUERY_STEPS = 64,
+    QUERY_STEPS = 128,
     /* A writer holds the lock for milliseconds. After this many tries, about five minutes, whatever
      * holds it is stuck. */
     MOST_TRIES = 20000,
@@ -134,4 +134,20 @@ ct_text ct_column_text(Database *database, int column) {
     const char *bytes = (const char *)database->sqlite.sqlite3_column_text(database->row, column);
     size_t length = (size_t)database->sqlite.sqlite3_column_bytes(database->row, column);
     return bytes ? (ct_text){bytes, length} : (ct_text){"", 0};
+}
+
+ct_value ct_column_json(Database *database, int column) {
+    ct_run *run = database->run;
+    ct_text json = ct_column_text(database, column);
+    if (!ct_spend(run, json.length / 2))
+        return ct_bare(CT_FAILED);
+    ct_value value = ct_parse_json(run, database->name, json.bytes, json.length);
+    if (!ct_failed(value))
+        return value;
+    /* The error is placed in the row, which no user can open, and not in the template. */
+    const ct_error *error = ct_last_error(run);
+    ct_recover(run);
+    if (error->kind == CT_ERROR_DATA)
+        return ct_fail_as(run, CT_ERROR_DATA, "%s is damaged: %s", database->name, error->message);
+    return ct_fail_as(run, error->kind, "%s", error->message);
 }

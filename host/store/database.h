@@ -61,5 +61,6 @@ void ct_end_rows(Database *database);
 int64_t ct_column_integer(Database *database, int column);
 /* It lasts until the next row. */
 ct_text ct_column_text(Database *database, int column);
+ct_value ct_column_json(Database *database, int column);
 
 #endif

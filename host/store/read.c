@@ -146,10 +146,7 @@ static ct_value row_value(ct_run *run, Connection *connection) {
     if (kind != KIND_JSON)
         return make_container(run, kind == KIND_LIST ? &list_class : &mapping_class,
                               (Container){connection, ct_column_integer(database, 0), ct_none()});
-    ct_text json = ct_column_text(database, 2);
-    return ct_spend(run, json.length / 8)
-               ? ct_parse_json(run, database->name, json.bytes, json.length)
-               : ct_bare(CT_FAILED);
+    return ct_column_json(database, 2);
 }
 
 ct_value ct_read_state(ct_run *run, Connection *connection) {

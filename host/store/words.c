@@ -13,8 +13,9 @@ enum {
     /* Ranking costs the query's tokens times their hits, inside FTS5 where no limit can stop it. */
     MOST_QUERY_TOKENS = 512,
     BYTE_STEPS = 6,
-    /* The same goes for the work behind each of SQLite's instructions, so that is estimated. */
+    /* FTS5 ranks a row within one of SQLite's instructions, so these stand for that work. */
     MATCH_STEPS = 16,
+    WORD_STEPS = 4,
 };
 
 typedef enum Script {
@@ -197,7 +198,7 @@ ct_value ct_search_words(Database *database, ct_value query, ct_value category, 
         return ct_has_failed(run) ? ct_bare(CT_FAILED) : hits;
     const char *first = expression.start + strlen(" OR ");
     ct_value match = ct_borrow(first, (size_t)(expression.top - first), false);
-    database->surcharge = MATCH_STEPS * (uint64_t)ct_length(run, expression.words);
+    database->surcharge = MATCH_STEPS + WORD_STEPS * (uint64_t)ct_length(run, expression.words);
     for (bool found = QUERY(database,
                             "SELECT rowid, -bm25(words, 2, 1) AS score FROM words"
                             " WHERE words MATCH ?1 AND (?2 IS NULL OR category = ?2)"

@@ -63,8 +63,7 @@ static int64_t enter(Database *database, int64_t parent, ct_value key, bool is_l
         id = ct_column_integer(database, 0);
         if (ct_column_integer(database, 1) != KIND_JSON)
             return id;
-        ct_text json = ct_column_text(database, 2);
-        value = ct_parse_json(run, database->name, json.bytes, json.length);
+        value = ct_column_json(database, 2);
     }
     if (ct_type_of(value) == CT_NONE)
         value = is_list ? ct_list(run) : ct_map(run);
