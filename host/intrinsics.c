@@ -11,6 +11,14 @@ const ct_host *ct_host_of(ct_run *run) {
     return host ? host : &none;
 }
 
+/* FNV-1a. */
+uint64_t ct_fingerprint(ct_text text) {
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t i = 0; i < text.length; i++)
+        hash = (hash ^ (unsigned char)text.bytes[i]) * 0x100000001b3;
+    return hash;
+}
+
 bool ct_host_define(ct_engine *engine) {
     bool defined = true;
     defined = defined && ct_define_files(engine);

@@ -14,5 +14,7 @@
 
 /* The run's settings; never NULL. */
 const ct_host *ct_host_of(ct_run *run);
+/* A hash for naming a file after its source: the same in every run. */
+uint64_t ct_fingerprint(ct_text text);
 
 #endif

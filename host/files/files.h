@@ -49,6 +49,11 @@ bool ct_file_event(ct_run *run, const char *type, const char *path);
 ct_value ct_file_link(ct_run *run, const char *path);
 ct_value ct_file_image(ct_run *run, const char *path);
 
+/* NUMBER is in PowerCore's manual. */
+#define FILE_SPELL(NUMBER, WHERE, ...)                                \
+    ROW(CT_SPELL, __VA_ARGS__), .number = (NUMBER), .where = (WHERE), \
+                                .dialects = 1 << CT_DIALECT_AGENT | 1 << CT_DIALECT_SPELL
+
 /* Adds the file spells. False without memory. */
 bool ct_define_files(ct_engine *engine);
 

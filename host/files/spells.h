@@ -5,10 +5,6 @@
 #include "host/files/tree.h"
 
 #define ANYWHERE (CT_IN_TEMPLATES | CT_AT_OUTPUT)
-/* NUMBER is in PowerCore's manual. */
-#define FILE_SPELL(NUMBER, WHERE, ...)                                \
-    ROW(CT_SPELL, __VA_ARGS__), .number = (NUMBER), .where = (WHERE), \
-                                .dialects = 1 << CT_DIALECT_AGENT | 1 << CT_DIALECT_SPELL
 
 bool ct_define_reading(ct_engine *engine);
 bool ct_define_skills(ct_engine *engine);

@@ -22,19 +22,11 @@ bool ct_is_picture_source(ct_text body) {
     return at == body.length;
 }
 
-/* FNV-1a, so that the same page always gets the same name. */
-static uint64_t fingerprint(ct_text text) {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (size_t i = 0; i < text.length; i++)
-        hash = (hash ^ (unsigned char)text.bytes[i]) * 0x100000001b3;
-    return hash;
-}
-
 ct_value ct_spell_picture(ct_run *run, const ct_value *args) {
     ct_text html = ct_text_of(args[0]);
     /* The path comes first, so that no browser starts for a picture that cannot be saved. */
     const char *path = ct_file_path(
-        run, PLACE_CHOSEN, ct_format(run, "picture-%016" PRIx64 ".png", fingerprint(html)));
+        run, PLACE_CHOSEN, ct_format(run, "picture-%016" PRIx64 ".png", ct_fingerprint(html)));
     if (!path || !ct_may_start(run))
         return ct_nothing(run);
     ct_text png = ct_run_sandboxed(run, GUEST_BROWSER, html);
