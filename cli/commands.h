@@ -7,6 +7,8 @@
 #define COMMANDS(X) \
     X(RENDER, render, "TEMPLATE [DATA]", 1, 2, "render a template; - is standard input") \
     X(REPLY, reply, "[FILE]", 0, 1, "process a model's reply") \
+    X(CALL, call, "NAME [ARGS]", 1, 2, "run one command; ARGS is a JSON object, or a file of one") \
+    X(TOOLS, tools, "", 0, 0, "print the commands' schemas, for native tool calling") \
     X(RESULT, result, "NAME [JSON]", 1, 2, "hand back the result of the node's earliest unanswered call") \
     X(COMPILE, compile, "PATH... -o OUT.ctb", 1, MANY, "precompile files and folders into a bundle") \
     X(DISASM, disasm, "TEMPLATE|BUNDLE", 1, 1, "list the bytecode") \
@@ -20,7 +22,7 @@
 #define RENDERS (ON(RENDER) | ON(BENCH))
 #define LOADS (RENDERS | ON(DISASM))
 #define STORES (RUNS | ON(STATE))
-#define RUNS (ON(RENDER) | ON(REPLY) | ON(RESULT)) /* those that have a state and effects */
+#define RUNS (ON(RENDER) | ON(REPLY) | ON(CALL) | ON(RESULT)) /* those that have a state and effects */
 #define COMPILES (LOADS | ON(COMPILE) | ON(ENCRYPT))
 
 /* X(id, long name, short name, argument, commands, what it does) */

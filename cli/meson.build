@@ -1,5 +1,6 @@
 cli_sources = files(
   'bench.c',
+  'call.c',
   'compile.c',
   'declare.c',
   'encrypt.c',

@@ -62,7 +62,12 @@ static const ct_intrinsic rows[] = {
          "The documents that hold a whole word of the query, best first, each with a score."),
      .dialects = 1 << CT_DIALECT_AGENT},
     {ROW(CT_COMMAND, "knowledge_retrieve", "querys, count=5", knowledge_retrieve,
-         "Searches the knowledge base, and gives a list of documents for each query.")},
+         "Searches the knowledge base, and gives a list of documents for each query."),
+     .schema = "{\"type\":\"object\",\"properties\":{"
+               "\"querys\":{\"type\":\"array\",\"items\":{\"type\":\"string\"},"
+               "\"description\":\"The words to search for, one query an item\"},"
+               "\"count\":{\"type\":\"integer\",\"description\":\"The most documents for a query\"}"
+               "},\"required\":[\"querys\"]}"},
     {ROW(CT_SPELL, "rag", "category, body", rag, "Adds a document to the knowledge base."),
      .where = CT_AT_OUTPUT, .traits = CT_EVERYDAY, .grants = CT_ALLOW_PUBLISH, .number = "18.3"},
 };

@@ -18,6 +18,11 @@ static inline ct_value state_part(ct_run *run, const char *key) {
     return ct_get(run, ct_state(run), key);
 }
 
+/* Where a list is wanted, one value stands for a list of it. */
+static inline ct_items one_or_many(ct_run *run, const ct_value *value) {
+    return ct_is_list(*value) ? ct_items_of(run, *value) : (ct_items){value, 1};
+}
+
 /* ---- nodes.c ---- */
 
 /* What the state holds for a node; undefined if it does not list it. */

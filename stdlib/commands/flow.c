@@ -1,6 +1,7 @@
 /* The commands that talk, write variables and choose what runs next. None has a result. */
 #include "runtime/unicode.h"
 #include "stdlib/agent/agent.h"
+#include "stdlib/agent/schema.h"
 
 static ct_value done(const ct_run *run) {
     return run->failed ? failure() : ct_undefined();
@@ -70,10 +71,6 @@ static void assign(ct_run *run, ct_value choice) {
         add_talk(run, name, message);
 }
 
-static ct_items one_or_many(ct_run *run, const ct_value *value) {
-    return ct_is_list(*value) ? ct_items_of(run, *value) : (ct_items){value, 1};
-}
-
 static ct_value assignment(ct_run *run, const ct_value *args) {
     ct_items choices = one_or_many(run, &args[0]);
     for (size_t i = 0; i < choices.count && !run->failed; i++)
@@ -125,16 +122,28 @@ static ct_value write_var(ct_run *run, const ct_value *args) {
     return done(run);
 }
 
+// clang-format off
+#define MESSAGE PROPERTY("message", A_STRING, "The text of the message")
+#define RECEIVER PROPERTY("receiver", A_STRING, "A role's name, or human for the user")
+#define CHOICE SCHEMA(PROPERTY("role", A_STRING, "Its name") "," MESSAGE, "\"role\"")
+
 static const ct_intrinsic rows[] = {
     {AGENT_ROW(CT_COMMAND, "notify", "message, receiver='human'", notify,
-               "Sends a message, by default to the user. The flow goes on.")},
+               "Sends a message, by default to the user. The flow goes on."),
+     .schema = SCHEMA(MESSAGE "," RECEIVER, "\"message\"")},
     {AGENT_ROW(CT_COMMAND, "send_message", "receiver, message", send_message,
-               "Sends a message to a role, without making it run.")},
+               "Sends a message to a role, without making it run."),
+     .schema = SCHEMA(RECEIVER "," MESSAGE, "\"receiver\",\"message\"")},
     {AGENT_ROW(CT_COMMAND, "terminate", "message=''", terminate,
-               "Ends the flow, with a last message to the user.")},
+               "Ends the flow, with a last message to the user."),
+     .schema = SCHEMA(MESSAGE, "")},
     {AGENT_ROW(CT_COMMAND, "assignment", "next_roles", assignment,
-               "Chooses the roles that run next: a list of `{role, message}`.")},
+               "Chooses the roles that run next: a list of `{role, message}`."),
+     .schema = SCHEMA(PROPERTY("next_roles", A_LIST_OF(CHOICE), "The roles, each with its task"),
+                      "\"next_roles\"")},
     {AGENT_ROW(CT_COMMAND, "write_var", "**variables", write_var,
-               "Stores each argument as a variable of that name.")},
+               "Stores each argument as a variable of that name."),
+     .schema = "{\"type\":\"object\",\"properties\":{},\"additionalProperties\":true}"},
 };
+// clang-format on
 DEFINE_TABLE(ct_flow_command_table, rows);

@@ -7,13 +7,8 @@
 #define CT_STDLIB_FILE_TOOLS_FILE_TOOLS_H
 
 #include "stdlib/agent/agent.h"
+#include "stdlib/agent/schema.h"
 
-/* Pieces of a JSON Schema. */
-#define SCHEMA(properties, required) \
-    "{\"type\":\"object\",\"properties\":{" properties "},\"required\":[" required "]}"
-#define PROPERTY(name, type, about) "\"" name "\":{\"type\":" type ",\"description\":\"" about "\"}"
-#define A_STRING "\"string\""
-#define A_LIST_OF(items) "\"array\",\"items\":" items
 #define FILENAME_PROPERTY PROPERTY("filename", A_STRING, "Such as report.md or notes/plan.txt")
 
 #define NO_SUCH_FILE "there is no such file; list_all_files gives the names"

@@ -67,11 +67,6 @@ static bool is_given(ct_value value) {
     return !is_undefined(value) && !is_none(value);
 }
 
-/* One name stands for a list of it. */
-static ct_items one_or_many(ct_run *run, const ct_value *value) {
-    return ct_is_list(*value) ? ct_items_of(run, *value) : (ct_items){value, 1};
-}
-
 /* Adds the fields to `entry`, or else gives why it cannot. */
 static const char *read_fields(ct_run *run, ct_value entry, ct_value file, ct_value fields,
                                ct_value number) {

@@ -185,7 +185,7 @@ static ct_value update_file(ct_run *run, const ct_value *args) {
 
 static ct_value delete_files(ct_run *run, const ct_value *args) {
     const char *problem = ct_check_extras(run, args[1]);
-    ct_items names = ct_is_list(args[0]) ? ct_items_of(run, args[0]) : (ct_items){args, 1};
+    ct_items names = one_or_many(run, &args[0]);
     ct_value deleted = ct_list(run), failed = ct_list(run);
     for (size_t i = 0; i < names.count && spend(run, 16); i++) {
         ct_value name = names.values[i];
