@@ -1,5 +1,6 @@
 #include "host/intrinsics.h"
 
+#include "host/documents/office.h"
 #include "host/encryption.h"
 #include "host/files/files.h"
 #include "host/services/services.h"
@@ -24,6 +25,7 @@ bool ct_host_define(ct_engine *engine) {
     defined = defined && ct_define_files(engine);
     defined = defined && ct_define_search(engine);
     defined = defined && ct_define_services(engine);
+    defined = defined && ct_define_word(engine) && ct_define_slides(engine);
     ct_set_source_hook(engine, ct_decrypt, NULL);
     return defined;
 }

@@ -14,7 +14,7 @@ typedef struct Piece {
 
 typedef struct Body {
     Xml xml;
-    Part *part;
+    const char *name; /* of its part */
     ct_text text;
     Piece *pieces;
     size_t count;
@@ -31,6 +31,9 @@ bool ct_open_part(ct_run *run, Xml *xml, const char *name, const Part *part);
  * `source` names the part that has these relationships, or is "" for the package. */
 Part *ct_related_part(const Xml *relationships, const Package *package, const char *source,
                       const char *type);
+static inline bool ct_is_word_root(const xmlNode *root, const char *name) {
+    return ct_xml_is(root, name) && root->ns && root->ns->href;
+}
 /* The length of the folder in a part's name, with its slash. */
 static inline int ct_folder_length(const char *name) {
     const char *slash = strrchr(name, '/');

@@ -1,6 +1,7 @@
 #include "host/documents/docx.h"
 
 #include "host/documents/body.h"
+#include "host/documents/office.h"
 
 enum {
     IMAGE_STEPS = 50000, /* each becomes a file */
@@ -13,7 +14,7 @@ bool ct_open_part(ct_run *run, Xml *xml, const char *name, const Part *part) {
     *xml = (Xml){.run = run};
     if (!part)
         return !ct_failed(ct_fail(run, "cannot read %s: it is not a Word document", name));
-    const char *title = ct_to_cstring(run, ct_format(run, "%.100s in %s", part->name, name));
+    const char *title = ct_print_name(run, "%.100s in %s", part->name, name);
     return ct_xml_open(run, xml, title, part->content);
 }
 
@@ -28,8 +29,7 @@ Part *ct_related_part(const Xml *relationships, const Package *package, const ch
         const char *target = ct_xml_attribute(link, "Target");
         const char *name =
             *target == '/' ? target + 1
-                           : ct_to_cstring(run, ct_format(run, "%.*s%s", ct_folder_length(source),
-                                                          source, target));
+                           : ct_print_name(run, "%.*s%s", ct_folder_length(source), source, target);
         return name ? ct_find_part(package, name) : NULL;
     }
     return NULL;
@@ -135,13 +135,14 @@ static Walk walk_body(const Body *body, char *text, Piece *pieces) {
 bool ct_body_open(ct_run *run, Body *body, const char *name, const Package *package) {
     *body = (Body){0};
     Xml links;
+    const Part *part = NULL;
     if (ct_open_part(run, &links, name, ct_find_part(package, "_rels/.rels")))
-        body->part = ct_related_part(&links, package, "", "officeDocument");
+        part = ct_related_part(&links, package, "", "officeDocument");
     ct_xml_close(&links);
-    if (!ct_open_part(run, &body->xml, name, body->part))
+    if (!ct_open_part(run, &body->xml, name, part))
         return false;
-    const xmlNs *word = body->xml.root->ns;
-    if (!ct_xml_is(body->xml.root, "document") || !word || !word->href)
+    body->name = part->name;
+    if (!ct_is_word_root(body->xml.root, "document"))
         return !ct_failed(ct_fail(run, "cannot read %s: it is not a Word document", name));
     char *text = ct_allocate(run, walk_body(body, NULL, NULL).length + 1);
     if (text)
@@ -188,7 +189,7 @@ bool ct_docx_images(ct_run *run, const char *name, ct_text file, ImageTaker *tak
         const char *image = image_name(part->name);
         /* Only images in different folders can share a name. */
         while (image && ct_spend(run, IMAGE_STEPS) && ct_find_part(&taken, image))
-            image = ct_to_cstring(run, ct_format(run, "%zu-%s", i, image));
+            image = ct_print_name(run, "%zu-%s", i, image);
         going = !ct_has_failed(run) && (!image || (ct_add_part(run, &taken, image, part->content) &&
                                                    take(run, data, image, part->content)));
     }

@@ -99,9 +99,11 @@ bool ct_xml_open(ct_run *run, Xml *xml, const char *title, ct_text source) {
 }
 
 void ct_xml_close(Xml *xml) {
+    if (xml->removed)
+        xml->lib.xmlFreeNodeList(xml->removed);
     if (xml->document)
         xml->lib.xmlFreeDoc(xml->document);
-    xml->document = NULL;
+    *xml = (Xml){.run = xml->run};
 }
 
 const char *ct_xml_attribute(const xmlNode *element, const char *name) {
@@ -176,6 +178,34 @@ xmlNode *ct_xml_set(Xml *xml, xmlNode *element, xmlNs *space, const char *name, 
                                                                               : out_of_memory(xml);
 }
 
+xmlNs *ct_xml_declare(Xml *xml, xmlNode *element, const char *name, const char *prefix) {
+    for (xmlNs *space = element->nsDef; space; space = space->next)
+        if (prefix ? space->prefix && !strcmp((const char *)space->prefix, prefix) : !space->prefix)
+            return space;
+    if (!pay(xml, 1, strlen(name)))
+        return NULL;
+    xmlNs *space = xml->lib.xmlNewNs(element, (const xmlChar *)name, (const xmlChar *)prefix);
+    if (!space)
+        out_of_memory(xml);
+    return space;
+}
+
+bool ct_xml_move_rest(Xml *xml, xmlNode *parent, xmlNode *first) {
+    /* What moves may use a namespace that its old parent declares. */
+    for (const xmlNs *space = first->parent->nsDef; space; space = space->next)
+        if (!ct_xml_declare(xml, parent, space->href ? (const char *)space->href : "",
+                            (const char *)space->prefix))
+            return false;
+    for (xmlNode *node = first, *next; node && ct_spend(xml->run, 8); node = next) {
+        next = node->next;
+        if (node->type == XML_ELEMENT_NODE) {
+            xml->lib.xmlUnlinkNode(node);
+            xml->lib.xmlAddChild(parent, node);
+        }
+    }
+    return !ct_has_failed(xml->run);
+}
+
 static bool pay_for_text(Xml *xml, const xmlChar *text) {
     return pay(xml, 1, text ? strlen((const char *)text) : 0);
 }
@@ -205,5 +235,7 @@ xmlNode *ct_xml_copy(Xml *xml, xmlNode *parent, xmlNode *original) {
 
 void ct_xml_remove(Xml *xml, xmlNode *node) {
     xml->lib.xmlUnlinkNode(node);
-    xml->lib.xmlFreeNode(node);
+    /* A node that was moved out of it may still point to one of its namespaces. */
+    node->next = xml->removed;
+    xml->removed = node;
 }

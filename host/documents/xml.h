@@ -11,9 +11,9 @@
 // clang-format off
 #define XML_FUNCTIONS(X) \
     X(xmlAddChild) X(xmlAddNextSibling) X(xmlAddPrevSibling) X(xmlCtxtReadIO) X(xmlDocCopyNode) \
-    X(xmlDocGetRootElement) X(xmlFreeDoc) X(xmlFreeNode) X(xmlFreeParserCtxt) X(xmlInitParser) \
-    X(xmlNewDocRawNode) X(xmlNewNs) X(xmlNewNsProp) X(xmlNewParserCtxt) X(xmlRemoveProp) \
-    X(xmlSaveClose) X(xmlSaveDoc) X(xmlSaveToIO) X(xmlStopParser) X(xmlUnlinkNode)
+    X(xmlDocGetRootElement) X(xmlFreeDoc) X(xmlFreeNodeList) X(xmlFreeParserCtxt) X(xmlInitParser) \
+    X(xmlNewDocRawNode) X(xmlNewNs) X(xmlNewNsProp) X(xmlNewParserCtxt) X(xmlNodeSetContent) \
+    X(xmlRemoveProp) X(xmlSaveClose) X(xmlSaveDoc) X(xmlSaveToIO) X(xmlStopParser) X(xmlUnlinkNode)
 // clang-format on
 CT_LIBRARY(LibXml, ct_open_libxml, "libxml2.so.2", "libxml2", XML_FUNCTIONS)
 
@@ -22,7 +22,8 @@ typedef struct Xml {
     LibXml lib;
     xmlDoc *document;
     xmlNode *root;
-    uint64_t weight; /* about how much memory the tree takes */
+    xmlNode *removed; /* a chain of nodes to free with the tree */
+    uint64_t weight;  /* about how much memory the tree takes */
 } Xml;
 
 /* Parses UTF-8. `title` is for errors. Close `xml` whatever this gives. */
@@ -51,6 +52,10 @@ typedef enum Position {
 xmlNode *ct_xml_add(Xml *xml, Position position, xmlNode *anchor, const char *name, ct_text text);
 /* Gives an element a new attribute. `space` may be NULL. It returns the element. */
 xmlNode *ct_xml_set(Xml *xml, xmlNode *element, xmlNs *space, const char *name, const char *value);
+/* Declares a namespace on an element. A NULL prefix makes it the default. */
+xmlNs *ct_xml_declare(Xml *xml, xmlNode *element, const char *name, const char *prefix);
+/* Moves `first` and the elements after it to the end of `parent`. */
+bool ct_xml_move_rest(Xml *xml, xmlNode *parent, xmlNode *first);
 /* Adds a deep copy of `original` as the last child. */
 xmlNode *ct_xml_copy(Xml *xml, xmlNode *parent, xmlNode *original);
 void ct_xml_remove(Xml *xml, xmlNode *node);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <zip.h>
 
+#include "host/documents/office.h"
 #include "host/library.h"
 #include "host/process.h"
 
@@ -42,8 +43,7 @@ static bool refuse_damaged(const Archive *archive) {
 
 static bool refuse_size(const Archive *archive) {
     ct_run *run = archive->run;
-    const char *what =
-        ct_to_cstring(run, ct_format(run, "the unpacked size of %s passes", archive->name));
+    const char *what = ct_print_name(run, "the unpacked size of %s passes", archive->name);
     if (what)
         ct_fail_limit(run, what, ct_run_limits(run)->file, "file");
     return false;

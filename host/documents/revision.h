@@ -1,0 +1,28 @@
+/* Comments and replacements in a Word document.
+ *
+ * Each is placed in the text of the original, which is what the model read, so no edit can move or
+ * hide the place of another. All are made at once, when the copy is packed. */
+#ifndef CT_HOST_DOCUMENTS_REVISION_H
+#define CT_HOST_DOCUMENTS_REVISION_H
+
+#include "cantrip.h"
+
+typedef struct Edit {
+    ct_text text;       /* the comment, or what replaces the old text */
+    const char *author; /* of a comment; NULL for a replacement */
+    size_t start, end;  /* in the original's text */
+    const struct Edit *earlier;
+} Edit;
+
+/* It lasts as a value does. */
+typedef struct Original Original;
+
+/* NULL on failure. `name` is for errors. */
+const Original *ct_original_open(ct_run *run, const char *name, ct_text file);
+/* Places an edit at the first `location` in the text. A replacement passes over what an earlier one
+ * has taken. */
+bool ct_original_locate(ct_run *run, const Original *original, ct_text location, Edit *edit);
+/* A copy with `latest` and all earlier edits made. Its bytes are NULL on failure. */
+ct_text ct_original_revise(ct_run *run, const Original *original, const Edit *latest);
+
+#endif
