@@ -2,6 +2,7 @@
 #include "engine/engine.h"
 
 #include "runtime/command.h"
+#include "runtime/effects.h"
 
 typedef struct Request {
     const char *name;
@@ -26,8 +27,10 @@ static ct_value answer(ct_run *run, void *data) {
     ct_value result = request->error                 ? ct_cstring(run, request->error)
                       : is_undefined(request->value) ? ct_none()
                                                      : request->value;
-    return !run->failed && ct_answer_call(run, name, result, request->error) ? LITERAL("")
-                                                                             : failure();
+    /* A parallel run may answer the same call first. */
+    return ct_redo_at_commit(run, answer, data) && ct_answer_call(run, name, result, request->error)
+               ? LITERAL("")
+               : failure();
 }
 
 bool ct_hand_back(ct_run *run, const char *name, ct_value result, const char *error) {

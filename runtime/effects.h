@@ -26,6 +26,10 @@ Savepoint ct_savepoint(ct_run *run);
 /* It works on a run that has failed, too. */
 void ct_roll_back(ct_run *run, Savepoint savepoint);
 
+/* For a run whose changes depend on what it read: `work`, which is all that the run does, is done
+ * again under the store's lock, and those changes are the ones committed. It must be short. */
+bool ct_redo_at_commit(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *data);
+
 /* A deep copy that JSON can hold: no lazy objects, no marks, and only the `text` view. It lasts
  * until the run's next render. */
 ct_value ct_plain(ct_run *run, ct_value value);

@@ -201,6 +201,24 @@ static ct_value result_of(ct_run *run, const ct_text views[CT_DISPLAY + 1]) {
     return result;
 }
 
+bool ct_redo_at_commit(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *data) {
+    Effects *effects = ct_effects(run);
+    if (effects) {
+        effects->redo = work;
+        effects->redo_data = data;
+    }
+    return effects != NULL;
+}
+
+static void redo(ct_run *run, ct_transaction *transaction) {
+    Effects *effects = run->effects;
+    effects->changes.count = 0;
+    if (ct_draft_open(run, &effects->draft, transaction->state, transaction) &&
+        (!run->setup.input || ct_start_turn(run)))
+        effects->redo(run, effects->redo_data);
+    effects->draft.transaction = NULL;
+}
+
 /* Gives the first result, if a parallel run has taken the id. `work` is kept under `name`. */
 static ct_value commit(ct_run *run, const ct_text *views, ct_value work, ct_value name) {
     const Effects *effects = run->effects;
@@ -212,6 +230,8 @@ static ct_value commit(ct_run *run, const ct_text *views, ct_value work, ct_valu
     ct_value earlier =
         begin_writing(run, &writing) ? earlier_result(run, &writing.draft) : failure();
     if (is_undefined(earlier)) {
+        if (effects->redo)
+            redo(run, &writing.transaction);
         for (size_t i = 0; i < effects->changes.count; i++)
             write_change(run, &writing, effects->changes.items[i]);
         ct_value result_path[] = {RUNS_KEY, ct_cstring(run, run_id ? run_id : "")};

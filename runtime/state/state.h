@@ -31,6 +31,8 @@ typedef struct Effects {
     VECTOR(Staged) staged;
     Draft draft;                /* its root is undefined until the state is first used */
     ct_transaction transaction; /* the reading one; its store is NULL unless it is open */
+    ct_value (*redo)(ct_run *run, void *data);
+    void *redo_data;
     Slot *slots;
     uint64_t programs;
     bool is_retry; /* the run's id was committed before */
