@@ -34,6 +34,12 @@ bool ct_redo_at_commit(ct_run *run, ct_value (*work)(ct_run *run, void *data), v
  * until the run's next render. */
 ct_value ct_plain(ct_run *run, ct_value value);
 
+/* Gives a change's value for the state as it is at the commit. `value` is the one that it had. */
+typedef ct_value Rework(ct_run *run, ct_value state, ct_value value, ct_value data);
+/* Has the value of the `ct_change` just before worked out again at the commit, where it depends on
+ * what a parallel run may have changed. */
+bool ct_rework_at_commit(ct_run *run, Rework *rework, ct_value data);
+
 /* Adds a node to `next`, which holds only those that this run chose. */
 bool ct_choose_next(ct_run *run, ct_value node);
 /* Adds to the current node's outputs: `text`, or `history` if that is blank. If the run has chosen

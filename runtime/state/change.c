@@ -69,7 +69,30 @@ static bool exists(ct_run *run, const Draft *draft, ct_items path) {
     return !is_undefined(found) && !run->failed;
 }
 
+/* What stands for a change's value in the log, if that is to be worked out again. */
+typedef struct Reworked {
+    Rework *rework;
+    ct_value value, data;
+} Reworked;
+
+static const ct_class reworked_class = {.name = "change"};
+
+bool ct_rework_at_commit(ct_run *run, Rework *rework, ct_value data) {
+    Reworked *reworked = allocate(run, sizeof *reworked);
+    if (!reworked || run->failed)
+        return false;
+    ct_delta *change = &run->effects->changes.items[run->effects->changes.count - 1];
+    *reworked = (Reworked){rework, change->value, data};
+    change->value = ct_object(run, &reworked_class, reworked);
+    ct_keep(run);
+    return !run->failed;
+}
+
 bool ct_apply(ct_run *run, Draft *draft, ct_delta *change) {
+    const Reworked *late = ct_self(change->value, &reworked_class);
+    if (late)
+        change->value =
+            ct_plain(run, late->rework(run, ct_draft_state(run, draft), late->value, late->data));
     ct_value *path = allocate_array(run, change->path.count + 1, sizeof *path);
     if (!path || (change->operation == CT_REMOVE && !exists(run, draft, change->path)))
         return false;
