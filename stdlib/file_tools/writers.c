@@ -1,4 +1,5 @@
 /* The file tools that change files. */
+#include "runtime/effects.h"
 #include "runtime/text.h"
 #include "stdlib/file_tools/file_tools.h"
 
@@ -46,6 +47,45 @@ static const char *check_name(ct_value name) {
                                      : "a file's extension must be absent or one of: " EXTENSIONS;
 }
 
+/* ---- Editing text ---- */
+
+/* Without overlaps. An empty text is in an empty content once, and in any other nowhere. */
+static int64_t count_places(ct_run *run, ct_value content, ct_value text, const char **first) {
+    *first = content.as.bytes;
+    if (size_of(text) == 0)
+        return size_of(content) == 0;
+    int64_t count = 0;
+    for (const char *at = *first; spend(run, 4) && (at = ct_search(run, at, end_of(content), text));
+         at += size_of(text))
+        *first = count++ ? *first : at;
+    return count;
+}
+
+/* The content with its one `old_text` replaced; undefined unless `*count` is 1. */
+static ct_value replace_once(ct_run *run, ct_value content, ct_value old_text, ct_value new_text,
+                             int64_t *count) {
+    const char *at;
+    *count = run->failed ? 0 : count_places(run, content, old_text, &at);
+    if (*count != 1)
+        return ct_undefined();
+    ct_value parts[] = {substring(content, content.as.bytes, at), new_text,
+                        substring(content, at + size_of(old_text), end_of(content))};
+    return ct_concatenate(run, parts, COUNT_OF(parts));
+}
+
+/* Makes an edit, `[name, old text, new text]`, on what a parallel run has written meanwhile. If it
+ * no longer fits there, the content is as this run had it. */
+static ct_value edit_again(ct_run *run, ct_value state, ct_value content, ct_value edit) {
+    const ct_value *parts = ct_items_of(run, edit).values;
+    ct_value files = ct_get(run, state, "files");
+    if (is_undefined(files) || run->failed)
+        return content;
+    int64_t count;
+    ct_value latest = ct_file_field(run, ct_item(run, files, parts[0]), "content");
+    ct_value merged = replace_once(run, latest, parts[1], parts[2], &count);
+    return count == 1 ? merged : content;
+}
+
 /* ---- Versions and logs ---- */
 
 static ct_value signed_record(ct_run *run) {
@@ -64,23 +104,38 @@ static void add_log(ct_run *run, ct_value name, ct_value comment) {
     ct_change(run, CT_APPEND, entry, "files.*.logs", name);
 }
 
-static void add_version(ct_run *run, ct_value name, ct_value version, ct_value summary,
-                        ct_value content) {
-    ct_set(run, version, "summary", summary);
-    ct_set(run, version, "content", content);
-    ct_change(run, CT_APPEND, version, "files.*.versions", name);
+static ct_value version_of(ct_run *run, ct_value record, ct_value summary, ct_value content) {
+    ct_set(run, record, "summary", summary);
+    ct_set(run, record, "content", content);
+    return record;
 }
 
-/* `file` is the record so far. An undefined `summary` leaves the old one. */
-static void store(ct_run *run, ct_value name, ct_value file, ct_value summary, ct_value content) {
+/* The version takes the content that the file has by then. */
+static ct_value version_again(ct_run *run, ct_value state, ct_value version, ct_value name) {
+    ct_value file = ct_item(run, ct_get(run, state, "files"), name);
+    return version_of(run, ct_map_copy(run, version), ct_file_field(run, file, "summary"),
+                      ct_file_field(run, file, "content"));
+}
+
+/* `file` is the record so far. An undefined `summary` leaves the old one. `edit` is what made the
+ * content from the old one, or undefined. */
+static void store(ct_run *run, ct_value name, ct_value file, ct_value summary, ct_value content,
+                  ct_value edit) {
     ct_value old_summary = ct_file_field(run, file, "summary");
     if (!is_undefined(file) && ct_file_lacks_version(run, file))
-        add_version(run, name, ct_map(run), old_summary, ct_file_field(run, file, "content"));
-    if (!is_undefined(summary))
+        ct_change(run, CT_APPEND_UNIQUE,
+                  version_of(run, ct_map(run), old_summary, ct_file_field(run, file, "content")),
+                  "files.*.versions", name);
+    if (is_undefined(summary))
+        summary = old_summary;
+    else
         ct_change(run, CT_SET, summary = ct_as_content(run, summary), "files.*.summary", name);
-    ct_change(run, CT_SET, content, "files.*.content", name);
-    add_version(run, name, signed_record(run), is_undefined(summary) ? old_summary : summary,
-                content);
+    if (ct_change(run, CT_SET, content, "files.*.content", name) && !is_undefined(edit))
+        ct_rework_at_commit(run, edit_again, edit);
+    if (ct_change(run, CT_APPEND, version_of(run, signed_record(run), summary, content),
+                  "files.*.versions", name) &&
+        !is_undefined(edit))
+        ct_rework_at_commit(run, version_again, name);
 }
 
 static ct_value conclude(ct_run *run, ct_value name, ct_value log, const char *message) {
@@ -108,7 +163,7 @@ static ct_value create_file(ct_run *run, const ct_value *args) {
     if (!problem && !is_undefined(find_file(run, name)))
         problem = "the file exists; use update_file or rewrite_file to change it";
     if (!problem) {
-        store(run, name, ct_undefined(), summary, ct_as_content(run, content));
+        store(run, name, ct_undefined(), summary, ct_as_content(run, content), ct_undefined());
         add_log(run, name, log);
     }
     return ct_tool_result(run, !problem, problem ? problem : "the file was created", name);
@@ -119,32 +174,20 @@ static ct_value rewrite_file(ct_run *run, const ct_value *args) {
     const char *problem = find_existing(run, name, args[4], &file);
     if (problem)
         return ct_tool_result(run, false, problem, name);
-    store(run, name, file, summary, ct_as_content(run, content));
+    store(run, name, file, summary, ct_as_content(run, content), ct_undefined());
     return conclude(run, name, log, "the file was rewritten");
-}
-
-/* Without overlaps. An empty text is in an empty content once, and in any other nowhere. */
-static int64_t count_places(ct_run *run, ct_value content, ct_value text, const char **first) {
-    *first = content.as.bytes;
-    if (size_of(text) == 0)
-        return size_of(content) == 0;
-    int64_t count = 0;
-    for (const char *at = *first; spend(run, 4) && (at = ct_search(run, at, end_of(content), text));
-         at += size_of(text))
-        *first = count++ ? *first : at;
-    return count;
 }
 
 /* Gives undefined, or else the result that says why not. */
 static ct_value update_content(ct_run *run, ct_value name, ct_value file, ct_value old_text,
                                ct_value new_text) {
-    ct_value content = ct_file_field(run, file, "content");
-    const char *at;
-    int64_t count = run->failed ? 0 : count_places(run, content, old_text, &at);
+    int64_t count;
+    ct_value content =
+        replace_once(run, ct_file_field(run, file, "content"), old_text, new_text, &count);
     if (count == 1) {
-        ct_value parts[] = {substring(content, content.as.bytes, at), new_text,
-                            substring(content, at + size_of(old_text), end_of(content))};
-        store(run, name, file, ct_undefined(), ct_concatenate(run, parts, COUNT_OF(parts)));
+        ct_value edit[] = {name, old_text, new_text};
+        store(run, name, file, ct_undefined(), content,
+              ct_list_of(run, edit, COUNT_OF(edit), FLAVOR_TUPLE));
         return ct_undefined();
     }
     ct_value result = ct_tool_result(run, false,
