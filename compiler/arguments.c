@@ -81,11 +81,13 @@ void ct_compile_call(Compiler *compiler, const Node *node, CallSite site) {
     Opcode opcode = node->kind != NODE_CALL      ? OP_FILTER
                     : first->kind == NODE_MEMBER ? OP_METHOD
                                                  : OP_CALL;
-    if (opcode == OP_FILTER) {
+    if (node->kind == NODE_BUILTIN) {
+ callee = ct_link(compiler, LINK_BUILTIN, node->value, 0);
+ } else if (opcode == OP_FILTER) {
         subject = compile_subject(compiler, first, site.subject);
         callee = link_filter(compiler, node);
     } else if (opcode == OP_METHOD) {
-        subject = ct_compile_value(compiler, first->child[0]);
+        subject = ct_compile_owner(compiler, first->child[0]);
         callee = ct_link(compiler, LINK_METHOD, first->value, 0);
     } else {
         callee = ct_compile_value(compiler, first);

@@ -18,6 +18,8 @@ static Program *compile(Compiler *compiler) {
     ct_compile_statements(compiler, tree->child[0]);
     ct_scope_close(compiler);
     ct_end_unit(compiler, NULL, EMPTY_TEXT);
+    for (const Node *tag = tree->child[1]; tag; tag = tag->next)
+        ct_link(compiler, LINK_TEXT, tag->value, 0);
     ct_text section =
         run->failed ? (ct_text){0} : ct_assemble(compiler, tree->holds & HOLDS_INHERITANCE);
     return section.bytes ? ct_program_load(run, compiler->name, section, compiler->source) : NULL;

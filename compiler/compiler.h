@@ -5,7 +5,7 @@
 #ifndef CT_COMPILER_COMPILER_H
 #define CT_COMPILER_COMPILER_H
 
-#include "grammar/ast.h"
+#include "grammar/spell.h"
 #include "vm/program.h"
 
 /* A string that the template uses as a name or a literal. There is one for each spelling. */
@@ -233,10 +233,17 @@ bool ct_is_string_sum(const Node *node);
 /* Jumps to `label` if the node's truth is `wanted`. */
 void ct_compile_jump(Compiler *compiler, const Node *node, bool wanted, int32_t label);
 void ct_compile_print(Compiler *compiler, const Node *node);
+/* Prints a text and a value, which is escaped if autoescape is on. */
+void ct_emit_print(Compiler *compiler, int32_t text, int32_t value);
 
 /* ---- statement.c, loop.c, macro.c and inheritance.c ---- */
 
 void ct_compile_statements(Compiler *compiler, const Node *nodes);
+/* The same in a scope of their own, which `break` cannot leave. */
+void ct_compile_sealed(Compiler *compiler, const Node *owner, const Node *body);
+/* What is printed between these goes to the register instead. Pass the first's result on. */
+bool ct_begin_capture(Compiler *compiler, int32_t target);
+void ct_end_capture(Compiler *compiler, int32_t target, bool is_outermost);
 void ct_compile_assignment(Compiler *compiler, const Node *target, int32_t value);
 void ct_compile_for(Compiler *compiler, const Node *node);
 void ct_compile_loop_exit(Compiler *compiler, const Node *node);
@@ -246,5 +253,17 @@ void ct_compile_block(Compiler *compiler, const Node *node);
 void ct_compile_extends(Compiler *compiler, const Node *node);
 void ct_compile_include(Compiler *compiler, const Node *node);
 void ct_compile_import(Compiler *compiler, const Node *node);
+
+/* ---- agent.c ---- */
+
+void ct_compile_spell(Compiler *compiler, const Node *node);
+void ct_compile_message(Compiler *compiler, const Node *node);
+/* Prints `{{a|b}}` as a reference to nodes; false if it cannot be one. */
+bool ct_compile_joint(Compiler *compiler, const Node *node);
+/* What comes before a dot or a bracket, where `role`, `space` and `chat_room` are built in. */
+int32_t ct_compile_owner(Compiler *compiler, const Node *node);
+/* `role.X.output.NAME`, which is a variable of the node X. */
+bool ct_is_node_variable(const Compiler *compiler, const Node *node);
+void ct_compile_node_variable(Compiler *compiler, const Node *node, int32_t target);
 
 #endif

@@ -25,7 +25,7 @@ static void jump_on_equality(Compiler *compiler, const Node *left, const Node *r
     ct_value name;
     if (right->kind == NODE_CONSTANT && is_string(right->value) &&
         ct_is_plain_member(compiler, left, &name)) {
-        int32_t subject = ct_compile_value(compiler, left->child[0]),
+        int32_t subject = ct_compile_owner(compiler, left->child[0]),
                 key = ct_constant(compiler, name);
         compiler->place = left->place;
         EMIT(IF_MEMBER_IS, wanted | (left->kind == NODE_ITEM) << 1, subject, key,

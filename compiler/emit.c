@@ -112,7 +112,7 @@ int32_t ct_link(Compiler *compiler, LinkKind kind, ct_value name, unsigned flags
     Word *word = ct_word(compiler, name);
     if (!word->links[kind]) {
         Link link = ct_resolve_link(run->registry, kind, name, compiler->options->dialect);
-        bool exists = link.rows[0] || link.rows[1] || link.rows[2];
+        bool exists = kind < LINK_SPELL && linked_row(&link, kind);
         LinkRecord record = {(uint16_t)kind, exists ? LINK_NEEDED : 0, constant_of(compiler, word)};
         if (!PUSH(run, compiler->links, record))
             return 0;

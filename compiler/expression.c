@@ -45,7 +45,7 @@ static LoopField loop_field_of(Compiler *compiler, const Node *node) {
 bool ct_is_plain_member(Compiler *compiler, const Node *node, ct_value *name) {
     if (node->kind == NODE_ITEM && node->child[1]->kind == NODE_CONSTANT)
         *name = node->child[1]->value;
-    else if (node->kind == NODE_MEMBER && loop_field_of(compiler, node) == FIELD_COUNT)
+    else if (node->kind == NODE_MEMBER && loop_field_of(compiler, node) == FIELD_COUNT && !ct_is_node_variable(compiler, node))
         *name = node->value;
     else
         return false;
@@ -60,7 +60,11 @@ static void compile_part(Compiler *compiler, const Node *node, int32_t target) {
         EMIT(LOOP_FIELD, field, target);
         return;
     }
-    int32_t subject = ct_compile_value(compiler, node->child[0]);
+    if (ct_is_node_variable(compiler, node)) {
+        ct_compile_node_variable(compiler, node, target);
+        return;
+    }
+    int32_t subject = ct_compile_owner(compiler, node->child[0]);
     ct_value name;
     if (ct_is_plain_member(compiler, node, &name))
         EMIT(MEMBER, node->kind == NODE_ITEM, target, subject, ct_constant(compiler, name));

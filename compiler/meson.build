@@ -1,4 +1,5 @@
 core_sources += files(
+  'agent.c',
   'arguments.c',
   'compiler.c',
   'condition.c',

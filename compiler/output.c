@@ -1,19 +1,21 @@
 /* Expressions, for printing. Where it can, a value goes straight to the output. */
 #include "compiler/compiler.h"
 
+void ct_emit_print(Compiler *compiler, int32_t text, int32_t value) {
+    if (compiler->setting.escaping != ESCAPING_OFF) {
+        int32_t escaped = ct_new_registers(compiler, 1);
+        EMIT(CONVERT, compiler->setting.escaping == ESCAPING_ON ? CONVERT_ESCAPE : CONVERT_ESCAPE_IF_ON, escaped, value);
+        value = escaped;
+    }
+    EMIT(PRINT, 0, text, value);
+}
+
 static void print_operand(Compiler *compiler, const Node *node) {
     if (!compiler->optimizes)
         ct_flush_text(compiler);
     /* Nothing that an expression does can tell that the text before it comes late. */
-    int32_t text = ct_take_text(compiler), value = ct_compile_value(compiler, node);
-    if (compiler->setting.escaping != ESCAPING_OFF) {
-        int32_t escaped = ct_new_registers(compiler, 1);
-        EMIT(CONVERT,
-             compiler->setting.escaping == ESCAPING_ON ? CONVERT_ESCAPE : CONVERT_ESCAPE_IF_ON,
-             escaped, value);
-        value = escaped;
-    }
-    EMIT(PRINT, 0, text, value);
+    int32_t text = ct_take_text(compiler);
+    ct_emit_print(compiler, text, ct_compile_value(compiler, node));
 }
 
 static void print_choice(Compiler *compiler, const Node *node) {
@@ -53,7 +55,7 @@ static bool print_directly(Compiler *compiler, const Node *node) {
         int32_t text = ct_take_text(compiler);
         EMIT(PRINT_NAME, 0, text, ct_link(compiler, LINK_NAME, node->value, 0));
     } else if (ct_is_plain_member(compiler, node, &name)) {
-        int32_t text = ct_take_text(compiler), subject = ct_compile_value(compiler, node->child[0]);
+        int32_t text = ct_take_text(compiler), subject = ct_compile_owner(compiler, node->child[0]);
         EMIT(PRINT_MEMBER, node->kind == NODE_ITEM, text, subject, ct_constant(compiler, name));
     } else {
         return false;

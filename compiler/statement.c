@@ -12,8 +12,10 @@ static void compile_output(Compiler *compiler, const Node *node) {
         ct_emit_text(compiler, node->value);
     else if (node->kind == NODE_COMMAND)
         ct_compile_statements(compiler, node->child[0]);
-    else
-        for (const Node *value = node->child[0]; value; value = value->next)
+    else if (node->kind == NODE_SPELL)
+        ct_compile_spell(compiler, node);
+    for (const Node *value = node->kind == NODE_PRINT ? node->child[0] : NULL; value; value = value->next)
+        if (!ct_compile_joint(compiler, value))
             ct_compile_print(compiler, value);
     if (extended)
         ct_place_label(compiler, skip);
@@ -69,31 +71,41 @@ static void compile_set(Compiler *compiler, const Node *node) {
     ct_note_set(compiler, target->value, false);
 }
 
-/* Compiles a body in its own scope, and leaves its text, filtered, in `result`. */
-static void compile_capture(Compiler *compiler, const Node *node, const Node *body,
-                            const Node *filter, int32_t result) {
+bool ct_begin_capture(Compiler *compiler, int32_t target) {
     LoopSite *loop = compiler->unit->loop;
     bool is_outermost = loop && loop->capture < 0;
     if (is_outermost)
-        loop->capture = result;
+        loop->capture = target;
+    EMIT(POSITION, 0, target);
+    return is_outermost;
+}
+
+void ct_end_capture(Compiler *compiler, int32_t target, bool is_outermost) {
+    EMIT(CAPTURE, 0, target, target);
+    if (is_outermost)
+        compiler->unit->loop->capture = -1;
+}
+
+/* Compiles a body in its own scope, and leaves its text, filtered, in `result`. */
+static void compile_capture(Compiler *compiler, const Node *node, const Node *body,
+                            const Node *filter, int32_t result) {
     Scope scope;
     ct_scope_open(compiler, &scope, node);
     compiler->setting.is_captured |= node->kind == NODE_SET_BLOCK;
     ct_scope_scan(compiler, body);
     ct_scope_scan(compiler, filter);
     ct_scope_enter(compiler);
-    EMIT(POSITION, 0, result);
+    bool is_outermost = ct_begin_capture(compiler, result);
     ct_compile_statements(compiler, body);
     compiler->place = node->place;
-    EMIT(CAPTURE, 0, result, result);
+    ct_end_capture(compiler, result, is_outermost);
     if (filter && compiler->setting.escaping != ESCAPING_OFF)
         EMIT(CONVERT, compiler->setting.escaping == ESCAPING_ON ? CONVERT_SAFE : CONVERT_SAFE_IF_ON,
              result, result);
     if (filter)
         ct_compile_call(compiler, filter, (CallSite){result, result, NO_OPERAND});
     ct_scope_close(compiler);
-    if (is_outermost)
-        loop->capture = -1;
+    
 }
 
 static void compile_set_block(Compiler *compiler, const Node *node) {
@@ -146,16 +158,20 @@ static void compile_autoescape(Compiler *compiler, const Node *node) {
     EMIT(AUTOESCAPE, 0, saved, saved);
 }
 
-static void compile_generation(Compiler *compiler, const Node *node) {
+void ct_compile_sealed(Compiler *compiler, const Node *owner, const Node *body) {
     LoopSite *loop = compiler->unit->loop;
     bool was_sealed = loop && loop->is_sealed;
-    int32_t start = ct_new_registers(compiler, 1);
-    EMIT(POSITION, 0, start);
     if (loop)
         loop->is_sealed = true;
-    ct_compile_scoped(compiler, node, node->child[0]);
+    ct_compile_scoped(compiler, owner, body);
     if (loop)
         loop->is_sealed = was_sealed;
+}
+
+static void compile_generation(Compiler *compiler, const Node *node) {
+    int32_t start = ct_new_registers(compiler, 1);
+    EMIT(POSITION, 0, start);
+    ct_compile_sealed(compiler, node, node->child[0]);
     EMIT(MARK, 0, start, MARK_GENERATION);
 }
 
@@ -189,7 +205,8 @@ static void compile_statement(Compiler *compiler, const Node *node) {
     case NODE_GENERATION:
         compile_generation(compiler, node);
         break;
-    case NODE_MACRO:
+    case NODE_MESSAGE: ct_compile_message(compiler, node); break;
+case NODE_MACRO:
         ct_compile_macro(compiler, node);
         break;
     case NODE_CALL_BLOCK:

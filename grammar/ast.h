@@ -18,7 +18,8 @@ typedef enum NodeKind {
     NODE_CALL,        /* ; callee, arguments* */
     NODE_FILTER,      /* name; subject (NULL for the body of a block), arguments* */
     NODE_TEST,        /* name; subject, arguments* */
-    NODE_KEYWORD,     /* name; value? (an argument, a parameter, or a name to import) */
+    NODE_BUILTIN, /* the name of a function that no variable can hide; NULL, arguments* */
+NODE_KEYWORD,     /* name; value? (an argument, a parameter, or a name to import) */
     NODE_SPREAD,      /* ; value. `variant` is the number of stars */
     NODE_SIGN,        /* ; operand. `variant` is true for minus */
     NODE_OPERATOR,    /* ; left, right. `variant` is the Operator */
@@ -31,7 +32,7 @@ typedef enum NodeKind {
     NODE_RELATION,    /* ; operand. `variant` is the Comparison */
     NODE_CHOICE,      /* ; condition, if true, if false? */
 
-    NODE_TEXT,         /* text */
+    NODE_TEXT, /* text. `variant` is true if it is exact, so that no command is looked for */
     NODE_PRINT,        /* ; values* */
     NODE_COMMAND,      /* name; the statements that build and run it* */
     NODE_IF,           /* ; NODE_BRANCH* */
@@ -54,7 +55,13 @@ typedef enum NodeKind {
     NODE_DO,           /* ; value */
     NODE_BREAK,
     NODE_CONTINUE,
-    NODE_TEMPLATE, /* ; body* */
+    NODE_MESSAGE, /* ; role, body* */
+    NODE_TAG, /* `tag`; NODE_KEYWORD* each with a body*. Pairing turns it into text, or one of the next two */
+    NODE_SPELL, /* `tag`; attributes*, body*, rest*. `variant` is true if the body is exact */
+    NODE_FAULT, /* `tag`, which has the problem */
+    NODE_REQUEST, /* `request`: a command in a reply */
+    NODE_NOTICE, /* the message, in a reply */
+NODE_TEMPLATE, /* ; body*, a constant for each tag that is text for lack of a spell* */
 } NodeKind;
 
 /* The `variant` of a block, an include or an import. */
@@ -64,8 +71,7 @@ enum {
 };
 enum {
     WITH_CONTEXT = 1,
-    IGNORE_MISSING = 2
-};
+    IGNORE_MISSING = 2, NOTICE_MISSING = 4 };
 
 /* What occurs anywhere below a node, so that the compiler need not search for it. */
 enum {
@@ -74,6 +80,7 @@ enum {
     HOLDS_CLOSURE = 4,     /* code that may run after the scope around it has ended */
     HOLDS_INHERITANCE = 8, /* `block` or `extends` */
     HOLDS_CALL = 16,
+ HOLDS_WAIT = 32, /* a spell whose outcome is not known until the reply ends */
 };
 
 enum {
@@ -88,6 +95,8 @@ typedef struct Node {
     Place place;
     union {
         ct_value value;
+ struct Tag *tag;
+ struct Request *request;
         struct Node *last; /* of the operands, where there may be any number */
     };
     struct Node *child[MOST_CHILDREN];

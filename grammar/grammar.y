@@ -64,6 +64,7 @@ block(A) ::= COLON END_TAG body(B). { A = B; }
 // ---- Statements ----
 
 statement(A) ::= TEXT(T).                            { A = NAMED(TEXT, T, NULL, NULL); }
+statement(A) ::= EXACT_TEXT(T).                      { A = with_variant(NAMED(TEXT, T, NULL, NULL), true); }
 statement(A) ::= BEGIN_PRINT(T) values(V) END_PRINT. { A = NODE(PRINT, T, V); }
 statement(A) ::= TAG_PRINT(T) END_TAG.               { A = NODE(PRINT, T, NULL); }
 statement(A) ::= TAG_PRINT(T) items(I) END_TAG.      { A = NODE(PRINT, T, I.first); }
@@ -130,6 +131,20 @@ parameters(A) ::= parameter(P).                     { A = only(P); }
 parameters(A) ::= parameters(A) COMMA parameter(P). { A = appended(A, P); }
 parameter(A) ::= NAME(N).                           { A = NAMED(KEYWORD, N, NULL, NULL); }
 parameter(A) ::= keyword(A).
+
+// ---- The agent language. A spell's opening and closing tags are each one statement. ----
+
+statement(A) ::= REFERENCE(T). { A = ct_node_reference(parser, T); }
+statement(A) ::= TAG_MESSAGE(T) expression(R) block(B) TAG_ENDMESSAGE END_TAG. {
+    A = NODE(MESSAGE, T, R, B.first);
+}
+statement(A) ::= SPELL(T) attributes(L) END_SPELL. {
+    A = NODE(TAG, T, L.first);
+    A->tag = (Tag *)T.value.as.object;
+}
+%type attributes {Nodes}
+attributes(A) ::= .                                   { A = NO_NODES; }
+attributes(A) ::= attributes(A) ATTRIBUTE(N) body(B). { A = appended(A, NAMED(KEYWORD, N, B.first, NULL)); }
 
 // ---- Inheritance, includes and imports ----
 

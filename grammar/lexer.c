@@ -2,7 +2,7 @@
 #include "grammar/lexer.h"
 
 #include "grammar/grammar.h"
-#include "runtime/scan.h"
+
 #include "runtime/unicode.h"
 
 Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *options) {
@@ -13,28 +13,16 @@ Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *
                    .cursor = source.bytes,
                    .limit = source.bytes + source.length,
                    .counted = source.bytes,
-                   .place = {1, 1}};
+                   .place = {1, 1},
+                   .site = {.run = run, .text = source, .is_last = true, .dialect = options->dialect,
+                            .has_jinja = options->dialect != CT_DIALECT_SPELL && options->dialect != CT_DIALECT_GRAPH,
+                            .where = CT_IN_TEMPLATES | (options->stage == CT_OUTPUT ? CT_AT_OUTPUT : 0)}};
 }
 
 Place ct_lexer_place(Lexer *lexer, const char *at) {
-    const char *from = lexer->counted;
-    Place place = lexer->place;
-    if (at - from > 32) {
-        const char *newline = memrchr(from, '\n', (size_t)(at - from));
-        if (newline) {
-            place = (Place){
-                place.line + 1 + (uint32_t)ct_count_byte(from, (size_t)(newline - from), '\n'), 1};
-            from = newline + 1;
-        }
-        place.column += (uint32_t)ct_count_code_points(from, (size_t)(at - from));
-    } else {
-        for (; from < at; from++) {
-            place.line += *from == '\n';
-            place.column = *from == '\n' ? 1 : place.column + !is_continuation(*from);
-        }
-    }
+    lexer->place = ct_advance_place(lexer->place, lexer->counted, at);
     lexer->counted = at;
-    return lexer->place = place;
+    return lexer->place;
 }
 
 int ct_lexer_fail(Lexer *lexer, Place place) {
@@ -67,7 +55,7 @@ static bool ends_operand(int type) {
 }
 
 int ct_lex(Lexer *lexer, Token *token) {
-    int type = lexer->mode == IN_TEXT ? ct_lex_text(lexer, token) : ct_lex_tag(lexer, token);
+    int type = lexer->mode == IN_TEXT ? ct_lex_text(lexer, token) : lexer->mode == IN_SPELL ? ct_lex_attribute(lexer, token) : ct_lex_tag(lexer, token);
     bool continues_name =
         type == TOKEN_DOT || (!lexer->after_operand && (type == TOKEN_NAME || type == TOKEN_NOT));
     lexer->in_test_name = type == TOKEN_IS || (lexer->in_test_name && continues_name);

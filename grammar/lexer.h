@@ -2,7 +2,7 @@
 #ifndef CT_GRAMMAR_LEXER_H
 #define CT_GRAMMAR_LEXER_H
 
-#include "runtime/run.h"
+#include "grammar/spell.h"
 
 /* Lemon numbers the other tokens, in grammar.h. */
 enum {
@@ -18,8 +18,9 @@ typedef struct Token {
 typedef enum LexerMode {
     IN_TEXT,
     IN_EXPRESSION,
-    IN_STATEMENT
-} LexerMode;
+    IN_STATEMENT, IN_ANGLES, /* `<<…>>` */
+ IN_SPELL, /* between the attributes of a tag */
+ } LexerMode;
 
 typedef struct Lexer {
     ct_run *run;
@@ -28,13 +29,22 @@ typedef struct Lexer {
     ct_text source; /* with a NUL after it */
     const char *cursor, *limit;
     LexerMode mode;
-    Place opened;       /* where the current tag began */
+    Place opened; /* where the current tag began */
+ const char *tag_start;
     size_t brackets;    /* open in this tag */
     int previous;       /* the last token */
     bool after_operand; /* so a word such as `if` is an operator here, and not a name */
     bool in_test_name;
     const char *counted; /* the byte that `place` is the place of */
     Place place;
+
+    SpellSite site;
+    bool has_spells;
+    Tag found;  /* by the last search */
+    Tag *tag;   /* whose attribute this is in */
+    const Tag *code, *exact, *fence; /* the openers of such bodies that this is in */
+    VECTOR(const Binding *) unclosed; /* code spells with no closing tag from here on */
+    VECTOR(ct_value) unknown;         /* names that were left as text, for lack of a spell */
 } Lexer;
 
 Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *options);
@@ -54,5 +64,14 @@ int ct_lex_tag(Lexer *lexer, Token *token);
 void ct_lexer_close_tag(Lexer *lexer, char sign, bool is_block);
 /* The value of a string literal with Python's escapes, from the bytes between its quotes. */
 ct_value ct_unescape(Lexer *lexer, const char *start, const char *end);
+
+/* ---- agent_lexer.re ---- */
+
+/* The token that starts at `at` and ends at `*end`: TOKEN_TEXT if it is nothing of the dialect's. */
+int ct_match_addition(Lexer *lexer, const char *at, const char **end);
+/* The tag that was just found; its next attribute, or its end; the body of a code spell. */
+int ct_lex_spell(Lexer *lexer, Token *token);
+int ct_lex_attribute(Lexer *lexer, Token *token);
+int ct_lex_code(Lexer *lexer, Token *token);
 
 #endif

@@ -6,11 +6,16 @@ core_sources += files(
   'command_value.c',
   'lexer.c',
   'literal.c',
+  'markdown.c',
+  'pairing.c',
   'parser.c',
+  'reference.c',
+  'reply.c',
+  'spell_pass.c',
 )
 
 re2c = find_program('re2c')
-foreach lexer : ['command_lexer', 'tag_lexer', 'text_lexer']
+foreach lexer : ['agent_lexer', 'command_lexer', 'spell_lexer', 'tag_lexer', 'text_lexer']
   core_sources += custom_target(input: lexer + '.re', output: lexer + '.c', depend_files: 'common.re',
     command: [re2c, '-W', '-Wno-match-empty-string', '--no-version', '--no-generation-date',
               '-I', '@CURRENT_SOURCE_DIR@', '-o', '@OUTPUT@', '@INPUT@'])

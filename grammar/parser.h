@@ -53,6 +53,9 @@ Node *ct_check_arguments(Parser *parser, Node *arguments);
 
 /* Turns the commands in a template's text into NODE_COMMAND. */
 void ct_expand_commands(Parser *parser, Node *tree);
+Node *ct_node_reference(Parser *parser, Token reference);
+/* Turns the tags of a tree into spells, or back into text. */
+void ct_pair_spells(Parser *parser, Node *tree);
 
 /* Lexes the parser's next token. False at an error. */
 bool ct_parser_advance(Parser *parser);

@@ -17,7 +17,7 @@ static const char *end_of_name(const char *start, const char *at) {
 /* Jinja reserves no word: each is a keyword only where a name could not stand. */
 static bool is_keyword_here(const Lexer *lexer, int keyword) {
     if (lexer->after_operand && lexer->in_test_name)
-        return keyword == TOKEN_ELSE || keyword == TOKEN_AND || keyword == TOKEN_OR || keyword == TOKEN_IS;
+        return keyword == TOKEN_ELSE || keyword == TOKEN_AND || keyword == TOKEN_OR ;
     if (keyword == TOKEN_NOT)
         return lexer->previous != TOKEN_DOT && lexer->previous != TOKEN_PIPE;
     if ((keyword == TOKEN_WITH_CONTEXT || keyword == TOKEN_WITHOUT_CONTEXT) &&
@@ -90,6 +90,13 @@ static int real(Lexer *lexer, Token *token, const char *start) {
 static bool take_tag_end(Lexer *lexer) {
     const char *start = lexer->cursor;
     bool is_block = lexer->mode == IN_STATEMENT;
+    if (lexer->mode == IN_ANGLES) {
+        if (start[0] != '>' || start[1] != '>')
+            return false;
+        lexer->cursor += 2;
+        lexer->mode = IN_TEXT;
+        return true;
+    }
     const char *closer = start + (*start == '-' || (*start == '+' && is_block));
     if (closer[0] != (is_block ? '%' : '}') || closer[1] != '}' || (lexer->brackets && !is_block))
         return false;
@@ -166,7 +173,7 @@ static int lex_token(Lexer *lexer, Token *token) {
         }
         $ {
             return SYNTAX_ERROR(lexer, lexer->opened, "this tag is never closed; expected '%s'",
-                                lexer->mode == IN_STATEMENT ? "%}" : "}}");
+                                lexer->mode == IN_STATEMENT ? "%}" : lexer->mode == IN_ANGLES ? ">>" : "}}");
         }
     */
 }
@@ -176,7 +183,7 @@ int ct_lex_tag(Lexer *lexer, Token *token) {
     token->place = ct_lexer_place(lexer, start);
     int type = lexer->mode == IN_STATEMENT ? TOKEN_END_TAG : TOKEN_END_PRINT;
     if (take_tag_end(lexer)) {
-        token->value = type == TOKEN_END_TAG ? LITERAL("%}") : LITERAL("}}");
+        token->value = make_string(start + (*start == '-' || *start == '+'), 2, 0);
         return type;
     }
     type = lex_token(lexer, token);

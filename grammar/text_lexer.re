@@ -7,9 +7,9 @@
 
 /*!include:re2c "common.re" */
 
-typedef enum Opener { OPENS_NOTHING, OPENS_EXPRESSION, OPENS_STATEMENT, OPENS_COMMENT, OPENS_RAW } Opener;
+typedef enum Opening { OPENS_NOTHING, OPENS_EXPRESSION, OPENS_STATEMENT, OPENS_COMMENT, OPENS_RAW, OPENS_ANGLES, OPENS_REFERENCE, OPENS_SPELL } Opening;
 
-static Opener match_opener(const char *cursor, const char **end) {
+static Opening match_opener(const char *cursor, const char **end) {
     const char *marker;
     /*!re2c
         "{{" sign?                              { *end = cursor; return OPENS_EXPRESSION; }
@@ -69,7 +69,8 @@ static int lex_raw(Lexer *lexer, Token *token, const char *opener) {
         if (end) {
             lexer->cursor = end;
             ct_lexer_close_tag(lexer, end[-3], true);
-            return text_token(lexer, token, start, trim_before(lexer, start, at));
+            text_token(lexer, token, start, trim_before(lexer, start, at));
+            return TOKEN_EXACT_TEXT;
         }
     }
     return SYNTAX_ERROR(lexer, ct_lexer_place(lexer, opener), "this 'raw' is never closed; expected {%% endraw %%}");
@@ -81,7 +82,7 @@ typedef struct Statement {
     unsigned lacked_by; /* dialects */
 } Statement;
 
-enum { ONLY_CHAT = ~(1 << CT_DIALECT_CHAT) & 0xff };
+enum { ONLY_CHAT = ~(1 << CT_DIALECT_CHAT) & 0xff, ONLY_AGENT = ~(1 << CT_DIALECT_AGENT) & 0xff };
 
 /* The commonest come first. */
 static const Statement statements[] = {
@@ -96,6 +97,7 @@ static const Statement statements[] = {
     {"autoescape", TOKEN_TAG_AUTOESCAPE, 0}, {"endautoescape", TOKEN_TAG_ENDAUTOESCAPE, 0},
     {"print", TOKEN_TAG_PRINT, 0}, {"do", TOKEN_TAG_DO, 1 << CT_DIALECT_CHAT},
     {"generation", TOKEN_TAG_GENERATION, ONLY_CHAT}, {"endgeneration", TOKEN_TAG_ENDGENERATION, ONLY_CHAT},
+    {"message", TOKEN_TAG_MESSAGE, ONLY_AGENT}, {"endmessage", TOKEN_TAG_ENDMESSAGE, ONLY_AGENT},
 };
 
 static int refuse_statement(Lexer *lexer, const Token *name) {
@@ -128,36 +130,82 @@ static int lex_statement(Lexer *lexer, Token *token) {
     return refuse_statement(lexer, token);
 }
 
-/* Finds the next tag from the cursor, or the end of the source. */
-static const char *find_opener(const Lexer *lexer, Opener *opener, const char **end) {
-    for (const char *at = lexer->cursor; (at = memchr(at, '{', (size_t)(lexer->limit - at))); at++)
-        if ((*opener = match_opener(at, end)) != OPENS_NOTHING)
+/* The bytes that anything but text can start with. */
+static const char *triggers(const Lexer *lexer) {
+    if (!has_agent_names(lexer->options->dialect))
+        return "{";
+    return lexer->options->stage == CT_PROMPT ? "{<$\\[]-_" : lexer->fence ? "{<$\\[]-_\n" : "{<$\\[]-_`";
+}
+
+static Opening match_opening(Lexer *lexer, const char *at, const char *limit, const char **end) {
+    ct_dialect dialect = lexer->options->dialect;
+    int addition = TOKEN_TEXT;
+    *end = at + 1;
+    if (dialect != CT_DIALECT_JINJA && dialect != CT_DIALECT_CHAT)
+        addition = ct_match_addition(lexer, at, end);
+    if (*end > limit)
+        *end = at + 1;
+    else if (addition != TOKEN_TEXT)
+        return addition == TOKEN_SPELL ? OPENS_SPELL : addition == TOKEN_REFERENCE ? OPENS_REFERENCE : OPENS_ANGLES;
+    return lexer->site.has_jinja ? match_opener(at, end) : OPENS_NOTHING;
+}
+
+/* Finds the next tag from the cursor, or else `limit`. */
+static const char *find_opening(Lexer *lexer, const char *limit, Opening *opening, const char **end) {
+    const char *set = triggers(lexer);
+    for (const char *at = lexer->cursor; (at += ct_scan_any(at, (size_t)(limit - at), set)) < limit; at = *end)
+        if ((*opening = match_opening(lexer, at, limit, end)) != OPENS_NOTHING)
             return at;
-    return lexer->limit;
+    return limit;
+}
+
+static int lex_reference(Lexer *lexer, Token *token, const char *start) {
+    const char *end = lexer->cursor - 2;
+    start += 2;
+    if (lexer->site.has_jinja) {
+        start += *start == '-';
+        ct_lexer_close_tag(lexer, end[-1], false);
+        end -= end[-1] == '-';
+    }
+    token->value = make_string(start, (size_t)(end - start), 0);
+    return TOKEN_REFERENCE;
+}
+
+/* Inside a spell's attribute, the text ends where the value does. */
+static const char *end_of_text(const Lexer *lexer) {
+    return lexer->tag ? end_of(lexer->tag->attributes[lexer->tag->next_attribute - 1].value) : lexer->limit;
 }
 
 int ct_lex_text(Lexer *lexer, Token *token) {
-    for (;;) {
-        Opener opener = OPENS_NOTHING;
-        const char *start = lexer->cursor, *end = NULL, *tag = find_opener(lexer, &opener, &end);
-        const char *text_end = opener == OPENS_NOTHING ? tag : trim_before(lexer, start, tag);
+    if (lexer->code)
+        return ct_lex_code(lexer, token);
+    for (const char *limit = end_of_text(lexer); lexer->cursor <= limit;) {
+        Opening opening = OPENS_NOTHING;
+        const char *start = lexer->cursor, *end = NULL, *tag = find_opening(lexer, limit, &opening, &end);
+        bool trims = lexer->site.has_jinja && opening != OPENS_NOTHING && opening != OPENS_ANGLES && opening != OPENS_SPELL;
+        const char *text_end = trims ? trim_before(lexer, start, tag) : tag;
         lexer->cursor = tag;
         if (text_end > start)
             return text_token(lexer, token, start, text_end);
         token->place = lexer->opened = ct_lexer_place(lexer, tag);
-        token->value = make_string(tag, opener == OPENS_NOTHING ? 0 : 2, 0);
-        if (opener == OPENS_NOTHING)
-            return TOKEN_END;
+        token->value = make_string(tag, opening == OPENS_NOTHING ? 0 : 2, 0);
+        if (opening == OPENS_NOTHING)
+            return lexer->tag ? ct_lex_attribute(lexer, token) : TOKEN_END;
         lexer->cursor = end;
-        switch (opener) {
+        lexer->tag_start = tag;
+        switch (opening) {
         case OPENS_EXPRESSION:
-            lexer->mode = IN_EXPRESSION;
+        case OPENS_ANGLES:
+            lexer->mode = opening == OPENS_ANGLES ? IN_ANGLES : IN_EXPRESSION;
             return TOKEN_BEGIN_PRINT;
         case OPENS_STATEMENT: return lex_statement(lexer, token);
         case OPENS_RAW: return lex_raw(lexer, token, tag);
+        case OPENS_REFERENCE: return lex_reference(lexer, token, tag);
+        case OPENS_SPELL: return ct_lex_spell(lexer, token);
         default:
             if (!skip_comment(lexer, tag))
                 return TOKEN_ERROR;
         }
     }
+    return SYNTAX_ERROR(lexer, lexer->opened, "this must end inside the attribute that it starts in");
 }

@@ -42,6 +42,12 @@ CT_API ct_value ct_state_after(ct_run *run);
 /* Whether a value has the shape of a state. If not, the error names the key. */
 CT_API bool ct_check_state(ct_run *run, ct_value state);
 
+/* Turns the path of a `picture` event into the address that a chat API is given. */
+typedef ct_value ct_image_url(ct_run *run, ct_value path);
+/* The last render's `text` as OpenAI's list of messages, from its `{% message %}` blocks. Without
+ * `image_url`, a picture's address is its path. */
+CT_API ct_value ct_messages(ct_run *run, ct_image_url *image_url);
+
 /* ---- For intrinsics ---- */
 
 /* The state as a mapping, with this run's changes. It reads from a store only what is used, so its

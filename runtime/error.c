@@ -137,14 +137,20 @@ ct_value ct_fail_type(ct_run *run, const char *what, const char *expected, ct_va
     return ct_fail(run, "%s must be %s, not %s", what, expected, ct_type_name(found));
 }
 
-Place ct_place_of(ct_text source, size_t offset) {
-    Place place = {1, 1};
-    for (size_t i = 0; i < offset; i++) {
-        if (source.bytes[i] == '\n')
-            place = (Place){place.line + 1, 1};
-        else
-            place.column += !is_continuation(source.bytes[i]);
+Place ct_advance_place(Place place, const char *start, const char *end) {
+    /* From one token to the next is only a few bytes. */
+    for (; end - start <= 32 && start < end; start++) {
+        place.line += *start == '\n';
+        place.column = *start == '\n' ? 1 : place.column + !is_continuation(*start);
     }
+    if (start >= end)
+        return place;
+    const char *newline = memrchr(start, '\n', (size_t)(end - start));
+    if (newline) {
+        place = (Place){place.line + 1 + (uint32_t)ct_count_byte(start, (size_t)(newline - start), '\n'), 1};
+        start = newline + 1;
+    }
+    place.column += (uint32_t)ct_count_code_points(start, (size_t)(end - start));
     return place;
 }
 
@@ -207,7 +213,7 @@ void ct_error_place(ct_run *run, const char *name, ct_text source, Place place) 
 void ct_fail_in(ct_run *run, const char *name, ct_text file, size_t offset) {
     Place place = {0, 0};
     if (file.bytes)
-        place = ct_place_of(file, offset < file.length ? offset : file.length);
+        place = ct_advance_place((Place){1, 1}, file.bytes, file.bytes + (offset < file.length ? offset : file.length));
     ct_error_place(run, name, file, place);
 }
 

@@ -28,7 +28,9 @@ void ct_error_caller(ct_run *run, const char *name, Place place, const char *how
 void ct_error_conceal(ct_run *run);
 /* Adds to the message of the failure. */
 void ct_error_append(ct_run *run, const char *format, ...) CT_PRINTF(2);
-Place ct_place_of(ct_text source, size_t offset);
+/* The place of `end`, given that of `start`. */
+Place ct_advance_place(Place place, const char *start, const char *end);
+
 
 ct_value ct_fail_memory(ct_run *run);
 /* The error for using an undefined value. */

@@ -27,6 +27,7 @@ struct Binding {
     ct_value name;
     Object object;        /* the function as a value */
     const Binding *older; /* in the same bucket */
+ const Binding *older_pattern;
 };
 
 /* A row that only the compiler's own code calls. Data that names a filter cannot reach it. */
@@ -36,7 +37,8 @@ static inline bool is_hidden(const Binding *binding) {
 
 struct Registry {
     const Binding *buckets[REGISTRY_BUCKETS];
-    struct RegistryBlock *blocks;
+    const Binding *patterns; /* the spells with a `*` in their names */
+ struct RegistryBlock *blocks;
 };
 
 bool ct_registry_add(Registry *registry, const ct_allocator *allocator, const ct_intrinsic *rows,
@@ -69,11 +71,13 @@ ct_value ct_index_method(ct_run *run, ct_value method, ct_value key);
 ct_value ct_other_member(ct_run *run, ct_value list, ct_value name);
 bool ct_is_callable(ct_value value);
 
+ct_value ct_call_within_views(ct_run *run, const Binding *binding, const ct_value *args);
+
 /* Calls a row whose `args` are already one for each parameter. The result may be CT_WRITTEN. */
 ALWAYS_INLINE ct_value call_bound(ct_run *run, const Binding *binding, const ct_value *args) {
     run->callee = binding;
     run->fuel -= CALL_STEPS;
-    return binding->function(run, args);
+    return UNLIKELY(run->has_views) ? ct_call_within_views(run, binding, args) : binding->function(run, args);
 }
 /* Binds and calls. The result may be CT_WRITTEN. */
 ct_value ct_bind_and_call(ct_run *run, const Binding *binding, const ct_arguments *arguments);

@@ -9,6 +9,7 @@ core_sources += files(
   'json_write.c',
   'list.c',
   'map.c',
+  'messages.c',
   'number.c',
   'output.c',
   'print.c',
@@ -25,7 +26,9 @@ core_sources += files(
   'state/lookup.c',
   'state/plain.c',
   'state/shape.c',
+  'spell.c',
   'text.c',
   'unicode.c',
   'value.c',
+  'views.c',
 )

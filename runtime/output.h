@@ -18,7 +18,9 @@ enum {
     MARK_VIEWS = MARK_NOT_TEXT | MARK_NOT_HISTORY | MARK_NOT_DISPLAY,
     MARK_TEMPLATE = 1 << 3, /* the template's own text; all else is data */
     MARK_GENERATION = 1 << 4,
-    MARK_LINE_SHIFT = 5,
+    MARK_NUMBER_SHIFT = 5, /* above it: the line while tracing, or else the message */
+ /* A number has no bytes to mark. One made from marked text has those views as its flags. */
+ IMMEDIATE_VIEWS_SHIFT = 8,
 
     /* Bytes past the buffer's end that may be written, for whole-block copies and the NUL. */
     OUTPUT_SLACK = 64,

@@ -31,6 +31,15 @@ typedef struct Deferred {
     void *resource;
 } Deferred;
 
+typedef struct Message {
+    ct_value role;
+    size_t first_event, end_event; /* those that it gave */
+    bool has_ended;
+} Message;
+
+/* A growing array in the arena, for scratch work. Start it as `{0}`. */
+#define VECTOR(Type) struct { Type *items; size_t count, capacity; }
+
 enum {
     HINT_COUNT = 256,
     BOOKMARK_COUNT = 4
@@ -62,7 +71,10 @@ struct ct_run {
     const Place *place;        /* of the spell, command or call that is running, for notices */
     bool has_views;            /* some text is missing from some view */
     bool has_secrets;          /* an encrypted template has run, so a notice could quote it */
-    uint8_t hints[HINT_COUNT]; /* for each key tag, the entry where it was last found */
+    
+    VECTOR(Message) messages;
+ ct_value noticed; /* the places where an undefined value was printed */
+uint8_t hints[HINT_COUNT]; /* for each key tag, the entry where it was last found */
     Bookmark bookmarks[BOOKMARK_COUNT];
     unsigned bookmarks_made;
 
@@ -111,6 +123,14 @@ static inline bool settle(ct_run *run) {
     return succeeded;
 }
 
+/* Whether the run may go on after its failure, without whatever failed. */
+static inline bool is_recoverable(const ct_run *run) {
+    return run->failure.error.kind != CT_ERROR_MEMORY && run->failure.error.kind != CT_ERROR_CANCELLED;
+}
+
+/* The dialects that have `sys`, `role` and spells. */
+static inline bool has_agent_names(ct_dialect dialect) { return dialect == CT_DIALECT_AGENT || dialect == CT_DIALECT_SPELL; }
+
 /* ---- Memory ---- */
 
 /* How many more bytes the limit on memory allows. */
@@ -132,13 +152,7 @@ static inline void *allocate_array(ct_run *run, size_t count, size_t size) {
     return allocate(run, __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total);
 }
 
-/* A growing array in the arena, for scratch work. Start it as `{0}`. */
-#define VECTOR(Type)            \
-    struct {                    \
-        Type *items;            \
-        size_t count, capacity; \
-    }
-/* Makes room for one more item, which `PUSH` adds. False on failure. */
+/* Makes room in a VECTOR for one more item, which `PUSH` adds. False on failure. */
 #define RESERVE(run, vector)                                  \
     ((vector).count < (vector).capacity ||                    \
      ct_vector_grow(run, &(vector).items, &(vector).capacity, \

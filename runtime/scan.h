@@ -10,7 +10,7 @@
 size_t ct_scan_ascii(const char *bytes, size_t size);
 /* The start of an invalid or unfinished UTF-8 sequence. */
 size_t ct_scan_utf8(const char *bytes, size_t size);
-/* One of the bytes of `set`, which is a C string of at most 8. */
+/* One of the bytes of `set`, which is a C string. */
 size_t ct_scan_any(const char *bytes, size_t size, const char *set);
 
 enum {

@@ -24,7 +24,7 @@ ct_value ct_look_up(ct_run *run, const Context *context, const Link *link) {
     ct_value found = look_in_data(run, context->data, link->name);
     if (!is_undefined(found))
         return found;
-    return link->rows[0] ? ct_global_value(run, link->rows[0]) : make_undefined(link->name, 0);
+    return look_further(run, link);
 }
 
 bool ct_export(ct_run *run, const Context *context, ct_value name, ct_value value, bool hidden) {
@@ -190,8 +190,11 @@ ct_value ct_import(ct_run *run, const Frame *frame, const Instruction *import) {
 bool ct_include(ct_run *run, const Frame *frame, const Instruction *include) {
     const Program *program = select_template(run, operand_of(frame, include->a));
     if (!program) {
-        if ((include->mode & LOAD_IF_PRESENT) && is_not_found(run))
+        if ((include->mode & (LOAD_IF_PRESENT | LOAD_OR_NOTICE)) && is_not_found(run))
             ct_recover(run);
+        run->place = place_of(frame->program, include);
+        if (!run->failed && (include->mode & LOAD_OR_NOTICE))
+            ct_missing(run, "%s", run->failure.message);
         return !run->failed;
     }
     if (!(include->mode & LOAD_WITH_CONTEXT))

@@ -85,6 +85,14 @@ static inline ct_value written_text(const ct_run *run) {
 
 /* ---- context.c ---- */
 
+/* What a name means that no variable has. */
+ALWAYS_INLINE ct_value look_further(ct_run *run, const Link *link) {
+    if (link->rows[0])
+        return ct_global_value(run, link->rows[0]);
+    if (link->rows[1] && (run->effects || run->setup.store || !is_undefined(run->setup.state)))
+        return ct_invoke(run, link->rows[1], &(ct_arguments){.values = &link->name, .count = 1});
+    return make_undefined(link->name, 0);
+}
 /* A variable of the context, or else the link's global, or else undefined. */
 ct_value ct_look_up(ct_run *run, const Context *context, const Link *link);
 bool ct_export(ct_run *run, const Context *context, ct_value name, ct_value value, bool hidden);

@@ -1,4 +1,5 @@
 /* The interpreter. Each instruction does its commonest case here, and leaves the rest to a call. */
+#include "runtime/messages.h"
 #include "runtime/number.h"
 #include "runtime/print.h"
 #include "vm/loop.h"
@@ -33,7 +34,7 @@ ALWAYS_INLINE ct_value variable(ct_run *run, const Context *context, const Link 
     const ct_entry *entry = map_find_name(run, context->only, link->name);
     if (LIKELY(entry != NULL))
         return entry->value;
-    return link->rows[0] ? ct_global_value(run, link->rows[0]) : make_undefined(link->name, 0);
+    return look_further(run, link);
 }
 
 ALWAYS_INLINE bool truth_of(ct_run *run, ct_value value) {
@@ -67,11 +68,10 @@ ALWAYS_INLINE bool print_text(ct_run *run, const ct_value *text) {
     return true;
 }
 
-ALWAYS_INLINE bool print_value(ct_run *run, ct_value value) {
+ALWAYS_INLINE bool print_value(ct_run *run, const Frame *frame, const Instruction *at, ct_value value) {
     if (LIKELY(is_string(value)))
         return write_string(run, value);
-    return is_type(value, CT_INTEGER) ? write_integer(run, value.as.integer)
-                                      : ct_write_value(run, value);
+    return value.head == CT_INTEGER ? write_integer(run, value.as.integer) : ct_print(run, frame, at, value);
 }
 
 /* Strings that are added only to be printed need no sum of their own. */
@@ -95,7 +95,7 @@ ALWAYS_INLINE bool print_sum(ct_run *run, const Frame *frame, const ct_value *co
 ALWAYS_INLINE ct_value call_row(ct_run *run, const Frame *frame, const Instruction *call,
                                 const Binding *row) {
     const OperandList *list = operand_list(frame->program, call->c);
-    if (UNLIKELY(!row || list->named || (call->mode & CALL_SPREAD) || list->count < row->required ||
+    if (UNLIKELY(!row || row->row->kind == CT_FUNCTION || list->named || (call->mode & CALL_SPREAD) || list->count < row->required ||
                  list->count > row->count || row->takes_rest || row->takes_keywords))
         return ct_perform_call(run, frame, call);
     ct_value args[MOST_PARAMETERS];
@@ -250,7 +250,7 @@ bool ct_execute(ct_run *run, Frame *frame) {
     CASE(SUM)
     { GIVE(ct_sum(run, frame, LIST(b))); }
     CASE(CONCATENATE)
-    { GIVE(ct_join_operands(run, frame, LIST(b), at->mode)); }
+    { GIVE(ct_join_operands(run, frame, at)); }
     CASE(SIGN)
     { GIVE(ct_apply_sign(run, VALUE(b), at->mode)); }
     CASE(NOT)
@@ -282,15 +282,15 @@ bool ct_execute(ct_run *run, Frame *frame) {
             call_row(run, frame, at, plain_method(LINK(b), operand_of(frame, LIST(c)->values[0])));
         goto called;
     }
-    CASE(CALL)
-    {
+    CASE(SPELL)
+ CASE(CALL) {
         call_position = output_size(run);
         result = ct_perform_call(run, frame, at);
     called:
         CHECK(!run->failed);
         if (!(at->mode & CALL_PRINT))
             GIVE(finish_call(run, call_position, result));
-        CHECK(is_type(result, CT_WRITTEN) || print_value(run, result));
+        CHECK(is_type(result, CT_WRITTEN) || print_value(run, frame, at, result));
         NEXT();
     }
     CASE(CLOSURE)
@@ -342,19 +342,19 @@ bool ct_execute(ct_run *run, Frame *frame) {
     }
     CASE(PRINT)
     {
-        CHECK(print_text(run, &TEXT(a)) && print_value(run, VALUE(b)));
+        CHECK(print_text(run, &TEXT(a)) && print_value(run, frame, at, VALUE(b)));
         NEXT();
     }
     CASE(PRINT_NAME)
     {
         CHECK(print_text(run, &TEXT(a)) &&
-              print_value(run, variable(run, frame->context, LINK(b))));
+              print_value(run, frame, at, variable(run, frame->context, LINK(b))));
         NEXT();
     }
     CASE(PRINT_MEMBER)
     {
         CHECK(print_text(run, &TEXT(a)) &&
-              print_value(run, member_of(run, VALUE(b), TEXT(c), at->mode)));
+              print_value(run, frame, at, member_of(run, VALUE(b), TEXT(c), at->mode)));
         NEXT();
     }
     CASE(PRINT_SUM)
@@ -379,7 +379,12 @@ bool ct_execute(ct_run *run, Frame *frame) {
             CHECK(ct_output_mark(run, (size_t)VALUE(a).as.integer, (Mark)at->b));
         NEXT();
     }
-    CASE(CONVERT)
+    CASE(MESSAGE) { GIVE(ct_begin_message(run, VALUE(b))); }
+    CASE(END_MESSAGE) {
+        CHECK(ct_check_position(run, VALUE(b), entry_position) && ct_end_message(run, VALUE(a), (size_t)VALUE(b).as.integer));
+        NEXT();
+    }
+CASE(CONVERT)
     { GIVE(ct_convert(run, VALUE(b), at->mode)); }
     CASE(AUTOESCAPE)
     {

@@ -12,7 +12,8 @@ typedef enum OperandKind {
     OPERAND_VALUE,  /* a register; or, if negative, a constant */
     OPERAND_TEXT,   /* a string constant */
     OPERAND_LIST,   /* the offset of an OperandList */
-    OPERAND_FILTER, /* a link to a filter or a test */
+    OPERAND_FILTER, /* a link to a filter, a test or a built-in function */
+ OPERAND_SPELL, /* a link to a spell */
     OPERAND_METHOD, /* a link to the methods of one name */
     OPERAND_NAME,   /* a link to a variable of the context, and the global that it hides */
     OPERAND_CODE,   /* a function */
@@ -73,12 +74,15 @@ typedef enum OperandKind {
     X(LOOP_FIELD,   TARGET, NONE,   NONE,  NONE, FIELD_COUNT) /* of the innermost loop */ \
     X(SIFT,         TARGET, VALUE,  CODE,  NONE, 1) /* the items of b that pass c, lazily */ \
     X(EXPORT,       TEXT,   VALUE,  NONE,  NONE, 2) /* mode 1: for blocks, but not importers */ \
-    X(INCLUDE,      VALUE,  LIST,   NONE,  NONE, 4) /* b has the local variables, by name */ \
+    X(INCLUDE,      VALUE,  LIST,   NONE,  NONE, 8) /* b has the local variables, by name */ \
     X(IMPORT,       TARGET, VALUE,  LIST,  NONE, 2) \
     X(EXTENDS,      VALUE,  NONE,   NONE,  NONE, 1) \
     X(BLOCK,        CODE,   LIST,   NONE,  NONE, 2) /* mode 1: required */ \
     X(SELF,         TARGET, NONE,   NONE,  NONE, 1) \
-    X(SUPER,        TARGET, TEXT,   NONE,  NONE, 1)
+    X(SUPER,        TARGET, TEXT,   NONE,  NONE, 1) \
+    X(SPELL,        TARGET, SPELL,  LIST,  NONE, 2) /* mode 1 prints the result */ \
+    X(MESSAGE,      TARGET, VALUE,  NONE,  NONE, 1) /* a = a new message, with the role b */ \
+    X(END_MESSAGE,  VALUE,  VALUE,  NONE,  NONE, 1) /* gives it what came after position b */
 // clang-format on
 
 typedef enum Opcode {
@@ -97,8 +101,7 @@ enum {
 /* The modes of INCLUDE and IMPORT, as bits. */
 enum {
     LOAD_WITH_CONTEXT = 1,
-    LOAD_IF_PRESENT = 2
-};
+    LOAD_IF_PRESENT = 2, LOAD_OR_NOTICE = 4 };
 
 typedef enum Conversion {
     CONVERT_ESCAPE,

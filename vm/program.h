@@ -89,9 +89,14 @@ typedef struct Function {
 typedef enum LinkKind {
     LINK_FILTER,
     LINK_TEST,
-    LINK_NAME,
+    LINK_BUILTIN, /* a function that no variable can hide */
+    LINK_NAME,    /* a variable; or else a global; or else a node */
+    LINK_ROOT,    /* `role` and the like before a dot: a variable, or else the global `role.` */
+    LINK_DATA,    /* a variable, and nothing else */
     LINK_METHOD,
-    LINK_KINDS
+    LINK_SPELL,   /* by its name as written; the flags are its signature */
+    LINK_TEXT,    /* a tag that was left as text, and so must not be a spell */
+    LINK_KINDS,
 } LinkKind;
 
 /* What the compiler assumed of an intrinsic. Linking refuses a host that disagrees. */
@@ -111,9 +116,15 @@ enum {
 
 typedef struct Link {
     ct_value name;
-    /* One row, or NULL. For a method: those of strings, lists and mappings. */
+    /* One row, or NULL. For a method: those of strings, lists and mappings. For a name, the second
+ * is the row that finds a node. */
     const Binding *rows[METHOD_KINDS];
 } Link;
+
+/* The row that shows that the host has what a link names; NULL if it has not. */
+static inline const Binding *linked_row(const Link *link, LinkKind kind) {
+    return kind != LINK_METHOD || link->rows[0] ? link->rows[0] : link->rows[1] ? link->rows[1] : link->rows[2];
+}
 
 /* Zeros after the text, so that a short string can be copied as a whole block. */
 enum {
@@ -146,6 +157,10 @@ extern const uint8_t ct_part_sizes[PART_COUNT];
 
 static inline const OperandList *operand_list(const Program *program, int64_t offset) {
     return (const OperandList *)(program->operands + offset);
+}
+
+static inline const Place *place_of(const Program *program, const Instruction *instruction) {
+    return &program->places[instruction - program->code];
 }
 
 /* Copies, verifies and links a section; NULL on failure. `ct_template_release` frees it. */

@@ -66,11 +66,12 @@ static inline bool check_operand(Verifier *verifier, int32_t loop, OperandKind k
     case OPERAND_LIST:
         return is_list(verifier, operand, false);
     case OPERAND_FILTER:
-        return is_link(verifier, operand, LINK_FILTER, LINK_TEST);
+        return is_link(verifier, operand, LINK_FILTER, LINK_BUILTIN);
+ case OPERAND_SPELL: return is_link(verifier, operand, LINK_SPELL, LINK_SPELL);
     case OPERAND_METHOD:
         return is_link(verifier, operand, LINK_METHOD, LINK_METHOD);
     case OPERAND_NAME:
-        return is_link(verifier, operand, LINK_NAME, LINK_NAME);
+        return is_link(verifier, operand, LINK_NAME, LINK_DATA);
     case OPERAND_CODE:
         return (uint32_t)operand < verifier->program->header.counts[PART_FUNCTIONS];
     default:
@@ -120,7 +121,7 @@ static inline bool check_rule(const Verifier *verifier, int32_t loop, const Inst
     case OP_METHOD:
     case OP_CALL:
         return operand_list(program, at->c)->count >=
-               (at->opcode != OP_CALL) + (at->mode & CALL_SPREAD ? 2 : 0);
+               (at->opcode == OP_METHOD) + (at->mode & CALL_SPREAD ? 2 : 0);
     case OP_CLOSURE:
         return is_child(verifier, at->b, false);
     case OP_SIFT:

@@ -1,0 +1,159 @@
+#include "engine/perform.h"
+
+#include "runtime/command.h"
+#include "runtime/effects.h"
+
+enum { MOST_REPORTS = 100 };
+
+/* The views of a command that ran, and of anything that failed. */
+enum { ONLY_HISTORY = MARK_NOT_TEXT | MARK_NOT_DISPLAY, FAILED_TEXT = MARK_NOT_DISPLAY };
+
+static void write_node(Performance *performance, const Node *node);
+
+void ct_add_segment(Performance *performance, ct_value text, Mark missing) {
+    if (is_string(text) && size_of(text))
+        (void)PUSH(performance->run, performance->segments, (Segment){ct_text_of(text), missing});
+}
+
+ct_value ct_join_segments(const Performance *performance, ct_view view) {
+    const Segment *segments = performance->segments.items;
+    size_t size = 0;
+    for (size_t i = 0; i < performance->segments.count; i++)
+        size += segments[i].missing & 1U << view ? 0 : segments[i].text.length;
+    char *bytes = allocate(performance->run, size + 1), *end = bytes;
+    if (!bytes)
+        return failure();
+    for (size_t i = 0; i < performance->segments.count; i++)
+        if (!(segments[i].missing & 1U << view))
+            end = mempcpy(end, segments[i].text.bytes, segments[i].text.length);
+    *end = '\0';
+    return make_string(bytes, size, 0);
+}
+
+/* Turns the run's failure into an event, and undoes what led to it. */
+static void report(Performance *performance, const Node *node, Savepoint savepoint) {
+    ct_run *run = performance->run;
+    if (!is_recoverable(run))
+        return;
+    /* One construct's excess must not fail all that follow, but many must still end. */
+    if (run->steps > run->limits.steps && performance->overruns++ < 2)
+        run->steps = run->limits.steps / 2;
+    ct_roll_back(run, savepoint);
+    ct_recover(run);
+    if (performance->errors++ < MOST_REPORTS)
+        ct_event(run, "error", "message", ct_cstring(run, run->failure.message), "line", ct_integer(node->place.line),
+                 "column", ct_integer(node->place.column), NULL);
+}
+
+/* Gives the views that its text is then missing from. */
+static Mark run_request(Performance *performance, const Node *node) {
+    ct_run *run = performance->run;
+    const Request *request = node->request;
+    Savepoint savepoint = ct_savepoint(run);
+    run->place = &node->place;
+    if (request->problem)
+        ct_fail(run, "%s", request->problem);
+    /* No command is shown, whatever comes of it, so a rehearsal need not run any. */
+    else if (performance->is_rehearsal || ct_run_command(run, request->name, request->args, false) != OUTCOME_FAILED)
+        return ONLY_HISTORY;
+    report(performance, node, savepoint);
+    return FAILED_TEXT;
+}
+
+static ct_value text_of_nodes(Performance *performance, const Node *nodes) {
+    ct_run *run = performance->run;
+    if (nodes && nodes->kind == NODE_TEXT && !nodes->next)
+        return nodes->value;
+    size_t start = output_size(run);
+    for (const Node *node = nodes; node && !run->failed; node = node->next)
+        write_node(performance, node);
+    return ct_capture(run, start, 0);
+}
+
+static ct_value source_of(const Performance *performance, const Tag *tag) {
+    return make_string(performance->lexer->site.text.bytes + tag->start, tag->end - tag->start, 0);
+}
+
+static bool cast(Performance *performance, const Node *node) {
+    ct_run *run = performance->run;
+    const Tag *tag = node->tag;
+    ct_value names[MOST_ATTRIBUTES + 4], values[MOST_ATTRIBUTES + 4];
+    size_t count = 0;
+    if (!ct_may_cast(run, tag->spell, tag->key))
+        return false;
+    for (; count < tag->attribute_count; count++) {
+        names[count] = tag->attributes[count].name;
+        values[count] = tag->attributes[count].value;
+    }
+    const ct_entry special[] = {
+        {LITERAL("key"), tag->key},
+        {LITERAL("body"), has_body(tag) ? text_of_nodes(performance, node->child[1]) : ct_undefined()},
+        {LITERAL("rest"), node->child[2] ? node->child[2]->value : ct_undefined()},
+        {LITERAL("source"), takes(tag->spell, "source") ? source_of(performance, tag) : ct_undefined()},
+    };
+    for (size_t i = 0; i < COUNT_OF(special); i++) {
+        names[count] = special[i].key;
+        values[count] = special[i].value;
+        count += !is_undefined(special[i].value);
+    }
+    run->place = &node->place;
+    ct_value result = run->failed ? failure() : ct_cast(run, tag->spell, &(ct_arguments){values, 0, names, count});
+    return (is_type(result, CT_WRITTEN) || ct_write_value(run, result)) && !run->failed;
+}
+
+static void write_marked(ct_run *run, ct_value text, Mark missing) {
+    size_t start = output_size(run);
+    if (write_string(run, text))
+        ct_output_mark(run, start, missing);
+}
+
+/* Writes a spell's result, or else reports it and gives false. */
+static bool run_spell(Performance *performance, const Node *node) {
+    ct_run *run = performance->run;
+    const Tag *tag = node->tag;
+    Savepoint savepoint = ct_savepoint(run);
+    size_t start = output_size(run);
+    if (node->kind == NODE_FAULT)
+        ct_fail(run, "<%.*s> %s", STRING_ARGS(tag->name), tag->problem);
+    else if ((performance->is_rehearsal && takes(tag->spell, "rest")) || cast(performance, node))
+        return true;
+    output_truncate(run, start);
+    report(performance, node, savepoint);
+    return false;
+}
+
+static void add_notice(Performance *performance, const Node *node) {
+    performance->run->place = &node->place;
+    if (performance->notices++ < MOST_REPORTS)
+        ct_notice(performance->run, "%.*s", STRING_ARGS(node->value));
+}
+
+static void write_node(Performance *performance, const Node *node) {
+    ct_run *run = performance->run;
+    if (node->kind == NODE_TEXT)
+        write_string(run, node->value);
+    else if (node->kind == NODE_NOTICE)
+        add_notice(performance, node);
+    else if (node->kind == NODE_REQUEST)
+        write_marked(run, node->request->spelling, run_request(performance, node));
+    else if (!run_spell(performance, node))
+        write_marked(run, source_of(performance, node->tag), FAILED_TEXT);
+}
+
+void ct_perform(Performance *performance, const Node *node) {
+    ct_run *run = performance->run;
+    size_t start = output_size(run);
+    if (node->kind == NODE_TEXT) {
+        ct_add_segment(performance, node->value, 0);
+    } else if (node->kind == NODE_NOTICE) {
+        add_notice(performance, node);
+    } else if (node->kind == NODE_REQUEST) {
+        ct_add_segment(performance, node->request->spelling, run_request(performance, node));
+    } else if (!run_spell(performance, node)) {
+        ct_add_segment(performance, source_of(performance, node->tag), FAILED_TEXT);
+    } else {
+        ct_value result = ct_capture(run, start, 0);
+        for (int view = CT_TEXT; view <= CT_DISPLAY && !run->failed; view++)
+            ct_add_segment(performance, ct_view_of(run, result, (ct_view)view), MARK_VIEWS & ~(1U << view));
+    }
+}

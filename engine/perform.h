@@ -1,0 +1,29 @@
+/* Runs the nodes of a reply. A reply has no expressions, so there is nothing to compile: its
+ * spells and commands go straight to the rows that a template's bytecode calls. */
+#ifndef CT_ENGINE_PERFORM_H
+#define CT_ENGINE_PERFORM_H
+
+#include "grammar/reply.h"
+
+/* Text, and the views that it is missing from. Plain text is never given marks, or copied until
+ * the end. */
+typedef struct Segment {
+    ct_text text;
+    Mark missing;
+} Segment;
+
+typedef struct Performance {
+    ct_run *run;
+    const ReplyLexer *lexer;
+    bool is_rehearsal; /* the reply has not ended, and all of this will be undone */
+    unsigned errors, notices, overruns;
+    VECTOR(Segment) segments;
+} Performance;
+
+/* Adds the segments of a top-level node. What fails is an `error` event, and stays as text. */
+void ct_perform(Performance *performance, const Node *node);
+void ct_add_segment(Performance *performance, ct_value text, Mark missing);
+/* One view of all segments, with a NUL after it. */
+ct_value ct_join_segments(const Performance *performance, ct_view view);
+
+#endif

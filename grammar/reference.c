@@ -1,0 +1,50 @@
+/* Node references: `{{writer:3}}`, `{{a:2|b}}` and `{{@name}}`. */
+#include "grammar/parser.h"
+
+#include "runtime/unicode.h"
+
+enum { COUNT_ALL = -1 };
+
+/* What is no positive number means 1, as it does in MCP Agent Graph. */
+static int64_t count_of(ct_value text) {
+    if (string_is(text, "all"))
+        return COUNT_ALL;
+    int64_t count = 0;
+    for (const char *at = text.as.bytes + (size_of(text) && text.as.bytes[0] == '+'); at < end_of(text); at++) {
+        if (!is_ascii_digit(*at))
+            return 1;
+        count = count < INT32_MAX ? count * 10 + (*at - '0') : count;
+    }
+    return count ? count : 1;
+}
+
+static Node *constant(Parser *parser, Place place, ct_value value) {
+    return ct_node_of(parser, NODE_CONSTANT, (Token){place, value}, NULL, NULL);
+}
+
+static Nodes add_member(Parser *parser, Place place, Nodes arguments, ct_value member) {
+    const char *colon = memchr(member.as.bytes, ':', size_of(member));
+    ct_value name = trimmed(colon ? substring(member, member.as.bytes, colon) : member);
+    int64_t count = colon ? count_of(trimmed(substring(member, colon + 1, end_of(member)))) : 1;
+    if (size_of(name) == 0)
+        return arguments;
+    return appended(appended(arguments, constant(parser, place, name)), constant(parser, place, ct_integer(count)));
+}
+
+Node *ct_node_reference(Parser *parser, Token token) {
+    ct_value inside = token.value;
+    Place place = token.place;
+    if (size_of(inside) && inside.as.bytes[0] == '@') {
+        Node *name = constant(parser, place, trimmed(substring(inside, inside.as.bytes + 1, end_of(inside))));
+        return with_variant(ct_node(parser, NODE_INCLUDE, place, name, NULL, NULL), WITH_CONTEXT | NOTICE_MISSING);
+    }
+    bool is_joint = memchr(inside.as.bytes, '|', size_of(inside));
+    Nodes arguments = only(constant(parser, place, ct_boolean(is_joint)));
+    for (const char *at = inside.as.bytes, *end; at <= end_of(inside); at = end + 1) {
+        end = memchr(at, '|', (size_t)(end_of(inside) - at));
+        end = end ? end : end_of(inside);
+        arguments = add_member(parser, place, arguments, substring(inside, at, end));
+    }
+    Node *call = ct_node_of(parser, NODE_BUILTIN, (Token){place, LITERAL("{{reference}}")}, NULL, arguments.first);
+    return ct_node(parser, NODE_PRINT, place, call, NULL, NULL);
+}

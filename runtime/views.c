@@ -1,0 +1,39 @@
+/* The rule that an intrinsic's result is only in the views that all of its input was in. */
+#include "runtime/access.h"
+#include "runtime/intrinsic.h"
+
+static ct_value restricted(ct_run *run, ct_value value, Mark missing) {
+    if (is_string(value))
+        return ct_marked(run, value, missing);
+    if (is_immediate(value))
+        return with_flags(value, (uint64_t)missing << IMMEDIATE_VIEWS_SHIFT);
+    if ((!is_type(value, CT_LIST) && !is_type(value, CT_MAP)) || !nest(run))
+        return run->failed ? failure() : value;
+    ct_items items = ct_items_of(run, value);
+    ct_value copy = is_type(value, CT_MAP) ? ct_map(run) : ct_list(run);
+    for (size_t i = 0; i < items.count && spend(run, 4); i++) {
+        ct_value item = restricted(run, items.values[i], missing);
+        if (is_type(copy, CT_MAP))
+            ct_put(run, copy, item, restricted(run, ct_item(run, value, items.values[i]), missing));
+        else
+            ct_append(run, copy, item);
+    }
+    unnest(run);
+    return run->failed ? failure() : with_flags(copy, value.head & FLAG_MASK);
+}
+
+ct_value ct_call_within_views(ct_run *run, const Binding *binding, const ct_value *args) {
+    const ct_intrinsic *row = binding->row;
+    if ((row->traits & CT_KEEPS_VIEWS) || row->mutates || row->kind == CT_TEST || row->kind >= CT_SPELL)
+        return binding->function(run, args);
+    Mark missing = 0;
+    for (int i = 0; i < binding->count + binding->takes_rest + binding->takes_keywords; i++)
+        missing |= ct_missing_views(run, args[i]);
+    size_t start = output_size(run);
+    ct_value result = binding->function(run, args);
+    if (!missing || run->failed)
+        return result;
+    if (is_type(result, CT_WRITTEN))
+        return ct_output_mark(run, start, missing) ? result : failure();
+    return restricted(run, result, missing);
+}
