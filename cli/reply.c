@@ -9,7 +9,8 @@
 
 static bool print_line(ct_run *run, ct_value event) {
     ct_text line = ct_text_of(ct_to_json(run, event));
-    return !ct_has_failed(run) && fwrite(line.bytes, 1, line.length, stdout) == line.length && putchar('\n') != EOF && fflush(stdout) == 0;
+    return !ct_has_failed(run) && fwrite(line.bytes, 1, line.length, stdout) == line.length &&
+           putchar('\n') != EOF && fflush(stdout) == 0;
 }
 
 /* The reply's run is busy, so the lines are made in one of their own. */
@@ -25,9 +26,11 @@ static bool show(void *data, const char *bytes, size_t length) {
 
 static void feed_all(const Cli *cli, int descriptor) {
     char buffer[1 << 16];
-    for (ssize_t got; !ct_has_failed(cli->run) && (got = read(descriptor, buffer, sizeof buffer)) != 0;) {
+    for (ssize_t got;
+         !ct_has_failed(cli->run) && (got = read(descriptor, buffer, sizeof buffer)) != 0;) {
         if (got < 0 && errno != EINTR)
-            ct_fail_as(cli->run, CT_ERROR_DATA, "cannot read %s: %s", cli->source_name, strerror(errno));
+            ct_fail_as(cli->run, CT_ERROR_DATA, "cannot read %s: %s", cli->source_name,
+                       strerror(errno));
         for (size_t at = 0, size; got > 0 && at < (size_t)got; at += size) {
             size = cli->chunk && cli->chunk < (size_t)got - at ? cli->chunk : (size_t)got - at;
             ct_reply_feed(cli->run, buffer + at, size);
@@ -47,8 +50,10 @@ static Status finish_stream(const Cli *cli) {
 }
 
 static Status process(const Cli *cli, int descriptor, ct_run *scratch) {
-    ct_reply_options options = {.thinking = cli->option[OPTION_THINKING], .raw = cli->option[OPTION_RAW],
-                                .show = scratch ? show : NULL, .data = scratch};
+    ct_reply_options options = {.thinking = cli->option[OPTION_THINKING],
+                                .raw = cli->option[OPTION_RAW],
+                                .show = scratch ? show : NULL,
+                                .data = scratch};
     if (ct_reply_begin(cli->run, &options))
         feed_all(cli, descriptor);
     if (!ct_reply_end(cli->run, cli->option[OPTION_TRUNCATED]))
@@ -60,12 +65,14 @@ Status cli_reply(Cli *cli) {
     const char *path = cli_operand(cli, 0);
     bool streams = cli->option[OPTION_STREAM], is_piped = !path || strcmp(path, "-") == 0;
     if (streams && (cli->option[OPTION_OUTPUT] || cli->option[OPTION_VIEW]))
-        return cli_usage(cli, "--stream prints the display view and the events to standard output, so it takes no -o or --view");
+        return cli_usage(cli, "--stream prints the display view and the events to standard output, "
+                              "so it takes no -o or --view");
     cli->source_name = is_piped ? "<stdin>" : path;
     int descriptor = is_piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     ct_run *scratch = streams && descriptor >= 0 ? ct_run_new(cli->engine) : NULL;
     if (descriptor < 0 || (streams && !scratch))
-        ct_fail_as(cli->run, CT_ERROR_DATA, "cannot open %s: %s", cli->source_name, strerror(errno));
+        ct_fail_as(cli->run, CT_ERROR_DATA, "cannot open %s: %s", cli->source_name,
+                   strerror(errno));
     Status status = ct_has_failed(cli->run) ? cli_report(cli) : process(cli, descriptor, scratch);
     ct_run_free(scratch);
     if (descriptor >= 0 && !is_piped)

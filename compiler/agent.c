@@ -1,7 +1,9 @@
 /* What the agent language adds: spells, messages, and the expressions that mean a node. */
 #include "compiler/compiler.h"
 
-static bool is_plain_text(const Node *nodes) { return !nodes || (nodes->kind == NODE_TEXT && !nodes->next); }
+static bool is_plain_text(const Node *nodes) {
+    return !nodes || (nodes->kind == NODE_TEXT && !nodes->next);
+}
 
 /* An operand for the text of some statements. They have no scope of their own. */
 static int32_t compile_text(Compiler *compiler, const Node *nodes) {
@@ -21,7 +23,8 @@ static int32_t compile_source(Compiler *compiler, const Tag *tag, int32_t body) 
     int32_t source = ct_new_registers(compiler, 1);
     ct_push_operand(compiler, ct_constant(compiler, tag->spelling));
     ct_push_operand(compiler, body);
-    ct_push_operand(compiler, tag->closer ? ct_constant(compiler, tag->closer->spelling) : EMPTY_TEXT);
+    ct_push_operand(compiler,
+                    tag->closer ? ct_constant(compiler, tag->closer->spelling) : EMPTY_TEXT);
     EMIT(CONCATENATE, 0, source, ct_finish_list(compiler, start, 0));
     return source;
 }
@@ -36,7 +39,8 @@ void ct_compile_spell(Compiler *compiler, const Node *node) {
     }
     int32_t body = NO_OPERAND, rest = NO_OPERAND;
     if (tag->spelling.as.bytes[0] == '\\')
-        body = ct_constant(compiler, substring(tag->spelling, tag->spelling.as.bytes + 1, end_of(tag->spelling)));
+        body = ct_constant(
+            compiler, substring(tag->spelling, tag->spelling.as.bytes + 1, end_of(tag->spelling)));
     else if (has_body(tag))
         body = compile_text(compiler, node->child[1]);
     if (takes(tag->spell, "rest"))
@@ -48,7 +52,9 @@ void ct_compile_spell(Compiler *compiler, const Node *node) {
         {LITERAL("key"), is_string(tag->key) ? ct_constant(compiler, tag->key) : NO_OPERAND},
         {LITERAL("body"), body},
         {LITERAL("rest"), rest},
-        {LITERAL("source"), takes(tag->spell, "source") && body != NO_OPERAND ? compile_source(compiler, tag, body) : NO_OPERAND},
+        {LITERAL("source"), takes(tag->spell, "source") && body != NO_OPERAND
+                                ? compile_source(compiler, tag, body)
+                                : NO_OPERAND},
     };
     for (size_t i = 0; i < COUNT_OF(special); i++) {
         if (special[i].operand != NO_OPERAND) {
@@ -61,7 +67,8 @@ void ct_compile_spell(Compiler *compiler, const Node *node) {
     int32_t list = ct_finish_list(compiler, start, count), result = ct_new_registers(compiler, 1);
     int32_t link = ct_link(compiler, LINK_SPELL, tag->name, ct_spell_signature(tag->spell));
     /* What a spell reads from the state is data, and is escaped as an expression's value is. */
-    bool escapes = compiler->setting.escaping != ESCAPING_OFF && !has_trait(tag->spell, CT_KEEPS_VIEWS) && !node->variant &&
+    bool escapes = compiler->setting.escaping != ESCAPING_OFF &&
+                   !has_trait(tag->spell, CT_KEEPS_VIEWS) && !node->variant &&
                    tag->spell->row->shape != CT_SYNTAX;
     EMIT(SPELL, escapes ? 0 : CALL_PRINT, result, link, list);
     if (escapes)
@@ -83,7 +90,8 @@ static const Node *first_of_joint(const Compiler *compiler, const Node *node) {
     if (node->kind != NODE_FILTER)
         return NULL;
     for (; node->kind == NODE_FILTER; node = node->child[0])
-        if (node->child[1] || ct_registry_find(compiler->run->registry, CT_FILTER, node->value, CT_DIALECT_AGENT))
+        if (node->child[1] ||
+            ct_registry_find(compiler->run->registry, CT_FILTER, node->value, CT_DIALECT_AGENT))
             return NULL;
     return node->kind == NODE_NAME ? node : NULL;
 }
@@ -96,7 +104,8 @@ static void push_members(Compiler *compiler, const Node *node) {
 }
 
 bool ct_compile_joint(Compiler *compiler, const Node *node) {
-    const Node *first = compiler->options->dialect == CT_DIALECT_AGENT ? first_of_joint(compiler, node) : NULL;
+    const Node *first =
+        compiler->options->dialect == CT_DIALECT_AGENT ? first_of_joint(compiler, node) : NULL;
     if (!first || !ct_is_context_name(compiler, first))
         return false;
     int32_t value = ct_new_registers(compiler, 1), is_node = ct_new_label(compiler);
@@ -112,16 +121,20 @@ bool ct_compile_joint(Compiler *compiler, const Node *node) {
     size_t start = compiler->pending.count;
     ct_push_operand(compiler, ct_constant(compiler, ct_boolean(true)));
     push_members(compiler, node);
-    EMIT(FILTER, 0, value, ct_link(compiler, LINK_BUILTIN, LITERAL("{{reference}}"), 0), ct_finish_list(compiler, start, 0));
+    EMIT(FILTER, 0, value, ct_link(compiler, LINK_BUILTIN, LITERAL("{{reference}}"), 0),
+         ct_finish_list(compiler, start, 0));
     ct_emit_print(compiler, EMPTY_TEXT, value);
     return true;
 }
 
-static bool is_part(const Node *node) { return node->kind == NODE_MEMBER || node->kind == NODE_ITEM; }
+static bool is_part(const Node *node) {
+    return node->kind == NODE_MEMBER || node->kind == NODE_ITEM;
+}
 
 int32_t ct_compile_owner(Compiler *compiler, const Node *node) {
     bool may_be_root = has_agent_names(compiler->options->dialect) && node->kind == NODE_NAME &&
-                       (string_is(node->value, "role") || string_is(node->value, "space") || string_is(node->value, "chat_room"));
+                       (string_is(node->value, "role") || string_is(node->value, "space") ||
+                        string_is(node->value, "chat_room"));
     if (!may_be_root || !ct_is_context_name(compiler, node))
         return ct_compile_value(compiler, node);
     int32_t root = ct_new_registers(compiler, 1);
@@ -141,5 +154,6 @@ void ct_compile_node_variable(Compiler *compiler, const Node *node, int32_t targ
     size_t start = compiler->pending.count;
     ct_push_operand(compiler, ct_compile_value(compiler, node->child[0]->child[0]));
     ct_push_operand(compiler, ct_constant(compiler, node->value));
-    EMIT(FILTER, 0, target, ct_link(compiler, LINK_FILTER, LITERAL("{{output}}"), 0), ct_finish_list(compiler, start, 0));
+    EMIT(FILTER, 0, target, ct_link(compiler, LINK_FILTER, LITERAL("{{output}}"), 0),
+         ct_finish_list(compiler, start, 0));
 }

@@ -82,8 +82,8 @@ void ct_compile_call(Compiler *compiler, const Node *node, CallSite site) {
                     : first->kind == NODE_MEMBER ? OP_METHOD
                                                  : OP_CALL;
     if (node->kind == NODE_BUILTIN) {
- callee = ct_link(compiler, LINK_BUILTIN, node->value, 0);
- } else if (opcode == OP_FILTER) {
+        callee = ct_link(compiler, LINK_BUILTIN, node->value, 0);
+    } else if (opcode == OP_FILTER) {
         subject = compile_subject(compiler, first, site.subject);
         callee = link_filter(compiler, node);
     } else if (opcode == OP_METHOD) {

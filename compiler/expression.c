@@ -45,7 +45,8 @@ static LoopField loop_field_of(Compiler *compiler, const Node *node) {
 bool ct_is_plain_member(Compiler *compiler, const Node *node, ct_value *name) {
     if (node->kind == NODE_ITEM && node->child[1]->kind == NODE_CONSTANT)
         *name = node->child[1]->value;
-    else if (node->kind == NODE_MEMBER && loop_field_of(compiler, node) == FIELD_COUNT && !ct_is_node_variable(compiler, node))
+    else if (node->kind == NODE_MEMBER && loop_field_of(compiler, node) == FIELD_COUNT &&
+             !ct_is_node_variable(compiler, node))
         *name = node->value;
     else
         return false;

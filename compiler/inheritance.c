@@ -59,7 +59,8 @@ static int32_t context_of(Compiler *compiler, const Node *node) {
 
 static int mode_of(const Node *node) {
     return (node->variant & WITH_CONTEXT ? LOAD_WITH_CONTEXT : 0) |
-           (node->variant & IGNORE_MISSING ? LOAD_IF_PRESENT : 0) | (node->variant & NOTICE_MISSING ? LOAD_OR_NOTICE : 0);
+           (node->variant & IGNORE_MISSING ? LOAD_IF_PRESENT : 0) |
+           (node->variant & NOTICE_MISSING ? LOAD_OR_NOTICE : 0);
 }
 
 void ct_compile_include(Compiler *compiler, const Node *node) {

@@ -4,7 +4,9 @@
 void ct_emit_print(Compiler *compiler, int32_t text, int32_t value) {
     if (compiler->setting.escaping != ESCAPING_OFF) {
         int32_t escaped = ct_new_registers(compiler, 1);
-        EMIT(CONVERT, compiler->setting.escaping == ESCAPING_ON ? CONVERT_ESCAPE : CONVERT_ESCAPE_IF_ON, escaped, value);
+        EMIT(CONVERT,
+             compiler->setting.escaping == ESCAPING_ON ? CONVERT_ESCAPE : CONVERT_ESCAPE_IF_ON,
+             escaped, value);
         value = escaped;
     }
     EMIT(PRINT, 0, text, value);

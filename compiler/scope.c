@@ -112,7 +112,7 @@ static void scan_node(Compiler *compiler, const Node *node, Origin origin) {
         scan(compiler, node->child[2], origin);
         break;
     case NODE_MESSAGE:
- case NODE_FILTER_BLOCK:
+    case NODE_FILTER_BLOCK:
         scan(compiler, node->child[0], origin);
         break;
     case NODE_WITH:

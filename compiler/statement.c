@@ -14,7 +14,8 @@ static void compile_output(Compiler *compiler, const Node *node) {
         ct_compile_statements(compiler, node->child[0]);
     else if (node->kind == NODE_SPELL)
         ct_compile_spell(compiler, node);
-    for (const Node *value = node->kind == NODE_PRINT ? node->child[0] : NULL; value; value = value->next)
+    for (const Node *value = node->kind == NODE_PRINT ? node->child[0] : NULL; value;
+         value = value->next)
         if (!ct_compile_joint(compiler, value))
             ct_compile_print(compiler, value);
     if (extended)
@@ -105,7 +106,6 @@ static void compile_capture(Compiler *compiler, const Node *node, const Node *bo
     if (filter)
         ct_compile_call(compiler, filter, (CallSite){result, result, NO_OPERAND});
     ct_scope_close(compiler);
-    
 }
 
 static void compile_set_block(Compiler *compiler, const Node *node) {
@@ -205,8 +205,10 @@ static void compile_statement(Compiler *compiler, const Node *node) {
     case NODE_GENERATION:
         compile_generation(compiler, node);
         break;
-    case NODE_MESSAGE: ct_compile_message(compiler, node); break;
-case NODE_MACRO:
+    case NODE_MESSAGE:
+        ct_compile_message(compiler, node);
+        break;
+    case NODE_MACRO:
         ct_compile_macro(compiler, node);
         break;
     case NODE_CALL_BLOCK:

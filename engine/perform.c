@@ -3,10 +3,15 @@
 #include "runtime/command.h"
 #include "runtime/effects.h"
 
-enum { MOST_REPORTS = 100 };
+enum {
+    MOST_REPORTS = 100
+};
 
 /* The views of a command that ran, and of anything that failed. */
-enum { ONLY_HISTORY = MARK_NOT_TEXT | MARK_NOT_DISPLAY, FAILED_TEXT = MARK_NOT_DISPLAY };
+enum {
+    ONLY_HISTORY = MARK_NOT_TEXT | MARK_NOT_DISPLAY,
+    FAILED_TEXT = MARK_NOT_DISPLAY
+};
 
 static void write_node(Performance *performance, const Node *node);
 
@@ -41,8 +46,8 @@ static void report(Performance *performance, const Node *node, Savepoint savepoi
     ct_roll_back(run, savepoint);
     ct_recover(run);
     if (performance->errors++ < MOST_REPORTS)
-        ct_event(run, "error", "message", ct_cstring(run, run->failure.message), "line", ct_integer(node->place.line),
-                 "column", ct_integer(node->place.column), NULL);
+        ct_event(run, "error", "message", ct_cstring(run, run->failure.message), "line",
+                 ct_integer(node->place.line), "column", ct_integer(node->place.column), NULL);
 }
 
 /* Gives the views that its text is then missing from. */
@@ -54,7 +59,8 @@ static Mark run_request(Performance *performance, const Node *node) {
     if (request->problem)
         ct_fail(run, "%s", request->problem);
     /* No command is shown, whatever comes of it, so a rehearsal need not run any. */
-    else if (performance->is_rehearsal || ct_run_command(run, request->name, request->args, false) != OUTCOME_FAILED)
+    else if (performance->is_rehearsal ||
+             ct_run_command(run, request->name, request->args, false) != OUTCOME_FAILED)
         return ONLY_HISTORY;
     report(performance, node, savepoint);
     return FAILED_TEXT;
@@ -87,9 +93,11 @@ static bool cast(Performance *performance, const Node *node) {
     }
     const ct_entry special[] = {
         {LITERAL("key"), tag->key},
-        {LITERAL("body"), has_body(tag) ? text_of_nodes(performance, node->child[1]) : ct_undefined()},
+        {LITERAL("body"),
+         has_body(tag) ? text_of_nodes(performance, node->child[1]) : ct_undefined()},
         {LITERAL("rest"), node->child[2] ? node->child[2]->value : ct_undefined()},
-        {LITERAL("source"), takes(tag->spell, "source") ? source_of(performance, tag) : ct_undefined()},
+        {LITERAL("source"),
+         takes(tag->spell, "source") ? source_of(performance, tag) : ct_undefined()},
     };
     for (size_t i = 0; i < COUNT_OF(special); i++) {
         names[count] = special[i].key;
@@ -97,7 +105,9 @@ static bool cast(Performance *performance, const Node *node) {
         count += !is_undefined(special[i].value);
     }
     run->place = &node->place;
-    ct_value result = run->failed ? failure() : ct_cast(run, tag->spell, &(ct_arguments){values, 0, names, count});
+    ct_value result = run->failed
+                          ? failure()
+                          : ct_cast(run, tag->spell, &(ct_arguments){values, 0, names, count});
     return (is_type(result, CT_WRITTEN) || ct_write_value(run, result)) && !run->failed;
 }
 
@@ -154,6 +164,7 @@ void ct_perform(Performance *performance, const Node *node) {
     } else {
         ct_value result = ct_capture(run, start, 0);
         for (int view = CT_TEXT; view <= CT_DISPLAY && !run->failed; view++)
-            ct_add_segment(performance, ct_view_of(run, result, (ct_view)view), MARK_VIEWS & ~(1U << view));
+            ct_add_segment(performance, ct_view_of(run, result, (ct_view)view),
+                           MARK_VIEWS & ~(1U << view));
     }
 }

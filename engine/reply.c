@@ -11,9 +11,9 @@
 
 typedef struct Reply {
     ct_reply_options options;
-    ct_value earlier; /* the result of a run with the same id */
+    ct_value earlier;  /* the result of a run with the same id */
     bool was_made_raw; /* by the node's last prompt */
-    char *text;       /* all so far, with a NUL after it */
+    char *text;        /* all so far, with a NUL after it */
     size_t size, capacity;
     uint64_t received;
     char unfinished[4]; /* the start of a character that the last piece cut */
@@ -26,12 +26,16 @@ typedef struct Reply {
     const Node *rehearsed; /* the last node that was */
     size_t rehearsed_size; /* of that, if it is text, which may grow */
     ct_value shown;
- bool has_shown;
+    bool has_shown;
 } Reply;
 
-bool ct_in_reply(const ct_run *run) { return run->reply != NULL; }
+bool ct_in_reply(const ct_run *run) {
+    return run->reply != NULL;
+}
 
-bool ct_is_truncated(const ct_run *run) { return run->reply && run->reply->lexer.is_truncated; }
+bool ct_is_truncated(const ct_run *run) {
+    return run->reply && run->reply->lexer.is_truncated;
+}
 
 /* ---- Taking text in ---- */
 
@@ -54,16 +58,19 @@ static void keep(ct_run *run, Reply *reply, const char *bytes, size_t size) {
 static bool may_be_finished(const char *bytes, size_t size) {
     uint8_t lead = (uint8_t)bytes[0];
     size_t wanted = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 1;
-    return size < wanted && is_continuation(bytes[size - 1]) == (size > 1) && (size < 3 || is_continuation(bytes[1]));
+    return size < wanted && is_continuation(bytes[size - 1]) == (size > 1) &&
+           (size < 3 || is_continuation(bytes[1]));
 }
 
 /* Keeps valid text, and a replacement for each bad byte. Gives how much waits for more. */
-static size_t keep_checked(ct_run *run, Reply *reply, const char *bytes, size_t size, bool is_last) {
+static size_t keep_checked(ct_run *run, Reply *reply, const char *bytes, size_t size,
+                           bool is_last) {
     while (size > 0 && !run->failed) {
         size_t valid = ct_scan_utf8(bytes, size);
         if (valid == 0 && !is_last && may_be_finished(bytes, size))
             return size;
-        size_t mark = !reply->has_begun && valid >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+        size_t mark =
+            !reply->has_begun && valid >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
         reply->has_begun = true;
         keep(run, reply, valid ? bytes + mark : "\xef\xbf\xbd", valid ? valid - mark : 3);
         bytes += valid ? valid : 1;
@@ -77,7 +84,8 @@ static void receive(ct_run *run, Reply *reply, const char *bytes, size_t size) {
         size_t held = reply->unfinished_size;
         reply->unfinished[held++] = *bytes;
         reply->unfinished_size = keep_checked(run, reply, reply->unfinished, held, false);
-        memmove(reply->unfinished, reply->unfinished + held - reply->unfinished_size, reply->unfinished_size);
+        memmove(reply->unfinished, reply->unfinished + held - reply->unfinished_size,
+                reply->unfinished_size);
     }
     if (size > 0) {
         reply->unfinished_size = keep_checked(run, reply, bytes, size, false);
@@ -99,7 +107,7 @@ static void start_over(ct_run *run, Reply *reply) {
     ct_roll_back(run, reply->start);
     reply->rehearsal = (Performance){.run = run, .lexer = &reply->lexer, .is_rehearsal = true};
     reply->rehearsed = NULL;
- reply->shown = LITERAL("");
+    reply->shown = LITERAL("");
     show(run, reply, NULL, 0);
 }
 
@@ -110,7 +118,10 @@ static void show_new_segments(ct_run *run, Reply *reply) {
         if (segment->missing & MARK_NOT_DISPLAY)
             continue;
         show(run, reply, segment->text.bytes, segment->text.length);
-        reply->shown = ct_concatenate(run, (ct_value[]){reply->shown, make_string(segment->text.bytes, segment->text.length, 0)}, 2);
+        reply->shown = ct_concatenate(
+            run,
+            (ct_value[]){reply->shown, make_string(segment->text.bytes, segment->text.length, 0)},
+            2);
         if (ct_failed(reply->shown))
             return;
     }
@@ -123,9 +134,13 @@ static void rehearse(ct_run *run, Reply *reply) {
     reply->lexer.was_reset = false;
     const Node *node = reply->rehearsed;
     if (node && node->kind == NODE_TEXT)
-        ct_add_segment(&reply->rehearsal, substring(node->value, node->value.as.bytes + reply->rehearsed_size, end_of(node->value)), 0);
+        ct_add_segment(&reply->rehearsal,
+                       substring(node->value, node->value.as.bytes + reply->rehearsed_size,
+                                 end_of(node->value)),
+                       0);
     for (node = node ? node->next : reply->lexer.pairing.first;
-         node && node->kind != NODE_TAG && !(node->holds & HOLDS_WAIT) && !run->failed; node = node->next) {
+         node && node->kind != NODE_TAG && !(node->holds & HOLDS_WAIT) && !run->failed;
+         node = node->next) {
         ct_perform(&reply->rehearsal, node);
         reply->rehearsed = node;
     }
@@ -150,7 +165,9 @@ static void show_the_rest(ct_run *run, Reply *reply) {
 static bool node_expects_raw(ct_run *run) {
     if (!run->setup.store && is_undefined(run->setup.state))
         return false;
-    return ct_truth(run, ct_get(run, ct_item(run, ct_get(run, ct_state(run), "nodes"), ct_current_node(run)), "raw"));
+    return ct_truth(
+        run, ct_get(run, ct_item(run, ct_get(run, ct_state(run), "nodes"), ct_current_node(run)),
+                    "raw"));
 }
 
 bool ct_reply_begin(ct_run *run, const ct_reply_options *options) {
@@ -160,10 +177,16 @@ bool ct_reply_begin(ct_run *run, const ct_reply_options *options) {
         return false;
     run->reply = reply;
     run->options = (ct_options){.dialect = CT_DIALECT_AGENT, .stage = CT_OUTPUT};
-    *reply = (Reply){.options = options ? *options : (ct_reply_options){0}, .earlier = earlier,
-                     .was_made_raw = node_expects_raw(run), .text = (char *)"", .start = ct_savepoint(run)};
+    *reply = (Reply){.options = options ? *options : (ct_reply_options){0},
+                     .earlier = earlier,
+                     .was_made_raw = node_expects_raw(run),
+                     .text = (char *)"",
+                     .start = ct_savepoint(run)};
     bool is_raw = reply->options.raw || reply->was_made_raw;
-    ct_reply_lexer_start(&reply->lexer, run, is_raw ? READS_RAW : reply->options.thinking ? READS_THINKING : READS_TEXT);
+    ct_reply_lexer_start(&reply->lexer, run,
+                         is_raw                    ? READS_RAW
+                         : reply->options.thinking ? READS_THINKING
+                                                   : READS_TEXT);
     start_over(run, reply);
     return !run->failed;
 }
@@ -191,7 +214,8 @@ static void perform(ct_run *run, Reply *reply) {
         ct_perform(&performance, node);
     ct_value views[CT_DISPLAY + 1];
     for (int view = CT_TEXT; view <= CT_DISPLAY; view++)
-        run->last.views[view] = ct_text_of(views[view] = ct_join_segments(&performance, (ct_view)view));
+        run->last.views[view] =
+            ct_text_of(views[view] = ct_join_segments(&performance, (ct_view)view));
     if (!run->failed && reply->was_made_raw)
         ct_change(run, CT_REMOVE, ct_none(), "nodes.*.raw", ct_current_node(run));
     if (!run->failed && ct_record_output(run, views[CT_TEXT], views[CT_HISTORY]))

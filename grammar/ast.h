@@ -18,8 +18,8 @@ typedef enum NodeKind {
     NODE_CALL,        /* ; callee, arguments* */
     NODE_FILTER,      /* name; subject (NULL for the body of a block), arguments* */
     NODE_TEST,        /* name; subject, arguments* */
-    NODE_BUILTIN, /* the name of a function that no variable can hide; NULL, arguments* */
-NODE_KEYWORD,     /* name; value? (an argument, a parameter, or a name to import) */
+    NODE_BUILTIN,     /* the name of a function that no variable can hide; NULL, arguments* */
+    NODE_KEYWORD,     /* name; value? (an argument, a parameter, or a name to import) */
     NODE_SPREAD,      /* ; value. `variant` is the number of stars */
     NODE_SIGN,        /* ; operand. `variant` is true for minus */
     NODE_OPERATOR,    /* ; left, right. `variant` is the Operator */
@@ -32,18 +32,18 @@ NODE_KEYWORD,     /* name; value? (an argument, a parameter, or a name to import
     NODE_RELATION,    /* ; operand. `variant` is the Comparison */
     NODE_CHOICE,      /* ; condition, if true, if false? */
 
-    NODE_TEXT, /* text. `variant` is true if it is exact, so that no command is looked for */
-    NODE_PRINT,        /* ; values* */
-    NODE_COMMAND,      /* name; the statements that build and run it* */
-    NODE_IF,           /* ; NODE_BRANCH* */
-    NODE_BRANCH,       /* ; condition?, body* */
-    NODE_FOR,          /* ; NODE_CLAUSE, body*, else*. `variant` is true if recursive */
-    NODE_CLAUSE,       /* ; target, iterable, filter? */
-    NODE_SET,          /* ; target, value */
-    NODE_SET_BLOCK,    /* ; target, filter?, body* */
-    NODE_WITH,         /* ; NODE_SET*, body* */
-    NODE_MACRO,        /* name; parameters*, body* */
-    NODE_CALL_BLOCK,   /* ; parameters*, body*, call */
+    NODE_TEXT,       /* text. `variant` is true if it is exact, so that no command is looked for */
+    NODE_PRINT,      /* ; values* */
+    NODE_COMMAND,    /* name; the statements that build and run it* */
+    NODE_IF,         /* ; NODE_BRANCH* */
+    NODE_BRANCH,     /* ; condition?, body* */
+    NODE_FOR,        /* ; NODE_CLAUSE, body*, else*. `variant` is true if recursive */
+    NODE_CLAUSE,     /* ; target, iterable, filter? */
+    NODE_SET,        /* ; target, value */
+    NODE_SET_BLOCK,  /* ; target, filter?, body* */
+    NODE_WITH,       /* ; NODE_SET*, body* */
+    NODE_MACRO,      /* name; parameters*, body* */
+    NODE_CALL_BLOCK, /* ; parameters*, body*, call */
     NODE_FILTER_BLOCK, /* ; filter, body* */
     NODE_AUTOESCAPE,   /* ; switch, body* */
     NODE_GENERATION,   /* ; body* */
@@ -56,12 +56,13 @@ NODE_KEYWORD,     /* name; value? (an argument, a parameter, or a name to import
     NODE_BREAK,
     NODE_CONTINUE,
     NODE_MESSAGE, /* ; role, body* */
-    NODE_TAG, /* `tag`; NODE_KEYWORD* each with a body*. Pairing turns it into text, or one of the next two */
+    NODE_TAG,   /* `tag`; NODE_KEYWORD* each with a body*. Pairing turns it into text, or one of the
+                   next two */
     NODE_SPELL, /* `tag`; attributes*, body*, rest*. `variant` is true if the body is exact */
     NODE_FAULT, /* `tag`, which has the problem */
-    NODE_REQUEST, /* `request`: a command in a reply */
-    NODE_NOTICE, /* the message, in a reply */
-NODE_TEMPLATE, /* ; body*, a constant for each tag that is text for lack of a spell* */
+    NODE_REQUEST,  /* `request`: a command in a reply */
+    NODE_NOTICE,   /* the message, in a reply */
+    NODE_TEMPLATE, /* ; body*, a constant for each tag that is text for lack of a spell* */
 } NodeKind;
 
 /* The `variant` of a block, an include or an import. */
@@ -71,7 +72,9 @@ enum {
 };
 enum {
     WITH_CONTEXT = 1,
-    IGNORE_MISSING = 2, NOTICE_MISSING = 4 };
+    IGNORE_MISSING = 2,
+    NOTICE_MISSING = 4
+};
 
 /* What occurs anywhere below a node, so that the compiler need not search for it. */
 enum {
@@ -80,7 +83,7 @@ enum {
     HOLDS_CLOSURE = 4,     /* code that may run after the scope around it has ended */
     HOLDS_INHERITANCE = 8, /* `block` or `extends` */
     HOLDS_CALL = 16,
- HOLDS_WAIT = 32, /* a spell whose outcome is not known until the reply ends */
+    HOLDS_WAIT = 32, /* a spell whose outcome is not known until the reply ends */
 };
 
 enum {
@@ -95,8 +98,8 @@ typedef struct Node {
     Place place;
     union {
         ct_value value;
- struct Tag *tag;
- struct Request *request;
+        struct Tag *tag;
+        struct Request *request;
         struct Node *last; /* of the operands, where there may be any number */
     };
     struct Node *child[MOST_CHILDREN];

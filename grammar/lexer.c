@@ -6,17 +6,22 @@
 #include "runtime/unicode.h"
 
 Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *options) {
-    return (Lexer){.run = run,
-                   .options = options,
-                   .name = name,
-                   .source = source,
-                   .cursor = source.bytes,
-                   .limit = source.bytes + source.length,
-                   .counted = source.bytes,
-                   .place = {1, 1},
-                   .site = {.run = run, .text = source, .is_last = true, .dialect = options->dialect,
-                            .has_jinja = options->dialect != CT_DIALECT_SPELL && options->dialect != CT_DIALECT_GRAPH,
-                            .where = CT_IN_TEMPLATES | (options->stage == CT_OUTPUT ? CT_AT_OUTPUT : 0)}};
+    return (Lexer){
+        .run = run,
+        .options = options,
+        .name = name,
+        .source = source,
+        .cursor = source.bytes,
+        .limit = source.bytes + source.length,
+        .counted = source.bytes,
+        .place = {1, 1},
+        .site = {.run = run,
+                 .text = source,
+                 .is_last = true,
+                 .dialect = options->dialect,
+                 .has_jinja =
+                     options->dialect != CT_DIALECT_SPELL && options->dialect != CT_DIALECT_GRAPH,
+                 .where = CT_IN_TEMPLATES | (options->stage == CT_OUTPUT ? CT_AT_OUTPUT : 0)}};
 }
 
 Place ct_lexer_place(Lexer *lexer, const char *at) {
@@ -55,7 +60,9 @@ static bool ends_operand(int type) {
 }
 
 int ct_lex(Lexer *lexer, Token *token) {
-    int type = lexer->mode == IN_TEXT ? ct_lex_text(lexer, token) : lexer->mode == IN_SPELL ? ct_lex_attribute(lexer, token) : ct_lex_tag(lexer, token);
+    int type = lexer->mode == IN_TEXT    ? ct_lex_text(lexer, token)
+               : lexer->mode == IN_SPELL ? ct_lex_attribute(lexer, token)
+                                         : ct_lex_tag(lexer, token);
     bool continues_name =
         type == TOKEN_DOT || (!lexer->after_operand && (type == TOKEN_NAME || type == TOKEN_NOT));
     lexer->in_test_name = type == TOKEN_IS || (lexer->in_test_name && continues_name);

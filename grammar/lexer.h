@@ -18,9 +18,10 @@ typedef struct Token {
 typedef enum LexerMode {
     IN_TEXT,
     IN_EXPRESSION,
-    IN_STATEMENT, IN_ANGLES, /* `<<…>>` */
- IN_SPELL, /* between the attributes of a tag */
- } LexerMode;
+    IN_STATEMENT,
+    IN_ANGLES, /* `<<…>>` */
+    IN_SPELL,  /* between the attributes of a tag */
+} LexerMode;
 
 typedef struct Lexer {
     ct_run *run;
@@ -30,7 +31,7 @@ typedef struct Lexer {
     const char *cursor, *limit;
     LexerMode mode;
     Place opened; /* where the current tag began */
- const char *tag_start;
+    const char *tag_start;
     size_t brackets;    /* open in this tag */
     int previous;       /* the last token */
     bool after_operand; /* so a word such as `if` is an operator here, and not a name */
@@ -40,9 +41,9 @@ typedef struct Lexer {
 
     SpellSite site;
     bool has_spells;
-    Tag found;  /* by the last search */
-    Tag *tag;   /* whose attribute this is in */
-    const Tag *code, *exact, *fence; /* the openers of such bodies that this is in */
+    Tag found;                        /* by the last search */
+    Tag *tag;                         /* whose attribute this is in */
+    const Tag *code, *exact, *fence;  /* the openers of such bodies that this is in */
     VECTOR(const Binding *) unclosed; /* code spells with no closing tag from here on */
     VECTOR(ct_value) unknown;         /* names that were left as text, for lack of a spell */
 } Lexer;
@@ -67,7 +68,8 @@ ct_value ct_unescape(Lexer *lexer, const char *start, const char *end);
 
 /* ---- agent_lexer.re ---- */
 
-/* The token that starts at `at` and ends at `*end`: TOKEN_TEXT if it is nothing of the dialect's. */
+/* The token that starts at `at` and ends at `*end`: TOKEN_TEXT if it is nothing of the dialect's.
+ */
 int ct_match_addition(Lexer *lexer, const char *at, const char **end);
 /* The tag that was just found; its next attribute, or its end; the body of a code spell. */
 int ct_lex_spell(Lexer *lexer, Token *token);

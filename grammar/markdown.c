@@ -4,7 +4,9 @@
 #include "runtime/scan.h"
 
 /* How far a decision may look ahead, since each piece of a stream repeats it. */
-enum { LOOKAHEAD = 256 };
+enum {
+    LOOKAHEAD = 256
+};
 
 static size_t count_while(const char *at, const char *set) {
     size_t count = 0;
@@ -35,7 +37,12 @@ static Match opens_fence(const ReplyLexer *lexer, size_t offset, size_t length) 
     return is_cut(lexer, at) ? MATCH_MORE : *at == '`' ? MATCH_NONE : MATCH_TAG;
 }
 
-typedef enum Effect { KEEPS_CODE, CLOSES_CODE, BREAKS_SPAN, NEEDS_TEXT } Effect;
+typedef enum Effect {
+    KEEPS_CODE,
+    CLOSES_CODE,
+    BREAKS_SPAN,
+    NEEDS_TEXT
+} Effect;
 
 /* What the bytes at `offset` do to the code that is open. */
 static Effect effect_at(const ReplyLexer *lexer, size_t offset, size_t *length) {
@@ -44,12 +51,17 @@ static Effect effect_at(const ReplyLexer *lexer, size_t offset, size_t *length) 
     *length = *at == '\n' ? 1 : count_while(at, (const char[]){*at, '\0'});
     const char *after = at + *length + count_while(at + *length, " \t\r");
     if (*at == '\n')
-        return code->is_fence ? KEEPS_CODE : is_cut(lexer, after) ? NEEDS_TEXT : *after == '\n' ? BREAKS_SPAN : KEEPS_CODE;
+        return code->is_fence         ? KEEPS_CODE
+               : is_cut(lexer, after) ? NEEDS_TEXT
+               : *after == '\n'       ? BREAKS_SPAN
+                                      : KEEPS_CODE;
     if (is_cut(lexer, code->is_fence ? after : at + *length))
         return NEEDS_TEXT;
     if (code->is_fence)
         return *at == code->mark && *length >= code->length && starts_line(lexer, offset) &&
-                       (*after == '\n' || *after == '<' || !*after) ? CLOSES_CODE : KEEPS_CODE;
+                       (*after == '\n' || *after == '<' || !*after)
+                   ? CLOSES_CODE
+                   : KEEPS_CODE;
     if (*at == code->mark && *length == code->length)
         return CLOSES_CODE;
     Match fence = opens_fence(lexer, offset, *length);
@@ -91,7 +103,8 @@ Match ct_code_closes(ReplyLexer *lexer, size_t offset) {
 Match ct_match_diagram(const ReplyLexer *lexer, size_t offset, Tag *tag) {
     const ct_value opener = LITERAL("```mermaid");
     const char *text = lexer->site.text.bytes, *at = text + offset;
-    while (at - (text + offset) < (ptrdiff_t)size_of(opener) && *at == opener.as.bytes[at - (text + offset)])
+    while (at - (text + offset) < (ptrdiff_t)size_of(opener) &&
+           *at == opener.as.bytes[at - (text + offset)])
         at++;
     bool is_whole = at == text + offset + size_of(opener);
     at += is_whole ? count_while(at, " \t\r") : 0;
@@ -99,5 +112,8 @@ Match ct_match_diagram(const ReplyLexer *lexer, size_t offset, Tag *tag) {
         return MATCH_NONE;
     if (is_cut(lexer, at))
         return MATCH_MORE;
-    return is_whole && *at == '\n' && ct_syntax_tag(&lexer->site, opener, offset, (size_t)(at + 1 - text), tag) ? MATCH_TAG : MATCH_NONE;
+    return is_whole && *at == '\n' &&
+                   ct_syntax_tag(&lexer->site, opener, offset, (size_t)(at + 1 - text), tag)
+               ? MATCH_TAG
+               : MATCH_NONE;
 }

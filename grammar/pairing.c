@@ -24,7 +24,10 @@ static Node *insert_text(Pairing *pairing, Node *after, const char *start, const
     Node *text = allocate(pairing->site->run, sizeof *text);
     if (!text)
         return after;
-    *text = (Node){.kind = NODE_TEXT, .place = after->place, .value = make_string(start, (size_t)(end - start), 0), .next = after->next};
+    *text = (Node){.kind = NODE_TEXT,
+                   .place = after->place,
+                   .value = make_string(start, (size_t)(end - start), 0),
+                   .next = after->next};
     return after->next = text;
 }
 
@@ -34,15 +37,19 @@ void ct_unspell(Pairing *pairing, Node *node) {
     const Node *keyword = node->child[0];
     const char *end = end_of(tag->spelling);
     bool was_last = pairing->last == node;
-    *node = (Node){.kind = NODE_TEXT, .place = node->place, .next = node->next,
-                   .value = substring(tag->spelling, tag->spelling.as.bytes, keyword ? attribute->value.as.bytes : end)};
+    *node = (Node){.kind = NODE_TEXT,
+                   .place = node->place,
+                   .next = node->next,
+                   .value = substring(tag->spelling, tag->spelling.as.bytes,
+                                      keyword ? attribute->value.as.bytes : end)};
     /* The attributes' values may hold expressions, which are still filled in. */
     for (; keyword; keyword = keyword->next, attribute++) {
         Node *after = node->next;
         for (node->next = keyword->child[0]; node->next;)
             node = node->next;
         node->next = after;
-        node = insert_text(pairing, node, end_of(attribute->value), keyword->next ? attribute[1].value.as.bytes : end);
+        node = insert_text(pairing, node, end_of(attribute->value),
+                           keyword->next ? attribute[1].value.as.bytes : end);
     }
     if (was_last)
         pairing->last = node;
@@ -60,24 +67,27 @@ static bool starts_with_foreign_tag(const Node *body) {
     if (!body || body->kind != NODE_TEXT)
         return false;
     ct_value text = trimmed(body->value);
-    return text.as.bytes[0] == '<' && size_of(text) > 1 && (digit_value(text.as.bytes[1]) - 10U < 26 || text.as.bytes[1] & 0x80);
+    return text.as.bytes[0] == '<' && size_of(text) > 1 &&
+           (digit_value(text.as.bytes[1]) - 10U < 26 || text.as.bytes[1] & 0x80);
 }
 
 static bool accepts_body(const Pairing *pairing, const Node *opener, size_t end) {
     const Tag *tag = opener->tag;
     if (has_trait(tag->spell, CT_NAME_BODY) && starts_with_foreign_tag(opener->next))
         return false;
-    return !tag->spell->row->accepts || tag->spell->row->accepts((ct_text){pairing->site->text.bytes + tag->end, end - tag->end});
+    return !tag->spell->row->accepts || tag->spell->row->accepts((ct_text){
+                                            pairing->site->text.bytes + tag->end, end - tag->end});
 }
 
 /* Makes the nodes after an opener its body. */
 static void enclose(Pairing *pairing, Node *opener, size_t end) {
     opener->kind = NODE_SPELL;
-    opener->variant = has_trait(opener->tag->spell, CT_EXACT_BODY | CT_CODE_BODY) || ct_is_thinking(opener->tag->spell);
+    opener->variant = has_trait(opener->tag->spell, CT_EXACT_BODY | CT_CODE_BODY) ||
+                      ct_is_thinking(opener->tag->spell);
     opener->child[1] = opener->next;
     opener->next = NULL;
     opener->tag->end = end;
- opener->tag->is_enclosing = true;
+    opener->tag->is_enclosing = true;
     opener->height = 1;
     pairing->last = opener;
     for (const Node *child = opener->child[1]; child; child = child->next) {
@@ -103,8 +113,10 @@ static void leave_unclosed(Pairing *pairing, Node *opener, size_t end) {
         enclose(pairing, opener, end);
     else if (!needs_body(spell))
         opener->kind = NODE_SPELL;
-    else if (spell->row->shape == CT_SYNTAX ? tag->spelling.as.bytes[0] != '_'
-             : (has_trait(spell, CT_MAY_BE_TEXT) && !is_reply) || (has_trait(spell, CT_EVERYDAY) && !tag->attribute_count))
+    else if (spell->row->shape == CT_SYNTAX
+                 ? tag->spelling.as.bytes[0] != '_'
+                 : (has_trait(spell, CT_MAY_BE_TEXT) && !is_reply) ||
+                       (has_trait(spell, CT_EVERYDAY) && !tag->attribute_count))
         ct_unspell(pairing, opener);
     else
         fault(opener, "is never closed");
@@ -161,8 +173,10 @@ bool ct_pairing_add(Pairing *pairing, Node *node) {
     if (tag->problem || tag->is_whole || !takes(tag->spell, "body")) {
         node->kind = tag->problem ? NODE_FAULT : NODE_SPELL;
         if (!tag->is_whole && !takes(tag->spell, "body"))
-            note(run, &pairing->bare, tag->name, (ct_value){CT_INTEGER, {.object = (Object *)node}});
-    } else if (PUSH(run, pairing->open, (Opener){node, recall(run, pairing->open_names, tag->name)})) {
+            note(run, &pairing->bare, tag->name,
+                 (ct_value){CT_INTEGER, {.object = (Object *)node}});
+    } else if (PUSH(run, pairing->open,
+                    (Opener){node, recall(run, pairing->open_names, tag->name)})) {
         note(run, &pairing->open_names, tag->name, ct_integer((int64_t)pairing->open.count - 1));
     }
     return true;

@@ -17,7 +17,7 @@ static bool opens_statement(int type) {
     case TOKEN_TAG_BLOCK:
     case TOKEN_TAG_AUTOESCAPE:
     case TOKEN_TAG_MESSAGE:
- case TOKEN_TAG_GENERATION:
+    case TOKEN_TAG_GENERATION:
         return true;
     default:
         return false;
@@ -118,12 +118,16 @@ static void list_expected(ct_run *run, bool *expected) {
 /* `{{2号审核}}` is a node's name in MCP Agent Graph. */
 static void suggest_reference(const Parser *parser) {
     const Lexer *lexer = &parser->lexer;
-    if (lexer->options->dialect != CT_DIALECT_AGENT || parser->head != TOKEN_BEGIN_PRINT || *lexer->tag_start != '{')
+    if (lexer->options->dialect != CT_DIALECT_AGENT || parser->head != TOKEN_BEGIN_PRINT ||
+        *lexer->tag_start != '{')
         return;
-    const char *start = lexer->tag_start + 2, *end = start + strcspn(start, "{}()[]\"'.,+*/<>=~%\n");
+    const char *start = lexer->tag_start + 2,
+               *end = start + strcspn(start, "{}()[]\"'.,+*/<>=~%\n");
     ct_value name = trimmed(make_string(start, (size_t)(end - start), 0));
     if (*end == '}' && size_of(name))
-        ct_error_append(parser->run, "; if this names a node, write {{%.*s:1}} or use the graph dialect", STRING_ARGS(name));
+        ct_error_append(parser->run,
+                        "; if this names a node, write {{%.*s:1}} or use the graph dialect",
+                        STRING_ARGS(name));
 }
 
 /* Parses again up to the bad token, so that the first pass need not keep what it would take to
@@ -146,7 +150,7 @@ static void explain_token(Parser *parser, size_t taken) {
     if (parser->type == TOKEN_MINUS && expected[TOKEN_SCOPED])
         ct_error_append(parser->run, "; a block's name cannot hold a hyphen, so use an underscore");
     suggest_reference(parser);
-ct_lexer_fail(&parser->lexer, parser->token.place);
+    ct_lexer_fail(&parser->lexer, parser->token.place);
 }
 
 /* A copy with CRLF and CR as LF, and the NUL after it that the lexer stops at. */
@@ -184,10 +188,11 @@ Node *ct_parse(ct_run *run, const char *name, ct_text *source, const ct_options 
         explain_token(&parser, taken);
     if (!run->failed && parser.lexer.has_spells)
         ct_pair_spells(&parser, parser.tree);
- if (!run->failed && has_agent_names(options->dialect) && options->stage == CT_OUTPUT)
- ct_expand_commands(&parser, parser.tree);
+    if (!run->failed && has_agent_names(options->dialect) && options->stage == CT_OUTPUT)
+        ct_expand_commands(&parser, parser.tree);
     for (size_t i = 0; i < parser.lexer.unknown.count && !run->failed; i++) {
-        Node *unknown = ct_node_of(&parser, NODE_CONSTANT, (Token){.value = parser.lexer.unknown.items[i]}, NULL, NULL);
+        Node *unknown = ct_node_of(&parser, NODE_CONSTANT,
+                                   (Token){.value = parser.lexer.unknown.items[i]}, NULL, NULL);
         unknown->next = parser.tree->child[1];
         parser.tree->child[1] = unknown;
     }

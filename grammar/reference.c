@@ -3,14 +3,17 @@
 
 #include "runtime/unicode.h"
 
-enum { COUNT_ALL = -1 };
+enum {
+    COUNT_ALL = -1
+};
 
 /* What is no positive number means 1, as it does in MCP Agent Graph. */
 static int64_t count_of(ct_value text) {
     if (string_is(text, "all"))
         return COUNT_ALL;
     int64_t count = 0;
-    for (const char *at = text.as.bytes + (size_of(text) && text.as.bytes[0] == '+'); at < end_of(text); at++) {
+    for (const char *at = text.as.bytes + (size_of(text) && text.as.bytes[0] == '+');
+         at < end_of(text); at++) {
         if (!is_ascii_digit(*at))
             return 1;
         count = count < INT32_MAX ? count * 10 + (*at - '0') : count;
@@ -28,15 +31,18 @@ static Nodes add_member(Parser *parser, Place place, Nodes arguments, ct_value m
     int64_t count = colon ? count_of(trimmed(substring(member, colon + 1, end_of(member)))) : 1;
     if (size_of(name) == 0)
         return arguments;
-    return appended(appended(arguments, constant(parser, place, name)), constant(parser, place, ct_integer(count)));
+    return appended(appended(arguments, constant(parser, place, name)),
+                    constant(parser, place, ct_integer(count)));
 }
 
 Node *ct_node_reference(Parser *parser, Token token) {
     ct_value inside = token.value;
     Place place = token.place;
     if (size_of(inside) && inside.as.bytes[0] == '@') {
-        Node *name = constant(parser, place, trimmed(substring(inside, inside.as.bytes + 1, end_of(inside))));
-        return with_variant(ct_node(parser, NODE_INCLUDE, place, name, NULL, NULL), WITH_CONTEXT | NOTICE_MISSING);
+        Node *name = constant(parser, place,
+                              trimmed(substring(inside, inside.as.bytes + 1, end_of(inside))));
+        return with_variant(ct_node(parser, NODE_INCLUDE, place, name, NULL, NULL),
+                            WITH_CONTEXT | NOTICE_MISSING);
     }
     bool is_joint = memchr(inside.as.bytes, '|', size_of(inside));
     Nodes arguments = only(constant(parser, place, ct_boolean(is_joint)));
@@ -45,6 +51,7 @@ Node *ct_node_reference(Parser *parser, Token token) {
         end = end ? end : end_of(inside);
         arguments = add_member(parser, place, arguments, substring(inside, at, end));
     }
-    Node *call = ct_node_of(parser, NODE_BUILTIN, (Token){place, LITERAL("{{reference}}")}, NULL, arguments.first);
+    Node *call = ct_node_of(parser, NODE_BUILTIN, (Token){place, LITERAL("{{reference}}")}, NULL,
+                            arguments.first);
     return ct_node(parser, NODE_PRINT, place, call, NULL, NULL);
 }

@@ -4,8 +4,11 @@
 #include "runtime/unicode.h"
 
 void ct_reply_lexer_start(ReplyLexer *lexer, ct_run *run, ReplyMode mode) {
-    *lexer = (ReplyLexer){.site = {.run = run, .is_reply = true, .dialect = CT_DIALECT_AGENT, .where = CT_AT_OUTPUT},
-                          .pairing.site = &lexer->site, .mode = mode, .place = {1, 1}};
+    *lexer = (ReplyLexer){
+        .site = {.run = run, .is_reply = true, .dialect = CT_DIALECT_AGENT, .where = CT_AT_OUTPUT},
+        .pairing.site = &lexer->site,
+        .mode = mode,
+        .place = {1, 1}};
 }
 
 static ct_value text_between(const ReplyLexer *lexer, size_t start, size_t end) {
@@ -63,7 +66,8 @@ static Node *add_tag(ReplyLexer *lexer, const Tag *found) {
         return NULL;
     *node->tag = *found;
     /* A tag without a body turns into text if a closing tag comes after all. */
-    if (!found->closes && (has_trait(found->spell, CT_IRREVERSIBLE) || (!found->is_whole && !found->problem && !takes(found->spell, "body"))))
+    if (!found->closes && (has_trait(found->spell, CT_IRREVERSIBLE) ||
+                           (!found->is_whole && !found->problem && !takes(found->spell, "body"))))
         node->holds = HOLDS_WAIT;
     ct_track_parent(&lexer->site, node->tag);
     add(lexer, node);
@@ -82,8 +86,8 @@ static void think_until(ReplyLexer *lexer, size_t end, size_t resume) {
     lexer->was_reset = true;
     lexer->in_answer = false;
     lexer->has_thought = true;
-    if (text[start] != '<' || ct_match_spell(&lexer->site, start, &opener) != MATCH_TAG || opener.closes ||
-        !ct_is_thinking(opener.spell) || opener.end > end)
+    if (text[start] != '<' || ct_match_spell(&lexer->site, start, &opener) != MATCH_TAG ||
+        opener.closes || !ct_is_thinking(opener.spell) || opener.end > end)
         ct_syntax_tag(&lexer->site, LITERAL("think"), start, start, &opener);
     ct_syntax_tag(&lexer->site, opener.name, end, resume, &closer);
     closer.closes = true;
@@ -96,12 +100,15 @@ static void think_until(ReplyLexer *lexer, size_t end, size_t resume) {
 static void think_to_end(ReplyLexer *lexer) {
     size_t end = lexer->site.text.length;
     think_until(lexer, end, end);
-    add_notice(lexer, end, LITERAL("the thinking never ends, so the whole reply was taken for thinking"));
+    add_notice(lexer, end,
+               LITERAL("the thinking never ends, so the whole reply was taken for thinking"));
 }
 
 static bool read_thinking(ReplyLexer *lexer) {
     ct_text text = lexer->site.text;
-    for (const char *at; (at = memchr(text.bytes + lexer->cursor, '<', text.length - lexer->cursor)); lexer->cursor++) {
+    for (const char *at;
+         (at = memchr(text.bytes + lexer->cursor, '<', text.length - lexer->cursor));
+         lexer->cursor++) {
         Tag tag;
         Match match = ct_match_spell(&lexer->site, lexer->cursor = (size_t)(at - text.bytes), &tag);
         if (match == MATCH_MORE)
@@ -119,12 +126,14 @@ static bool read_thinking(ReplyLexer *lexer) {
 
 /* A `</think>` with no opener ends thinking that the prompt opened, unless it is in mid-line. */
 static Match take_stray_thought(ReplyLexer *lexer, const Tag *closer) {
-    const char *text = lexer->site.text.bytes, *before = text + closer->start, *after = text + closer->end;
+    const char *text = lexer->site.text.bytes, *before = text + closer->start,
+               *after = text + closer->end;
     while (before > text && (before[-1] == ' ' || before[-1] == '\t'))
         before--;
     while (after - (text + closer->end) < 64 && (*after == ' ' || *after == '\t' || *after == '\r'))
         after++;
-    bool starts_line = before == text || before[-1] == '\n', is_end = after == text + lexer->site.text.length;
+    bool starts_line = before == text || before[-1] == '\n',
+         is_end = after == text + lexer->site.text.length;
     if (!starts_line && is_end && !lexer->site.is_last)
         return MATCH_MORE;
     if (!starts_line && !is_end && *after != '\n')
@@ -135,7 +144,8 @@ static Match take_stray_thought(ReplyLexer *lexer, const Tag *closer) {
 
 static bool skip_spaces(ReplyLexer *lexer) {
     ct_text text = lexer->site.text;
-    lexer->tag_end = lexer->text_start = lexer->cursor = (size_t)(skip_space(text.bytes + lexer->cursor, text.bytes + text.length) - text.bytes);
+    lexer->tag_end = lexer->text_start = lexer->cursor =
+        (size_t)(skip_space(text.bytes + lexer->cursor, text.bytes + text.length) - text.bytes);
     if (lexer->cursor < text.length)
         lexer->mode = READS_TEXT;
     return lexer->mode == READS_TEXT;
@@ -144,7 +154,8 @@ static bool skip_spaces(ReplyLexer *lexer) {
 /* ---- Spells ---- */
 
 static void close_tag(ReplyLexer *lexer, const Tag *closer) {
-    if (lexer->in_answer && string_is(closer->name, "answer") && !ct_pairing_is_open(&lexer->pairing, closer->name)) {
+    if (lexer->in_answer && string_is(closer->name, "answer") &&
+        !ct_pairing_is_open(&lexer->pairing, closer->name)) {
         take(lexer, closer->start, closer->end);
         ct_pairing_finish(&lexer->pairing, closer->start);
         lexer->in_answer = false;
@@ -152,7 +163,8 @@ static void close_tag(ReplyLexer *lexer, const Tag *closer) {
     }
     add_tag(lexer, closer);
     Node *last = lexer->pairing.last;
-    if (last && last->kind == NODE_SPELL && last->tag->end == closer->end && takes(last->tag->spell, "rest")) {
+    if (last && last->kind == NODE_SPELL && last->tag->end == closer->end &&
+        takes(last->tag->spell, "rest")) {
         lexer->taker = last;
         lexer->mode = READS_REST;
     }
@@ -182,18 +194,21 @@ static void open_tag(ReplyLexer *lexer, const Tag *tag) {
     if (node && is_permitted(lexer, tag, "raw_output")) {
         node->holds = 0;
         lexer->mode = READS_RAW;
-    } else if (node && ct_is_opaque(&lexer->site, tag) && !(lexer->unclosed && ct_map_find(lexer->site.run, lexer->unclosed, tag->name))) {
+    } else if (node && ct_is_opaque(&lexer->site, tag) &&
+               !(lexer->unclosed && ct_map_find(lexer->site.run, lexer->unclosed, tag->name))) {
         lexer->opener = node->tag;
         lexer->mode = READS_BODY;
     }
 }
 
-/* An exact body that never ends was no such body, so it is read again as text: once for each name. */
+/* An exact body that never ends was no such body, so it is read again as text: once for each name.
+ */
 static void leave_body(ReplyLexer *lexer) {
     ct_run *run = lexer->site.run;
     const Tag *opener = lexer->opener;
     const char *text = lexer->site.text.bytes;
-    if (ct_is_thinking(opener->spell) && skip_space(text, text + opener->start) == text + opener->start) {
+    if (ct_is_thinking(opener->spell) &&
+        skip_space(text, text + opener->start) == text + opener->start) {
         think_to_end(lexer);
         return;
     }
@@ -201,7 +216,8 @@ static void leave_body(ReplyLexer *lexer) {
         ct_map_put(run, lexer->unclosed, opener->name, ct_none());
     lexer->cursor = opener->end;
     /* Where the model was cut off, the rest is known to be the body, and must not run. */
-    lexer->mode = lexer->is_truncated && opener->spell->row->shape == CT_TAG ? READS_RAW : READS_TEXT;
+    lexer->mode =
+        lexer->is_truncated && opener->spell->row->shape == CT_TAG ? READS_RAW : READS_TEXT;
     if (opener->spelling.as.bytes[0] == '`')
         lexer->code = (Code){.mark = '`', .is_fence = true, .length = 3};
 }
@@ -219,7 +235,8 @@ static bool read_body(ReplyLexer *lexer) {
 }
 
 static bool closes_something(const ReplyLexer *lexer, const Tag *tag) {
-    return tag->closes && (ct_pairing_is_open(&lexer->pairing, tag->name) || (lexer->in_answer && string_is(tag->name, "answer")));
+    return tag->closes && (ct_pairing_is_open(&lexer->pairing, tag->name) ||
+                           (lexer->in_answer && string_is(tag->name, "answer")));
 }
 
 static void finish_rest(ReplyLexer *lexer, size_t end) {
@@ -235,10 +252,13 @@ static void finish_rest(ReplyLexer *lexer, size_t end) {
 static bool read_rest(ReplyLexer *lexer) {
     ct_text text = lexer->site.text;
     Match match = MATCH_NONE;
-    while ((lexer->cursor += ct_scan_any(text.bytes + lexer->cursor, text.length - lexer->cursor, "<")) < text.length) {
+    while ((lexer->cursor += ct_scan_any(text.bytes + lexer->cursor, text.length - lexer->cursor,
+                                         "<")) < text.length) {
         Tag tag;
         match = ct_match_spell(&lexer->site, lexer->cursor, &tag);
-        if (match == MATCH_MORE || (match == MATCH_TAG && (tag.closes ? closes_something(lexer, &tag) : tag.spell == lexer->taker->tag->spell)))
+        if (match == MATCH_MORE ||
+            (match == MATCH_TAG &&
+             (tag.closes ? closes_something(lexer, &tag) : tag.spell == lexer->taker->tag->spell)))
             break;
         match = MATCH_NONE;
         lexer->cursor++;
@@ -259,8 +279,12 @@ static Match take_in_code(ReplyLexer *lexer, const Tag *tag) {
         close_tag(lexer, tag);
         return MATCH_TAG;
     }
-    if (!tag->closes && !tag->problem && tag->spell->row->shape == CT_TAG && !has_trait(tag->spell, CT_KEEPS_VIEWS))
-        add_notice(lexer, tag->start, ct_format(lexer->site.run, "<%.*s> is inside Markdown code, so it was left as text", STRING_ARGS(tag->name)));
+    if (!tag->closes && !tag->problem && tag->spell->row->shape == CT_TAG &&
+        !has_trait(tag->spell, CT_KEEPS_VIEWS))
+        add_notice(lexer, tag->start,
+                   ct_format(lexer->site.run,
+                             "<%.*s> is inside Markdown code, so it was left as text",
+                             STRING_ARGS(tag->name)));
     return MATCH_NONE;
 }
 
@@ -291,7 +315,8 @@ static bool read_command(ReplyLexer *lexer) {
         return false;
     Request *request = node->request;
     *request = (Request){.spelling = text_between(lexer, scanner->start, scanner->end)};
-    if (!ct_command_read(scanner, lexer->site.text, &request->name, &request->args) && is_recoverable(run)) {
+    if (!ct_command_read(scanner, lexer->site.text, &request->name, &request->args) &&
+        is_recoverable(run)) {
         ct_recover(run);
         request->problem = ct_to_cstring(run, ct_cstring(run, run->failure.message));
     }
@@ -304,7 +329,8 @@ static Match take_command(ReplyLexer *lexer, size_t offset) {
     const char *next = text.bytes + offset + 1;
     if (*next != '|' && *next != "｜"[0] && offset + 1 < text.length)
         return MATCH_NONE;
-    ct_command_start(&lexer->command, lexer->site.run, ct_command_look_back(text, lexer->text_start, offset));
+    ct_command_start(&lexer->command, lexer->site.run,
+                     ct_command_look_back(text, lexer->text_start, offset));
     CommandStatus status = ct_command_opens(&lexer->command, text, lexer->site.is_last);
     if (status != COMMAND_OPEN)
         return status == COMMAND_MORE ? MATCH_MORE : MATCH_NONE;
@@ -317,7 +343,8 @@ static Match take_command(ReplyLexer *lexer, size_t offset) {
 
 static Match take_code(ReplyLexer *lexer, size_t offset) {
     Tag tag;
-    Match match = lexer->site.text.bytes[offset] == '`' ? ct_match_diagram(lexer, offset, &tag) : MATCH_NONE;
+    Match match =
+        lexer->site.text.bytes[offset] == '`' ? ct_match_diagram(lexer, offset, &tag) : MATCH_NONE;
     if (match == MATCH_TAG) {
         lexer->code = (Code){0};
         open_tag(lexer, &tag);
@@ -328,7 +355,8 @@ static Match take_code(ReplyLexer *lexer, size_t offset) {
     return match;
 }
 
-/* Takes what starts at the cursor. After MATCH_TAG the cursor has moved, or the mode has changed. */
+/* Takes what starts at the cursor. After MATCH_TAG the cursor has moved, or the mode has changed.
+ */
 static Match take_next(ReplyLexer *lexer) {
     size_t offset = lexer->cursor;
     const char *at = lexer->site.text.bytes + offset;
@@ -345,24 +373,33 @@ static bool read_text(ReplyLexer *lexer) {
     Match match = MATCH_NONE;
     while (match != MATCH_MORE && lexer->mode == READS_TEXT && !lexer->site.run->failed) {
         bool in_span = lexer->code.mark && !lexer->code.is_fence;
-        lexer->cursor += ct_scan_any(text.bytes + lexer->cursor, text.length - lexer->cursor, in_span ? "<`~-_\n" : "<`~-_");
+        lexer->cursor += ct_scan_any(text.bytes + lexer->cursor, text.length - lexer->cursor,
+                                     in_span ? "<`~-_\n" : "<`~-_");
         match = lexer->cursor == text.length ? MATCH_MORE : take_next(lexer);
         lexer->cursor += match == MATCH_NONE;
     }
     if (match == MATCH_MORE)
-        flush_text(lexer, lexer->site.is_last ? lexer->cursor : ct_command_look_back(text, lexer->text_start, lexer->cursor));
+        flush_text(lexer, lexer->site.is_last
+                              ? lexer->cursor
+                              : ct_command_look_back(text, lexer->text_start, lexer->cursor));
     return match != MATCH_MORE;
 }
 
 /* False when it needs more text. */
 static bool step(ReplyLexer *lexer) {
     switch (lexer->mode) {
-    case READS_TEXT: return read_text(lexer);
-    case READS_COMMAND: return read_command(lexer);
-    case READS_BODY: return read_body(lexer);
-    case READS_THINKING: return read_thinking(lexer);
-    case READS_REST: return read_rest(lexer);
-    case SKIPS_SPACE: return skip_spaces(lexer);
+    case READS_TEXT:
+        return read_text(lexer);
+    case READS_COMMAND:
+        return read_command(lexer);
+    case READS_BODY:
+        return read_body(lexer);
+    case READS_THINKING:
+        return read_thinking(lexer);
+    case READS_REST:
+        return read_rest(lexer);
+    case SKIPS_SPACE:
+        return skip_spaces(lexer);
     default:
         flush_text(lexer, lexer->site.text.length);
         return false;

@@ -7,7 +7,9 @@
 #include "runtime/map.h"
 #include "runtime/spell.h"
 
-enum { MOST_ATTRIBUTES = 16 };
+enum {
+    MOST_ATTRIBUTES = 16
+};
 
 typedef struct Attribute {
     ct_value name, value; /* the value as it is written, between its quotes */
@@ -21,17 +23,19 @@ typedef struct Tag {
     const Attribute *attributes;
     size_t attribute_count;
     bool closes;
- bool is_enclosing; /* it has been given a body */
+    bool is_enclosing;   /* it has been given a body */
     bool is_whole;       /* it needs no closing tag: it ends in `/>`, or is no tag at all */
     const char *problem; /* why it cannot run; NULL if it can */
     size_t start, end;   /* in the source; `end` moves past the closing tag when that is found */
     const struct Tag *closer;
     struct Tag *parent; /* the opener whose body it is in */
- struct Tag *outer; /* the lexer's, while it is inside an attribute */
+    struct Tag *outer;  /* the lexer's, while it is inside an attribute */
     size_t next_attribute;
 } Tag;
 
-static inline bool has_body(const Tag *tag) { return tag->is_enclosing; }
+static inline bool has_body(const Tag *tag) {
+    return tag->is_enclosing;
+}
 
 /* ---- spell_lexer.re ---- */
 
@@ -43,8 +47,8 @@ typedef struct SpellSite {
     bool is_reply;
     bool has_jinja;
     ct_dialect dialect;
-    unsigned where;      /* the ct_where bits of the spells that run here */
-    Tag *parent; /* the last opener that has not closed, which a spell may have to be `within` */
+    unsigned where; /* the ct_where bits of the spells that run here */
+    Tag *parent;    /* the last opener that has not closed, which a spell may have to be `within` */
     size_t no_array_end; /* a scan found no `]]]` in an array before this */
 } SpellSite;
 

@@ -281,7 +281,7 @@ static Match match_tag(const SpellSite *site, Tag *tag) {
 
 /* The end of what could be a placeholder; or else NULL, with how far it got in `*reached`. */
 static const char *skip_placeholder(const char *start, const char **reached) {
-    const char *cursor = start, *marker;
+    const char *cursor = start;
     /*!re2c
         inner = [^\x00-\x1f{}"'];
         "{" (inner \ " ") inner* "}" | "$" [a-z]+ ":" (inner \ [ $])+ "$" | "--" [a-z_]+ "--" { return cursor; }

@@ -11,8 +11,11 @@ static uint32_t pair_body(Parser *parser, Node **nodes, const Body *outer);
 static void refuse(Parser *parser, const Node *node, const char *problem) {
     const Tag *tag = node->tag;
     bool is_tag = tag->spelling.as.bytes[0] == '<';
-    SYNTAX_ERROR(&parser->lexer, node->place, "%s%.*s%s %s%s", is_tag ? "<" : "'", STRING_ARGS(tag->name), is_tag ? ">" : "'", problem,
-                 parser->lexer.options->stage == CT_PROMPT ? "; to mention a spell without casting it, wrap it in <no_escaping>" : "");
+    SYNTAX_ERROR(&parser->lexer, node->place, "%s%.*s%s %s%s", is_tag ? "<" : "'",
+                 STRING_ARGS(tag->name), is_tag ? ">" : "'", problem,
+                 parser->lexer.options->stage == CT_PROMPT
+                     ? "; to mention a spell without casting it, wrap it in <no_escaping>"
+                     : "");
 }
 
 static bool crosses_edge(const Parser *parser, const Body *body, ct_value name) {
@@ -25,7 +28,8 @@ static bool crosses_edge(const Parser *parser, const Body *body, ct_value name) 
 /* The child that holds statements, for each that does. */
 static bool is_body(const Node *node, int child) {
     const Node *first = node->child[child];
-    return first && (first->kind >= NODE_TEXT || (node->kind == NODE_TAG && child == 0)) && first->kind != NODE_CLAUSE;
+    return first && (first->kind >= NODE_TEXT || (node->kind == NODE_TAG && child == 0)) &&
+           first->kind != NODE_CLAUSE;
 }
 
 static void pair_children(Parser *parser, Node *node, const Body *outer) {
@@ -46,7 +50,8 @@ static void pair_children(Parser *parser, Node *node, const Body *outer) {
 /* Gives a spell the text after it, up to the next of its kind. */
 static void take_rest(Node *spell) {
     Node **end = &spell->next;
-    for (; *end && !((*end)->kind == NODE_SPELL && (*end)->tag->spell == spell->tag->spell); end = &(*end)->next)
+    for (; *end && !((*end)->kind == NODE_SPELL && (*end)->tag->spell == spell->tag->spell);
+         end = &(*end)->next)
         spell->holds |= (*end)->holds;
     Node *after = *end;
     *end = NULL;
@@ -90,7 +95,8 @@ static uint32_t pair_body(Parser *parser, Node **nodes, const Body *outer) {
 }
 
 void ct_pair_spells(Parser *parser, Node *tree) {
-    Body outside = {.pairing = {.site = &parser->lexer.site, .abandoned = ct_map_new(parser->run, 4)}};
+    Body outside = {
+        .pairing = {.site = &parser->lexer.site, .abandoned = ct_map_new(parser->run, 4)}};
     if (outside.pairing.abandoned)
         pair_body(parser, &tree->child[0], &outside);
 }

@@ -41,13 +41,13 @@ bool ct_create_key_file(ct_run *run, const char *path) {
 #ifdef CT_HAS_SODIUM
 #include <sodium.h>
 
-#define SODIUM_FUNCTIONS(X)                                            \
-    X(sodium_init)                                                     \
-    X(randombytes_buf)                                                 \
-    X(crypto_generichash)                                              \
-    X(sodium_bin2base64)                                               \
-    X(sodium_base642bin) X(crypto_aead_xchacha20poly1305_ietf_encrypt) \
-        X(crypto_aead_xchacha20poly1305_ietf_decrypt)
+#define SODIUM_FUNCTIONS(X) \
+    X(sodium_init)          \
+    X(randombytes_buf)      \
+    X(crypto_generichash)   \
+    X(sodium_bin2base64)    \
+    X(sodium_base642bin)    \
+    X(crypto_aead_xchacha20poly1305_ietf_encrypt) X(crypto_aead_xchacha20poly1305_ietf_decrypt)
 CT_LIBRARY(Sodium, open_sodium, "libsodium.so.23", "libsodium23", SODIUM_FUNCTIONS)
 
 #define VERSION "1:"

@@ -9,8 +9,9 @@ static inline bool starts_with_effects(const ct_run *run) {
     return run->setup.input || run->setup.store;
 }
 
-/* Finishes what a killed run left staged, and starts a new turn if there is an input. If the run's id was committed, it gives the first
- * result, `{text, history, display, events}`; otherwise undefined. */
+/* Finishes what a killed run left staged, and starts a new turn if there is an input. If the run's
+ * id was committed, it gives the first result, `{text, history, display, events}`; otherwise
+ * undefined. */
 ct_value ct_effects_open(ct_run *run);
 /* Commits, unless the run has failed or is dry, and sets `run->last.events`. It gives what
  * `ct_effects_open` does, since a parallel run may have taken the id meanwhile. Call it once, at

@@ -147,7 +147,8 @@ Place ct_advance_place(Place place, const char *start, const char *end) {
         return place;
     const char *newline = memrchr(start, '\n', (size_t)(end - start));
     if (newline) {
-        place = (Place){place.line + 1 + (uint32_t)ct_count_byte(start, (size_t)(newline - start), '\n'), 1};
+        place = (Place){
+            place.line + 1 + (uint32_t)ct_count_byte(start, (size_t)(newline - start), '\n'), 1};
         start = newline + 1;
     }
     place.column += (uint32_t)ct_count_code_points(start, (size_t)(end - start));
@@ -213,7 +214,8 @@ void ct_error_place(ct_run *run, const char *name, ct_text source, Place place) 
 void ct_fail_in(ct_run *run, const char *name, ct_text file, size_t offset) {
     Place place = {0, 0};
     if (file.bytes)
-        place = ct_advance_place((Place){1, 1}, file.bytes, file.bytes + (offset < file.length ? offset : file.length));
+        place = ct_advance_place((Place){1, 1}, file.bytes,
+                                 file.bytes + (offset < file.length ? offset : file.length));
     ct_error_place(run, name, file, place);
 }
 

@@ -27,7 +27,7 @@ struct Binding {
     ct_value name;
     Object object;        /* the function as a value */
     const Binding *older; /* in the same bucket */
- const Binding *older_pattern;
+    const Binding *older_pattern;
 };
 
 /* A row that only the compiler's own code calls. Data that names a filter cannot reach it. */
@@ -38,7 +38,7 @@ static inline bool is_hidden(const Binding *binding) {
 struct Registry {
     const Binding *buckets[REGISTRY_BUCKETS];
     const Binding *patterns; /* the spells with a `*` in their names */
- struct RegistryBlock *blocks;
+    struct RegistryBlock *blocks;
 };
 
 bool ct_registry_add(Registry *registry, const ct_allocator *allocator, const ct_intrinsic *rows,
@@ -77,7 +77,8 @@ ct_value ct_call_within_views(ct_run *run, const Binding *binding, const ct_valu
 ALWAYS_INLINE ct_value call_bound(ct_run *run, const Binding *binding, const ct_value *args) {
     run->callee = binding;
     run->fuel -= CALL_STEPS;
-    return UNLIKELY(run->has_views) ? ct_call_within_views(run, binding, args) : binding->function(run, args);
+    return UNLIKELY(run->has_views) ? ct_call_within_views(run, binding, args)
+                                    : binding->function(run, args);
 }
 /* Binds and calls. The result may be CT_WRITTEN. */
 ct_value ct_bind_and_call(ct_run *run, const Binding *binding, const ct_arguments *arguments);

@@ -6,16 +6,20 @@
 
 ct_value ct_begin_message(ct_run *run, ct_value role) {
     if (!is_string(role) || size_of(role) == 0)
-        return is_string(role) ? ct_fail(run, "a message's role cannot be empty") : ct_fail_type(run, "a message's role", "a string", role);
+        return is_string(role) ? ct_fail(run, "a message's role cannot be empty")
+                               : ct_fail_type(run, "a message's role", "a string", role);
     if (run->messages.count && !run->messages.items[run->messages.count - 1].has_ended)
         return ct_fail(run, "a message cannot be inside another");
     Message message = {.role = ct_plain(run, role), .first_event = ct_savepoint(run).events};
     ct_keep(run);
-    return !run->failed && PUSH(run, run->messages, message) ? ct_integer((int64_t)run->messages.count) : failure();
+    return !run->failed && PUSH(run, run->messages, message)
+               ? ct_integer((int64_t)run->messages.count)
+               : failure();
 }
 
 bool ct_end_message(ct_run *run, ct_value number, size_t start) {
-    if (!is_type(number, CT_INTEGER) || number.as.integer != (int64_t)run->messages.count || !run->messages.count)
+    if (!is_type(number, CT_INTEGER) || number.as.integer != (int64_t)run->messages.count ||
+        !run->messages.count)
         return !ct_failed(ct_fail(run, "this message has not begun"));
     Message *message = &run->messages.items[run->messages.count - 1];
     message->end_event = ct_savepoint(run).events;
@@ -29,7 +33,8 @@ bool ct_end_message(ct_run *run, ct_value number, size_t start) {
     return ct_output_mark(run, start, (Mark)number.as.integer << MARK_NUMBER_SHIFT);
 }
 
-static ct_value pair(ct_run *run, const char *first, ct_value one, const char *second, ct_value other) {
+static ct_value pair(ct_run *run, const char *first, ct_value one, const char *second,
+                     ct_value other) {
     ct_value map = ct_map(run);
     ct_set(run, map, first, one);
     ct_set(run, map, second, other);
@@ -37,7 +42,8 @@ static ct_value pair(ct_run *run, const char *first, ct_value one, const char *s
 }
 
 /* Adds the `picture` events of a range as image parts. */
-static void add_pictures(ct_run *run, ct_value parts, size_t first, size_t end, ct_image_url *image_url) {
+static void add_pictures(ct_run *run, ct_value parts, size_t first, size_t end,
+                         ct_image_url *image_url) {
     ct_items events = ct_items_of(run, run->last.events);
     for (size_t i = first; i < end && i < events.count && !run->failed; i++) {
         if (!string_is(ct_get(run, events.values[i], "type"), "picture"))
@@ -48,14 +54,16 @@ static void add_pictures(ct_run *run, ct_value parts, size_t first, size_t end, 
     }
 }
 
-static void add_message(ct_run *run, ct_value messages, const Message *message, ct_value text, ct_image_url *image_url) {
+static void add_message(ct_run *run, ct_value messages, const Message *message, ct_value text,
+                        ct_image_url *image_url) {
     ct_value parts = ct_list(run);
     if (size_of(text))
         ct_append(run, parts, pair(run, "type", LITERAL("text"), "text", text));
     add_pictures(run, parts, message->first_event, message->end_event, image_url);
     bool has_pictures = !run->failed && ct_length(run, parts) > (size_of(text) > 0);
     if (has_pictures || size_of(text) || message->has_ended)
-        ct_append(run, messages, pair(run, "role", message->role, "content", has_pictures ? parts : text));
+        ct_append(run, messages,
+                  pair(run, "role", message->role, "content", has_pictures ? parts : text));
 }
 
 /* The `text` view of the bytes from `*at` that are in one message, or in none. */
@@ -79,13 +87,16 @@ ct_value ct_messages(ct_run *run, ct_image_url *image_url) {
     for (size_t at = 0; marks && !run->failed;) {
         ct_value text = take_text(run, marks, &at, 0);
         Mark number = at < output_size(run) ? marks[at] >> MARK_NUMBER_SHIFT : 0;
-        const Message *message = number && number <= run->messages.count ? &run->messages.items[number - 1] : NULL;
+        const Message *message =
+            number && number <= run->messages.count ? &run->messages.items[number - 1] : NULL;
         outside.end_event = message ? message->first_event : SIZE_MAX;
-        add_message(run, messages, &outside, size_of(trimmed(text)) ? text : LITERAL(""), image_url);
+        add_message(run, messages, &outside, size_of(trimmed(text)) ? text : LITERAL(""),
+                    image_url);
         if (!message)
             break;
         add_message(run, messages, message, take_text(run, marks, &at, number), image_url);
-        outside.first_event = message->end_event > outside.first_event ? message->end_event : outside.first_event;
+        outside.first_event =
+            message->end_event > outside.first_event ? message->end_event : outside.first_event;
     }
     return settle(run) ? messages : failure();
 }

@@ -187,7 +187,8 @@ Mark ct_missing_views(ct_run *run, ct_value value) {
     if (is_immediate(value))
         return (Mark)(value.head >> IMMEDIATE_VIEWS_SHIFT) & MARK_VIEWS;
     /* Nothing from outside the run has marks. */
-    if ((is_type(value, CT_LIST) && is_frozen(run, value.as.list->birth)) || (is_type(value, CT_MAP) && is_frozen(run, value.as.map->birth)))
+    if ((is_type(value, CT_LIST) && is_frozen(run, value.as.list->birth)) ||
+        (is_type(value, CT_MAP) && is_frozen(run, value.as.map->birth)))
         return 0;
     if (is_type(value, CT_LIST))
         return missing_from_items(run, value.as.list->items, value.as.list->count);

@@ -19,8 +19,8 @@ enum {
     MARK_TEMPLATE = 1 << 3, /* the template's own text; all else is data */
     MARK_GENERATION = 1 << 4,
     MARK_NUMBER_SHIFT = 5, /* above it: the line while tracing, or else the message */
- /* A number has no bytes to mark. One made from marked text has those views as its flags. */
- IMMEDIATE_VIEWS_SHIFT = 8,
+    /* A number has no bytes to mark. One made from marked text has those views as its flags. */
+    IMMEDIATE_VIEWS_SHIFT = 8,
 
     /* Bytes past the buffer's end that may be written, for whole-block copies and the NUL. */
     OUTPUT_SLACK = 64,

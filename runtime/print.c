@@ -152,7 +152,8 @@ static bool write_as_json(ct_run *run, ct_value value) {
 bool ct_write_value(ct_run *run, ct_value value) {
     if (UNLIKELY(is_immediate(value) && (value.head & FLAG_MASK))) {
         size_t start = output_size(run);
-        return ct_write_value(run, without_flags(value, FLAG_MASK)) && ct_output_mark(run, start, ct_missing_views(run, value));
+        return ct_write_value(run, without_flags(value, FLAG_MASK)) &&
+               ct_output_mark(run, start, ct_missing_views(run, value));
     }
     if (is_string(value))
         return write_string(run, value);

@@ -106,7 +106,8 @@ bool ct_registry_add(Registry *registry, const ct_allocator *allocator, const ct
         const Binding **bucket = &registry->buckets[bucket_of(binding->name)];
         binding->older = *bucket;
         *bucket = binding;
-        if (binding->row->kind == CT_SPELL && binding->row->shape != CT_SYNTAX && strchr(binding->row->name, '*')) {
+        if (binding->row->kind == CT_SPELL && binding->row->shape != CT_SYNTAX &&
+            strchr(binding->row->name, '*')) {
             binding->older_pattern = registry->patterns;
             registry->patterns = binding;
         }

@@ -79,8 +79,8 @@ void ct_run_begin(ct_run *run) {
     run->output.marked = 0;
     run->templates = run->modules = ct_undefined();
     run->effects = NULL;
- memset(&run->messages, 0, sizeof run->messages);
- run->noticed = ct_undefined();
+    memset(&run->messages, 0, sizeof run->messages);
+    run->noticed = ct_undefined();
     run->last.events = ct_undefined();
     run->place = NULL;
     run->has_views = run->has_secrets = false;

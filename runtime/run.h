@@ -38,7 +38,11 @@ typedef struct Message {
 } Message;
 
 /* A growing array in the arena, for scratch work. Start it as `{0}`. */
-#define VECTOR(Type) struct { Type *items; size_t count, capacity; }
+#define VECTOR(Type)            \
+    struct {                    \
+        Type *items;            \
+        size_t count, capacity; \
+    }
 
 enum {
     HINT_COUNT = 256,
@@ -67,14 +71,14 @@ struct ct_run {
     ct_value modules;        /* those imported without context, by address */
     struct Effects
         *effects; /* the pending events and changes: see effects.h. NULL until there is one */
-    struct Reply *reply;       /* the reply being processed; NULL in a template */
-    const Place *place;        /* of the spell, command or call that is running, for notices */
-    bool has_views;            /* some text is missing from some view */
-    bool has_secrets;          /* an encrypted template has run, so a notice could quote it */
-    
+    struct Reply *reply; /* the reply being processed; NULL in a template */
+    const Place *place;  /* of the spell, command or call that is running, for notices */
+    bool has_views;      /* some text is missing from some view */
+    bool has_secrets;    /* an encrypted template has run, so a notice could quote it */
+
     VECTOR(Message) messages;
- ct_value noticed; /* the places where an undefined value was printed */
-uint8_t hints[HINT_COUNT]; /* for each key tag, the entry where it was last found */
+    ct_value noticed;          /* the places where an undefined value was printed */
+    uint8_t hints[HINT_COUNT]; /* for each key tag, the entry where it was last found */
     Bookmark bookmarks[BOOKMARK_COUNT];
     unsigned bookmarks_made;
 
@@ -125,11 +129,14 @@ static inline bool settle(ct_run *run) {
 
 /* Whether the run may go on after its failure, without whatever failed. */
 static inline bool is_recoverable(const ct_run *run) {
-    return run->failure.error.kind != CT_ERROR_MEMORY && run->failure.error.kind != CT_ERROR_CANCELLED;
+    return run->failure.error.kind != CT_ERROR_MEMORY &&
+           run->failure.error.kind != CT_ERROR_CANCELLED;
 }
 
 /* The dialects that have `sys`, `role` and spells. */
-static inline bool has_agent_names(ct_dialect dialect) { return dialect == CT_DIALECT_AGENT || dialect == CT_DIALECT_SPELL; }
+static inline bool has_agent_names(ct_dialect dialect) {
+    return dialect == CT_DIALECT_AGENT || dialect == CT_DIALECT_SPELL;
+}
 
 /* ---- Memory ---- */
 

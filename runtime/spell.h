@@ -5,7 +5,8 @@
 #include "runtime/intrinsic.h"
 
 /* The row for a tag's name or a placeholder, or NULL. `*key` is what its `*` stood for. */
-const Binding *ct_find_spell(const Registry *registry, ct_value name, ct_dialect dialect, ct_value *key);
+const Binding *ct_find_spell(const Registry *registry, ct_value name, ct_dialect dialect,
+                             ct_value *key);
 /* The position of a parameter; -1 if the row has none of that name. */
 int ct_parameter_named(const Binding *row, ct_value name);
 
@@ -16,7 +17,9 @@ static inline bool needs_body(const Binding *spell) {
     int position = ct_parameter_named(spell, LITERAL("body"));
     return position >= 0 && position < spell->required;
 }
-static inline bool has_trait(const Binding *binding, unsigned traits) { return binding->row->traits & traits; }
+static inline bool has_trait(const Binding *binding, unsigned traits) {
+    return binding->row->traits & traits;
+}
 
 /* All that decides how text with this spell in it is parsed, as a number that is never 0. Bundles
  * store it, so its bits must keep their meaning. */
@@ -24,7 +27,8 @@ uint16_t ct_spell_signature(const Binding *spell);
 
 /* Whether the current node may cast it at the output stage; if not, the run fails. */
 bool ct_may_cast(ct_run *run, const Binding *spell, ct_value key);
-/* Checks a spell's grants and calls it, with named arguments alone. The result may be CT_WRITTEN. */
+/* Checks a spell's grants and calls it, with named arguments alone. The result may be CT_WRITTEN.
+ */
 ct_value ct_cast(ct_run *run, const Binding *spell, const ct_arguments *arguments);
 
 #endif

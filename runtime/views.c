@@ -24,7 +24,8 @@ static ct_value restricted(ct_run *run, ct_value value, Mark missing) {
 
 ct_value ct_call_within_views(ct_run *run, const Binding *binding, const ct_value *args) {
     const ct_intrinsic *row = binding->row;
-    if ((row->traits & CT_KEEPS_VIEWS) || row->mutates || row->kind == CT_TEST || row->kind >= CT_SPELL)
+    if ((row->traits & CT_KEEPS_VIEWS) || row->mutates || row->kind == CT_TEST ||
+        row->kind >= CT_SPELL)
         return binding->function(run, args);
     Mark missing = 0;
     for (int i = 0; i < binding->count + binding->takes_rest + binding->takes_keywords; i++)

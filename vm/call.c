@@ -235,15 +235,15 @@ ct_value ct_perform_call(ct_run *run, const Frame *frame, const Instruction *cal
     for (size_t i = 0; i < total; i++)
         values[i] = operand_of(frame, list->values[i]);
     ct_arguments arguments = {values, count, values + count + named, named};
- run->place = place_of(program, call);
+    run->place = place_of(program, call);
     if ((call->mode & CALL_SPREAD) && !spread(run, &arguments))
         return failure();
     if (call->opcode == OP_CALL)
         return call_value(run, operand_of(frame, call->b), &arguments);
     const Link *link = &program->links[call->b];
     if (call->opcode == OP_SPELL)
- return ct_cast(run, link->rows[0], &arguments);
- if (call->opcode == OP_METHOD)
+        return ct_cast(run, link->rows[0], &arguments);
+    if (call->opcode == OP_METHOD)
         return call_method(run, link, arguments);
     const Binding *row = link->rows[0];
     if (!row)

@@ -41,7 +41,7 @@ static void write_operand(ct_run *run, const Program *program, OperandKind kind,
         write_list(run, program, operand_list(program, operand));
         break;
     case OPERAND_FILTER:
- case OPERAND_SPELL:
+    case OPERAND_SPELL:
     case OPERAND_METHOD:
     case OPERAND_NAME:
         write_string(run, program->links[operand].name);

@@ -68,10 +68,12 @@ ALWAYS_INLINE bool print_text(ct_run *run, const ct_value *text) {
     return true;
 }
 
-ALWAYS_INLINE bool print_value(ct_run *run, const Frame *frame, const Instruction *at, ct_value value) {
+ALWAYS_INLINE bool print_value(ct_run *run, const Frame *frame, const Instruction *at,
+                               ct_value value) {
     if (LIKELY(is_string(value)))
         return write_string(run, value);
-    return value.head == CT_INTEGER ? write_integer(run, value.as.integer) : ct_print(run, frame, at, value);
+    return value.head == CT_INTEGER ? write_integer(run, value.as.integer)
+                                    : ct_print(run, frame, at, value);
 }
 
 /* Strings that are added only to be printed need no sum of their own. */
@@ -95,7 +97,8 @@ ALWAYS_INLINE bool print_sum(ct_run *run, const Frame *frame, const ct_value *co
 ALWAYS_INLINE ct_value call_row(ct_run *run, const Frame *frame, const Instruction *call,
                                 const Binding *row) {
     const OperandList *list = operand_list(frame->program, call->c);
-    if (UNLIKELY(!row || row->row->kind == CT_FUNCTION || list->named || (call->mode & CALL_SPREAD) || list->count < row->required ||
+    if (UNLIKELY(!row || row->row->kind == CT_FUNCTION || list->named ||
+                 (call->mode & CALL_SPREAD) || list->count < row->required ||
                  list->count > row->count || row->takes_rest || row->takes_keywords))
         return ct_perform_call(run, frame, call);
     ct_value args[MOST_PARAMETERS];
@@ -283,7 +286,8 @@ bool ct_execute(ct_run *run, Frame *frame) {
         goto called;
     }
     CASE(SPELL)
- CASE(CALL) {
+    CASE(CALL)
+    {
         call_position = output_size(run);
         result = ct_perform_call(run, frame, at);
     called:
@@ -379,12 +383,15 @@ bool ct_execute(ct_run *run, Frame *frame) {
             CHECK(ct_output_mark(run, (size_t)VALUE(a).as.integer, (Mark)at->b));
         NEXT();
     }
-    CASE(MESSAGE) { GIVE(ct_begin_message(run, VALUE(b))); }
-    CASE(END_MESSAGE) {
-        CHECK(ct_check_position(run, VALUE(b), entry_position) && ct_end_message(run, VALUE(a), (size_t)VALUE(b).as.integer));
+    CASE(MESSAGE)
+    { GIVE(ct_begin_message(run, VALUE(b))); }
+    CASE(END_MESSAGE)
+    {
+        CHECK(ct_check_position(run, VALUE(b), entry_position) &&
+              ct_end_message(run, VALUE(a), (size_t)VALUE(b).as.integer));
         NEXT();
     }
-CASE(CONVERT)
+    CASE(CONVERT)
     { GIVE(ct_convert(run, VALUE(b), at->mode)); }
     CASE(AUTOESCAPE)
     {

@@ -13,7 +13,7 @@ typedef enum OperandKind {
     OPERAND_TEXT,   /* a string constant */
     OPERAND_LIST,   /* the offset of an OperandList */
     OPERAND_FILTER, /* a link to a filter, a test or a built-in function */
- OPERAND_SPELL, /* a link to a spell */
+    OPERAND_SPELL,  /* a link to a spell */
     OPERAND_METHOD, /* a link to the methods of one name */
     OPERAND_NAME,   /* a link to a variable of the context, and the global that it hides */
     OPERAND_CODE,   /* a function */
@@ -101,7 +101,9 @@ enum {
 /* The modes of INCLUDE and IMPORT, as bits. */
 enum {
     LOAD_WITH_CONTEXT = 1,
-    LOAD_IF_PRESENT = 2, LOAD_OR_NOTICE = 4 };
+    LOAD_IF_PRESENT = 2,
+    LOAD_OR_NOTICE = 4
+};
 
 typedef enum Conversion {
     CONVERT_ESCAPE,

@@ -46,13 +46,15 @@ ct_value ct_sum(ct_run *run, const Frame *frame, const OperandList *operands) {
 }
 
 /* The agent language tells of an undefined name that it prints as nothing, once for each place. */
-static void notice_undefined(ct_run *run, const Frame *frame, const Instruction *at, ct_value value) {
+static void notice_undefined(ct_run *run, const Frame *frame, const Instruction *at,
+                             ct_value value) {
     if (!is_undefined(value) || !has_agent_names(run->options.dialect) || run->options.strict ||
         (value.head & (UNDEFINED_LENIENT | UNDEFINED_REASON)) || size_of(value) == 0)
         return;
     ct_value key = ct_integer((int64_t)(intptr_t)at);
     run->place = place_of(frame->program, at);
-    if (is_undefined(ct_item(run, run->noticed, key)) && ct_remember(run, &run->noticed, key, ct_none()))
+    if (is_undefined(ct_item(run, run->noticed, key)) &&
+        ct_remember(run, &run->noticed, key, ct_none()))
         ct_notice(run, "'%.*s' is undefined, so nothing was printed", STRING_ARGS(value));
 }
 
@@ -64,7 +66,8 @@ bool ct_print(ct_run *run, const Frame *frame, const Instruction *at, ct_value v
 ct_value ct_join_operands(ct_run *run, const Frame *frame, const Instruction *concatenate) {
     const OperandList *operands = operand_list(frame->program, concatenate->b);
     ct_value few[FEW_OPERANDS], *values = gather(run, frame, operands, few);
-    return values ? ct_join_texts(run, values, (size_t)operands->count, concatenate->mode) : failure();
+    return values ? ct_join_texts(run, values, (size_t)operands->count, concatenate->mode)
+                  : failure();
 }
 
 bool ct_set_attribute(ct_run *run, ct_value target, ct_value name, ct_value value) {
@@ -136,9 +139,12 @@ void ct_blame(ct_run *run, const Frame *frame, const Instruction *instruction) {
         suggest_variable(run, frame);
     if (program->sealed.length)
         ct_error_conceal(run);
-    if (instruction->opcode == OP_OPERATE && instruction->mode == OPERATOR_SUBTRACT && !run->failure.error.line &&
-        program->options.dialect == CT_DIALECT_AGENT && !is_number(operand_of(frame, instruction->b)) && !is_number(operand_of(frame, instruction->c)))
-        ct_error_append(run, "; if this is a node with a hyphen in its name, add a count, as in {{fact-checker:1}}, or use the graph dialect");
+    if (instruction->opcode == OP_OPERATE && instruction->mode == OPERATOR_SUBTRACT &&
+        !run->failure.error.line && program->options.dialect == CT_DIALECT_AGENT &&
+        !is_number(operand_of(frame, instruction->b)) &&
+        !is_number(operand_of(frame, instruction->c)))
+        ct_error_append(run, "; if this is a node with a hyphen in its name, add a count, as in "
+                             "{{fact-checker:1}}, or use the graph dialect");
     if (run->failure.error.line)
         ct_error_caller(run, program->name, place, how_it_calls(instruction->opcode));
     else

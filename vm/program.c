@@ -96,35 +96,52 @@ Link ct_resolve_link(const Registry *registry, LinkKind kind, ct_value name, ct_
         link.rows[0] = size_of(name) ? ct_find_spell(registry, name, dialect, &key) : NULL;
     } else if (kind == LINK_METHOD) {
         for (int i = 0; i < METHOD_KINDS; i++)
-            link.rows[i] = ct_registry_find(registry, (ct_intrinsic_kind)(CT_STRING_METHOD + i), name, dialect);
+            link.rows[i] = ct_registry_find(registry, (ct_intrinsic_kind)(CT_STRING_METHOD + i),
+                                            name, dialect);
     } else if (kind == LINK_ROOT && size_of(name) < sizeof dotted) {
         *(char *)mempcpy(dotted, name.as.bytes, size_of(name)) = '.';
-        link.rows[0] = ct_registry_find(registry, CT_FUNCTION, make_string(dotted, size_of(name) + 1, 0), dialect);
+        link.rows[0] = ct_registry_find(registry, CT_FUNCTION,
+                                        make_string(dotted, size_of(name) + 1, 0), dialect);
     } else if (kind != LINK_DATA) {
-        link.rows[0] = ct_registry_find(registry, kind == LINK_FILTER ? CT_FILTER : kind == LINK_TEST ? CT_TEST : CT_FUNCTION, name, dialect);
+        link.rows[0] = ct_registry_find(registry,
+                                        kind == LINK_FILTER ? CT_FILTER
+                                        : kind == LINK_TEST ? CT_TEST
+                                                            : CT_FUNCTION,
+                                        name, dialect);
     }
     if (kind == LINK_NAME && has_agent_names(dialect))
         link.rows[1] = ct_registry_find(registry, CT_FUNCTION, LITERAL("{{node}}"), dialect);
     return link;
 }
 
-static void check_link(ct_run *run, const Program *program, const LinkRecord *record, const Link *link) {
+static void check_link(ct_run *run, const Program *program, const LinkRecord *record,
+                       const Link *link) {
     const Binding *row = linked_row(link, record->kind);
-    const char *kind = row ? ct_kind_name(row->row->kind) : record->kind == LINK_SPELL ? "spell" : record->kind == LINK_FILTER ? "filter"
-                       : record->kind == LINK_TEST ? "test" : record->kind == LINK_METHOD ? "method" : "function";
+    const char *kind = row                           ? ct_kind_name(row->row->kind)
+                       : record->kind == LINK_SPELL  ? "spell"
+                       : record->kind == LINK_FILTER ? "filter"
+                       : record->kind == LINK_TEST   ? "test"
+                       : record->kind == LINK_METHOD ? "method"
+                                                     : "function";
     unsigned where = CT_IN_TEMPLATES | (program->options.stage == CT_OUTPUT ? CT_AT_OUTPUT : 0);
     if (!row && (record->flags || record->kind == LINK_SPELL))
-        ct_fail_as(run, CT_ERROR_BUNDLE, "the template needs the %s '%.*s', which this host lacks", kind, STRING_ARGS(link->name));
-    else if (row && (record->kind == LINK_SPELL ? record->flags != ct_spell_signature(row)
-                     : record->kind == LINK_TEXT ? row->row->where & where : (record->flags & LINK_INLINED) && !row->is_standard))
-        ct_fail_as(run, CT_ERROR_BUNDLE, "this host has a %s '%.*s' of its own, which the compiler did not know; declare it and compile again",
+        ct_fail_as(run, CT_ERROR_BUNDLE, "the template needs the %s '%.*s', which this host lacks",
+                   kind, STRING_ARGS(link->name));
+    else if (row &&
+             (record->kind == LINK_SPELL  ? record->flags != ct_spell_signature(row)
+              : record->kind == LINK_TEXT ? row->row->where & where
+                                          : (record->flags & LINK_INLINED) && !row->is_standard))
+        ct_fail_as(run, CT_ERROR_BUNDLE,
+                   "this host has a %s '%.*s' of its own, which the compiler did not know; declare "
+                   "it and compile again",
                    kind, STRING_ARGS(link->name));
 }
 
 static bool link_program(ct_run *run, const Program *program, Link *links) {
     for (size_t i = 0; i < program->header.counts[PART_LINKS]; i++) {
         const LinkRecord *record = &program->link_records[i];
-        links[i] = ct_resolve_link(run->registry, record->kind, program->constants[record->name], program->options.dialect);
+        links[i] = ct_resolve_link(run->registry, record->kind, program->constants[record->name],
+                                   program->options.dialect);
         if (record->flags || record->kind >= LINK_SPELL)
             check_link(run, program, record, &links[i]);
     }

@@ -94,8 +94,8 @@ typedef enum LinkKind {
     LINK_ROOT,    /* `role` and the like before a dot: a variable, or else the global `role.` */
     LINK_DATA,    /* a variable, and nothing else */
     LINK_METHOD,
-    LINK_SPELL,   /* by its name as written; the flags are its signature */
-    LINK_TEXT,    /* a tag that was left as text, and so must not be a spell */
+    LINK_SPELL, /* by its name as written; the flags are its signature */
+    LINK_TEXT,  /* a tag that was left as text, and so must not be a spell */
     LINK_KINDS,
 } LinkKind;
 
@@ -117,13 +117,15 @@ enum {
 typedef struct Link {
     ct_value name;
     /* One row, or NULL. For a method: those of strings, lists and mappings. For a name, the second
- * is the row that finds a node. */
+     * is the row that finds a node. */
     const Binding *rows[METHOD_KINDS];
 } Link;
 
 /* The row that shows that the host has what a link names; NULL if it has not. */
 static inline const Binding *linked_row(const Link *link, LinkKind kind) {
-    return kind != LINK_METHOD || link->rows[0] ? link->rows[0] : link->rows[1] ? link->rows[1] : link->rows[2];
+    return kind != LINK_METHOD || link->rows[0] ? link->rows[0]
+           : link->rows[1]                      ? link->rows[1]
+                                                : link->rows[2];
 }
 
 /* Zeros after the text, so that a short string can be copied as a whole block. */

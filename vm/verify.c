@@ -67,7 +67,8 @@ static inline bool check_operand(Verifier *verifier, int32_t loop, OperandKind k
         return is_list(verifier, operand, false);
     case OPERAND_FILTER:
         return is_link(verifier, operand, LINK_FILTER, LINK_BUILTIN);
- case OPERAND_SPELL: return is_link(verifier, operand, LINK_SPELL, LINK_SPELL);
+    case OPERAND_SPELL:
+        return is_link(verifier, operand, LINK_SPELL, LINK_SPELL);
     case OPERAND_METHOD:
         return is_link(verifier, operand, LINK_METHOD, LINK_METHOD);
     case OPERAND_NAME:

@@ -95,10 +95,12 @@ static ct_value filter_xmlattr(ct_run *run, const ct_value *args) {
 }
 
 static const ct_intrinsic rows[] = {
-    {ROW(CT_FILTER, "safe", "value", filter_safe, "The text, exempt from autoescaping.")},
+    {ROW(CT_FILTER, "safe", "value", filter_safe, "The text, exempt from autoescaping."),
+     .traits = CT_KEEPS_VIEWS},
     {ROW(CT_FILTER, "escape", "s, /", filter_escape,
-         "The text with HTML's special characters escaped, unless it is safe already.")},
-    {ROW(CT_FILTER, "e", "s, /", filter_escape, "The same as `escape`.")},
+         "The text with HTML's special characters escaped, unless it is safe already."),
+     .traits = CT_KEEPS_VIEWS},
+    {ROW(CT_FILTER, "e", "s, /", filter_escape, "The same as `escape`."), .traits = CT_KEEPS_VIEWS},
     {ROW(CT_FILTER, "forceescape", "value", filter_forceescape, "Escapes even text that is safe.")},
     {ROW(CT_FILTER, "striptags", "value", filter_striptags,
          "The text without tags and comments, with single spaces and with entities resolved.")},

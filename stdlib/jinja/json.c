@@ -75,7 +75,7 @@ static ct_value filter_fromjson(ct_run *run, const ct_value *args) {
     size_t stop;
     ct_value value = ct_read_json(run, ct_text_of(args[0]), &stop);
     if (ct_failed(value) && run->failure.error.kind == CT_ERROR_DATA) {
-        Place place = ct_place_of(ct_text_of(args[0]), stop);
+        Place place = ct_advance_place((Place){1, 1}, args[0].as.bytes, args[0].as.bytes + stop);
         ct_error_append(run, " (line %u, column %u of the text given to fromjson)", place.line,
                         place.column);
     }

@@ -205,6 +205,6 @@ static const ct_intrinsic rows[] = {
     {METHOD("%", "text, values, /", interpolate, "Fills the fields of a printf-style format.")},
     {FILTER("format", "value, *args, **kwargs", format_filter,
             "Fills the fields of a printf-style format.")},
-    {FILTER("string", "value", string_filter, "The value as text.")},
+    {FILTER("string", "value", string_filter, "The value as text."), .traits = CT_KEEPS_VIEWS},
 };
 DEFINE_TABLE(ct_percent_table, rows);

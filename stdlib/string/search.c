@@ -175,7 +175,9 @@ static const ct_intrinsic rows[] = {
             "Whether it starts with the prefix, or with any in a tuple.")},
     {METHOD("endswith", BOUNDED("suffix"), ends_with,
             "Whether it ends with the suffix, or with any in a tuple.")},
-    {METHOD("removeprefix", "text, prefix, /", remove_prefix, "The text without this start.")},
-    {METHOD("removesuffix", "text, suffix, /", remove_suffix, "The text without this end.")},
+    {METHOD("removeprefix", "text, prefix, /", remove_prefix, "The text without this start."),
+     .traits = CT_KEEPS_VIEWS},
+    {METHOD("removesuffix", "text, suffix, /", remove_suffix, "The text without this end."),
+     .traits = CT_KEEPS_VIEWS},
 };
 DEFINE_TABLE(ct_search_table, rows);

@@ -1,0 +1,75 @@
+"""Timing, shared by the benchmarks."""
+
+import json
+import statistics
+import subprocess
+import time
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+BENCH = Path(__file__).resolve().parent
+BUILD = BENCH.parent / "build"
+WORKLOADS = ["greeting", "system-prompt", "chat-40", "tools-20", "rag-50", "table-100"]
+BATCHES = 7
+
+Figures = dict[str, float]
+
+
+def files_of(workload: str) -> tuple[Path, Path]:
+    return BENCH / f"workloads/{workload}.jinja", BENCH / f"workloads/{workload}.json"
+
+
+def nanoseconds(call: Callable[[], object], seconds: float) -> float:
+    """The time for one call, in the median batch: the method of `cantrip bench`."""
+
+    def batch(calls: int) -> int:
+        start = time.perf_counter_ns()
+        for _ in range(calls):
+            call()
+        return time.perf_counter_ns() - start
+
+    calls = 1
+    while batch(calls) < seconds * 1e9 / BATCHES / 2:
+        calls *= 2
+    return statistics.median(batch(calls) for _ in range(BATCHES)) / calls
+
+
+def fingerprint(text: str) -> Figures:
+    return {"bytes": len(text.encode()), "crc32": zlib.crc32(text.encode())}
+
+
+def run_engine(command: Sequence[object]) -> Figures:
+    """Runs a command that prints the fields of `cantrip bench --json`."""
+    done = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, check=True)
+    figures: Figures = json.loads(done.stdout)
+    return figures
+
+
+def cantrip_command(seconds: float, dialect: str = "jinja") -> list[object]:
+    return [BUILD / "cantrip", "bench", "--json", f"--dialect={dialect}", f"--seconds={seconds}"]
+
+
+def require_same_output(what: str, results: Iterable[Figures]) -> None:
+    if len({(figures["bytes"], figures["crc32"]) for figures in results}) != 1:
+        raise SystemExit(f"{what}: the engines' outputs differ")
+
+
+def medians(rounds: Sequence[Figures]) -> Figures:
+    return {key: statistics.median(figures[key] for figures in rounds) for key in rounds[0]}
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """As Markdown, with all but the first column set to the right."""
+    lines = [list(header), *map(list, rows)]
+    widths = [max(len(line[i]) for line in lines) for i in range(len(header))]
+    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
+    print(f"\n{title}\n")
+    for line in [lines[0], rule, *lines[1:]]:
+        cells = [line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]
+        print("|", " | ".join(cells), "|", flush=True)
+
+
+def short(number: float) -> str:
+    """Three significant digits, and no exponent."""
+    return f"{number:,.0f}" if number >= 99.95 else f"{number:#.3g}"
