@@ -121,11 +121,8 @@ static Place place_at(Expansion *expansion, size_t offset) {
     Segment *segment = segment_at(expansion, offset);
     if (!is_open_text(segment->node) || offset <= segment->counted)
         return segment->place;
-    size_t size = offset - segment->counted;
-    Place moved = ct_place_of((ct_text){expansion->text.bytes + segment->counted, size}, size);
-    segment->place.column =
-        moved.line == 1 ? segment->place.column + moved.column - 1 : moved.column;
-    segment->place.line += moved.line - 1;
+    segment->place = ct_advance_place(segment->place, expansion->text.bytes + segment->counted,
+                                      expansion->text.bytes + offset);
     segment->counted = offset;
     return segment->place;
 }
@@ -167,7 +164,7 @@ static void append_constant_step(void *expansion, BuildStep step, ct_value value
 }
 
 static void expand_inside(Parser *parser, Node *node) {
-    bool is_exact = node->kind == NODE_COMMAND;
+    bool is_exact = node->kind == NODE_COMMAND || (node->kind == NODE_SPELL && node->variant);
     for (int i = 0; i < MOST_CHILDREN && node->kind > NODE_PRINT && !is_exact; i++)
         expand_body(parser, &node->child[i]);
 }
