@@ -23,6 +23,11 @@ class Calling(CantripTest):
         store = ["--db=store.db", f"--conversation={conversation}", "--project=p"]
         return json.loads(self.output("call", name, "-", *store, stdin=json.dumps(args)))
 
+    def use_at_once(self, name: str, calls: list[dict[str, str]]) -> None:
+        with ThreadPoolExecutor(len(calls)) as pool:
+            results = [pool.submit(self.use, name, filename="a", **args) for args in calls]
+        self.assertTrue(all(result.result()["success"] for result in results))
+
     def read(self, name: str, **args: Any) -> Any:
         return self.use("read_file", filename=name, **args)["files"][0]
 
@@ -52,7 +57,8 @@ class Calling(CantripTest):
             self.assertTrue(tool["description"])
             properties = tool["parameters"]["properties"]
             for key in properties or [None]:
-                args = example(tool["parameters"]) | ({key: example(properties[key])} if key else {})
+                args = example(tool["parameters"])
+                args.update({key: example(properties[key])} if key else {})
                 if tool["name"] == "read_file" and key != "files":
                     args["filename"] = "a"
                 self.call("call", tool["name"], json.dumps(args), "--allow=delete")
@@ -73,8 +79,7 @@ class Calling(CantripTest):
     def test_parallel_runs_lose_no_version(self) -> None:
         texts = [str(number) for number in range(12)]
         self.use("create_file", filename="a", content="start", log="start")
-        with ThreadPoolExecutor(len(texts)) as pool:
-            list(pool.map(lambda t: self.use("rewrite_file", filename="a", content=t, log=t), texts))
+        self.use_at_once("rewrite_file", [{"content": text, "log": text} for text in texts])
         file = self.read("a", fields=["content", "logs", "versions"])
         requests = [{"filename": "a", "version": entry["version"]} for entry in file["versions"]]
         versions = [entry["content"] for entry in self.use("read_file", files=requests)["files"]]
@@ -87,12 +92,7 @@ class Calling(CantripTest):
         parts = [f"[{number}]" for number in range(12)]
         self.write("state.json", {"files": {"a": {"content": "".join(parts)}}})
         self.call("state", "import", "state.json", "--db=store.db", "--conversation=c")
-
-        def update(part: str) -> Any:
-            return self.use("update_file", filename="a", old_content=part, new_content=part + "!")
-
-        with ThreadPoolExecutor(len(parts)) as pool:
-            self.assertTrue(all(result["success"] for result in pool.map(update, parts)))
+        self.use_at_once("update_file", [{"old_content": p, "new_content": p + "!"} for p in parts])
         file = self.read("a", fields=["content", "versions"])
         self.assertEqual(file["content"], "!".join(parts) + "!")
         self.assertEqual(len(file["versions"]), len(parts) + 1)

@@ -5,6 +5,7 @@ sanitized = get_option('b_sanitize') != 'none'
 # Each of these is a program that takes the path of `cantrip`, and exits with 0 if all is well.
 foreach script : [
   'call',
+  'documents',
   'encryption',
   'programs',
   'run_cases',

@@ -10,10 +10,15 @@ enum {
 
 /* ---- Parts ---- */
 
+static bool refuse_other(ct_run *run, const char *name) {
+    ct_fail(run, "cannot read %s: it is not a Word document", name);
+    return false;
+}
+
 bool ct_open_part(ct_run *run, Xml *xml, const char *name, const Part *part) {
     *xml = (Xml){.run = run};
     if (!part)
-        return !ct_failed(ct_fail(run, "cannot read %s: it is not a Word document", name));
+        return refuse_other(run, name);
     const char *title = ct_print_name(run, "%.100s in %s", part->name, name);
     return ct_xml_open(run, xml, title, part->content);
 }
@@ -143,7 +148,7 @@ bool ct_body_open(ct_run *run, Body *body, const char *name, const Package *pack
         return false;
     body->name = part->name;
     if (!ct_is_word_root(body->xml.root, "document"))
-        return !ct_failed(ct_fail(run, "cannot read %s: it is not a Word document", name));
+        return refuse_other(run, name);
     char *text = ct_allocate(run, walk_body(body, NULL, NULL).length + 1);
     if (text)
         body->text = (ct_text){text, walk_body(body, text, NULL).length};
