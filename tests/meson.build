@@ -9,6 +9,7 @@ foreach script : [
   'encryption',
   'programs',
   'run_cases',
+  'test_store',
   'services',
 ]
   test(script, test_python, args: [files(script + '.py'), cantrip], timeout: 1800,
