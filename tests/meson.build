@@ -9,8 +9,8 @@ foreach script : [
   'encryption',
   'programs',
   'run_cases',
-  'test_store',
   'services',
+  'store',
 ]
   test(script, test_python, args: [files(script + '.py'), cantrip], timeout: 1800,
     env: {'PYTHONDONTWRITEBYTECODE': '1', 'CANTRIP_SANITIZED': sanitized ? '1' : ''})
