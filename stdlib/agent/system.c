@@ -8,9 +8,10 @@ enum {
 
 bool ct_local_time(ct_run *run, struct tm *local) {
     time_t now = (time_t)ct_now(run);
-    if (spend(run, 32) && !localtime_r(&now, local))
-        ct_fail(run, "the clock is out of range");
-    return !run->failed;
+    if (localtime_r(&now, local))
+        return spend(run, 32);
+    ct_fail(run, "the clock is out of range");
+    return false;
 }
 
 ct_value ct_date_time(ct_run *run, const struct tm *local) {

@@ -14,11 +14,10 @@ static ct_value get_variable(ct_run *run, const ct_value *args) {
     return what ? ct_missing_key(run, variables, args[0], what) : failure();
 }
 
-/* A number may be kept as digits on one side only. Two that are both missing are the same. */
-static bool is_same_user(ct_run *run, ct_value owner, ct_value tel) {
-    if (is_undefined(owner) || is_undefined(tel))
-        return is_undefined(owner) && is_undefined(tel);
-    return ct_equal(run, ct_to_string(run, owner), ct_to_string(run, tel));
+/* A number may be kept as digits on one side only, and no number is a user of its own. */
+static ct_value number_in(ct_run *run, ct_value record, const char *key) {
+    ct_value tel = ct_get(run, record, key);
+    return is_undefined(tel) || is_none(tel) ? nothing() : ct_to_string(run, tel);
 }
 
 static ct_value agent_summary(ct_run *run, ct_value agent) {
@@ -32,13 +31,14 @@ static ct_value agent_summary(ct_run *run, ct_value agent) {
 }
 
 static ct_value available_agents(ct_run *run, bool with_own) {
-    ct_value stored = state_part(run, "agents"), tel = ct_get(run, state_part(run, "user"), "tel");
+    ct_value stored = state_part(run, "agents"),
+             tel = number_in(run, state_part(run, "user"), "tel");
     ct_items agents = ct_is_list(stored) ? ct_items_of(run, stored) : (ct_items){0};
     ct_value available = ct_list(run);
     for (size_t i = 0; i < agents.count && spend(run, 32); i++) {
         ct_value agent = agents.values[i];
         if (string_is(ct_get(run, agent, "privacy"), "Public") ||
-            (with_own && is_same_user(run, ct_get(run, agent, "owner"), tel)))
+            (with_own && ct_equal(run, number_in(run, agent, "owner"), tel)))
             ct_append(run, available, agent_summary(run, agent));
     }
     return available;
