@@ -8,6 +8,8 @@ foreach script : [
   'documents',
   'encryption',
   'programs',
+  'hostile_data',
+  'reference',
   'run_cases',
   'services',
   'store',
@@ -20,6 +22,7 @@ endforeach
 foreach program : [
   'host_programs',
   'state',
+  'agent_names',
 ]
   test(program, executable(program, program + '.c', dependencies: static_host),
     args: meson.current_source_dir(), timeout: 1800)
