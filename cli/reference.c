@@ -135,7 +135,8 @@ static void put_tag(FILE *page, const ct_intrinsic *row) {
         if (is_word(at, length, "body")) {
             has_body = true;
             needs_body = !is_optional;
-        } else if (!is_word(at, length, "key") && !is_word(at, length, "rest")) {
+        } else if (!is_word(at, length, "key") && !is_word(at, length, "rest") &&
+                   !is_word(at, length, "closer")) {
             fprintf(page, is_optional ? " [%.*s=\"…\"]" : " %.*s=\"…\"", (int)length, at);
         }
     }

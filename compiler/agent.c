@@ -31,7 +31,7 @@ static int32_t compile_source(Compiler *compiler, const Tag *tag, int32_t body) 
 
 void ct_compile_spell(Compiler *compiler, const Node *node) {
     const Tag *tag = node->tag;
-    ct_value names[MOST_ATTRIBUTES + 4];
+    ct_value names[MOST_ATTRIBUTES + 5];
     size_t start = compiler->pending.count, count = 0;
     for (const Node *attribute = node->child[0]; attribute; attribute = attribute->next) {
         ct_push_operand(compiler, compile_text(compiler, attribute->child[0]));
@@ -52,6 +52,9 @@ void ct_compile_spell(Compiler *compiler, const Node *node) {
         {LITERAL("key"), is_string(tag->key) ? ct_constant(compiler, tag->key) : NO_OPERAND},
         {LITERAL("body"), body},
         {LITERAL("rest"), rest},
+        {LITERAL("closer"), takes(tag->spell, "closer") && tag->closer
+                                ? ct_constant(compiler, tag->closer->spelling)
+                                : NO_OPERAND},
         {LITERAL("source"), takes(tag->spell, "source") && body != NO_OPERAND
                                 ? compile_source(compiler, tag, body)
                                 : NO_OPERAND},

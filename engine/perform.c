@@ -83,7 +83,7 @@ static ct_value source_of(const Performance *performance, const Tag *tag) {
 static bool cast(Performance *performance, const Node *node) {
     ct_run *run = performance->run;
     const Tag *tag = node->tag;
-    ct_value names[MOST_ATTRIBUTES + 4], values[MOST_ATTRIBUTES + 4];
+    ct_value names[MOST_ATTRIBUTES + 5], values[MOST_ATTRIBUTES + 5];
     size_t count = 0;
     if (!ct_may_cast(run, tag->spell, tag->key))
         return false;
@@ -96,6 +96,8 @@ static bool cast(Performance *performance, const Node *node) {
         {LITERAL("body"),
          has_body(tag) ? text_of_nodes(performance, node->child[1]) : ct_undefined()},
         {LITERAL("rest"), node->child[2] ? node->child[2]->value : ct_undefined()},
+        {LITERAL("closer"),
+         takes(tag->spell, "closer") && tag->closer ? tag->closer->spelling : ct_undefined()},
         {LITERAL("source"),
          takes(tag->spell, "source") ? source_of(performance, tag) : ct_undefined()},
     };

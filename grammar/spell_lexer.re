@@ -149,7 +149,8 @@ static bool read_attribute(const SpellSite *site, const char **cursor, const cha
 }
 
 static bool is_special(ct_value name) {
-    return string_is(name, "key") || string_is(name, "body") || string_is(name, "rest") || string_is(name, "source");
+    return string_is(name, "key") || string_is(name, "body") || string_is(name, "rest") ||
+           string_is(name, "source") || string_is(name, "closer");
 }
 
 static bool has_attribute(const Attribute *attributes, size_t count, ct_value name) {

@@ -330,9 +330,9 @@ typedef enum ct_grant {
 /* The name of one grant, as --allow takes it; NULL past the last. */
 CT_API const char *ct_grant_name(unsigned grant);
 
-/* How a spell is written. Its parameters are its attributes, and these three where it has them:
- * `key` is what the `*` in its name stood for, `body` is its body, and `rest` is the text after
- * it, up to the next such spell or the end. All arrive as strings. */
+/* How a spell is written. Its parameters are its attributes, and these where it has them: `key` is
+ * what the `*` in its name stood for, `body` is its body, `closer?` is its closing tag if it had
+ * one, and `rest` is the text after it, up to the next such spell or the end. All are strings. */
 typedef enum ct_shape {
     CT_TAG, /* `<name a="1">` or `<name a="1"/>`. With a `body`, it needs `</name>`; with `body?`,
                it may have one */

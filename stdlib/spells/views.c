@@ -43,6 +43,14 @@ static ct_value private_part(ct_run *run, const ct_value *args) {
     return with_tags(run, args[0], MARK_NOT_DISPLAY);
 }
 
+/* Unclosed, it gains no closing tag that its source lacked. */
+static ct_value hidden(ct_run *run, const ct_value *args) {
+    if (is_string(args[1]))
+        return private_part(run, args);
+    write_tag(run, "<", "hidden");
+    return write_marked(run, args[0], MARK_NOT_DISPLAY) ? ct_written() : failure();
+}
+
 static ct_value labelled_part(ct_run *run, const ct_value *args) {
     return with_tags(run, args[0], 0);
 }
@@ -79,7 +87,7 @@ static ct_value code_fence(ct_run *run, const ct_value *args) {
         .shape = CT_SYNTAX, .traits = CT_EVERYDAY | CT_EXACT_BODY
 
 static const ct_intrinsic rows[] = {
-    {SPELL("3.1", ANYWHERE, "hidden", "body", private_part,
+    {SPELL("3.1", ANYWHERE, "hidden", "body, closer?", hidden,
            "Stays out of `display`, also when this output is printed later. Unclosed, it hides "
            "the rest."),
      .traits = CT_KEEPS_VIEWS | CT_EVERYDAY | CT_RUNS_TO_END},
