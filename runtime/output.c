@@ -186,6 +186,8 @@ Mark ct_missing_views(ct_run *run, ct_value value) {
     value = current(run, value);
     if (is_immediate(value))
         return (Mark)(value.head >> IMMEDIATE_VIEWS_SHIFT) & MARK_VIEWS;
+    if (has_flag(value, CT_OBJECT, OBJECT_MARKED))
+        value = value.as.object->type->entries(run, value.as.object->self);
     /* Nothing from outside the run has marks. */
     if ((is_type(value, CT_LIST) && is_frozen(run, value.as.list->birth)) ||
         (is_type(value, CT_MAP) && is_frozen(run, value.as.map->birth)))

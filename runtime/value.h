@@ -30,6 +30,8 @@ enum {
     STRING_GROWS_LEFT = 0x1000, /* it ends a buffer with room to prepend */
     STRING_INHERITED = STRING_SAFE | STRING_ASCII | STRING_MARKED, /* what a slice keeps */
 
+    OBJECT_MARKED = 0x400, /* a mapping object whose entries may have marks */
+
     /* An undefined value carries the name that was missing, as a string carries its bytes. */
     UNDEFINED_ABSENT = 0x100,  /* an argument not given, or a variable not yet set */
     UNDEFINED_LENIENT = 0x200, /* from an `if` without `else`: exempt from strict mode */

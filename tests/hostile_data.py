@@ -54,7 +54,7 @@ SURROUNDINGS = [
     '<goto nodename="w">@</goto>',
     'command=|<|notify(message="@")|>|',
     "command=|<|send_message(receiver='w', message=to {{ v }})|>|",
-    "command=|<|write_var(a={{ w }}, b=[{{ role.w.lookup.hit }}])|>|",
+    "command=|<|write_var(a={{ w }}, b=[{{ role.w.lookup[0].hit }}])|>|",
     'command=|<|assignment(next_roles=[{"role": "w", "message": "@"}])|>|',
     "command=|<|outside(text={{ space.k }})|>|",
 ]

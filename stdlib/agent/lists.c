@@ -89,17 +89,18 @@ static ct_value each_key(ct_run *run, const ct_value *args) {
     return make_undefined(args[1], UNDEFINED_MEMBER);
 }
 
+/* They only choose among the items, which keep their own views. */
+#define MEMBER(...) AGENT_ROW(CT_LIST_METHOD, __VA_ARGS__), .traits = CT_KEEPS_VIEWS
+
 static const ct_intrinsic rows[] = {
-    {AGENT_ROW(CT_LIST_METHOD, "first", "self, count", method_first,
-               "A list of the first `count` items, or all if there are fewer.")},
-    {AGENT_ROW(CT_LIST_METHOD, "last", "self, count", method_last,
-               "A list of the last `count` items, or all if there are fewer.")},
-    {AGENT_ROW(CT_LIST_METHOD, "first[]", "self, n", index_first, "The nth item, counted from 1.")},
-    {AGENT_ROW(CT_LIST_METHOD, "last[]", "self, n", index_last,
-               "The nth item from the end, counted from 1.")},
-    {AGENT_ROW(CT_LIST_METHOD, "field", "self, keys", method_field,
-               "Each item cut down to these keys.")},
-    {AGENT_ROW(CT_LIST_METHOD, "*", "self, key", each_key,
-               "For any other name: the list of each item's `KEY`, with none where it has none.")},
+    {MEMBER("first", "self, count", method_first,
+            "A list of the first `count` items, or all if there are fewer.")},
+    {MEMBER("last", "self, count", method_last,
+            "A list of the last `count` items, or all if there are fewer.")},
+    {MEMBER("first[]", "self, n", index_first, "The nth item, counted from 1.")},
+    {MEMBER("last[]", "self, n", index_last, "The nth item from the end, counted from 1.")},
+    {MEMBER("field", "self, keys", method_field, "Each item cut down to these keys.")},
+    {MEMBER("*", "self, key", each_key,
+            "For any other name: the list of each item's `KEY`, with none where it has none.")},
 };
 DEFINE_TABLE(ct_list_member_table, rows);

@@ -7,12 +7,18 @@ static bool exists(ct_run *run, ct_value node) {
            ct_node_count(run, node, "vars");
 }
 
-/* ---- role.X: `self` is what the state holds for X ---- */
+/* ---- role.X ---- */
+
+typedef struct Role {
+    ct_value node;
+    ct_value output; /* concealed at once, so that a filter sees its marks before it runs */
+} Role;
 
 static ct_value node_item(ct_run *run, void *self, ct_value key) {
-    ct_value node = *(const ct_value *)self;
+    const Role *role = self;
+    ct_value node = role->node;
     if (string_is(key, "output")) {
-        ct_value output = ct_node_output(run, node);
+        ct_value output = role->output;
         return is_undefined(output)
                    ? with_flags(UNDEFINED_BECAUSE("this node has no output yet"), UNDEFINED_LENIENT)
                    : output;
@@ -28,7 +34,7 @@ static ct_value node_item(ct_run *run, void *self, ct_value key) {
 
 static ct_value node_entries(ct_run *run, void *self) {
     const ct_value own[] = {LITERAL("output"), LITERAL("round"), LITERAL("var")};
-    ct_value tools = ct_get(run, *(const ct_value *)self, "tools");
+    ct_value tools = ct_get(run, ((const Role *)self)->node, "tools");
     ct_value entries = ct_is_mapping(tools) ? ct_map_copy(run, tools) : ct_map(run);
     for (size_t i = 0; i < COUNT_OF(own) && !run->failed; i++) {
         ct_value value = node_item(run, self, own[i]);
@@ -56,16 +62,17 @@ static const ct_class node_class = {.name = "node",
                                     .truth = node_truth};
 
 static ct_value output_member(ct_run *run, const ct_value *args) {
-    ct_value name = args[1], *node = ct_self(args[0], &node_class);
+    ct_value name = args[1];
+    const Role *role = ct_self(args[0], &node_class);
     if (!ct_expect_string(run, name, "the name"))
         return failure();
-    if (!node)
+    if (!role)
         return ct_member(run, ct_member(run, args[0], LITERAL("output")), name);
-    ct_value variables = ct_get(run, *node, "vars"), found = ct_item(run, variables, name);
+    ct_value variables = ct_get(run, role->node, "vars"), found = ct_item(run, variables, name);
     if (!is_undefined(found))
         return found;
     /* The member is not called, so a method of that name is never what was meant. */
-    ct_value output = ct_node_output(run, *node);
+    ct_value output = role->output;
     if (ct_is_mapping(output))
         return ct_item(run, output, name);
     return ct_is_list(output) ? ct_member(run, output, name) : ct_item(run, variables, name);
@@ -88,12 +95,14 @@ static ct_value role_attribute(ct_run *run, void *self, ct_value name) {
     ct_value found = ct_scope_row(run, LITERAL("role."), name);
     if (!is_undefined(found))
         return found;
-    ct_value *node = allocate(run, sizeof *node);
-    if (!node)
+    ct_value node = ct_find_node(run, name);
+    if (!exists(run, node))
+        return absent_node(run, name, !is_undefined(node));
+    Role *role = allocate(run, sizeof *role);
+    if (!role)
         return failure();
-    *node = ct_find_node(run, name);
-    return exists(run, *node) ? ct_object(run, &node_class, node)
-                              : absent_node(run, name, !is_undefined(*node));
+    *role = (Role){node, ct_node_output(run, node)};
+    return run->failed ? failure() : with_flags(ct_object(run, &node_class, role), OBJECT_MARKED);
 }
 
 static ct_value global_role(ct_run *run, const ct_value *args) {
@@ -143,6 +152,7 @@ static const ct_intrinsic rows[] = {
                "Those nodes' latest outputs, or a dotted field of each. Empty ones are left out, "
                "and a list gives its items.")},
     {AGENT_ROW(CT_FILTER, "{{output}}", "node, name", output_member,
-               "`role.X.output.NAME`: a variable of X, or else a member of its output.")},
+               "`role.X.output.NAME`: a variable of X, or else a member of its output."),
+     .traits = CT_KEEPS_VIEWS},
 };
 DEFINE_TABLE(ct_role_table, rows);

@@ -171,7 +171,8 @@ static ct_value history_of(ct_run *run, ct_items steps) {
         ct_value step = steps.values[i];
         if (!ct_is_mapping(step))
             return ct_fail_type(run, "a step", "a mapping with 'think' and 'return_value'", step);
-        ct_value think = ct_get(run, step, "think"), results = ct_get(run, step, "return_value");
+        ct_value think = ct_conceal(run, ct_get(run, step, "think")),
+                 results = ct_get(run, step, "return_value");
         ct_value values[] = {ct_integer((int64_t)i + 1),
                              ct_type_of(think) <= CT_NONE ? LITERAL("") : think,
                              ct_type_of(results) <= CT_NONE ? results_of(run, step) : results};

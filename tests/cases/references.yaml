@@ -80,3 +80,14 @@
   template: "[{w.输出.code}]{all_pre_abstract}"
   expect: "[key]【w】\ns"
   display: "[]【w】\n"
+- name: choosing among outputs keeps each one's views
+  state: {nodes: {a: {outputs: [[{k: x<hidden>1</hidden>}, {k: y}]], vars: {n: 2}}}}
+  template: "{{ a.k }} {{ a.last(1) }} {{ a.first[1].k }} {{ a.field('k') }} {{ role.a.output.n }}"
+  display: '["x","y"] [{"k":"y"}] x [{"k":"x"},{"k":"y"}] 2'
+- name: an earlier round's private parts stay out of the ReAct prompt's display
+  state:
+    prompts: {prompt_step_part: "{step}", prompt_think_part: "{react_times}{think}{return_value}", prompt_guide_part: "."}
+    nodes: {main: {steps: [{think: a<hidden>1</hidden>b, calls: []}]}}
+  template: "{{ sys.react_prompt() }}"
+  expect: 1a<hidden>1</hidden>b.
+  display: 1ab.
