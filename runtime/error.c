@@ -44,6 +44,8 @@ static void begin(ct_run *run, ct_error_kind kind, const char *format, va_list a
     memcpy(failure->message, failure->report, strlen(failure->report) + 1);
     failure->error = (ct_error){.kind = kind};
     failure->callers = 0;
+    failure->option[0] = '\0';
+    failure->quotes_nothing = kind == CT_ERROR_MEMORY || kind == CT_ERROR_CANCELLED;
     failure->unknown = ct_undefined();
     failure->name[0] = failure->details[0] = '\0';
     run->failed = true;
@@ -85,15 +87,18 @@ void ct_error_conceal(ct_run *run) {
         [CT_ERROR_NOT_FOUND] = "a template was not found",
         [CT_ERROR_DATA] = "some data could not be used",
         [CT_ERROR_BUNDLE] = "a bundle could not be used",
+        [CT_ERROR_LIMIT] = "a limit was passed",
     };
     Failure *failure = &run->failure;
     failure->details[0] = '\0';
     failure->callers = 0;
-    /* The other kinds are about the run's resources, and quote nothing. */
-    if (failure->error.kind < COUNT_OF(causes))
-        snprintf(failure->message, sizeof failure->message,
-                 "%s; the details are left out, since the template is encrypted",
-                 causes[failure->error.kind]);
+    if (failure->quotes_nothing)
+        return;
+    snprintf(failure->message, sizeof failure->message,
+             "%s; the details are left out, since the template is encrypted",
+             causes[failure->error.kind]);
+    if (failure->option[0])
+        ct_error_append(run, "; --max-%s raises the limit", failure->option);
 }
 
 bool ct_has_failed(const ct_run *run) {
@@ -109,8 +114,12 @@ ct_value ct_fail_memory(ct_run *run) {
 }
 
 ct_value ct_fail_limit(ct_run *run, const char *what, uint64_t limit, const char *option) {
-    return ct_fail_as(run, CT_ERROR_LIMIT, "%s the limit of %" PRIu64 "; --max-%s raises it", what,
-                      limit, option);
+    if (run->failed)
+        return failure();
+    ct_fail_as(run, CT_ERROR_LIMIT, "%s the limit of %" PRIu64 "; --max-%s raises it", what, limit,
+               option);
+    snprintf(run->failure.option, sizeof run->failure.option, "%s", option);
+    return failure();
 }
 
 ct_value ct_fail_undefined(ct_run *run, ct_value undefined) {

@@ -14,6 +14,8 @@ typedef struct Failure {
     ct_error error;
     ct_value unknown; /* the variable that was undefined, until the VM has looked for a like one */
     unsigned callers; /* how many were added, shown or not */
+    bool quotes_nothing; /* the message may be shown even for an encrypted template */
+    char option[16];     /* which limit was passed; "" for none */
     char message[2048];
     char name[1024];
     char details[4096]; /* the source line, the caret and the callers */

@@ -89,9 +89,12 @@ ct_value ct_cast(ct_run *run, const Binding *spell, const ct_arguments *argument
     }
     if (run->failed || !ct_may_cast(run, spell, key))
         return failure();
-    if (lacking)
-        return ct_fail(run, "<%s> needs the grant '%s', which this run does not have (--allow)",
-                       spell->row->name, ct_grant_name(lacking));
+    if (lacking) {
+        ct_fail(run, "<%s> needs the grant '%s', which this run does not have (--allow)",
+                spell->row->name, ct_grant_name(lacking));
+        run->failure.quotes_nothing = true;
+        return failure();
+    }
     return ct_bind_and_call(run, spell,
                             &(ct_arguments){values, 0, arguments->names, arguments->named});
 }

@@ -91,8 +91,9 @@ class Encryption(CantripTest):
         self.write("clear.md", "{% macro get(key) %}{{ {}[key].x }}{% endmacro %}")
         for source in [
             "\n{{ hush.x }}",
+            "\n{{hush-hush}}",
             "\n{% include 'hush' %}",
-            "\n{{ '%hush' % 1 }}",
+            "\n{{ '{hush}'.format() }}",
             "\n<read_file>hush</read_file>",
             "{% import 'clear.md' as clear %}\n{{ clear.get('hush') }}",
         ]:
@@ -101,6 +102,19 @@ class Encryption(CantripTest):
                 report = self.error("render", "t.md")
                 self.assertIn("t.md:2:", report)
                 self.assertNotIn("hush", report)
+
+    def test_a_missing_grant_is_named(self) -> None:
+        self.encrypt('<run lang="python">hush</run>')
+        report = self.error("render", "t.md")
+        self.assertIn("needs the grant 'exec'", report)
+        self.assertNotIn("hush", report)
+
+    def test_a_limit_is_named(self) -> None:
+        self.write("documents/hush.txt", "too long")
+        self.encrypt("<read_file>hush.txt</read_file>")
+        report = self.error("render", "t.md", "--root=.", "--max-file=1")
+        self.assertIn("--max-file", report)
+        self.assertNotIn("hush", report)
 
     def test_a_syntax_error_shows_no_text(self) -> None:
         self.output("encrypt", "-", "--dialect=spell", "-o", "t.md", stdin="{% hush %}")
