@@ -239,6 +239,9 @@ bool ct_run_process(ct_run *run, const ct_process *process, ct_outcome *outcome)
 
 ct_value ct_fail_process(ct_run *run, const ct_process *process, const ct_outcome *outcome) {
     ct_text words = outcome->errors;
+    const char *cause = outcome->status > 128 ? sigdescr_np(outcome->status - 128) : NULL;
+    if (!words.length && cause)
+        words = (ct_text){cause, strlen(cause)};
     while (words.length && (unsigned char)words.bytes[words.length - 1] <= ' ')
         words.length--;
     return ct_fail(run, "%s failed with status %d%s%.*s", process->title, outcome->status,

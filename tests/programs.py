@@ -80,6 +80,7 @@ class Code(CantripTest):
     def test_an_exception_names_its_line(self) -> None:
         self.assertIn("line 2: KeyError: 'b'", self.fails("\nx = {}\nx['b']\n"))
         self.assertIn("SyntaxError", self.fails("def"))
+        self.assertIn("Terminated", self.fails("import signal; signal.raise_signal(15)"))
         self.assertIn("status 7", self.fails("raise SystemExit(7)"))
 
     def test_sees_no_file_key_or_descriptor_of_the_host(self) -> None:
@@ -137,6 +138,10 @@ class Code(CantripTest):
         disk = "f = open('big', 'wb')\nfor _ in range(99): f.write(bytes(10**6))"
         self.assertIn("No space left", self.fails(disk))
         self.assertIn("PermissionError", self.fails("import os; os.memfd_create('big')"))
+
+    def test_a_few_processes_can_work_together(self) -> None:
+        code = "import multiprocessing as m\ndef f(x): return -x\nprint(m.Pool(2).map(f, [1, 2]))"
+        self.assertEqual(self.prints(code), "[-1, -2]")
 
     def test_processes_are_capped(self) -> None:
         seconds = marker()

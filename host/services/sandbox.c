@@ -57,7 +57,8 @@ static const char common_walls[] =
     "bwrap --unshare-all --unshare-user --die-with-parent --clearenv --cap-drop ALL --seccomp 3 "
     "--hostname sandbox --setenv PATH /usr/bin --setenv HOME /tmp --setenv LANG C.UTF-8 "
     "--ro-bind /usr /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 --symlink usr/bin /bin "
-    "--ro-bind-try /etc/alternatives /etc/alternatives --dev /dev --remount-ro /dev";
+    "--ro-bind-try /etc/alternatives /etc/alternatives --dev /dev --remount-ro /dev "
+    "--size 1048576 --tmpfs /dev/shm";
 
 static const Terms terms_of[] = {
     [GUEST_CODE] = {"the code", run_code_py,
