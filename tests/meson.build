@@ -7,6 +7,7 @@ foreach script : [
   'call',
   'documents',
   'encryption',
+  'files',
   'programs',
   'hostile_data',
   'reference',

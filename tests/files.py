@@ -1,0 +1,348 @@
+"""The file spells on a real disk: confinement, history, parallel writers, failures and crashes."""
+
+import fcntl
+import json
+import os
+import resource
+import shutil
+import subprocess
+import time
+import unittest
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from support import PROGRAM, CantripTest
+
+TEL = "15500001111"
+GRANTS = "--allow=write,delete,publish"
+STORE = ("--db=store.db", "--conversation=c")
+
+
+def save(name: str, text: str = "new") -> str:
+    return f'<save_to_file filename="{name}">{text}</save_to_file>'
+
+
+def append(name: str, text: str) -> str:
+    return f'<append_to_dir_safe dir="{name}">{text}</append_to_dir_safe>'
+
+
+class FilesTest(CantripTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.root = self.work / "root"
+        self.root.mkdir()
+        self.become(TEL)
+
+    def become(self, tel: str, uploads: tuple[str, ...] = ()) -> None:
+        self.write("state.json", {"user": {"tel": tel}, "uploads": uploads})
+
+    def words(self, template: str, name: str = "template") -> list[str]:
+        self.write(name, template)
+        return ["render", name, "--stage=output", "--root=root", GRANTS]
+
+    def render(self, template: str) -> str:
+        return self.output(*self.words(template), "--state=state.json")
+
+    def refusal(self, template: str) -> str:
+        return self.error(*self.words(template), "--state=state.json")
+
+    def tree(self, folder: str = "") -> dict[str, str]:
+        top = self.root / folder
+        files = (path for path in top.rglob("*") if path.is_file() and not path.is_symlink())
+        return {str(path.relative_to(top)): path.read_text() for path in files}
+
+    def history(self) -> list[tuple[str, str]]:
+        kept = self.tree(".history").items()
+        return sorted((name.split("/", 1)[1], text) for name, text in kept)
+
+
+class Confinement(FilesTest):
+    SHARED = [
+        "<read_file>@/p.png</read_file>",
+        "<file>@/p.png</file>",
+        "<folder_file-list>@</folder_file-list>",
+        '<get_group_dirs dir="@/p.png">',
+        "<image>@/p.png</image>",
+        '<read_img file="@/p.png" />',
+        '<show_file name="@/p.png" />',
+        '<docx_img_to_mydir file="@/p.png" />',
+        '<save_doc_to dir="@" />',
+        '<save_upload_file dir="@" />',
+        '<save_to_file_dir filename="@/new">x</save_to_file_dir>',
+        "<save_file>@/p.png</save_file>x",
+        save("@/p.png"),
+        append("@/p.png", "x"),
+    ]
+    OTHERS = [
+        "<myfile>@/p.png</myfile>",
+        "<skills_file>@/p.png</skills_file>",
+        '<my_files_list dir="@">',
+        '<my_files_list_v2 dir="@" filter="*" />',
+        '<parse_my_tmp_files dir="@" />',
+        '<show_my_img name="@/p.png" />',
+        '<copy_to_mydir dir="@" />',
+        '<save_to_myself_dir filename="@/p.png">x</save_to_myself_dir>',
+        '<save_to_skill dir="@/p.png">x</save_to_skill>',
+        '<del_my_dir dir="@" />',
+        '<del_from_myself_dir filename="@/p.png" />',
+        '<rename from="@/p.png" to="taken" />',
+        '<rename from="mine" to="@/given" />',
+    ]
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.outside = self.write("outside/p.png", "secret").parent
+        self.other = self.write("root/documents/15500002222/p.png", "secret").parent
+        self.own = self.write(f"root/documents/{TEL}/mine", "mine").parent
+        self.skills = self.write("root/skills/skills/notes", "").parent
+        self.write("root/uploads/up", "upload")
+        self.become(TEL, ("up",))
+
+    def check_refused(self, spells: list[str], folder: str, reason: str) -> None:
+        before = self.tree("..")
+        for spell in spells:
+            with self.subTest(spell=spell, folder=folder):
+                self.assertIn(reason, self.refusal(spell.replace("@", folder)))
+        after = self.tree("..")
+        self.assertEqual({**after, "template": ""}, {**before, "template": ""})
+
+    def link_everywhere(self, name: str, target: Path) -> None:
+        for place in (self.own, self.own.parent, self.skills):
+            (place / name).symlink_to(os.path.relpath(target, place))
+
+    def test_parents_and_absolute_paths(self) -> None:
+        spells = self.SHARED + self.OTHERS
+        self.check_refused(spells, "../../outside", "holds '..'")
+        self.check_refused(spells, "x/../../15500002222", "holds '..'")
+        self.check_refused(spells, str(self.outside), "is absolute")
+
+    def test_links_to_folders(self) -> None:
+        for name, target in (("out", self.outside), ("peer", self.other)):
+            self.link_everywhere(name, target)
+            self.check_refused(self.SHARED + self.OTHERS, name, "link")
+        self.assertEqual(self.render('<my_files_list>|<folder_file-list dir="" />'), f"mine|{TEL}")
+
+    def test_links_to_files(self) -> None:
+        self.link_everywhere("p.png", self.other / "p.png")
+        spells = [spell for spell in self.SHARED + self.OTHERS if "@/p.png" in spell]
+        self.check_refused(spells, ".", "link")
+
+    def test_an_upload_that_is_a_link(self) -> None:
+        (self.root / "uploads/link").symlink_to(self.other / "p.png")
+        self.become(TEL, ("link",))
+        self.check_refused(["<get_input_files>", '<copy_to_mydir dir="in" />'], "", "link")
+
+    def test_other_users(self) -> None:
+        self.check_refused(self.SHARED, "15500002222", "another user's")
+        self.check_refused(self.SHARED, ".//15500002222", "another user's")
+        self.check_refused([save("@/a"), save("@")], "202600017", "another user's")
+
+    def test_a_folder_that_we_made_is_closed(self) -> None:
+        self.become("lin")
+        self.render('<save_to_myself_dir filename="p.png">secret</save_to_myself_dir>')
+        self.assertEqual(self.render("<read_file>lin/p.png</read_file>"), "secret")
+        self.become(TEL, ("up",))
+        self.check_refused(self.SHARED, "lin", "another user's")
+
+    def test_a_tel_is_one_name(self) -> None:
+        for tel in ("..", ".", "15500002222/", f"{TEL}/../15500002222", str(self.outside), "a\nb"):
+            self.become(tel)
+            self.check_refused(["<myfile>p.png</myfile>", "<my_files_list>"], "", "user.tel")
+
+    def test_a_pipe_is_not_waited_for(self) -> None:
+        os.mkfifo(self.own.parent / "pipe")
+        spells = ["<read_file>pipe</read_file>", append("pipe", "x")]
+        self.check_refused(spells, "", "neither a plain file nor a folder")
+
+    def test_names_that_cannot_be(self) -> None:
+        self.check_refused([save("@")], "{{ 'a\\nb' }}", "control character")
+        self.check_refused([save("@")], "{{ 'a\\x00b' }}", "control character")
+        self.check_refused([save("@")], "n" * 256, "255 bytes")
+        self.check_refused([save("@")], "n/" * 600, "1024 bytes")
+
+
+class Contents(FilesTest):
+    def test_history_keeps_what_is_replaced_or_deleted(self) -> None:
+        self.write("root/documents/a", "first").chmod(0o640)
+        self.write(f"root/documents/{TEL}/d/b", "below")
+        self.render(save("a", "second") + save("a", "third") + '<del_my_dir dir="d" />')
+        self.assertEqual(self.tree("documents"), {"a": "third", f"{TEL}/.owner": ""})
+        self.assertEqual((self.root / "documents/a").stat().st_mode & 0o777, 0o640)
+        kept = [(f"documents/{TEL}/d/b", "below"), ("documents/a", "first")]
+        self.assertEqual(self.history(), [*kept, ("documents/a", "second")])
+        self.assertEqual(os.listdir(self.root / ".staging"), [])
+
+    def test_a_failed_run_leaves_nothing(self) -> None:
+        self.refusal(save("a") + "{{ 1 // 0 }}")
+        self.assertEqual(os.listdir(self.root), [])
+
+    def test_other_encodings_are_refused_by_name(self) -> None:
+        for encoding in ("gbk", "utf-16"):
+            self.write("root/documents/旧.txt", "旧文件".encode(encoding))
+            self.assertIn("旧.txt is neither UTF-8", self.refusal("<read_file>旧.txt</read_file>"))
+
+    def test_a_word_document(self) -> None:
+        main = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+        office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+        picture = b"\x89PNG\r\n\x1a\n\x00\xff"
+        with zipfile.ZipFile(self.write("root/uploads/c/a.docx", ""), "w") as document:
+            document.writestr(
+                "_rels/.rels",
+                '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/'
+                f'relationships"><Relationship Id="r" Type="{office}/officeDocument" '
+                'Target="word/document.xml"/></Relationships>',
+            )
+            document.writestr(
+                "word/document.xml",
+                f'<w:document xmlns:w="{main}"><w:body><w:p><w:r><w:t>合同</w:t></w:r></w:p>'
+                "</w:body></w:document>",
+            )
+            document.writestr("word/media/image1.png", picture)
+        self.become(TEL, ("c/a.docx",))
+        template = '<copy_to_mydir dir="" /><docx_img_to_mydir dir="img" file="a.docx" />'
+        self.assertEqual(self.render(template + "<myfile>a.docx</myfile>").strip(), "合同")
+        self.assertEqual((self.root / f"documents/{TEL}/img/image1.png").read_bytes(), picture)
+
+
+class Parallel(FilesTest):
+    def check_appends(self, runs: int, lines: int, *options: str) -> None:
+        def write(writer: int) -> None:
+            line = append("log", f"{writer} {{{{ first + n }}}} {'x' * 90}\n")
+            words = self.words(f"{{% for n in range({lines}) %}}{line}{{% endfor %}}", f"t{writer}")
+            for run in range(runs):
+                self.output(*words, f"-Dfirst:={run * lines}", *options)
+
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(write, range(8)))
+        found = self.tree("documents")["log"].splitlines()
+        self.assertEqual(len(found), 8 * runs * lines)
+        for writer in range(8):
+            wanted = [f"{writer} {n} {'x' * 90}" for n in range(runs * lines)]
+            self.assertEqual([line for line in found if line.startswith(f"{writer} ")], wanted)
+
+    def test_eight_writers_lose_and_mix_nothing(self) -> None:
+        self.check_appends(20, 50)
+
+    def test_eight_writers_with_a_store(self) -> None:
+        self.check_appends(10, 100, *STORE)
+
+
+class FullDisk(FilesTest):
+    def check_old_file_stays(self, template: str, *options: str) -> None:
+        limit = 1 << 20
+        old = "o" * (limit - 10)
+        self.write("root/documents/a", old)
+        done = subprocess.run(
+            [PROGRAM, *self.words(save("other") + template), *options],
+            cwd=self.work,
+            capture_output=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+        )
+        self.assertEqual((done.returncode, done.stdout), (1, b""))
+        self.assertIn(b"cannot write documents/a: File too large", done.stderr)
+        self.assertTrue(self.tree() == {"documents/a": old})
+
+    def test_a_save(self) -> None:
+        self.check_old_file_stays(save("a", "{{ 'n' * 2000000 }}"))
+
+    def test_an_append(self) -> None:
+        self.check_old_file_stays(append("a", "n" * 11))
+
+    def test_the_state_is_not_committed_either(self) -> None:
+        self.check_old_file_stays("<set:task.v>1</set:task.v>" + append("a", "n" * 11), *STORE)
+        self.assertNotIn("v", json.loads(self.output("state", "export", *STORE)).get("task", {}))
+
+
+class Crashes(FilesTest):
+    def wait_for_lock(self, template: str, *options: str) -> "subprocess.Popen[bytes]":
+        """Starts a run, and holds it before its renames until `self.lock` closes."""
+        (self.root / ".staging").mkdir(exist_ok=True)
+        self.lock = os.open(self.root / ".staging", os.O_RDONLY)
+        fcntl.flock(self.lock, fcntl.LOCK_EX)
+        words = [PROGRAM, *self.words(template, "held"), *options]
+        process = subprocess.Popen(words, cwd=self.work, stderr=subprocess.PIPE)
+        self.enterContext(process)
+        self.addCleanup(process.kill)
+        while f" {process.pid} " not in "".join(self.waiting_locks()):
+            self.assertIsNone(process.poll())
+            time.sleep(0.01)
+        return process
+
+    @staticmethod
+    def waiting_locks() -> list[str]:
+        return [line for line in Path("/proc/locks").read_text().splitlines() if "-> FLOCK" in line]
+
+    def test_the_next_opening_finishes_a_commit(self) -> None:
+        self.write("root/documents/log", "0")
+        process = self.wait_for_lock(save("a") + append("log", "1"), *STORE)
+        process.kill()
+        process.wait()
+        os.close(self.lock)
+        self.assertEqual(self.tree("documents"), {"log": "0"})
+        self.write("plain", "no spell")
+        for _ in range(2):
+            self.output("render", "plain", *STORE)
+            self.assertEqual(self.tree(), {"documents/a": "new", "documents/log": "01"})
+
+    def test_a_link_that_appears_late_is_not_followed(self) -> None:
+        outside = self.write("outside/a", "old")
+        (self.root / "documents").mkdir()
+        process = self.wait_for_lock(save("d/a") + append("d/a", "more") + save("b"))
+        (self.root / "documents/d").symlink_to(outside.parent)
+        os.close(self.lock)
+        self.assertIn(b"link", process.communicate()[1])
+        self.assertEqual((process.returncode, outside.read_text()), (1, "old"))
+        self.assertEqual(self.tree("documents"), {"b": "new"})
+        self.assertEqual(self.history(), [("documents/d/a", "more"), ("documents/d/a", "new")])
+
+    def test_a_folder_that_becomes_personal_is_not_entered(self) -> None:
+        process = self.wait_for_lock(save("lin/a"))
+        self.write("root/documents/lin/.owner", "")
+        os.close(self.lock)
+        self.assertIn(b"documents/lin/a", process.communicate()[1])
+        self.assertEqual(self.tree("documents"), {"lin/.owner": ""})
+
+    def crash(self, words: list[str], call: str, count: int) -> bool:
+        """Kills a run as it makes that system call for that time. False if it ended before."""
+        tracer = ["strace", "-o/dev/null", f"-einject={call}:signal=KILL:when={count}"]
+        settings = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
+        done = subprocess.run([*tracer, PROGRAM, *words], cwd=self.work, env=settings)
+        self.assertIn(done.returncode, (0, -9))
+        return done.returncode != 0
+
+    def test_a_crash_at_any_step_gives_all_or_nothing(self) -> None:
+        before = {"a": "old", "log": "0\n", f"{TEL}/d/x": "x", f"{TEL}/y": "y"}
+        line = "1" * 40000 + "\n"
+        after = {"a": "new", "log": f"0\n{line}", f"{TEL}/d": "y", f"{TEL}/y": "again"}
+        after[f"{TEL}/.owner"] = ""
+        template = save("a") + append("log", line) + '<del_my_dir dir="d" />'
+        template += '<rename from="y" to="d" />' + save(f"{TEL}/y", "again")
+        words = [*self.words(template + "<set:task.done>yes</set:task.done>", "changes"), *STORE]
+        self.output("state", "import", "state.json", "--db=first.db", "--conversation=c")
+        outcomes = set()
+        for call in ("write", "fsync", "fdatasync", "renameat", "renameat2", "unlinkat"):
+            for count in range(1, 100):
+                shutil.rmtree(self.root)
+                for path in self.work.glob("store.db*"):
+                    path.unlink()
+                shutil.copy(self.work / "first.db", self.work / "store.db")
+                for name, text in before.items():
+                    self.write(f"root/documents/{name}", text)
+                if not self.crash(words, call, count):
+                    break
+
+                # A run without the store gets to the file first.
+                self.output(*self.words(append("log", "2\n")))
+                done = self.output(*self.words("<get:task.done>"), *STORE)
+                found = self.tree("documents")
+                self.assertIn("\n2\n", found["log"])
+                found["log"] = found["log"].replace("2\n", "", 1)
+                self.assertTrue(found == (after if done else before), (call, count))
+                self.assertEqual(len(self.history()), 2 if done else 0)
+                outcomes.add(done)
+        self.assertEqual(outcomes, {"", "yes"})
+
+
+if __name__ == "__main__":
+    unittest.main()
