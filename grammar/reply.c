@@ -339,6 +339,25 @@ static Match take_command(ReplyLexer *lexer, size_t offset) {
     return MATCH_TAG;
 }
 
+/* Where the text must be held from, since a command may be opening there. */
+static size_t hold_opener(ReplyLexer *lexer) {
+    size_t start = ct_command_look_back(lexer->site.text, lexer->text_start, lexer->cursor);
+    if (start == lexer->cursor)
+        return start;
+    ct_command_start(&lexer->command, lexer->site.run, start);
+    if (ct_command_opens(&lexer->command, lexer->site.text, false) != COMMAND_MORE)
+        return lexer->cursor;
+    lexer->mode = READS_OPENER;
+    return start;
+}
+
+/* A name or white space may be of any length, so each piece must not read it from its start. */
+static bool read_opener(ReplyLexer *lexer) {
+    if (ct_command_opens(&lexer->command, lexer->site.text, lexer->site.is_last) != COMMAND_MORE)
+        lexer->mode = READS_TEXT;
+    return lexer->mode == READS_TEXT;
+}
+
 /* ---- Text ---- */
 
 static Match take_code(ReplyLexer *lexer, size_t offset) {
@@ -379,9 +398,7 @@ static bool read_text(ReplyLexer *lexer) {
         lexer->cursor += match == MATCH_NONE;
     }
     if (match == MATCH_MORE)
-        flush_text(lexer, lexer->site.is_last
-                              ? lexer->cursor
-                              : ct_command_look_back(text, lexer->text_start, lexer->cursor));
+        flush_text(lexer, lexer->site.is_last ? lexer->cursor : hold_opener(lexer));
     return match != MATCH_MORE;
 }
 
@@ -390,6 +407,8 @@ static bool step(ReplyLexer *lexer) {
     switch (lexer->mode) {
     case READS_TEXT:
         return read_text(lexer);
+    case READS_OPENER:
+        return read_opener(lexer);
     case READS_COMMAND:
         return read_command(lexer);
     case READS_BODY:

@@ -14,6 +14,7 @@ typedef struct Request {
 
 typedef enum ReplyMode {
     READS_TEXT,
+    READS_OPENER, /* what may be a command's */
     READS_COMMAND,
     READS_BODY,     /* of `opener`, which is exact */
     READS_THINKING, /* that the prompt opened */
