@@ -87,3 +87,4 @@ custom_target(output: 'cantrip.1', command: [cantrip, 'help', '--man'], capture:
   install: true, install_dir: get_option('mandir') / 'man1')
 
 subdir('tests')
+executable('bench-reply', 'bench/reply.c', dependencies: static_host)

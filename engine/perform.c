@@ -59,8 +59,7 @@ static Mark run_request(Performance *performance, const Node *node) {
     if (request->problem)
         ct_fail(run, "%s", request->problem);
     /* No command is shown, whatever comes of it, so a rehearsal need not run any. */
-    else if (performance->is_rehearsal ||
-             ct_run_command(run, request->name, request->args, false) != OUTCOME_FAILED)
+    else if (performance->is_rehearsal || ct_run_command(run, request->name, request->args))
         return ONLY_HISTORY;
     report(performance, node, savepoint);
     return FAILED_TEXT;

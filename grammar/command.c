@@ -271,6 +271,8 @@ static void take_token(CommandScanner *scanner, ct_text text, size_t limit) {
     } else if (scanner->problem) {
         skip_token(scanner, text.bytes, lexeme, end);
     } else if (lexeme == LEXEME_OTHER || lexeme >= LEXEME_QUOTE) {
+        if (lexeme == LEXEME_TUPLE && !ct_is_tuple_start(after))
+            lexeme = LEXEME_OTHER;
         (scanner->expects == EXPECTS_VALUE ? take_value : take_item)(scanner, text.bytes, lexeme,
                                                                      end, limit);
     } else {

@@ -85,6 +85,8 @@ typedef enum Literal {
 /* ---- command_lexer.re ---- */
 
 Lexeme ct_lex_command(const char *cursor, const char **end);
+/* Whether what follows a LEXEME_TUPLE bears it out: `(1, 2)` and `("a",)` do, but not `(1+2)*3`. */
+bool ct_is_tuple_start(const char *cursor);
 /* Matches `key=` or `key:`, and gives its end or NULL. `*colon` says which. With no `key_end`, it
  * matches just the sign, as after a quoted key. */
 const char *ct_lex_key(const char *cursor, const char **key_end, bool *colon);

@@ -48,8 +48,7 @@ static Lexeme lexeme(Lexeme kind, const char *cursor, const char **end) {
     return kind;
 }
 
-/* Parentheses hold a tuple if a comma or a quote comes before any other text in brackets. */
-static bool is_tuple(const char *cursor) {
+bool ct_is_tuple_start(const char *cursor) {
     const char *marker;
     /*!re2c
         gap right                                                     { return true; }
@@ -85,7 +84,7 @@ Lexeme ct_lex_command(const char *cursor, const char **end) {
         "**"? ("{" | "｛")         { return lexeme(LEXEME_MAP, cursor, end); }
         "[" | "［"                 { return lexeme(LEXEME_LIST, cursor, end); }
         "【" space* (["'{] | "“")  { return lexeme(LEXEME_LIST, start + 3, end); }
-        left                      { return lexeme(is_tuple(cursor) ? LEXEME_TUPLE : LEXEME_OTHER, cursor, end); }
+        left                      { return lexeme(LEXEME_TUPLE, cursor, end); }
         name left                 { return lexeme(has_keywords(cursor) ? LEXEME_CALL : LEXEME_OTHER, cursor, end); }
         name                      { return lexeme(LEXEME_OTHER, cursor, end); }
         "@artifact" space* left (space* "path" space* (equals | colon))? {

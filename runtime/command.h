@@ -15,15 +15,9 @@ static inline bool is_command_character(int32_t code, bool first) {
 /* Whether the current node may use a command or an output spell. If not, it fails the run. */
 bool ct_is_allowed(ct_run *run, ct_value name);
 
-typedef enum Outcome {
-    OUTCOME_FAILED, /* the run holds the error, and the caller rolls back */
-    OUTCOME_DONE,
-    OUTCOME_WAITING, /* nothing was done: its row cannot be undone, and it was told to wait */
-} Outcome;
-
 /* Checks a command, adds its event, calls its row if it has one, and stores the result. `args` is
- * a mapping that JSON can hold. `must_wait` says that the reply has not ended. */
-Outcome ct_run_command(ct_run *run, ct_value name, ct_value args, bool must_wait);
+ * a mapping that JSON can hold. After a failure the caller rolls back. */
+bool ct_run_command(ct_run *run, ct_value name, ct_value args);
 /* Runs a command that must have a row, as a step of its own, and gives its result or none. */
 ct_value ct_serve_command(ct_run *run, ct_value name, ct_value args);
 

@@ -14,6 +14,7 @@ foreach script : [
   'run_cases',
   'services',
   'store',
+  'test_results',
 ]
   test(script, test_python, args: [files(script + '.py'), cantrip], timeout: 1800,
     env: {'PYTHONDONTWRITEBYTECODE': '1', 'CANTRIP_SANITIZED': sanitized ? '1' : ''})
@@ -24,6 +25,7 @@ foreach program : [
   'host_programs',
   'state',
   'agent_names',
+  'commands',
 ]
   test(program, executable(program, program + '.c', dependencies: static_host),
     args: meson.current_source_dir(), timeout: 1800)

@@ -54,8 +54,8 @@ static bool store_result(ct_run *run, ct_value name, ct_value result) {
     return ct_change(run, CT_SET, result, "nodes.*.tools.*", ct_current_node(run), name);
 }
 
-/* Gives the event, or NULL: if the run has failed, or else the command must wait. */
-static Map *run_command(ct_run *run, ct_value name, ct_value args, bool must_wait) {
+/* Gives the event; NULL on failure. */
+static Map *run_command(ct_run *run, ct_value name, ct_value args) {
     const Binding *row = row_for(run, name);
     unsigned lacking = row ? row->row->grants & ~run->setup.grants : 0;
     if (!ct_is_allowed(run, name) || !spend(run, 32))
@@ -63,7 +63,7 @@ static Map *run_command(ct_run *run, ct_value name, ct_value args, bool must_wai
     if (lacking)
         ct_fail(run, "%s needs the grant '%s', which this run does not have (--allow)",
                 row->row->name, ct_grant_name(lacking & -lacking));
-    if (run->failed || (must_wait && row && row->row->traits & CT_IRREVERSIBLE))
+    if (run->failed)
         return NULL;
 
     /* Its event comes before any that its row adds. */
@@ -80,10 +80,8 @@ static Map *run_command(ct_run *run, ct_value name, ct_value args, bool must_wai
     return run->failed ? NULL : event;
 }
 
-Outcome ct_run_command(ct_run *run, ct_value name, ct_value args, bool must_wait) {
-    return run_command(run, name, args, must_wait) ? OUTCOME_DONE
-           : run->failed                           ? OUTCOME_FAILED
-                                                   : OUTCOME_WAITING;
+bool ct_run_command(ct_run *run, ct_value name, ct_value args) {
+    return run_command(run, name, args) != NULL;
 }
 
 /* ---- Steps ---- */
@@ -177,7 +175,7 @@ ct_value ct_serve_command(ct_run *run, ct_value name, ct_value args) {
         return failure();
     if (!ct_is_mapping(args))
         return ct_fail_type(run, "the arguments", "a mapping", args);
-    const Map *event = run_command(run, name, args, false);
+    const Map *event = run_command(run, name, args);
     if (!event || !ct_record_step(run, LITERAL("")))
         return failure();
     return event->count > EVENT_RESULT ? event->entries[EVENT_RESULT].value : ct_none();

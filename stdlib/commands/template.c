@@ -19,8 +19,11 @@ static ct_value start(ct_run *run, const ct_value *args) {
 static ct_value member(ct_run *run, ct_value value, BuildStep step) {
     if (!is_undefined(value))
         return ct_plain(run, value);
-    ct_value text = ct_to_string(run, value);
-    return step == BUILD_ITEMS && !run->failed ? ct_list(run) : text;
+    if (tolerate(run, value) && size_of(value) &&
+        !(value.head & (UNDEFINED_LENIENT | UNDEFINED_REASON)))
+        ct_notice(run, "'%.*s' is undefined, so the command got nothing for it",
+                  STRING_ARGS(value));
+    return step == BUILD_ITEMS ? ct_list(run) : LITERAL("");
 }
 
 static ct_value build(ct_run *run, const ct_value *args) {
@@ -31,7 +34,7 @@ static ct_value build(ct_run *run, const ct_value *args) {
     ct_build(builder, step, member(run, args[2], step));
     ct_keep(run);
     if (step == BUILD_ARGUMENTS && !run->failed)
-        ct_run_command(run, builder->name, builder->arguments, false);
+        ct_run_command(run, builder->name, builder->arguments);
     return run->failed ? failure() : LITERAL("");
 }
 
