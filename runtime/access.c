@@ -254,6 +254,8 @@ static ct_value next_of_object(ct_run *run, const Object *object, size_t positio
         return failure();
     ct_value item = object->type->next(run, object->self);
     unnest(run);
+    if (UNLIKELY(run->has_views))
+        run->drawn |= ct_missing_views(run, item);
     return item;
 }
 

@@ -50,7 +50,7 @@ static bool write_marked(Writer *writer, ct_value string) {
         size_t start = output_size(run);
         at = special;
         write_escape(run, utf8_next(&at));
-        ct_output_mark(run, start, ct_missing_views(run, substring(string, special, at)));
+        mark_like(run, start, substring(string, special, at));
     }
 }
 

@@ -103,6 +103,11 @@ bool ct_output_mark(ct_run *run, size_t start, Mark bits);
 Mark *ct_output_marks(ct_run *run);
 /* The views that any part of the value is missing from, as mark bits. */
 Mark ct_missing_views(ct_run *run, ct_value value);
+/* Keeps all that was written from `start` out of the views that `origin`, its source, is out of. */
+static inline void mark_like(ct_run *run, size_t start, ct_value origin) {
+    if (UNLIKELY(is_marked(origin)))
+        ct_output_mark(run, start, ct_missing_views(run, origin));
+}
 /* A copy of the string with bits added to its marks. */
 ct_value ct_marked(ct_run *run, ct_value string, Mark bits);
 /* One view of the whole buffer, in the arena and with a NUL after it. */

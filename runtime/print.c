@@ -40,11 +40,13 @@ static bool write_quoted(ct_run *run, ct_value string) {
         int32_t code = utf8_next(&next);
         if (code < 0x7f ? code >= ' ' && code != quote && code != '\\' : ct_is_printable(code))
             continue;
-        write_bytes(run, plain, (size_t)(at - plain));
+        write_string(run, substring(string, plain, at));
+        size_t start = output_size(run);
         ct_write_escape(run, code);
+        mark_like(run, start, substring(string, at, next));
         plain = next;
     }
-    write_bytes(run, plain, (size_t)(end - plain));
+    write_string(run, substring(string, plain, end));
     return write_byte(run, quote);
 }
 
@@ -221,8 +223,7 @@ bool ct_write_escaped(ct_run *run, ct_value value) {
             break;
         size_t start = output_size(run);
         write_text(run, entity_for(*at));
-        if (is_marked(string))
-            ct_output_mark(run, start, ct_missing_views(run, substring(string, at, at + 1)));
+        mark_like(run, start, substring(string, at, at + 1));
     }
     return !run->failed;
 }

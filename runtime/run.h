@@ -73,6 +73,7 @@ struct ct_run {
         *effects; /* the pending events and changes: see effects.h. NULL until there is one */
     struct Reply *reply; /* the reply being processed; NULL in a template */
     const Place *place;  /* of the spell, command or call that is running, for notices */
+    Mark drawn;          /* the views missing from what iterators gave: see views.c */
     bool has_views;      /* some text is missing from some view */
     bool has_secrets;    /* an encrypted template has run, so a notice could quote it */
 

@@ -31,7 +31,12 @@ ct_value ct_call_within_views(ct_run *run, const Binding *binding, const ct_valu
     for (int i = 0; i < binding->count + binding->takes_rest + binding->takes_keywords; i++)
         missing |= ct_missing_views(run, args[i]);
     size_t start = output_size(run);
+    /* An iterator's items are known only once the function has drawn them. */
+    Mark outer = run->drawn;
+    run->drawn = 0;
     ct_value result = binding->function(run, args);
+    missing |= run->drawn;
+    run->drawn |= outer;
     if (!missing || run->failed)
         return result;
     if (is_type(result, CT_WRITTEN))

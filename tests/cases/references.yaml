@@ -91,3 +91,7 @@
   template: "{{ sys.react_prompt() }}"
   expect: 1a<hidden>1</hidden>b.
   display: 1ab.
+- name: private parts stay private in Python's notation, and through an iterator
+  state: {nodes: {w: {outputs: ["a<hidden>1\n</hidden>"]}}}
+  template: "{{ namespace(k=w) }} {{ {'k': w}.values() }} [{{ role.w|items|urlencode }}] {{ [[1, 2]]|select|urlencode }}"
+  display: "<Namespace {'k': 'a'}> dict_values(['a']) [] 1=2"
