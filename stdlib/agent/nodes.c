@@ -2,6 +2,12 @@
 #include "runtime/effects.h"
 #include "stdlib/agent/agent.h"
 
+/* A name that is missing may be no error, so looking for a like one must stay cheap. */
+enum {
+    MOST_CANDIDATES = 256,
+    LONG_NAME = 64
+};
+
 ct_value ct_find_node(ct_run *run, ct_value name) {
     ct_value node = ct_item(run, state_part(run, "nodes"), name);
     return ct_is_mapping(node) || ct_failed(node) ? node : ct_undefined();
@@ -34,10 +40,10 @@ ct_value ct_missing_key(ct_run *run, ct_value mapping, ct_value name, const char
 }
 
 ct_value ct_key_hint(ct_run *run, ct_value mapping, ct_value name) {
-    /* Comparing two names costs far more than a step. */
-    const size_t steps_for_each = 32;
     Suggestion suggestion = {.wanted = name};
-    if (ct_is_mapping(mapping) && spend(run, ct_entries_of(run, mapping).count * steps_for_each))
+    int64_t count = ct_is_mapping(mapping) ? ct_length(run, mapping) : 0;
+    size_t size = size_of(name) < LONG_NAME ? size_of(name) : LONG_NAME;
+    if (count > 0 && count <= MOST_CANDIDATES && spend(run, (size_t)count * (32 + 2 * size * size)))
         ct_suggest_keys(run, &suggestion, mapping);
     if (!is_string(suggestion.best))
         return run->failed ? failure() : LITERAL("");

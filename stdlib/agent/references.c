@@ -12,7 +12,7 @@ static ct_value node_variable(ct_run *run, const ct_value *args) {
     if (!ct_expect_string(run, args[0], "the name"))
         return failure();
     bool has_state = run->effects || run->setup.store || !is_undefined(run->setup.state);
-    ct_value node = has_state ? ct_find_node(run, args[0]) : ct_undefined();
+    ct_value node = has_state && spend(run, 16) ? ct_find_node(run, args[0]) : ct_undefined();
     if (is_undefined(node))
         return make_undefined(args[0], 0);
     ct_value output = ct_node_output(run, node);

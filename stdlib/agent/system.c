@@ -9,7 +9,7 @@ enum {
 bool ct_local_time(ct_run *run, struct tm *local) {
     time_t now = (time_t)ct_now(run);
     if (localtime_r(&now, local))
-        return spend(run, 32);
+        return spend(run, 96);
     ct_fail(run, "the clock is out of range");
     return false;
 }
