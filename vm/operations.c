@@ -49,13 +49,17 @@ ct_value ct_sum(ct_run *run, const Frame *frame, const OperandList *operands) {
 static void notice_undefined(ct_run *run, const Frame *frame, const Instruction *at,
                              ct_value value) {
     if (!is_undefined(value) || !has_agent_names(run->options.dialect) || run->options.strict ||
-        (value.head & (UNDEFINED_LENIENT | UNDEFINED_REASON)) || size_of(value) == 0)
+        (value.head & UNDEFINED_LENIENT) || size_of(value) == 0)
+        return;
+    bool has_reason = value.head & UNDEFINED_REASON;
+    if (has_reason && !(value.head & UNDEFINED_NOTICED))
         return;
     ct_value key = ct_integer((int64_t)(intptr_t)at);
     run->place = place_of(frame->program, at);
     if (is_undefined(ct_item(run, run->noticed, key)) &&
         ct_remember(run, &run->noticed, key, ct_none()))
-        ct_notice(run, "'%.*s' is undefined, so nothing was printed", STRING_ARGS(value));
+        ct_notice(run, has_reason ? "%.*s" : "'%.*s' is undefined, so nothing was printed",
+                  STRING_ARGS(value));
 }
 
 bool ct_print(ct_run *run, const Frame *frame, const Instruction *at, ct_value value) {

@@ -88,7 +88,8 @@ static ct_value absent_node(ct_run *run, ct_value name, bool is_listed) {
                                 "the node '%.*s' has no output, tool result or variable yet, which "
                                 "role.exist('%.*s') can tell%.*s",
                                 STRING_ARGS(name), STRING_ARGS(name), STRING_ARGS(hint));
-    return ct_failed(reason) ? reason : make_undefined(reason, UNDEFINED_REASON);
+    uint64_t flags = UNDEFINED_REASON | (is_listed ? UNDEFINED_LENIENT : UNDEFINED_NOTICED);
+    return ct_failed(reason) ? reason : make_undefined(reason, flags);
 }
 
 static ct_value role_attribute(ct_run *run, void *self, ct_value name) {

@@ -60,3 +60,13 @@
   state: *nodes
   template: "{{ role.get_roles_outputs(['审核', 'fact-checker'], '分.总') }} {{ role.get_roles_outputs('fact-checker', 'items') }}"
   expect: '[3] ["a","b"]'
+- name: printing an unknown node is noticed
+  state: *nodes
+  template: "[{{ role.无 }}]"
+  expect: "[]"
+  events: [{type: notice, message: "the node '无' has no output, tool result or variable yet, which role.exist('无') can tell"}]
+- name: a listed node that has not run is just empty, also in strict mode
+  state: *nodes
+  options: [strict]
+  template: "[{{ role.等待 }}]"
+  expect: "[]"
