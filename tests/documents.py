@@ -159,6 +159,10 @@ class Reading(DocumentTest):
     def test_costly_xml_is_refused(self) -> None:
         attributes = " ".join(f'a{n}=""' for n in range(100_000))
         self.assertIn("too many", self.read(document(f"<w:p {attributes}/>"), status=1))
+        for tag in "<a{}/>", '<w:p xml:id="a{}"/>':
+            names = "".join(tag.format(n) for n in range(50_000))
+            self.assertIn("different names", self.read(document(names), status=1))
+        self.assertIn("10 MB", self.read(document(paragraph("a" * 11_000_000)), status=1))
         self.assertIn("depth", self.read(document("<w:p>" * 9999 + "</w:p>" * 9999), status=1))
         many = document("<w:p/>" * 200_000)
         self.assertIn("--max-memory", self.read(many, "--max-memory=20M", status=1))

@@ -73,7 +73,7 @@ static bool is_taken(ct_run *run, const Edit *edit) {
 static const char *find_from(ct_run *run, ct_text text, size_t from, ct_text wanted) {
     const char *found = memmem(text.bytes + from, text.length - from, wanted.bytes, wanted.length);
     size_t read = (found ? (size_t)(found - text.bytes) : text.length) - from;
-    return ct_spend(run, wanted.length + read / 8) ? found : NULL;
+    return ct_spend(run, wanted.length + read / 16) ? found : NULL;
 }
 
 bool ct_original_locate(ct_run *run, const Original *original, ct_text location, Edit *edit) {

@@ -6,9 +6,10 @@ enum {
     /* What an element or an attribute costs, with the text node that may follow. */
     NODE_BYTES = 256,
     NODE_STEPS = 40,
-    /* The parser's time is quadratic in both. Word's own files stay under a hundred. */
+    /* The parser's time is quadratic in each of these. Real documents stay far below them. */
     MOST_ATTRIBUTES = 500,
     MOST_NAMESPACES = 500,
+    MOST_NAMES = 20000,
 };
 
 /* libxml2 allocates outside the run, so what it takes is counted here. */
@@ -44,6 +45,8 @@ static int feed(void *data, char *target, int room) {
     int namespaces = input->parser->nsNr / 2, attributes = input->parser->maxatts / 10;
     if (namespaces > MOST_NAMESPACES || attributes > MOST_ATTRIBUTES)
         ct_fail(run, "cannot read %s: it has too many attributes in one place", input->title);
+    if (input->xml->lib.xmlDictSize(input->parser->dict) > MOST_NAMES)
+        ct_fail(run, "cannot read %s: it has too many different names", input->title);
     if (!pay(input->xml, nodes, size) ||
         !ct_spend(run, nodes * (size_t)(namespaces + attributes) / 2))
         return 0;
@@ -63,7 +66,9 @@ static void refuse_dtd(void *parser, const xmlChar *name, const xmlChar *public_
 static void report(void *parser, __typeof__(*xmlGetLastError()) *error) {
     const Input *input = ((xmlParserCtxt *)parser)->_private;
     ct_run *run = input->xml->run;
-    if (error->code == XML_ERR_NO_MEMORY || !error->message) {
+    if (error->message && strstr(error->message, "huge text node")) {
+        ct_fail(run, "cannot read %s: one element has over 10 MB of text", input->title);
+    } else if (error->code == XML_ERR_NO_MEMORY || !error->message) {
         out_of_memory(input->xml);
     } else if (!ct_has_failed(run) &&
                (error->level == XML_ERR_FATAL || error->code == XML_NS_ERR_UNDEFINED_NAMESPACE)) {

@@ -10,10 +10,11 @@
 
 // clang-format off
 #define XML_FUNCTIONS(X) \
-    X(xmlAddChild) X(xmlAddNextSibling) X(xmlAddPrevSibling) X(xmlCtxtReadIO) X(xmlDocCopyNode) \
-    X(xmlDocGetRootElement) X(xmlFreeDoc) X(xmlFreeNodeList) X(xmlFreeParserCtxt) X(xmlInitParser) \
-    X(xmlNewDocRawNode) X(xmlNewNs) X(xmlNewNsProp) X(xmlNewParserCtxt) X(xmlNodeSetContent) \
-    X(xmlRemoveProp) X(xmlSaveClose) X(xmlSaveDoc) X(xmlSaveToIO) X(xmlStopParser) X(xmlUnlinkNode)
+    X(xmlAddChild) X(xmlAddNextSibling) X(xmlAddPrevSibling) X(xmlCtxtReadIO) X(xmlDictSize) \
+    X(xmlDocCopyNode) X(xmlDocGetRootElement) X(xmlFreeDoc) X(xmlFreeNodeList) \
+    X(xmlFreeParserCtxt) X(xmlInitParser) X(xmlNewDocRawNode) X(xmlNewNs) X(xmlNewNsProp) \
+    X(xmlNewParserCtxt) X(xmlNodeSetContent) X(xmlRemoveProp) X(xmlSaveClose) X(xmlSaveDoc) \
+    X(xmlSaveToIO) X(xmlStopParser) X(xmlUnlinkNode)
 // clang-format on
 CT_LIBRARY(LibXml, ct_open_libxml, "libxml2.so.2", "libxml2", XML_FUNCTIONS)
 
