@@ -97,7 +97,7 @@ RULES = {
         "{% macro j() %}$N{{ caller($A) }}{{ varargs }}{% endmacro %}"
         "{% call($V) j(1) %}$N{% endcall %}",
         "{% autoescape true %}$T{% endautoescape %}", "{% include 'part' %}",
-        "{% include ['none', 'part'] without context %}", "{% include $S ignore missing %}",
+        "{% include ['none', 'part'] %}", "{% include $S ignore missing %}",
         "{% import 'library' as lib %}{{ lib.m($A) }}{{ lib.b }}",
         "{% from 'library' import m as c, b with context %}{{ c() }}",
     ],
@@ -114,7 +114,9 @@ PRELUDE = (
     "{% set ns = namespace(i=1, s='', l=[]) %}"
     "{% macro m(p='p') %}<{{ p }}{{ a }}>{% endmacro %}"
 )
-ROOTS = [PRELUDE + "$T$T$T"] * 9 + [
+# Jinja2 mishandles `include … without context` inside a macro or a capture, so it stays outside.
+ROOTS = [PRELUDE + "$T$T$T"] * 8 + [
+    PRELUDE + "$T{% include 'part' without context %}$T",
     "{% extends 'base' %}" + PRELUDE + "{% set a = $A %}"
     "{% block one %}$T{{ super() }}{% endblock %}{% block two %}$T{% endblock %}"
 ]

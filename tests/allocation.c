@@ -1,0 +1,76 @@
+/* Fails each allocation in turn, and then each size of the limit on memory, which fails the
+ * arena's in turn. Every outcome must be the right text or a clear error, with nothing leaked. */
+#include <stdlib.h>
+
+#include "cantrip_agent.h"
+#include "tests/samples.h"
+
+typedef struct Heap {
+    long calls, failing, live;
+} Heap;
+
+static void *resize(void *data, void *block, size_t size) {
+    Heap *heap = data;
+    if (size == 0) {
+        heap->live--;
+        free(block);
+        return NULL;
+    }
+    if (++heap->calls == heap->failing)
+        return NULL;
+    heap->live += !block;
+    return realloc(block, size);
+}
+
+static bool process_reply(ct_run *run) {
+    const char *reply = "<think>a</think><answer>b<outbset:task.c>d</outbset:task.c>|<|notify(message=[1, {e: 'f'}])|>|";
+    ct_reply_begin(run, NULL);
+    ct_reply_feed(run, reply, strlen(reply));
+    return ct_reply_end(run, false) && text_is(ct_output(run, CT_TEXT), "bd");
+}
+
+/* From source through the cache, from a bundle, and then a reply. */
+static bool do_everything(ct_engine *engine, ct_run *run) {
+    ct_set_loader(engine, &(ct_loader){.load = load_sample});
+    if (!render_sample(run) || !CHECK(text_is(ct_output(run, CT_TEXT), sample_text)))
+        return false;
+    ct_text bytes = pack_samples(run);
+    ct_bundle *bundle = bytes.bytes ? ct_bundle_open_bytes(run, "samples", bytes.bytes, bytes.length) : NULL;
+    ct_set_bundle(engine, bundle);
+    bool rendered = bundle && render_sample(run) && CHECK(text_is(ct_output(run, CT_TEXT), sample_text));
+    ct_set_bundle(engine, NULL);
+    ct_bundle_free(bundle);
+    return rendered && process_reply(run);
+}
+
+static bool attempt(Heap *heap, size_t filler, uint64_t memory, ct_error_kind expected) {
+    ct_engine *engine = ct_engine_new(&(ct_allocator){resize, heap});
+    ct_run *run = engine ? ct_run_new(engine) : NULL;
+    bool succeeded = false;
+    if (run) {
+        ct_allocate(run, filler);
+        ct_run_limits(run)->memory = memory;
+        succeeded = do_everything(engine, run);
+        if (!succeeded && !CHECK(ct_last_error(run)->kind == expected))
+            fputs(ct_last_error(run)->report, stderr);
+    }
+    ct_run_free(run);
+    ct_engine_free(engine);
+    CHECK(heap->live == 0);
+    return succeeded;
+}
+
+int main(void) {
+    enum { FIRST_CHUNK = 32 << 10, PLENTY = 1 << 30 };
+    Heap whole = {0};
+    CHECK(attempt(&whole, 0, PLENTY, CT_ERROR_MEMORY));
+    /* The filler moves the place where the arena next asks the heap. */
+    for (size_t filler = 0; filler < FIRST_CHUNK; filler += 1000)
+        for (long failing = 1; failing <= whole.calls + 2; failing++)
+            attempt(&(Heap){.failing = failing}, filler, PLENTY, CT_ERROR_MEMORY);
+    int refusals = 0;
+    for (uint64_t memory = 0; memory < 4 * FIRST_CHUNK; memory += 56)
+        refusals += !attempt(&(Heap){0}, FIRST_CHUNK, memory, CT_ERROR_LIMIT);
+    CHECK(refusals > 100);
+    return report();
+}
