@@ -86,5 +86,8 @@ cantrip = executable('cantrip', cli_sources,
 custom_target(output: 'cantrip.1', command: [cantrip, 'help', '--man'], capture: true,
   install: true, install_dir: get_option('mandir') / 'man1')
 
-subdir('tests')
-executable('bench-reply', 'bench/reply.c', dependencies: static_host)
+if get_option('tests')
+  executable('bench-reply', 'bench/reply.c', dependencies: static_host)
+  executable('embed', 'examples/embed.c', dependencies: static_core)
+  subdir('tests')
+endif

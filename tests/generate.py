@@ -30,7 +30,7 @@ FILES = {
     "part": "({{ a }}|{{ n }}{% set b = 7 %}{{ b }})",
     "library": "{% macro m(p=1) %}[{{ p }}{{ a }}]{% endmacro %}{% set b = 'lib' %}text",
     "base": "<{% set c = 9 %}{% block one %}1{{ a }}{% endblock %}|"
-    "{% for b in xs %}{% block two scoped %}{{ b }}{% endblock %}{% endfor %}>",
+    "{% for b in xs[:] %}{% block two scoped %}{{ b }}{% endblock %}{% endfor %}>",
 }
 
 # A capital letter after $ is filled in: Integer, String, List, Mapping, Boolean, Any, Variable,

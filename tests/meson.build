@@ -5,9 +5,13 @@ sanitized = get_option('b_sanitize') != 'none'
 # Each of these is a program that takes the path of `cantrip`, and exits with 0 if all is well.
 foreach script : [
   'call',
+  'command_line',
+  'differential',
   'documents',
   'encryption',
   'files',
+  'install',
+  'limits',
   'programs',
   'hostile_data',
   'reference',
@@ -20,13 +24,19 @@ foreach script : [
     env: {'PYTHONDONTWRITEBYTECODE': '1', 'CANTRIP_SANITIZED': sanitized ? '1' : ''})
 endforeach
 
-# Each of these is a C program that uses the public headers, and check.h.
+# Each of these is a C program that uses check.h.
 foreach program : [
+  'allocation',
+  'api',
   'host_programs',
+  'reply_splits',
+  'scanning',
   'state',
   'agent_names',
   'commands',
+  'threads',
 ]
-  test(program, executable(program, program + '.c', dependencies: static_host),
+  test(program, executable(program, program + '.c', dependencies: static_host,
+      include_directories: all_headers),
     args: meson.current_source_dir(), timeout: 1800)
 endforeach

@@ -170,14 +170,13 @@ static bool read_header(ct_run *run, ct_bundle *bundle) {
         ct_fail_as(run, CT_ERROR_BUNDLE, "this is not a bundle; 'cantrip compile' makes one");
     else if (size < sizeof header)
         ct_fail_damaged(run, "it is cut short");
-    else if (header.checksum != checksum(&header, offsetof(BundleHeader, checksum), 0) ||
-             header.version == 0)
-        ct_fail_damaged(run, "its header does not match its checksum");
     else if (header.version > FORMAT_VERSION)
         ct_fail_as(
             run, CT_ERROR_BUNDLE,
             "the bundle has format %u, which is newer than this Cantrip's %d; upgrade Cantrip",
             header.version, FORMAT_VERSION);
+    else if (header.checksum != checksum(&header, offsetof(BundleHeader, checksum), 0))
+        ct_fail_damaged(run, "its header does not match its checksum");
     else if (header.size != bundle->size)
         ct_fail_damaged(run, header.size > bundle->size ? "it is cut short"
                                                         : "there are bytes after its end");

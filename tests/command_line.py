@@ -1,0 +1,218 @@
+"""The command line: usage, data files, output and bundles."""
+
+import os
+import subprocess
+import unittest
+
+from support import PROGRAM, CantripTest
+
+BOM = "\ufeff"
+
+
+class Usage(CantripTest):
+    def test_help(self) -> None:
+        self.assertIn("render", self.output("--help"))
+        self.assertIn("--trim-blocks", self.output("render", "--help"))
+        self.assertNotIn("--trim-blocks", self.output("help", "reply"))
+        self.assertRegex(self.output("--version"), r"^cantrip \d+\.\d+\.\d+\n$")
+
+    def test_wrong_usage(self) -> None:
+        for words, complaint in [
+            ("", "no command"),
+            ("rendr t", "did you mean 'render'?"),
+            ("render", "TEMPLATE [DATA]"),
+            ("render t --stirct", "did you mean '--strict'?"),
+            ("render t --dialect=django", "agent|jinja"),
+            ("render t --dialect", "needs an argument"),
+            ("render t -D name", "NAME=TEXT"),
+            ("render t --now=2026-02-30T00:00:00", "--now"),
+            ("render t --max-steps=-1", "whole number"),
+            ("render t --allow=root", "'root'"),
+            ("render t --bundle=b --strict", "already compiled"),
+            ("render - -", "standard input"),
+            ("compile t", "-o"),
+        ]:
+            with self.subTest(words):
+                self.assertIn(complaint, self.error(*words.split(), status=2))
+
+
+class Data(CantripTest):
+    def printed(self, name: str, content: str | bytes, *more: str) -> str:
+        self.write(name, content)
+        return self.output("render", "-", name, "--dialect=jinja", *more, stdin="{{ v }}")
+
+    def refusal(self, name: str, content: str | bytes) -> str:
+        self.write(name, content)
+        return self.error("render", "-", name)
+
+    def test_json_is_read_as_python_reads_it(self) -> None:
+        text = r'{"v": 0, "v": [1.0, -0, 1E2, 12345678901234567890123, "\u0000\ud83d\ude00", NaN]}'
+        expected = r"[1.0, 0, 100.0, 12345678901234567890123, '\x00😀', nan]"
+        self.assertEqual(self.printed("d.json", text), expected)
+
+    def test_bad_json(self) -> None:
+        for text, complaint in [
+            ('{"a": 1,\n}', "d.json:2:1: error: invalid JSON: expected a key"),
+            ('{"中": [1 2]}', "d.json:1:10: error: invalid JSON: expected ',' or ']'"),
+            ('{"a": "b', "ends early"),
+            ('{"a": "\\ud83d"}', "surrogate"),
+            ('{"a": "C:\\dir"}', "backslash"),
+            ('{"a": 01}', "start with 0"),
+            ("{} {}", "more after"),
+            ("[]", "must be a mapping"),
+        ]:
+            with self.subTest(text):
+                self.assertIn(complaint, self.refusal("d.json", text))
+
+    def test_yaml_types(self) -> None:
+        text = "v: [~, True, no, 12, 007, 0x1f, -1.5e3, .inf, 12:30, '1', !!str 2, 2026-08-04]"
+        expected = "[None, True, 'no', 12, '007', 31, -1500.0, inf, '12:30', '1', '2', '2026-08-04']"
+        self.assertEqual(self.printed("d.yaml", text), expected)
+
+    def test_yaml_anchors(self) -> None:
+        text = "base: &b {a: 1, b: 2}\nv:\n  b: 3\n  <<: *b\n"
+        self.assertEqual(self.printed("d.YML", text), "{'b': 3, 'a': 1}")
+
+    def test_bad_yaml(self) -> None:
+        self.assertIn("d.yaml:2:5: error: a key must", self.refusal("d.yaml", "中: 1\nv: {{ x }}"))
+        self.assertIn("second YAML document", self.refusal("d.yaml", "a: 1\n---\nb: 2"))
+        self.assertIn("d.yaml:2:1: error: invalid YAML", self.refusal("d.yaml", "a: [1\n"))
+
+    def test_definitions_override_the_file(self) -> None:
+        self.assertEqual(self.printed("d.json", '{"v": 1}', "-D", "v=a=b"), "a=b")
+        self.assertEqual(self.printed("d.yaml", "", "-Dv:=[1.0]"), "[1.0]")
+
+    def test_files_as_people_save_them(self) -> None:
+        self.write("模板 一/主.jinja", BOM + "甲\r\n{% include '部分' %}\r\n")
+        self.write("模板 一/部分", BOM + "{{ v }} {{ 1.5 }} {{ sys.task.t }} {{ sys.datetime() }}")
+        self.write("数据.json", BOM + '\r\n{\r\n"v": "乙"\r\n}\r\n\r\n')
+        self.write("数据.yaml", BOM + "\r\nv: 乙\r\n\r\n")
+        self.write("状态.json", BOM + '{"task":\r\n{"t": "丙"}}\r\n')
+        words = ["--state=状态.json", "--now=2026-08-04T14:30:25"]
+        for data in ("数据.json", "数据.yaml"):
+            for env in ({"LC_ALL": "C"}, {"LC_ALL": "de_DE.UTF-8", "TZ": "CST-8"}):
+                text = self.output("render", "模板 一/主.jinja", data, *words, env=env)
+                self.assertEqual(text, "甲\n乙 1.5 丙 2026-08-04 14:30:25\n")
+
+    def test_other_encodings_are_named(self) -> None:
+        for name in ("d.json", "d.yaml"):
+            self.assertRegex(self.refusal(name, '{"v": "中"}'.encode("gbk")), ":1:8: .*GBK")
+            for encoding in ("utf-16", "utf-16-le", "utf-16-be"):
+                self.assertIn("UTF-16", self.refusal(name, '{"v": 1}'.encode(encoding)))
+        self.write("t", "a\n中".encode("gbk"))
+        self.assertRegex(self.error("render", "t"), "t:2:1: .*GBK")
+
+
+class Output(CantripTest):
+    def test_a_failure_leaves_the_old_file(self) -> None:
+        old = self.write("out", "old")
+        old.chmod(0o600)
+        self.error("render", "-", "-o", "out", stdin="{{ 1 / 0 }}")
+        self.assertEqual(old.read_text(), "old")
+        self.output("render", "-", "-o", "out", stdin="new")
+        self.assertEqual((old.read_text(), old.stat().st_mode & 0o777), ("new", 0o600))
+        self.assertEqual(os.listdir(self.work), ["out"])
+
+    def test_a_full_disk_or_closed_pipe_is_an_error(self) -> None:
+        self.assertIn("No space", self.error("render", "-", "-o", "/dev/full", stdin="a"))
+        reader, closed = os.pipe()
+        os.close(reader)
+        for descriptor in (closed, os.open("/dev/full", os.O_WRONLY)):
+            for words in (["render", "-"], ["reply", "--stream"]):
+                done = subprocess.run(
+                    [PROGRAM, *words], input=b"a", stdout=descriptor, stderr=subprocess.PIPE
+                )
+                self.assertEqual(done.returncode, 1)
+                self.assertIn(b"cannot write", done.stderr)
+            os.close(descriptor)
+
+    def test_includes_stay_in_their_folders(self) -> None:
+        self.write("secret", "s")
+        self.write("second/part", "p")
+        self.write("first/main", "{% include name %}")
+        (self.work / "first/link").symlink_to("../secret")
+        self.assertIn("outside", self.error("render", "first/main", "-Dname=link"))
+        self.assertIn("not found", self.error("render", "first/main", f"-Dname={self.work}/secret"))
+        words = ["render", "first/main", "-Dname=part", "-Ifirst", "-Isecond"]
+        self.assertEqual(self.output(*words), "p")
+
+    def test_a_stream_shows_text_before_the_input_ends(self) -> None:
+        command = [PROGRAM, "reply", "--stream"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            assert process.stdin and process.stdout
+            process.stdin.write(b"hmm <")
+            process.stdin.flush()
+            self.assertEqual(process.stdout.readline(), b'{"type":"text","text":"hmm "}\n')
+            rest = process.communicate(b"/think>\nok")[0].decode().splitlines()
+        self.assertEqual(rest[:2], ['{"type":"reset"}', '{"type":"text","text":"ok"}'])
+        self.assertEqual(rest[2:], ['{"type":"thinking","text":"hmm"}', '{"type":"done"}'])
+
+    def test_bench(self) -> None:
+        figures = self.result("bench", "-", "--seconds=0.001", "-Dn=3", stdin="12{{ n }}456789")
+        self.assertEqual((figures["bytes"], figures["crc32"]), (9, 0xCBF43926))
+        for stage in ("compile", "load", "parse", "render"):
+            self.assertGreater(figures[f"{stage}_ns"], 0)
+
+
+class Bundles(CantripTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("src/main", "{% include 'a b/part' %}")
+        self.write("src/a b/part", "\n中 {{ 1 // n }}")
+        self.write("src/.hidden", "{% broken")
+
+    def test_errors_keep_their_places(self) -> None:
+        self.output("compile", "src", "-o", "b.ctb")
+        self.assertEqual(self.output("render", "main", "--bundle=b.ctb", "-Dn:=1"), "\n中 1")
+        report = self.error("render", "main", "--bundle=b.ctb", "-Dn:=0")
+        self.assertRegex(report, "^a b/part:2:8: error: .*\nmain:1:12: note: included")
+        self.assertIn("did you mean 'main'", self.error("render", "mian", "--bundle=b.ctb"))
+        self.assertRegex(self.output("disasm", "b.ctb"), "(?s)== a b/part.*OPERATE.*== main")
+
+    def test_the_same_sources_give_the_same_bytes(self) -> None:
+        self.output("compile", "src", "-o", "src/one.ctb")
+        (self.work / "src").rename(self.work / "other")
+        self.output("compile", f"{self.work}/other/", "-o", "two.ctb")
+        first = (self.work / "other/one.ctb").read_bytes()
+        self.assertEqual(first, (self.work / "two.ctb").read_bytes())
+
+    def test_every_broken_template_is_reported(self) -> None:
+        self.write("src/bad1", "{{")
+        self.write("src/bad2", "{% if %}")
+        self.assertRegex(self.error("compile", "src", "-o", "b.ctb"), "(?s)src/bad1:1.*src/bad2:1")
+        self.assertFalse((self.work / "b.ctb").exists())
+        self.assertIn("two templates", self.error("compile", "src/main", "src/main", "-o", "b.ctb"))
+
+    def test_make_follows_the_depfile(self) -> None:
+        self.write("Makefile", f"b.ctb:\n\t{PROGRAM} compile src -o $@ --depfile b.d\n-include b.d")
+
+        def is_current() -> bool:
+            return subprocess.run(["make", "-q", "b.ctb"], cwd=self.work).returncode == 0
+
+        subprocess.run(["make", "-s", "b.ctb"], cwd=self.work, check=True)
+        self.assertTrue(is_current())
+        os.utime(self.work / "src/a b/part", (2**32, 2**32))
+        self.assertFalse(is_current())
+
+    def test_a_host_must_have_what_was_declared(self) -> None:
+        self.write("src/main", "{{ 1 | shout }}")
+        self.write("own.json", '[{"kind": "filter", "name": "shout", "parameters": "text"}]')
+        self.assertIn("no filter", self.error("compile", "src", "-o", "b.ctb"))
+        self.output("compile", "src", "-o", "b.ctb", "--declare=own.json")
+        self.assertIn("needs the filter 'shout'", self.error("render", "main", "--bundle=b.ctb"))
+
+    def test_refusals(self) -> None:
+        self.output("compile", "src", "-o", "b.ctb")
+        whole = (self.work / "b.ctb").read_bytes()
+        for content, complaint in [
+            (b"text", "not a bundle"),
+            (whole[:-1], "cut short"),
+            (whole[:8] + b"\x07" + whole[9:], "format 7, which is newer"),
+            (whole[:-1] + b"?", "checksum"),
+        ]:
+            self.write("b.ctb", content)
+            self.assertIn(complaint, self.error("render", "main", "--bundle=b.ctb"))
+
+
+if __name__ == "__main__":
+    unittest.main()
