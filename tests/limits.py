@@ -182,7 +182,7 @@ class Linear(Limits):
         for piece in ("<set:task.a>", "<think>", "<no_escaping>", "|<|a(", "<hidden>", "` <answer>"):
             with self.subTest(piece):
                 reply = "x" + piece * 20000
-                status = 0 if piece in ("<think>", "` <answer>") else 3
+                status = 0 if piece == "<think>" else 3
                 result = self.result("reply", *self.BUDGET, stdin=reply, status=status)
                 self.assertLessEqual(sum(event["type"] == "error" for event in result["events"]), 100)
 

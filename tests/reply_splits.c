@@ -67,9 +67,10 @@ static ct_value process(ct_run *run, ct_text reply, unsigned variant, uint64_t *
     return ct_to_json(run, result);
 }
 
+/* Only what could still start a tag or `command=` is held back. */
 static void test_promptness(ct_run *run) {
     static Screen screen;
-    const char *steps[][2] = {{"<answer>Hello <b", "Hello "}, {"> and `co", "Hello <b> and `co"}, {"de` comm", "Hello <b> and `code` "},
+    const char *steps[][2] = {{"<answer>Hello <b", "Hello "}, {"> and `co", "Hello <b> and `"}, {"de` comm", "Hello <b> and `code` "},
                               {"on <slow>x</slow> later", "Hello <b> and `code` common "}};
     ct_run_reset(run);
     ct_run_setup(run)->state = ct_undefined();

@@ -23,7 +23,7 @@ reply triage 1-look-up
 
 say "The platform runs the tool; the next round's prompt has its result"
 echo '{"status": "lost", "since": "Monday"}' | run result find_order - --node triage
-run render prompts/triage.jinja tools.yaml --node triage | sed -n '/【思考】.*/,$p'
+run render prompts/triage.jinja tools.yaml --node triage | sed -n '/各轮记录/,$p'
 reply triage 2-answer
 
 say "Turn 2: what the user types stays text, even if it looks like a command"

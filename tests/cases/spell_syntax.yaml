@@ -3,8 +3,8 @@
   state: {user: {tel: "7"}}
   expect: ""
   events: [{name: "a'"}, {name: b-7}, {name: c}]
-- {name: a known name in a wrong shape, template: "a\n<mcp nme=\"x\">", state: {}, error: ["2:1", "has no attribute 'nme'", no_escaping]}
-- {name: a missing attribute, template: "<mcp />", state: {}, error: "needs the attribute 'name'"}
+- {name: a known name in a wrong shape, template: "a\n<access_control nme=\"x\">", state: {}, error: ["2:1", "has no attribute 'nme'", no_escaping]}
+- {name: a missing attribute, template: "<show_to_mainagent />", state: {}, error: "needs the attribute 'agent_name'"}
 - {name: an unclosed spell, template: "<bset:task.a>1", state: {}, error: never closed}
 - name: a tag that turns out to be text still has its expressions filled
   template: "<mcp name=\"{{ 1 + 1 }}\">x</mcp>"
