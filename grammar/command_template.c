@@ -153,7 +153,8 @@ static Node *text_variable(Expansion *expansion) {
 
 static void append_step(Expansion *expansion, BuildStep step, Node *value) {
     Node *arguments = constant(expansion, ct_integer(step));
-    arguments->next = value;
+    /* The VM notes the place of a call with a named argument, which notices need. */
+    arguments->next = make(expansion, NODE_KEYWORD, LITERAL("value"), value, NULL);
     Node *call = make(expansion, NODE_FILTER, LITERAL(BUILD_COMMAND), builder_variable(expansion),
                       arguments);
     append(expansion, make(expansion, NODE_DO, ct_none(), call, NULL));

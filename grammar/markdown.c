@@ -10,8 +10,11 @@ enum {
 
 static size_t count_while(const char *at, const char *set) {
     size_t count = 0;
-    while (count < LOOKAHEAD && at[count] && strchr(set, at[count]))
-        count++;
+    for (const char *member = set; *member && count < LOOKAHEAD;) {
+        bool matches = at[count] == *member;
+        count += matches;
+        member = matches ? set : member + 1;
+    }
     return count;
 }
 

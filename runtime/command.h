@@ -16,13 +16,15 @@ static inline bool is_command_character(int32_t code, bool first) {
 bool ct_is_allowed(ct_run *run, ct_value name);
 
 /* Checks a command, adds its event, calls its row if it has one, and stores the result. `args` is
- * a mapping that JSON can hold. After a failure the caller rolls back. */
+ * a plain mapping (see `ct_plain`), which the event keeps. After a failure the caller rolls back.
+ */
 bool ct_run_command(ct_run *run, ct_value name, ct_value args);
 /* Runs a command that must have a row, as a step of its own, and gives its result or none. */
 ct_value ct_serve_command(ct_run *run, ct_value name, ct_value args);
 
 bool ct_has_commands(const ct_run *run);
-/* Adds a step to the current node: `think`, and a call for each of the run's `command` events. */
+/* Adds a step to the current node: `think`, which is plain, and a call for each of the run's
+ * `command` events. */
 bool ct_record_step(ct_run *run, ct_value think);
 /* A call is answered once it has a `result` or an `error`. One whose result is null, or whose row
  * gives none, has `answered` to show it. */

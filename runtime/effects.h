@@ -44,7 +44,7 @@ bool ct_rework_at_commit(ct_run *run, Rework *rework, ct_value data);
 /* Adds a node to `next`, which holds only those that this run chose. */
 bool ct_choose_next(ct_run *run, ct_value node);
 /* Adds to the current node's outputs: `text`, or `history` if that is blank. If the run has chosen
- * no node, it clears `next`. */
+ * no node, it clears `next`. It keeps the string itself, so both must be plain. */
 bool ct_record_output(ct_run *run, ct_value text, ct_value history);
 
 #endif

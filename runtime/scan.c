@@ -52,6 +52,25 @@ static inline bool breaks_utf8(const char *bytes) {
     return bits((owed ^ continuations(block)) | overlong | out_of_range) != 0;
 }
 
+/* Scans at least a block. `width` is a constant no less than the size of the set, so that the
+ * comparisons unroll and their operands stay in registers. */
+ALWAYS_INLINE size_t scan_blocks(const char *bytes, size_t size, const char *set, size_t width) {
+    Block members[8];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < width; i++, set += set[1] != '\0')
+        members[i] = _mm_set1_epi8(*set);
+    for (size_t at = 0;; at += BLOCK) {
+        bool is_last = at + BLOCK >= size;
+        at = is_last ? size - BLOCK : at;
+        Block block = load(bytes + at), found = _mm_setzero_si128();
+#pragma GCC unroll 8
+        for (size_t i = 0; i < width; i++)
+            found |= _mm_cmpeq_epi8(block, members[i]);
+        if (bits(found) || is_last)
+            return at + first(bits(found) | 1U << BLOCK);
+    }
+}
+
 static inline unsigned json_stops(Block block, unsigned stops) {
     Block found = equal(block, '"') | equal(block, '\\') | ~at_least(block, ' ');
     if (stops & JSON_STOP_WIDE)
@@ -106,17 +125,15 @@ size_t ct_scan_utf8(const char *bytes, size_t size) {
 }
 
 size_t ct_scan_any(const char *bytes, size_t size, const char *set) {
-    size_t at = 0;
 #ifdef VECTORS
-    for (; at + BLOCK <= size; at += BLOCK) {
-        Block block = load(bytes + at), found = _mm_setzero_si128();
-        for (const char *member = set; *member; member++)
-            found |= equal(block, *member);
-        if (bits(found))
-            return at + first(bits(found));
+    if (size >= BLOCK && *set) {
+        if (!set[1] || !set[2])
+            return scan_blocks(bytes, size, set, 2);
+        return !set[3] || !set[4] || !set[5] ? scan_blocks(bytes, size, set, 5)
+                                             : scan_blocks(bytes, size, set, 8);
     }
 #endif
-    for (; at < size; at++)
+    for (size_t at = 0; at < size; at++)
         for (const char *member = set; *member; member++)
             if (bytes[at] == *member)
                 return at;

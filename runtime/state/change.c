@@ -141,7 +141,8 @@ static bool check_change(ct_run *run, const ct_delta *change, ct_value *path) {
            ct_check_shape(run, (ct_items){path, count}, change->value);
 }
 
-static bool change_at(ct_run *run, ct_operation operation, ct_value value, ct_items keys) {
+/* `value` is plain, and the state's from now on. */
+static bool adopt_at(ct_run *run, ct_operation operation, ct_value value, ct_items keys) {
     Draft *draft = ct_draft(run);
     ct_value *path = allocate_array(run, keys.count + 1, sizeof *path);
     for (size_t i = 0; path && i < keys.count; i++) {
@@ -150,10 +151,6 @@ static bool change_at(ct_run *run, ct_operation operation, ct_value value, ct_it
                       ? ct_plain(run, key)
                       : ct_fail_type(run, "a key of the state", "a string", key);
     }
-    /* The whole state must stay within the limit, or it could not be read back. */
-    run->nesting += (unsigned)keys.count + (operation != CT_SET);
-    value = operation == CT_REMOVE ? ct_undefined() : ct_plain(run, value);
-    run->nesting -= (unsigned)keys.count + (operation != CT_SET);
     run->failed |= ct_failed(value);
     ct_delta change = {operation, {path, keys.count}, value};
     if (!draft || !path || run->failed || !check_change(run, &change, path))
@@ -166,6 +163,19 @@ static bool change_at(ct_run *run, ct_operation operation, ct_value value, ct_it
     if (!run->failed && PUSH(run, run->effects->changes, change))
         ct_apply(run, draft, &change);
     return !run->failed;
+}
+
+static bool change_at(ct_run *run, ct_operation operation, ct_value value, ct_items keys) {
+    /* The whole state must stay within the limit, or it could not be read back. */
+    run->nesting += (unsigned)keys.count + (operation != CT_SET);
+    value = operation == CT_REMOVE ? ct_undefined() : ct_plain(run, value);
+    run->nesting -= (unsigned)keys.count + (operation != CT_SET);
+    return adopt_at(run, operation, value, keys);
+}
+
+bool ct_append_to_node(ct_run *run, ct_value list, ct_value value) {
+    ct_value keys[] = {LITERAL("nodes"), ct_current_node(run), list};
+    return adopt_at(run, CT_APPEND, value, (ct_items){keys, COUNT_OF(keys)});
 }
 
 bool ct_change(ct_run *run, ct_operation operation, ct_value value, const char *path, ...) {
@@ -256,6 +266,6 @@ bool ct_record_output(ct_run *run, ct_value text, ct_value history) {
     if (!ct_detach_views(run))
         return false;
     bool is_blank = skip_space(text.as.bytes, end_of(text)) == end_of(text);
-    return forget_next(run) && ct_change(run, CT_APPEND, is_blank ? history : text,
-                                         "nodes.*.outputs", ct_current_node(run));
+    return forget_next(run) &&
+           ct_append_to_node(run, LITERAL("outputs"), is_blank ? history : text);
 }

@@ -26,12 +26,24 @@ bool ct_is_allowed(ct_run *run, ct_value name) {
     return false;
 }
 
-/* A copy that the step is sure to have room for, so that only its own command can fail. */
-static ct_value call_value(ct_run *run, ct_value value) {
-    run->nesting += CALL_DEPTH;
-    value = ct_plain(run, value);
-    run->nesting -= CALL_DEPTH;
-    return value;
+/* Whether a plain value has at most so many levels. */
+static bool fits(ct_value value, int64_t levels) {
+    bool is_map = is_type(value, CT_MAP);
+    if (!is_map && !is_type(value, CT_LIST))
+        return true;
+    size_t count = is_map ? value.as.map->count : value.as.list->count;
+    for (size_t i = 0; i < count && levels > 0; i++)
+        if (!fits(is_map ? value.as.map->entries[i].value : value.as.list->items[i], levels - 1))
+            return false;
+    return levels > 0;
+}
+
+/* What the step would have no room for fails its own command now, and not the whole run later. */
+static ct_value call_value(ct_run *run, ct_value plain) {
+    if (fits(plain, (int64_t)run->limits.nesting - CALL_DEPTH))
+        return plain;
+    return ct_fail_limit(run, "in the state, the nesting of this call passes", run->limits.nesting,
+                         "nesting");
 }
 
 static const Binding *row_for(const ct_run *run, ct_value name) {
@@ -75,7 +87,8 @@ static Map *run_command(ct_run *run, ct_value name, ct_value args) {
         !PUSH(run, run->effects->events, map_value(event)))
         return NULL;
     ct_value result = row ? call_row(run, row, args.as.map) : ct_undefined();
-    if (!is_undefined(result) && ct_map_put(run, event, LITERAL("result"), call_value(run, result)))
+    if (!is_undefined(result) &&
+        ct_map_put(run, event, LITERAL("result"), call_value(run, ct_plain(run, result))))
         store_result(run, name, result);
     return run->failed ? NULL : event;
 }
@@ -124,7 +137,7 @@ bool ct_record_step(ct_run *run, ct_value think) {
             ct_append(run, calls, call_of(run, effects->events.items[i].as.map));
     return ct_put(run, step, LITERAL("think"), think) &&
            ct_put(run, step, LITERAL("calls"), calls) &&
-           ct_change(run, CT_APPEND, step, "nodes.*.steps", ct_current_node(run));
+           ct_append_to_node(run, LITERAL("steps"), step);
 }
 
 bool ct_is_answered(ct_run *run, ct_value call) {
@@ -175,7 +188,7 @@ ct_value ct_serve_command(ct_run *run, ct_value name, ct_value args) {
         return failure();
     if (!ct_is_mapping(args))
         return ct_fail_type(run, "the arguments", "a mapping", args);
-    const Map *event = run_command(run, name, args);
+    const Map *event = run_command(run, name, ct_plain(run, args));
     if (!event || !ct_record_step(run, LITERAL("")))
         return failure();
     return event->count > EVENT_RESULT ? event->entries[EVENT_RESULT].value : ct_none();

@@ -37,8 +37,9 @@ bool ct_holds_records(ct_value key) {
 }
 
 static const Shape *member_of(const Shape *shape, ct_value key) {
+    const char *initial = is_string(key) && size_of(key) ? key.as.bytes : "";
     for (const Shape *member = shape->members; member && member->key; member++)
-        if (member->key[0] == '*' || string_is(key, member->key))
+        if (member->key[0] == '*' || (member->key[0] == *initial && string_is(key, member->key)))
             return member;
     return NULL;
 }

@@ -46,6 +46,9 @@ Draft *ct_draft(ct_run *run);
 /* Makes a change to the draft, and rewrites it as what it came to: with its id, its indexes from 0,
  * and as CT_SET, CT_APPEND or CT_REMOVE. False on failure, and if it changed nothing. */
 bool ct_apply(ct_run *run, Draft *draft, ct_delta *change);
+/* Appends to one of the current node's lists, with no copy: the value must be plain, last as a
+ * plain one does, and keep the state within the limit on nesting. */
+bool ct_append_to_node(ct_run *run, ct_value list, ct_value value);
 bool ct_start_turn(ct_run *run);
 /* Moves the finished views out of the output buffer, so that strings can be built there again. */
 bool ct_detach_views(ct_run *run);

@@ -71,7 +71,7 @@
   template: 'command=|<|t(a={{ x }}, b=[{{ x }}])|>|'
   data: {}
   calls: [{"name": "t", "args": {"a": "", "b": []}}]
-  events: [{"type": "notice"}]
+  events: [{"type": "notice", "column": 19}]
 - name: commands run in loops and macros, and leave no text
   stage: output
   template: '{% macro m(n) %}<|<|t(n={{ n }})|>|>{% endmacro %}{% for n in [1, 2] %}{{ m(n) }}{% endfor %}'
