@@ -5,9 +5,9 @@
 
 #include "host/system.h"
 
-/* Each change waits for the disk at the commit. */
+/* At the commit, a change may make a folder for each part of its path. */
 enum {
-    CHANGE_STEPS = 10 * DISK_STEPS
+    STEPS_PER_PART = 5 * DISK_STEPS
 };
 
 typedef struct Pending {
@@ -78,13 +78,21 @@ static const char *copy_of(ct_run *run, ct_text text) {
     return copy;
 }
 
+static uint64_t count_parts(const char *path) {
+    uint64_t count = *path != '\0';
+    for (; *path; path++)
+        count += *path == '/';
+    return count;
+}
+
 static bool stage(ct_run *run, Change change) {
     Pending **slot = newest(run), *pending = ct_allocate(run, sizeof *pending);
     change.own = ct_is_own(run, change.path);
     change.path = copy_of(run, text_of(change.path));
     change.target = copy_of(run, text_of(change.target ? change.target : ""));
     change.content.bytes = copy_of(run, change.content);
-    if (!slot || !pending || !ct_spend(run, CHANGE_STEPS))
+    if (!slot || !pending || !change.path || !change.target || !change.content.bytes ||
+        !ct_spend(run, STEPS_PER_PART * (count_parts(change.path) + count_parts(change.target))))
         return false;
 
     *pending = (Pending){.change = change, .older = *slot, .newest = slot};

@@ -49,9 +49,15 @@ static bool exists(int folder, const char *name) {
     return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT;
 }
 
-static bool record(const Batch *batch, bool wait) {
-    return pwrite(batch->plan, &batch->progress, sizeof(Progress), 0) == sizeof(Progress) &&
-           (!wait || fdatasync(batch->plan) == 0);
+/* Each saved file was renamed out of the batch's folder, so one wait for that serves them all. */
+static bool wait_for_saves(const Batch *batch) {
+    return fsync(batch->folder) == 0;
+}
+
+static bool record(const Batch *batch) {
+    return wait_for_saves(batch) &&
+           pwrite(batch->plan, &batch->progress, sizeof(Progress), 0) == sizeof(Progress) &&
+           fdatasync(batch->plan) == 0;
 }
 
 /* ---- The changes ---- */
@@ -81,8 +87,7 @@ static bool settle_owner(const Batch *batch, const Change *change) {
 static bool keep_old(const Batch *batch, int parent, const char *path) {
     const char *name = ct_file_name(path);
     int history = make_history(batch, path);
-    bool kept = history >= 0 && (linkat(parent, name, history, name, 0) == 0 || errno == EEXIST) &&
-                fsync(history) == 0;
+    bool kept = history >= 0 && (linkat(parent, name, history, name, 0) == 0 || errno == EEXIST);
     ct_close_quietly(history);
     return kept;
 }
@@ -106,14 +111,14 @@ static bool extend(Batch *batch, int content, int file) {
         return errno = ENXIO, false;
     if (*start < 0 || *start > status.st_size)
         *start = status.st_size;
-    if (record(batch, true) && copy_from(content, status.st_size - *start, file))
+    if (record(batch) && copy_from(content, status.st_size - *start, file))
         return true;
 
     /* Others may append before the next attempt, so none of this one may stay. */
     int reason = errno;
     if (ftruncate(file, *start) == 0) {
         *start = -1;
-        record(batch, true);
+        record(batch);
     }
     return errno = reason, false;
 }
@@ -139,7 +144,7 @@ static bool place(Batch *batch, const Change *change) {
         placed = append_to(batch, content.text, parent, name);
     else
         placed = placed && (!replaces || keep_old(batch, parent, change->path)) &&
-                 renameat(batch->folder, content.text, parent, name) == 0 && fsync(parent) == 0;
+                 renameat(batch->folder, content.text, parent, name) == 0;
     ct_close_quietly(parent);
     return placed;
 }
@@ -160,7 +165,7 @@ static bool move(const Batch *batch, const Change *change) {
         moved = to >= 0 &&
                 renameat2(from, name, to, deletes ? name : ct_file_name(change->target),
                           RENAME_NOREPLACE) == 0 &&
-                fsync(to) == 0 && fsync(from) == 0;
+                fsync(to) == 0;
     }
     ct_close_quietly(to);
     ct_close_quietly(from);
@@ -213,10 +218,11 @@ static bool follow(Batch *batch, ct_text entries) {
         }
         batch->progress.done++;
         batch->progress.append_start = -1;
-        if (!record(batch, change.action != ACTION_SAVE))
+        /* A save needs no count: it is done when its content has left the batch. */
+        if (change.action != ACTION_SAVE && !record(batch))
             return report(batch, change.path);
     }
-    return true;
+    return wait_for_saves(batch) || report(batch, STAGING "/" ACTIVE);
 }
 
 static bool read_and_follow(Batch *batch) {

@@ -14,6 +14,10 @@
 #include "host/files/plan.h"
 #include "host/system.h"
 
+enum {
+    MOST_SEPARATE_WAITS = 64
+};
+
 Number ct_content_name(uint64_t index) {
     Number number;
     snprintf(number.text, sizeof number.text, "%" PRIu64, index);
@@ -26,8 +30,7 @@ int ct_make_folders(int folder, const char *path, size_t length) {
         char name[NAME_MAX + 1];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(path + at, "/"), path + at);
         int next = ct_open_plain(current, name, O_RDONLY | O_DIRECTORY);
-        if (next < 0 && errno == ENOENT && (mkdirat(current, name, 0777) == 0 || errno == EEXIST) &&
-            fsync(current) == 0)
+        if (next < 0 && errno == ENOENT && (mkdirat(current, name, 0777) == 0 || errno == EEXIST))
             next = ct_open_plain(current, name, O_RDONLY | O_DIRECTORY);
         ct_close_quietly(current);
         current = next;
@@ -114,10 +117,22 @@ static bool write_content(int root, int batch, uint64_t index, const Change *cha
     }
     written = written &&
               (change->action == ACTION_APPEND ? reserve(root, change->path, size)
-                                               : inherit_permissions(root, change->path, file)) &&
-              fsync(file) == 0;
+                                               : inherit_permissions(root, change->path, file));
     ct_close_quietly(file);
     return written;
+}
+
+/* Past a few files, one wait for the whole file system is shorter than a wait for each. */
+static bool wait_for_contents(int batch, uint64_t count) {
+    if (count > MOST_SEPARATE_WAITS)
+        return syncfs(batch) == 0;
+    bool synced = true;
+    for (uint64_t index = 0; synced && index < count; index++) {
+        int file = ct_open_plain(batch, ct_content_name(index).text, O_RDONLY);
+        synced = file < 0 ? errno == ENOENT : fsync(file) == 0;
+        ct_close_quietly(file);
+    }
+    return synced;
 }
 
 static bool write_entry(int plan, const Change *change) {
@@ -133,13 +148,13 @@ static bool write_batch(int root, int batch, const BatchName *name, const Change
     int plan = ct_open_plain(batch, PLAN, O_WRONLY | O_CREAT | O_EXCL);
     bool written =
         plan >= 0 && ct_write_all(plan, (ct_text){(const char *)&progress, sizeof progress});
-    const Change *next = *change;
-    for (uint64_t index = 0; written && next; index++, next = next_apart(next)) {
+    uint64_t index = 0;
+    for (const Change *next = *change; written && next; index++, next = next_apart(next)) {
         *change = next;
         written = write_entry(plan, next) &&
                   (!has_content(next) || write_content(root, batch, index, next));
     }
-    written = written && fsync(plan) == 0 && fsync(batch) == 0;
+    written = written && wait_for_contents(batch, index) && fsync(plan) == 0 && fsync(batch) == 0;
     ct_close_quietly(plan);
     return written;
 }

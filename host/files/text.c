@@ -26,7 +26,7 @@ ct_value ct_comma_list(ct_run *run, ct_value string) {
             at++;
         ct_text part = {start, (size_t)(at - start)};
         ct_value item = ct_string_method(run, "strip", borrowed(part));
-        if (ct_spend(run, part.length + 8) && ct_text_of(item).length)
+        if (ct_spend(run, part.length + 40) && ct_text_of(item).length)
             ct_append(run, items, item);
         at += at < end ? separator_length(at, end) : 0;
     }
