@@ -205,9 +205,9 @@ class Agents(ServiceTest):
 
     def test_a_new_agent_is_the_users_own(self) -> None:
         prompt = "Say <set:task.a>{{ 1 }}</set:task.a>"
-        tag = creation(name="new", prompt=prompt, id="2", owner="138")
-        for spelling in ["create_agent", "creat_agent"]:
-            result = self.reply(tag.replace("create_agent", spelling))
+        fields = json.dumps({"name": "new", "prompt": prompt, "id": "2", "owner": "138"})
+        for spelling in ["<create_agent>{}</create_agent>", "<creat_agent>{}</creat_agent>"]:
+            result = self.reply(spelling.format(fields))
             *old, new = result["state"]["agents"]
             self.assertEqual(old, STATE["agents"])
             self.assertEqual(

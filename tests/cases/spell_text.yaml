@@ -33,6 +33,10 @@
   state: {}
   reply: "<no_escaping><answer>a</answer></no_escaping>__source_code__begin: --code-- __source_code__end:"
   expect: "<answer>a</answer> --code-- "
+- name: the manual's internal placeholder is plain text
+  state: {}
+  template: "__no_escaping__ <no_escaping>{{ a }}</no_escaping> __no_escaping__"
+  expect: "__no_escaping__ {{ a }} __no_escaping__"
 - name: braces and fences
   dialect: spell
   template: '\{node_name\} \\{ --code----__code__--'
