@@ -12,6 +12,7 @@ foreach script : [
   'files',
   'install',
   'limits',
+  'manual_numbers',
   'programs',
   'hostile_data',
   'reference',
