@@ -1,4 +1,4 @@
-"""Times replies: reply.py [PROGRAM], where PROGRAM is bench/reply.c's, by default build/bench-reply.
+"""Times replies: reply.py [PROGRAM], where PROGRAM is by default build/bench-reply.
 
 Cantrip's figures are for a whole run: validating, the three views, events and the state. The
 baseline only finds well-formed commands and reads their arguments. The two take turns, and each
@@ -21,7 +21,8 @@ WHOLE = 1 << 30
 COMMAND = re.compile(r"command=\|<\|\s*(\w+\(.*?\))\s*\|>\|", re.DOTALL)
 
 PROSE = "客户上周买的净水器出水很慢，已经换过一次滤芯，水压也量过，都在正常范围之内。"
-MARKDOWN = "The filter was changed on 3 May, and the flow is still **low**: see `report.md` (page 2).\n"
+MARKDOWN = "The filter was changed on 3 May, and the flow is still **low**: "
+MARKDOWN += "see `report.md` (page 2).\n"
 ANSWER = "您好，我们已经查到您的订单，工程师会在明天上午联系您并上门检测。"
 
 Calls = list[tuple[str, dict[str, Any]]]
@@ -29,12 +30,14 @@ Calls = list[tuple[str, dict[str, Any]]]
 
 def short_reply(names: tuple[str, str, str]) -> str:
     """About 2 KB, half of it prose."""
+    roles = [{"role": role, "message": PROSE} for role in ("售后", "仓库")]
     arguments = (
         'order="A-20417", parts=["滤芯", "水泵"], count=2, urgent=True',
         f'message="{ANSWER * 6}"',
-        f'next_roles=[{{"role": "售后", "message": "{PROSE}"}}, {{"role": "仓库", "message": "{PROSE}"}}]',
+        f"next_roles={json.dumps(roles, ensure_ascii=False)}",
     )
-    return "".join(f"{PROSE * 3}\ncommand=|<|{name}({text})|>|\n" for name, text in zip(names, arguments))
+    calls = (f"{name}({text})" for name, text in zip(names, arguments))
+    return "".join(f"{PROSE * 3}\ncommand=|<|{call}|>|\n" for call in calls)
 
 
 def baseline(reply: str) -> Calls:
@@ -42,7 +45,8 @@ def baseline(reply: str) -> Calls:
     for match in COMMAND.finditer(reply):
         call = ast.parse(match[1], mode="eval").body
         assert isinstance(call, ast.Call) and isinstance(call.func, ast.Name)
-        calls.append((call.func.id, {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}))
+        args = {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
+        calls.append((call.func.id, args))
     return calls
 
 
@@ -59,14 +63,15 @@ def time_cantrip(program: str, reply: str, piece: int) -> float:
     words = [program, str(SECONDS), str(piece)]
     done = subprocess.run(words, input=reply.encode(), stdout=subprocess.PIPE, check=True)
     nanoseconds, events = done.stdout.splitlines()
-    calls = [(event["name"], event["args"]) for event in json.loads(events) if event["type"] == "command"]
+    commands = (event for event in json.loads(events) if event["type"] == "command")
+    calls = [(command["name"], command["args"]) for command in commands]
     if calls != baseline(reply):
         sys.exit(f"Cantrip and the baseline disagree: {calls}")
     return float(nanoseconds)
 
 
 def main() -> None:
-    program = sys.argv[1] if sys.argv[1:] else str(Path(__file__).parent.parent / "build/bench-reply")
+    program = sys.argv[1] if sys.argv[1:] else str(Path(__file__).parents[1] / "build/bench-reply")
     tools = short_reply(("order_parts", "draft_answer", "plan_work"))
     prose = (PROSE + "\n" + MARKDOWN) * 5000 + tools
     print("| Reply | Bytes | Cantrip | GB/s | Python | Ratio |\n|---|--:|--:|--:|--:|--:|")
@@ -76,11 +81,13 @@ def main() -> None:
         ("three tool calls, fed 16 bytes at a time", tools, 16),
         ("mostly prose", prose, WHOLE),
     ):
-        rounds = [(time_cantrip(program, reply, piece), time_baseline(reply)) for _ in range(ROUNDS)]
+        rounds = [
+            (time_cantrip(program, reply, piece), time_baseline(reply)) for _ in range(ROUNDS)
+        ]
         ours, theirs = (statistics.median(times) for times in zip(*rounds))
         size = len(reply.encode())
-        figures = f"{ours / 1e3:.1f} µs | {size / ours:.2f} | {theirs / 1e3:.1f} µs | {theirs / ours:.1f}"
-        print(f"| {name} | {size:,} | {figures} |")
+        figures = f"{ours / 1e3:.1f} µs | {size / ours:.2f} | {theirs / 1e3:.1f} µs"
+        print(f"| {name} | {size:,} | {figures} | {theirs / ours:.1f} |")
 
 
 if __name__ == "__main__":

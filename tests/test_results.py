@@ -60,7 +60,8 @@ class Results(CantripTest):
         self.write("data.json", {"tools": tools, "odd": odd})
         template = (
             "{{ sys.tools_prompt(tools) }}{{ sys.write_var_prompt({'v': odd}) }}"
-            "{{ sys.assignment_prompt(['b']) }}{{ sys.react_prompt([], 5) }}{{ sys.react_prompt([], 1) }}"
+            "{{ sys.assignment_prompt(['b']) }}{{ sys.react_prompt([], 5) }}"
+            "{{ sys.react_prompt([], 1) }}"
         )
         calls = self.reply(self.render(template, "data.json"))
         self.assertEqual(calls[0], ["查-1", {"城市": odd, 'a "b"': True, "rows": [{"n": 1}]}])
