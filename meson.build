@@ -72,7 +72,8 @@ if meson.is_subproject()
   subdir_done()
 endif
 
-install_headers('include/cantrip.h', 'include/cantrip_agent.h', 'include/cantrip_host.h')
+install_headers('include/cantrip.h', 'include/cantrip_agent.h', 'include/cantrip_host.h',
+  'include/cantrip_tools.h')
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(core, description: 'A template compiler and bytecode VM for LLM prompts')
 pkgconfig.generate(host, description: 'The standard host for Cantrip', requires: 'cantrip')

@@ -88,15 +88,14 @@ void ct_compile_message(Compiler *compiler, const Node *node) {
     EMIT(END_MESSAGE, 0, message, start);
 }
 
-/* Whether all after the first of `a|b|c` are bare names that no filter has. */
-static const Node *first_of_joint(const Compiler *compiler, const Node *node) {
+const Node *ct_first_of_joint(const ct_run *run, const Node *node) {
     if (node->kind != NODE_FILTER)
         return NULL;
-    for (; node->kind == NODE_FILTER; node = node->child[0])
+    for (; node && node->kind == NODE_FILTER; node = node->child[0])
         if (node->child[1] ||
-            ct_registry_find(compiler->run->registry, CT_FILTER, node->value, CT_DIALECT_AGENT))
+            ct_registry_find(run->registry, CT_FILTER, node->value, CT_DIALECT_AGENT))
             return NULL;
-    return node->kind == NODE_NAME ? node : NULL;
+    return node && node->kind == NODE_NAME ? node : NULL;
 }
 
 static void push_members(Compiler *compiler, const Node *node) {
@@ -107,8 +106,9 @@ static void push_members(Compiler *compiler, const Node *node) {
 }
 
 bool ct_compile_joint(Compiler *compiler, const Node *node) {
-    const Node *first =
-        compiler->options->dialect == CT_DIALECT_AGENT ? first_of_joint(compiler, node) : NULL;
+    const Node *first = compiler->options->dialect == CT_DIALECT_AGENT
+                            ? ct_first_of_joint(compiler->run, node)
+                            : NULL;
     if (!first || !ct_is_context_name(compiler, first))
         return false;
     int32_t value = ct_new_registers(compiler, 1), is_node = ct_new_label(compiler);

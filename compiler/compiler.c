@@ -25,13 +25,18 @@ static Program *compile(Compiler *compiler) {
     return section.bytes ? ct_program_load(run, compiler->name, section, compiler->source) : NULL;
 }
 
-Program *ct_compile_template(ct_run *run, const char *name, ct_text source,
-                             const ct_options *options) {
+ct_options ct_settled_options(const ct_options *options) {
     ct_options settled = *options;
     if (options->dialect == CT_DIALECT_CHAT)
         settled.trim_blocks = settled.lstrip_blocks = true;
     else if (options->dialect != CT_DIALECT_JINJA)
         settled.keep_trailing_newline = true;
+    return settled;
+}
+
+Program *ct_compile_template(ct_run *run, const char *name, ct_text source,
+                             const ct_options *options) {
+    ct_options settled = ct_settled_options(options);
     Compiler compiler = {.run = run,
                          .name = name,
                          .source = source,

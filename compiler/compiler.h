@@ -70,6 +70,11 @@ typedef struct Scope {
     bool keeps_registers; /* a closure may read them after it ends */
 } Scope;
 
+typedef struct Literal {
+    ct_value value;
+    uint32_t line; /* where text between tags starts; 0 for anything else */
+} Literal;
+
 typedef struct Emitted {
     Instruction instruction; /* a jump's `d` is still a label */
     Place place;
@@ -99,6 +104,7 @@ typedef struct Unit {
     LoopSite *loop;
     ct_value text; /* to be printed before whatever is emitted next */
     Place text_place;
+    bool text_is_literal; /* its newlines may be escapes, and so say nothing of lines */
 } Unit;
 
 typedef struct Compiler {
@@ -121,12 +127,14 @@ typedef struct Compiler {
     VECTOR(Symbol *) set; /* those whose `is_set` is true, in order */
     VECTOR(Unit *) units;
     VECTOR(int32_t) labels;
-    VECTOR(ct_value) constants;
+    VECTOR(Literal) constants;
     VECTOR(LinkRecord) links;
     VECTOR(int32_t) operands;
     VECTOR(int32_t) pending; /* operands of the lists that are being gathered */
 } Compiler;
 
+/* The options, with those that the dialect implies. */
+ct_options ct_settled_options(const ct_options *options);
 /* Compiles a template; NULL on failure. It leaves the arena as it was. */
 Program *ct_compile_template(ct_run *run, const char *name, ct_text source,
                              const ct_options *options);
@@ -146,7 +154,7 @@ void ct_emit(Compiler *compiler, Opcode opcode, int mode, int32_t a, int32_t b, 
 int32_t ct_new_label(Compiler *compiler);
 void ct_place_label(Compiler *compiler, int32_t label);
 /* Queues text, to be merged with its neighbours or carried by the next print. */
-void ct_emit_text(Compiler *compiler, ct_value text);
+void ct_emit_text(Compiler *compiler, ct_value text, bool is_literal);
 /* The queued text as an operand; it is the caller's to print. */
 int32_t ct_take_text(Compiler *compiler);
 void ct_flush_text(Compiler *compiler);
@@ -258,6 +266,8 @@ void ct_compile_import(Compiler *compiler, const Node *node);
 
 void ct_compile_spell(Compiler *compiler, const Node *node);
 void ct_compile_message(Compiler *compiler, const Node *node);
+/* The first of `a|b|c`, if the others are bare names that no filter has; or else NULL. */
+const Node *ct_first_of_joint(const ct_run *run, const Node *node);
 /* Prints `{{a|b}}` as a reference to nodes; false if it cannot be one. */
 bool ct_compile_joint(Compiler *compiler, const Node *node);
 /* What comes before a dot or a bracket, where `role`, `space` and `chat_room` are built in. */

@@ -26,18 +26,22 @@ void ct_place_label(Compiler *compiler, int32_t label) {
 
 /* ---- Text and constants ---- */
 
-static int32_t add_constant(Compiler *compiler, ct_value value) {
-    return PUSH(compiler->run, compiler->constants, value) ? -(int32_t)compiler->constants.count
-                                                           : EMPTY_TEXT;
+static int32_t add_constant(Compiler *compiler, ct_value value, uint32_t line) {
+    return PUSH(compiler->run, compiler->constants, (Literal){value, line})
+               ? -(int32_t)compiler->constants.count
+               : EMPTY_TEXT;
 }
 
-void ct_emit_text(Compiler *compiler, ct_value text) {
+void ct_emit_text(Compiler *compiler, ct_value text, bool is_literal) {
     Unit *unit = compiler->unit;
     if (!is_string(text) || size_of(text) == 0)
         return;
-    /* Spans count lines from where a text starts, so only text that stays on a line is merged. */
-    if (!compiler->optimizes || compiler->place.line != unit->text_place.line)
+    /* Spans count lines from where a text starts, so only what keeps that count right is merged. */
+    is_literal = is_literal && memchr(text.as.bytes, '\n', size_of(text));
+    if (!compiler->optimizes || compiler->place.line != unit->text_place.line ||
+        (unit->text_is_literal && !is_literal && memchr(text.as.bytes, '\n', size_of(text))))
         ct_flush_text(compiler);
+    unit->text_is_literal = is_literal || (unit->text_is_literal && is_string(unit->text));
     if (is_string(unit->text)) {
         unit->text = ct_concatenate(compiler->run, (ct_value[]){unit->text, text}, 2);
     } else {
@@ -49,7 +53,10 @@ void ct_emit_text(Compiler *compiler, ct_value text) {
 int32_t ct_take_text(Compiler *compiler) {
     ct_value text = compiler->unit->text;
     compiler->unit->text = ct_undefined();
-    return is_string(text) ? add_constant(compiler, text) : EMPTY_TEXT;
+    return is_string(text)
+               ? add_constant(compiler, text,
+                              compiler->unit->text_is_literal ? 0 : compiler->unit->text_place.line)
+               : EMPTY_TEXT;
 }
 
 void ct_flush_text(Compiler *compiler) {
@@ -96,13 +103,13 @@ Word *ct_word(Compiler *compiler, ct_value text) {
 
 static int32_t constant_of(Compiler *compiler, Word *word) {
     if (!word->constant)
-        word->constant = add_constant(compiler, word->text);
+        word->constant = add_constant(compiler, word->text, 0);
     return word->constant;
 }
 
 int32_t ct_constant(Compiler *compiler, ct_value value) {
     return is_string(value) ? constant_of(compiler, ct_word(compiler, value))
-                            : add_constant(compiler, value);
+                            : add_constant(compiler, value, 0);
 }
 
 /* ---- Links ---- */

@@ -1,11 +1,13 @@
 core_sources += files(
   'agent.c',
+  'analysis.c',
   'arguments.c',
   'compiler.c',
   'condition.c',
   'emit.c',
   'expression.c',
   'fold.c',
+  'flow.c',
   'inheritance.c',
   'loop.c',
   'macro.c',

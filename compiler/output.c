@@ -42,7 +42,7 @@ static bool may_print_in_turn(const Compiler *compiler, const Node *chain) {
 static bool print_directly(Compiler *compiler, const Node *node) {
     ct_value name;
     if (node->kind == NODE_CONSTANT) {
-        ct_emit_text(compiler, ct_to_string(compiler->run, node->value));
+        ct_emit_text(compiler, ct_to_string(compiler->run, node->value), true);
     } else if (node->kind == NODE_CONCATENATE && may_print_in_turn(compiler, node)) {
         for (const Node *operand = node->child[0]; operand; operand = operand->next)
             ct_compile_print(compiler, operand);

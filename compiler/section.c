@@ -50,14 +50,15 @@ static bool has_text(ct_value value) {
 }
 
 static void write_constants(const Compiler *compiler, Constant *records, char *text) {
-    uint64_t offset = 0;
+    uint32_t offset = 0;
     for (size_t i = 0; i < compiler->constants.count; i++) {
-        ct_value value = compiler->constants.items[i];
+        ct_value value = compiler->constants.items[i].value;
         records[i] =
-            (Constant){.type = (uint16_t)ct_type_of(value), .content = (uint64_t)value.as.integer};
+            (Constant){.type = (uint16_t)ct_type_of(value), .bits = (uint64_t)value.as.integer};
         if (has_text(value)) {
             records[i].size = (uint32_t)size_of(value);
-            records[i].content = offset;
+            records[i].offset = offset;
+            records[i].line = compiler->constants.items[i].line;
             copy_bytes(text + offset, value.as.bytes, size_of(value));
             offset += size_of(value);
         }
@@ -82,8 +83,8 @@ static SectionHeader make_header(const Compiler *compiler, uint32_t instructions
     header.counts[PART_LINKS] = (uint32_t)compiler->links.count;
     header.counts[PART_OPERANDS] = (uint32_t)compiler->operands.count;
     for (size_t i = 0; i < compiler->constants.count; i++)
-        if (has_text(compiler->constants.items[i]))
-            header.counts[PART_TEXT] += (uint32_t)size_of(compiler->constants.items[i]);
+        if (has_text(compiler->constants.items[i].value))
+            header.counts[PART_TEXT] += (uint32_t)size_of(compiler->constants.items[i].value);
     return header;
 }
 

@@ -9,7 +9,7 @@ static void compile_output(Compiler *compiler, const Node *node) {
     if (extended)
         EMIT(IF_EXTENDED, 0, 0, 0, 0, skip);
     if (node->kind == NODE_TEXT)
-        ct_emit_text(compiler, node->value);
+        ct_emit_text(compiler, node->value, false);
     else if (node->kind == NODE_COMMAND)
         ct_compile_statements(compiler, node->child[0]);
     else if (node->kind == NODE_SPELL)

@@ -26,11 +26,16 @@ struct ct_engine {
     Cache cache;
 };
 
+/* What follows the prefix of an encrypted template; NULL bytes for any other. */
+ct_text ct_ciphertext_of(ct_text source, const ct_options *options);
 /* Compiles a template that may be encrypted; what follows the prefix of one that is. */
 Program *ct_compile_source(ct_run *run, const char *name, ct_text source,
                            const ct_options *options);
 Program *ct_compile_encrypted(ct_run *run, const char *name, ct_text ciphertext,
                               const ct_options *options);
+
+/* Asks the loader; false on failure. */
+bool ct_load_source(ct_run *run, const char *name, ct_source *source);
 
 void ct_cache_clear(ct_engine *engine);
 /* Finds a template for a render in progress: see `find_template` in run.h. */

@@ -1,4 +1,7 @@
 core_sources += files(
+  'check.c',
+  'check_data.c',
+  'check_source.c',
   'commands.c',
   'engine.c',
   'perform.c',

@@ -2,6 +2,7 @@
 
 #include "runtime/command.h"
 #include "runtime/effects.h"
+#include "runtime/spans.h"
 
 enum {
     MOST_REPORTS = 100
@@ -15,9 +16,11 @@ enum {
 
 static void write_node(Performance *performance, const Node *node);
 
-void ct_add_segment(Performance *performance, ct_value text, Mark missing) {
+void ct_add_segment(Performance *performance, const Node *node, ct_value text, Mark missing) {
     if (is_string(text) && size_of(text))
-        (void)PUSH(performance->run, performance->segments, (Segment){ct_text_of(text), missing});
+        (void)PUSH(performance->run, performance->segments,
+                   (Segment){ct_text_of(text), missing, node->place.line,
+                             node->kind == NODE_SPELL && missing != FAILED_TEXT});
 }
 
 ct_value ct_join_segments(const Performance *performance, ct_view view) {
@@ -33,6 +36,17 @@ ct_value ct_join_segments(const Performance *performance, ct_view view) {
             end = mempcpy(end, segments[i].text.bytes, segments[i].text.length);
     *end = '\0';
     return make_string(bytes, size, 0);
+}
+
+void ct_trace_segments(const Performance *performance) {
+    ct_run *run = performance->run;
+    for (size_t i = 0; i < performance->segments.count; i++) {
+        const Segment *segment = &performance->segments.items[i];
+        if (!(segment->missing & MARK_NOT_TEXT))
+            ct_write_lines(run, segment->text,
+                           (Site){"reply", performance->lexer->site.text, {segment->line, 1}},
+                           !segment->is_result);
+    }
 }
 
 /* Turns the run's failure into an event, and undoes what led to it. */
@@ -155,17 +169,17 @@ void ct_perform(Performance *performance, const Node *node) {
     ct_run *run = performance->run;
     size_t start = output_size(run);
     if (node->kind == NODE_TEXT) {
-        ct_add_segment(performance, node->value, 0);
+        ct_add_segment(performance, node, node->value, 0);
     } else if (node->kind == NODE_NOTICE) {
         add_notice(performance, node);
     } else if (node->kind == NODE_REQUEST) {
-        ct_add_segment(performance, node->request->spelling, run_request(performance, node));
+        ct_add_segment(performance, node, node->request->spelling, run_request(performance, node));
     } else if (!run_spell(performance, node)) {
-        ct_add_segment(performance, source_of(performance, node->tag), FAILED_TEXT);
+        ct_add_segment(performance, node, source_of(performance, node->tag), FAILED_TEXT);
     } else {
         ct_value result = ct_capture(run, start, 0);
         for (int view = CT_TEXT; view <= CT_DISPLAY && !run->failed; view++)
-            ct_add_segment(performance, ct_view_of(run, result, (ct_view)view),
+            ct_add_segment(performance, node, ct_view_of(run, result, (ct_view)view),
                            MARK_VIEWS & ~(1U << view));
     }
 }

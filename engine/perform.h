@@ -10,6 +10,8 @@
 typedef struct Segment {
     ct_text text;
     Mark missing;
+    uint32_t line;
+    bool is_result; /* of a spell, rather than the reply's own text */
 } Segment;
 
 typedef struct Performance {
@@ -22,7 +24,9 @@ typedef struct Performance {
 
 /* Adds the segments of a top-level node. What fails is an `error` event, and stays as text. */
 void ct_perform(Performance *performance, const Node *node);
-void ct_add_segment(Performance *performance, ct_value text, Mark missing);
+void ct_add_segment(Performance *performance, const Node *node, ct_value text, Mark missing);
+/* Writes the `text` view to the output, marked for spans. */
+void ct_trace_segments(const Performance *performance);
 /* One view of all segments, with a NUL after it. */
 ct_value ct_join_segments(const Performance *performance, ct_view view);
 

@@ -134,7 +134,7 @@ static void rehearse(ct_run *run, Reply *reply) {
     reply->lexer.was_reset = false;
     const Node *node = reply->rehearsed;
     if (node && node->kind == NODE_TEXT)
-        ct_add_segment(&reply->rehearsal,
+        ct_add_segment(&reply->rehearsal, node,
                        substring(node->value, node->value.as.bytes + reply->rehearsed_size,
                                  end_of(node->value)),
                        0);
@@ -220,6 +220,8 @@ static void perform(ct_run *run, Reply *reply) {
         ct_change(run, CT_REMOVE, ct_none(), "nodes.*.raw", ct_current_node(run));
     if (!run->failed && ct_record_output(run, views[CT_TEXT], views[CT_HISTORY]))
         ct_record_step(run, views[CT_HISTORY]);
+    if (run->tracing)
+        ct_trace_segments(&performance);
 }
 
 bool ct_reply_end(ct_run *run, bool truncated) {

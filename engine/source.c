@@ -10,8 +10,7 @@ void ct_set_source_hook(ct_engine *engine, ct_source_hook *hook, void *data) {
     engine->decrypt_data = data;
 }
 
-/* What follows the prefix; NULL bytes if the source does not open with that. */
-static ct_text ciphertext_of(ct_text source, const ct_options *options) {
+ct_text ct_ciphertext_of(ct_text source, const ct_options *options) {
     const size_t prefix_size = sizeof CT_ENCRYPTED_PREFIX - 1;
     if (options->dialect != CT_DIALECT_AGENT && options->dialect != CT_DIALECT_SPELL)
         return (ct_text){0};
@@ -68,7 +67,7 @@ Program *ct_compile_encrypted(ct_run *run, const char *name, ct_text ciphertext,
 
 Program *ct_compile_source(ct_run *run, const char *name, ct_text source,
                            const ct_options *options) {
-    ct_text ciphertext = ciphertext_of(source, options);
+    ct_text ciphertext = ct_ciphertext_of(source, options);
     if (!ciphertext.bytes)
         return ct_compile_template(run, name, source, options);
     Checkpoint checkpoint = checkpoint_open(run);

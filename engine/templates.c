@@ -101,13 +101,13 @@ static void remember(ct_engine *engine, const char *name, CacheEntry fields) {
     free_entries(engine, stale);
 }
 
-static Program *load_source(ct_run *run, const char *name, const ct_options *options) {
+bool ct_load_source(ct_run *run, const char *name, ct_source *source) {
     const ct_loader *loader = &run->engine->loader;
-    ct_source source = {0};
-    if (loader->load && loader->load(run, loader->data, name, &source))
-        return ct_compile_source(run, source.label ? source.label : name, source.text, options);
-    ct_fail_as(run, CT_ERROR_NOT_FOUND, "the template '%s' was not found", name);
-    return NULL;
+    *source = (ct_source){0};
+    if (!loader->load || !loader->load(run, loader->data, name, source))
+        ct_fail_as(run, CT_ERROR_NOT_FOUND, "the template '%s' was not found", name);
+    source->label = source->label ? source->label : name;
+    return !run->failed;
 }
 
 static Program *get_template(ct_run *run, const char *name, const ct_options *options) {
@@ -124,8 +124,9 @@ static Program *get_template(ct_run *run, const char *name, const ct_options *op
         run->failed =
             !entry.program && (run->failure.error.kind != CT_ERROR_NOT_FOUND || !loader->load);
     }
-    if (!entry.program && !run->failed)
-        entry.program = load_source(run, name, options);
+    ct_source source;
+    if (!entry.program && !run->failed && ct_load_source(run, name, &source))
+        entry.program = ct_compile_source(run, source.label, source.text, options);
     if (entry.program)
         remember(engine, name, entry);
     return entry.program;

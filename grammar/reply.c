@@ -29,11 +29,20 @@ static void add(ReplyLexer *lexer, Node *node) {
         ct_pairing_add(&lexer->pairing, node);
 }
 
+static void move_place(ReplyLexer *lexer, size_t offset) {
+    const char *text = lexer->site.text.bytes;
+    if (offset > lexer->placed) {
+        lexer->place = ct_advance_place(lexer->place, text + lexer->placed, text + offset);
+        lexer->placed = offset;
+    }
+}
+
 static void flush_text(ReplyLexer *lexer, size_t end) {
     if (end <= lexer->text_start)
         return;
     ct_value text = text_between(lexer, lexer->text_start, end);
     Node *last = lexer->pairing.last;
+    move_place(lexer, lexer->text_start);
     lexer->text_start = end;
     /* Small pieces must not each cost a node. */
     if (last && last->kind == NODE_TEXT && end_of(last->value) == text.as.bytes)
@@ -44,12 +53,8 @@ static void flush_text(ReplyLexer *lexer, size_t end) {
 
 /* Takes the bytes from `start` to `end` out of the text, for a node that will be placed there. */
 static void take(ReplyLexer *lexer, size_t start, size_t end) {
-    const char *text = lexer->site.text.bytes;
     flush_text(lexer, start);
-    if (start > lexer->placed) {
-        lexer->place = ct_advance_place(lexer->place, text + lexer->placed, text + start);
-        lexer->placed = start;
-    }
+    move_place(lexer, start);
     lexer->cursor = lexer->text_start = end;
 }
 
@@ -84,6 +89,8 @@ static void think_until(ReplyLexer *lexer, size_t end, size_t resume) {
     lexer->pairing = (Pairing){.site = &lexer->site};
     lexer->site.parent = NULL;
     lexer->was_reset = true;
+    lexer->placed = 0;
+    lexer->place = (Place){1, 1};
     lexer->in_answer = false;
     lexer->has_thought = true;
     if (text[start] != '<' || ct_match_spell(&lexer->site, start, &opener) != MATCH_TAG ||

@@ -5,7 +5,7 @@
 #ifndef CANTRIP_HOST_H
 #define CANTRIP_HOST_H
 
-#include "cantrip_agent.h"
+#include "cantrip_tools.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -26,6 +26,7 @@ core_sources += files(
   'state/lookup.c',
   'state/plain.c',
   'state/shape.c',
+  'spans.c',
   'spell.c',
   'text.c',
   'unicode.c',

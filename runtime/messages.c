@@ -24,7 +24,7 @@ bool ct_end_message(ct_run *run, ct_value number, size_t start) {
     Message *message = &run->messages.items[run->messages.count - 1];
     message->end_event = ct_savepoint(run).events;
     message->has_ended = true;
-    /* While tracing, the same bits hold lines. */
+    /* While spans are on, the same bits hold sites. */
     if (run->tracing)
         return true;
     /* An empty message needs a byte to stand for it, which no view has. */

@@ -18,7 +18,7 @@ enum {
     MARK_VIEWS = MARK_NOT_TEXT | MARK_NOT_HISTORY | MARK_NOT_DISPLAY,
     MARK_TEMPLATE = 1 << 3, /* the template's own text; all else is data */
     MARK_GENERATION = 1 << 4,
-    MARK_NUMBER_SHIFT = 5, /* above it: the line while tracing, or else the message */
+    MARK_NUMBER_SHIFT = 5, /* above it: the site while spans are on, or else the message */
     /* A number has no bytes to mark. One made from marked text has those views as its flags. */
     IMMEDIATE_VIEWS_SHIFT = 8,
 
@@ -36,8 +36,10 @@ static inline size_t output_room(const ct_run *run) {
 static inline void output_truncate(ct_run *run, size_t size) {
     run->fuel -= (int64_t)((output_size(run) - size) / 16);
     run->output.top = run->output.start + size;
-    if (run->output.marked > size)
+    if (run->output.marked > size) {
         run->output.marked = size;
+        run->output.stamped = run->output.stamped < size ? run->output.stamped : size;
+    }
 }
 
 bool ct_output_reserve(ct_run *run, size_t size);

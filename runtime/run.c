@@ -62,6 +62,7 @@ void ct_run_reset(ct_run *run) {
     ct_arena_rewind(run, 0);
     output_truncate(run, 0);
     memset(&run->last, 0, sizeof run->last);
+    run->sites.count = run->messages.count = 0;
     run->effects = NULL;
     run->failed = false;
 }
@@ -76,11 +77,12 @@ void ct_run_begin(ct_run *run) {
     run->floor = run->last.start = arena_position(&run->arena);
     run->last.first_deferred = run->deferred_count;
     run->output.top = run->output.start;
-    run->output.marked = 0;
+    run->output.marked = run->output.stamped = 0;
     run->templates = run->modules = ct_undefined();
     run->effects = NULL;
     memset(&run->messages, 0, sizeof run->messages);
-    run->noticed = ct_undefined();
+    memset(&run->sites, 0, sizeof run->sites);
+    run->noticed = run->traced = ct_undefined();
     run->last.events = ct_undefined();
     run->place = NULL;
     run->has_views = run->has_secrets = false;

@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "cantrip_agent.h"
+#include "cantrip_tools.h"
 #include "runtime/arena.h"
 #include "runtime/error.h"
 
@@ -15,7 +15,8 @@ typedef struct Binding Binding;
 typedef struct Output {
     char *start, *top, *end;
     Mark *marks;
-    size_t marked; /* bytes that have an entry in `marks`; the rest have mark 0 */
+    size_t marked;  /* bytes that have an entry in `marks`; the rest have mark 0 */
+    size_t stamped; /* bytes that have a site, while spans are on; at most `marked` */
     size_t mark_capacity;
 } Output;
 
@@ -30,6 +31,13 @@ typedef struct Deferred {
     void (*release)(void *);
     void *resource;
 } Deferred;
+
+/* A place that output came from. */
+typedef struct Site {
+    const char *name;
+    ct_text source;
+    Place place;
+} Site;
 
 typedef struct Message {
     ct_value role;
@@ -58,8 +66,9 @@ struct ct_run {
     size_t floor;          /* the position where the render began: older values are frozen */
     const Binding *callee; /* the intrinsic being called */
     bool failed;
-    bool active;             /* a render is in progress */
-    bool tracing;            /* the VM stops at each instruction, for spans or a profile */
+    bool active;  /* a render is in progress */
+    bool tracing; /* spans are on */
+    ct_probe *probe;
     ct_options options;      /* of the template being run; `autoescape` follows its blocks */
     bool escapes_by_default; /* the autoescape option that includes are compiled with */
     unsigned depth;          /* of macros and includes */
@@ -78,6 +87,9 @@ struct ct_run {
     bool has_secrets;    /* an encrypted template has run, so a notice could quote it */
 
     VECTOR(Message) messages;
+    VECTOR(Site) sites;
+    Mark site;                 /* of the instruction that is running, while spans are on */
+    ct_value traced;           /* the marked copy of each program, by address */
     ct_value noticed;          /* the places where an undefined value was printed */
     uint8_t hints[HINT_COUNT]; /* for each key tag, the entry where it was last found */
     Bookmark bookmarks[BOOKMARK_COUNT];

@@ -60,11 +60,19 @@ Context *ct_derive_context(ct_run *run, const Frame *frame, const OperandList *l
     return run->failed ? NULL : context;
 }
 
+static Ancestor *new_ancestor(ct_run *run, const Program *program) {
+    if (UNLIKELY(run->tracing))
+        program = ct_traced(run, program);
+    Ancestor *ancestor = program ? allocate(run, sizeof *ancestor) : NULL;
+    if (ancestor)
+        *ancestor = (Ancestor){program, NULL};
+    return ancestor;
+}
+
 static bool run_in_context(ct_run *run, const Program *program, Context *context, bool nested) {
-    Ancestor *ancestor = allocate(run, sizeof *ancestor);
+    Ancestor *ancestor = new_ancestor(run, program);
     if (!ancestor)
         return false;
-    *ancestor = (Ancestor){program, NULL};
     context->youngest = ancestor;
     if ((context->exports || program->header.flags & SECTION_INHERITS) &&
         !(context->variables = ct_map_new(run, 4)))
@@ -212,10 +220,9 @@ bool ct_extend(ct_run *run, const Frame *frame, ct_value name) {
     else if (length > run->limits.depth)
         ct_fail_limit(run, "the depth of inheritance passes", run->limits.depth, "depth");
     const Program *program = run->failed ? NULL : find_template(run, name);
-    Ancestor *parent = program ? allocate(run, sizeof *parent) : NULL;
+    Ancestor *parent = program ? new_ancestor(run, program) : NULL;
     if (!parent)
         return false;
-    *parent = (Ancestor){program, NULL};
     frame->ancestor->parent = parent;
     ct_keep(run);
     return true;

@@ -104,6 +104,12 @@ bool ct_extend(ct_run *run, const Frame *frame, ct_value name);
 /* The frame's context, with the variables of a list on top. NULL on failure. */
 Context *ct_derive_context(ct_run *run, const Frame *frame, const OperandList *locals);
 
+/* ---- trace.c ---- */
+
+/* What to run in a program's place while spans are on; NULL on failure. */
+const Program *ct_traced(ct_run *run, const Program *program);
+bool ct_trace_step(ct_run *run, const Program *program, const Instruction *at);
+
 /* ---- block.c ---- */
 
 bool ct_run_block(ct_run *run, const Frame *frame, const Instruction *block);

@@ -124,7 +124,7 @@ ALWAYS_INLINE bool end_pass(ct_run *run, Frame *frame, Loop *loop, int32_t lengt
 }
 
 #define CASE(name) op_##name:
-#define DISPATCH() __extension__({ goto *handlers[at->opcode]; })
+#define DISPATCH() __extension__({ goto *table[at->opcode]; })
 #define NEXT()      \
     do {            \
         at++;       \
@@ -167,6 +167,11 @@ bool ct_execute(ct_run *run, Frame *frame) {
 #define X(name, ...) __extension__ &&op_##name,
     static const void *const handlers[] = {OPCODES(X)};
 #undef X
+    /* With this table in its place, tracing costs nothing while it is off. */
+#define X(name, ...) __extension__ &&trace,
+    static const void *const tracers[] = {OPCODES(X)};
+#undef X
+    const void *const *table = UNLIKELY(run->tracing || run->probe) ? tracers : handlers;
     const Program *program = frame->program;
     const ct_value *constants = program->constants;
     ct_value *registers = frame->registers;
@@ -176,6 +181,10 @@ bool ct_execute(ct_run *run, Frame *frame) {
     size_t call_position;
     ct_value result;
     DISPATCH();
+
+trace:
+    CHECK(ct_trace_step(run, program, at));
+    __extension__({ goto *handlers[at->opcode]; });
 
     CASE(RETURN)
     {

@@ -8,5 +8,6 @@ core_sources += files(
   'loop.c',
   'operations.c',
   'program.c',
+  'trace.c',
   'verify.c',
 )

@@ -39,9 +39,9 @@ static bool is_decimal(const char *digits, size_t size) {
 
 static ct_value text_constant(const Program *program, const Constant *record, bool all_ascii) {
     uint64_t available = program->header.counts[PART_TEXT];
-    if (record->content > available || record->size > available - record->content)
+    if (record->offset > available || record->size > available - record->offset)
         return failure();
-    const char *bytes = program->text + record->content;
+    const char *bytes = program->text + record->offset;
     if (record->type == CT_BIG_INTEGER)
         return is_decimal(bytes, record->size)
                    ? (ct_value){CT_BIG_INTEGER | (uint64_t)record->size << 32, {.bytes = bytes}}
@@ -66,10 +66,10 @@ static ct_value constant_value(const Program *program, const Constant *record, b
     case CT_NONE:
         return ct_none();
     case CT_BOOLEAN:
-        return ct_boolean(record->content != 0);
+        return ct_boolean(record->bits != 0);
     case CT_INTEGER:
     case CT_FLOAT:
-        return (ct_value){record->type, {.integer = (int64_t)record->content}};
+        return (ct_value){record->type, {.integer = (int64_t)record->bits}};
     default:
         return failure();
     }

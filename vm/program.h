@@ -50,8 +50,14 @@ enum {
 /* Operand -1 is the first constant, which is always the empty string. */
 typedef struct Constant {
     uint16_t type, flags;
-    uint32_t size;    /* of a string or a big integer */
-    uint64_t content; /* their offset in the text; the bits of any other */
+    uint32_t size; /* of a string or a big integer */
+    union {
+        uint64_t bits; /* of a number */
+        struct {
+            uint32_t offset; /* in the text */
+            uint32_t line;   /* where text between tags starts; 0 for a literal */
+        };
+    };
 } Constant;
 
 enum {

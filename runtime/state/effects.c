@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "runtime/list.h"
 #include "runtime/scan.h"
 #include "runtime/state/state.h"
 
@@ -121,4 +122,24 @@ ct_value ct_missing(ct_run *run, const char *format, ...) {
     if (run->options.strict && !run->failed)
         return ct_fail_as(run, CT_ERROR_UNDEFINED, "%.*s", STRING_ARGS(message));
     return add_notice(run, message) ? LITERAL("") : failure();
+}
+
+ct_value ct_changes(ct_run *run) {
+    static const char *const operations[] = {"set", "append", "append", "remove"};
+    ct_value changes = ct_list(run);
+    for (size_t i = 0;
+         run->effects && run->last.views[CT_TEXT].bytes && i < run->effects->changes.count; i++) {
+        const ct_delta *delta = &run->effects->changes.items[i];
+        ct_value change = ct_map(run);
+        ct_set(run, change, "operation",
+               ct_cstring(run,
+                          delta->operation <= CT_REMOVE ? operations[delta->operation] : "rework"));
+        ct_set(run, change, "path",
+               ct_list_of(run, delta->path.values, delta->path.count, FLAVOR_LIST));
+        ct_set(run, change, "value",
+               delta->operation < CT_REMOVE && !is_undefined(delta->value) ? delta->value
+                                                                           : ct_none());
+        ct_append(run, changes, change);
+    }
+    return settle(run) ? changes : failure();
 }

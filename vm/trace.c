@@ -1,0 +1,69 @@
+/* What the VM does before each instruction while spans are on, or a probe is set. */
+#include "vm/frame.h"
+
+#include "runtime/spans.h"
+
+/* A program whose string constants are marked as the template's own. */
+typedef struct Traced {
+    Program program;
+    Mark *sites; /* for each instruction; 0 until it has run */
+} Traced;
+
+static void release(void *program) {
+    ct_template_release(program);
+}
+
+/* Text between tags knows its lines. A literal takes the place of whatever prints it. */
+static ct_value mark_constant(ct_run *run, const Program *program, const Constant *record,
+                              ct_value text) {
+    size_t start = output_size(run);
+    if (record->line)
+        ct_write_lines(run, ct_text_of(text),
+                       (Site){program->name, program->source, {record->line, 1}}, true);
+    else if (write_string(run, text))
+        ct_output_mark(run, start, MARK_TEMPLATE);
+    ct_value marked = ct_capture(run, start, text.head & STRING_ASCII);
+    return ct_failed(marked) ? text : tagged(marked);
+}
+
+const Program *ct_traced(ct_run *run, const Program *program) {
+    ct_value key = ct_integer((int64_t)(intptr_t)program), known = ct_item(run, run->traced, key);
+    if (!is_undefined(known))
+        return (const Program *)known.as.object;
+    size_t constant_count = program->header.counts[PART_CONSTANTS],
+           code_count = program->header.counts[PART_CODE];
+    Traced *traced = allocate(run, sizeof *traced + constant_count * sizeof(ct_value) +
+                                       code_count * sizeof(Mark));
+    /* The spans name its source after the caller may have let go of it. */
+    if (!traced || !ct_defer(run, release, ct_program_retain((Program *)program)))
+        return NULL;
+    ct_value *constants = (ct_value *)(traced + 1) + constant_count;
+    memcpy(&traced->program, program, offsetof(Program, references));
+    traced->program.constants = constants;
+    traced->sites = memset(constants, 0, code_count * sizeof(Mark));
+    for (int32_t i = 0; i < (int32_t)constant_count; i++) {
+        ct_value constant = program->constants[~i];
+        constants[~i] = is_string(constant) && size_of(constant)
+                            ? mark_constant(run, program, &program->constant_records[i], constant)
+                            : constant;
+    }
+    return !run->failed && ct_remember(run, &run->traced, key,
+                                       (ct_value){CT_INTEGER, {.object = (Object *)traced}})
+               ? &traced->program
+               : NULL;
+}
+
+bool ct_trace_step(ct_run *run, const Program *program, const Instruction *at) {
+    const Place *place = place_of(program, at);
+    if (run->probe) {
+        run->probe->name = program->name;
+        run->probe->line = place->line;
+    }
+    if (!run->tracing)
+        return true;
+    Mark *site = &((const Traced *)program)->sites[at - program->code];
+    ct_stamp_output(run, run->site);
+    run->site = *site =
+        *site ? *site : ct_new_site(run, (Site){program->name, program->source, *place});
+    return !run->failed;
+}
