@@ -87,6 +87,11 @@ cantrip = executable('cantrip', cli_sources,
 custom_target(output: 'cantrip.1', command: [cantrip, 'help', '--man'], capture: true,
   install: true, install_dir: get_option('mandir') / 'man1')
 
+custom_target(output: 'cantrip.bash', command: [cantrip, 'help', '--completion=bash'], capture: true,
+  install: true, install_dir: get_option('datadir') / 'bash-completion/completions')
+custom_target(output: '_cantrip', command: [cantrip, 'help', '--completion=zsh'], capture: true,
+  install: true, install_dir: get_option('datadir') / 'zsh/site-functions')
+
 if get_option('tests')
   executable('bench-reply', 'bench/reply.c', dependencies: static_host)
   executable('embed', 'examples/embed.c', dependencies: static_core)

@@ -1,7 +1,6 @@
 /* `cantrip bench`: times each stage of one template. Every timed call does its whole work again. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "cli/cli.h"
 
@@ -49,14 +48,8 @@ static ct_run *render_once(const Bench *bench) {
     return ct_render(bench->cli->run, bench->cli->compiled, bench->data) ? NULL : bench->cli->run;
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static double time_batch(const Bench *bench, Stage *stage, uint64_t calls) {
-    double start = now();
+    double start = cli_clock();
     for (uint64_t i = 0; i < calls; i++) {
         ct_run *failed = stage(bench);
         if (failed) {
@@ -64,7 +57,7 @@ static double time_batch(const Bench *bench, Stage *stage, uint64_t calls) {
             return bench->seconds;
         }
     }
-    return now() - start;
+    return cli_clock() - start;
 }
 
 static int by_size(const void *left, const void *right) {
@@ -101,7 +94,10 @@ static Status report(const Bench *bench) {
     uint32_t crc = crc32_of(text);
     double compile = measure(bench, compile_once), load = measure(bench, load_once);
     double parse = measure(bench, parse_once), render = measure(bench, render_once);
-    if (ct_has_failed(cli->run))
+    ct_value profile = cli->option[OPTION_JSON] || ct_has_failed(cli->run)
+                           ? ct_none()
+                           : cli_profile(cli, bench->data, bench->seconds);
+    if (ct_has_failed(cli->run) || ct_failed(profile))
         return cli_report(cli);
     if (cli->option[OPTION_JSON])
         return cli_print_value(
@@ -114,9 +110,9 @@ static Status report(const Bench *bench) {
                        "compile %12.3f µs   source to program\n"
                        "load    %12.3f µs   bundle to verified program\n"
                        "parse   %12.3f µs   %zu bytes of JSON to values\n"
-                       "render  %12.3f µs   %zu bytes of output, CRC-32 %08" PRIx32 "\n",
+                       "render  %12.3f µs   %zu bytes of output, CRC-32 %08" PRIx32 "\n%.*s",
                        compile / 1e3, load / 1e3, parse / 1e3, bench->json.length, render / 1e3,
-                       text.length, crc));
+                       text.length, crc, TEXT_ARGS(profile)));
 }
 
 Status cli_bench(Cli *cli) {

@@ -5,6 +5,9 @@
 #include "cantrip_host.h"
 #include "cli/commands.h"
 
+/* The two printf arguments that "%.*s" takes, for a string value. */
+#define TEXT_ARGS(string) (int)ct_text_of(string).length, ct_text_of(string).bytes
+
 typedef enum Status {
     STATUS_DONE,
     STATUS_FAILED,
@@ -48,7 +51,9 @@ typedef struct Cli {
     ct_options options;
     ct_host host;
     ct_store *store;
-    uint64_t chunk;
+    uint64_t chunk, threads;
+    ct_chat *chat;
+    size_t text_length; /* the output is cut to this */
     ct_folders *folders;
     ct_bundle_file *bundle;
     ct_template *compiled;
@@ -101,6 +106,20 @@ Status cli_report_events(const Cli *cli, bool quietly);
 /* Prints what a render or a reply gave: one view, or all as JSON. */
 Status cli_print_result(const Cli *cli);
 
+/* The three views and the events, as a mapping. */
+ct_value cli_views(ct_run *run);
+
+/* ---- chat.c, trace.c, profile.c and completion.c ---- */
+
+/* Sets `cli->chat`. */
+bool cli_load_chat(Cli *cli, const char *path);
+/* The variables of -D and of the options for chat templates. */
+ct_value cli_chat_arguments(const Cli *cli);
+Status cli_write_trace(const Cli *cli);
+/* A report of where the template's time goes. */
+ct_value cli_profile(const Cli *cli, ct_value data, double seconds);
+void cli_print_completion(const Cli *cli);
+
 /* ---- io.c ---- */
 
 /* Reports the run's last error, and recovers from it. */
@@ -110,6 +129,14 @@ Status cli_print(const Cli *cli, ct_text text);
 Status cli_print_value(const Cli *cli, ct_value string);
 /* Prints a value as a line of JSON. */
 Status cli_print_json(const Cli *cli, ct_value value);
+/* The texts of a list, as one string. */
+ct_value cli_join(ct_run *run, ct_value parts);
+/* Opens a file to read, or standard input for "-"; -1 on failure. The caller closes it. */
+int cli_open_input(const Cli *cli, const char *path);
+/* Seconds, from some moment in the past. */
+double cli_clock(void);
+/* Makes includes come from the folders of -I, or else from this one. */
+bool cli_open_folders(Cli *cli, const char *fallback);
 /* Sets `cli->compiled`, from a file or from --bundle, and sets up where its includes come from. */
 bool cli_load_template(Cli *cli, const char *path);
 /* The variables: those of a data file, if `path` is not NULL, and those of -D. */

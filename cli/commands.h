@@ -6,12 +6,17 @@
 /* X(id, name, operands, the least and the most of them, what it does) */
 #define COMMANDS(X) \
     X(RENDER, render, "TEMPLATE [DATA]", 1, 2, "render a template; - is standard input") \
+    X(CHAT, chat, "MODEL CONVERSATION", 2, 2, "apply the chat template of a .jinja, tokenizer_config.json, folder or .gguf") \
     X(REPLY, reply, "[FILE]", 0, 1, "process a model's reply") \
     X(CALL, call, "NAME [ARGS]", 1, 2, "run one command; ARGS is a JSON object, or a file of one") \
     X(TOOLS, tools, "", 0, 0, "print the commands' schemas, for native tool calling") \
     X(RESULT, result, "NAME [JSON]", 1, 2, "hand back the result of the node's earliest unanswered call") \
+    X(COMPOSE, compose, "[DATA]", 0, 1, "build a system prompt from fragments; -o X.ctb makes a bundle") \
     X(COMPILE, compile, "PATH... -o OUT.ctb", 1, MANY, "precompile files and folders into a bundle") \
+    X(CHECK, check, "PATH...", 1, MANY, "find errors, and what each template reads, writes and needs") \
+    X(PREFIX, prefix, "TEMPLATE DATA1 DATA2", 3, 3, "show where two prompts part, and a cache would miss") \
     X(DISASM, disasm, "TEMPLATE|BUNDLE", 1, 1, "list the bytecode") \
+    X(BATCH, batch, "TEMPLATE ROWS", 2, 2, "render each row of a JSON Lines file, in order") \
     X(BENCH, bench, "TEMPLATE [DATA]", 1, 2, "time one template") \
     X(REFERENCE, reference, "", 0, 0, "list every spell, command, function, filter, test and method") \
     X(STATE, state, "import FILE | export | backup FILE", 1, 2, "merge JSON into a store, print its state, or copy it") \
@@ -19,15 +24,18 @@
     X(HELP, help, "[COMMAND]", 0, 1, "show a command's options")
 
 /* Sets of commands. */
-#define RENDERS (ON(RENDER) | ON(BENCH))
-#define LOADS (RENDERS | ON(DISASM))
-#define STORES (RUNS | ON(STATE))
+#define RENDERS (ON(RENDER) | ON(BENCH) | ON(BATCH) | ON(PREFIX) | ON(COMPOSE))
+#define COMPILES (RENDERS | ON(DISASM) | ON(COMPILE) | ON(ENCRYPT) | ON(CHECK))
+#define CHATS (ON(CHAT) | ON(BATCH))
 #define RUNS (ON(RENDER) | ON(REPLY) | ON(CALL) | ON(RESULT)) /* those that have a state and effects */
-#define COMPILES (LOADS | ON(COMPILE) | ON(ENCRYPT))
+#define STORES (RUNS | ON(STATE))
+#define READS_STATE (RUNS | RENDERS)
+#define TRACES (ON(RENDER) | ON(REPLY))
+#define LIMITED (COMPILES | STORES | ON(CHAT))
 
 /* X(id, long name, short name, argument, commands, what it does) */
 #define OPTIONS(X) \
-    X(DEFINE, "define", 'D', "NAME=TEXT", RENDERS, "set a variable; NAME:=JSON sets any value") \
+    X(DEFINE, "define", 'D', "NAME=TEXT", RENDERS | ON(CHAT) | ON(CHECK), "set a variable; NAME:=JSON sets any value") \
     X(DIALECT, "dialect", 0, "agent|jinja|chat|spell|graph", COMPILES, "the template's language (default agent)") \
     X(STAGE, "stage", 0, "prompt|output", COMPILES, "output also runs output spells and commands (default prompt)") \
     X(STRICT, "strict", 0, NULL, COMPILES, "make any use of an undefined value an error") \
@@ -36,45 +44,63 @@
     X(KEEP_NEWLINE, "keep-trailing-newline", 0, NULL, COMPILES, "keep the template's last newline") \
     X(AUTOESCAPE, "autoescape", 0, NULL, COMPILES, "escape printed values for HTML") \
     X(UNOPTIMIZED, "no-optimize", 0, NULL, COMPILES, "emit plain bytecode, with nothing folded or fused") \
-    X(INCLUDE, "include", 'I', "DIR", RENDERS, "find includes here (default: the template's folder)") \
-    X(BUNDLE, "bundle", 0, "FILE", ON(RENDER) | ON(DISASM), "TEMPLATE is a name in this bundle") \
-    X(DECLARE, "declare", 0, "FILE", ON(COMPILE) | ON(DISASM) | ON(ENCRYPT), "the host's own intrinsics, as JSON") \
+    X(INCLUDE, "include", 'I', "DIR", RENDERS | ON(CHECK), "find includes here (default: the template's folder)") \
+    X(BUNDLE, "bundle", 0, "FILE", ON(RENDER) | ON(BATCH) | ON(PREFIX) | ON(DISASM), "TEMPLATE is a name in this bundle") \
+    X(DECLARE, "declare", 0, "FILE", ON(COMPILE) | ON(DISASM) | ON(ENCRYPT) | ON(CHECK), "the host's own intrinsics, as JSON") \
     X(DEPFILE, "depfile", 0, "FILE", ON(COMPILE), "write the bundle's sources as a rule for make or ninja") \
     X(NEW_KEY, "new-key", 0, "FILE", ON(ENCRYPT), "instead, write a new key to FILE") \
-    X(STATE, "state", 0, "FILE", RUNS | ON(BENCH), "start from this state, in memory; the file is not changed") \
+    X(STATE, "state", 0, "FILE", READS_STATE | ON(CHECK), "start from this state, in memory; the file is not changed") \
     X(DB, "db", 0, "FILE", STORES, "keep the state in this SQLite store") \
     X(CONVERSATION, "conversation", 0, "ID", STORES, "whose state in the store; goes with --db") \
     X(PROJECT, "project", 0, "ID", STORES, "share project variables with other conversations") \
     X(RUN_ID, "run-id", 0, "ID", RUNS, "a name that makes a retry harmless") \
-    X(NODE, "node", 0, "NAME", RUNS, "the current node") \
+    X(NODE, "node", 0, "NAME", READS_STATE, "the current node") \
     X(INPUT, "input", 0, "TEXT", RUNS, "the user's input, which starts a turn") \
-    X(ROOT, "root", 0, "DIR", RUNS, "the folder for file spells; alone, it allows only reading") \
+    X(ROOT, "root", 0, "DIR", READS_STATE, "the folder for file spells; alone, it allows only reading") \
     X(LINK_BASE, "link-base", 0, "URL", RUNS, "make links and images point under this address") \
     X(ALLOW, "allow", 0, "GRANTS", RUNS, "any of write,delete,publish,exec,net,agents (default none)") \
     X(HANDLER, "handler", 0, "NAME=PROGRAM", RUNS, "a program serves that command or spell") \
     X(DRY_RUN, "dry-run", 0, NULL, RUNS, "report the events, but commit and start nothing") \
+    X(FORMAT, "format", 0, "text|openai", ON(REPLY), "openai reads a chat completion, as JSON or server-sent events") \
     X(STREAM, "stream", 0, NULL, ON(REPLY), "print JSON Lines as the input arrives") \
     X(CHUNK, "chunk", 0, "N", ON(REPLY), "feed N bytes at a time") \
     X(THINKING, "thinking", 0, NULL, ON(REPLY), "the reply starts inside thinking") \
     X(TRUNCATED, "truncated", 0, NULL, ON(REPLY), "the model hit its token limit") \
     X(RAW, "raw", 0, NULL, ON(REPLY), "record the reply, and run nothing") \
     X(ERROR, "error", 0, "TEXT", ON(RESULT), "the call failed, for this reason") \
-    X(NOW, "now", 0, "TIME", RENDERS | RUNS, "fix the clock, in local time: 2026-08-04T14:30:25") \
-    X(VIEW, "view", 0, "text|history|display", RUNS, "what to print (default text)") \
-    X(JSON, "json", 0, NULL, RENDERS | RUNS, "print the whole result as JSON") \
-    X(OUTPUT, "output", 'o', "FILE", COMPILES | STORES | ON(REFERENCE), "write to FILE, replacing it atomically") \
+    X(DATA, "data", 0, "FILE", ON(CHECK), "report what this data lacks") \
+    X(CHAT, "chat", 0, NULL, ON(BATCH), "TEMPLATE is a model, as for `chat`, and each row a conversation") \
+    X(GENERATION_PROMPT, "add-generation-prompt", 0, NULL, CHATS, "end with the opening of the assistant's turn") \
+    X(CONTINUE, "continue-final-message", 0, NULL, CHATS, "leave the last message open, for the model to go on") \
+    X(TEMPLATE, "template", 0, "NAME", CHATS, "which of the model's named templates") \
+    X(THREADS, "threads", 'j', "N", ON(BATCH), "how many threads (default: one for each core)") \
+    X(BUILTIN, "builtin", 0, "DIR", ON(COMPOSE), "the lowest layer of fragments") \
+    X(LOCAL, "local", 0, "DIR", ON(COMPOSE), "copies of built-in fragments, by exact name") \
+    X(GLOBAL, "global", 0, "DIR", ON(COMPOSE), "the user's fragments") \
+    X(PROJECT_LAYER, "project", 0, "DIR", ON(COMPOSE), "the project's fragments, the highest layer") \
+    X(HOME, "home", 0, "DIR", ON(COMPOSE), "find layers and variables in DIR/.aicode") \
+    X(WORKSPACE, "workspace", 0, "DIR", ON(COMPOSE), "likewise for the project") \
+    X(FRAGMENT, "fragment", 0, "agent/NAME.md", ON(COMPOSE), "one on-demand fragment") \
+    X(LIST, "list", 0, NULL, ON(COMPOSE), "list each number with its layer, summary and what it hides") \
+    X(SPANS, "spans", 0, NULL, TRACES | ON(CHAT), "say which bytes are template and which data; implies --json") \
+    X(TRACE, "trace", 0, "FILE.html", TRACES | ON(CHAT), "write a page with source and output side by side") \
+    X(NOW, "now", 0, "TIME", READS_STATE | ON(CHAT), "fix the clock, in local time: 2026-08-04T14:30:25") \
+    X(VIEW, "view", 0, "text|history|display|messages", RUNS | ON(COMPOSE), "what to print (default text)") \
+    X(JSON, "json", 0, NULL, (READS_STATE & ~ON(BATCH)) | ON(CHAT) | ON(CHECK), "print the whole result as JSON") \
+    X(OUTPUT, "output", 'o', "FILE", LIMITED | ON(REFERENCE), "write to FILE, replacing it atomically") \
     X(SECONDS, "seconds", 0, "N", ON(BENCH), "time to spend on each figure (default 0.2)") \
-    X(MAX_SOURCE, "max-source", 0, "BYTES", COMPILES, "limit a template's size (default 16M)") \
+    X(MAX_SOURCE, "max-source", 0, "BYTES", COMPILES | ON(CHAT), "limit a template's size (default 16M)") \
     X(MAX_REPLY, "max-reply", 0, "BYTES", ON(REPLY), "limit a reply's size (default 64M)") \
-    X(MAX_DATA, "max-data", 0, "BYTES", RENDERS | STORES, "limit a data file's size (default 256M)") \
-    X(MAX_FILE, "max-file", 0, "BYTES", RUNS, "limit a file that a spell reads (default 64M)") \
-    X(MAX_NESTING, "max-nesting", 0, "N", COMPILES | STORES, "limit nesting in source and data (default 200)") \
-    X(MAX_DEPTH, "max-depth", 0, "N", RENDERS | RUNS, "limit the depth of macros and includes (default 200)") \
-    X(MAX_STEPS, "max-steps", 0, "N", RENDERS | STORES, "limit the work of one run (default 200000000)") \
-    X(MAX_MEMORY, "max-memory", 0, "BYTES", COMPILES | STORES, "limit the memory of one run (default 1G)") \
+    X(MAX_DATA, "max-data", 0, "BYTES", LIMITED, "limit a data file's size (default 256M)") \
+    X(MAX_FILE, "max-file", 0, "BYTES", READS_STATE, "limit a file that a spell reads (default 64M)") \
+    X(MAX_NESTING, "max-nesting", 0, "N", LIMITED, "limit nesting in source and data (default 200)") \
+    X(MAX_DEPTH, "max-depth", 0, "N", READS_STATE | ON(CHAT), "limit the depth of macros and includes (default 200)") \
+    X(MAX_STEPS, "max-steps", 0, "N", RENDERS | STORES | ON(CHAT), "limit the work of one run (default 200000000)") \
+    X(MAX_MEMORY, "max-memory", 0, "BYTES", LIMITED, "limit the memory of one run (default 1G)") \
     X(MAX_PROGRAMS, "max-programs", 0, "N", RUNS, "limit the programs and requests of one run (default 32)") \
     X(MAX_SECONDS, "max-seconds", 0, "N", RUNS, "limit the time for each of those (default 60)") \
     X(MAN, "man", 0, NULL, ON(HELP), "print the manual page") \
+    X(COMPLETION, "completion", 0, "bash|zsh", ON(HELP), "print a shell's completion script") \
     X(HELP, "help", 'h', NULL, ~0U, "show this help")
 // clang-format on
 

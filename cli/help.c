@@ -74,6 +74,8 @@ Status cli_help(Cli *cli) {
         return STATUS_USAGE;
     if (cli->option[OPTION_MAN])
         print_manual();
+    else if (cli->option[OPTION_COMPLETION])
+        cli_print_completion(cli);
     else if (id == COMMAND_HELP && !cli->operand_count && !cli->option[OPTION_HELP])
         print_overview();
     else

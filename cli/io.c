@@ -1,7 +1,11 @@
 /* Reading templates and data, and writing results and errors. */
+#include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 
@@ -31,18 +35,34 @@ Status cli_print_json(const Cli *cli, ct_value value) {
                : cli_print_value(cli, ct_format(cli->run, "%.*s\n", (int)json.length, json.bytes));
 }
 
-static bool open_folders(Cli *cli, const char *template_path) {
+ct_value cli_join(ct_run *run, ct_value parts) {
+    return ct_call_intrinsic(run, CT_FILTER, "join", &(ct_arguments){.values = &parts, .count = 1});
+}
+
+int cli_open_input(const Cli *cli, const char *path) {
+    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        ct_fail_as(cli->run, CT_ERROR_DATA, "cannot open %s: %s", path, strerror(errno));
+    return descriptor;
+}
+
+double cli_clock(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+bool cli_open_folders(Cli *cli, const char *fallback) {
     const char **paths = ct_allocate(cli->run, (cli->given_count + 1) * sizeof *paths);
-    char *folder = ct_allocate(cli->run, strlen(template_path) + 1);
-    if (!paths || !folder)
+    if (!paths)
         return false;
     size_t count = 0;
     for (size_t i = 0; i < cli->given_count; i++)
         if (cli->given[i].id == OPTION_INCLUDE)
             paths[count++] = cli->given[i].argument;
-    stpcpy(folder, template_path);
     if (count == 0)
-        paths[count++] = dirname(folder);
+        paths[count++] = fallback;
+    ct_folders_free(cli->folders);
     if (!(cli->folders = ct_folders_open(cli->run, paths, count)))
         return false;
     ct_loader loader = ct_folders_loader(cli->folders);
@@ -59,7 +79,8 @@ bool cli_load_template(Cli *cli, const char *path) {
         return (cli->compiled = ct_get_template(cli->run, path, NULL)) != NULL;
     }
     cli->source = ct_read_file(cli->run, path, ct_run_limits(cli->run)->source, "source");
-    if (!cli->source.bytes || !open_folders(cli, path))
+    char *folder = cli->source.bytes ? ct_allocate(cli->run, strlen(path) + 1) : NULL;
+    if (!folder || !cli_open_folders(cli, dirname(memcpy(folder, path, strlen(path) + 1))))
         return false;
     cli->compiled = ct_compile(cli->run, cli->source_name, cli->source.bytes, cli->source.length,
                                &cli->options);

@@ -24,6 +24,7 @@ int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     Cli cli = {.command = COMMAND_COUNT,
                .source_name = "cantrip",
+               .text_length = SIZE_MAX,
                .engine = ct_engine_new(NULL),
                .given = calloc((size_t)argc, sizeof(Given))};
     cli.run = cli.engine ? ct_run_new(cli.engine) : NULL;
@@ -37,6 +38,7 @@ int main(int argc, char **argv) {
         status = STATUS_FAILED;
     }
     ct_template_release(cli.compiled);
+    ct_chat_free(cli.chat);
     ct_run_free(cli.run);
     ct_store_close(cli.store);
     ct_bundle_file_close(cli.bundle);

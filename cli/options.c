@@ -188,6 +188,7 @@ static Status apply_limits(Cli *cli) {
         {OPTION_MAX_PROGRAMS, &limits->programs, INT64_MAX},
         {OPTION_MAX_SECONDS, &limits->seconds, 1 << 20},
         {OPTION_CHUNK, &cli->chunk, 1 << 30},
+        {OPTION_THREADS, &cli->threads, 256},
     };
     Status status = STATUS_DONE;
     for (size_t i = 0; i < sizeof rows / sizeof *rows && status == STATUS_DONE; i++)

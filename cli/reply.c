@@ -1,6 +1,6 @@
 /* `cantrip reply`. */
 #include <errno.h>
-#include <fcntl.h>
+
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,7 +24,7 @@ static bool show(void *data, const char *bytes, size_t length) {
     return print_line(scratch, event);
 }
 
-static void feed_all(const Cli *cli, int descriptor) {
+static void feed_all(const Cli *cli, int descriptor, ct_completion *completion) {
     char buffer[1 << 16];
     for (ssize_t got;
          !ct_has_failed(cli->run) && (got = read(descriptor, buffer, sizeof buffer)) != 0;) {
@@ -33,13 +33,18 @@ static void feed_all(const Cli *cli, int descriptor) {
                        strerror(errno));
         for (size_t at = 0, size; got > 0 && at < (size_t)got; at += size) {
             size = cli->chunk && cli->chunk < (size_t)got - at ? cli->chunk : (size_t)got - at;
-            ct_reply_feed(cli->run, buffer + at, size);
+            if (completion)
+                ct_completion_feed(completion, buffer + at, size);
+            else
+                ct_reply_feed(cli->run, buffer + at, size);
         }
     }
 }
 
 static Status finish_stream(const Cli *cli) {
     ct_run *run = cli->run;
+    if (cli->option[OPTION_TRACE] && cli_write_trace(cli) != STATUS_DONE)
+        return STATUS_FAILED;
     ct_items events = ct_items_of(run, ct_events(run));
     ct_value done = ct_map(run);
     ct_set(run, done, "type", ct_cstring(run, "done"));
@@ -54,9 +59,14 @@ static Status process(const Cli *cli, int descriptor, ct_run *scratch) {
                                 .raw = cli->option[OPTION_RAW],
                                 .show = scratch ? show : NULL,
                                 .data = scratch};
-    if (ct_reply_begin(cli->run, &options))
-        feed_all(cli, descriptor);
-    if (!ct_reply_end(cli->run, cli->option[OPTION_TRUNCATED]))
+    bool truncated = cli->option[OPTION_TRUNCATED];
+    ct_completion *completion = ct_reply_begin(cli->run, &options) && cli_choice(cli, OPTION_FORMAT)
+                                    ? ct_completion_begin(cli->run)
+                                    : NULL;
+    feed_all(cli, descriptor, completion);
+    if (completion)
+        ct_completion_end(completion, &truncated);
+    if (!ct_reply_end(cli->run, truncated))
         return cli_report(cli);
     return scratch ? finish_stream(cli) : cli_print_result(cli);
 }
@@ -68,14 +78,13 @@ Status cli_reply(Cli *cli) {
         return cli_usage(cli, "--stream prints the display view and the events to standard output, "
                               "so it takes no -o or --view");
     cli->source_name = is_piped ? "<stdin>" : path;
-    int descriptor = is_piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    ct_run *scratch = streams && descriptor >= 0 ? ct_run_new(cli->engine) : NULL;
-    if (descriptor < 0 || (streams && !scratch))
-        ct_fail_as(cli->run, CT_ERROR_DATA, "cannot open %s: %s", cli->source_name,
-                   strerror(errno));
+    int descriptor = cli_open_input(cli, is_piped ? "-" : path);
+    ct_run *scratch = streams ? ct_run_new(cli->engine) : NULL;
+    if (streams && !scratch)
+        ct_fail_as(cli->run, CT_ERROR_MEMORY, "out of memory");
     Status status = ct_has_failed(cli->run) ? cli_report(cli) : process(cli, descriptor, scratch);
     ct_run_free(scratch);
-    if (descriptor >= 0 && !is_piped)
+    if (descriptor >= 0)
         close(descriptor);
     return status;
 }

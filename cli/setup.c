@@ -79,6 +79,15 @@ Status cli_set_up(Cli *cli) {
         if (given->id == OPTION_ALLOW &&
             read_grants(cli, given->argument, &setup->grants) != STATUS_DONE)
             return STATUS_USAGE;
+    if (option[OPTION_SPANS])
+        cli->option[OPTION_JSON] = "";
+    ct_set_spans(cli->run, option[OPTION_SPANS] || option[OPTION_TRACE]);
+    if ((option[OPTION_SPANS] || option[OPTION_TRACE]) &&
+        (cli_choice(cli, OPTION_VIEW) > CT_DISPLAY || option[OPTION_CONTINUE]))
+        return cli_usage(cli, "--spans and --trace describe the whole text, so they do not go with "
+                              "--view messages or --continue-final-message");
+    if (cli_choice(cli, OPTION_VIEW) > CT_DISPLAY && cli->command != COMMAND_RENDER)
+        return cli_usage(cli, "only a template has messages");
     return set_up_state(cli);
 }
 
@@ -98,33 +107,59 @@ Status cli_report_events(const Cli *cli, bool quietly) {
             continue;
 
         ct_text message = ct_text_of(ct_get(run, event, "message"));
-        fprintf(stderr, "%s:%d:%d: %s: %.*s\n", cli->source_name,
-                (int)ct_get(run, event, "line").as.integer,
-                (int)ct_get(run, event, "column").as.integer, is_error ? "error" : "notice",
+        int line = (int)ct_get(run, event, "line").as.integer;
+        if (line)
+            fprintf(stderr, "%s:%d:%d: ", cli->source_name, line,
+                    (int)ct_get(run, event, "column").as.integer);
+        fprintf(stderr, "%s%s: %.*s\n", line ? "" : "cantrip: ", is_error ? "error" : "notice",
                 (int)message.length, message.bytes);
     }
     return status;
 }
 
-static ct_value whole_result(const Cli *cli) {
+ct_value cli_views(ct_run *run) {
     static const char *const views[] = {"text", "history", "display"};
-    ct_run *run = cli->run;
     ct_value result = ct_map(run);
     for (int view = CT_TEXT; view <= CT_DISPLAY; view++) {
         ct_text text = ct_output(run, (ct_view)view);
         ct_set(run, result, views[view], ct_string(run, text.bytes, text.length));
     }
     ct_set(run, result, "events", ct_events(run));
+    return result;
+}
+
+static ct_value whole_result(const Cli *cli, ct_value messages) {
+    ct_run *run = cli->run;
+    ct_value result = cli_views(run);
+    if (cli->text_length < ct_output(run, CT_TEXT).length)
+        ct_set(run, result, "text",
+               ct_string(run, ct_output(run, CT_TEXT).bytes, cli->text_length));
+    if (ct_is_list(messages))
+        ct_set(run, result, "messages", messages);
+    if (cli->option[OPTION_SPANS])
+        ct_set(run, result, "spans", ct_spans(run));
     if (cli->option[OPTION_STATE])
         ct_set(run, result, "state", ct_state_after(run));
     return result;
 }
 
+static Status print_view(const Cli *cli, int view) {
+    ct_value messages =
+        view > CT_DISPLAY ? ct_messages(cli->run, ct_host_image_url) : ct_undefined();
+    if (ct_failed(messages))
+        return cli_report(cli);
+    if (cli->option[OPTION_JSON] || view > CT_DISPLAY)
+        return cli_print_json(cli,
+                              cli->option[OPTION_JSON] ? whole_result(cli, messages) : messages);
+    ct_text text = ct_output(cli->run, (ct_view)view);
+    return cli_print(cli, (ct_text){text.bytes, text.length < cli->text_length ? text.length
+                                                                               : cli->text_length});
+}
+
 Status cli_print_result(const Cli *cli) {
     Status outcome = cli_report_events(cli, cli->option[OPTION_JSON]);
-    Status printed =
-        cli->option[OPTION_JSON]
-            ? cli_print_json(cli, whole_result(cli))
-            : cli_print(cli, ct_output(cli->run, (ct_view)cli_choice(cli, OPTION_VIEW)));
+    Status printed = cli->option[OPTION_TRACE] ? cli_write_trace(cli) : STATUS_DONE;
+    if (printed == STATUS_DONE)
+        printed = print_view(cli, cli_choice(cli, OPTION_VIEW));
     return printed == STATUS_DONE ? outcome : printed;
 }

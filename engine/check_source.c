@@ -3,6 +3,7 @@
 #include "engine/check.h"
 
 #include "engine/engine.h"
+#include "runtime/access.h"
 #include "runtime/scan.h"
 #include "runtime/text.h"
 #include "runtime/unicode.h"

@@ -2,7 +2,10 @@
 
 #include "runtime/command.h"
 #include "runtime/effects.h"
+#include "runtime/json.h"
 #include "runtime/spans.h"
+#include "runtime/text.h"
+#include "runtime/unicode.h"
 
 enum {
     MOST_REPORTS = 100
@@ -182,4 +185,35 @@ void ct_perform(Performance *performance, const Node *node) {
             ct_add_segment(performance, node, ct_view_of(run, result, (ct_view)view),
                            MARK_VIEWS & ~(1U << view));
     }
+}
+
+void ct_perform_tool_call(Performance *performance, Request *call, bool may_be_cut) {
+    ct_run *run = performance->run;
+    ct_value json = trimmed(call->args);
+    size_t stop;
+    call->spelling = ct_concatenate(
+        run, (ct_value[]){LITERAL("command=|<|"), call->name, LITERAL("("), json, LITERAL(")|>|")},
+        5);
+    if (performance->lexer->is_raw) {
+        ct_add_segment(performance, &(Node){0}, call->spelling, ONLY_HISTORY);
+        return;
+    }
+    call->args = size_of(json) == 0 && !may_be_cut ? ct_map(run)
+                                                   : ct_read_json(run, ct_text_of(json), &stop);
+    if (size_of(call->name) == 0 || (!run->failed && !is_type(call->args, CT_MAP)))
+        ct_fail(run, "a tool call needs a name, and a JSON object of arguments");
+    if (run->failed && is_recoverable(run)) {
+        ct_recover(run);
+        call->problem =
+            ct_to_cstring(run, ct_format(run, "the call of '%.*s' was not run: %s",
+                                         STRING_ARGS(call->name), run->failure.message));
+    }
+    size_t first_event = ct_savepoint(run).events;
+    Node *node = run->failed ? NULL : allocate(run, sizeof *node);
+    if (!node)
+        return;
+    *node = (Node){.kind = NODE_REQUEST, .place = performance->lexer->place, .request = call};
+    ct_perform(performance, node);
+    if (size_of(call->id))
+        ct_add_to_event(run, first_event, "id", call->id);
 }

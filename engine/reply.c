@@ -20,6 +20,8 @@ typedef struct Reply {
     size_t unfinished_size;
     bool has_begun; /* so that a byte-order mark is no longer one */
     ReplyLexer lexer;
+    ct_value thinking;     /* that came apart from the text; undefined if none did */
+    VECTOR(Request) calls; /* likewise */
 
     Savepoint start;
     Performance rehearsal;
@@ -191,13 +193,39 @@ bool ct_reply_begin(ct_run *run, const ct_reply_options *options) {
     return !run->failed;
 }
 
-bool ct_reply_feed(ct_run *run, const char *bytes, size_t length) {
+/* The reply, if it can take this many more bytes and has a use for them. */
+static Reply *accepting(ct_run *run, size_t length) {
     Reply *reply = run->reply;
     if (!reply)
         ct_fail(run, "no reply has begun");
     else if ((reply->received += length) > run->limits.reply)
         ct_fail_limit(run, "the size of the reply passes", run->limits.reply, "reply");
-    if (!reply || run->failed || !is_undefined(reply->earlier))
+    return reply && !run->failed && is_undefined(reply->earlier) ? reply : NULL;
+}
+
+bool ct_reply_think(ct_run *run, const char *bytes, size_t length) {
+    Reply *reply = accepting(run, length);
+    ct_value piece = reply && length ? ct_mended_string(run, bytes, length) : failure();
+    if (!ct_failed(piece))
+        reply->thinking = is_string(reply->thinking)
+                              ? ct_concatenate(run, (ct_value[]){reply->thinking, piece}, 2)
+                              : piece;
+    return !run->failed;
+}
+
+bool ct_reply_call(ct_run *run, ct_text id, ct_text name, ct_text arguments) {
+    Reply *reply = accepting(run, id.length + name.length + arguments.length);
+    if (!reply)
+        return !run->failed;
+    Request request = {.id = ct_mended_string(run, id.bytes, id.length),
+                       .name = ct_mended_string(run, name.bytes, name.length),
+                       .args = ct_mended_string(run, arguments.bytes, arguments.length)};
+    return !run->failed && PUSH(run, reply->calls, request);
+}
+
+bool ct_reply_feed(ct_run *run, const char *bytes, size_t length) {
+    Reply *reply = accepting(run, length);
+    if (!reply)
         return !run->failed;
     receive(run, reply, bytes, length);
     ct_reply_lex(&reply->lexer, (ct_text){reply->text, reply->size}, false);
@@ -210,8 +238,13 @@ static void perform(ct_run *run, Reply *reply) {
     Performance performance = {.run = run, .lexer = &reply->lexer};
     ct_roll_back(run, reply->start);
     run->steps = 0;
+    if (is_string(reply->thinking) && size_of(trimmed(reply->thinking)))
+        ct_event(run, "thinking", "text", trimmed(reply->thinking), NULL);
     for (const Node *node = reply->lexer.pairing.first; node && !run->failed; node = node->next)
         ct_perform(&performance, node);
+    for (size_t i = 0; i < reply->calls.count && !run->failed; i++)
+        ct_perform_tool_call(&performance, &reply->calls.items[i],
+                             i + 1 == reply->calls.count && reply->lexer.is_truncated);
     ct_value views[CT_DISPLAY + 1];
     for (int view = CT_TEXT; view <= CT_DISPLAY; view++)
         run->last.views[view] =

@@ -8,6 +8,7 @@ void ct_reply_lexer_start(ReplyLexer *lexer, ct_run *run, ReplyMode mode) {
         .site = {.run = run, .is_reply = true, .dialect = CT_DIALECT_AGENT, .where = CT_AT_OUTPUT},
         .pairing.site = &lexer->site,
         .mode = mode,
+        .is_raw = mode == READS_RAW,
         .place = {1, 1}};
 }
 

@@ -9,6 +9,7 @@
 /* The content of a NODE_REQUEST. */
 typedef struct Request {
     ct_value spelling, name, args;
+    ct_value id;         /* of a native tool call; undefined for a command in the text */
     const char *problem; /* why it cannot run; NULL if it can */
 } Request;
 
@@ -45,7 +46,7 @@ typedef struct ReplyLexer {
     Map *unclosed; /* the exact bodies that have no end in the rest of the text, by name */
     size_t placed; /* the offset that `place` is the place of */
     Place place;
-    bool in_answer, has_thought, is_truncated;
+    bool is_raw, in_answer, has_thought, is_truncated;
     bool was_reset; /* all nodes before this call were thinking, and are gone */
 } ReplyLexer;
 

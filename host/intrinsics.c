@@ -29,3 +29,9 @@ bool ct_host_define(ct_engine *engine) {
     ct_set_source_hook(engine, ct_decrypt, NULL);
     return defined;
 }
+
+ct_value ct_string_method(ct_run *run, const char *name, ct_value string) {
+    if (ct_has_failed(run))
+        return ct_bare(CT_FAILED);
+    return ct_call_intrinsic(run, CT_STRING_METHOD, name, &(ct_arguments){&string, 1, NULL, 0});
+}

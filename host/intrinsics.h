@@ -12,6 +12,11 @@
 /* The two printf arguments that "%.*s" takes, for a string value. */
 #define STRING_ARGS(string) (int)ct_text_of(string).length, ct_text_of(string).bytes
 
+/* A string value for a literal. */
+#define TEXT(literal) ct_borrow("" literal, sizeof(literal) - 1, false)
+
+/* Calls a method of strings that takes no arguments. */
+ct_value ct_string_method(ct_run *run, const char *name, ct_value string);
 /* The run's settings; never NULL. */
 const ct_host *ct_host_of(ct_run *run);
 /* A hash for naming a file after its source: the same in every run. */

@@ -18,13 +18,17 @@ endforeach
 
 host_sources += files(
   'encryption.c',
-  'folders.c',
+  'folder.c',
+  'front_matter.c',
   'intrinsics.c',
   'library.c',
+  'loader.c',
   'process.c',
   'system.c',
   'yaml.c',
 )
+subdir('chat')
+subdir('compose')
 subdir('documents')
 subdir('files')
 subdir('store')

@@ -82,8 +82,13 @@ bool ct_write_all(int descriptor, ct_text content) {
     return true;
 }
 
-static bool write_and_close(int descriptor, ct_text content, bool sync) {
-    bool written = ct_write_all(descriptor, content) && (!sync || fsync(descriptor) == 0);
+typedef struct Producer {
+    bool (*produce)(void *data, int descriptor);
+    void *data;
+} Producer;
+
+static bool write_and_close(int descriptor, Producer content, bool sync) {
+    bool written = content.produce(content.data, descriptor) && (!sync || fsync(descriptor) == 0);
     int reason = errno;
     if (close(descriptor) != 0)
         return false;
@@ -92,7 +97,7 @@ static bool write_and_close(int descriptor, ct_text content, bool sync) {
 }
 
 /* `old` is the file being replaced, whose permissions carry over; NULL if there is none. */
-static bool replace(const char *path, ct_text content, const struct stat *old) {
+static bool replace(const char *path, Producer content, const struct stat *old) {
     char *staged;
     uint32_t unique;
     if (getentropy(&unique, sizeof unique) != 0 ||
@@ -112,7 +117,9 @@ static bool replace(const char *path, ct_text content, const struct stat *old) {
     return replaced;
 }
 
-bool ct_write_file(ct_run *run, const char *path, ct_text content) {
+bool ct_produce_file(ct_run *run, const char *path, bool (*produce)(void *data, int descriptor),
+                     void *data) {
+    Producer content = {produce, data};
     struct stat old;
     bool written;
     if (stat(path, &old) != 0) {
@@ -127,4 +134,27 @@ bool ct_write_file(ct_run *run, const char *path, ct_text content) {
         written = descriptor >= 0 && write_and_close(descriptor, content, false);
     }
     return written || ct_fail_system(run, "write", path);
+}
+
+static bool write_content(void *content, int descriptor) {
+    return ct_write_all(descriptor, *(const ct_text *)content);
+}
+
+bool ct_write_file(ct_run *run, const char *path, ct_text content) {
+    return ct_produce_file(run, path, write_content, &content);
+}
+
+ct_text ct_read_beneath(ct_run *run, const char *root, const char *path) {
+    int folder = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int descriptor =
+        folder < 0 ? -1
+                   : ct_open_resolving(folder, path, O_RDONLY | O_NONBLOCK, RESOLVE_NO_SYMLINKS);
+    ct_text content = {0};
+    if (descriptor < 0)
+        ct_fail_system(run, "open", path);
+    else
+        content = ct_read_descriptor(run, descriptor, path, ct_run_limits(run)->file, "file");
+    ct_close_quietly(descriptor);
+    ct_close_quietly(folder);
+    return content;
 }

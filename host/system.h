@@ -15,6 +15,8 @@ void ct_close_quietly(int descriptor);
 /* As `ct_read_file`, from a descriptor that stays open. */
 ct_text ct_read_descriptor(ct_run *run, int descriptor, const char *path, uint64_t limit,
                            const char *option);
+/* A file beneath a folder, reached through no link, within the limit on files. */
+ct_text ct_read_beneath(ct_run *run, const char *root, const char *path);
 /* False leaves the reason in errno. */
 bool ct_write_all(int descriptor, ct_text content);
 

@@ -208,6 +208,10 @@ typedef struct ct_reply_options {
  * Call one of those whatever these two give. Pieces may be split anywhere. */
 CT_API bool ct_reply_begin(ct_run *run, const ct_reply_options *options);
 CT_API bool ct_reply_feed(ct_run *run, const char *bytes, size_t length);
+/* For a chat API that gives these apart from the text: a piece of thinking, and a whole tool call
+ * with its arguments as JSON. The calls run after the text, and their events have the `id`. */
+CT_API bool ct_reply_think(ct_run *run, const char *bytes, size_t length);
+CT_API bool ct_reply_call(ct_run *run, ct_text id, ct_text name, ct_text arguments);
 /* Runs what had to wait, and commits. The results are then read as a render's are. A spell or a
  * command that failed is an `error` event, and does not make this false. */
 CT_API bool ct_reply_end(ct_run *run, bool truncated);

@@ -65,6 +65,10 @@ CT_API ct_text ct_encrypt(ct_run *run, ct_text source);
 CT_API ct_text ct_read_file(ct_run *run, const char *path, uint64_t limit, const char *option);
 /* Replaces a file atomically: a reader sees all the old bytes or all the new ones. */
 CT_API bool ct_write_file(ct_run *run, const char *path, ct_text content);
+/* The same with what `produce` writes to a descriptor. If it gives false, with errno set or the
+ * run failed, the old file stays. */
+CT_API bool ct_produce_file(ct_run *run, const char *path,
+                            bool (*produce)(void *data, int descriptor), void *data);
 
 /* Reads one YAML document, with YAML 1.2's types. The result does not point into `bytes`. */
 CT_API ct_value ct_parse_yaml(ct_run *run, const char *name, const char *bytes, size_t length);
@@ -88,6 +92,63 @@ typedef struct ct_bundle_file ct_bundle_file;
 CT_API ct_bundle_file *ct_bundle_file_open(ct_run *run, const char *path);
 CT_API const ct_bundle *ct_bundle_of(const ct_bundle_file *file);
 CT_API void ct_bundle_file_close(ct_bundle_file *file);
+
+/* ---- A system prompt from layered fragments ---- */
+
+/* Folders, each of which may be NULL. docs/fragments.md has the rules. */
+typedef struct ct_layers {
+    const char *builtin, *local, *global, *project;
+    /* These give the last three where they are NULL, and the variables' values. */
+    const char *home, *workspace;
+    const char *fragment; /* one on demand, such as "agent/plan-mode.md"; NULL for the prompt */
+    const ct_options *options; /* makes each fragment a template; NULL for plain text */
+} ct_layers;
+
+/* Each of these reads the folders anew, as a whole run, whose notices are in `ct_events`. `data` is
+ * a mapping of further variables, or undefined. The run owns what they give. */
+
+/* The prompt is then in `ct_output`. */
+CT_API bool ct_compose(ct_run *run, const ct_layers *layers, ct_value data);
+/* A bundle whose template "prompt" gives the same; NULL bytes on failure. */
+CT_API ct_text ct_compose_bundle(ct_run *run, const ct_layers *layers, ct_value data);
+/* A mapping for each number: `{number, layer, path, summary, empty, hides}`. */
+CT_API ct_value ct_list_fragments(ct_run *run, const ct_layers *layers);
+
+/* ---- Models' chat templates ---- */
+
+/* These give a model's configuration: its special tokens, and in `chat_template` its templates by
+ * name. The first reads a .jinja, a tokenizer_config.json, a model's folder or a .gguf; the second
+ * takes what a tokenizer_config.json holds. */
+CT_API ct_value ct_read_chat_config(ct_run *run, const char *path);
+CT_API ct_value ct_chat_config(ct_run *run, ct_value source);
+CT_API ct_value ct_parse_gguf(ct_run *run, const char *name, const char *bytes, size_t length);
+
+typedef struct ct_chat ct_chat;
+
+/* Compiles a configuration; NULL on failure. Threads may share it, and the caller frees it. */
+CT_API ct_chat *ct_chat_new(ct_run *run, const char *name, ct_value config);
+CT_API void ct_chat_free(ct_chat *chat);
+/* The chat owns it. */
+CT_API ct_value ct_chat_config_of(const ct_chat *chat);
+/* Renders a list of messages, or a whole OpenAI request. `arguments` is a mapping of those of
+ * transformers' `apply_chat_template`, or undefined. The run owns the text, whose bytes are NULL on
+ * failure. */
+CT_API ct_text ct_chat_render(ct_run *run, const ct_chat *chat, ct_value conversation,
+                              ct_value arguments);
+
+/* ---- Chat APIs ---- */
+
+/* For `ct_messages`: a picture under the root, as a data URL. */
+CT_API ct_value ct_host_image_url(ct_run *run, ct_value path);
+
+typedef struct ct_completion ct_completion;
+
+/* Reads an OpenAI chat completion, as JSON or as server-sent events, into the reply that the run
+ * has begun. NULL on failure; otherwise `ct_completion_end` frees it, and comes before
+ * `ct_reply_end`. That sets `*truncated` if the model hit its token limit. */
+CT_API ct_completion *ct_completion_begin(ct_run *run);
+CT_API bool ct_completion_feed(ct_completion *completion, const char *bytes, size_t length);
+CT_API bool ct_completion_end(ct_completion *completion, bool *truncated);
 
 #ifdef __cplusplus
 }

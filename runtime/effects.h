@@ -31,6 +31,9 @@ void ct_roll_back(ct_run *run, Savepoint savepoint);
  * again under the store's lock, and those changes are the ones committed. It must be short. */
 bool ct_redo_at_commit(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *data);
 
+/* Sets a field of an event, if there is one at that position. */
+void ct_add_to_event(ct_run *run, size_t position, const char *key, ct_value value);
+
 /* A deep copy that JSON can hold: no lazy objects, no marks, and only the `text` view. It lasts
  * until the run's next render. */
 ct_value ct_plain(ct_run *run, ct_value value);

@@ -123,7 +123,7 @@ static bool is_not_found(const ct_run *run) {
 static const Program *select_template(ct_run *run, ct_value names) {
     if (is_string(names) || is_undefined(names))
         return find_template(run, names);
-    ct_items items = is_none(names) ? (ct_items){0} : ct_items_of(run, names);
+    ct_items items = ct_truth(run, names) ? ct_items_of(run, names) : (ct_items){0};
     for (size_t i = 0; i < items.count && !run->failed; i++) {
         const Program *program =
             is_undefined(items.values[i]) ? NULL : find_template(run, items.values[i]);

@@ -186,7 +186,7 @@ static const char *place_path(ct_run *run, Place place) {
     if (place == PLACE_PERSONAL)
         return ct_join_path(run, DOCUMENTS, ct_user_tel(run));
     if (place == PLACE_CHOSEN)
-        return ct_folder_path(run, PLACE_SHARED, ct_get(run, ct_state(run), CHOSEN_FOLDER));
+        return ct_folder_of_spell(run, PLACE_SHARED, ct_get(run, ct_state(run), CHOSEN_FOLDER));
     return place == PLACE_SKILLS ? "skills/skills" : place == PLACE_UPLOADS ? "uploads" : DOCUMENTS;
 }
 
@@ -196,7 +196,7 @@ static const char *path_in(ct_run *run, Place place, const char *name) {
     return path && ct_check_owner(run, path) ? path : NULL;
 }
 
-const char *ct_folder_path(ct_run *run, Place place, ct_value name) {
+const char *ct_folder_of_spell(ct_run *run, Place place, ct_value name) {
     return path_in(run, place, is_given(name) ? normalize(run, name) : "");
 }
 

@@ -30,7 +30,7 @@ const char *ct_join_path(ct_run *run, const char *folder, const char *name);
 /* The user's `tel`, checked to be one plain name. */
 const char *ct_user_tel(ct_run *run);
 /* The path of a place, or of the folder `name` in it if that is a string. */
-const char *ct_folder_path(ct_run *run, Place place, ct_value name);
+const char *ct_folder_of_spell(ct_run *run, Place place, ct_value name);
 
 /* The name that follows "documents/" in a path; it has no bytes in a path that lies elsewhere. */
 ct_text ct_top_name(const char *path);

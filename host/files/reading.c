@@ -62,18 +62,18 @@ static ct_value read_uploads(ct_run *run, const ct_value *args) {
 
 /* A place that nothing has been saved in yet is empty. A subfolder may have been mistyped. */
 static ct_items list(ct_run *run, Place place, ct_value name, bool deep) {
-    const char *path = ct_folder_path(run, place, name);
+    const char *path = ct_folder_of_spell(run, place, name);
     Kind kind = path ? ct_kind_at(run, path) : KIND_ABSENT;
     if (kind != KIND_ABSENT && ct_expect_kind(run, path, KIND_FOLDER, "list"))
         return ct_items_of(run, ct_list_folder(run, path, deep));
-    const char *top = ct_folder_path(run, place, ct_undefined());
+    const char *top = ct_folder_of_spell(run, place, ct_undefined());
     if (path && top && strcmp(path, top) != 0)
         ct_missing(run, "there is no folder %s", path);
     return (ct_items){0};
 }
 
 static ct_value read_folder(ct_run *run, const ct_value *args) {
-    const char *folder = ct_folder_path(run, PLACE_PERSONAL, args[0]);
+    const char *folder = ct_folder_of_spell(run, PLACE_PERSONAL, args[0]);
     ct_items names = list(run, PLACE_PERSONAL, args[0], true);
     ct_value files = ct_list(run);
     for (size_t i = 0; i < names.count && !ct_has_failed(run); i++) {
@@ -121,7 +121,7 @@ static ct_value write_matches(ct_run *run, ct_items names, ct_value wanted, bool
                              : strstr(name, filter) != NULL))
             ct_append(run, matches, names.values[i]);
     }
-    return ct_write_lines(run, matches);
+    return ct_write_line_range(run, matches);
 }
 
 static ct_value list_shared(ct_run *run, const ct_value *args) {
@@ -179,7 +179,7 @@ static ct_value group_folders(ct_run *run, const ct_value *args) {
         else if (names_user(run, members, borrowed(text_of(tel))))
             ct_append(run, folders, ct_string_method(run, "strip", borrowed(folder)));
     }
-    return ct_write_lines(run, ct_sorted_names(run, folders));
+    return ct_write_line_range(run, ct_sorted_names(run, folders));
 }
 
 /* ---- Showing ---- */

@@ -1,5 +1,6 @@
 /* Choosing skills by the front matter of their SKILL.md files. */
 #include "host/files/spells.h"
+#include "host/front_matter.h"
 
 #define SKILL_FILE "SKILL.md"
 
@@ -16,55 +17,14 @@ typedef struct Skill {
 
 /* ---- Front matter ---- */
 
-static const char *skip_blanks(const char *at, const char *end, const char *blanks) {
-    while (at < end && *at && strchr(blanks, *at))
-        at++;
-    return at;
-}
-
-/* Whether the line at `at` holds only these three marks. */
-static bool is_rule(const char *at, const char *end, const char *marks) {
-    if (end - at < 3 || memcmp(at, marks, 3) != 0)
-        return false;
-    at = skip_blanks(at + 3, end, " \t");
-    return at == end || *at == '\n' || *at == '\r';
-}
-
-/* It starts where the file does, so that lines keep their numbers. Empty if there is none. */
-static ct_text front_matter(ct_text file) {
-    const char *end = file.bytes + file.length, *at = skip_blanks(file.bytes, end, " \t\r\n");
-    if (!is_rule(at, end, "---"))
-        return (ct_text){0};
-    for (at += 3; at < end; at++)
-        if ((at[-1] == '\n' || at[-1] == '\r') &&
-            (is_rule(at, end, "---") || is_rule(at, end, "...")))
-            break;
-    return (ct_text){file.bytes, (size_t)(at - file.bytes)};
-}
-
-static bool is_scalar(ct_value value) {
-    return ct_type_of(value) >= CT_BOOLEAN && ct_type_of(value) <= CT_STRING;
-}
-
-/* So that no description can add a line to the list of skills. */
-static ct_value one_line(ct_run *run, ct_value value) {
-    if (ct_type_of(value) <= CT_NONE)
-        return nothing(run);
-    ct_value text = is_scalar(value) ? ct_to_string(run, value) : ct_to_json(run, value);
-    ct_value parts[] = {borrowed(text_of(" ")), ct_string_method(run, "split", text)};
-    if (ct_has_failed(run))
-        return ct_bare(CT_FAILED);
-    return ct_call_intrinsic(run, CT_STRING_METHOD, "join", &(ct_arguments){parts, 2, NULL, 0});
-}
-
 /* A YAML list, or a comma list. */
 static ct_value values_of(ct_run *run, ct_value field) {
     if (!ct_is_list(field))
-        return ct_comma_list(run, one_line(run, field));
+        return ct_comma_list(run, ct_one_line(run, field));
     ct_items items = ct_items_of(run, field);
     ct_value values = ct_list(run);
     for (size_t i = 0; i < items.count; i++)
-        ct_append(run, values, one_line(run, items.values[i]));
+        ct_append(run, values, ct_one_line(run, items.values[i]));
     return values;
 }
 
@@ -78,7 +38,7 @@ static ct_value read_fields(ct_run *run, const char *path) {
     ct_value file = ct_file_text(run, path);
     if (ct_failed(file))
         return file;
-    ct_text yaml = front_matter(ct_text_of(file));
+    ct_text yaml = ct_front_matter(ct_text_of(file));
     ct_value fields = yaml.bytes ? ct_parse_yaml(run, path, yaml.bytes, yaml.length) : ct_none();
     if (ct_failed(fields) || ct_is_mapping(fields))
         return fields;
@@ -94,8 +54,8 @@ static bool read_skill(ct_run *run, const char *path, Skill *skill) {
             ct_missing(run, "the skill %s is left out: %s", path, reason);
         return false;
     }
-    skill->name = one_line(run, ct_get(run, fields, "name"));
-    skill->description = one_line(run, ct_get(run, fields, "description"));
+    skill->name = ct_one_line(run, ct_get(run, fields, "name"));
+    skill->description = ct_one_line(run, ct_get(run, fields, "description"));
     skill->groups = values_of(run, ct_get(run, fields, "group"));
     skill->experts = values_of(run, ct_get(run, fields, "expert"));
     if (is_given(skill->name) && ct_text_of(skill->name).length == 0)
@@ -155,7 +115,7 @@ static ct_value list_skills(ct_run *run, const char *folder, const Selection *se
                       ct_format(run, "- %.*s: %.*s", STRING_ARGS(skill.name),
                                 STRING_ARGS(skill.description)));
     }
-    return ct_write_lines(run, ct_sorted_names(run, lines));
+    return ct_write_line_range(run, ct_sorted_names(run, lines));
 }
 
 /* ---- The spells ---- */
@@ -195,13 +155,14 @@ static ct_value shared_skills(ct_run *run, const ct_value *args) {
     Selection own = selection_of(run, args[0], args[1], ct_undefined(), args[2]);
     own.older = *newest;
     *newest = NULL;
-    return list_skills(run, ct_folder_path(run, PLACE_SKILLS, ct_undefined()),
+    return list_skills(run, ct_folder_of_spell(run, PLACE_SKILLS, ct_undefined()),
                        has_attributes || !is_given(args[3]) ? &own : own.older);
 }
 
 static ct_value own_skills(ct_run *run, const ct_value *args) {
     Selection own = selection_of(run, args[0], ct_undefined(), ct_undefined(), ct_undefined());
-    return list_skills(run, ct_folder_path(run, PLACE_PERSONAL, borrowed(text_of("skills"))), &own);
+    return list_skills(run, ct_folder_of_spell(run, PLACE_PERSONAL, borrowed(text_of("skills"))),
+                       &own);
 }
 
 static bool holds_select(ct_text body) {

@@ -22,13 +22,11 @@ static inline Place place_of_row(const ct_run *run) {
 
 /* ---- text.c ---- */
 
-/* A string's method that takes no arguments, such as "strip". */
-ct_value ct_string_method(ct_run *run, const char *name, ct_value string);
 /* The trimmed items of a comma list, less blank ones. Full-width marks count too. */
 ct_value ct_comma_list(ct_run *run, ct_value string);
 bool ct_is_listed(ct_run *run, ct_value list, ct_value item);
 /* Writes a list of strings as a spell's result, one a line. */
-ct_value ct_write_lines(ct_run *run, ct_value lines);
+ct_value ct_write_line_range(ct_run *run, ct_value lines);
 /* A file's text: UTF-8 less its byte-order mark, or what a .docx says. */
 ct_value ct_file_text(ct_run *run, const char *path);
 /* Forgets a failure that lies in one file's content, and gives its message; NULL for any other. */

@@ -2,12 +2,6 @@
 #include "host/documents/docx.h"
 #include "host/files/spells.h"
 
-ct_value ct_string_method(ct_run *run, const char *name, ct_value string) {
-    if (ct_has_failed(run))
-        return ct_bare(CT_FAILED);
-    return ct_call_intrinsic(run, CT_STRING_METHOD, name, &(ct_arguments){&string, 1, NULL, 0});
-}
-
 static size_t separator_length(const char *at, const char *end) {
     static const char wide[][4] = {"，", "、", "；"};
     for (size_t i = 0; end - at >= 3 && i < COUNT_OF(wide); i++)
@@ -41,7 +35,7 @@ bool ct_is_listed(ct_run *run, ct_value list, ct_value item) {
     return false;
 }
 
-ct_value ct_write_lines(ct_run *run, ct_value lines) {
+ct_value ct_write_line_range(ct_run *run, ct_value lines) {
     ct_items items = ct_items_of(run, lines);
     for (size_t i = 0; i < items.count; i++) {
         ct_write(run, "\n", i > 0);

@@ -143,3 +143,8 @@ ct_value ct_changes(ct_run *run) {
     }
     return settle(run) ? changes : failure();
 }
+
+void ct_add_to_event(ct_run *run, size_t position, const char *key, ct_value value) {
+    if (run->effects && position < run->effects->events.count)
+        ct_set(run, run->effects->events.items[position], key, value);
+}

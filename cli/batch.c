@@ -1,0 +1,261 @@
+/* `cantrip batch`. Each thread takes a block of rows and a ticket, renders the block, and writes it
+ * when its ticket is called. So the order is kept, and memory is one block for each thread. */
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "cli/rows.h"
+
+enum {
+    MOST_THREADS = 256,
+    BAR_WIDTH = 30
+};
+/* A block's results are written early past this, since a short row can give a long text. */
+enum {
+    MOST_HELD = 4 << 20
+};
+
+typedef struct Batch {
+    const Cli *cli;
+    ct_value arguments; /* from the command line, for every row */
+    bool shows_progress;
+    uint64_t size; /* of the input; 0 for a pipe */
+
+    pthread_mutex_t reading;
+    Rows rows;
+    uint64_t tickets;
+
+    pthread_mutex_t writing;
+    pthread_cond_t turn_passed;
+    uint64_t turn, done, bad;
+    int output;
+    double shown_at;
+    _Atomic int fault; /* the errno that stopped it */
+    _Atomic bool is_read_fault;
+} Batch;
+
+typedef struct Worker {
+    Batch *batch;
+    pthread_t thread;
+    ct_run *run;
+    Buffer block, results;
+    uint64_t ticket, line, consumed, done, bad;
+} Worker;
+
+static void show_progress(Batch *batch, uint64_t consumed) {
+    static const char bar[] = "##############################";
+    if (!batch->shows_progress || cli_clock() - batch->shown_at < 0.1)
+        return;
+    batch->shown_at = cli_clock();
+    fputc('\r', stderr);
+    if (batch->size) {
+        int filled = (int)(consumed < batch->size ? consumed * BAR_WIDTH / batch->size : BAR_WIDTH);
+        fprintf(stderr, "[%-*.*s] %3d%%  ", BAR_WIDTH, filled, bar,
+                (int)(consumed * 100 / batch->size));
+    }
+    fprintf(stderr, "%" PRIu64 " rows, %" PRIu64 " bad", batch->done, batch->bad);
+}
+
+static void write_results(Worker *worker, bool is_last) {
+    Batch *batch = worker->batch;
+    pthread_mutex_lock(&batch->writing);
+    while (batch->turn != worker->ticket)
+        pthread_cond_wait(&batch->turn_passed, &batch->writing);
+    for (size_t at = 0; at < worker->results.length && !batch->fault;) {
+        ssize_t wrote =
+            write(batch->output, worker->results.bytes + at, worker->results.length - at);
+        if (wrote < 0 && errno != EINTR)
+            batch->fault = errno;
+        at += wrote > 0 ? (size_t)wrote : 0;
+    }
+    batch->done += worker->done;
+    batch->bad += worker->bad;
+    worker->results.length = worker->done = worker->bad = 0;
+    batch->turn += is_last;
+    show_progress(batch, worker->consumed);
+    pthread_cond_broadcast(&batch->turn_passed);
+    pthread_mutex_unlock(&batch->writing);
+}
+
+static ct_text render_row(const Worker *worker, ct_text line) {
+    const Cli *cli = worker->batch->cli;
+    ct_run *run = worker->run;
+    ct_value row = ct_parse_json(run, "row", line.bytes, line.length);
+    if (ct_failed(row))
+        return (ct_text){0};
+    if (cli->chat)
+        return ct_chat_render(run, cli->chat, row, worker->batch->arguments);
+    ct_entries defined =
+        ct_is_mapping(row) ? ct_entries_of(run, worker->batch->arguments) : (ct_entries){0};
+    for (size_t i = 0; i < defined.count; i++)
+        ct_put(run, row, defined.values[i].key, defined.values[i].value);
+    return ct_render(run, cli->compiled, row) ? ct_output(run, CT_TEXT) : (ct_text){0};
+}
+
+static ct_value describe_failure(const Worker *worker) {
+    ct_run *run = worker->run;
+    const ct_error *error = ct_last_error(run);
+    ct_run_reset(run);
+    if (strcmp(error->name, "row") == 0)
+        return ct_format(run, "row %" PRIu64 ", column %u: %s", worker->line, error->column,
+                         error->message);
+    if (error->line)
+        return ct_format(run, "row %" PRIu64 ": %s:%u:%u: %s", worker->line, error->name,
+                         error->line, error->column, error->message);
+    return ct_format(run, "row %" PRIu64 ": %s", worker->line, error->message);
+}
+
+static void process_row(Worker *worker, ct_text line) {
+    ct_run *run = worker->run;
+    ct_run_reset(run);
+    ct_text text = render_row(worker, line);
+    /* The text is in the buffer that its JSON would be written to, so it is copied out first. */
+    char *copy = text.bytes ? ct_allocate(run, text.length) : NULL;
+    ct_value json =
+        copy ? ct_to_json(run, ct_borrow(memcpy(copy, text.bytes, text.length), text.length, false))
+             : ct_bare(CT_FAILED);
+    bool is_bad = ct_failed(json);
+    text = ct_text_of(is_bad ? ct_to_json(run, describe_failure(worker)) : json);
+    char *end = text.bytes ? cli_reserve(&worker->results, text.length + 48) : NULL;
+    if (!end) {
+        worker->batch->fault = ENOMEM;
+        return;
+    }
+    end = mempcpy(stpcpy(end, is_bad ? "{\"error\": " : "{\"text\": "), text.bytes, text.length);
+    end =
+        is_bad ? end + sprintf(end, ", \"row\": %" PRIu64 "}\n", worker->line) : stpcpy(end, "}\n");
+    worker->results.length = (size_t)(end - worker->results.bytes);
+    worker->done++;
+    worker->bad += is_bad;
+}
+
+static bool is_blank(const char *start, const char *end) {
+    if (end - start >= 3 && memcmp(start, "\xef\xbb\xbf", 3) == 0)
+        start += 3;
+    while (start < end && (*start == ' ' || *start == '\t' || *start == '\r'))
+        start++;
+    return start == end;
+}
+
+static bool take_block(Worker *worker) {
+    Batch *batch = worker->batch;
+    pthread_mutex_lock(&batch->reading);
+    worker->line = batch->rows.lines;
+    bool has_read = !batch->fault && cli_read_rows(&batch->rows, &worker->block);
+    if (!has_read && !batch->fault) {
+        batch->fault = errno;
+        batch->is_read_fault = true;
+    }
+    bool has_rows = has_read && worker->block.length > 0;
+    worker->ticket = has_rows ? batch->tickets++ : 0;
+    worker->consumed = batch->rows.consumed;
+    pthread_mutex_unlock(&batch->reading);
+    return has_rows;
+}
+
+static void *work(void *data) {
+    Worker *worker = data;
+    while (take_block(worker)) {
+        const char *at = worker->block.bytes, *limit = at + worker->block.length;
+        for (const char *end; at < limit && !worker->batch->fault; at = end + 1) {
+            end = memchr(at, '\n', (size_t)(limit - at));
+            end = end ? end : limit;
+            worker->line++;
+            if (!is_blank(at, end))
+                process_row(worker, (ct_text){at, (size_t)(end - at)});
+            if (worker->results.length > MOST_HELD)
+                write_results(worker, false);
+        }
+        write_results(worker, true);
+    }
+    return NULL;
+}
+
+static size_t count_threads(const Cli *cli) {
+    cpu_set_t cores;
+    size_t count = cli->threads                                      ? cli->threads
+                   : sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores)
+                                                                     : 1;
+    return count < MOST_THREADS ? count : MOST_THREADS;
+}
+
+static bool run_workers(void *data, int output) {
+    Batch *batch = data;
+    const Cli *cli = batch->cli;
+    Worker workers[MOST_THREADS];
+    size_t count = 0;
+    batch->output = output;
+    for (size_t wanted = count_threads(cli); count < wanted && !batch->fault; count++) {
+        Worker *worker = &workers[count];
+        *worker = (Worker){.batch = batch, .run = ct_run_new(cli->engine)};
+        if (worker->run) {
+            *ct_run_limits(worker->run) = *ct_run_limits(cli->run);
+            *ct_run_setup(worker->run) = *ct_run_setup(cli->run);
+            if (cli->option[OPTION_NOW])
+                ct_set_now(worker->run, ct_now(cli->run));
+        }
+        int problem = worker->run ? pthread_create(&worker->thread, NULL, work, worker) : ENOMEM;
+        if (problem) {
+            ct_run_free(worker->run);
+            batch->fault = problem;
+            break;
+        }
+    }
+    for (Worker *worker = workers; worker < workers + count; worker++) {
+        pthread_join(worker->thread, NULL);
+        ct_run_free(worker->run);
+        free(worker->block.bytes);
+        free(worker->results.bytes);
+    }
+    if (batch->fault)
+        ct_fail_as(cli->run, CT_ERROR_DATA, "cannot %s: %s",
+                   batch->is_read_fault ? "read the rows" : "write the output",
+                   strerror(batch->fault));
+    return !batch->fault;
+}
+
+/* Cut at its newline bytes, a UTF-16 file would give an error for every row, and the wrong one. */
+static bool check_start(ct_run *run, int descriptor, const char *path) {
+    char start[4];
+    ssize_t size = pread(descriptor, start, sizeof start, 0);
+    return size < 4 || !memchr(start, '\0', sizeof start) ||
+           ct_check_encoding(run, path, &(ct_text){start, sizeof start});
+}
+
+Status cli_batch(Cli *cli) {
+    ct_run *run = cli->run;
+    const char *path = cli->operands[1], *output = cli->option[OPTION_OUTPUT];
+    bool is_loaded = cli->option[OPTION_CHAT] ? cli_load_chat(cli, cli->operands[0])
+                                              : cli_load_template(cli, cli->operands[0]);
+    Batch batch = {.cli = cli,
+                   .arguments = is_loaded ? cli_chat_arguments(cli) : ct_bare(CT_FAILED),
+                   .shows_progress = isatty(STDERR_FILENO) && (output || !isatty(STDOUT_FILENO)),
+                   .rows.longest = ct_run_limits(run)->data,
+                   .reading = PTHREAD_MUTEX_INITIALIZER,
+                   .writing = PTHREAD_MUTEX_INITIALIZER,
+                   .turn_passed = PTHREAD_COND_INITIALIZER};
+    if (ct_failed(batch.arguments) || (batch.rows.descriptor = cli_open_input(cli, path)) < 0)
+        return cli_report(cli);
+    struct stat status;
+    batch.size = fstat(batch.rows.descriptor, &status) == 0 && S_ISREG(status.st_mode)
+                     ? (uint64_t)status.st_size
+                     : 0;
+    bool finished =
+        check_start(run, batch.rows.descriptor, path) &&
+        (output && strcmp(output, "-") != 0 ? ct_produce_file(run, output, run_workers, &batch)
+                                            : run_workers(&batch, STDOUT_FILENO));
+    batch.shown_at = 0;
+    show_progress(&batch, batch.rows.consumed);
+    if (batch.shows_progress)
+        fputc('\n', stderr);
+    close(batch.rows.descriptor);
+    free(batch.rows.rest.bytes);
+    return !finished ? cli_report(cli) : batch.bad ? STATUS_PARTLY_FAILED : STATUS_DONE;
+}

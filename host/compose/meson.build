@@ -1,0 +1,1 @@
+host_sources += files('compose.c', 'layers.c', 'variables.c')
