@@ -45,7 +45,7 @@ subdir('engine')
 library_settings = {
   'include_directories': all_headers,
   'gnu_symbol_visibility': 'hidden',
-  'install': not meson.is_subproject(),
+  'install': not meson.is_subproject() and not get_option('wheel'),
 }
 core = both_libraries('cantrip', core_sources,
   dependencies: core_needs, version: meson.project_version(), kwargs: library_settings)
@@ -72,6 +72,11 @@ if meson.is_subproject()
   subdir_done()
 endif
 
+subdir('python')
+if get_option('wheel')
+  subdir_done()
+endif
+
 install_headers('include/cantrip.h', 'include/cantrip_agent.h', 'include/cantrip_host.h',
   'include/cantrip_tools.h')
 pkgconfig = import('pkgconfig')
@@ -93,7 +98,7 @@ custom_target(output: '_cantrip', command: [cantrip, 'help', '--completion=zsh']
   install: true, install_dir: get_option('datadir') / 'zsh/site-functions')
 
 if get_option('tests')
-  executable('bench-reply', 'bench/reply.c', dependencies: static_host)
+  subdir('bench')
   executable('embed', 'examples/embed.c', dependencies: static_core)
   subdir('tests')
 endif

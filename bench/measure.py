@@ -51,7 +51,7 @@ def cantrip_command(seconds: float, dialect: str = "jinja") -> list[object]:
 
 
 def require_same_output(what: str, results: Iterable[Figures]) -> None:
-    if len({(figures["bytes"], figures["crc32"]) for figures in results}) != 1:
+    if len({(one["bytes"], one["crc32"]) for one in results if "bytes" in one}) != 1:
         raise SystemExit(f"{what}: the engines' outputs differ")
 
 

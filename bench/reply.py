@@ -1,4 +1,4 @@
-"""Times replies: reply.py [PROGRAM], where PROGRAM is by default build/bench-reply.
+"""Times replies: reply.py [PROGRAM], where PROGRAM is by default build/bench/reply.
 
 Cantrip's figures are for a whole run: validating, the three views, events and the state. The
 baseline only finds well-formed commands and reads their arguments. The two take turns, and each
@@ -71,7 +71,7 @@ def time_cantrip(program: str, reply: str, piece: int) -> float:
 
 
 def main() -> None:
-    program = sys.argv[1] if sys.argv[1:] else str(Path(__file__).parents[1] / "build/bench-reply")
+    program = sys.argv[1] if sys.argv[1:] else str(Path(__file__).parents[1] / "build/bench/reply")
     tools = short_reply(("order_parts", "draft_answer", "plan_work"))
     prose = (PROSE + "\n" + MARKDOWN) * 5000 + tools
     print("| Reply | Bytes | Cantrip | GB/s | Python | Ratio |\n|---|--:|--:|--:|--:|--:|")

@@ -4,10 +4,12 @@ import argparse
 import json
 import shlex
 import statistics
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import chart
 import jinja2
 import measure
 from measure import Figures, short
@@ -31,6 +33,14 @@ def time_command(command: list[object], template: Path, data: Path) -> Figures:
     return measure.run_engine([*command, template, data])
 
 
+def time_agent(seconds: float, template: Path, data: Path) -> Figures:
+    """This dialect keeps a template's last newline, so it is given the source without one."""
+    with tempfile.NamedTemporaryFile() as cut:
+        cut.write(template.read_bytes().removesuffix(b"\n"))
+        cut.flush()
+        return time_command(measure.cantrip_command(seconds, "agent"), Path(cut.name), data)
+
+
 def collect(engines: dict[str, Engine], rounds: int) -> Results:
     results: Results = {}
     for workload in measure.WORKLOADS:
@@ -43,19 +53,18 @@ def collect(engines: dict[str, Engine], rounds: int) -> Results:
     return results
 
 
-def compare(results: Results, title: str, figure: str) -> None:
+def compare(results: Results, title: str, figure: str, peers: list[str]) -> None:
     """Each engine's microseconds, and how many times Cantrip's that is."""
-    first = next(iter(results.values()))
-    peers = [name for name in first if name != "Cantrip" and figure in first[name]]
     ratios: dict[str, list[float]] = {peer: [] for peer in peers}
     rows = []
     for workload, engines in results.items():
         ours = engines["Cantrip"][figure]
         rows.append([workload, short(ours / 1000)])
         for peer in peers:
-            ratios[peer].append(engines[peer][figure] / ours)
-            rows[-1] += [short(engines[peer][figure] / 1000), short(ratios[peer][-1]) + "×"]
-    means = [short(statistics.geometric_mean(ratios[peer])) + "×" for peer in peers]
+            theirs = engines[peer].get(figure)
+            ratios[peer] += [theirs / ours] if theirs else []
+            rows[-1] += [short(theirs / 1000), short(theirs / ours) + "×"] if theirs else ["", ""]
+    means = [short(statistics.geometric_mean(some)) + "×" if some else "" for some in ratios.values()]
     rows.append(["geometric mean", "", *(cell for mean in means for cell in ("", mean))])
     header = ["workload", "Cantrip", *(cell for peer in peers for cell in (peer, "ratio"))]
     measure.print_table(f"{title}, in µs", header, rows)
@@ -65,6 +74,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=0.05, help="for each figure in a round")
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the render times")
     parser.add_argument(
         "--peer",
         action="append",
@@ -73,18 +83,29 @@ def main() -> None:
         help="a command that takes TEMPLATE and DATA, and prints the fields of `bench --json`",
     )
     options = parser.parse_args()
+    peers: dict[str, Engine] = {"Jinja2": partial(time_jinja, options.seconds)}
+    for name, _, command in (peer.partition("=") for peer in options.peer):
+        peers[name] = partial(time_command, [*shlex.split(command)])
     engines: dict[str, Engine] = {
         "Cantrip": partial(time_command, measure.cantrip_command(options.seconds)),
-        "Jinja2": partial(time_jinja, options.seconds),
+        "agent dialect": partial(time_agent, options.seconds),
+        "C": partial(time_command, [measure.BUILD / "bench/floor"]),
     }
-    for name, _, command in (peer.partition("=") for peer in options.peer):
-        engines[name] = partial(time_command, [*shlex.split(command)])
-    results = collect(engines, options.rounds)
-    compare(results, "Render", "render_ns")
-    compare(results, "Compile", "compile_ns")
+    results = collect(engines | peers, options.rounds)
     for figures in results.values():
         figures["compiling"] = {"load_ns": figures["Cantrip"]["compile_ns"]}
-    compare(results, "Load and verify a bundle", "load_ns")
+        figures["cJSON"] = figures["C"]
+    compare(results, "Render", "render_ns", [*peers])
+    compare(results, "Render, beside hand-written C", "render_ns", ["C", "agent dialect"])
+    compare(results, "Compile", "compile_ns", [*peers])
+    compare(results, "Load and verify a bundle", "load_ns", ["compiling"])
+    compare(results, "JSON to values", "parse_ns", ["cJSON"])
+    if options.chart:
+        times = {
+            workload: {name: figures[name]["render_ns"] for name in ["Cantrip", *peers]}
+            for workload, figures in results.items()
+        }
+        options.chart.write_text(chart.draw(times, baseline="Jinja2"), "utf-8")
 
 
 if __name__ == "__main__":

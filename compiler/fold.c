@@ -5,7 +5,7 @@
 #include "runtime/text.h"
 
 static bool is_constant(const Node *node) {
-    return node->kind == NODE_CONSTANT;
+    return node && node->kind == NODE_CONSTANT;
 }
 
 static void replace(Compiler *compiler, Node *node, ct_value value) {
@@ -19,13 +19,13 @@ static void replace(Compiler *compiler, Node *node, ct_value value) {
 /* Joins the literals that open a chain. */
 static void fold_chain(Compiler *compiler, Node *chain) {
     Node *first = chain->child[0];
-    while (first->next && is_constant(first) && is_constant(first->next) &&
-           is_string(first->value) && is_string(first->next->value) && !compiler->run->failed) {
+    while (is_constant(first) && is_constant(first->next) && is_string(first->value) &&
+           is_string(first->next->value) && !compiler->run->failed) {
         replace(compiler, first,
                 ct_concatenate(compiler->run, (ct_value[]){first->value, first->next->value}, 2));
         first->next = first->next->next;
     }
-    if (!first->next)
+    if (first && !first->next)
         replace(compiler, chain, first->value);
 }
 

@@ -23,7 +23,10 @@ static ct_value mask(ct_run *run, const ct_value *args) {
 }
 
 static const ct_intrinsic rows[] = {
-    {.kind = CT_FILTER, .name = "mask", .parameters = "text, shown=4", .function = mask,
+    {.kind = CT_FILTER,
+     .name = "mask",
+     .parameters = "text, shown=4",
+     .function = mask,
      .summary = "Hides all but the last characters."},
 };
 

@@ -48,7 +48,7 @@ static void *grow_stack(Parser *parser, const void *old, size_t used, size_t siz
 %left TILDE.
 %left STAR SLASH SLASH_SLASH PERCENT.
 %left STAR_STAR.
-%left LEFT_PAREN.
+%left LEFT_PAREN END_PRINT.
 
 template ::= body(B). { parser->tree = ct_node(parser, NODE_TEMPLATE, (Place){1, 1}, B.first, NULL, NULL); }
 
@@ -71,6 +71,9 @@ statement(A) ::= TAG_PRINT(T) items(I) END_TAG.      { A = NODE(PRINT, T, I.firs
 statement(A) ::= TAG_DO(T) values(V) END_TAG.        { A = NODE(DO, T, V); }
 statement(A) ::= TAG_BREAK(T) END_TAG.               { A = NODE(BREAK, T, NULL); }
 statement(A) ::= TAG_CONTINUE(T) END_TAG.            { A = NODE(CONTINUE, T, NULL); }
+
+// The commonest tag of all skips the climb from an atom through every level of expression.
+statement(A) ::= BEGIN_PRINT(T) NAME(N) END_PRINT. { A = NODE(PRINT, T, ct_node_name(parser, N)); }
 
 statement(A) ::= branches(B) TAG_ENDIF END_TAG. { A = NODE(IF, *B.first, B.first); }
 statement(A) ::= branches(B) TAG_ELSE(T) block(E) TAG_ENDIF END_TAG. {
@@ -322,7 +325,7 @@ keyword(A) ::= NAME(N) ASSIGN expression(E). { A = NAMED(KEYWORD, N, E, NULL); }
 comma ::= .
 comma ::= COMMA.
 
-atom(A) ::= NAME(N).    { A = ct_node_name(parser, N); }
+atom(A) ::= NAME(N). [YIELDS] { A = ct_node_name(parser, N); }
 atom(A) ::= NUMBER(N).  { A = NAMED(CONSTANT, N, NULL, NULL); }
 atom(A) ::= strings(S). { A = NAMED(CONSTANT, S, NULL, NULL); }
 atom(A) ::= LEFT_BRACKET(T) RIGHT_BRACKET.                { A = NODE(LIST, T, NULL); }

@@ -3,6 +3,7 @@
 
 #include "grammar/grammar.h"
 
+#include "runtime/scan.h"
 #include "runtime/unicode.h"
 
 Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *options) {
@@ -14,6 +15,7 @@ Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *
         .cursor = source.bytes,
         .limit = source.bytes + source.length,
         .counted = source.bytes,
+        .plain_end = source.bytes,
         .place = {1, 1},
         .site = {.run = run,
                  .text = source,
@@ -24,10 +26,11 @@ Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *
                  .where = CT_IN_TEMPLATES | (options->stage == CT_OUTPUT ? CT_AT_OUTPUT : 0)}};
 }
 
-Place ct_lexer_place(Lexer *lexer, const char *at) {
+void ct_lexer_count(Lexer *lexer, const char *at) {
     lexer->place = ct_advance_place(lexer->place, lexer->counted, at);
     lexer->counted = at;
-    return lexer->place;
+    lexer->plain_end =
+        at + ct_scan_plain_line(at, (size_t)(lexer->source.bytes + lexer->source.length - at));
 }
 
 int ct_lexer_fail(Lexer *lexer, Place place) {

@@ -36,7 +36,8 @@ typedef struct Lexer {
     int previous;       /* the last token */
     bool after_operand; /* so a word such as `if` is an operator here, and not a name */
     bool in_test_name;
-    const char *counted; /* the byte that `place` is the place of */
+    const char *counted;   /* the byte that `place` is the place of */
+    const char *plain_end; /* from there to here, each byte is one column of the same line */
     Place place;
 
     SpellSite site;
@@ -51,8 +52,14 @@ typedef struct Lexer {
 Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *options);
 int ct_lex(Lexer *lexer, Token *token);
 
+/* Moves `counted` on to a byte. */
+void ct_lexer_count(Lexer *lexer, const char *at);
 /* The place of a byte. Calls must go forward through the source. */
-Place ct_lexer_place(Lexer *lexer, const char *at);
+static inline Place ct_lexer_place(Lexer *lexer, const char *at) {
+    if (at > lexer->plain_end)
+        ct_lexer_count(lexer, at);
+    return (Place){lexer->place.line, lexer->place.column + (uint32_t)(at - lexer->counted)};
+}
 /* Places the run's failure, and gives TOKEN_ERROR. */
 int ct_lexer_fail(Lexer *lexer, Place place);
 #define SYNTAX_ERROR(lexer, place, ...) \

@@ -53,7 +53,7 @@ Node *ct_check_arguments(Parser *parser, Node *arguments);
 
 /* Turns the commands in a template's text into NODE_COMMAND. */
 void ct_expand_commands(Parser *parser, Node *tree);
-Node *ct_node_reference(Parser *parser, Token reference);
+Node *ct_node_reference(Parser *parser, Token token);
 /* Turns the tags of a tree into spells, or back into text. */
 void ct_pair_spells(Parser *parser, Node *tree);
 

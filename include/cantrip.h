@@ -209,6 +209,10 @@ CT_API ct_value ct_parse_json(ct_run *run, const char *name, const char *bytes, 
 
 CT_API bool ct_is_list(ct_value value);
 CT_API bool ct_is_mapping(ct_value value);
+CT_API bool ct_is_iterable(ct_value value);
+/* Whether the render has changed its copy of a host's list or mapping, which the readers then see.
+ */
+CT_API bool ct_is_changed(ct_run *run, ct_value value);
 /* Python's name for the value's type, for messages. */
 CT_API const char *ct_type_name(ct_value value);
 /* Items, or a string's code points; -1 on failure. */
@@ -282,6 +286,9 @@ typedef struct ct_class {
     /* The string to print: Python's repr() if `quoted`, or else its str(). */
     ct_value (*text)(ct_run *run, void *self, bool quoted);
     bool (*truth)(ct_run *run, void *self);
+    /* The plain value that a record compares, sorts and hashes as. With undefined, or without this,
+     * it equals only itself. */
+    ct_value (*comparable)(ct_run *run, void *self);
 } ct_class;
 
 /* `type` and `self` must outlive the value. */

@@ -230,6 +230,10 @@ bool ct_is_iterable(ct_value value) {
            is_type(value, CT_MAP);
 }
 
+bool ct_is_changed(ct_run *run, ct_value value) {
+    return current(run, value).as.object != value.as.object;
+}
+
 bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor) {
     *cursor = (Cursor){.source = iterable};
     if (is_undefined(iterable))

@@ -16,7 +16,6 @@ ct_value ct_attribute(ct_run *run, ct_value value, ct_value name);
 ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct_value step);
 /* `item in container`. */
 bool ct_contains(ct_run *run, ct_value container, ct_value item);
-bool ct_is_iterable(ct_value value);
 
 /* A mapping's entries as a Map, to read; NULL on failure. */
 const Map *ct_as_map(ct_run *run, ct_value mapping);

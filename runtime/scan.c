@@ -9,7 +9,8 @@
 #define VECTORS 1
 
 enum {
-    BLOCK = 16
+    BLOCK = 16,
+    LARGEST_SET = 10
 };
 typedef __m128i Block;
 
@@ -55,15 +56,15 @@ static inline bool breaks_utf8(const char *bytes) {
 /* Scans at least a block. `width` is a constant no less than the size of the set, so that the
  * comparisons unroll and their operands stay in registers. */
 ALWAYS_INLINE size_t scan_blocks(const char *bytes, size_t size, const char *set, size_t width) {
-    Block members[8];
-#pragma GCC unroll 8
+    Block members[LARGEST_SET];
+#pragma GCC unroll 10
     for (size_t i = 0; i < width; i++, set += set[1] != '\0')
         members[i] = _mm_set1_epi8(*set);
     for (size_t at = 0;; at += BLOCK) {
         bool is_last = at + BLOCK >= size;
         at = is_last ? size - BLOCK : at;
         Block block = load(bytes + at), found = _mm_setzero_si128();
-#pragma GCC unroll 8
+#pragma GCC unroll 10
         for (size_t i = 0; i < width; i++)
             found |= _mm_cmpeq_epi8(block, members[i]);
         if (bits(found) || is_last)
@@ -89,6 +90,18 @@ size_t ct_scan_ascii(const char *bytes, size_t size) {
             return at + first(found);
 #endif
     while (at < size && !(bytes[at] & 0x80))
+        at++;
+    return at;
+}
+
+size_t ct_scan_plain_line(const char *bytes, size_t size) {
+    size_t at = 0;
+#ifdef VECTORS
+    for (unsigned found; at + BLOCK <= size; at += BLOCK)
+        if ((found = bits(load(bytes + at) | equal(load(bytes + at), '\n'))))
+            return at + first(found);
+#endif
+    while (at < size && !(bytes[at] & 0x80) && bytes[at] != '\n')
         at++;
     return at;
 }
@@ -129,8 +142,10 @@ size_t ct_scan_any(const char *bytes, size_t size, const char *set) {
     if (size >= BLOCK && *set) {
         if (!set[1] || !set[2])
             return scan_blocks(bytes, size, set, 2);
-        return !set[3] || !set[4] || !set[5] ? scan_blocks(bytes, size, set, 5)
-                                             : scan_blocks(bytes, size, set, 8);
+        if (!set[3] || !set[4] || !set[5])
+            return scan_blocks(bytes, size, set, 5);
+        if (strlen(set) <= LARGEST_SET)
+            return scan_blocks(bytes, size, set, LARGEST_SET);
     }
 #endif
     for (size_t at = 0; at < size; at++)

@@ -8,6 +8,8 @@
 
 /* A byte of 0x80 or more. */
 size_t ct_scan_ascii(const char *bytes, size_t size);
+/* Such a byte, or a newline. */
+size_t ct_scan_plain_line(const char *bytes, size_t size);
 /* The start of an invalid or unfinished UTF-8 sequence. */
 size_t ct_scan_utf8(const char *bytes, size_t size);
 /* One of the bytes of `set`, which is a C string. */

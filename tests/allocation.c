@@ -23,7 +23,8 @@ static void *resize(void *data, void *block, size_t size) {
 }
 
 static bool process_reply(ct_run *run) {
-    const char *reply = "<think>a</think><answer>b<outbset:task.c>d</outbset:task.c>|<|notify(message=[1, {e: 'f'}])|>|";
+    const char *reply = "<think>a</think><answer>b<outbset:task.c>d</"
+                        "outbset:task.c>|<|notify(message=[1, {e: 'f'}])|>|";
     ct_reply_begin(run, NULL);
     ct_reply_feed(run, reply, strlen(reply));
     return ct_reply_end(run, false) && text_is(ct_output(run, CT_TEXT), "bd");
@@ -35,9 +36,11 @@ static bool do_everything(ct_engine *engine, ct_run *run) {
     if (!render_sample(run) || !CHECK(text_is(ct_output(run, CT_TEXT), sample_text)))
         return false;
     ct_text bytes = pack_samples(run);
-    ct_bundle *bundle = bytes.bytes ? ct_bundle_open_bytes(run, "samples", bytes.bytes, bytes.length) : NULL;
+    ct_bundle *bundle =
+        bytes.bytes ? ct_bundle_open_bytes(run, "samples", bytes.bytes, bytes.length) : NULL;
     ct_set_bundle(engine, bundle);
-    bool rendered = bundle && render_sample(run) && CHECK(text_is(ct_output(run, CT_TEXT), sample_text));
+    bool rendered =
+        bundle && render_sample(run) && CHECK(text_is(ct_output(run, CT_TEXT), sample_text));
     ct_set_bundle(engine, NULL);
     ct_bundle_free(bundle);
     return rendered && process_reply(run);
@@ -61,7 +64,10 @@ static bool attempt(Heap *heap, size_t filler, uint64_t memory, ct_error_kind ex
 }
 
 int main(void) {
-    enum { FIRST_CHUNK = 32 << 10, PLENTY = 1 << 30 };
+    enum {
+        FIRST_CHUNK = 32 << 10,
+        PLENTY = 1 << 30
+    };
     Heap whole = {0};
     CHECK(attempt(&whole, 0, PLENTY, CT_ERROR_MEMORY));
     /* The filler moves the place where the arena next asks the heap. */

@@ -1,6 +1,6 @@
 # Debian's Jinja2 is for Debian's Python, which need not be the first on the path.
 test_python = find_program('/usr/bin/python3', 'python3')
-sanitized = get_option('b_sanitize') != 'none'
+sanitized = get_option('b_sanitize') != 'none' or get_option('b_coverage')
 
 # Each of these is a program that takes the path of `cantrip`, and exits with 0 if all is well.
 foreach script : [

@@ -9,7 +9,8 @@
 
 static size_t first_of(const char *bytes, size_t size, const char *set, int lowest, int highest) {
     size_t at = 0;
-    while (at < size && (uint8_t)bytes[at] >= lowest && (uint8_t)bytes[at] <= highest && !(bytes[at] && strchr(set, bytes[at])))
+    while (at < size && (uint8_t)bytes[at] >= lowest && (uint8_t)bytes[at] <= highest &&
+           !(bytes[at] && strchr(set, bytes[at])))
         at++;
     return at;
 }
@@ -17,7 +18,9 @@ static size_t first_of(const char *bytes, size_t size, const char *set, int lowe
 static size_t valid_prefix(const char *bytes, size_t size) {
     size_t at = 0;
     int32_t code;
-    for (utf8proc_ssize_t taken; at < size && (taken = utf8proc_iterate((const uint8_t *)bytes + at, (utf8proc_ssize_t)(size - at), &code)) > 0;)
+    for (utf8proc_ssize_t taken;
+         at < size && (taken = utf8proc_iterate((const uint8_t *)bytes + at,
+                                                (utf8proc_ssize_t)(size - at), &code)) > 0;)
         at += (size_t)taken;
     return at;
 }
@@ -30,23 +33,46 @@ static void check_scans(const char *bytes, size_t size) {
     }
     CHECK(ct_scan_ascii(bytes, size) == first_of(bytes, size, "", 0, 0x7f));
     CHECK(ct_scan_utf8(bytes, size) == valid_prefix(bytes, size));
-    CHECK(ct_scan_any(bytes, size, "<&\n") == first_of(bytes, size, "<&\n", 0, 0xff));
+    CHECK(ct_scan_plain_line(bytes, size) == first_of(bytes, size, "\n", 0, 0x7f));
+    for (const char *set = "!#%()*+,-<&\n"; *set; set++)
+        CHECK(ct_scan_any(bytes, size, set) == first_of(bytes, size, set, 0, 0xff));
     CHECK(ct_scan_json(bytes, size, 0) == first_of(bytes, size, "\"\\", ' ', 0xff));
-    CHECK(ct_scan_json(bytes, size, JSON_STOP_WIDE | JSON_STOP_HTML) == first_of(bytes, size, "\"\\<>&'", ' ', 0x7e));
-    CHECK(ct_count_code_points(bytes, size) == starts && ct_scan_code_points(bytes, size, &left) == tenth);
+    CHECK(ct_scan_json(bytes, size, JSON_STOP_WIDE | JSON_STOP_HTML) ==
+          first_of(bytes, size, "\"\\<>&'", ' ', 0x7e));
+    CHECK(ct_count_code_points(bytes, size) == starts &&
+          ct_scan_code_points(bytes, size, &left) == tenth);
     CHECK(ct_count_byte(bytes, size, '\n') == newlines);
     CHECK(ct_find(bytes, size, "aa<", 3) == memmem(bytes, size, "aa<", 3));
 }
 
 static void test_scans(uint64_t *chance) {
-    static const char *const usual[] = {"a", "aaaaaaaa", "é", "中", "😀", "\xed\x9f\xbf", "\xf4\x8f\xbf\xbf"};
-    static const char *const rare[] = {"<", ">", "&", "'", "\"", "\\", "\n", "\x1f", "\x7f", "\x80", "\xc1\x80", "\xe0\x9f\x80",
-                                       "\xed\xa0\x80", "\xf0\x8f\x80\x80", "\xf4\x90\x80\x80", "\xf5\x80\x80\x80", "\xe4\xb8", "\xf0\x9f"};
+    static const char *const usual[] = {
+        "a", "aaaaaaaa", "é", "中", "😀", "\xed\x9f\xbf", "\xf4\x8f\xbf\xbf"};
+    static const char *const rare[] = {"<",
+                                       ">",
+                                       "&",
+                                       "'",
+                                       "\"",
+                                       "\\",
+                                       "\n",
+                                       "\x1f",
+                                       "\x7f",
+                                       "\x80",
+                                       "\xc1\x80",
+                                       "\xe0\x9f\x80",
+                                       "\xed\xa0\x80",
+                                       "\xf0\x8f\x80\x80",
+                                       "\xf4\x90\x80\x80",
+                                       "\xf5\x80\x80\x80",
+                                       "\xe4\xb8",
+                                       "\xf0\x9f"};
     for (int i = 0; i < 20000; i++) {
         char text[512], *end = text;
         uint32_t kinds = 1 + random_below(chance, COUNT_OF(usual));
         for (uint32_t count = random_below(chance, 60); count > 0; count--)
-            end = stpcpy(end, random_below(chance, 30) ? usual[random_below(chance, kinds)] : rare[random_below(chance, COUNT_OF(rare))]);
+            end =
+                stpcpy(end, random_below(chance, 30) ? usual[random_below(chance, kinds)]
+                                                     : rare[random_below(chance, COUNT_OF(rare))]);
         /* A block of its own, so that the sanitizer sees a read past either end. */
         size_t size = (size_t)(end - text);
         char *exact = malloc(size + !size);

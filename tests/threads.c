@@ -3,7 +3,10 @@
 
 #include "tests/samples.h"
 
-enum { THREADS = 8, RENDERS = 200 };
+enum {
+    THREADS = 8,
+    RENDERS = 200
+};
 
 typedef struct Worker {
     pthread_t thread;
@@ -17,8 +20,10 @@ static void *work(void *argument) {
     Worker *worker = argument;
     ct_run *run = ct_run_new(worker->engine);
     for (int i = 0; i < RENDERS; i++)
-        worker->right += ct_render(run, worker->compiled, worker->data) && text_is(ct_output(run, CT_TEXT), sample_text) &&
-                         ct_render(run, worker->mutating, worker->data) && text_is(ct_output(run, CT_TEXT), "5");
+        worker->right += ct_render(run, worker->compiled, worker->data) &&
+                         text_is(ct_output(run, CT_TEXT), sample_text) &&
+                         ct_render(run, worker->mutating, worker->data) &&
+                         text_is(ct_output(run, CT_TEXT), "5");
     ct_run_free(run);
     return NULL;
 }
@@ -38,11 +43,14 @@ static ct_value start_canceller(ct_run *run, const ct_value *args) {
 
 static void test_cancel(ct_engine *engine, ct_run *run) {
     static pthread_t canceller;
-    static const ct_intrinsic row = {.kind = CT_FUNCTION, .name = "begin", .function = start_canceller, .data = &canceller};
+    static const ct_intrinsic row = {
+        .kind = CT_FUNCTION, .name = "begin", .function = start_canceller, .data = &canceller};
     CHECK(ct_define(engine, &row, 1));
-    ct_template *endless = compile(run, "{{ begin() }}{% for _ in range(10 ** 18) %}{% endfor %}"), *quick = compile(run, "a");
+    ct_template *endless = compile(run, "{{ begin() }}{% for _ in range(10 ** 18) %}{% endfor %}"),
+                *quick = compile(run, "a");
     ct_run_limits(run)->steps = UINT64_MAX;
-    CHECK(!ct_render(run, endless, ct_undefined()) && ct_last_error(run)->kind == CT_ERROR_CANCELLED);
+    CHECK(!ct_render(run, endless, ct_undefined()) &&
+          ct_last_error(run)->kind == CT_ERROR_CANCELLED);
     pthread_join(canceller, NULL);
     CHECK(ct_render(run, quick, ct_undefined()));
     ct_template_release(endless);
@@ -58,7 +66,8 @@ int main(void) {
     ct_value data = parse_sample_data(run);
     Worker workers[THREADS];
     for (int i = 0; i < THREADS; i++) {
-        workers[i] = (Worker){.engine = engine, .compiled = compiled, .mutating = mutating, .data = data};
+        workers[i] =
+            (Worker){.engine = engine, .compiled = compiled, .mutating = mutating, .data = data};
         CHECK(pthread_create(&workers[i].thread, NULL, work, &workers[i]) == 0);
     }
     for (int i = 0; i < THREADS; i++)

@@ -14,6 +14,8 @@ ALWAYS_INLINE ct_value member_of(ct_run *run, ct_value subject, ct_value name, b
         run->missed = subject;
         return make_undefined(name, UNDEFINED_MEMBER);
     }
+    if (has_protocol(subject, CT_MAPPING) && !subscript && !subject.as.object->type->attribute)
+        return ct_item(run, subject, name);
     return subscript ? ct_subscript(run, subject, name) : ct_member(run, subject, name);
 }
 

@@ -10,17 +10,17 @@
 #include "host/services/http.h"
 #include "host/services/services.h"
 
-#define JSON_FUNCTIONS(X)                                                                          \
-    X(cJSON_CreateObject)                                                                          \
-    X(cJSON_AddArrayToObject)                                                                      \
-    X(cJSON_AddItemToArray)                                                                        \
-    X(cJSON_AddStringToObject)                                                                     \
-    X(cJSON_AddNumberToObject)                                                                     \
-    X(cJSON_AddTrueToObject)                                                                       \
-    X(cJSON_PrintUnformatted)                                                                      \
-    X(cJSON_ParseWithLength)                                                                       \
-    X(cJSON_GetObjectItemCaseSensitive) X(cJSON_GetStringValue) X(cJSON_IsArray) X(cJSON_IsObject) \
-        X(cJSON_Delete) X(cJSON_free)
+#define JSON_FUNCTIONS(X)               \
+    X(cJSON_CreateObject)               \
+    X(cJSON_AddArrayToObject)           \
+    X(cJSON_AddItemToArray)             \
+    X(cJSON_AddStringToObject)          \
+    X(cJSON_AddNumberToObject)          \
+    X(cJSON_AddTrueToObject)            \
+    X(cJSON_PrintUnformatted)           \
+    X(cJSON_ParseWithLength)            \
+    X(cJSON_GetObjectItemCaseSensitive) \
+    X(cJSON_GetStringValue) X(cJSON_IsArray) X(cJSON_IsObject) X(cJSON_Delete) X(cJSON_free)
 CT_LIBRARY(Json, open_json, "libcjson.so.1", "libcjson1", JSON_FUNCTIONS)
 
 #define BOCHA_URL "https://api.bochaai.com/v1/web-search"

@@ -1,0 +1,39 @@
+"""Times real chat templates beside Jinja2: corpus.py FOLDER CONVERSATION.json"""
+
+import json
+import statistics
+import sys
+from pathlib import Path
+
+import measure
+from measure import short
+from transformers_like import chat_environment
+
+SECONDS = 0.02
+
+
+def ratio(path: Path, conversation: Path) -> float | None:
+    """None if the template refuses this conversation."""
+    data = json.loads(conversation.read_bytes())
+    try:
+        template = chat_environment().from_string(path.read_bytes().decode())
+        expected = measure.fingerprint(template.render(data))
+    except Exception:
+        return None
+    ours = measure.run_engine([*measure.cantrip_command(SECONDS, "chat"), path, conversation])
+    if "strftime_now" not in path.read_text("utf-8"):
+        measure.require_same_output(path.name, [ours, expected])
+    return measure.nanoseconds(lambda: template.render(data), SECONDS) / ours["render_ns"]
+
+
+def main(folder: str, conversation: str) -> None:
+    found = {path.stem: ratio(path, Path(conversation)) for path in Path(folder).glob("*.jinja")}
+    ratios = sorted((times, name) for name, times in found.items() if times)
+    mean = statistics.geometric_mean(times for times, _ in ratios)
+    rows = [[name, short(times) + "×"] for times, name in [*ratios[:3], ratios[-1]]]
+    rows.append([f"geometric mean of {len(ratios)}", short(mean) + "×"])
+    measure.print_table("The least and the most gained on Jinja2", ["template", "ratio"], rows)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,48 @@
+"""A template compiler and bytecode VM for LLM prompts, with Jinja2's habits."""
+
+from ._core import VERSION as __version__
+from ._values import UNDEFINED, Markup
+from .chat import ChatTemplate
+from .conversation import Conversation, Store
+from .environment import Environment, Template
+from .errors import (
+    BundleError,
+    CommandError,
+    DataError,
+    LimitError,
+    TemplateError,
+    TemplateNotFound,
+    TemplateRuntimeError,
+    TemplateSyntaxError,
+    UndefinedError,
+)
+from .fragments import Fragments
+from .loaders import BundleLoader, DictLoader, FileSystemLoader
+from .replies import Reply, Result, Stream
+
+__all__ = [
+    "UNDEFINED",
+    "BundleError",
+    "BundleLoader",
+    "ChatTemplate",
+    "CommandError",
+    "Conversation",
+    "DataError",
+    "DictLoader",
+    "Environment",
+    "FileSystemLoader",
+    "Fragments",
+    "LimitError",
+    "Markup",
+    "Reply",
+    "Result",
+    "Store",
+    "Stream",
+    "Template",
+    "TemplateError",
+    "TemplateNotFound",
+    "TemplateRuntimeError",
+    "TemplateSyntaxError",
+    "UndefinedError",
+    "__version__",
+]

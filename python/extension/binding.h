@@ -1,0 +1,113 @@
+/* What the files of the extension share. It is a thin layer: the classes are in Python, and hold
+ * the library's handles as capsules. */
+#ifndef CT_PYTHON_BINDING_H
+#define CT_PYTHON_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "cantrip_host.h"
+
+typedef struct Session Session;
+
+/* The functions in `rows`, the loader and the bundle's bytes are borrowed from the Python object
+ * that owns the capsule, so that the collector sees any cycle through them. */
+typedef struct Engine {
+    ct_engine *engine;
+    ct_loader loader;
+    ct_folders *folders;
+    ct_bundle *bundle;
+    ct_limits limits;
+    Session *idle;
+    ct_intrinsic rows[];
+} Engine;
+
+/* A run, with what Python needs beside it. */
+struct Session {
+    ct_host host; /* first, so that a run's setup leads back to its session */
+    ct_run *run;
+    Engine *engine;
+    Session *next_idle;
+    /* The objects that values point into: a callback or another thread may drop the others. */
+    PyObject **held;
+    size_t held_count, held_capacity;
+    PyObject *exception;   /* from Python code that the run called */
+    PyThreadState *thread; /* while the run goes on without the interpreter's lock */
+    PyObject *shown;       /* while a reply is open: the pieces that have not been taken */
+    ct_completion *completion;
+};
+
+/* From cantrip._values and cantrip.errors. */
+typedef struct Hooks {
+    PyObject *undefined, *markup, *kind_of, *comparable, *attribute, *make_error, *command_error;
+} Hooks;
+
+extern Hooks py_hooks;
+extern PyMethodDef py_engine_functions[], py_agent_functions[], py_chat_functions[];
+
+/* ---- session.c ---- */
+
+/* NULL, with an exception, on failure. */
+Session *py_acquire(Engine *engine);
+/* Gives `result`, or raises the run's failure if it has one or `result` is NULL. */
+PyObject *py_checked(Session *session, PyObject *result);
+/* The same, and the session goes back to its engine. */
+PyObject *py_release(Session *session, PyObject *result);
+void py_free_session(Session *session);
+/* Fails the run with the current exception, which `py_checked` raises again. */
+ct_value py_fail(Session *session);
+/* Takes over a reference, until the session is released. */
+bool py_hold(Session *session, PyObject *object);
+/* Wraps a handle, and keeps `owner` alive until `destroy` has called `py_drop_owner`. */
+PyObject *py_capsule(void *handle, const char *name, PyCapsule_Destructor destroy, PyObject *owner);
+void py_drop_owner(PyObject *capsule);
+
+/* Every callback stands between these two, since its run may have let go of the lock. */
+typedef struct Entry {
+    Session *session;
+    bool relocked;
+} Entry;
+
+static inline void py_unlock(Session *session) {
+    session->thread = PyEval_SaveThread();
+}
+static inline void py_lock(Session *session) {
+    PyEval_RestoreThread(session->thread);
+    session->thread = NULL;
+}
+static inline Entry py_enter(ct_run *run) {
+    Session *session = (Session *)ct_run_setup(run)->host;
+    Entry entry = {session, session->thread != NULL};
+    if (entry.relocked)
+        py_lock(session);
+    return entry;
+}
+static inline ct_value py_leave(Entry entry, ct_value result) {
+    if (entry.relocked)
+        py_unlock(entry.session);
+    return result;
+}
+
+/* ---- objects.c: Python's objects as values ---- */
+
+ct_value py_value(Session *session, PyObject *object);
+/* The same for a new reference, or for NULL with an exception. */
+ct_value py_take(Session *session, PyObject *object);
+/* The object that a value stands for, borrowed; NULL if it stands for none. */
+PyObject *py_original(ct_value value);
+/* Calls a function with a tuple and a mapping of arguments. Unlike the rest, it takes the lock. */
+ct_value py_apply(ct_run *run, PyObject *function, ct_value positional, ct_value named);
+
+/* ---- results.c: values as Python's objects ---- */
+
+/* These give new references; or NULL, with an exception or a failed run. */
+PyObject *py_object(Session *session, ct_value value);
+PyObject *py_text(ct_text text);
+
+/* ---- engine.c: converters for PyArg_ParseTuple's "O&" ---- */
+
+int py_read_engine(PyObject *capsule, void *engine);
+int py_read_template(PyObject *capsule, void *compiled);
+int py_read_options(PyObject *tuple, void *options);
+
+#endif

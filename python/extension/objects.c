@@ -1,0 +1,259 @@
+/* Python's objects as values. Nothing is copied: a template reads them in place. */
+#include "python/extension/binding.h"
+
+/* As cantrip._values.Kind has them. */
+typedef enum Kind {
+    KIND_RECORD,
+    KIND_CALLABLE,
+    KIND_SEQUENCE,
+    KIND_MAPPING,
+    KIND_COLLECTION,
+    KIND_ITERATOR,
+    KIND_HIDDEN,
+    KIND_STRING,
+    KIND_MARKUP,
+    KIND_INTEGER,
+    KIND_FLOAT,
+    KIND_DICT,
+    KIND_LIST,
+    KIND_COUNT,
+} Kind;
+
+enum {
+    NAME_COUNT = 512,
+    LONGEST_NAME = 64
+};
+
+/* Templates ask for the same few names, so each is made and hashed once. A new reference. */
+static PyObject *key_of(Session *session, ct_value key) {
+    static PyObject *names[NAME_COUNT];
+    ct_text text = ct_text_of(key);
+    if (ct_type_of(key) != CT_STRING || text.length == 0 || text.length > LONGEST_NAME)
+        return py_object(session, key);
+    const uint8_t *bytes = (const uint8_t *)text.bytes;
+    PyObject **name = &names[(bytes[0] * 961U + bytes[text.length / 2] * 31U +
+                              bytes[text.length - 1] + text.length * 97) %
+                             NAME_COUNT];
+    if (*name && (size_t)PyUnicode_GET_LENGTH(*name) == text.length &&
+        memcmp(PyUnicode_DATA(*name), bytes, text.length) == 0)
+        return Py_NewRef(*name);
+    PyObject *made = py_text(text);
+    if (made && PyUnicode_IS_ASCII(made))
+        Py_XSETREF(*name, Py_NewRef(made));
+    return made;
+}
+
+/* ---- The callbacks ---- */
+
+static ct_value attribute(ct_run *run, void *self, ct_value name) {
+    Entry entry = py_enter(run);
+    PyObject *key = key_of(entry.session, name);
+    PyObject *found =
+        key ? PyObject_CallFunctionObjArgs(py_hooks.attribute, self, key, NULL) : NULL;
+    Py_XDECREF(key);
+    return py_leave(entry, py_take(entry.session, found));
+}
+
+static int64_t length(ct_run *run, void *self) {
+    Entry entry = py_enter(run);
+    Py_ssize_t count = PyObject_Length(self);
+    py_leave(entry, count < 0 ? py_fail(entry.session) : ct_none());
+    return count;
+}
+
+static ct_value sequence_item(ct_run *run, void *self, ct_value index) {
+    Entry entry = py_enter(run);
+    return py_leave(entry, py_take(entry.session, PySequence_GetItem(self, index.as.integer)));
+}
+
+/* It asks before it takes, so that reading never adds to a defaultdict. */
+static PyObject *look_up(PyObject *mapping, PyObject *key) {
+    if (PyDict_CheckExact(mapping))
+        return Py_XNewRef(PyDict_GetItemWithError(mapping, key));
+    return PySequence_Contains(mapping, key) > 0 ? PyObject_GetItem(mapping, key) : NULL;
+}
+
+static ct_value mapping_item(ct_run *run, void *self, ct_value name) {
+    Entry entry = py_enter(run);
+    PyObject *key = key_of(entry.session, name), *found = key ? look_up(self, key) : NULL;
+    /* Jinja takes a key that cannot be hashed for one that is not there. */
+    if (!found && key && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_TypeError))
+        PyErr_Clear();
+    Py_XDECREF(key);
+    bool is_missing = key && !found && !PyErr_Occurred();
+    return py_leave(entry, is_missing ? ct_undefined() : py_take(entry.session, found));
+}
+
+static ct_value entries(ct_run *run, void *self) {
+    Entry entry = py_enter(run);
+    Session *session = entry.session;
+    PyObject *dict = PyDict_CheckExact(self) ? Py_NewRef(self)
+                                             : PyObject_CallOneArg((PyObject *)&PyDict_Type, self);
+    if (!dict)
+        return py_leave(entry, py_fail(session));
+    ct_value map = ct_map(run);
+    PyObject *key, *item;
+    for (Py_ssize_t at = 0; !ct_failed(map) && PyDict_Next(dict, &at, &key, &item);) {
+        Py_INCREF(item);
+        ct_value name = py_value(session, key);
+        if (!ct_put(run, map, name, py_take(session, item)))
+            map = ct_bare(CT_FAILED);
+    }
+    Py_DECREF(dict);
+    return py_leave(entry, map);
+}
+
+static ct_value next(ct_run *run, void *self) {
+    Entry entry = py_enter(run);
+    PyObject *item = PyIter_Next(self);
+    return py_leave(entry,
+                    item || PyErr_Occurred() ? py_take(entry.session, item) : ct_bare(CT_DONE));
+}
+
+static ct_value call(ct_run *run, void *self, const ct_arguments *arguments) {
+    ct_value positional = ct_list(run), named = ct_map(run);
+    for (size_t i = 0; i < arguments->count; i++)
+        ct_append(run, positional, arguments->values[i]);
+    for (size_t i = 0; i < arguments->named; i++)
+        ct_put(run, named, arguments->names[i], arguments->values[arguments->count + i]);
+    return ct_has_failed(run) ? ct_bare(CT_FAILED)
+                              : py_apply(run, self, ct_tuple(positional), named);
+}
+
+static ct_value text(ct_run *run, void *self, bool quoted) {
+    Entry entry = py_enter(run);
+    return py_leave(entry,
+                    py_take(entry.session, quoted ? PyObject_Repr(self) : PyObject_Str(self)));
+}
+
+static bool truth(ct_run *run, void *self) {
+    Entry entry = py_enter(run);
+    int is_true = PyObject_IsTrue(self);
+    py_leave(entry, is_true < 0 ? py_fail(entry.session) : ct_none());
+    return is_true > 0;
+}
+
+static ct_value comparable(ct_run *run, void *self) {
+    Entry entry = py_enter(run);
+    return py_leave(entry, py_take(entry.session, PyObject_CallOneArg(py_hooks.comparable, self)));
+}
+
+#define ANY_OBJECT .attribute = attribute, .text = text, .truth = truth
+
+static const ct_class classes[KIND_COUNT] = {
+    [KIND_DICT] = {"dict", CT_MAPPING, .length = length, .item = mapping_item, .entries = entries},
+    [KIND_LIST] = {"list", CT_SEQUENCE, .length = length, .item = sequence_item},
+    [KIND_RECORD] = {"object", CT_RECORD, ANY_OBJECT, .comparable = comparable},
+    [KIND_CALLABLE] = {"function", CT_RECORD, ANY_OBJECT, .call = call},
+    [KIND_SEQUENCE] = {"sequence", CT_SEQUENCE, ANY_OBJECT, .length = length,
+                       .item = sequence_item},
+    [KIND_MAPPING] = {"mapping", CT_MAPPING, ANY_OBJECT, .length = length, .item = mapping_item,
+                      .entries = entries},
+    [KIND_ITERATOR] = {"iterator", CT_ITERATOR, ANY_OBJECT, .next = next},
+};
+
+PyObject *py_original(ct_value value) {
+    PyObject *object = NULL;
+    for (int kind = 0; !object && kind < KIND_COUNT; kind++)
+        object = ct_self(value, &classes[kind]);
+    return object;
+}
+
+/* ---- Making values, of objects that the session holds ---- */
+
+static ct_value string_value(Session *session, PyObject *string) {
+    Py_ssize_t size = PyUnicode_GET_LENGTH(string);
+    bool is_plain = PyUnicode_IS_COMPACT_ASCII(string);
+    const char *bytes = is_plain ? PyUnicode_DATA(string) : PyUnicode_AsUTF8AndSize(string, &size);
+    if (!bytes)
+        return py_fail(session);
+    if (size > INT32_MAX)
+        return ct_fail_as(session->run, CT_ERROR_LIMIT, "a string is over 2 GiB");
+    return ct_borrow(bytes, (size_t)size, is_plain);
+}
+
+static ct_value integer_value(Session *session, PyObject *integer) {
+    int overflow;
+    long long small = PyLong_AsLongLongAndOverflow(integer, &overflow);
+    if (!overflow)
+        return small == -1 && PyErr_Occurred() ? py_fail(session) : ct_integer(small);
+    ct_value digits = py_take(session, PyNumber_ToBase(integer, 10));
+    return ct_failed(digits)
+               ? digits
+               : ct_parse_integer(session->run, digits.as.bytes, ct_text_of(digits).length);
+}
+
+/* A tuple cannot change, so it cannot hold itself; but it can be nested very deep. */
+static ct_value tuple_value(Session *session, PyObject *tuple) {
+    if (Py_EnterRecursiveCall(" in a tuple"))
+        return py_fail(session);
+    ct_value list = ct_list(session->run);
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(tuple) && ct_spend(session->run, 2); i++)
+        ct_append(session->run, list, py_value(session, PyTuple_GET_ITEM(tuple, i)));
+    Py_LeaveRecursiveCall();
+    return ct_has_failed(session->run) ? ct_bare(CT_FAILED) : ct_tuple(list);
+}
+
+static ct_value other_value(Session *session, PyObject *object) {
+    PyObject *answer = PyObject_CallOneArg(py_hooks.kind_of, (PyObject *)Py_TYPE(object));
+    if (!answer)
+        return py_fail(session);
+    Kind kind = (Kind)PyLong_AsLong(answer);
+    Py_DECREF(answer);
+    switch (kind) {
+    case KIND_HIDDEN:
+        return ct_undefined();
+    case KIND_STRING:
+        return string_value(session, object);
+    case KIND_MARKUP: {
+        ct_value html =
+            py_take(session, PyObject_CallMethod(py_hooks.markup, "text_of", "O", object));
+        return ct_failed(html) ? html : ct_safe(html);
+    }
+    case KIND_INTEGER:
+        return integer_value(session, object);
+    case KIND_FLOAT:
+        return ct_float(PyFloat_AS_DOUBLE(object));
+    case KIND_COLLECTION:
+        return py_take(session, PySequence_List(object));
+    default:
+        return ct_object(session->run, &classes[kind], object);
+    }
+}
+
+ct_value py_take(Session *session, PyObject *object) {
+    if (!object)
+        return py_fail(session);
+    if (PyLong_CheckExact(object) || PyFloat_CheckExact(object) || PyBool_Check(object) ||
+        object == Py_None) {
+        ct_value value = PyLong_CheckExact(object)    ? integer_value(session, object)
+                         : PyFloat_CheckExact(object) ? ct_float(PyFloat_AS_DOUBLE(object))
+                         : object == Py_None          ? ct_none()
+                                                      : ct_boolean(object == Py_True);
+        Py_DECREF(object);
+        return value;
+    }
+    if (!py_hold(session, object))
+        return ct_bare(CT_FAILED);
+    if (PyUnicode_CheckExact(object))
+        return string_value(session, object);
+    if (PyDict_CheckExact(object) || PyList_CheckExact(object))
+        return ct_object(session->run, &classes[PyDict_CheckExact(object) ? KIND_DICT : KIND_LIST],
+                         object);
+    return PyTuple_CheckExact(object) ? tuple_value(session, object) : other_value(session, object);
+}
+
+ct_value py_value(Session *session, PyObject *object) {
+    return py_take(session, Py_NewRef(object));
+}
+
+ct_value py_apply(ct_run *run, PyObject *function, ct_value positional, ct_value named) {
+    Entry entry = py_enter(run);
+    PyObject *tuple = py_object(entry.session, positional);
+    PyObject *keywords = tuple ? py_object(entry.session, named) : NULL;
+    ct_value result =
+        py_take(entry.session, keywords ? PyObject_Call(function, tuple, keywords) : NULL);
+    Py_XDECREF(tuple);
+    Py_XDECREF(keywords);
+    return py_leave(entry, result);
+}

@@ -1,0 +1,82 @@
+/* Values as Python's objects. These are copies, but for what came from Python. */
+#include "python/extension/binding.h"
+
+PyObject *py_text(ct_text text) {
+    return text.bytes ? PyUnicode_DecodeUTF8(text.bytes, (Py_ssize_t)text.length, NULL) : NULL;
+}
+
+static PyObject *string_object(ct_value value, PyObject *type) {
+    PyObject *string =
+        PyUnicode_DecodeUTF8(value.as.bytes, (Py_ssize_t)ct_text_of(value).length, NULL);
+    if (string && type)
+        Py_SETREF(string, PyObject_CallOneArg(type, string));
+    return string;
+}
+
+static PyObject *list_object(Session *session, ct_items items, bool is_tuple) {
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < items.count; i++) {
+        PyObject *item = py_object(session, items.values[i]);
+        if (!item || PyList_Append(list, item) < 0)
+            Py_CLEAR(list);
+        Py_XDECREF(item);
+    }
+    if (list && is_tuple)
+        Py_SETREF(list, PyList_AsTuple(list));
+    return list;
+}
+
+static PyObject *dict_object(Session *session, ct_entries entries) {
+    PyObject *dict = PyDict_New();
+    for (size_t i = 0; dict && i < entries.count; i++) {
+        PyObject *key = py_object(session, entries.values[i].key);
+        PyObject *item = key ? py_object(session, entries.values[i].value) : NULL;
+        if (!item || PyDict_SetItem(dict, key, item) < 0)
+            Py_CLEAR(dict);
+        Py_XDECREF(key);
+        Py_XDECREF(item);
+    }
+    return dict;
+}
+
+static PyObject *container_object(Session *session, ct_value value) {
+    ct_run *run = session->run;
+    PyObject *original = py_original(value);
+    if (original && !ct_is_changed(run, value))
+        return Py_NewRef(original);
+    if (ct_is_mapping(value))
+        return dict_object(session, ct_entries_of(run, value));
+    if (ct_is_iterable(value))
+        return list_object(session, ct_items_of(run, value), ct_is_tuple(value));
+    ct_fail(run, "a %s cannot be passed to Python", ct_type_name(value));
+    return NULL;
+}
+
+PyObject *py_object(Session *session, ct_value value) {
+    switch (ct_type_of(value)) {
+    case CT_FAILED:
+        return NULL;
+    case CT_UNDEFINED:
+        return Py_NewRef(py_hooks.undefined);
+    case CT_NONE:
+        Py_RETURN_NONE;
+    case CT_BOOLEAN:
+        return PyBool_FromLong(value.as.integer);
+    case CT_INTEGER:
+        return PyLong_FromLongLong(value.as.integer);
+    case CT_FLOAT:
+        return PyFloat_FromDouble(value.as.real);
+    case CT_BIG_INTEGER:
+        return string_object(value, (PyObject *)&PyLong_Type);
+    case CT_STRING:
+        return string_object(value, ct_is_safe(value) ? py_hooks.markup : NULL);
+    default:
+        break;
+    }
+    /* A list that shares its parts can stand for more objects than memory holds. */
+    if (!ct_allocate(session->run, sizeof(PyListObject)) || Py_EnterRecursiveCall(" in a value"))
+        return NULL;
+    PyObject *container = container_object(session, value);
+    Py_LeaveRecursiveCall();
+    return container;
+}

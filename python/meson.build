@@ -1,0 +1,22 @@
+# Outside a wheel the extension is only compiled, so that the compiler and the linter see it.
+interpreter = import('python').find_installation(required: get_option('wheel'), pure: false)
+python_headers = interpreter.found() ? interpreter.dependency(
+  required: get_option('wheel'), include_type: 'system', version: '>=3.10') : dependency('', required: false)
+if not python_headers.found()
+  subdir_done()
+endif
+
+interpreter.extension_module('_core',
+  'extension/agent.c', 'extension/chat.c', 'extension/engine.c', 'extension/module.c',
+  'extension/objects.c', 'extension/results.c', 'extension/session.c',
+  include_directories: all_headers, dependencies: [static_host, python_headers],
+  link_args: compiler.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
+  install: get_option('wheel'), subdir: 'cantrip')
+
+if get_option('wheel')
+  interpreter.install_sources(
+    'cantrip/__init__.py', 'cantrip/_core.pyi', 'cantrip/_values.py', 'cantrip/chat.py',
+    'cantrip/conversation.py', 'cantrip/environment.py', 'cantrip/errors.py',
+    'cantrip/fragments.py', 'cantrip/loaders.py', 'cantrip/py.typed', 'cantrip/replies.py',
+    'cantrip/tools.py', subdir: 'cantrip')
+endif
