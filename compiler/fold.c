@@ -43,6 +43,8 @@ static void fold_node(Compiler *compiler, Node *node) {
 
 void ct_fold(Compiler *compiler, Node *nodes) {
     for (Node *node = nodes; node && !compiler->run->failed; node = node->next) {
+        if (!(node->holds & HOLDS_OPERATOR))
+            continue;
         for (int i = 0; i < MOST_CHILDREN; i++)
             if (node->child[i])
                 ct_fold(compiler, node->child[i]);

@@ -158,14 +158,16 @@ int ct_lex_spell(Lexer *lexer, Token *token) {
 int ct_lex_attribute(Lexer *lexer, Token *token) {
     Tag *tag = lexer->tag;
     lexer->mode = IN_TEXT;
-    token->place = lexer->place;
+    
     if (tag->next_attribute < tag->attribute_count) {
         const Attribute *attribute = &tag->attributes[tag->next_attribute++];
         lexer->cursor = attribute->value.as.bytes;
+        token->place = ct_lexer_place(lexer, lexer->cursor);
         token->value = attribute->name;
         return TOKEN_ATTRIBUTE;
     }
     lexer->cursor = end_of(tag->spelling);
+    token->place = ct_lexer_place(lexer, lexer->cursor);
     lexer->tag = tag->outer;
     token->value = LITERAL(">");
     enter_body(lexer, tag);

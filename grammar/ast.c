@@ -34,6 +34,9 @@ Node *ct_node(Parser *parser, NodeKind kind, Place place, Node *first, Node *sec
         node->holds |= HOLDS_INHERITANCE;
     else if (kind == NODE_CALL)
         node->holds |= HOLDS_CALL;
+    else if (kind == NODE_SUM || kind == NODE_CONCATENATE || kind == NODE_SIGN ||
+             kind == NODE_OPERATOR)
+        node->holds |= HOLDS_OPERATOR;
     return node;
 }
 

@@ -83,7 +83,8 @@ enum {
     HOLDS_CLOSURE = 4,     /* code that may run after the scope around it has ended */
     HOLDS_INHERITANCE = 8, /* `block` or `extends` */
     HOLDS_CALL = 16,
-    HOLDS_WAIT = 32, /* a spell whose outcome is not known until the reply ends */
+    HOLDS_WAIT = 32,     /* a spell whose outcome is not known until the reply ends */
+    HOLDS_OPERATOR = 64, /* one that might be folded */
 };
 
 enum {

@@ -19,27 +19,25 @@ static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6, 
                                        1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                        1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-/* The eight decimal digits of `number`, the first in the lowest byte, by splitting all the lanes
- * of a word at once. */
-static uint64_t spread_digits(uint32_t number) {
-    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
-    uint64_t hundreds = (fours * 10486 >> 20) & 0x7f0000007f;
-    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-    uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
-    return tens | (twos - tens * 10) << 8;
-}
+#define TEN(first)                                                                        \
+    first "0" first "1" first "2" first "3" first "4" first "5" first "6" first "7" first \
+          "8" first "9"
+static const char digit_pairs[] =
+    TEN("0") TEN("1") TEN("2") TEN("3") TEN("4") TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
+#undef TEN
 
-static char *format_magnitude(char *target, uint64_t magnitude) {
-    const uint32_t group = 100000000;
-    uint64_t digits = spread_digits((uint32_t)(magnitude < group ? magnitude : magnitude % group));
-    int zeros = 0;
-    if (magnitude < group)
-        zeros = __builtin_ctzll(digits | 1ULL << 56) / 8;
-    else
-        target = format_magnitude(target, magnitude / group);
-    digits = (digits | 0x3030303030303030) >> zeros * 8;
-    memcpy(target, &digits, sizeof digits);
-    return target + 8 - zeros;
+/* The count of digits comes from branches, and not from the digits, so that what is written next
+ * need not wait for a division. */
+static inline char *format_magnitude(char *target, uint64_t magnitude) {
+    int count = 1;
+    for (uint64_t power = 10; count < LONGEST_INTEGER - 1 && magnitude >= power; power *= 10)
+        count++;
+    char *at = target + count;
+    for (; at - target >= 2; magnitude /= 100)
+        memcpy(at -= 2, digit_pairs + magnitude % 100 * 2, 2);
+    if (at > target)
+        *target = (char)('0' + magnitude);
+    return target + count;
 }
 
 char *ct_format_integer(char *target, int64_t integer) {

@@ -39,7 +39,7 @@ double ct_parse_real(const char *bytes, size_t size);
 /* Reads well-formed digits of any base up to 36, skipping `_`. The result may be a big integer. */
 ct_value ct_parse_digits(ct_run *run, const char *digits, size_t size, int base, bool negative);
 
-/* Puts at most LONGEST_INTEGER bytes at `target`, and gives their end. It may write 8 past that. */
+/* Puts at most LONGEST_INTEGER bytes at `target`, and gives their end.  */
 char *ct_format_integer(char *target, int64_t integer);
 static inline bool write_integer(ct_run *run, int64_t integer) {
     if (!output_reserve(run, LONGEST_INTEGER))

@@ -41,3 +41,5 @@ foreach program : [
       include_directories: all_headers),
     args: meson.current_source_dir(), timeout: 1800)
 endforeach
+
+subdir('fuzz')
