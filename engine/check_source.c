@@ -113,8 +113,9 @@ static void warn_of_near_miss(Check *check, const Document *document, ct_value n
                               ? ct_registry_find(run->registry, CT_SPELL, suggestion.best,
                                                  check->analysis.options.dialect)
                               : NULL;
-    /* Everyday words are near many of HTML's. */
-    if (!near || suggestion.distance > 1 + (size_of(name) > 8) || has_trait(near, CT_EVERYDAY))
+    /* With a letter more, an everyday word is most often just its plural. */
+    if (!near || suggestion.distance > 1 + (size_of(name) > 8) ||
+        (has_trait(near, CT_EVERYDAY) && size_of(name) > size_of(near->name)))
         return;
     bool is_tag = near->row->shape == CT_TAG;
     ct_fail(run, "'%.*s' is no spell, so it stays as text", STRING_ARGS(name));

@@ -158,7 +158,6 @@ int ct_lex_spell(Lexer *lexer, Token *token) {
 int ct_lex_attribute(Lexer *lexer, Token *token) {
     Tag *tag = lexer->tag;
     lexer->mode = IN_TEXT;
-    
     if (tag->next_attribute < tag->attribute_count) {
         const Attribute *attribute = &tag->attributes[tag->next_attribute++];
         lexer->cursor = attribute->value.as.bytes;

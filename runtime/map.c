@@ -68,8 +68,11 @@ ct_entry *ct_map_find(ct_run *run, const Map *map, ct_value key) {
         spend_bytes(run, size_of(key) * 4);
         return find_name(run, map, tagged(key));
     }
-    if (map->index)
-        return find_indexed(run, map, key);
+    ct_value plain = key;
+    ct_entry *entry =
+        ct_make_comparable(run, &plain) && is_string(plain) ? ct_map_find(run, map, plain) : NULL;
+    if (entry || map->index)
+        return entry ? entry : find_indexed(run, map, key);
     ct_hash(run, key, 0); /* only to refuse what cannot be a key */
     for (uint32_t i = 0; i < map->count && !run->failed; i++)
         if (holds_key(run, &map->entries[i], key))

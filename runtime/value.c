@@ -108,8 +108,7 @@ bool ct_identical(ct_value left, ct_value right) {
     return left.as.integer == right.as.integer;
 }
 
-/* Replaces a host's record with the plain value that it compares as, if it has one. */
-static bool make_comparable(ct_run *run, ct_value *value) {
+bool ct_make_comparable(ct_run *run, ct_value *value) {
     if (!has_protocol(*value, CT_RECORD) || !value->as.object->type->comparable)
         return false;
     ct_value plain = value->as.object->type->comparable(run, value->as.object->self);
@@ -183,7 +182,7 @@ bool ct_equal(ct_run *run, ct_value left, ct_value right) {
                ct_type_of(left) == ct_type_of(right);
     if (ct_identical(left, right))
         return true;
-    if (make_comparable(run, &left) || make_comparable(run, &right))
+    if (ct_make_comparable(run, &left) || ct_make_comparable(run, &right))
         return ct_equal(run, left, right);
     if (are_like_sequences(left, right)) {
         if (ct_length(run, left) != ct_length(run, right))
@@ -232,7 +231,7 @@ static Order order(ct_run *run, Comparison comparison, ct_value left, ct_value r
             sizes == ORDER_GREATER ? is_subset(run, right, left) : is_subset(run, left, right);
         return nested ? sizes : ORDER_NONE;
     }
-    if (make_comparable(run, &left) || make_comparable(run, &right))
+    if (ct_make_comparable(run, &left) || ct_make_comparable(run, &right))
         return order(run, comparison, left, right);
     if (is_undefined(left) || is_undefined(right))
         ct_fail_undefined(run, is_undefined(left) ? left : right);
@@ -325,7 +324,7 @@ uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed) {
         ct_fail(run, "a %s cannot be a key, since it can change", ct_type_name(value));
     if (is_undefined(value))
         return tolerate(run, value);
-    if (make_comparable(run, &value))
+    if (ct_make_comparable(run, &value))
         return ct_hash(run, value, seed);
     return hash_word(is_type(value, CT_OBJECT) ? (uintptr_t)value.as.object->self
                                                : (uint64_t)value.as.integer,

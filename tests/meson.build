@@ -4,7 +4,9 @@ sanitized = get_option('b_sanitize') != 'none' or get_option('b_coverage')
 
 # Each of these is a program that takes the path of `cantrip`, and exits with 0 if all is well.
 foreach script : [
+  'authoring',
   'call',
+  'chat',
   'command_line',
   'differential',
   'documents',
@@ -12,6 +14,7 @@ foreach script : [
   'files',
   'install',
   'limits',
+  'manual',
   'manual_numbers',
   'programs',
   'hostile_data',

@@ -1,5 +1,7 @@
 """Runs that have a state: prompts, replies and commands."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import AsyncIterable, Iterable, Mapping

@@ -1,5 +1,7 @@
 """Environments and their templates."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from typing import Any
@@ -26,7 +28,7 @@ def position(what: str, choice: str, choices: Iterable[str]) -> int:
 class Registry(MutableMapping[str, Any]):
     """What you have added of one kind. A change reaches templates that exist already."""
 
-    def __init__(self, environment: "Environment") -> None:
+    def __init__(self, environment: Environment) -> None:
         self._environment = environment
         self._items: dict[str, Any] = {}
 
@@ -53,7 +55,7 @@ class Registry(MutableMapping[str, Any]):
 class Engine:
     """An environment as it was at one moment. It keeps alive all that the library borrows."""
 
-    def __init__(self, environment: "Environment", bundle: bytes | None = None) -> None:
+    def __init__(self, environment: Environment, bundle: bytes | None = None) -> None:
         self.rows = tuple(
             (role, name, value)
             for role, registry in enumerate(environment._registries())
@@ -153,13 +155,13 @@ class Environment:
         for name, value in state.items():
             setattr(self, name, value)
 
-    def from_string(self, source: str, name: str = "<template>") -> "Template":
+    def from_string(self, source: str, name: str = "<template>") -> Template:
         """Compiles a template. `name` is for errors."""
         if not isinstance(source, str):
             raise TypeError(f"a template's source must be str, not {type(source).__name__}")
         return Template._make(self, name, source)
 
-    def get_template(self, name: str) -> "Template":
+    def get_template(self, name: str) -> Template:
         """Finds a template through the loader, and compiles it unless it is unchanged."""
         return Template._make(self, name, None)
 
@@ -204,7 +206,7 @@ class Template:
         vars(self).update(vars(Environment(**settings).from_string(source)))
 
     @classmethod
-    def _make(cls, environment: Environment, name: str, source: str | None) -> "Template":
+    def _make(cls, environment: Environment, name: str, source: str | None) -> Template:
         template = object.__new__(cls)
         template.environment, template.name, template._source = environment, name, source
         template._load(environment._engine())

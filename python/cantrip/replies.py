@@ -1,5 +1,7 @@
 """A model's reply, as it arrives."""
 
+from __future__ import annotations
+
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
 from dataclasses import dataclass
 from threading import Lock

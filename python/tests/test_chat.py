@@ -1,0 +1,59 @@
+"""Chat templates."""
+
+import json
+import pickle
+import unittest
+from typing import Literal
+
+from cantrip import ChatTemplate, TemplateNotFound
+
+CHAT = ChatTemplate(
+    {
+        "bos_token": {"content": "<s>"},
+        "chat_template": [
+            {"name": "default", "template": "{{ bos_token }}{% for m in messages %}[{{ m.content }}]{% endfor %}"},
+            {"name": "tool_use", "template": "{{ tools | tojson }}"},
+        ],
+    }
+)
+HELLO = [{"role": "user", "content": "hi"}]
+
+
+def weather(city: str, unit: Literal["c", "f"] = "c", days: list[int] | None = None) -> float:
+    """Gives the temperature.
+
+    Args:
+        city: Where, in
+            English. (choices: ["Oslo"])
+        unit: The scale.
+        days: From today.
+    """
+    return 0
+
+
+class Chat(unittest.TestCase):
+    def test_the_arguments_of_transformers(self) -> None:
+        apply = pickle.loads(pickle.dumps(CHAT)).apply_chat_template
+        self.assertEqual(apply(HELLO, tokenize=False), "<s>[hi]")
+        self.assertEqual(apply([HELLO, HELLO * 2]), ["<s>[hi]", "<s>[hi][hi]"])
+        self.assertEqual(apply(HELLO, continue_final_message=True), "<s>[hi")
+        self.assertEqual(apply(HELLO, chat_template="{{ bos_token ~ x }}", x=1), "<s>1")
+        self.assertEqual(apply({"model": "m", "messages": HELLO, "tools": [1]}), "[1]")
+        self.assertRaisesRegex(TemplateNotFound, "tool_use", apply, HELLO, chat_template="rag")
+        self.assertRaises(ValueError, apply, HELLO, tokenize=True)
+
+    def test_a_function_as_a_tool(self) -> None:
+        tool = json.loads(CHAT.apply_chat_template(HELLO, tools=[weather]))[0]["function"]
+        self.assertEqual((tool["name"], tool["description"]), ("weather", "Gives the temperature."))
+        days = {"type": "array", "items": {"type": "integer"}, "nullable": True}
+        properties = {
+            "city": {"type": "string", "enum": ["Oslo"], "description": "Where, in English."},
+            "unit": {"type": "string", "enum": ["c", "f"], "description": "The scale."},
+            "days": days | {"description": "From today."},
+        }
+        self.assertEqual(tool["parameters"], {"type": "object", "properties": properties, "required": ["city"]})
+
+    def test_spans(self) -> None:
+        text, spans = CHAT.render_spans(HELLO)
+        own = [text[span["start"] : span["end"]] for span in spans if span["origin"] == "template"]
+        self.assertEqual(own[-2:], ["[", "]"])
