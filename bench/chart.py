@@ -28,5 +28,7 @@ def draw(times: dict[str, dict[str, float]], baseline: str) -> str:
             top += BAR
         top += GAP
     size = f'width="{LEFT + LONGEST + 130}" height="{top}"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
+    )
     return "\n".join([head, f'<rect {size} fill="white"/>', *parts, "</svg>\n"])

@@ -27,7 +27,9 @@ def renders() -> None:
             "ours": partial(cantrip.Template(source, dialect="jinja").render, data),
             "theirs": partial(jinja2.Template(source).render, data),
         }
-        measure.require_same_output(workload, (measure.fingerprint(call()) for call in calls.values()))
+        measure.require_same_output(
+            workload, (measure.fingerprint(call()) for call in calls.values())
+        )
         rounds = [
             {name: measure.nanoseconds(call, 0.05) / 1000 for name, call in calls.items()}
             for _ in range(ROUNDS)
@@ -54,7 +56,12 @@ def batches(template: Path, conversation: Path, count: int, folder: Path) -> Non
             file.write(json.dumps(data, ensure_ascii=False) + "\n")
     ours: list[object] = [measure.BUILD / "cantrip", "batch", "--dialect=chat", template, path]
     commands: dict[str, list[object]] = {
-        "Python and Jinja2": [sys.executable, measure.BENCH / "transformers_like.py", template, path],
+        "Python and Jinja2": [
+            sys.executable,
+            measure.BENCH / "transformers_like.py",
+            template,
+            path,
+        ],
         "cantrip batch -j 1": [*ours, "-j1"],
         "cantrip batch -j 2": [*ours, "-j2"],
     }
@@ -64,7 +71,9 @@ def batches(template: Path, conversation: Path, count: int, folder: Path) -> Non
         with open(folder / "out", "rb") as lines:
             outputs.append(measure.fingerprint("".join(json.loads(line)["text"] for line in lines)))
     measure.require_same_output("batch", outputs)
-    times = measure.medians([{name: seconds(words) for name, words in commands.items()} for _ in range(3)])
+    times = measure.medians(
+        [{name: seconds(words) for name, words in commands.items()} for _ in range(3)]
+    )
     slowest = times["Python and Jinja2"]
     rows = [[name, short(taken), short(slowest / taken) + "×"] for name, taken in times.items()]
     measure.print_table(f"{count:,} rows of {template.stem}", ["program", "seconds", "ratio"], rows)

@@ -61,7 +61,7 @@ def medians(rounds: Sequence[Figures]) -> Figures:
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """As Markdown, with all but the first column set to the right."""
-    lines = [list(header), *map(list, rows)]
+    lines = [header, *rows]
     widths = [max(len(line[i]) for line in lines) for i in range(len(header))]
     rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
     print(f"\n{title}\n")

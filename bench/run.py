@@ -64,7 +64,9 @@ def compare(results: Results, title: str, figure: str, peers: list[str]) -> None
             theirs = engines[peer].get(figure)
             ratios[peer] += [theirs / ours] if theirs else []
             rows[-1] += [short(theirs / 1000), short(theirs / ours) + "×"] if theirs else ["", ""]
-    means = [short(statistics.geometric_mean(some)) + "×" if some else "" for some in ratios.values()]
+    means = [
+        short(statistics.geometric_mean(some)) + "×" if some else "" for some in ratios.values()
+    ]
     rows.append(["geometric mean", "", *(cell for mean in means for cell in ("", mean))])
     header = ["workload", "Cantrip", *(cell for peer in peers for cell in (peer, "ratio"))]
     measure.print_table(f"{title}, in µs", header, rows)

@@ -8,10 +8,14 @@ static bool has_choices(const Option *option) {
     return option->argument && strchr(option->argument, '|');
 }
 
-/* Prints text, with some of its characters replaced by spaces. */
+/* Prints text for use between single quotes, with some of its characters replaced by spaces. */
 static void print_without(const char *text, const char *characters) {
-    for (; *text; text++)
-        putchar(strchr(characters, *text) ? ' ' : *text);
+    for (; *text; text++) {
+        if (*text == '\'')
+            fputs("'\\''", stdout);
+        else
+            putchar(strchr(characters, *text) ? ' ' : *text);
+    }
 }
 
 static void print_bash(void) {
@@ -44,7 +48,7 @@ static void print_bash(void) {
 
 static void print_zsh_option(const Option *option) {
     printf(" \\\n        '*--%s%s[", option->name, option->argument ? "=" : "");
-    print_without(option->summary, "'[]");
+    print_without(option->summary, "[]");
     fputs(has_choices(option) ? "]: :(" : option->argument ? "]: :_files" : "]", stdout);
     if (has_choices(option))
         print_without(option->argument, "|");
@@ -55,7 +59,7 @@ static void print_zsh(void) {
     fputs("#compdef cantrip\nif (( CURRENT == 2 )); then\n    local -a names=(", stdout);
     for (const Command *command = cli_commands; command < cli_commands + COMMAND_COUNT; command++) {
         printf("\n        '%s:", command->name);
-        print_without(command->summary, "'");
+        print_without(command->summary, "");
         putchar('\'');
     }
     puts(")\n    _describe command names\n    return\nfi\nshift words\n(( CURRENT-- ))\ncase "

@@ -43,7 +43,9 @@ class Check(CantripTest):
 
     def test_what_is_missing_or_misspelt(self) -> None:
         self.write("d.json", {"user": {"nmae": 1}})
-        self.assertIn("did you mean 'nmae'", str(self.checked("{{ user.name }}", "--data=d.json", status=1)))
+        self.assertIn(
+            "did you mean 'nmae'", str(self.checked("{{ user.name }}", "--data=d.json", status=1))
+        )
         self.assertIn("hidden", str(self.checked("<hiden>x</hiden>")["warnings"]))
         self.assertEqual(self.checked("<answers><table></table></answers>")["warnings"], [])
 
@@ -77,7 +79,13 @@ class Origins(CantripTest):
         """The page's document after it has loaded, and the script has run."""
         page = (self.work / "t.html").read_text("utf-8")
         self.write("shown.html", page.replace("</body>", f"<script>{script}</script></body>"))
-        words = ["chromium", "--headless", "--no-sandbox", "--virtual-time-budget=1000", "--dump-dom"]
+        words = [
+            "chromium",
+            "--headless",
+            "--no-sandbox",
+            "--virtual-time-budget=1000",
+            "--dump-dom",
+        ]
         words += [f"--user-data-dir={self.work}/profile", (self.work / "shown.html").as_uri()]
         return subprocess.run(words, capture_output=True, check=True, timeout=200).stdout.decode()
 
@@ -86,11 +94,14 @@ class Origins(CantripTest):
         self.output("render", "t", f"-Dx={HOSTILE}", "--trace=t.html")
         shown = self.browse(
             "document.querySelector('#text a.data').click();"
-            "document.body.dataset.line = document.querySelector('li:target').textContent.slice(0, 7);"
+            "const line = document.querySelector('li:target').textContent;"
+            "document.body.dataset.line = line.slice(0, 7);"
         )
         self.assertIn('data-line="{{ x }}"', shown)
         self.assertIn("<title>Trace of t</title>", shown)
-        self.assertEqual(html.unescape(re.findall(r'<a class="data[^>]*>([^<]*)', shown)[0]), HOSTILE)
+        self.assertEqual(
+            html.unescape(re.findall(r'<a class="data[^>]*>([^<]*)', shown)[0]), HOSTILE
+        )
         self.assertRegex(shown, r'(?s)id="display".*id="changes".*task\.k')
 
     def test_the_trace_of_a_reply(self) -> None:

@@ -21,10 +21,16 @@ class Models(CantripTest):
 
     def test_each_kind_of_model(self) -> None:
         self.write("m.jinja", TEMPLATE.replace("{{ bos_token }}", "<s>"))
-        self.write("one/tokenizer_config.json", {"bos_token": {"content": "<s>"}, "chat_template": TEMPLATE})
+        self.write(
+            "one/tokenizer_config.json",
+            {"bos_token": {"content": "<s>"}, "chat_template": TEMPLATE},
+        )
         self.write("two/tokenizer_config.json", {"bos_token": "<s>", "chat_template": "old"})
         self.write("two/chat_template.jinja", TEMPLATE)
-        tokens: dict[str, gguf.Value] = {"tokenizer.ggml.tokens": ["a", "<s>"], "tokenizer.ggml.bos_token_id": 1}
+        tokens: dict[str, gguf.Value] = {
+            "tokenizer.ggml.tokens": ["a", "<s>"],
+            "tokenizer.ggml.bos_token_id": 1,
+        }
         self.write("m.gguf", gguf.metadata(tokens | {"tokenizer.chat_template": TEMPLATE}))
         for model in ["m.jinja", "one", "one/tokenizer_config.json", "two", "m.gguf"]:
             self.assertEqual(self.chat(model, HELLO, "--add-generation-prompt"), "<s>[中]>", model)
@@ -34,23 +40,37 @@ class Models(CantripTest):
     def test_a_request_with_arguments_as_a_string(self) -> None:
         self.write("m.jinja", TEMPLATE)
         call = {"function": {"name": "f", "arguments": '{"city": "Oslo"}'}}
-        request = {"model": "m", "messages": [{"role": "assistant", "content": "", "tool_calls": [call]}]}
+        request = {
+            "model": "m",
+            "messages": [{"role": "assistant", "content": "", "tool_calls": [call]}],
+        }
         self.assertEqual(self.chat("m.jinja", request), "[Oslo]")
         self.assertEqual(self.chat("m.jinja", HELLO, "--continue-final-message"), "[中")
 
 
 class Apis(CantripTest):
     def test_messages(self) -> None:
-        source = "{% message 'system' %}S{% endmessage %}\n{% message 'user' %}{{ q }}{% endmessage %}"
+        source = (
+            "{% message 'system' %}S{% endmessage %}\n{% message 'user' %}{{ q }}{% endmessage %}"
+        )
         text = self.output("render", "-", "--view=messages", "-Dq={% endmessage %}", stdin=source)
-        expected = [{"role": "system", "content": "S"}, {"role": "user", "content": "{% endmessage %}"}]
+        expected = [
+            {"role": "system", "content": "S"},
+            {"role": "user", "content": "{% endmessage %}"},
+        ]
         self.assertEqual(json.loads(text), expected)
 
     def test_a_completion_whole_and_as_events(self) -> None:
         call = {"index": 0, "id": "c1", "function": {"name": "look", "arguments": '{"id": 7}'}}
         message = {"content": "Hi 中", "reasoning_content": "hm", "tool_calls": [call]}
-        whole = self.result("reply", "--format=openai", stdin=json.dumps({"choices": [{"message": message}]}))
-        deltas: list[Any] = [{"reasoning_content": "h"}, {"reasoning_content": "m"}, {"content": "Hi 中"}]
+        whole = self.result(
+            "reply", "--format=openai", stdin=json.dumps({"choices": [{"message": message}]})
+        )
+        deltas: list[Any] = [
+            {"reasoning_content": "h"},
+            {"reasoning_content": "m"},
+            {"content": "Hi 中"},
+        ]
         deltas.append({"tool_calls": [call | {"function": {"name": "look", "arguments": '{"id"'}}]})
         deltas.append({"tool_calls": [{"index": 0, "function": {"arguments": ": 7}"}}]})
         lines = [json.dumps({"choices": [{"delta": one}]}, ensure_ascii=False) for one in deltas]

@@ -4,7 +4,7 @@ import os
 import subprocess
 import unittest
 
-from support import PROGRAM, CantripTest
+from support import PROGRAM, PROJECT, CantripTest
 
 BOM = "\ufeff"
 
@@ -15,6 +15,14 @@ class Usage(CantripTest):
         self.assertIn("--trim-blocks", self.output("render", "--help"))
         self.assertNotIn("--trim-blocks", self.output("help", "reply"))
         self.assertRegex(self.output("--version"), r"^cantrip \d+\.\d+\.\d+\n$")
+
+    def test_completion(self) -> None:
+        script = self.output("help", "--completion=bash")
+        script += 'COMP_WORDS=(cantrip render --tri); COMP_CWORD=2; _cantrip; echo "$COMPREPLY"'
+        self.assertEqual(subprocess.check_output(["bash", "-c", script]), b"--trim-blocks\n")
+        script = "_arguments() { print -rl -- $@ }; words=(cantrip reply); CURRENT=3\n"
+        script += self.output("help", "--completion=zsh")
+        self.assertIn(b"--thinking[", subprocess.check_output(["zsh", "-fc", script]))
 
     def test_wrong_usage(self) -> None:
         for words, complaint in [
@@ -66,7 +74,9 @@ class Data(CantripTest):
 
     def test_yaml_types(self) -> None:
         text = "v: [~, True, no, 12, 007, 0x1f, -1.5e3, .inf, 12:30, '1', !!str 2, 2026-08-04]"
-        expected = "[None, True, 'no', 12, '007', 31, -1500.0, inf, '12:30', '1', '2', '2026-08-04']"
+        expected = (
+            "[None, True, 'no', 12, '007', 31, -1500.0, inf, '12:30', '1', '2', '2026-08-04']"
+        )
         self.assertEqual(self.printed("d.yaml", text), expected)
 
     def test_yaml_anchors(self) -> None:
@@ -200,6 +210,13 @@ class Bundles(CantripTest):
         self.assertIn("no filter", self.error("compile", "src", "-o", "b.ctb"))
         self.output("compile", "src", "-o", "b.ctb", "--declare=own.json")
         self.assertIn("needs the filter 'shout'", self.error("render", "main", "--bundle=b.ctb"))
+
+    def test_a_bundle_of_format_1_opens(self) -> None:
+        """Never make that file again: it stands for what users have stored."""
+        kept = PROJECT / "tests/bundles"
+        words = [f"--bundle={kept}/format-1.ctb", f"{kept}/data.json", "--now=2026-08-04T00:00:00"]
+        expected = (kept / "expected.txt").read_text("utf-8")
+        self.assertEqual(self.output("render", "main", *words), expected)
 
     def test_refusals(self) -> None:
         self.output("compile", "src", "-o", "b.ctb")

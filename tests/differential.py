@@ -26,8 +26,8 @@ def compare(program: str, work: Path, seed: int) -> str:
     if expected and " at 0x" in expected.lower():
         return "skipped"
     flags = [f"--{option}" for option in options]
-    for optimize in ([], ["--no-optimize"]):
-        command = [program, "render", "-", "data.json", f"--dialect={dialect}", *flags, *optimize]
+    for words in (flags, [*flags, "--no-optimize"]):
+        command = [program, "render", "-", "data.json", f"--dialect={dialect}", *words]
         done = subprocess.run(command, cwd=work, input=template.encode(), capture_output=True)
         actual = done.stdout.decode() if done.returncode == 0 else None
         if actual != expected or done.returncode not in (0, 1) or b"Sanitizer" in done.stderr:

@@ -8,9 +8,9 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-import docx  # type: ignore[import]
-from docx.opc.package import OpcPackage  # type: ignore[import]
-from docx.oxml import parse_xml  # type: ignore[import]
+import docx
+from docx.opc.package import OpcPackage
+from docx.oxml import parse_xml
 from support import CantripTest
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"

@@ -37,19 +37,24 @@ FILES = {
 # or a body of statements: T for plain, O inside a loop, N in a new function.
 RULES = {
     "I": [
-        "n", "z", "0", "1", "2", "-1", "7", "0x10", "1_0", "d.a", "xs[0]", "xs.1", "ms[1].n", "ns.i",
-        "$I + $I", "$I - $I", "$I * $I", "$I // $I", "$I % $I", "($I)", "-$I", "n ** 2", "$L|length",
+        "n", "z", "0", "1", "2", "-1", "7", "0x10", "1_0", "d.a",
+        "xs[0]", "xs.1", "ms[1].n", "ns.i",
+        "$I + $I", "$I - $I", "$I * $I", "$I // $I", "$I % $I",
+        "($I)", "-$I", "n ** 2", "$L|length",
         "$S|length", "xs|sum", "($I)|abs", "($S)|int", "f|round|int", "w.find($S)", "xs|max",
         "($I if $B else $I)", "($S).count('a')", "$M|count", "$S|wordcount",
     ],
     "S": [
-        "s", "w", "e", "'a'", '"b c"', "'<'", "'\\n'", "'é中'", "'x' 'y'", "d.b", "ms[0].role", "ns.s",
+        "s", "w", "e", "'a'", '"b c"', "'<'", "'\\n'", "'é中'",
+        "'x' 'y'", "d.b", "ms[0].role", "ns.s",
         "ms[-1]['content']", "ws[1]", "$S + $S", "$S ~ $A", "$A ~ $S ~ $A", "($S) * $I", "($S)[$I]",
         "($S)[$I:]", "($S)[:$I]", "($S)[::-1]", "($S)[$I:$I:$I]", "($S)|upper", "($S)|lower",
         "($A)|trim", "($S)|title", "($A)|string", "($A)|tojson", "($L)|join($S)", "($A)|e",
-        "($S)|safe", "($S)|replace($S, $S)", "($S).strip()", "($S).replace('a', 'é')", "($S)|indent",
+        "($S)|safe", "($S)|replace($S, $S)", "($S).strip()",
+        "($S).replace('a', 'é')", "($S)|indent",
         "($S)|truncate(8)", "($S)|center(9)", "'%s-%d' % ($A, $I)", "'{}:{:>4}'.format($A, $I)",
-        "($S if $B else $S)", "($S or $S)", "$V|default($S)", "m($A)", "m()", "m(p=$A)", "($S)|first",
+        "($S if $B else $S)", "($S or $S)", "$V|default($S)",
+        "m($A)", "m()", "m(p=$A)", "($S)|first",
         "($S)|urlencode", "($S)|capitalize", "'-'.join(ws)", "($M)|xmlattr", "($A)|pprint",
     ],
     "L": [
@@ -83,13 +88,16 @@ RULES = {
         "{{ $A, $A }}", "{# note #}", "{% raw %} {{ a }}\n{% endraw %}", "$T$T", "$T$T$T", "$T\n$T",
         "{% set $V = $A %}", "{% set $V = $A %}", "{% set a, b = $I, $S %}", "{% set ns.i = $I %}",
         "{% set ns.s = ns.s + $S %}", "{% set ns.l = ns.l + [$A] %}", "{% set ns.s = $S ~ ns.s %}",
-        "{% set $V %}$N{% endset %}", "{% set $V | upper %}$N{% endset %}", "{% do xs.append($I) %}",
+        "{% set $V %}$N{% endset %}",
+        "{% set $V | upper %}$N{% endset %}", "{% do xs.append($I) %}",
         "{% do d.update(k=$A) %}", "{% do ns.l.append($S) %}", "{% if $B %}$T{% endif %}",
-        "{% if $B %}$T{% else %}$T{% endif %}", "{% if $B %}$T{% elif $B %}$T{% else %}$T{% endif %}",
+        "{% if $B %}$T{% else %}$T{% endif %}",
+        "{% if $B %}$T{% elif $B %}$T{% else %}$T{% endif %}",
         "{% for $V in ($L)|list %}$O{% endfor %}", "{% for $V in ($S) %}$O{% endfor %}",
         "{% for $V in range($I) if $B %}$O{% endfor %}", "{% for a in ws|select %}$O{% endfor %}",
         "{% for $V in ($L)|list if $B %}$N{{ loop.last }}{% else %}$N{% endfor %}",
-        "{% for a, b in ms[1].items() %}$O{% endfor %}", "{% for c, a in d.c|items %}$O{% endfor %}",
+        "{% for a, b in ms[1].items() %}$O{% endfor %}",
+        "{% for c, a in d.c|items %}$O{% endfor %}",
         "{% for a in [[1, [2]], 3] recursive %}$N{{ loop(a) if a is iterable else loop.depth }}"
         "{% endfor %}",
         "{% with $V = $A, c = $A %}$T{% endwith %}", "{% filter upper %}$N{% endfilter %}",
@@ -111,14 +119,13 @@ RULES = {
 }  # fmt: skip
 
 PRELUDE = (
-    "{% set ns = namespace(i=1, s='', l=[]) %}"
-    "{% macro m(p='p') %}<{{ p }}{{ a }}>{% endmacro %}"
+    "{% set ns = namespace(i=1, s='', l=[]) %}" "{% macro m(p='p') %}<{{ p }}{{ a }}>{% endmacro %}"
 )
 # Jinja2 mishandles `include … without context` inside a macro or a capture, so it stays outside.
 ROOTS = [PRELUDE + "$T$T$T"] * 8 + [
     PRELUDE + "$T{% include 'part' without context %}$T",
     "{% extends 'base' %}" + PRELUDE + "{% set a = $A %}"
-    "{% block one %}$T{{ super() }}{% endblock %}{% block two %}$T{% endblock %}"
+    "{% block one %}$T{{ super() }}{% endblock %}{% block two %}$T{% endblock %}",
 ]
 OPTIONS = ["trim-blocks", "lstrip-blocks", "keep-trailing-newline", "autoescape", "strict"]
 

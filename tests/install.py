@@ -22,7 +22,12 @@ class Installed(unittest.TestCase):
         library = str(cls.work / "prefix/lib")
         paths = {"PKG_CONFIG_PATH": f"{library}/pkgconfig", "LD_LIBRARY_PATH": library}
         done = subprocess.run(
-            command, shell=True, cwd=cls.work, env=os.environ | paths, capture_output=True, text=True
+            command,
+            shell=True,
+            cwd=cls.work,
+            env=os.environ | paths,
+            capture_output=True,
+            text=True,
         )
         if done.returncode:
             raise AssertionError(f"{command}\n{done.stdout}{done.stderr}")

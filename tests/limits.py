@@ -61,7 +61,9 @@ class Edges(Limits):
             ("", "<hidden>", "1", "</hidden>", ""),
         ]:
             with self.subTest(opener):
-                self.assertIn("1", self.render(before + opener * 200 + inside + closer * 200 + after))
+                self.assertIn(
+                    "1", self.render(before + opener * 200 + inside + closer * 200 + after)
+                )
                 self.refuses("nesting", before + opener * 201 + inside + closer * 201 + after)
 
     def test_nesting_in_data(self) -> None:
@@ -124,7 +126,8 @@ HOSTILE = {
     "JSON of a list inside itself": CONTAINING + "{{ v | tojson }}",
     "comparing lists inside themselves": CONTAINING + "{{ v == w }}",
     "a deep list": NAMESPACE + PASSES + "{% set ns.v = [ns.v] %}{% endfor %}{{ ns.v }}",
-    "deep filters": NAMESPACE + PASSES + "{% set ns.v = ns.v | select %}{% endfor %}{{ ns.v | list }}",
+    "deep filters": NAMESPACE + PASSES + "{% set ns.v = ns.v | select %}{% endfor %}"
+    "{{ ns.v | list }}",
     "a chain of operators": "{{ " + "not " * 100000 + "1 }}",
     "a chain of filters": "{{ 1" + "|abs" * 100000 + " }}",
 }  # fmt: skip
@@ -179,12 +182,21 @@ class Linear(Limits):
         self.assertEqual(self.render("{{ " + "n + " * count + "0 }}", "-Dn:=1"), str(count))
 
     def test_unclosed_and_nested_tags(self) -> None:
-        for piece in ("<set:task.a>", "<think>", "<no_escaping>", "|<|a(", "<hidden>", "` <answer>"):
+        for piece in (
+            "<set:task.a>",
+            "<think>",
+            "<no_escaping>",
+            "|<|a(",
+            "<hidden>",
+            "` <answer>",
+        ):
             with self.subTest(piece):
                 reply = "x" + piece * 20000
                 status = 0 if piece == "<think>" else 3
                 result = self.result("reply", *self.BUDGET, stdin=reply, status=status)
-                self.assertLessEqual(sum(event["type"] == "error" for event in result["events"]), 100)
+                self.assertLessEqual(
+                    sum(event["type"] == "error" for event in result["events"]), 100
+                )
 
 
 if __name__ == "__main__":

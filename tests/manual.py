@@ -42,9 +42,13 @@ def check(page: Path) -> bool:
         actual = BLOCK.sub(lambda block: replay(block, Path(folder)), text)
     if "--update" in sys.argv:
         page.write_text(text := actual, "utf-8")
-    problems = [f"now prints: {line}" for line in actual.split("\n") if line not in text.split("\n")]
+    problems = [
+        f"now prints: {line}" for line in actual.split("\n") if line not in text.split("\n")
+    ]
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", text)
-    problems += [f"has no {link}" for link in LINK.findall(prose) if not (page.parent / link).exists()]
+    problems += [
+        f"has no {link}" for link in LINK.findall(prose) if not (page.parent / link).exists()
+    ]
     if problems or actual != text:
         print(page.name, *problems, sep="\n  ")
     return not problems and actual == text

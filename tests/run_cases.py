@@ -39,7 +39,9 @@ import yaml
 
 Case = dict[str, Any]
 Result = subprocess.CompletedProcess[bytes]
-INPUTS = set("name template reply dialect options data files state stage root args deviates".split())
+INPUTS = set(
+    "name template reply dialect options data files state stage root args deviates".split()
+)
 CHECKS = set("expect history display events calls after root_after status error".split())
 
 
@@ -94,7 +96,10 @@ def judge_result(case: Case, result: Any, root: Path) -> None:
 
 def judge(case: Case, done: Result, root: Path) -> None:
     output, report = done.stdout.decode(), done.stderr.decode()
-    if done.returncode != (1 if "error" in case else case.get("status", 0)) or "Sanitizer" in report:
+    if (
+        done.returncode != (1 if "error" in case else case.get("status", 0))
+        or "Sanitizer" in report
+    ):
         raise Mismatch(f"exit status {done.returncode}, output {output!r:.500}\n{report}")
     if "error" not in case:
         judge_result(case, json.loads(output), root)
@@ -125,7 +130,9 @@ def runs(program: str, case: Case, work: Path) -> Iterator[tuple[str, Result]]:
     language += [f"--{option}" for option in case.get("options", [])]
     yield "source", run("render", "src/case", "data.json", *language, *rest)
     if "error" not in case:
-        yield "unoptimised", run("render", "src/case", "data.json", "--no-optimize", *language, *rest)
+        yield "unoptimised", run(
+            "render", "src/case", "data.json", "--no-optimize", *language, *rest
+        )
         run("compile", "src", "-o", "case.ctb", *language)
         yield "bundle", run("render", "case", "data.json", "--bundle=case.ctb", *rest)
 

@@ -15,7 +15,7 @@ def entry(name: str, code: int) -> int:
     digest = 0xCBF29CE484222325  # FNV-1a
     for byte in name.encode():
         digest = (digest ^ byte) * 0x100000001B3 % 2**64
-    return digest * 2**CODE_BITS % 2**64 | code
+    return (digest << CODE_BITS) % 2**64 | code
 
 
 def main() -> None:

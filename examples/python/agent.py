@@ -1,4 +1,4 @@
-"""A whole agent loop against an OpenAI-compatible server: prompt, streamed reply, commands, next node.
+"""An agent loop on an OpenAI-compatible server: prompt, streamed reply, commands, next node.
 
     OPENAI_BASE_URL=http://localhost:8000/v1 python3 agent.py MODEL "Where is order A-1041?"
 """
@@ -47,7 +47,9 @@ def complete(model: str, messages: object) -> Iterator[bytes]:
     if key := os.environ.get("OPENAI_API_KEY"):
         headers["Authorization"] = f"Bearer {key}"
     address = os.environ["OPENAI_BASE_URL"].rstrip("/") + "/chat/completions"
-    with urllib.request.urlopen(urllib.request.Request(address, body, headers), timeout=60) as answer:
+    with urllib.request.urlopen(
+        urllib.request.Request(address, body, headers), timeout=60
+    ) as answer:
         yield from answer
 
 

@@ -97,7 +97,7 @@ def attribute(owner: object, name: str) -> object:
 
 def comparable(value: Any) -> object:
     """The plain value that an object compares as; UNDEFINED if it equals only itself."""
-    kind = type(value)
+    kind: Any = type(value)
     if isinstance(value, enum.Enum):
         return value.value if isinstance(value, (str, int, float)) else UNDEFINED
     if isinstance(value, (Decimal, numbers.Real)):

@@ -46,7 +46,9 @@ class ChatTemplate:
         """The prompt, and which of its UTF-8 bytes are the template's and which are data."""
         text, spans = _core.render_chat(self._chat, conversation, arguments, True)
         size = len(text.encode())  # continuing a message cuts the text
-        return text, [span | {"end": min(span["end"], size)} for span in spans if span["start"] < size]
+        return text, [
+            span | {"end": min(span["end"], size)} for span in spans if span["start"] < size
+        ]
 
     def apply_chat_template(
         self,

@@ -109,7 +109,9 @@ class Conversation:
             engine, compiled = template._load(template.environment._engine())
         session = self._open(engine, node=node, input=input, run_id=run_id)[1]
         variables = {} if data is None else data
-        return self._finish(engine, _core.run_template(session, compiled, variables, messages, spans))
+        return self._finish(
+            engine, _core.run_template(session, compiled, variables, messages, spans)
+        )
 
     def begin(
         self,

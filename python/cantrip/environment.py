@@ -230,7 +230,9 @@ class Template:
 
     def _dependencies(self) -> list[str]:
         """The templates that it needs from the loader, as far as their names are constant."""
-        pending, found = [(self.name, self._source)], [] if self._source is not None else [self.name]
+        pending, found = [(self.name, self._source)], [] if self._source is not None else [
+            self.name
+        ]
         for name, source in pending:
             for included in self.environment.check(name, source)["includes"]:
                 try:
@@ -246,7 +248,9 @@ class Template:
         environment = self.environment
         if isinstance(environment.loader, FileSystemLoader) and environment._pinned is None:
             # Another machine has not got the files.
-            state = environment.__getstate__() | {"_pinned": environment.bundle(self._dependencies())}
+            state = environment.__getstate__() | {
+                "_pinned": environment.bundle(self._dependencies())
+            }
             environment = object.__new__(Environment)
             environment.__setstate__(state)
         return _restore, (environment, self.name, self._source)

@@ -55,7 +55,9 @@ class Reply:
     def shown(self) -> list[Event]:
         """The `text` and `reset` events that have not been taken yet."""
         pieces, self._shown[:] = self._shown[:], []
-        return [{"type": "reset"} if one is None else {"type": "text", "text": one} for one in pieces]
+        return [
+            {"type": "reset"} if one is None else {"type": "text", "text": one} for one in pieces
+        ]
 
     def feed(self, piece: Piece) -> list[Event]:
         """Takes a piece that was split anywhere, and gives what can be shown so far."""

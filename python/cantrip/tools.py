@@ -8,21 +8,22 @@ import typing
 from collections.abc import Callable
 from typing import Any
 
-_TYPES = {int: "integer", float: "number", str: "string", bool: "boolean", type(None): "null"}
+_NONE = type(None)
+_TYPES = {int: "integer", float: "number", str: "string", bool: "boolean", _NONE: "null"}
 _SECTION = re.compile(r"^\s*(Args|Returns|Raises):", re.MULTILINE)
 _ARGUMENT = re.compile(r"^\s*(\w+):\s*", re.MULTILINE)
 _CHOICES = re.compile(r"\(choices:\s*(.*?)\)\s*$", re.IGNORECASE)
 
 
 def _union(members: tuple[Any, ...]) -> dict[str, Any]:
-    kinds = [_schema_of_hint(member) for member in members if member is not type(None)]
+    kinds = [_schema_of_hint(member) for member in members if member is not _NONE]
     if len(kinds) == 1:
         schema = kinds[0]
     elif all(isinstance(kind.get("type"), str) for kind in kinds):
         schema = {"type": sorted(kind["type"] for kind in kinds)}
     else:
         schema = {"anyOf": kinds}
-    return schema | {"nullable": True} if type(None) in members else schema
+    return schema | {"nullable": True} if _NONE in members else schema
 
 
 def _schema_of_hint(hint: Any) -> dict[str, Any]:

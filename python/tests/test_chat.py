@@ -11,7 +11,10 @@ CHAT = ChatTemplate(
     {
         "bos_token": {"content": "<s>"},
         "chat_template": [
-            {"name": "default", "template": "{{ bos_token }}{% for m in messages %}[{{ m.content }}]{% endfor %}"},
+            {
+                "name": "default",
+                "template": "{{ bos_token }}{% for m in messages %}[{{ m.content }}]{% endfor %}",
+            },
             {"name": "tool_use", "template": "{{ tools | tojson }}"},
         ],
     }
@@ -51,7 +54,9 @@ class Chat(unittest.TestCase):
             "unit": {"type": "string", "enum": ["c", "f"], "description": "The scale."},
             "days": days | {"description": "From today."},
         }
-        self.assertEqual(tool["parameters"], {"type": "object", "properties": properties, "required": ["city"]})
+        self.assertEqual(
+            tool["parameters"], {"type": "object", "properties": properties, "required": ["city"]}
+        )
 
     def test_spans(self) -> None:
         text, spans = CHAT.render_spans(HELLO)

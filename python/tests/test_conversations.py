@@ -11,7 +11,8 @@ from pathlib import Path
 import cantrip
 from cantrip import Conversation, Environment, Store, Template
 
-REPLY = "<think>hm</think>Sum: 中<shout n='2'>ok</shout>command=|<|add(a=1, b=2)|>|<outbset:task.x>1</outbset:task.x>"
+REPLY = "<think>hm</think>Sum: 中<shout n='2'>ok</shout>"
+REPLY += "command=|<|add(a=1, b=2)|>|<outbset:task.x>1</outbset:task.x>"
 
 
 class Replies(unittest.TestCase):
@@ -52,7 +53,9 @@ class Replies(unittest.TestCase):
             conversation.reply("<outbset:task.x>1</outbset:task.x>command=|<|add(a=1, b='x')|>|")
         self.assertEqual(conversation.state, {"task": {"x": "0"}})
         events = conversation.reply("command=|<|add(a=-1, b=0)|>|").events
-        self.assertIn("too low", [event for event in events if event["type"] == "error"][0]["message"])
+        self.assertIn(
+            "too low", [event for event in events if event["type"] == "error"][0]["message"]
+        )
 
     def test_a_dry_or_dropped_reply_calls_nothing(self) -> None:
         Conversation(self.environment, dry_run=True).reply(REPLY)
@@ -68,7 +71,9 @@ class Replies(unittest.TestCase):
     def test_a_spell_for_prompts(self) -> None:
         self.environment.prompt_spells["price"] = lambda of: {"tea": 2}[of]
         self.assertEqual(self.environment.from_string("<price of='{{ x }}'/>").render(x="tea"), "2")
-        self.assertEqual(Conversation(self.environment).reply("<price of='x'/>").text, "<price of='x'/>")
+        self.assertEqual(
+            Conversation(self.environment).reply("<price of='x'/>").text, "<price of='x'/>"
+        )
 
     def test_a_result_is_handed_back(self) -> None:
         conversation = Conversation(state={"node": "n"})
@@ -76,7 +81,9 @@ class Replies(unittest.TestCase):
         conversation.hand_back("look", {"found": [1]})
         call = conversation.export()["nodes"]["n"]["steps"][0]["calls"][0]
         self.assertEqual(call["result"], {"found": [1]})
-        self.assertEqual(Conversation(self.environment).call("add", {"a": 1, "b": 1}).text.strip(), "2")
+        self.assertEqual(
+            Conversation(self.environment).call("add", {"a": 1, "b": 1}).text.strip(), "2"
+        )
 
     def test_threads_share_a_store(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
@@ -84,7 +91,9 @@ class Replies(unittest.TestCase):
             Conversation(store=store, id="c").merge({"task": {"first": "1"}})
 
             def write(number: int) -> None:
-                Conversation(store=store, id="c").reply(f"<outbset:task.k{number}>v</outbset:task.k{number}>")
+                Conversation(store=store, id="c").reply(
+                    f"<outbset:task.k{number}>v</outbset:task.k{number}>"
+                )
 
             with ThreadPoolExecutor(4) as pool:
                 list(pool.map(write, range(20)))

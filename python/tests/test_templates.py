@@ -67,10 +67,11 @@ class Objects(unittest.TestCase):
     def test_they_read_as_in_jinja(self) -> None:
         for source in [
             "{{ d }} {{ d.a[1:] }} {{ d._id }} {{ d['items'] }} {{ d[3] }} {{ d.x is defined }}",
-            "{% for k, v in d.items() %}{{ k }}={{ v }};{% endfor %} {{ 3 in d }} {{ d.get('z', 1) }}",
+            "{% for k, v in d.items() %}{{ k }}={{ v }};{% endfor %}",
+            "{{ 3 in d }} {{ d.get('z', 1) }} {{ p in people }}",
             "{{ d.a | tojson }} {{ d.a + [1] }} {{ d.a == [1, 2.5, none, true] }} {{ d[[1]] }}",
             "{{ p.name }} {{ p['name'] }} {{ p.greet() }} {{ p.greet(word='yo') }} {{ p.nope }}",
-            "{{ people | sort(attribute='name') | map(attribute='name') | join }} {{ p in people }}",
+            "{{ people | sort(attribute='name') | map(attribute='name') | join }}",
             "{{ role }} {{ role.value }} {{ role == 'user' }} {{ {'user': 1}[role] }}",
             "{{ role in ['user'] }} {{ role in {'user': 1} }}",
             "{{ point.x }} {{ point[1] }} {{ point }} {{ point | list }}",
@@ -134,7 +135,9 @@ class Environments(unittest.TestCase):
 
     def test_the_workloads_give_jinjas_bytes(self) -> None:
         for path in (PROJECT / "bench/workloads").glob("*.jinja"):
-            source, given = path.read_text("utf-8"), json.loads(path.with_suffix(".json").read_bytes())
+            source, given = path.read_text("utf-8"), json.loads(
+                path.with_suffix(".json").read_bytes()
+            )
             expected = jinja2.Template(source).render(given)
             self.assertEqual(Template(source, dialect="jinja").render(**given), expected)
 
@@ -142,7 +145,9 @@ class Environments(unittest.TestCase):
         environment = Environment()
         environment.filters["wrap"] = lambda text, by="*": f"{by}{text}{by}"
         environment.tests["long"] = lambda items: len(items) > 1
-        template = environment.from_string("{{ x | wrap(by='_') }} {{ 'ab' | map('upper') is long }}{{ g }}")
+        template = environment.from_string(
+            "{{ x | wrap(by='_') }} {{ 'ab' | map('upper') is long }}{{ g }}"
+        )
         self.assertEqual(template.render(), "__ True")
         environment.globals["g"] = "!"
         self.assertEqual((template.render(x=1), template.render(g="?")), ("_1_ True!", "__ True?"))
@@ -172,7 +177,9 @@ class Environments(unittest.TestCase):
         self.assertEqual([template.render() for template in templates], ["<22>"] * 3)
 
     def test_bundles_and_pickles_need_no_files(self) -> None:
-        folder = self.folder({"main": "<{% include 'a' %}>", "a": "{% include 'b' %}", "b": "{{ x | f }}"})
+        folder = self.folder(
+            {"main": "<{% include 'a' %}>", "a": "{% include 'b' %}", "b": "{{ x | f }}"}
+        )
         environment = Environment(loader=cantrip.FileSystemLoader(folder))
         environment.filters["f"] = abs
         bundle, pickled = environment.bundle(), pickle.dumps(environment.get_template("main"))

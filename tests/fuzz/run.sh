@@ -11,11 +11,12 @@ targets=${*:-bundle docx gguf json reply template}
 ninja -C build-fuzz cantrip $(printf 'tests/fuzz/%s ' $targets)
 "${PYTHON:-python3}" tests/fuzz/harvest.py build-fuzz/cantrip build-fuzz/corpus
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+# With this many features, the entropic schedule takes nine tenths of the time.
 jobs=
 for target in $targets; do
     mkdir -p "build-fuzz/corpus/$target"
     "build-fuzz/tests/fuzz/$target" "build-fuzz/corpus/$target" "tests/fuzz/seeds/$target" \
-        -max_total_time="$seconds" -max_len=4096 -timeout=20 \
+        -max_total_time="$seconds" -max_len=4096 -timeout=60 -entropic=0 \
         -artifact_prefix="build-fuzz/$target-" >"build-fuzz/$target.log" 2>&1 &
     jobs="$jobs $!"
 done
