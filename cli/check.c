@@ -97,6 +97,6 @@ Status cli_check(Cli *cli) {
         }
     }
     Status printed = cli->option[OPTION_JSON] ? cli_print_json(cli, results)
-                                              : cli_print_value(cli, cli_join(run, results));
+                                              : cli_print_value(cli, ct_join(run, results, ""));
     return failed ? STATUS_FAILED : printed;
 }

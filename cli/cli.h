@@ -129,8 +129,6 @@ Status cli_print(const Cli *cli, ct_text text);
 Status cli_print_value(const Cli *cli, ct_value string);
 /* Prints a value as a line of JSON. */
 Status cli_print_json(const Cli *cli, ct_value value);
-/* The texts of a list, as one string. */
-ct_value cli_join(ct_run *run, ct_value parts);
 /* Opens a file to read, or standard input for "-"; -1 on failure. The caller closes it. */
 int cli_open_input(const Cli *cli, const char *path);
 /* Seconds, from some moment in the past. */

@@ -25,7 +25,7 @@ static Status print_list(const Cli *cli, ct_value fragments) {
             ct_append(run, lines,
                       ct_format(run, "%13shides %.*s\n", "", TEXT_ARGS(hidden.values[i])));
     }
-    return cli_print_value(cli, cli_join(run, lines));
+    return cli_print_value(cli, ct_join(run, lines, ""));
 }
 
 Status cli_compose(Cli *cli) {

@@ -35,10 +35,6 @@ Status cli_print_json(const Cli *cli, ct_value value) {
                : cli_print_value(cli, ct_format(cli->run, "%.*s\n", (int)json.length, json.bytes));
 }
 
-ct_value cli_join(ct_run *run, ct_value parts) {
-    return ct_call_intrinsic(run, CT_FILTER, "join", &(ct_arguments){.values = &parts, .count = 1});
-}
-
 int cli_open_input(const Cli *cli, const char *path) {
     int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)

@@ -109,7 +109,7 @@ static Status print_for_people(const Cli *cli, size_t shared, size_t first, ct_v
                         "%zu of the first prompt's %zu bytes (%zu%%) are a prefix of the second.\n",
                         shared, first, first ? shared * 100 / first : 100));
     if (!ct_is_mapping(parting))
-        return cli_print_value(cli, cli_join(run, lines));
+        return cli_print_value(cli, ct_join(run, lines, ""));
     ct_append(run, lines,
               ct_format(run, "%.*s:%d:%d: they part ", TEXT_ARGS(ct_get(run, parting, "template")),
                         (int)ct_get(run, parting, "line").as.integer,
@@ -126,7 +126,7 @@ static Status print_for_people(const Cli *cli, size_t shared, size_t first, ct_v
               ct_format(run, "  first goes on:  %.*s\n  second goes on: %.*s\n",
                         TEXT_ARGS(ct_to_json(run, ct_get(run, parting, "first"))),
                         TEXT_ARGS(ct_to_json(run, ct_get(run, parting, "second")))));
-    return cli_print_value(cli, cli_join(run, lines));
+    return cli_print_value(cli, ct_join(run, lines, ""));
 }
 
 Status cli_prefix(Cli *cli) {

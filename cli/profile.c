@@ -97,5 +97,5 @@ ct_value cli_profile(const Cli *cli, ct_value data, double seconds) {
                             sample->name, sample->line,
                             TEXT_ARGS(start_of_line(run, ct_get(run, sources, sample->name),
                                                     sample->line))));
-    return cli_join(run, lines);
+    return ct_join(run, lines, "");
 }

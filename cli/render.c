@@ -31,7 +31,7 @@ static Status list_bundle(Cli *cli, const char *path) {
         ct_append(run, parts, ct_disassemble(run, compiled));
         ct_template_release(compiled);
     }
-    return cli_print_value(cli, cli_join(run, parts));
+    return cli_print_value(cli, ct_join(run, parts, ""));
 }
 
 Status cli_disasm(Cli *cli) {

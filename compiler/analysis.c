@@ -30,11 +30,12 @@ void ct_note(Analysis *analysis, Subject subject, ct_value name, Place place, bo
     if (!finding || run->failed)
         return;
     if (!known) {
-        *finding = (Finding){analysis->document, place, false};
+        *finding = (Finding){.document = analysis->document, .place = place};
         ct_map_put(run, analysis->found[subject], name,
                    (ct_value){CT_INTEGER, {.object = (Object *)finding}});
     }
     finding->is_optional |= is_optional;
+    finding->is_certain |= analysis->doubts == 0;
 }
 
 /* ---- Variables ---- */
@@ -81,13 +82,35 @@ static void visit_scoped(Analysis *analysis, const Node *nodes) {
     analysis->names = outer;
 }
 
+static void visit_doubtful(Analysis *analysis, const Node *nodes) {
+    analysis->doubts++;
+    visit_scoped(analysis, nodes);
+    analysis->doubts--;
+}
+
+/* `a, b = x, y` pairs them up; all of the values are found before any is bound. */
+static void visit_set(Analysis *analysis, const Node *target, const Node *value) {
+    if (target->kind != NODE_TUPLE || (value->kind != NODE_TUPLE && value->kind != NODE_LIST)) {
+        assign(analysis, target, ct_paths_of(analysis, value, false));
+        return;
+    }
+    ct_value paths = ct_list(analysis->run);
+    for (const Node *item = value->child[0]; item; item = item->next)
+        ct_append(analysis->run, paths, ct_paths_of(analysis, item, false));
+    int64_t position = 0;
+    for (const Node *item = target->child[0]; item; item = item->next)
+        assign(analysis, item, ct_item(analysis->run, paths, ct_integer(position++)));
+}
+
 /* After an `if`, a variable is whatever any branch left it as. */
 static void visit_if(Analysis *analysis, const Node *node) {
     ct_run *run = analysis->run;
     Map *merged = ct_map_new(run, 4), *counts = ct_map_new(run, 4);
     int64_t branches = 1; /* one for doing nothing, unless there is an `else` */
+    size_t doubts = analysis->doubts;
     for (const Node *branch = node->child[0]; branch && !run->failed; branch = branch->next) {
         ct_paths_of(analysis, branch->child[0], true);
+        analysis->doubts = doubts + 1;
         branches += branch->child[0] != NULL;
         Names *outer = enter(analysis, analysis->names);
         visit(analysis, branch->child[1]);
@@ -103,6 +126,7 @@ static void visit_if(Analysis *analysis, const Node *node) {
                        ct_integer(count ? count->value.as.integer + 1 : 1));
         }
     }
+    analysis->doubts = doubts;
     for (uint32_t i = 0; !run->failed && i < merged->count; i++) {
         ct_entry entry = merged->entries[i];
         if (counts->entries[i].value.as.integer < branches) {
@@ -121,9 +145,11 @@ static void visit_for(Analysis *analysis, const Node *node) {
     assign(analysis, clause->child[0], items);
     ct_paths_of(analysis, clause->child[2], true);
     bind(analysis, LITERAL("loop"), ct_undefined());
+    analysis->doubts += clause->child[2] != NULL;
     visit(analysis, node->child[1]);
+    analysis->doubts -= clause->child[2] != NULL;
     analysis->names = outer;
-    visit_scoped(analysis, node->child[2]);
+    visit_doubtful(analysis, node->child[2]);
 }
 
 static void visit_with(Analysis *analysis, const Node *node) {
@@ -185,6 +211,8 @@ static void define_macro(Analysis *analysis, const Node *node) {
     *macro = (Macro){.node = node, .names = analysis->names, .document = analysis->document};
     if (node->kind == NODE_MACRO)
         bind(analysis, node->value, ct_object(analysis->run, &macro_class, macro));
+    else
+        visit_macro(analysis, macro, ct_undefined(), ct_undefined());
 }
 
 /* ---- Other templates ---- */
@@ -218,14 +246,12 @@ static Names *visit_other(Analysis *analysis, const Node *name, unsigned variant
             analysis->depth >= DEEPEST)
             return NULL;
         Names *outer = enter(analysis, variant & WITH_CONTEXT ? analysis->names : NULL);
-
         analysis->document = other;
         other->is_open = true;
         visit_document(analysis);
         other->is_open = false;
         found = analysis->names;
         analysis->document = outer_document;
-
         analysis->names = outer;
     }
     return found;
@@ -292,7 +318,10 @@ static void visit_statement(Analysis *analysis, const Node *node) {
         visit_with(analysis, node);
         break;
     case NODE_SET:
-        assign(analysis, node->child[0], ct_paths_of(analysis, node->child[1], false));
+        visit_set(analysis, node->child[0], node->child[1]);
+        break;
+    case NODE_BLOCK: /* a child may replace it */
+        visit_doubtful(analysis, node->child[0]);
         break;
     case NODE_SET_BLOCK:
         visit_scoped(analysis, node->child[2]);
@@ -351,6 +380,7 @@ void ct_analyze(Analysis *analysis, Document *document) {
         return;
     analysis->names->sees_data = document->is_open = true;
     visit_document(analysis);
+    analysis->doubts++;
     for (size_t i = 0; i < analysis->macros.count && !run->failed; i++)
         if (!analysis->macros.items[i]->was_called)
             visit_macro(analysis, analysis->macros.items[i], ct_undefined(), ct_undefined());

@@ -11,6 +11,8 @@
 typedef struct Document {
     const char *name;
     ct_text source;
+    ct_text written; /* the source before faults were taken out of it */
+
     const Node *tree;
     const Node *parent; /* the name of the template that it extends */
     bool is_open;       /* it is being studied, further out */
@@ -21,6 +23,7 @@ typedef struct Finding {
     const Document *document;
     Place place;
     bool is_optional; /* the template tests for it, or has a default */
+    bool is_certain;  /* it is read under no condition, and by no other name */
 } Finding;
 
 typedef enum Subject {
@@ -48,20 +51,25 @@ typedef struct Analysis {
     Document *(*load)(struct Analysis *analysis, ct_value name, Place place, bool is_optional);
     Map *found[SUBJECT_COUNT]; /* from names to Findings */
     unsigned grants;
+    ct_value data; /* whose names hide nodes and built-ins; undefined if it is not known */
 
     Document *document;
     Names *names;
     Map *fields; /* of all namespaces, by name */
     VECTOR(struct Macro *) macros;
     size_t visits, depth;
+    size_t doubts; /* how many conditions the node being visited is under */
 } Analysis;
 
-/* Set `run`, `options` and `load` first. */
+/* Set `run`, `options`, `data` and `load` first. */
 void ct_analyze(Analysis *analysis, Document *document);
 
 static inline Finding *finding_of(const ct_entry *entry) {
     return (Finding *)entry->value.as.object;
 }
+
+/* The first name of `{{a|b}}` if that names nodes, or else NULL. */
+const Node *ct_joint_of(const Analysis *analysis, const Node *node);
 
 /* ---- Between analysis.c, which has the statements, and flow.c, which has the expressions ---- */
 

@@ -77,9 +77,11 @@ ct_value ct_either_paths(Analysis *analysis, ct_value left, ct_value right) {
 
 static ct_value noted(Analysis *analysis, ct_value paths, Place place, bool is_tested) {
     ct_items items = paths_in(paths);
+    analysis->doubts += items.count > 1;
     for (size_t i = 0; i < items.count; i++)
         if (!memchr(items.values[i].as.bytes, '\n', size_of(items.values[i])))
             ct_note(analysis, FOUND_INPUT, items.values[i], place, is_tested);
+    analysis->doubts -= items.count > 1;
     return paths;
 }
 
@@ -90,13 +92,29 @@ static const ct_entry *find_variable(const Analysis *analysis, ct_value name) {
     return entry;
 }
 
+static bool is_in_data(const Analysis *analysis, ct_value name) {
+    return !is_undefined(ct_item(analysis->run, analysis->data, name));
+}
+
+static const Binding *global_named(const Analysis *analysis, ct_value name) {
+    return find_variable(analysis, name) || is_in_data(analysis, name)
+               ? NULL
+               : ct_registry_find(analysis->run->registry, CT_FUNCTION, name,
+                                  analysis->options.dialect);
+}
+
 ct_value ct_paths_of_name(Analysis *analysis, ct_value name) {
     const ct_entry *variable = find_variable(analysis, name);
     if (variable)
         return variable->value;
-    if (!analysis->names->sees_data || string_is(name, "self") || string_is(name, "super") ||
-        ct_registry_find(analysis->run->registry, CT_FUNCTION, name, analysis->options.dialect))
+    if (!analysis->names->sees_data || string_is(name, "self") || string_is(name, "super"))
         return no_paths();
+    /* A function that is not called is most likely a variable of the same name. */
+    const Binding *global = global_named(analysis, name);
+    if (global && global->row->kind != CT_FUNCTION)
+        return no_paths();
+    if (global)
+        ct_note(analysis, FOUND_TESTED, name, (Place){0}, true);
     return ct_list_of(analysis->run, &name, 1, FLAVOR_LIST);
 }
 
@@ -123,7 +141,8 @@ static ct_value name_read_by(const Node *node) {
 
 static bool is_built_in(const Analysis *analysis, const Node *node, const char *names) {
     return has_agent_names(analysis->options.dialect) && node->kind == NODE_NAME &&
-           is_among(node->value, names) && !find_variable(analysis, node->value);
+           is_among(node->value, names) && !find_variable(analysis, node->value) &&
+           !is_in_data(analysis, node->value);
 }
 
 /* Notes `role.X`, `space.V` and `sys.task.V`; false for what does not read the state. */
@@ -149,11 +168,16 @@ static bool note_state(Analysis *analysis, const Node *node, bool is_tested) {
     return true;
 }
 
-/* `{{a|b}}` names nodes where `b` is no filter. */
-static bool note_joint(Analysis *analysis, const Node *node) {
+const Node *ct_joint_of(const Analysis *analysis, const Node *node) {
     const Node *first = analysis->options.dialect == CT_DIALECT_AGENT
                             ? ct_first_of_joint(analysis->run, node)
                             : NULL;
+    return first && !is_in_data(analysis, first->value) ? first : NULL;
+}
+
+/* `{{a|b}}` names nodes where `b` is no filter. */
+static bool note_joint(Analysis *analysis, const Node *node) {
+    const Node *first = ct_joint_of(analysis, node);
     if (!first || find_variable(analysis, first->value))
         return false;
     for (const Node *member = node; member; member = member->child[0])
@@ -187,6 +211,14 @@ static ct_value visit_all(Analysis *analysis, const Node *nodes, bool is_tested)
     return paths;
 }
 
+/* For what is evaluated only under some condition. */
+static ct_value visit_doubtful(Analysis *analysis, const Node *nodes, bool is_tested) {
+    analysis->doubts++;
+    ct_value paths = visit_all(analysis, nodes, is_tested);
+    analysis->doubts--;
+    return paths;
+}
+
 static const Node *keyword_value(const Node *arguments, const char *name) {
     while (arguments && (arguments->kind != NODE_KEYWORD || !string_is(arguments->value, name)))
         arguments = arguments->next;
@@ -215,7 +247,8 @@ static ct_value paths_of_filter(Analysis *analysis, const Node *node) {
         return no_paths();
     bool has_default = is_among(node->value, "default d");
     ct_value subject = ct_paths_of(analysis, node->child[0], has_default),
-             arguments = visit_all(analysis, node->child[1], false);
+             arguments =
+                 (has_default ? visit_doubtful : visit_all)(analysis, node->child[1], false);
     ct_value attribute = attribute_paths(analysis, node, subject);
     if (has_default)
         return ct_either_paths(analysis, subject, arguments);
@@ -260,7 +293,9 @@ static ct_value paths_of_call(Analysis *analysis, const Node *call) {
          field = field->next)
         if (field->kind == NODE_KEYWORD)
             ct_set_field(analysis, field->value, ct_paths_of(analysis, field->child[0], false));
-    ct_follow_call(analysis, ct_paths_of(analysis, callee, false), arguments);
+    bool is_global = callee->kind == NODE_NAME && global_named(analysis, callee->value);
+    ct_follow_call(analysis, is_global ? no_paths() : ct_paths_of(analysis, callee, false),
+                   arguments);
     return no_paths();
 }
 
@@ -303,11 +338,11 @@ static ct_value paths_of_node(Analysis *analysis, const Node *node, bool is_test
         return visit_all(analysis, first, false);
     case NODE_AND:
     case NODE_OR:
-        return visit_all(analysis, first, true);
+        return visit_doubtful(analysis, first, true);
     case NODE_CHOICE: {
         ct_paths_of(analysis, first, true);
-        ct_value chosen = ct_paths_of(analysis, node->child[1], false);
-        return ct_either_paths(analysis, chosen, ct_paths_of(analysis, node->child[2], false));
+        ct_value chosen = visit_doubtful(analysis, node->child[1], false);
+        return ct_either_paths(analysis, chosen, visit_doubtful(analysis, node->child[2], false));
     }
     case NODE_COMPARE:
         visit_comparison(analysis, node);
@@ -333,5 +368,9 @@ ct_value ct_paths_of(Analysis *analysis, const Node *node, bool is_tested) {
         return no_paths();
     analysis->visits++;
     ct_value paths = paths_of_node(analysis, node, is_tested);
-    return noted(analysis, paths, node->place, is_tested);
+    bool chooses = node->kind == NODE_CHOICE || node->kind == NODE_AND || node->kind == NODE_OR;
+    analysis->doubts += chooses;
+    noted(analysis, paths, node->place, is_tested);
+    analysis->doubts -= chooses;
+    return paths;
 }

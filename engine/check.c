@@ -16,7 +16,14 @@ void ct_check_report(Check *check, ct_value problems, const Document *document, 
     ct_run *run = check->analysis.run;
     if (!is_recoverable(run))
         return;
-    ct_error_place(run, document->name, document->source, place);
+    /* The parser may have quoted a source that faults were taken out of. */
+    if (run->failure.error.line && document->written.bytes != document->source.bytes &&
+        strcmp(run->failure.name, document->name) == 0) {
+        place = (Place){run->failure.error.line, run->failure.error.column};
+        run->failure.error.line = 0;
+        run->failure.details[0] = '\0';
+    }
+    ct_error_place(run, document->name, document->written, place);
     const ct_error *error = ct_last_error(run);
     ct_recover(run);
     ct_value problem = ct_map(run);
@@ -119,18 +126,21 @@ ct_value ct_check(ct_run *run, const char *name, ct_text source, const ct_option
                   ct_value data, ct_value state) {
     Check check = {.analysis = {.run = run,
                                 .options = ct_settled_options(options ? options : &(ct_options){0}),
+                                .data = data,
                                 .load = load},
                    .errors = ct_list(run),
                    .warnings = ct_list(run),
                    .missing = ct_list(run),
                    .documents = ct_map(run)};
+    if (has_agent_names(check.analysis.options.dialect))
+        check.nodes = ct_get(run, state, "nodes");
     Document *document = run->failed ? NULL : ct_check_source(&check, name, source);
     if (document && !run->failed) {
         ct_analyze(&check.analysis, document);
         add_names_looked_up(&check, document);
     }
     if (!run->failed && !is_undefined(data))
-        ct_check_data(&check, data, state);
+        ct_check_data(&check, data);
     if (!run->failed && !is_undefined(state))
         ct_check_against_state(&check, state);
     ct_value result = run->failed ? failure() : describe(&check, name);

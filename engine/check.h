@@ -7,6 +7,7 @@
 typedef struct Check {
     Analysis analysis; /* first, so that its `load` can find the rest */
     ct_value errors, warnings, missing;
+    ct_value nodes;     /* of the state, where a bare name can be one */
     ct_value documents; /* by the name that includes use; none for one that could not be loaded */
 } Check;
 
@@ -15,7 +16,7 @@ void ct_check_report(Check *check, ct_value problems, const Document *document, 
 /* Reports all that is wrong with a source, and parses what is left of it. NULL on failure. */
 Document *ct_check_source(Check *check, const char *name, ct_text source);
 /* These report what the template reads and they lack. */
-void ct_check_data(Check *check, ct_value data, ct_value state);
+void ct_check_data(Check *check, ct_value data);
 void ct_check_against_state(Check *check, ct_value state);
 
 #endif

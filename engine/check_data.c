@@ -3,6 +3,15 @@
 
 #include "runtime/access.h"
 #include "runtime/scan.h"
+#include "runtime/text.h"
+
+/* Whether the template also reads the path with `other` in place of its last step. */
+static bool is_read_too(const Check *check, ct_value path, ct_value step, ct_value other) {
+    ct_run *run = check->analysis.run;
+    ct_value parts[] = {substring(path, path.as.bytes, end_of(path) - size_of(step)), other};
+    return ct_contains(run, map_value(check->analysis.found[FOUND_INPUT]),
+                       ct_concatenate(run, parts, 2));
+}
 
 static void report_missing(Check *check, const ct_entry *found, const char *what, ct_value name,
                            ct_items owners) {
@@ -10,10 +19,17 @@ static void report_missing(Check *check, const ct_entry *found, const char *what
     Suggestion suggestion = {.wanted = name};
     for (size_t i = 0; i < owners.count; i++)
         ct_suggest_keys(run, &suggestion, owners.values[i]);
+    if (same_string(name, found->key))
+        ct_suggest_keys(run, &suggestion, check->nodes);
+    bool is_slip =
+        is_string(suggestion.best) && !is_read_too(check, found->key, name, suggestion.best);
     ct_append(run, check->missing, found->key);
     ct_fail_as(run, CT_ERROR_UNDEFINED, "%s '%.*s'", what, STRING_ARGS(found->key));
     ct_error_suggest(run, &suggestion);
-    ct_check_report(check, check->errors, finding_of(found)->document, finding_of(found)->place);
+    /* What is read only under a condition may be left out on purpose. */
+    bool is_error = finding_of(found)->is_certain || is_slip;
+    ct_check_report(check, is_error ? check->errors : check->warnings, finding_of(found)->document,
+                    finding_of(found)->place);
 }
 
 /* All values that one step of a path leads to from these. */
@@ -61,14 +77,12 @@ static bool is_needed(const Check *check, const ct_entry *found) {
            !ct_map_find(check->analysis.run, check->analysis.found[FOUND_TESTED], found->key);
 }
 
-void ct_check_data(Check *check, ct_value data, ct_value state) {
+void ct_check_data(Check *check, ct_value data) {
     ct_run *run = check->analysis.run;
     const Map *inputs = check->analysis.found[FOUND_INPUT];
-    ct_value nodes = has_agent_names(check->analysis.options.dialect) ? ct_get(run, state, "nodes")
-                                                                      : ct_undefined();
     for (const ct_entry *input = inputs->entries;
          input < inputs->entries + inputs->count && !run->failed; input++)
-        if (is_needed(check, input) && is_undefined(ct_item(run, nodes, input->key)))
+        if (is_needed(check, input) && is_undefined(ct_item(run, check->nodes, input->key)))
             check_input(check, input, data);
 }
 

@@ -37,12 +37,15 @@ static const char *harmless_form(const char *inside) {
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         if (strcspn(forms[i], " ") == length && strncmp(forms[i], inside, length) == 0)
             return forms[i];
+    if (length == 3 && strncmp(inside, "set", 3) == 0 && inside[strcspn(inside, "=%")] != '=')
+        return "set _";
     /* Leaving out the end of a block would only give more errors. */
     return strncmp(inside, "end", 3) == 0 || strncmp(inside, "block", 5) == 0 ? NULL : "print";
 }
 
-/* The source with the fault at `offset` taken out; NULL bytes if it cannot be. */
-static ct_text mend(ct_run *run, ct_text source, size_t offset) {
+/* The source with the fault at `offset` taken out; NULL bytes if it cannot be. `*mended` is where
+ * the change ends. */
+static ct_text mend(ct_run *run, ct_text source, size_t offset, size_t *mended) {
     const char *text = source.bytes, *limit = text + source.length, *fault = text + offset,
                *start = fault;
     while (start > text && !(start[0] == '{' && (start[1] == '{' || start[1] == '%')))
@@ -64,9 +67,25 @@ static ct_text mend(ct_run *run, ct_text source, size_t offset) {
                      : NULL;
     if (!rest)
         return (ct_text){0};
+    *mended = (size_t)(rest - copy);
     char *copy_end = mempcpy(rest, end, (size_t)(limit - end));
     *copy_end = '\0';
     return (ct_text){copy, (size_t)(copy_end - copy)};
+}
+
+/* `{{ name | uper }}` names two nodes, unless the data has `name`. */
+static void warn_of_filters(Check *check, const Document *document, const Node *member) {
+    ct_run *run = check->analysis.run;
+    for (; member->kind == NODE_FILTER && !run->failed; member = member->child[0]) {
+        Suggestion suggestion = {.wanted = member->value};
+        ct_registry_suggest(run->registry, CT_FILTER, CT_DIALECT_AGENT, &suggestion);
+        if (!is_string(suggestion.best) || suggestion.distance == 0 ||
+            !is_undefined(ct_item(run, check->nodes, member->value)))
+            continue;
+        ct_fail(run, "'%.*s' is no filter, so it is taken for a node", STRING_ARGS(member->value));
+        ct_error_suggest(run, &suggestion);
+        ct_check_report(check, check->warnings, document, member->place);
+    }
 }
 
 /* A filter in a branch fails only when it is reached, and is a mistake all the same. */
@@ -74,9 +93,11 @@ static void find_unknown_rows(Check *check, const Document *document, const Node
     ct_run *run = check->analysis.run;
     ct_dialect dialect = check->analysis.options.dialect;
     for (const Node *node = nodes; node && !run->failed; node = node->next) {
-        if (node->kind == NODE_PRINT && node->child[0] && dialect == CT_DIALECT_AGENT &&
-            ct_first_of_joint(run, node->child[0]))
+        if (node->kind == NODE_PRINT && node->child[0] &&
+            ct_joint_of(&check->analysis, node->child[0])) {
+            warn_of_filters(check, document, node->child[0]);
             continue;
+        }
         for (int i = 0; i < MOST_CHILDREN; i++)
             find_unknown_rows(check, document, node->child[i]);
         ct_intrinsic_kind kind = node->kind == NODE_TEST ? CT_TEST : CT_FILTER;
@@ -146,7 +167,7 @@ Document *ct_check_source(Check *check, const char *name, ct_text source) {
     Document *document = allocate(run, sizeof *document);
     if (!document)
         return NULL;
-    *document = (Document){.name = name, .source = source};
+    *document = (Document){.name = name, .source = source, .written = source};
     /* What an encrypted template reads is part of its secret. */
     if (ct_ciphertext_of(source, options).bytes) {
         if (!compiles(check, document, source))
@@ -155,20 +176,29 @@ Document *ct_check_source(Check *check, const char *name, ct_text source) {
     }
     ct_options whole = *options;
     whole.keep_trailing_newline = true;
+    size_t mended = 0;
     for (int errors = 0; source.bytes && errors < MOST_ERRORS && !run->failed; errors++) {
         document->tree = ct_parse(run, name, &source, &whole);
         document->source = source;
+        document->written = errors ? document->written : source;
+        Place place = {run->failure.error.line, run->failure.error.column};
+        /* A fault in the tag that was just replaced would be of our own making. */
+        if (run->failed && is_recoverable(run) && place.line && offset_of(source, place) < mended) {
+            ct_recover(run);
+            break;
+        }
+
         if (document->tree) {
             find_unknown_rows(check, document, document->tree->child[0]);
             if (compiles(check, document, source))
                 break;
         }
-        Place place = {run->failure.error.line, run->failure.error.column};
+        place = (Place){run->failure.error.line, run->failure.error.column};
         bool is_syntax = run->failure.error.kind == CT_ERROR_SYNTAX &&
                          !strstr(run->failure.message, "is never closed; expected {%");
         ct_check_report(check, check->errors, document, place);
-        source =
-            is_syntax && place.line ? mend(run, source, offset_of(source, place)) : (ct_text){0};
+        source = is_syntax && place.line ? mend(run, source, offset_of(source, place), &mended)
+                                         : (ct_text){0};
     }
     if (document->tree)
         find_near_misses(check, document);

@@ -85,3 +85,10 @@ void ct_each_intrinsic(const ct_engine *engine, ct_dialect dialect,
                 !is_hidden(binding))
                 visit(data, binding->row);
 }
+
+ct_value ct_join(ct_run *run, ct_value items, const char *separator) {
+    ct_value values[] = {items, ct_cstring(run, separator)};
+    return run->failed
+               ? failure()
+               : ct_call_intrinsic(run, CT_FILTER, "join", &(ct_arguments){values, 2, NULL, 0});
+}

@@ -47,7 +47,7 @@ void ct_trace_segments(const Performance *performance) {
         const Segment *segment = &performance->segments.items[i];
         if (!(segment->missing & MARK_NOT_TEXT))
             ct_write_lines(run, segment->text,
-                           (Site){"reply", performance->lexer->site.text, {segment->line, 1}},
+                           (Site){"reply", performance->lexer->site.text, {segment->line, 1}, true},
                            !segment->is_result);
     }
 }

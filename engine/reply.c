@@ -31,14 +31,6 @@ typedef struct Reply {
     bool has_shown;
 } Reply;
 
-bool ct_in_reply(const ct_run *run) {
-    return run->reply != NULL;
-}
-
-bool ct_is_truncated(const ct_run *run) {
-    return run->reply && run->reply->lexer.is_truncated;
-}
-
 /* ---- Taking text in ---- */
 
 static void keep(ct_run *run, Reply *reply, const char *bytes, size_t size) {
@@ -238,6 +230,7 @@ static void perform(ct_run *run, Reply *reply) {
     Performance performance = {.run = run, .lexer = &reply->lexer};
     ct_roll_back(run, reply->start);
     run->steps = 0;
+    run->fuel = 0;
     if (is_string(reply->thinking) && size_of(trimmed(reply->thinking)))
         ct_event(run, "thinking", "text", trimmed(reply->thinking), NULL);
     for (const Node *node = reply->lexer.pairing.first; node && !run->failed; node = node->next)

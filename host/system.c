@@ -117,6 +117,12 @@ static bool replace(const char *path, Producer content, const struct stat *old) 
     return replaced;
 }
 
+static bool is_open_as(int descriptor, const struct stat *file) {
+    struct stat open;
+    return fstat(descriptor, &open) == 0 && open.st_dev == file->st_dev &&
+           open.st_ino == file->st_ino;
+}
+
 bool ct_produce_file(ct_run *run, const char *path, bool (*produce)(void *data, int descriptor),
                      void *data) {
     Producer content = {produce, data};
@@ -124,6 +130,9 @@ bool ct_produce_file(ct_run *run, const char *path, bool (*produce)(void *data, 
     bool written;
     if (stat(path, &old) != 0) {
         written = replace(path, content, NULL);
+    } else if (is_open_as(STDOUT_FILENO, &old) || is_open_as(STDERR_FILENO, &old)) {
+        /* `-o /dev/stdout >> log` must not replace the log. */
+        written = produce(data, is_open_as(STDOUT_FILENO, &old) ? STDOUT_FILENO : STDERR_FILENO);
     } else if (S_ISREG(old.st_mode)) {
         char *target = realpath(path, NULL); /* a link stays a link */
         written = target && replace(target, content, &old);

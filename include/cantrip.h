@@ -210,9 +210,8 @@ CT_API ct_value ct_parse_json(ct_run *run, const char *name, const char *bytes, 
 CT_API bool ct_is_list(ct_value value);
 CT_API bool ct_is_mapping(ct_value value);
 CT_API bool ct_is_iterable(ct_value value);
-/* Whether the render has changed its copy of a host's list or mapping, which the readers then see.
- */
-CT_API bool ct_is_changed(ct_run *run, ct_value value);
+/* Whether the render has changed a copy of any of its data, which the readers then see instead. */
+CT_API bool ct_has_changed_data(const ct_run *run);
 /* Python's name for the value's type, for messages. */
 CT_API const char *ct_type_name(ct_value value);
 /* Items, or a string's code points; -1 on failure. */
@@ -227,6 +226,8 @@ CT_API bool ct_equal(ct_run *run, ct_value left, ct_value right);
 CT_API ct_value ct_to_string(ct_run *run, ct_value value);
 /* The same with a NUL after it, owned by the run. NULL on failure, or if the text holds a NUL. */
 CT_API const char *ct_to_cstring(ct_run *run, ct_value value);
+/* The items of a list as a template prints them, with `separator` between. */
+CT_API ct_value ct_join(ct_run *run, ct_value items, const char *separator);
 /* Compact JSON, with keys in order and text unescaped. */
 CT_API ct_value ct_to_json(ct_run *run, ct_value value);
 
@@ -286,9 +287,12 @@ typedef struct ct_class {
     /* The string to print: Python's repr() if `quoted`, or else its str(). */
     ct_value (*text)(ct_run *run, void *self, bool quoted);
     bool (*truth)(ct_run *run, void *self);
-    /* The plain value that a record compares, sorts and hashes as. With undefined, or without this,
-     * it equals only itself. */
-    ct_value (*comparable)(ct_run *run, void *self);
+    /* The string or number that a record stands for, as an enum's member does; or undefined. */
+    ct_value (*scalar)(ct_run *run, void *self);
+    /* For two records of this class: 0 if they are equal. If `orders`, the sign tells which is
+     * less. Without these two, a record equals only itself. */
+    int (*compare)(ct_run *run, void *self, void *other, bool orders);
+    uint64_t (*hash)(ct_run *run, void *self);
 } ct_class;
 
 /* `type` and `self` must outlive the value. */

@@ -90,9 +90,6 @@ CT_API bool ct_notice(ct_run *run, const char *format, ...) CT_PRINTF(2);
 CT_API ct_value ct_missing(ct_run *run, const char *format, ...) CT_PRINTF(2);
 /* Counts a program or a request against the limit, before it starts. */
 CT_API bool ct_count_program(ct_run *run);
-/* Whether the text is a model's reply; if so, whether that hit its token limit. */
-CT_API bool ct_in_reply(const ct_run *run);
-CT_API bool ct_is_truncated(const ct_run *run);
 
 /* Runs `work` as a render is run: with the state, under the limits, and committed at the end. The
  * string that it gives is the output. */

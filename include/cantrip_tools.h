@@ -22,7 +22,8 @@ CT_API ct_value ct_check(ct_run *run, const char *name, ct_text source, const ct
 /* Makes the run's renders note where each byte comes from. It costs nothing when off. */
 CT_API void ct_set_spans(ct_run *run, bool on);
 /* Covers the last render's `text` with mappings `{start, end, origin, line, column, template,
- * generation}`. The offsets are in bytes; `origin` is "template" or "data". The run owns them. */
+ * generation}`. The offsets are in bytes; `origin` is "template", "data" or "reply". The run owns
+ * them. */
 CT_API ct_value ct_spans(ct_run *run);
 /* The sources of the templates in those spans, by name: all but the bundled and the encrypted. */
 CT_API ct_value ct_span_sources(ct_run *run);

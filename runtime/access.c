@@ -230,8 +230,8 @@ bool ct_is_iterable(ct_value value) {
            is_type(value, CT_MAP);
 }
 
-bool ct_is_changed(ct_run *run, ct_value value) {
-    return current(run, value).as.object != value.as.object;
+bool ct_has_changed_data(const ct_run *run) {
+    return run->copies != NULL;
 }
 
 bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor) {

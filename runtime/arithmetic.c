@@ -148,6 +148,12 @@ ct_value ct_operate(ct_run *run, Operator operator, ct_value left, ct_value righ
             return overflow(run);
         return operate_on_reals(run, operator, ct_real_of(left), ct_real_of(right));
     }
+    /* A record that stands for a float may be more exact than one, so it gets no arithmetic. */
+    ct_value first = scalar_of(run, left), second = scalar_of(run, right);
+    if (operator!= OPERATOR_MODULO &&((first.head != left.head && !is_type(first, CT_FLOAT)) ||
+                                      (second.head != right.head && !is_type(second, CT_FLOAT))))
+        return ct_operate(run, operator, is_type(first, CT_FLOAT) ? left : first,
+                          is_type(second, CT_FLOAT) ? right : second);
     if (operator== OPERATOR_ADD && is_concrete_list(left) && is_concrete_list(right) &&
         ct_is_tuple(left) == ct_is_tuple(right)) {
         left = ct_as_list(run, left);

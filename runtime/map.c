@@ -70,7 +70,7 @@ ct_entry *ct_map_find(ct_run *run, const Map *map, ct_value key) {
     }
     ct_value plain = key;
     ct_entry *entry =
-        ct_make_comparable(run, &plain) && is_string(plain) ? ct_map_find(run, map, plain) : NULL;
+        ct_make_scalar(run, &plain) && is_string(plain) ? ct_map_find(run, map, plain) : NULL;
     if (entry || map->index)
         return entry ? entry : find_indexed(run, map, key);
     ct_hash(run, key, 0); /* only to refuse what cannot be a key */

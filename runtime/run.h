@@ -37,6 +37,7 @@ typedef struct Site {
     const char *name;
     ct_text source;
     Place place;
+    bool is_reply; /* its own text is a model's, and so no more trusted than data */
 } Site;
 
 typedef struct Message {

@@ -50,7 +50,9 @@ static void add_span(ct_run *run, ct_value spans, size_t start, size_t end, Mark
     const ct_entry fields[] = {
         {LITERAL("start"), ct_integer((int64_t)start)},
         {LITERAL("end"), ct_integer((int64_t)end)},
-        {LITERAL("origin"), mark & MARK_TEMPLATE ? LITERAL("template") : LITERAL("data")},
+        {LITERAL("origin"), !(mark & MARK_TEMPLATE) ? LITERAL("data")
+                            : site->is_reply        ? LITERAL("reply")
+                                                    : LITERAL("template")},
         {LITERAL("line"), ct_integer(site->place.line)},
         {LITERAL("column"), ct_integer(site->place.column)},
         {LITERAL("template"), name_of(run, site)},

@@ -108,14 +108,24 @@ bool ct_identical(ct_value left, ct_value right) {
     return left.as.integer == right.as.integer;
 }
 
-bool ct_make_comparable(ct_run *run, ct_value *value) {
-    if (!has_protocol(*value, CT_RECORD) || !value->as.object->type->comparable)
+bool ct_make_scalar(ct_run *run, ct_value *value) {
+    if (!has_protocol(*value, CT_RECORD) || !value->as.object->type->scalar)
         return false;
-    ct_value plain = value->as.object->type->comparable(run, value->as.object->self);
-    if (is_undefined(plain) || ct_failed(plain) || has_protocol(plain, CT_RECORD))
+    ct_value plain = value->as.object->type->scalar(run, value->as.object->self);
+    if (!is_string(plain) && !is_number(plain))
         return false;
     *value = plain;
     return true;
+}
+
+static bool compare_themselves(ct_value left, ct_value right) {
+    return has_protocol(left, CT_RECORD) && is_type(right, CT_OBJECT) &&
+           left.as.object->type == right.as.object->type && left.as.object->type->compare;
+}
+
+static int compare_records(ct_run *run, ct_value left, ct_value right, bool orders) {
+    spend(run, 16);
+    return left.as.object->type->compare(run, left.as.object->self, right.as.object->self, orders);
 }
 
 /* Lists compare with lists, tuples with tuples and ranges with ranges. */
@@ -182,7 +192,9 @@ bool ct_equal(ct_run *run, ct_value left, ct_value right) {
                ct_type_of(left) == ct_type_of(right);
     if (ct_identical(left, right))
         return true;
-    if (ct_make_comparable(run, &left) || ct_make_comparable(run, &right))
+    if (compare_themselves(left, right))
+        return compare_records(run, left, right, false) == 0;
+    if (ct_make_scalar(run, &left) || ct_make_scalar(run, &right))
         return ct_equal(run, left, right);
     if (are_like_sequences(left, right)) {
         if (ct_length(run, left) != ct_length(run, right))
@@ -231,7 +243,9 @@ static Order order(ct_run *run, Comparison comparison, ct_value left, ct_value r
             sizes == ORDER_GREATER ? is_subset(run, right, left) : is_subset(run, left, right);
         return nested ? sizes : ORDER_NONE;
     }
-    if (ct_make_comparable(run, &left) || ct_make_comparable(run, &right))
+    if (compare_themselves(left, right))
+        return order_integers(compare_records(run, left, right, true), 0);
+    if (ct_make_scalar(run, &left) || ct_make_scalar(run, &right))
         return order(run, comparison, left, right);
     if (is_undefined(left) || is_undefined(right))
         ct_fail_undefined(run, is_undefined(left) ? left : right);
@@ -324,8 +338,10 @@ uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed) {
         ct_fail(run, "a %s cannot be a key, since it can change", ct_type_name(value));
     if (is_undefined(value))
         return tolerate(run, value);
-    if (ct_make_comparable(run, &value))
+    if (ct_make_scalar(run, &value))
         return ct_hash(run, value, seed);
+    if (has_protocol(value, CT_RECORD) && value.as.object->type->hash)
+        return hash_word(value.as.object->type->hash(run, value.as.object->self), seed);
     return hash_word(is_type(value, CT_OBJECT) ? (uintptr_t)value.as.object->self
                                                : (uint64_t)value.as.integer,
                      seed);

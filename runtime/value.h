@@ -183,8 +183,13 @@ typedef enum Comparison {
 /* Like `ct_truth` and `ct_equal`, this can fail the run; its result then means nothing. */
 bool ct_compare(ct_run *run, Comparison comparison, ct_value left, ct_value right);
 const char *ct_comparison_name(Comparison comparison);
-/* Replaces a host's record with the plain value that it compares as, if it has one. */
-bool ct_make_comparable(ct_run *run, ct_value *value);
+/* Replaces a host's record with the string or number that it stands for, if there is one. */
+bool ct_make_scalar(ct_run *run, ct_value *value);
+static inline ct_value scalar_of(ct_run *run, ct_value value) {
+    if (is_type(value, CT_OBJECT))
+        ct_make_scalar(run, &value);
+    return value;
+}
 /* Python's `is`. */
 bool ct_identical(ct_value left, ct_value right);
 

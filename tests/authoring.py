@@ -49,6 +49,32 @@ class Check(CantripTest):
         self.assertIn("hidden", str(self.checked("<hiden>x</hiden>")["warnings"]))
         self.assertEqual(self.checked("<answers><table></table></answers>")["warnings"], [])
 
+    def test_what_may_not_be_read_is_no_error(self) -> None:
+        self.write("base", "{% block a %}{{ only_base }}{% endblock %}")
+        self.write(
+            "d.json", {"ms": [{"kind": "u"}], "u": {"x": 1}, "v": {"y": 1}, "role": {"t": 1}}
+        )
+        self.write("s.json", {"nodes": {}})
+        for source in [
+            "{% for m in ms %}{% if m.kind == 'tool' %}{{ m.call_id }}{% endif %}{% endfor %}",
+            "{{ u or other }}{{ u | default(other) }}{{ other if not u }}{{ ms if u else m }}",
+            "{% extends 'base' %}{% block a %}{% endblock %}",
+            "{% set a, b = u, v %}{{ a.x }}{{ b.y }}{{ role.t }}",
+        ]:
+            self.assertEqual(self.checked(source, "--data=d.json", "--state=s.json")["errors"], [])
+
+    def test_names_that_could_be_something_else(self) -> None:
+        self.assertIn("upper", str(self.checked("{{ name | uper }}")["warnings"]))
+        self.assertIn(
+            "upper", str(self.checked("{{ name | uper }}", "-Dname=a", status=1)["errors"])
+        )
+        self.assertEqual(self.checked("{{ namespace }}{{ range(2) }}")["inputs"], ["namespace"])
+
+    def test_later_errors_quote_what_was_written(self) -> None:
+        source = "{% set x y %}a{% endset %} {{ 1 + }} {% if a %}{% for x in y %}{% endif %}"
+        errors = self.checked(source, status=1)["errors"]
+        self.assertEqual([error["excerpt"].split("\n")[0] for error in errors], [source] * 3)
+
 
 class Origins(CantripTest):
     def parts(self, source: str, key: str = "origin", wanted: object = "template") -> str:
@@ -106,6 +132,7 @@ class Origins(CantripTest):
 
     def test_the_trace_of_a_reply(self) -> None:
         self.output("reply", "--trace=t.html", stdin=f"<think>{HOSTILE}</think>{HOSTILE}")
+        self.assertEqual(self.result("reply", "--spans", stdin="hi")["spans"][0]["origin"], "reply")
         page = (self.work / "t.html").read_text("utf-8")
         self.assertEqual((page.count("<script>"), page.count("<th>thinking")), (1, 1))
 
@@ -136,7 +163,11 @@ class Fragments(CantripTest):
     def test_a_bundle_gives_the_same(self) -> None:
         self.output(*self.LAYERS, "-Dname=N", "-o", "p.ctb")
         expected = self.output(*self.LAYERS, "-Dname=N")
-        self.assertEqual(self.output("render", "--bundle=p.ctb", "prompt", "-Dname=N"), expected)
+        self.assertEqual(self.output("render", "--bundle=p.ctb", "prompt"), expected)
+        spans = self.result("render", "--bundle=p.ctb", "prompt", "--spans")["spans"]
+        self.assertEqual([span["start"] for span in spans if span["origin"] == "data"], [5])
+        self.output(*self.LAYERS, "-Dname=N", "--dialect=jinja", "-o", "p.ctb")
+        self.assertEqual(self.output("render", "--bundle=p.ctb", "prompt"), expected)
 
 
 if __name__ == "__main__":

@@ -83,6 +83,14 @@ class Apis(CantripTest):
     def test_the_error_of_a_server(self) -> None:
         body = '{"error": {"message": "no credit"}}'
         self.assertIn("no credit", self.error("reply", "--format=openai", stdin=body))
+        body = 'data: {"object": "error", "message": "no credit"}\n\ndata: [DONE]\n\n'
+        self.assertIn("no credit", self.error("reply", "--format=openai", stdin=body))
+
+    def test_a_bad_call_fails_alone(self) -> None:
+        message = {"content": "Hi", "function_call": {"name": "f", "arguments": "junk"}}
+        body = json.dumps({"choices": [{"message": message}]})
+        result = self.result("reply", "--format=openai", stdin=body, status=3)
+        self.assertEqual((result["display"], result["events"][0]["type"]), ("Hi", "error"))
 
 
 class Batches(CantripTest):

@@ -123,6 +123,11 @@ class Output(CantripTest):
         self.assertEqual((old.read_text(), old.stat().st_mode & 0o777), ("new", 0o600))
         self.assertEqual(os.listdir(self.work), ["out"])
 
+    def test_output_to_an_open_file_is_appended(self) -> None:
+        with self.write("log", "old ").open("ab") as log:
+            subprocess.run([PROGRAM, "render", "-", "-o/dev/stdout"], input=b"new", stdout=log)
+        self.assertEqual((self.work / "log").read_text(), "old new")
+
     def test_a_full_disk_or_closed_pipe_is_an_error(self) -> None:
         self.assertIn("No space", self.error("render", "-", "-o", "/dev/full", stdin="a"))
         reader, closed = os.pipe()

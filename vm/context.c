@@ -125,8 +125,9 @@ static const Program *select_template(ct_run *run, ct_value names) {
         return find_template(run, names);
     ct_items items = ct_truth(run, names) ? ct_items_of(run, names) : (ct_items){0};
     for (size_t i = 0; i < items.count && !run->failed; i++) {
-        const Program *program =
-            is_undefined(items.values[i]) ? NULL : find_template(run, items.values[i]);
+        const Program *program = is_undefined(items.values[i]) || is_immediate(items.values[i])
+                                     ? NULL
+                                     : find_template(run, items.values[i]);
         if (program)
             return program;
         if (run->failed && is_not_found(run))

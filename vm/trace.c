@@ -19,7 +19,7 @@ static ct_value mark_constant(ct_run *run, const Program *program, const Constan
     size_t start = output_size(run);
     if (record->line)
         ct_write_lines(run, ct_text_of(text),
-                       (Site){program->name, program->source, {record->line, 1}}, true);
+                       (Site){program->name, program->source, {record->line, 1}, false}, true);
     else if (write_string(run, text))
         ct_output_mark(run, start, MARK_TEMPLATE);
     ct_value marked = ct_capture(run, start, text.head & STRING_ASCII);
@@ -64,6 +64,6 @@ bool ct_trace_step(ct_run *run, const Program *program, const Instruction *at) {
     Mark *site = &((const Traced *)program)->sites[at - program->code];
     ct_stamp_output(run, run->site);
     run->site = *site =
-        *site ? *site : ct_new_site(run, (Site){program->name, program->source, *place});
+        *site ? *site : ct_new_site(run, (Site){program->name, program->source, *place, false});
     return !run->failed;
 }

@@ -125,7 +125,7 @@ static ct_value tagged(ct_run *run, ct_value text) {
     ct_value parts = ct_list(run);
     ct_append(run, parts, text);
     ct_append(run, parts, TEXT(CONTINUE_TAG " "));
-    return ct_call_intrinsic(run, CT_FILTER, "join", &(ct_arguments){.values = &parts, .count = 1});
+    return ct_join(run, parts, "");
 }
 
 static ct_value tag_last_message(ct_run *run, ct_value messages) {

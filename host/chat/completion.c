@@ -84,13 +84,12 @@ static Call *call_for(ct_completion *completion, ct_value piece) {
     return &completion->calls[completion->call_count++];
 }
 
-static void take_call(ct_completion *completion, ct_value piece) {
+static void take_call(ct_completion *completion, ct_value piece, ct_value function) {
     ct_run *scratch = completion->scratch;
     Call *call = call_for(completion, piece);
     if (!call)
         return;
-    ct_value function = ct_get(scratch, piece, "function"),
-             arguments = ct_get(scratch, function, "arguments");
+    ct_value arguments = ct_get(scratch, function, "arguments");
     /* Some servers repeat the id and the name in each piece. */
     if (call->id.length == 0)
         append(completion, &call->id, text_field(scratch, piece, "id"));
@@ -116,7 +115,10 @@ static void take_message(ct_completion *completion, ct_value message) {
             ct_reply_feed(run, text.bytes, text.length);
     }
     for (size_t i = 0; i < calls.count; i++)
-        take_call(completion, calls.values[i]);
+        take_call(completion, calls.values[i], ct_get(scratch, calls.values[i], "function"));
+    ct_value older = ct_get(scratch, message, "function_call");
+    if (calls.count == 0 && ct_is_mapping(older))
+        take_call(completion, older, older);
 }
 
 static void take_object(ct_completion *completion, ct_text json) {
@@ -130,7 +132,10 @@ static void take_object(ct_completion *completion, ct_text json) {
                    error->message);
         return;
     }
-    ct_value error = ct_get(scratch, object, "error"), reason = ct_get(scratch, error, "message");
+    /* Some servers give the error itself, with no object around it. */
+    bool is_bare = ct_equal(scratch, ct_get(scratch, object, "object"), TEXT("error"));
+    ct_value error = is_bare ? object : ct_get(scratch, object, "error"),
+             reason = ct_get(scratch, error, "message");
     ct_items choices = list_field(scratch, object, "choices");
     if (ct_type_of(error) > CT_NONE)
         ct_fail_as(run, CT_ERROR_DATA, "the server answered with an error: %.*s",
@@ -143,8 +148,15 @@ static void take_object(ct_completion *completion, ct_text json) {
             continue;
         ct_value finish = ct_get(scratch, choices.values[i], "finish_reason"),
                  delta = ct_get(scratch, choices.values[i], "delta");
-        take_message(completion,
-                     ct_is_mapping(delta) ? delta : ct_get(scratch, choices.values[i], "message"));
+        ct_text text = text_field(scratch, choices.values[i], "text"); /* of a plain completion */
+        if (text.length)
+            ct_reply_feed(run, text.bytes, text.length);
+        else
+            take_message(completion, ct_is_mapping(delta)
+                                         ? delta
+                                         : ct_get(scratch, choices.values[i], "message"));
+        if (ct_equal(scratch, finish, TEXT("error")))
+            ct_fail_as(run, CT_ERROR_DATA, "the server ended the completion with an error");
         completion->has_ended |= ct_truth(scratch, finish);
         completion->is_truncated |= ct_equal(scratch, finish, TEXT("length"));
     }

@@ -1,5 +1,5 @@
-/* Joins fragments into a prompt. They become one template, in which all their text and all values
- * are string literals; rendering it or packing it then gives the same prompt. */
+/* Joins fragments into a prompt. They become one template, in which their text is string literals
+ * and the values are JSON; rendering it or packing it then gives the same prompt. */
 #include "host/compose/compose.h"
 
 #include <string.h>
@@ -49,15 +49,22 @@ static void add_literal(ct_run *run, ct_value parts, const char *before, ct_valu
     ct_append(run, parts, ct_cstring(run, after));
 }
 
-/* Only AiCode's own names are sure to be names in a template too. */
-static bool is_aicode_name(ct_value name) {
-    ct_text text = ct_text_of(name);
-    size_t at = 0;
-    while (at < text.length && text.bytes[at] &&
-           strchr("ABCDEFGHIJKLMNOPQRSTUVWXYZ_", text.bytes[at]))
-        at++;
-    return ct_type_of(name) == CT_STRING && at == text.length && at > 7 &&
-           memcmp(text.bytes, "AICODE_", 7) == 0;
+/* A value goes through JSON, so that it keeps its type and spans count it as data. */
+static void add_value(ct_run *run, const Composition *composition, ct_value parts, ct_value value,
+                      const char *after) {
+    value = composition->layers->options ? value : ct_to_string(run, value);
+    add_literal(run, parts, "", ct_to_json(run, value), " | fromjson");
+    ct_append(run, parts, ct_cstring(run, after));
+}
+
+/* Whether the main template can have a variable of this name, beside those that it uses itself. */
+static bool is_variable(ct_run *run, ct_value name) {
+    static const char taken[] = " true false none True False None not loop self joiner sys ";
+    if (ct_type_of(name) != CT_STRING ||
+        !ct_truth(run, ct_string_method(run, "isidentifier", name)))
+        return false;
+    const char *word = ct_to_cstring(run, ct_format(run, " %.*s ", STRING_ARGS(name)));
+    return word && word[1] != '_' && !strstr(taken, word);
 }
 
 /* A bundle's data can override these, and its date is that of the render. */
@@ -65,7 +72,7 @@ static void add_defaults(ct_run *run, const Composition *composition, ct_value p
     ct_entries variables = ct_entries_of(run, composition->variables);
     for (const ct_entry *entry = variables.values;
          entry && entry < variables.values + variables.count; entry++) {
-        if (!is_aicode_name(entry->key))
+        if (!is_variable(run, entry->key))
             continue;
         bool was_given = ct_type_of(ct_item(run, composition->data, entry->key)) != CT_UNDEFINED;
         ct_append(run, parts,
@@ -76,7 +83,7 @@ static void add_defaults(ct_run *run, const Composition *composition, ct_value p
         else if (!was_given && ct_equal(run, entry->key, TEXT("AICODE_PROJECT_RULES")))
             ct_append(run, parts, TEXT("AICODE_PROJECT_RULES_PROJECT) %}"));
         else
-            add_literal(run, parts, "", entry->value, ") %}");
+            add_value(run, composition, parts, entry->value, ") %}");
     }
 }
 
@@ -92,20 +99,15 @@ static void add_plain_body(ct_run *run, const Composition *composition, ct_value
         if (ct_type_of(value) == CT_UNDEFINED)
             continue;
         add_literal(run, parts, "{{ ", ct_borrow(plain, (size_t)(at - plain), false), " }}");
-        if (is_aicode_name(name))
-            ct_append(run, parts, ct_format(run, "{{ %.*s }}", STRING_ARGS(name)));
+        ct_append(run, parts, TEXT("{{ "));
+        if (composition->is_for_bundle && is_variable(run, name))
+            ct_append(run, parts, ct_format(run, "%.*s }}", STRING_ARGS(name)));
         else
-            add_literal(run, parts, "{{ ", value, " }}");
+            add_value(run, composition, parts, value, " }}");
         plain = close + 2;
         at = close + 1;
     }
     add_literal(run, parts, "{{ ", ct_borrow(plain, (size_t)(limit - plain), false), " }}");
-}
-
-static ct_value joined(ct_run *run, ct_value parts) {
-    return ct_has_failed(run) ? ct_bare(CT_FAILED)
-                              : ct_call_intrinsic(run, CT_FILTER, "join",
-                                                  &(ct_arguments){.values = &parts, .count = 1});
 }
 
 /* The summary becomes blank lines, so that errors have the file's line numbers. */
@@ -124,7 +126,7 @@ static void add_template_body(ct_run *run, Composition *composition, ct_value pa
         ct_append(run, parts, ct_format(run, "{{ _fragment(%zu) }}", composition->count));
     ct_append(run, parts,
               TEXT("{% endset %}{% if _body.strip() %}{{ _gap() }}{{ _body.strip() }}{% endif %}"));
-    add_template(run, composition, fragment->name, fragment->path, joined(run, source),
+    add_template(run, composition, fragment->name, fragment->path, ct_join(run, source, ""),
                  composition->layers->options);
 }
 
@@ -151,7 +153,7 @@ static bool compile_all(ct_run *run, Composition *composition) {
     ct_append(run, parts,
               ct_format(run, "{%% endset %%}%s",
                         composition->selection->tidies ? tidying : "{{ _text }}"));
-    return add_template(run, composition, MAIN_NAME, MAIN_NAME, joined(run, parts), NULL);
+    return add_template(run, composition, MAIN_NAME, MAIN_NAME, ct_join(run, parts, ""), NULL);
 }
 
 static ct_value render_fragment(ct_run *run, void *self, const ct_arguments *arguments) {
@@ -165,12 +167,7 @@ static ct_value render_all(ct_run *run, void *data) {
     Composition *composition = data;
     if (!compile_all(run, composition))
         return ct_bare(CT_FAILED);
-    /* The main template gets no other names, which could hide those that it uses. */
     ct_value own = ct_map(run);
-    ct_entries variables = ct_entries_of(run, composition->variables);
-    for (size_t i = 0; i < variables.count; i++)
-        if (is_aicode_name(variables.values[i].key))
-            ct_put(run, own, variables.values[i].key, variables.values[i].value);
     ct_set(run, own, "_fragment", ct_object(run, &renderer, composition));
     return ct_render_value(run, composition->templates[composition->count - 1], own);
 }

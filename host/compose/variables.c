@@ -142,13 +142,6 @@ static void add_lines(ct_run *run, ct_value lines, ct_value items, const char *b
     }
 }
 
-static ct_value as_text(ct_run *run, ct_value lines) {
-    return ct_has_failed(run)
-               ? ct_bare(CT_FAILED)
-               : ct_call_intrinsic(run, CT_FILTER, "join",
-                                   &(ct_arguments){(ct_value[]){lines, TEXT("\n")}, 2, NULL, 0});
-}
-
 static ct_value merged_list(ct_run *run, Folder home, Folder project, const char *folder,
                             const char *settings) {
     ct_value items = items_in(run, home, folder), lines = ct_list(run);
@@ -158,7 +151,7 @@ static ct_value merged_list(ct_run *run, Folder home, Folder project, const char
     remove_disabled(run, items, home, settings);
     remove_disabled(run, items, project, settings);
     add_lines(run, lines, items, "（无描述）", ct_undefined(), false);
-    return as_text(run, lines);
+    return ct_join(run, lines, "\n");
 }
 
 static void set_memory(ct_run *run, ct_value variables, Folder home, Folder project) {
@@ -167,8 +160,8 @@ static void set_memory(ct_run *run, ct_value variables, Folder home, Folder proj
     add_lines(run, global_lines, global, "无", own, false);
     add_lines(run, own_lines, own, "无", global, true);
     add_lines(run, own_lines, own, "无", global, false);
-    ct_set(run, variables, "AICODE_MEMORY_GLOBAL", as_text(run, global_lines));
-    ct_set(run, variables, "AICODE_MEMORY_PROJECT", as_text(run, own_lines));
+    ct_set(run, variables, "AICODE_MEMORY_GLOBAL", ct_join(run, global_lines, "\n"));
+    ct_set(run, variables, "AICODE_MEMORY_PROJECT", ct_join(run, own_lines, "\n"));
 }
 
 static ct_value rules_in(ct_run *run, Folder folder) {

@@ -1,14 +1,15 @@
 """How a template sees objects that are not plain dicts, lists, strings or numbers."""
 
-import dataclasses
-import datetime
+import contextlib
 import enum
 import functools
+import itertools
 import numbers
+import operator
 import types
 from collections import abc
 from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
 
 class Undefined:
@@ -31,6 +32,7 @@ class Undefined:
 
 
 UNDEFINED = Undefined()
+_MOST_ITEMS = 10_000_000  # an iterable may have no end
 
 
 class Markup(str):
@@ -42,6 +44,35 @@ class Markup(str):
     @staticmethod
     def text_of(markup: Any) -> str:
         return str.__str__(markup.__html__())
+
+
+class Listed(abc.Sequence[Any]):
+    """Any other iterable, as a sequence with its attributes. It is read only when needed."""
+
+    def __init__(self, whole: abc.Iterable[Any]) -> None:
+        self._whole = whole
+
+    @functools.cached_property
+    def _items(self) -> list[Any]:
+        items = list(itertools.islice(self._whole, _MOST_ITEMS + 1))
+        if len(items) > _MOST_ITEMS:
+            raise OverflowError(f"a {type(self._whole).__name__} has over {_MOST_ITEMS:,} items")
+        return items
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._items[index]
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __bool__(self) -> bool:
+        return bool(self._whole)
+
+    def __str__(self) -> str:
+        return str(self._whole)
+
+    def __repr__(self) -> str:
+        return repr(self._whole)
 
 
 class Kind(enum.IntEnum):
@@ -71,7 +102,7 @@ _KINDS: list[tuple[Any, Kind]] = [
     (abc.Sequence, Kind.SEQUENCE),
     (abc.Iterator, Kind.ITERATOR),
     (abc.Callable, Kind.CALLABLE),
-    (abc.Collection, Kind.COLLECTION),
+    (abc.Iterable, Kind.COLLECTION),
 ]
 _CONTAINERS = (dict, list, abc.MutableMapping, abc.MutableSequence, abc.Mapping)
 _CONTAINER_METHODS = {name for kind in _CONTAINERS for name in dir(kind)}
@@ -81,10 +112,14 @@ _CONTAINER_METHODS = {name for kind in _CONTAINERS for name in dir(kind)}
 def kind_of(kind: type) -> int:
     if issubclass(kind, str) and hasattr(kind, "__html__"):
         return Kind.MARKUP
+    if hasattr(kind, "__fields_set__") or hasattr(kind, "model_fields_set"):
+        return Kind.RECORD  # pydantic's models can be iterated, but are meant as records
     return next((found for bases, found in _KINDS if issubclass(kind, bases)), Kind.RECORD)
 
 
 def attribute(owner: object, name: str) -> object:
+    if isinstance(owner, Listed):
+        owner = owner._whole
     if name.startswith("_") or (name == "mro" and isinstance(owner, type)):
         return UNDEFINED
     # The engine has these methods, and its own change only a copy.
@@ -92,24 +127,20 @@ def attribute(owner: object, name: str) -> object:
         return UNDEFINED
     if isinstance(owner, str) and name in ("format", "format_map"):
         return UNDEFINED  # Python's would follow `{0.__class__}`
-    return getattr(owner, name, UNDEFINED) if owner is not str else UNDEFINED
+    found = getattr(owner, name, UNDEFINED) if owner is not str else UNDEFINED
+    # A database's row has its columns as items. The engine asks a mapping itself.
+    if (
+        found is UNDEFINED
+        and hasattr(type(owner), "__getitem__")
+        and not isinstance(owner, abc.Mapping)
+    ):
+        with contextlib.suppress(TypeError, LookupError):
+            return operator.getitem(cast(Any, owner), name)
+    return found
 
 
-def comparable(value: Any) -> object:
-    """The plain value that an object compares as; UNDEFINED if it equals only itself."""
-    kind: Any = type(value)
+def scalar(value: object) -> object:
+    """The string or number that an object stands for, if any."""
     if isinstance(value, enum.Enum):
         return value.value if isinstance(value, (str, int, float)) else UNDEFINED
-    if isinstance(value, (Decimal, numbers.Real)):
-        return float(value)
-    if isinstance(value, datetime.datetime):
-        return "datetime", *value.utctimetuple()[:6], value.microsecond
-    if isinstance(value, datetime.timedelta):
-        return "timedelta", value.days, value.seconds, value.microseconds
-    if kind.__eq__ is object.__eq__:
-        return UNDEFINED
-    if dataclasses.is_dataclass(value):
-        fields = (field.name for field in dataclasses.fields(value) if field.compare)
-        return id(kind), *(getattr(value, name) for name in fields)
-    # Dates, paths and UUIDs are equal when their texts are, and sort as those do.
-    return id(kind), vars(value) if kind.__hash__ is None else str(value)
+    return float(value) if isinstance(value, (Decimal, numbers.Real)) else UNDEFINED

@@ -1,5 +1,6 @@
 """Models' chat templates."""
 
+import dataclasses
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -10,6 +11,26 @@ from .loaders import PathLike
 from .tools import schema_of
 
 Messages = Sequence[Mapping[str, Any]]
+
+
+def _plain(value: Any) -> Any:
+    """An SDK's objects as mappings, in which the library can find the tool calls."""
+    if hasattr(value, "model_dump"):
+        return value.model_dump()
+    if dataclasses.is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, list) else value
+
+
+def _with_mappings(conversation: Any) -> Any:
+    messages = conversation.get("messages") if isinstance(conversation, Mapping) else conversation
+    for message in messages if isinstance(messages, (list, tuple)) else ():
+        calls = message.get("tool_calls") if type(message) is dict else [message]
+        if calls and isinstance(calls, list) and type(calls[0]) is not dict:
+            return _plain(conversation if isinstance(conversation, Mapping) else list(messages))
+    return conversation
 
 
 class ChatTemplate:
@@ -37,14 +58,14 @@ class ChatTemplate:
 
     def render(self, conversation: Messages | Mapping[str, Any], /, **arguments: Any) -> str:
         """The prompt for a list of messages, or for a whole OpenAI request."""
-        text: str = _core.render_chat(self._chat, conversation, arguments, False)
+        text: str = _core.render_chat(self._chat, _with_mappings(conversation), arguments, False)
         return text
 
     def render_spans(
         self, conversation: Messages | Mapping[str, Any], /, **arguments: Any
     ) -> tuple[str, list[dict[str, Any]]]:
         """The prompt, and which of its UTF-8 bytes are the template's and which are data."""
-        text, spans = _core.render_chat(self._chat, conversation, arguments, True)
+        text, spans = _core.render_chat(self._chat, _with_mappings(conversation), arguments, True)
         size = len(text.encode())  # continuing a message cuts the text
         return text, [
             span | {"end": min(span["end"], size)} for span in spans if span["start"] < size

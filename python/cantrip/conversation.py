@@ -126,9 +126,15 @@ class Conversation:
         return Reply(session, partial(self._finish, engine), streams, **options)
 
     def reply(
-        self, text: Piece | Iterable[Piece], *, truncated: bool = False, **options: Any
+        self,
+        text: Piece | Iterable[Piece] | Mapping[str, Any],
+        *,
+        truncated: bool = False,
+        **options: Any,
     ) -> Result:
-        """Processes a model's reply, whole or in pieces. The options are those of `begin`."""
+        """Processes a reply, its pieces or a chat completion. The options are `begin`'s."""
+        if isinstance(text, Mapping):
+            text, options["format"] = json.dumps(text), "openai"
         reply = self.begin(streams=False, **options)
         for piece in [text] if isinstance(text, (str, bytes)) else text:
             reply.feed(piece)

@@ -63,14 +63,19 @@ class Engine:
         )
         loader = environment.loader
         self.sources: list[str] | Finder
+        self.absent: list[str] = []
         if isinstance(loader, FileSystemLoader):
             self.sources = [path for path in loader.searchpath if os.path.isdir(path)]
+            self.absent = [path for path in loader.searchpath if path not in self.sources]
         elif isinstance(loader, BundleLoader):
             self.sources, bundle = [], loader.bundle
         else:
             self.sources = Finder(environment, loader)
         self.bundle = bundle
         self.handle = _core.new_engine(self.rows, self.sources, bundle, environment._limits)
+
+    def has_new_folders(self) -> bool:
+        return any(map(os.path.isdir, self.absent))
 
 
 class Environment:
@@ -124,6 +129,14 @@ class Environment:
         *("filters", "tests", "globals", "commands", "spells", "prompt_spells"),
     )
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        registry = getattr(self, name, None)
+        if not isinstance(registry, Registry):
+            super().__setattr__(name, value)
+        elif value is not registry:
+            registry.clear()
+            registry.update(value)
+
     @property
     def loader(self) -> Loader | None:
         return self._loader
@@ -155,7 +168,7 @@ class Environment:
         for name, value in state.items():
             setattr(self, name, value)
 
-    def from_string(self, source: str, name: str = "<template>") -> Template:
+    def from_string(self, source: str, *, name: str = "<template>") -> Template:
         """Compiles a template. `name` is for errors."""
         if not isinstance(source, str):
             raise TypeError(f"a template's source must be str, not {type(source).__name__}")
@@ -163,6 +176,8 @@ class Environment:
 
     def get_template(self, name: str) -> Template:
         """Finds a template through the loader, and compiles it unless it is unchanged."""
+        if self._current and self._current.has_new_folders():
+            self._current = None
         return Template._make(self, name, None)
 
     def list_templates(self) -> list[str]:

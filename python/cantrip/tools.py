@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+import textwrap
 import types
 import typing
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from typing import Any
 _NONE = type(None)
 _TYPES = {int: "integer", float: "number", str: "string", bool: "boolean", _NONE: "null"}
 _SECTION = re.compile(r"^\s*(Args|Returns|Raises):", re.MULTILINE)
-_ARGUMENT = re.compile(r"^\s*(\w+):\s*", re.MULTILINE)
+_ARGUMENT = re.compile(r"^(\w+)(?: \([^)]*\))?:\s*", re.MULTILINE)
 _CHOICES = re.compile(r"\(choices:\s*(.*?)\)\s*$", re.IGNORECASE)
 
 
@@ -45,7 +46,7 @@ def _schema_of_hint(hint: Any) -> dict[str, Any]:
 
 
 def _named_parts(pattern: re.Pattern[str], text: str) -> tuple[str, dict[str, str]]:
-    first, *rest = (part.strip() for part in pattern.split(text))
+    first, *rest = (textwrap.dedent(part).strip() for part in pattern.split(text))
     return first, dict(zip(rest[::2], rest[1::2]))
 
 

@@ -39,7 +39,8 @@ struct Session {
 
 /* From cantrip._values and cantrip.errors. */
 typedef struct Hooks {
-    PyObject *undefined, *markup, *kind_of, *comparable, *attribute, *make_error, *command_error;
+    PyObject *undefined, *markup, *listed, *kind_of, *scalar, *attribute, *make_error,
+        *command_error;
 } Hooks;
 
 extern Hooks py_hooks;

@@ -121,8 +121,8 @@ static uint64_t source_version(ct_run *run, void *find, const char *name) {
     Entry entry = py_enter(run);
     PyObject *found = PyObject_CallFunction(find, "s", name);
     Py_hash_t hash = found ? PyObject_Hash(found) : -1;
-    py_leave(entry, hash == -1 ? py_fail(entry.session) : ct_none());
     Py_XDECREF(found);
+    py_leave(entry, hash == -1 ? py_fail(entry.session) : ct_none());
     return (uint64_t)hash;
 }
 

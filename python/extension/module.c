@@ -13,8 +13,9 @@ static bool import_hook(const char *module, const char *name, PyObject **hook) {
 static bool import_hooks(void) {
     return import_hook("cantrip._values", "UNDEFINED", &py_hooks.undefined) &&
            import_hook("cantrip._values", "Markup", &py_hooks.markup) &&
+           import_hook("cantrip._values", "Listed", &py_hooks.listed) &&
            import_hook("cantrip._values", "kind_of", &py_hooks.kind_of) &&
-           import_hook("cantrip._values", "comparable", &py_hooks.comparable) &&
+           import_hook("cantrip._values", "scalar", &py_hooks.scalar) &&
            import_hook("cantrip._values", "attribute", &py_hooks.attribute) &&
            import_hook("cantrip.errors", "make_error", &py_hooks.make_error) &&
            import_hook("cantrip.errors", "CommandError", &py_hooks.command_error);

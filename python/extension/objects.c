@@ -133,9 +133,24 @@ static bool truth(ct_run *run, void *self) {
     return is_true > 0;
 }
 
-static ct_value comparable(ct_run *run, void *self) {
+static ct_value scalar(ct_run *run, void *self) {
     Entry entry = py_enter(run);
-    return py_leave(entry, py_take(entry.session, PyObject_CallOneArg(py_hooks.comparable, self)));
+    return py_leave(entry, py_take(entry.session, PyObject_CallOneArg(py_hooks.scalar, self)));
+}
+
+static int compare(ct_run *run, void *self, void *other, bool orders) {
+    Entry entry = py_enter(run);
+    int is_equal = PyObject_RichCompareBool(self, other, Py_EQ);
+    int is_less = is_equal == 0 && orders ? PyObject_RichCompareBool(self, other, Py_LT) : 0;
+    py_leave(entry, is_equal < 0 || is_less < 0 ? py_fail(entry.session) : ct_none());
+    return is_equal ? 0 : is_less ? -1 : 1;
+}
+
+static uint64_t hash(ct_run *run, void *self) {
+    Entry entry = py_enter(run);
+    Py_hash_t found = PyObject_Hash(self);
+    py_leave(entry, found == -1 ? py_fail(entry.session) : ct_none());
+    return (uint64_t)found;
 }
 
 #define ANY_OBJECT .attribute = attribute, .text = text, .truth = truth
@@ -143,7 +158,8 @@ static ct_value comparable(ct_run *run, void *self) {
 static const ct_class classes[KIND_COUNT] = {
     [KIND_DICT] = {"dict", CT_MAPPING, .length = length, .item = mapping_item, .entries = entries},
     [KIND_LIST] = {"list", CT_SEQUENCE, .length = length, .item = sequence_item},
-    [KIND_RECORD] = {"object", CT_RECORD, ANY_OBJECT, .comparable = comparable},
+    [KIND_RECORD] = {"object", CT_RECORD, ANY_OBJECT, .scalar = scalar, .compare = compare,
+                     .hash = hash},
     [KIND_CALLABLE] = {"function", CT_RECORD, ANY_OBJECT, .call = call},
     [KIND_SEQUENCE] = {"sequence", CT_SEQUENCE, ANY_OBJECT, .length = length,
                        .item = sequence_item},
@@ -215,7 +231,7 @@ static ct_value other_value(Session *session, PyObject *object) {
     case KIND_FLOAT:
         return ct_float(PyFloat_AS_DOUBLE(object));
     case KIND_COLLECTION:
-        return py_take(session, PySequence_List(object));
+        return py_take(session, PyObject_CallOneArg(py_hooks.listed, object));
     default:
         return ct_object(session->run, &classes[kind], object);
     }

@@ -42,8 +42,12 @@ static PyObject *dict_object(Session *session, ct_entries entries) {
 static PyObject *container_object(Session *session, ct_value value) {
     ct_run *run = session->run;
     PyObject *original = py_original(value);
-    if (original && !ct_is_changed(run, value))
-        return Py_NewRef(original);
+    /* The change may be anywhere inside it. */
+    if (original &&
+        !(ct_has_changed_data(run) && (PyList_Check(original) || PyDict_Check(original))))
+        return (PyObject *)Py_TYPE(original) == py_hooks.listed
+                   ? PyObject_GetAttrString(original, "_whole")
+                   : Py_NewRef(original);
     if (ct_is_mapping(value))
         return dict_object(session, ct_entries_of(run, value));
     if (ct_is_iterable(value))
@@ -57,7 +61,8 @@ PyObject *py_object(Session *session, ct_value value) {
     case CT_FAILED:
         return NULL;
     case CT_UNDEFINED:
-        return Py_NewRef(py_hooks.undefined);
+        ct_truth(session->run, value); /* in strict mode, this fails */
+        return ct_has_failed(session->run) ? NULL : Py_NewRef(py_hooks.undefined);
     case CT_NONE:
         Py_RETURN_NONE;
     case CT_BOOLEAN:

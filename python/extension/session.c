@@ -6,7 +6,30 @@ enum {
     MANY_HELD = 1 << 16
 };
 
+/* A render that a callback starts is outside the limits of the one around it. */
+static bool has_stack(void) {
+    enum {
+        NEEDED = 512 << 10
+    };
+    static _Thread_local uintptr_t floor;
+    pthread_attr_t thread;
+    if (!floor && pthread_getattr_np(pthread_self(), &thread) == 0) {
+        void *lowest;
+        size_t size;
+        pthread_attr_getstack(&thread, &lowest, &size);
+        pthread_attr_destroy(&thread);
+        floor = (uintptr_t)lowest + (size / 2 < NEEDED ? size / 2 : NEEDED);
+    }
+    /* Far below the floor is another stack, such as a coroutine's. */
+    if (floor - (uintptr_t)__builtin_frame_address(0) > NEEDED)
+        return true;
+    PyErr_SetString(PyExc_RecursionError, "renders are nested too deep");
+    return false;
+}
+
 Session *py_acquire(Engine *engine) {
+    if (!has_stack())
+        return NULL;
     Session *session = engine->idle;
     if (session) {
         engine->idle = session->next_idle;
@@ -27,6 +50,8 @@ Session *py_acquire(Engine *engine) {
 static void raise_failure(Session *session) {
     if (session->exception) {
         PyErr_SetObject((PyObject *)Py_TYPE(session->exception), session->exception);
+        /* Its traceback may lead back to this session, by a cycle that the collector cannot see. */
+        Py_CLEAR(session->exception);
         return;
     }
     const ct_error *error = ct_last_error(session->run);

@@ -1,5 +1,6 @@
 """Chat templates."""
 
+import dataclasses
 import json
 import pickle
 import unittest
@@ -28,8 +29,9 @@ def weather(city: str, unit: Literal["c", "f"] = "c", days: list[int] | None = N
     Args:
         city: Where, in
             English. (choices: ["Oslo"])
-        unit: The scale.
-        days: From today.
+        unit (str): The scale.
+        days: From today, for
+            example: 1.
     """
     return 0
 
@@ -52,11 +54,16 @@ class Chat(unittest.TestCase):
         properties = {
             "city": {"type": "string", "enum": ["Oslo"], "description": "Where, in English."},
             "unit": {"type": "string", "enum": ["c", "f"], "description": "The scale."},
-            "days": days | {"description": "From today."},
+            "days": days | {"description": "From today, for example: 1."},
         }
         self.assertEqual(
             tool["parameters"], {"type": "object", "properties": properties, "required": ["city"]}
         )
+
+    def test_messages_that_are_objects(self) -> None:
+        message = dataclasses.make_dataclass("Message", ["tool_calls"])
+        chat = ChatTemplate({"chat_template": "{{ messages[0].tool_calls[0].arguments.a }}"})
+        self.assertEqual(chat.render([message([{"arguments": '{"a": 1}'}])]), "1")
 
     def test_spans(self) -> None:
         text, spans = CHAT.render_spans(HELLO)

@@ -1,9 +1,11 @@
 """The state, replies, and commands written in Python."""
 
 import asyncio
+import gc
 import pickle
 import tempfile
 import unittest
+import weakref
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -56,6 +58,17 @@ class Replies(unittest.TestCase):
         self.assertIn(
             "too low", [event for event in events if event["type"] == "error"][0]["message"]
         )
+
+    def test_a_failed_run_keeps_nothing_alive(self) -> None:
+        self.environment.loader = cantrip.DictLoader({"part": "{{ given | bad }}"})
+        self.environment.filters["bad"] = lambda value: 1 / 0
+        template, given = self.environment.from_string("{% include 'part' %}"), Environment()
+        with self.assertRaises(ZeroDivisionError):
+            Conversation(self.environment).render(template, {"given": given})
+        watcher = weakref.ref(given)
+        del given
+        gc.collect()
+        self.assertIsNone(watcher())
 
     def test_a_dry_or_dropped_reply_calls_nothing(self) -> None:
         Conversation(self.environment, dry_run=True).reply(REPLY)

@@ -5,11 +5,13 @@ import dataclasses
 import datetime
 import enum
 import gc
+import ipaddress
 import itertools
 import json
 import pickle
 import resource
 import shutil
+import sqlite3
 import sys
 import tempfile
 import unittest
@@ -48,6 +50,8 @@ Point = collections.namedtuple("Point", "x y")
 
 
 def data() -> dict[str, Any]:
+    database = sqlite3.connect(":memory:")
+    database.row_factory = sqlite3.Row
     return {
         "d": {"a": [1, 2.5, None, True], "_id": 7, "items": "中", 3: (1, "x"), "big": 10**30},
         "p": Person("Ann"),
@@ -59,6 +63,8 @@ def data() -> dict[str, Any]:
         "numbers": (n * n for n in range(4)),
         "days": [datetime.date(2026, 3, 1), datetime.date(2025, 12, 1)],
         "price": Decimal("2.50"),
+        "row": database.execute("SELECT 1 AS a").fetchone(),
+        "hosts": [ipaddress.ip_address(f"10.0.0.{n}") for n in (10, 9)],
         "markup": markupsafe.Markup("<b>"),
     }
 
@@ -78,10 +84,16 @@ class Objects(unittest.TestCase):
             "{{ ordered.keys() | list }} {{ ordered.a }} {{ ordered | dictsort }} {{ 4 in one }}",
             "{% for n in numbers %}{{ n }}{{ ',' if not loop.last }}{% endfor %}",
             "{{ days | min }} {{ days[0].strftime('%Y') }} {{ days[0] > days[1] }} {{ price > 2 }}",
+            "{{ '<' + role }} {{ role is string }} {{ [role] | tojson }} {{ price | float }}",
+            "{{ row.a }} {{ row['a'] }} {{ hosts | sort | first }}",
+            "{{ (days + days) | unique | list }}",
+            "{% do d.a.append(0) %}{{ (d | same).a }} {{ one }} {{ one | same }}",
             "{{ price }} {{ markup | e }} {{ markup + '<' }}",
             "{% set _ = d.a.append(5) %}{{ d.a }} {{ d.a | same }}",
         ]:
-            ours, theirs = Environment(dialect="jinja"), jinja2.Environment()
+            ours, theirs = Environment(dialect="jinja"), jinja2.Environment(
+                extensions=["jinja2.ext.do"]
+            )
             ours.filters["same"] = theirs.filters["same"] = lambda value: value
             with self.subTest(source):
                 expected = theirs.from_string(source).render(data())
@@ -111,6 +123,14 @@ class Objects(unittest.TestCase):
         for source in ["{{ loop | tojson }}", "{{ count | list }}"]:
             with self.assertRaises(cantrip.TemplateError):
                 limited.from_string(source).render(loop=loop, count=itertools.count())
+
+    def test_renders_inside_renders_end(self) -> None:
+        template = Template("{% macro m(n) %}{{ m(n - 1) if n else f() }}{% endmacro %}{{ m(90) }}")
+
+        def again() -> str:
+            return template.render(f=again)
+
+        self.assertRaises(RecursionError, again)
 
     def test_a_million_renders_leak_nothing(self) -> None:
         template, name = Template("{{ p.name }}{% for x in xs %}{{ x.k }}{% endfor %}"), "é" * 40
@@ -149,12 +169,12 @@ class Environments(unittest.TestCase):
             "{{ x | wrap(by='_') }} {{ 'ab' | map('upper') is long }}{{ g }}"
         )
         self.assertEqual(template.render(), "__ True")
-        environment.globals["g"] = "!"
+        environment.globals = {"g": "!"}  # type: ignore[assignment]
         self.assertEqual((template.render(x=1), template.render(g="?")), ("_1_ True!", "__ True?"))
 
     def test_errors(self) -> None:
         with self.assertRaises(cantrip.TemplateSyntaxError) as caught:
-            Environment().from_string("a\n中{{ 1 + }}", "t")
+            Environment().from_string("a\n中{{ 1 + }}", name="t")
         error = pickle.loads(pickle.dumps(caught.exception))
         self.assertEqual((error.name, error.line, error.column), ("t", 2, 9))
         self.assertIn("^", str(error))

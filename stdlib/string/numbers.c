@@ -10,17 +10,18 @@
 #include "stdlib/string/spec.h"
 
 static ct_value int_filter(ct_run *run, const ct_value *args) {
-    ct_value integer = ct_read_integer(run, args[0], is_integer(args[2]) ? args[2].as.integer : -1);
+    ct_value value = scalar_of(run, args[0]);
+    ct_value integer = ct_read_integer(run, value, is_integer(args[2]) ? args[2].as.integer : -1);
     if (!is_undefined(integer))
         return integer;
-    ct_value real = ct_read_real(run, args[0]);
+    ct_value real = ct_read_real(run, value);
     if (is_type(real, CT_FLOAT) && isfinite(real.as.real))
         return ct_truncate(run, real.as.real);
     return ct_failed(real) ? real : args[1];
 }
 
 static ct_value float_filter(ct_run *run, const ct_value *args) {
-    ct_value real = ct_read_real(run, args[0]);
+    ct_value real = ct_read_real(run, scalar_of(run, args[0]));
     return is_undefined(real) ? args[1] : real;
 }
 

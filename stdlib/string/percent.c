@@ -113,6 +113,7 @@ static void refuse(ct_run *run, char type, const char *expected, ct_value value)
 static void write_number(ct_run *run, ct_value value, Spec *spec, bool escaping) {
     bool is_real = is_one_of(spec->type, "eEfFgG"), is_decimal = is_one_of(spec->type, "diu");
     ct_value number = ct_undefined();
+    value = scalar_of(run, value);
     if (is_real || is_decimal ? is_number(value) || escaping : is_whole(value))
         number = is_real ? ct_read_real(run, value) : ct_read_integer(run, value, 10);
     if (spec->align == '=')

@@ -65,6 +65,6 @@
 - name: a private name cannot be imported
   template: "{% from 'lib' import _own %}"
   error: underscore
-- name: a false value names no template
-  template: "{% include 0 ignore missing %}{% include none ignore missing %}."
+- name: a false value, or a number in a list, names no template
+  template: "{% include 0 ignore missing %}{% include none ignore missing %}{% include [1] ignore missing %}."
   expect: .
