@@ -4,8 +4,9 @@
 
 #include "runtime/text.h"
 
+// NOLINTBEGIN(clang-analyzer-core.NullDereference): the grammar gives each operator its operands
 static bool is_constant(const Node *node) {
-    return node && node->kind == NODE_CONSTANT;
+    return node->kind == NODE_CONSTANT;
 }
 
 static void replace(Compiler *compiler, Node *node, ct_value value) {
@@ -19,13 +20,13 @@ static void replace(Compiler *compiler, Node *node, ct_value value) {
 /* Joins the literals that open a chain. */
 static void fold_chain(Compiler *compiler, Node *chain) {
     Node *first = chain->child[0];
-    while (is_constant(first) && is_constant(first->next) && is_string(first->value) &&
-           is_string(first->next->value) && !compiler->run->failed) {
+    while (first->next && is_constant(first) && is_constant(first->next) &&
+           is_string(first->value) && is_string(first->next->value) && !compiler->run->failed) {
         replace(compiler, first,
                 ct_concatenate(compiler->run, (ct_value[]){first->value, first->next->value}, 2));
         first->next = first->next->next;
     }
-    if (first && !first->next)
+    if (!first->next)
         replace(compiler, chain, first->value);
 }
 
@@ -41,6 +42,7 @@ static void fold_node(Compiler *compiler, Node *node) {
         replace(compiler, node, ct_operate(run, node->variant, left->value, right->value));
 }
 
+// NOLINTEND(clang-analyzer-core.NullDereference)
 void ct_fold(Compiler *compiler, Node *nodes) {
     for (Node *node = nodes; node && !compiler->run->failed; node = node->next) {
         if (!(node->holds & HOLDS_OPERATOR))

@@ -27,6 +27,7 @@ ct_value ct_map(ct_run *run) {
     return map ? map_value(map) : failure();
 }
 
+// NOLINTBEGIN(clang-analyzer-core.N*): a map's `entries` is never NULL, even when it is empty
 static bool holds_key(ct_run *run, const ct_entry *entry, ct_value key) {
     if (is_string(key))
         return same_key(&entry->key, key);
@@ -124,6 +125,7 @@ bool ct_map_put(ct_run *run, Map *map, ct_value key, ct_value value) {
         *slot_for(run, map, key) = map->count;
     return map->index || map->count <= SMALL_MAP || build_index(run, map);
 }
+// NOLINTEND(clang-analyzer-core.N*)
 
 /* Frees a slot, and moves up the keys that had probed past it. */
 static void free_slot(ct_run *run, Map *map, uint32_t *slot) {

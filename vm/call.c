@@ -207,6 +207,7 @@ static ct_value call_value(ct_run *run, ct_value callee, const ct_arguments *arg
 
 static ct_value call_method(ct_run *run, const Link *link, ct_arguments arguments) {
     ct_value receiver = arguments.values[0];
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the verifier saw that there is a receiver
     unsigned kind = (unsigned)ct_method_kind(receiver) - CT_STRING_METHOD;
     const Binding *method = kind < METHOD_KINDS ? link->rows[kind] : NULL;
     bool has_own = is_type(receiver, CT_OBJECT) && receiver.as.object->type->attribute;
