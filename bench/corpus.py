@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import measure
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 from measure import short
 from transformers_like import chat_environment
 
@@ -15,13 +16,15 @@ SECONDS = 0.02
 def ratio(path: Path, conversation: Path) -> float | None:
     """None if the template refuses this conversation."""
     data = json.loads(conversation.read_bytes())
+    source = path.read_bytes().decode()
     try:
-        template = chat_environment().from_string(path.read_bytes().decode())
-        expected = measure.fingerprint(template.render(data))
+        template = chat_environment().from_string(source)
+        sandboxed = chat_environment(ImmutableSandboxedEnvironment).from_string(source)
+        expected = measure.fingerprint(sandboxed.render(data))
     except Exception:
         return None
     ours = measure.run_engine([*measure.cantrip_command(SECONDS, "chat"), path, conversation])
-    if "strftime_now" not in path.read_text("utf-8"):
+    if "strftime_now" not in source:
         measure.require_same_output(path.name, [ours, expected])
     return measure.nanoseconds(lambda: template.render(data), SECONDS) / ours["render_ns"]
 

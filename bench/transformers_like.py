@@ -20,9 +20,9 @@ def refuse(message: str) -> None:
     raise jinja2.TemplateError(message)
 
 
-def chat_environment() -> jinja2.Environment:
+def chat_environment(kind: type[jinja2.Environment] = jinja2.Environment) -> jinja2.Environment:
     extensions = ["jinja2.ext.loopcontrols"]
-    environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, extensions=extensions)
+    environment = kind(trim_blocks=True, lstrip_blocks=True, extensions=extensions)
     environment.filters["tojson"] = to_json
     environment.globals.update(raise_exception=refuse, strftime_now=time.strftime)
     return environment

@@ -8,7 +8,8 @@ endif
 
 interpreter.extension_module('_core',
   'extension/agent.c', 'extension/chat.c', 'extension/engine.c', 'extension/module.c',
-  'extension/objects.c', 'extension/results.c', 'extension/session.c',
+  'extension/objects.c', 'extension/render.c', 'extension/results.c',
+  'extension/session.c',
   include_directories: all_headers, dependencies: [static_host, python_headers],
   link_args: compiler.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   install: get_option('wheel'), subdir: 'cantrip')

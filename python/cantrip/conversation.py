@@ -106,7 +106,7 @@ class Conversation:
             raise ValueError("one render gives either messages or spans")
         engine, compiled = template._loaded
         if engine is not template.environment._current:
-            engine, compiled = template._load(template.environment._engine())
+            engine, compiled = template._load()
         session = self._open(engine, node=node, input=input, run_id=run_id)[1]
         variables = {} if data is None else data
         return self._finish(

@@ -224,24 +224,17 @@ class Template:
     def _make(cls, environment: Environment, name: str, source: str | None) -> Template:
         template = object.__new__(cls)
         template.environment, template.name, template._source = environment, name, source
-        template._load(environment._engine())
+        template._load()
         return template
 
-    def _load(self, engine: Engine) -> tuple[Engine, _core.Handle]:
+    def _load(self) -> tuple[Engine, _core.Handle]:
+        engine = self.environment._engine()
         options, key_file = self.environment._options, self.environment._key_file
         handle = _core.compile(engine.handle, self.name, self._source, options, key_file)
         loaded = self._loaded = engine, handle
         return loaded
 
-    def render(self, /, *args: Any, **data: Any) -> str:
-        """The text, for variables given as `dict()` takes them. No data is changed."""
-        loaded = self._loaded
-        if loaded[0] is not self.environment._current:
-            loaded = self._load(self.environment._engine())
-        if args:
-            is_dict = len(args) == 1 and not data and type(args[0]) is dict
-            data = args[0] if is_dict else dict(*args, **data)
-        return _core.render(loaded[1], data)
+    render = _core.render
 
     def _dependencies(self) -> list[str]:
         """The templates that it needs from the loader, as far as their names are constant."""

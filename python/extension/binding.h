@@ -105,6 +105,10 @@ ct_value py_apply(ct_run *run, PyObject *function, ct_value positional, ct_value
 PyObject *py_object(Session *session, ct_value value);
 PyObject *py_text(ct_text text);
 
+/* ---- render.c ---- */
+
+PyObject *py_render_method(void);
+
 /* ---- engine.c: converters for PyArg_ParseTuple's "O&" ---- */
 
 int py_read_engine(PyObject *capsule, void *engine);

@@ -1,4 +1,4 @@
-/* Engines, and what needs no state: compiling, plain renders, bundles and `check`. */
+/* Engines, and what needs no state: compiling, bundles and `check`. */
 #include "python/extension/binding.h"
 
 /* As cantrip.environment lists them. */
@@ -235,19 +235,6 @@ static PyObject *compile(PyObject *module, PyObject *args) {
         session, py_capsule(compiled, "template", destroy_template, PyTuple_GET_ITEM(args, 0)));
 }
 
-static PyObject *render(PyObject *module, PyObject *const *args, Py_ssize_t count) {
-    Engine *engine;
-    ct_template *compiled;
-    Session *session;
-    if (count != 2)
-        return PyErr_Format(PyExc_TypeError, "render takes a template and its data");
-    if (!py_read_template(args[0], &compiled) ||
-        !py_read_engine(PyCapsule_GetContext(args[0]), &engine) || !(session = py_acquire(engine)))
-        return NULL;
-    bool done = ct_render(session->run, compiled, py_value(session, args[1]));
-    return py_release(session, done ? py_text(ct_output(session->run, CT_TEXT)) : NULL);
-}
-
 static PyObject *pack(PyObject *module, PyObject *args) {
     Engine *engine;
     PyObject *named, *name, *capsule;
@@ -303,7 +290,6 @@ static PyObject *check(PyObject *module, PyObject *args) {
 PyMethodDef py_engine_functions[] = {
     {"new_engine", new_engine, METH_VARARGS, NULL},
     {"compile", compile, METH_VARARGS, NULL},
-    {"render", (PyCFunction)(void (*)(void))render, METH_FASTCALL, NULL},
     {"pack", pack, METH_VARARGS, NULL},
     {"bundle_names", bundle_names, METH_O, NULL},
     {"check", check, METH_VARARGS, NULL},

@@ -24,6 +24,19 @@ enum {
     LONGEST_NAME = 64
 };
 
+/* Names are too short for a call of memcmp to pay. */
+static inline bool spells(PyObject *ascii, ct_text text) {
+    const char *bytes = PyUnicode_DATA(ascii);
+    size_t at = 0;
+    if ((size_t)PyUnicode_GET_LENGTH(ascii) != text.length)
+        return false;
+    while (at + 4 < text.length && memcmp(bytes + at, text.bytes + at, 4) == 0)
+        at += 4;
+    while (at < text.length && bytes[at] == text.bytes[at])
+        at++;
+    return at == text.length;
+}
+
 /* Templates ask for the same few names, so each is made and hashed once. A new reference. */
 static PyObject *key_of(Session *session, ct_value key) {
     static PyObject *names[NAME_COUNT];
@@ -34,12 +47,13 @@ static PyObject *key_of(Session *session, ct_value key) {
     PyObject **name = &names[(bytes[0] * 961U + bytes[text.length / 2] * 31U +
                               bytes[text.length - 1] + text.length * 97) %
                              NAME_COUNT];
-    if (*name && (size_t)PyUnicode_GET_LENGTH(*name) == text.length &&
-        memcmp(PyUnicode_DATA(*name), bytes, text.length) == 0)
+    if (*name && spells(*name, text))
         return Py_NewRef(*name);
     PyObject *made = py_text(text);
-    if (made && PyUnicode_IS_ASCII(made))
+    if (made && PyUnicode_IS_ASCII(made)) {
+        PyUnicode_InternInPlace(&made);
         Py_XSETREF(*name, Py_NewRef(made));
+    }
     return made;
 }
 
@@ -64,6 +78,22 @@ static int64_t length(ct_run *run, void *self) {
 static ct_value sequence_item(ct_run *run, void *self, ct_value index) {
     Entry entry = py_enter(run);
     return py_leave(entry, py_take(entry.session, PySequence_GetItem(self, index.as.integer)));
+}
+
+static int64_t list_length(ct_run *run, void *self) {
+    Entry entry = py_enter(run);
+    Py_ssize_t count = PyList_GET_SIZE(self);
+    py_leave(entry, ct_none());
+    return count;
+}
+
+static ct_value list_item(ct_run *run, void *self, ct_value index) {
+    Entry entry = py_enter(run);
+    /* Another thread may have shortened it. */
+    PyObject *item = index.as.integer < PyList_GET_SIZE(self)
+                         ? PyList_GET_ITEM(self, index.as.integer)
+                         : PyList_GetItem(self, index.as.integer);
+    return py_leave(entry, py_take(entry.session, Py_XNewRef(item)));
 }
 
 /* It asks before it takes, so that reading never adds to a defaultdict. */
@@ -157,7 +187,7 @@ static uint64_t hash(ct_run *run, void *self) {
 
 static const ct_class classes[KIND_COUNT] = {
     [KIND_DICT] = {"dict", CT_MAPPING, .length = length, .item = mapping_item, .entries = entries},
-    [KIND_LIST] = {"list", CT_SEQUENCE, .length = length, .item = sequence_item},
+    [KIND_LIST] = {"list", CT_SEQUENCE, .length = list_length, .item = list_item},
     [KIND_RECORD] = {"object", CT_RECORD, ANY_OBJECT, .scalar = scalar, .compare = compare,
                      .hash = hash},
     [KIND_CALLABLE] = {"function", CT_RECORD, ANY_OBJECT, .call = call},

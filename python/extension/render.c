@@ -1,0 +1,66 @@
+/* `Template.render`. As a method in Python, it would cost more than a small render does. */
+#include "python/extension/binding.h"
+
+static PyObject *loaded_name, *environment_name, *current_name;
+
+/* The template's (engine, handle), compiled again if its environment has changed. */
+static PyObject *loaded_of(PyObject *template) {
+    PyObject *loaded = PyObject_GetAttr(template, loaded_name);
+    PyObject *environment = loaded ? PyObject_GetAttr(template, environment_name) : NULL;
+    PyObject *current = environment ? PyObject_GetAttr(environment, current_name) : NULL;
+    if (!current)
+        Py_CLEAR(loaded);
+    else if (PyTuple_GetItem(loaded, 0) != current)
+        Py_SETREF(loaded, PyObject_CallMethod(template, "_load", NULL));
+    Py_XDECREF(environment);
+    Py_XDECREF(current);
+    return loaded;
+}
+
+/* What `dict()` makes of the arguments after the template, with no copy of a lone dict. */
+static PyObject *variables_of(PyObject *args, PyObject *keywords) {
+    Py_ssize_t count = PyTuple_GET_SIZE(args);
+    if (count == 1 && keywords)
+        return Py_NewRef(keywords);
+    if (count == 2 && (!keywords || !PyDict_GET_SIZE(keywords)) &&
+        PyDict_CheckExact(PyTuple_GET_ITEM(args, 1)))
+        return Py_NewRef(PyTuple_GET_ITEM(args, 1));
+    PyObject *rest = PyTuple_GetSlice(args, 1, count);
+    PyObject *variables = rest ? PyObject_Call((PyObject *)&PyDict_Type, rest, keywords) : NULL;
+    Py_XDECREF(rest);
+    return variables;
+}
+
+static PyObject *render_with(PyObject *capsule, PyObject *variables) {
+    Engine *engine;
+    ct_template *compiled;
+    Session *session;
+    if (!py_read_template(capsule, &compiled) ||
+        !py_read_engine(PyCapsule_GetContext(capsule), &engine) || !(session = py_acquire(engine)))
+        return NULL;
+    bool done = ct_render(session->run, compiled, py_value(session, variables));
+    return py_release(session, done ? py_text(ct_output(session->run, CT_TEXT)) : NULL);
+}
+
+static PyObject *render(PyObject *module, PyObject *args, PyObject *keywords) {
+    PyObject *template = PyTuple_GetItem(args, 0), *loaded = template ? loaded_of(template) : NULL;
+    PyObject *variables = loaded ? variables_of(args, keywords) : NULL;
+    PyObject *text = variables ? render_with(PyTuple_GetItem(loaded, 1), variables) : NULL;
+    Py_XDECREF(loaded);
+    Py_XDECREF(variables);
+    return text;
+}
+
+PyObject *py_render_method(void) {
+    static PyMethodDef definition = {
+        "render", (PyCFunction)(void (*)(void))render, METH_VARARGS | METH_KEYWORDS,
+        "The text, for variables given as `dict()` takes them. No data is changed."};
+    if (!(loaded_name = PyUnicode_InternFromString("_loaded")) ||
+        !(environment_name = PyUnicode_InternFromString("environment")) ||
+        !(current_name = PyUnicode_InternFromString("_current")))
+        return NULL;
+    PyObject *function = PyCFunction_New(&definition, NULL);
+    PyObject *method = function ? PyInstanceMethod_New(function) : NULL;
+    Py_XDECREF(function);
+    return method;
+}
