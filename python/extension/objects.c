@@ -39,20 +39,22 @@ static inline bool spells(PyObject *ascii, ct_text text) {
 
 /* Templates ask for the same few names, so each is made and hashed once. A new reference. */
 static PyObject *key_of(Session *session, ct_value key) {
-    static PyObject *names[NAME_COUNT];
+    static PyObject *names[NAME_COUNT][2]; /* the newer of a pair is first */
     ct_text text = ct_text_of(key);
     if (ct_type_of(key) != CT_STRING || text.length == 0 || text.length > LONGEST_NAME)
         return py_object(session, key);
     const uint8_t *bytes = (const uint8_t *)text.bytes;
-    PyObject **name = &names[(bytes[0] * 961U + bytes[text.length / 2] * 31U +
-                              bytes[text.length - 1] + text.length * 97) %
-                             NAME_COUNT];
-    if (*name && spells(*name, text))
-        return Py_NewRef(*name);
+    size_t hash =
+        bytes[0] * 961U + bytes[text.length / 2] * 31U + bytes[text.length - 1] + text.length * 97;
+    PyObject **pair = names[hash % NAME_COUNT];
+    for (int i = 0; i < 2; i++)
+        if (pair[i] && spells(pair[i], text))
+            return Py_NewRef(pair[i]);
     PyObject *made = py_text(text);
     if (made && PyUnicode_IS_ASCII(made)) {
         PyUnicode_InternInPlace(&made);
-        Py_XSETREF(*name, Py_NewRef(made));
+        Py_XSETREF(pair[1], pair[0]);
+        pair[0] = Py_NewRef(made);
     }
     return made;
 }
