@@ -17,6 +17,7 @@ core_sources += files(
   'registry.c',
   'run.c',
   'scan.c',
+  'scan_wide.c',
   'sort.c',
   'state/change.c',
   'state/command.c',

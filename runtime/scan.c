@@ -6,11 +6,15 @@
  * plain loop. That loop alone is the portable path. */
 #if defined(__SSE2__) && !defined(CT_PORTABLE)
 #include <immintrin.h>
+
+#include "runtime/scan_wide.h"
 #define VECTORS 1
 
 enum {
     BLOCK = 16,
-    LARGEST_SET = 10
+    LARGEST_SET = 10,
+    LONG_RUN =
+        64 /* of bytes that are not looked for, after which wider blocks repay their set-up */
 };
 typedef __m128i Block;
 
@@ -56,11 +60,14 @@ static inline bool breaks_utf8(const char *bytes) {
 /* Scans at least a block. `width` is a constant no less than the size of the set, so that the
  * comparisons unroll and their operands stay in registers. */
 ALWAYS_INLINE size_t scan_blocks(const char *bytes, size_t size, const char *set, size_t width) {
+    const char *whole_set = set;
     Block members[LARGEST_SET];
 #pragma GCC unroll 10
     for (size_t i = 0; i < width; i++, set += set[1] != '\0')
         members[i] = _mm_set1_epi8(*set);
     for (size_t at = 0;; at += BLOCK) {
+        if (at == LONG_RUN && has_wide_vectors())
+            at = ct_pass_none_of(bytes, size, at, whole_set);
         bool is_last = at + BLOCK >= size;
         at = is_last ? size - BLOCK : at;
         Block block = load(bytes + at), found = _mm_setzero_si128();
@@ -126,6 +133,9 @@ size_t ct_scan_utf8(const char *bytes, size_t size) {
 #ifdef VECTORS
     if (at + 4 + BLOCK <= size && check_characters(bytes, size, &at, 3)) {
         size_t start = at;
+        if (has_wide_vectors())
+            at = ct_pass_utf8(bytes, size, at);
+
         while (at + BLOCK <= size && !breaks_utf8(bytes + at))
             at += BLOCK;
         /* The last character may run into the block that was not passed. */

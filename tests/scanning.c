@@ -81,6 +81,19 @@ static void test_scans(uint64_t *chance) {
     }
 }
 
+/* Each pair of bytes, with each length of tail, inside the widest block and across its edge. */
+static void test_pairs(void) {
+    char text[96];
+    for (unsigned pair = 0; pair < 1U << 19; pair++) {
+        char *at = (char *)memset(text, 'a', sizeof text) + (pair >> 18 ? 34 : 20);
+        memcpy(text, (char[]){'\xc3', '\xa9'}, 2);
+        memset(at + 2, 0x80, pair >> 16 & 3);
+        at[0] = (char)(pair >> 8);
+        at[1] = (char)pair;
+        CHECK(ct_scan_utf8(text, sizeof text) == valid_prefix(text, sizeof text));
+    }
+}
+
 static void test_numbers(ct_run *run, uint64_t *chance) {
     for (int i = 0; i < 20000; i++) {
         uint32_t shift = random_below(chance, 64);
@@ -106,6 +119,7 @@ int main(void) {
     ct_engine *engine = ct_engine_new(NULL);
     ct_run *run = ct_run_new(engine);
     test_scans(&chance);
+    test_pairs();
     test_numbers(run, &chance);
     ct_run_free(run);
     ct_engine_free(engine);

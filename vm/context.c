@@ -43,6 +43,11 @@ static bool put_all(ct_run *run, Map *target, const Map *source) {
     return !run->failed;
 }
 
+/* A variable that was set to another, unset one is undefined, but it is set. */
+static bool is_unset(ct_value value, ct_value name) {
+    return is_absent(value) && is_string(name) && same_string(value, name);
+}
+
 Context *ct_derive_context(ct_run *run, const Frame *frame, const OperandList *locals) {
     const Context *outer = frame->context;
     Context *context = allocate(run, sizeof *context);
@@ -52,7 +57,7 @@ Context *ct_derive_context(ct_run *run, const Frame *frame, const OperandList *l
         return NULL;
     const int32_t *values = locals->values + locals->count;
     for (int32_t i = 0; i < locals->named && spend(run, 4); i++)
-        if (!is_absent(operand_of(frame, values[i])))
+        if (!is_unset(operand_of(frame, values[i]), operand_of(frame, values[locals->named + i])))
             ct_map_put(run, map, operand_of(frame, values[locals->named + i]),
                        operand_of(frame, values[i]));
     *context = (Context){

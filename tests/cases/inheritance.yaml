@@ -68,3 +68,8 @@
 - name: a false value, or a number in a list, names no template
   template: "{% include 0 ignore missing %}{% include none ignore missing %}{% include [1] ignore missing %}."
   expect: .
+- name: a variable that was set to an unset one hides the data from an include
+  template: "{% set n = later %}{% include 'part' %}{% set later = 1 %}"
+  files: {part: "[{{ n }}]"}
+  data: {n: 3}
+  expect: "[]"
