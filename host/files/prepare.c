@@ -28,7 +28,8 @@ int ct_make_folders(int folder, const char *path, size_t length) {
     int current = ct_open_plain(folder, "", O_RDONLY | O_DIRECTORY);
     for (size_t at = 0; current >= 0 && at < length; at += strcspn(path + at, "/") + 1) {
         char name[NAME_MAX + 1];
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(path + at, "/"), path + at);
+        size_t size = strcspn(path + at, "/");
+        *(char *)mempcpy(name, path + at, size < NAME_MAX ? size : NAME_MAX) = '\0';
         int next = ct_open_plain(current, name, O_RDONLY | O_DIRECTORY);
         if (next < 0 && errno == ENOENT && (mkdirat(current, name, 0777) == 0 || errno == EEXIST))
             next = ct_open_plain(current, name, O_RDONLY | O_DIRECTORY);
