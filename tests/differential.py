@@ -6,6 +6,7 @@ both must give the same; where it fails, both must fail.
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -13,15 +14,44 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 import generate
+import jinja2
 import oracle
+
+
+class NoVerdict(BaseException):
+    """Jinja2 does not finish, or its optimiser fails on code that would never have run."""
+
+
+def give_up(*ignored: object) -> NoReturn:
+    raise NoVerdict
+
+
+def ask_jinja(environment: jinja2.Environment, template: str) -> str | None:
+    signal.signal(signal.SIGVTALRM, give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 3)
+    try:
+        expected = oracle.render(environment, template, generate.DATA)
+        if expected is None:
+            environment.compile(template)
+        return expected
+    except jinja2.UndefinedError:
+        give_up()
+    except Exception:
+        return None
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def compare(program: str, work: Path, seed: int) -> str:
     template, dialect, options = generate.template_for(seed)
     environment = oracle.environment(dialect, options, generate.FILES)
-    expected = oracle.render(environment, template, generate.DATA)
+    try:
+        expected = ask_jinja(environment, template)
+    except NoVerdict:
+        return "skipped"
     # Python prints the addresses of its objects.
     if expected and " at 0x" in expected.lower():
         return "skipped"
