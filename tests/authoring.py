@@ -160,6 +160,11 @@ class Fragments(CantripTest):
         self.assertNotIn("Ignored", output)
         self.assertIn("notes.md", report)
 
+    def test_a_bundle_leaves_out_data_that_no_fragment_names(self) -> None:
+        for command in (self.LAYERS, (*self.LAYERS, "--dialect=jinja")):
+            self.output(*command, "-Dname=N", "-Dtoken=hunter2", "-op.ctb")
+            self.assertNotIn(b"hunter2", (self.work / "p.ctb").read_bytes())
+
     def test_a_bundle_gives_the_same(self) -> None:
         self.output(*self.LAYERS, "-Dname=N", "-o", "p.ctb")
         expected = self.output(*self.LAYERS, "-Dname=N")

@@ -67,12 +67,27 @@ static bool is_variable(ct_run *run, ct_value name) {
     return word && word[1] != '_' && !strstr(taken, word);
 }
 
+/* A bundle is shipped, so it must not carry values that it has no use for. */
+static bool is_named(const Selection *selection, ct_text name) {
+    /* `AICODE_PROJECT_RULES` is by default this one. */
+    static const char implied[] = "AICODE_PROJECT_RULES_PROJECT";
+    if (name.length == sizeof implied - 1 && memcmp(name.bytes, implied, name.length) == 0)
+        name.length -= strlen("_PROJECT");
+    for (int number = 0; number < NUMBERS; number++) {
+        ct_text body = ct_text_of(selection->fragments[number].body);
+        if (body.length && memmem(body.bytes, body.length, name.bytes, name.length))
+            return true;
+    }
+    return false;
+}
+
 /* A bundle's data can override these, and its date is that of the render. */
 static void add_defaults(ct_run *run, const Composition *composition, ct_value parts) {
     ct_entries variables = ct_entries_of(run, composition->variables);
     for (const ct_entry *entry = variables.values;
          entry && entry < variables.values + variables.count; entry++) {
-        if (!is_variable(run, entry->key))
+        if (!is_variable(run, entry->key) ||
+            !is_named(composition->selection, ct_text_of(entry->key)))
             continue;
         bool was_given = ct_type_of(ct_item(run, composition->data, entry->key)) != CT_UNDEFINED;
         ct_append(run, parts,
