@@ -43,7 +43,7 @@ void ct_note(Analysis *analysis, Subject subject, ct_value name, Place place, bo
 /* Gives the scope to go back to. */
 static Names *enter(Analysis *analysis, Names *outer) {
     Names *before = analysis->names, *names = allocate(analysis->run, sizeof *names);
-    if (names && (names->variables = ct_map_new(analysis->run, 4))) {
+    if (names && (names->variables = map_new(analysis->run, 4))) {
         names->outer = outer;
         names->sees_data = outer && outer->sees_data;
         analysis->names = names;
@@ -105,7 +105,7 @@ static void visit_set(Analysis *analysis, const Node *target, const Node *value)
 /* After an `if`, a variable is whatever any branch left it as. */
 static void visit_if(Analysis *analysis, const Node *node) {
     ct_run *run = analysis->run;
-    Map *merged = ct_map_new(run, 4), *counts = ct_map_new(run, 4);
+    Map *merged = map_new(run, 4), *counts = map_new(run, 4);
     int64_t branches = 1; /* one for doing nothing, unless there is an `else` */
     size_t doubts = analysis->doubts;
     for (const Node *branch = node->child[0]; branch && !run->failed; branch = branch->next) {
@@ -372,8 +372,8 @@ static void visit(Analysis *analysis, const Node *nodes) {
 void ct_analyze(Analysis *analysis, Document *document) {
     ct_run *run = analysis->run;
     for (int subject = 0; subject < SUBJECT_COUNT; subject++)
-        analysis->found[subject] = ct_map_new(run, 4);
-    analysis->fields = ct_map_new(run, 4);
+        analysis->found[subject] = map_new(run, 4);
+    analysis->fields = map_new(run, 4);
     analysis->document = document;
     enter(analysis, NULL);
     if (run->failed)

@@ -26,19 +26,40 @@ void ct_add_segment(Performance *performance, const Node *node, ct_value text, M
                              node->kind == NODE_SPELL && missing != FAILED_TEXT});
 }
 
-ct_value ct_join_segments(const Performance *performance, ct_view view) {
-    const Segment *segments = performance->segments.items;
-    size_t size = 0;
-    for (size_t i = 0; i < performance->segments.count; i++)
-        size += segments[i].missing & 1U << view ? 0 : segments[i].text.length;
-    char *bytes = allocate(performance->run, size + 1), *end = bytes;
+static ct_value join_view(const Performance *performance, Mark view, size_t size) {
+    char *bytes = allocate(performance->run, size + 1), *target = bytes;
     if (!bytes)
         return failure();
-    for (size_t i = 0; i < performance->segments.count; i++)
-        if (!(segments[i].missing & 1U << view))
-            end = mempcpy(end, segments[i].text.bytes, segments[i].text.length);
-    *end = '\0';
+    const Segment *segment = performance->segments.items;
+    for (size_t left = performance->segments.count; left > 0; left--, segment++) {
+        if (!(segment->missing & view)) {
+            copy_bytes(target, segment->text.bytes, segment->text.length);
+            target += segment->text.length;
+        }
+    }
+    *target = '\0';
     return make_string(bytes, size, 0);
+}
+
+void ct_join_segments(const Performance *performance, ct_value views[CT_DISPLAY + 1]) {
+    size_t text = 0, history = 0, display = 0;
+    Mark unlike_text = 0;
+    for (size_t i = 0; i < performance->segments.count; i++) {
+        const Segment *segment = &performance->segments.items[i];
+        Mark missing = segment->missing;
+        text += missing & MARK_NOT_TEXT ? 0 : segment->text.length;
+        history += missing & MARK_NOT_HISTORY ? 0 : segment->text.length;
+        display += missing & MARK_NOT_DISPLAY ? 0 : segment->text.length;
+        unlike_text |= missing & MARK_NOT_TEXT ? ~missing : missing;
+    }
+    /* Views that have the same segments share one copy. */
+    views[CT_TEXT] = join_view(performance, MARK_NOT_TEXT, text);
+    views[CT_HISTORY] = unlike_text & MARK_NOT_HISTORY
+                            ? join_view(performance, MARK_NOT_HISTORY, history)
+                            : views[CT_TEXT];
+    views[CT_DISPLAY] = unlike_text & MARK_NOT_DISPLAY
+                            ? join_view(performance, MARK_NOT_DISPLAY, display)
+                            : views[CT_TEXT];
 }
 
 void ct_trace_segments(const Performance *performance) {
@@ -187,7 +208,7 @@ void ct_perform(Performance *performance, const Node *node) {
     }
 }
 
-void ct_perform_tool_call(Performance *performance, Request *call, bool may_be_cut) {
+void ct_perform_tool_call(Performance *performance, Request *call, Place place, bool may_be_cut) {
     ct_run *run = performance->run;
     ct_value json = trimmed(call->args);
     size_t stop;
@@ -212,7 +233,7 @@ void ct_perform_tool_call(Performance *performance, Request *call, bool may_be_c
     Node *node = run->failed ? NULL : allocate(run, sizeof *node);
     if (!node)
         return;
-    *node = (Node){.kind = NODE_REQUEST, .place = performance->lexer->place, .request = call};
+    *node = (Node){.kind = NODE_REQUEST, .place = place, .request = call};
     ct_perform(performance, node);
     if (size_of(call->id))
         ct_add_to_event(run, first_event, "id", call->id);

@@ -25,11 +25,11 @@ typedef struct Performance {
 /* Adds the segments of a top-level node. What fails is an `error` event, and stays as text. */
 void ct_perform(Performance *performance, const Node *node);
 /* The same for a native tool call, whose `args` are still JSON. History has it as a command. */
-void ct_perform_tool_call(Performance *performance, Request *call, bool may_be_cut);
+void ct_perform_tool_call(Performance *performance, Request *call, Place place, bool may_be_cut);
 void ct_add_segment(Performance *performance, const Node *node, ct_value text, Mark missing);
 /* Writes the `text` view to the output, marked for spans. */
 void ct_trace_segments(const Performance *performance);
-/* One view of all segments, with a NUL after it. */
-ct_value ct_join_segments(const Performance *performance, ct_view view);
+/* The views of all segments, each with a NUL after it. */
+void ct_join_segments(const Performance *performance, ct_value views[CT_DISPLAY + 1]);
 
 #endif

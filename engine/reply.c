@@ -159,9 +159,7 @@ static void show_the_rest(ct_run *run, Reply *reply) {
 static bool node_expects_raw(ct_run *run) {
     if (!run->setup.store && is_undefined(run->setup.state))
         return false;
-    return ct_truth(
-        run, ct_get(run, ct_item(run, ct_get(run, ct_state(run), "nodes"), ct_current_node(run)),
-                    "raw"));
+    return ct_truth(run, ct_node_part(run, LITERAL("raw")));
 }
 
 bool ct_reply_begin(ct_run *run, const ct_reply_options *options) {
@@ -226,6 +224,15 @@ bool ct_reply_feed(ct_run *run, const char *bytes, size_t length) {
     return !run->failed;
 }
 
+/* They come after the text, so that is the place of their errors. */
+static void perform_tool_calls(Performance *performance, Reply *reply) {
+    size_t count = reply->calls.count;
+    Place place = count ? ct_reply_end_place(&reply->lexer) : (Place){0};
+    for (size_t i = 0; i < count && !performance->run->failed; i++)
+        ct_perform_tool_call(performance, &reply->calls.items[i], place,
+                             i + 1 == count && reply->lexer.is_truncated);
+}
+
 static void perform(ct_run *run, Reply *reply) {
     Performance performance = {.run = run, .lexer = &reply->lexer};
     ct_roll_back(run, reply->start);
@@ -235,13 +242,11 @@ static void perform(ct_run *run, Reply *reply) {
         ct_event(run, "thinking", "text", trimmed(reply->thinking), NULL);
     for (const Node *node = reply->lexer.pairing.first; node && !run->failed; node = node->next)
         ct_perform(&performance, node);
-    for (size_t i = 0; i < reply->calls.count && !run->failed; i++)
-        ct_perform_tool_call(&performance, &reply->calls.items[i],
-                             i + 1 == reply->calls.count && reply->lexer.is_truncated);
+    perform_tool_calls(&performance, reply);
     ct_value views[CT_DISPLAY + 1];
+    ct_join_segments(&performance, views);
     for (int view = CT_TEXT; view <= CT_DISPLAY; view++)
-        run->last.views[view] =
-            ct_text_of(views[view] = ct_join_segments(&performance, (ct_view)view));
+        run->last.views[view] = ct_text_of(views[view]);
     if (!run->failed && reply->was_made_raw)
         ct_change(run, CT_REMOVE, ct_none(), "nodes.*.raw", ct_current_node(run));
     if (!run->failed && ct_record_output(run, views[CT_TEXT], views[CT_HISTORY]))

@@ -28,11 +28,20 @@ static void refuse(CommandScanner *scanner, const char *problem) {
     refuse_command(scanner, scanner->cursor, problem);
 }
 
-static bool add_piece(CommandScanner *scanner, CommandPiece piece) {
-    if (PUSH(scanner->run, scanner->pieces, piece))
-        return true;
-    refuse(scanner, "it is too large");
-    return false;
+/* NULL on failure. */
+static inline CommandPiece *add_piece(CommandScanner *scanner, PieceKind kind, unsigned flags,
+                                      size_t start, size_t end) {
+    if (!RESERVE(scanner->run, scanner->pieces)) {
+        refuse(scanner, "it is too large");
+        return NULL;
+    }
+    CommandPiece *piece = &scanner->pieces.items[scanner->pieces.count++];
+    *piece = (CommandPiece){.kind = (uint8_t)kind,
+                            .flags = (uint8_t)flags,
+                            .outer = scanner->frame,
+                            .start = start,
+                            .end = end};
+    return piece;
 }
 
 /* ---- Brackets ---- */
@@ -40,10 +49,7 @@ static bool add_piece(CommandScanner *scanner, CommandPiece piece) {
 static void open_frame(CommandScanner *scanner, PieceKind kind, size_t end) {
     if (++scanner->depth > scanner->run->limits.nesting) {
         refuse(scanner, "its brackets pass the limit on nesting; --max-nesting raises it");
-    } else if (add_piece(scanner, (CommandPiece){.kind = kind,
-                                                 .outer = scanner->frame,
-                                                 .start = scanner->cursor,
-                                                 .end = end})) {
+    } else if (add_piece(scanner, kind, 0, scanner->cursor, end)) {
         scanner->frame = scanner->pieces.count - 1;
         scanner->expects = kind == PIECE_ARTIFACT ? EXPECTS_VALUE : EXPECTS_ITEM;
     }
@@ -53,18 +59,19 @@ static void open_frame(CommandScanner *scanner, PieceKind kind, size_t end) {
 
 static void close_frame(CommandScanner *scanner) {
     const CommandPiece *frame = frame_of(scanner);
-    size_t opener = scanner->frame;
+
     if (scanner->expects == EXPECTS_VALUE)
         refuse(scanner, needs_value);
-    else if (scanner->branch > opener)
+    else if (scanner->branch > scanner->frame)
         refuse(scanner, BRANCH_PROBLEM);
     else if (frame->kind == PIECE_TUPLE &&
              (frame->flags & (FRAME_HAS_ITEM | FRAME_HAS_COMMA)) == FRAME_HAS_ITEM)
         refuse(scanner, "one value in parentheses may be a list or not; use [ ], or drop them");
-    scanner->frame = frame->outer;
+    size_t outer = frame->outer;
+    add_piece(scanner, PIECE_CLOSE, 0, scanner->cursor, scanner->cursor);
+    scanner->frame = outer;
     scanner->depth--;
     scanner->expects = EXPECTS_COMMA;
-    add_piece(scanner, (CommandPiece){.kind = PIECE_CLOSE, .outer = opener});
 }
 
 /* The end marker shows that nothing was cut off, so it makes up for brackets that do not pair. */
@@ -122,12 +129,12 @@ static void take_closer(CommandScanner *scanner, const char *text, Lexeme closer
 static void take_control(CommandScanner *scanner, uint8_t mark) {
     if (scanner->expects != EXPECTS_VALUE)
         scanner->expects = EXPECTS_EITHER;
-    if (!add_piece(scanner, (CommandPiece){.kind = PIECE_CONTROL,
-                                           .before = scanner->expects,
-                                           .outer = scanner->branch,
-                                           .start = scanner->cursor,
-                                           .end = scanner->cursor + 1}))
+    CommandPiece *control =
+        add_piece(scanner, PIECE_CONTROL, 0, scanner->cursor, scanner->cursor + 1);
+    if (!control)
         return;
+    control->before = scanner->expects;
+    control->outer = scanner->branch;
     if (mark == STANDS_FOR_BEGIN)
         scanner->branch = scanner->pieces.count - 1;
     if (mark != STANDS_FOR_NEXT && mark != STANDS_FOR_END)
@@ -153,40 +160,48 @@ static void take_comma(CommandScanner *scanner) {
     scanner->expects = EXPECTS_ITEM;
 }
 
-/* `end` is that of the key's sign, or NULL if it has none. */
-static void take_key(CommandScanner *scanner, const char *text, CommandPiece key, const char *end,
-                     bool colon) {
+/* Adds a key, which the sign at `sign` must follow. */
+static void take_key(CommandScanner *scanner, const char *text, unsigned flags, size_t start,
+                     size_t end, const char *sign) {
     CommandPiece *frame = frame_of(scanner);
-    if (!end) {
-        refuse_command(scanner, key.start, frame->kind == PIECE_MAP ? needs_keys : needs_names);
+    Lexed lexed = sign ? ct_lex_sign(sign) : (Lexed){LEXEME_OTHER, NULL};
+    if (lexed.lexeme == LEXEME_OTHER) {
+        refuse_command(scanner, start, frame->kind == PIECE_MAP ? needs_keys : needs_names);
         return;
     }
-    frame->flags |= FRAME_HAS_ITEM | (colon ? FRAME_HAS_COLON : FRAME_HAS_EQUALS);
-    key.outer = scanner->frame;
-    add_piece(scanner, key);
-    scanner->cursor = (size_t)(end - text);
+    frame->flags |=
+        FRAME_HAS_ITEM | (lexed.lexeme == LEXEME_COLON ? FRAME_HAS_COLON : FRAME_HAS_EQUALS);
+    add_piece(scanner, PIECE_KEY, flags, start, end);
+    scanner->cursor = (size_t)(lexed.end - text);
     scanner->expects = EXPECTS_VALUE;
 }
 
-static void take_string(CommandScanner *scanner, const char *text, CommandPiece piece) {
-    bool colon = false;
-    if (piece.kind == PIECE_KEY) {
-        const char *end = ct_lex_key(text + scanner->cursor, NULL, &colon);
-        take_key(scanner, text, piece, end, colon);
+static void take_bare_key(CommandScanner *scanner, const char *text) {
+    const char *start = text + scanner->cursor, *end = ct_lex_key(start);
+    size_t size = end ? (size_t)(end - start) : 0;
+    bool has_holes = scanner->is_template && memchr(start, STANDS_FOR_HOLE, size);
+    take_key(scanner, text, has_holes ? PIECE_HAS_HOLES : 0, scanner->cursor,
+             scanner->cursor + size, end);
+}
+
+/* The string that has just closed, at the quote `end`. */
+static void take_string(CommandScanner *scanner, const char *text, size_t end) {
+    const OpenString *string = &scanner->string;
+    if (string->is_key) {
+        take_key(scanner, text, string->flags, string->start, end, text + scanner->cursor);
     } else {
-        add_piece(scanner, piece);
+        add_piece(scanner, PIECE_TEXT, string->flags, string->start, end);
         scanner->expects = EXPECTS_COMMA;
     }
 }
 
 /* Whether what stands here is the next argument, so that a value or a bracket was left out. */
 static bool is_stray_key(const CommandScanner *scanner, const char *at) {
-    const char *key_end;
-    bool colon;
     if (frame_of(scanner)->kind < PIECE_LIST && (uint8_t)at[-1] > ' ')
         return false;
-    const char *end = ct_lex_key(at, &key_end, &colon);
-    return end && !colon && *end != '=';
+    const char *end = ct_lex_key(at);
+    Lexed sign = end ? ct_lex_sign(end) : (Lexed){LEXEME_OTHER, NULL};
+    return sign.lexeme == LEXEME_EQUALS && *sign.end != '=';
 }
 
 static void take_value(CommandScanner *scanner, const char *text, Lexeme lexeme, size_t end,
@@ -203,7 +218,9 @@ static void take_value(CommandScanner *scanner, const char *text, Lexeme lexeme,
     } else if (is_stray_key(scanner, text + scanner->cursor)) {
         refuse(scanner, "a value or a closing bracket is missing before this name");
     } else {
-        add_piece(scanner, ct_lex_word(scanner, text, limit));
+        size_t start = scanner->cursor;
+        unsigned flags = ct_lex_word(scanner, text, limit);
+        add_piece(scanner, PIECE_WORD, flags, start, scanner->cursor);
         scanner->expects = EXPECTS_COMMA;
     }
 }
@@ -214,11 +231,9 @@ static bool is_whole_arguments(const CommandScanner *scanner, const char *at, Le
            (lexeme == LEXEME_MAP || ((uint8_t)*at == STANDS_FOR_HOLE && ct_lex_tail(at + 1)));
 }
 
-static void take_item(CommandScanner *scanner, const char *text, Lexeme lexeme, size_t end,
-                      size_t limit) {
+/* Takes the start of an item, unless that is its value, which gives true. */
+static bool take_item(CommandScanner *scanner, const char *text, Lexeme lexeme) {
     CommandPiece *frame = frame_of(scanner);
-    const char *at = text + scanner->cursor, *key_end = at;
-    bool colon = false;
     if (frame->flags & FRAME_IS_FULL) {
         refuse(scanner, frame->kind == PIECE_ARTIFACT
                             ? "@artifact takes one path"
@@ -226,25 +241,18 @@ static void take_item(CommandScanner *scanner, const char *text, Lexeme lexeme, 
     } else if (frame->kind >= PIECE_LIST) {
         bool is_bracketed = lexeme >= LEXEME_CALL && lexeme <= LEXEME_TUPLE &&
                             scanner->pieces.items[scanner->pieces.count - 1].kind == PIECE_CLOSE;
-        if (scanner->expects == EXPECTS_COMMA && !is_bracketed)
-            refuse(scanner, "a comma is missing between two items");
-        else
-            take_value(scanner, text, lexeme, end, limit);
-    } else if (is_whole_arguments(scanner, at, lexeme)) {
+        if (scanner->expects != EXPECTS_COMMA || is_bracketed)
+            return true;
+        refuse(scanner, "a comma is missing between two items");
+    } else if (is_whole_arguments(scanner, text + scanner->cursor, lexeme)) {
         frame->flags |= FRAME_IS_FULL;
-        take_value(scanner, text, lexeme, end, limit);
+        return true;
     } else if (lexeme == LEXEME_QUOTE) {
         ct_open_string(scanner, text, true);
     } else {
-        const char *sign_end = ct_lex_key(at, &key_end, &colon);
-        CommandPiece key = {.kind = PIECE_KEY, .start = scanner->cursor};
-        if (sign_end) {
-            key.end = (size_t)(key_end - text);
-            if (scanner->is_template && memchr(at, STANDS_FOR_HOLE, key.end - key.start))
-                key.flags = PIECE_HAS_HOLES;
-        }
-        take_key(scanner, text, key, sign_end, colon);
+        take_bare_key(scanner, text);
     }
+    return false;
 }
 
 /* ---- Driving ---- */
@@ -259,9 +267,10 @@ static void skip_token(CommandScanner *scanner, const char *text, Lexeme lexeme,
 }
 
 static void take_token(CommandScanner *scanner, ct_text text, size_t limit) {
-    const char *at = text.bytes + scanner->cursor, *after;
-    Lexeme lexeme = ct_lex_command(at, &after);
-    size_t end = (size_t)(after - text.bytes);
+    const char *at = text.bytes + scanner->cursor;
+    Lexed token = ct_lex_command(at);
+    Lexeme lexeme = token.lexeme;
+    size_t end = (size_t)(token.end - text.bytes);
     if (lexeme == LEXEME_END) {
         finish(scanner, end);
     } else if (lexeme == LEXEME_OPENER) {
@@ -271,10 +280,10 @@ static void take_token(CommandScanner *scanner, ct_text text, size_t limit) {
     } else if (scanner->problem) {
         skip_token(scanner, text.bytes, lexeme, end);
     } else if (lexeme == LEXEME_OTHER || lexeme >= LEXEME_QUOTE) {
-        if (lexeme == LEXEME_TUPLE && !ct_is_tuple_start(after))
+        if (lexeme == LEXEME_TUPLE && !ct_is_tuple_start(token.end))
             lexeme = LEXEME_OTHER;
-        (scanner->expects == EXPECTS_VALUE ? take_value : take_item)(scanner, text.bytes, lexeme,
-                                                                     end, limit);
+        if (scanner->expects == EXPECTS_VALUE || take_item(scanner, text.bytes, lexeme))
+            take_value(scanner, text.bytes, lexeme, end, limit);
     } else {
         if (lexeme >= LEXEME_PARENTHESIS)
             take_closer(scanner, text.bytes, lexeme, end, limit);
@@ -290,12 +299,16 @@ static void take_token(CommandScanner *scanner, ct_text text, size_t limit) {
 
 /* Reads up to `limit`, or to the command's end. */
 static void take_tokens(CommandScanner *scanner, ct_text text, size_t limit) {
-    CommandPiece piece;
     while (scanner->cursor < limit && scanner->expects != EXPECTS_NOTHING) {
-        if (!scanner->string.quote)
+        if (scanner->string.quote) {
+            size_t end = ct_lex_string(scanner, text.bytes, limit);
+            if (end && !scanner->problem)
+                take_string(scanner, text.bytes, end);
+        } else if (text.bytes[scanner->cursor] == ' ') {
+            scanner->cursor++;
+        } else {
             take_token(scanner, text, limit);
-        else if (ct_lex_string(scanner, text.bytes, limit, &piece) && !scanner->problem)
-            take_string(scanner, text.bytes, piece);
+        }
     }
 }
 

@@ -24,7 +24,8 @@ typedef struct OpenString {
     size_t start;
     size_t branches; /* of a template, that began in it and have not ended */
     uint8_t quote;   /* its Quote; 0 outside a string */
-    bool is_key, is_raw, has_escapes, has_holes;
+    uint8_t flags;   /* of its piece */
+    bool is_key, is_raw;
     bool is_unpaired;  /* its inner quotes so far are odd in number */
     bool is_attached;  /* the unpaired one follows a letter or a digit, so it opens nothing */
     bool is_doubtful;  /* an earlier quote could have closed it, had that one been paired */
@@ -54,12 +55,13 @@ typedef struct CommandScanner {
  */
 size_t ct_command_look_back(ct_text text, size_t floor, size_t at);
 
+/* The scanner must be zeros, or one that was used before, whose memory it takes over. */
 void ct_command_start(CommandScanner *scanner, ct_run *run, size_t start);
 /* Whether a command opens at the start: NONE, MORE or OPEN. `is_last` says the text has ended. */
 CommandStatus ct_command_opens(CommandScanner *scanner, ct_text text, bool is_last);
 /* Finds the end of an open command: MORE, COMPLETE or MALFORMED. Go on from `scanner->end`. */
 CommandStatus ct_command_scan(CommandScanner *scanner, ct_text text, bool is_last);
-/* Gives its name and a mapping of its arguments, which do not point into the text. If it is
+/* Gives its name and a mapping of its arguments, which may point into the text. If it is
  * malformed, or repeats a key, this fails the run in words that a model can act on. */
 bool ct_command_read(CommandScanner *scanner, ct_text text, ct_value *name, ct_value *args);
 

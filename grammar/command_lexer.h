@@ -45,7 +45,7 @@ enum {
 typedef struct CommandPiece {
     uint8_t kind, flags;
     uint8_t before, after; /* of a branch: what was expected at its start, and at the first's end */
-    size_t outer;          /* of a bracket or a branch, the one around it; of a close, its opener */
+    size_t outer;          /* the bracket that it is in or closes; of a branch, the one around it */
     size_t start, end;
 } CommandPiece;
 
@@ -69,7 +69,15 @@ typedef enum Lexeme {
     LEXEME_LIST,
     LEXEME_TUPLE,
     LEXEME_BAD_QUOTE,
+    /* These follow a key, and are looked for only there. */
+    LEXEME_EQUALS,
+    LEXEME_COLON,
 } Lexeme;
+
+typedef struct Lexed {
+    Lexeme lexeme;
+    const char *end;
+} Lexed;
 
 typedef enum Literal {
     LITERAL_TEXT,
@@ -84,21 +92,22 @@ typedef enum Literal {
 
 /* ---- command_lexer.re ---- */
 
-Lexeme ct_lex_command(const char *cursor, const char **end);
+Lexed ct_lex_command(const char *cursor);
 /* Whether what follows a LEXEME_TUPLE bears it out: `(1, 2)` and `("a",)` do, but not `(1+2)*3`. */
 bool ct_is_tuple_start(const char *cursor);
-/* Matches `key=` or `key:`, and gives its end or NULL. `*colon` says which. With no `key_end`, it
- * matches just the sign, as after a quoted key. */
-const char *ct_lex_key(const char *cursor, const char **key_end, bool *colon);
+/* The end of a key without quotes; NULL if none starts here. */
+const char *ct_lex_key(const char *cursor);
+/* The sign after a key; LEXEME_OTHER if there is none. */
+Lexed ct_lex_sign(const char *cursor);
 /* Where the end marker ends, if only closing brackets stand before it; else NULL. */
 const char *ct_lex_tail(const char *cursor);
 Literal ct_lex_literal(const char *start, const char *end);
 /* Starts the string whose opening quote is at the cursor. */
 void ct_open_string(CommandScanner *scanner, const char *text, bool is_key);
-/* Reads on in the open string, up to `limit`. True once it has closed, as `piece`. */
-bool ct_lex_string(CommandScanner *scanner, const char *text, size_t limit, CommandPiece *piece);
-/* Reads a value without quotes. */
-CommandPiece ct_lex_word(CommandScanner *scanner, const char *text, size_t limit);
+/* Reads on in the open string, up to `limit`. Gives the offset of its closing quote, or else 0. */
+size_t ct_lex_string(CommandScanner *scanner, const char *text, size_t limit);
+/* Steps over a value without quotes, and gives the flags of its piece. */
+unsigned ct_lex_word(CommandScanner *scanner, const char *text, size_t limit);
 
 /* Notes a problem, unless there is one. The scanner then only looks for the command's end. */
 static inline void refuse_command(CommandScanner *scanner, size_t at, const char *problem) {
@@ -125,10 +134,21 @@ static inline bool count_branch(size_t *branches, uint8_t mark) {
 
 /* Fails the run with the scanner's problem. */
 void ct_fail_command(const CommandScanner *scanner, ct_text text);
+ct_value ct_command_unescape(ct_run *run, const char *start, const char *end);
+ct_value ct_command_word(ct_run *run, const char *bytes, size_t size);
+
 /* Text from a command, with its escapes decoded if `flags` says that it has any. */
-ct_value ct_command_text(ct_run *run, const char *start, const char *end, unsigned flags);
+static inline ct_value command_text(ct_run *run, const char *start, const char *end,
+                                    unsigned flags) {
+    return flags & PIECE_HAS_ESCAPES ? ct_command_unescape(run, start, end)
+                                     : make_string(start, (size_t)(end - start), 0);
+}
 /* The value of a key, a text or a word that has no holes. It may point into `bytes`, its text. */
-ct_value ct_piece_value(ct_run *run, const CommandPiece *piece, const char *bytes);
+static inline ct_value piece_value(ct_run *run, const CommandPiece *piece, const char *bytes) {
+    size_t size = piece->end - piece->start;
+    return piece->kind == PIECE_WORD ? ct_command_word(run, bytes, size)
+                                     : command_text(run, bytes, bytes + size, piece->flags);
+}
 
 /* Gives `step` what builds the opening or the closing bracket that a piece is. */
 typedef void BuildStepper(void *target, BuildStep step, ct_value value);

@@ -43,11 +43,6 @@ static size_t offset_in(const char *text, const char *at) {
     return (size_t)(at - text);
 }
 
-static Lexeme lexeme(Lexeme kind, const char *cursor, const char **end) {
-    *end = cursor;
-    return kind;
-}
-
 bool ct_is_tuple_start(const char *cursor) {
     const char *marker;
     /*!re2c
@@ -66,35 +61,35 @@ static bool has_keywords(const char *cursor) {
     */
 }
 
-Lexeme ct_lex_command(const char *cursor, const char **end) {
+Lexed ct_lex_command(const char *cursor) {
     const char *marker, *start = cursor;
     /*!re2c
-        [\r\n]                    { return lexeme(LEXEME_LINE, cursor, end); }
-        space                     { return lexeme(LEXEME_SPACE, cursor, end); }
-        control                   { return lexeme(LEXEME_CONTROL, cursor, end); }
-        comma                     { return lexeme(LEXEME_COMMA, cursor, end); }
-        semicolon                 { return lexeme(LEXEME_SEMICOLON, cursor, end); }
-        right                     { return lexeme(LEXEME_PARENTHESIS, cursor, end); }
-        right_bracket             { return lexeme(LEXEME_BRACKET, cursor, end); }
-        right_brace               { return lexeme(LEXEME_BRACE, cursor, end); }
-        end                       { return lexeme(LEXEME_END, cursor, end); }
-        "<" bar                   { return lexeme(LEXEME_OPENER, cursor, end); }
-        quote | [ru] ["']         { return lexeme(LEXEME_QUOTE, cursor, end); }
-        [f\\] ["']                { return lexeme(LEXEME_BAD_QUOTE, cursor, end); }
-        "**"? ("{" | "｛")         { return lexeme(LEXEME_MAP, cursor, end); }
-        "[" | "［"                 { return lexeme(LEXEME_LIST, cursor, end); }
-        "【" space* (["'{] | "“")  { return lexeme(LEXEME_LIST, start + 3, end); }
-        left                      { return lexeme(LEXEME_TUPLE, cursor, end); }
-        name left                 { return lexeme(has_keywords(cursor) ? LEXEME_CALL : LEXEME_OTHER, cursor, end); }
-        name                      { return lexeme(LEXEME_OTHER, cursor, end); }
+        [\r\n]                    { return (Lexed){LEXEME_LINE, cursor}; }
+        space                     { return (Lexed){LEXEME_SPACE, cursor}; }
+        control                   { return (Lexed){LEXEME_CONTROL, cursor}; }
+        comma                     { return (Lexed){LEXEME_COMMA, cursor}; }
+        semicolon                 { return (Lexed){LEXEME_SEMICOLON, cursor}; }
+        right                     { return (Lexed){LEXEME_PARENTHESIS, cursor}; }
+        right_bracket             { return (Lexed){LEXEME_BRACKET, cursor}; }
+        right_brace               { return (Lexed){LEXEME_BRACE, cursor}; }
+        end                       { return (Lexed){LEXEME_END, cursor}; }
+        "<" bar                   { return (Lexed){LEXEME_OPENER, cursor}; }
+        quote | [ru] ["']         { return (Lexed){LEXEME_QUOTE, cursor}; }
+        [f\\] ["']                { return (Lexed){LEXEME_BAD_QUOTE, cursor}; }
+        "**"? ("{" | "｛")         { return (Lexed){LEXEME_MAP, cursor}; }
+        "[" | "［"                 { return (Lexed){LEXEME_LIST, cursor}; }
+        "【" space* (["'{] | "“")  { return (Lexed){LEXEME_LIST, start + 3}; }
+        left                      { return (Lexed){LEXEME_TUPLE, cursor}; }
+        name left                 { return (Lexed){has_keywords(cursor) ? LEXEME_CALL : LEXEME_OTHER, cursor}; }
+        name                      { return (Lexed){LEXEME_OTHER, cursor}; }
         "@artifact" space* left (space* "path" space* (equals | colon))? {
-            return lexeme(LEXEME_ARTIFACT, cursor, end);
+            return (Lexed){LEXEME_ARTIFACT, cursor};
         }
-        *                         { return lexeme(LEXEME_OTHER, cursor, end); }
+        *                         { return (Lexed){LEXEME_OTHER, cursor}; }
     */
 }
 
-static const char *skip_key(const char *cursor) {
+const char *ct_lex_key(const char *cursor) {
     const char *marker;
     /*!re2c
         [0-9]* key | [0-9]+ { return cursor; }
@@ -102,14 +97,12 @@ static const char *skip_key(const char *cursor) {
     */
 }
 
-const char *ct_lex_key(const char *cursor, const char **key_end, bool *colon) {
+Lexed ct_lex_sign(const char *cursor) {
     const char *marker;
-    if (key_end && !(cursor = *key_end = skip_key(cursor)))
-        return NULL;
     /*!re2c
-        space* equals { *colon = false; return cursor; }
-        space* colon  { *colon = true; return cursor; }
-        *             { return NULL; }
+        space* equals { return (Lexed){LEXEME_EQUALS, cursor}; }
+        space* colon  { return (Lexed){LEXEME_COLON, cursor}; }
+        *             { return (Lexed){LEXEME_OTHER, cursor}; }
     */
 }
 
@@ -253,14 +246,14 @@ static bool closes(CommandScanner *scanner, const char *text, const char *quote,
     return next == FOLLOWS_END && !string->holds_marker;
 }
 
-bool ct_lex_string(CommandScanner *scanner, const char *text, size_t limit, CommandPiece *piece) {
+size_t ct_lex_string(CommandScanner *scanner, const char *text, size_t limit) {
     static const char stops[][5] = {"", "\\\"", "\\'", "\\\"\xe2\xef", "\\'\xe2", "\\\"", "\\'"};
     OpenString *string = &scanner->string;
     const char *at = text + scanner->cursor, *end = text + limit, *quote = NULL;
     while (!quote) {
         const char *stop = at + ct_scan_any(at, offset_in(at, end), stops[string->quote]);
         for (; UNLIKELY(scanner->is_template) && at < stop; at++) {
-            string->has_holes |= (uint8_t)*at >= STANDS_FOR_HOLE;
+            string->flags |= (uint8_t)*at >= STANDS_FOR_HOLE ? PIECE_HAS_HOLES : 0;
             if (!count_branch(&string->branches, (uint8_t)*at))
                 refuse_command(scanner, offset_in(text, at), BRANCH_PROBLEM);
         }
@@ -268,10 +261,10 @@ bool ct_lex_string(CommandScanner *scanner, const char *text, size_t limit, Comm
         if (at == end) {
             string->holds_marker = true;
             scanner->cursor = limit;
-            return false;
+            return 0;
         }
         if (*at == '\\') {
-            string->has_escapes = !string->is_raw;
+            string->flags |= string->is_raw ? 0 : PIECE_HAS_ESCAPES;
             at += 1 + (at[1] == '\\' || at[1] == '"' || at[1] == '\'');
         } else if ((quote = take_quote(string->quote, &at)) && !closes(scanner, text, quote, at)) {
             quote = NULL;
@@ -279,13 +272,9 @@ bool ct_lex_string(CommandScanner *scanner, const char *text, size_t limit, Comm
     }
     if (string->branches)
         refuse_command(scanner, offset_in(text, quote), BRANCH_PROBLEM);
-    *piece = (CommandPiece){.kind = string->is_key ? PIECE_KEY : PIECE_TEXT,
-                            .flags = (string->has_escapes ? PIECE_HAS_ESCAPES : 0) | (string->has_holes ? PIECE_HAS_HOLES : 0),
-                            .start = string->start,
-                            .end = offset_in(text, quote)};
     scanner->cursor = offset_in(text, at);
     string->quote = 0;
-    return true;
+    return offset_in(text, quote);
 }
 
 /* ---- Values without quotes ---- */
@@ -320,12 +309,11 @@ typedef struct Gap {
 } Gap;
 
 static Gap gap_at(const char *at) {
-    Gap gap = {.end = at};
-    while ((gap.next = ct_lex_command(gap.end, &gap.after)) >= LEXEME_SPACE && gap.next <= LEXEME_CONTROL) {
-        gap.breaks_line |= gap.next == LEXEME_LINE;
-        gap.end = gap.after;
-    }
-    return gap;
+    bool breaks_line = false;
+    Lexed next;
+    for (; (next = ct_lex_command(at)).lexeme >= LEXEME_SPACE && next.lexeme <= LEXEME_CONTROL; at = next.end)
+        breaks_line |= next.lexeme == LEXEME_LINE;
+    return (Gap){at, next.end, next.lexeme, breaks_line};
 }
 
 /* Whether a value that is `literal` so far ends at `at`. An argument may be a sentence, so there a
@@ -360,9 +348,9 @@ static bool has_doubtful_end(const CommandScanner *scanner, const char *at, Part
     return closers > scanner->depth;
 }
 
-CommandPiece ct_lex_word(CommandScanner *scanner, const char *text, size_t limit) {
+unsigned ct_lex_word(CommandScanner *scanner, const char *text, size_t limit) {
     const char *start = text + scanner->cursor, *end = start, *decided = start;
-    CommandPiece piece = {.kind = PIECE_WORD, .start = scanner->cursor};
+    unsigned flags = 0;
     size_t depth = 0, branches = 0;
     bool is_quoted = false;
     Part last = PART_TEXT;
@@ -381,19 +369,19 @@ CommandPiece ct_lex_word(CommandScanner *scanner, const char *text, size_t limit
         depth += part == PART_OPEN && !is_quoted;
         depth -= part == PART_CLOSE && !is_quoted;
         if (part == PART_HOLE || part == PART_CONTROL)
-            piece.flags = PIECE_HAS_HOLES;
+            flags = PIECE_HAS_HOLES;
         if (part != PART_SPACE) {
             end = next;
             last = part;
         }
     }
-    scanner->cursor = piece.end = offset_in(text, end);
+    scanner->cursor = offset_in(text, end);
     Literal literal = ct_lex_literal(start, end);
     if (branches)
-        refuse_command(scanner, piece.end, BRANCH_PROBLEM);
+        refuse_command(scanner, scanner->cursor, BRANCH_PROBLEM);
     else if (literal == LITERAL_PLACEHOLDER)
-        refuse_command(scanner, piece.start, "this is a placeholder; write the values themselves");
+        refuse_command(scanner, offset_in(text, start), "this is a placeholder; write the values themselves");
     else if (literal == LITERAL_TEXT && (is_quoted || depth || has_doubtful_end(scanner, end, last)))
-        refuse_command(scanner, piece.start, "the quotes or brackets of a value do not pair up; put the value in quotes");
-    return piece;
+        refuse_command(scanner, offset_in(text, start), "the quotes or brackets of a value do not pair up; put the value in quotes");
+    return flags;
 }

@@ -18,7 +18,7 @@ typedef enum Phase {
     PHASE_OPEN,
 } Phase;
 
-static const char word[] = "command";
+static const char word[] = "command", usual[] = "command=|<|";
 enum {
     WORD_SIZE = sizeof word - 1,
     FULL_WIDTH = 0xfee0, /* from an ASCII character to its full-width form */
@@ -58,6 +58,9 @@ static const char *before_spaces(const char *floor, const char *at, bool crosses
 
 size_t ct_command_look_back(ct_text text, size_t floor, size_t at) {
     const char *low = text.bytes + floor, *end = text.bytes + at;
+    const size_t usual_angle = sizeof "command=|" - 1;
+    if (at - floor >= usual_angle && memcmp(end - usual_angle, usual, usual_angle) == 0)
+        return at - usual_angle;
     bool is_cut = at == text.length;
     for (size_t size = 1; is_cut && size < WORD_SIZE && size <= at - floor; size++)
         if (end[-(ptrdiff_t)size] == 'c' && memcmp(end - size, word, size) == 0)
@@ -75,7 +78,11 @@ size_t ct_command_look_back(ct_text text, size_t floor, size_t at) {
 }
 
 void ct_command_start(CommandScanner *scanner, ct_run *run, size_t start) {
-    *scanner = (CommandScanner){.run = run, .start = start, .cursor = start};
+    *scanner = (CommandScanner){
+        .run = run,
+        .start = start,
+        .cursor = start,
+        .pieces = {.items = scanner->pieces.items, .capacity = scanner->pieces.capacity}};
 }
 
 /* The phase after the character at `offset`. */
@@ -118,8 +125,15 @@ static Phase advance(CommandScanner *scanner, Phase phase, int32_t code, size_t 
     }
 }
 
+/* What most of any name is made of. The text's NUL ends it. */
+static const char *skip_plain_name(const char *at) {
+    while ((*at >= 'a' && *at <= 'z') || *at == '_')
+        at++;
+    return at;
+}
+
 CommandStatus ct_command_opens(CommandScanner *scanner, ct_text text, bool is_last) {
-    static const char usual[] = "command=|<|";
+
     Phase phase = scanner->phase;
     const char *at = text.bytes + scanner->cursor, *end = text.bytes + text.length;
     if (scanner->cursor == scanner->start && (size_t)(end - at) >= sizeof usual &&
@@ -128,6 +142,8 @@ CommandStatus ct_command_opens(CommandScanner *scanner, ct_text text, bool is_la
         phase = PHASE_NAME_START;
     }
     while (at < end && phase < PHASE_FAILED) {
+        if (phase == PHASE_NAME && (at = skip_plain_name(at)) == end)
+            break;
         size_t offset = (size_t)(at - text.bytes);
         phase = advance(scanner, phase, next_code(&at), offset);
     }

@@ -188,7 +188,7 @@ static void append_mark(Expansion *expansion, const Segment *segment) {
 static void append_text(Expansion *expansion, size_t start, size_t end, unsigned flags) {
     const char *bytes = expansion->text.bytes;
     Token token = {place_at(expansion, start),
-                   ct_command_text(expansion->run, bytes + start, bytes + end, flags)};
+                   command_text(expansion->run, bytes + start, bytes + end, flags)};
     if (start < end)
         append(expansion, ct_node_of(expansion->parser, NODE_TEXT, token, NULL, NULL));
 }
@@ -232,7 +232,7 @@ static void append_value(Expansion *expansion, const CommandPiece *piece) {
     } else {
         append_constant_step(
             expansion, BUILD_ADD,
-            ct_piece_value(expansion->run, piece, expansion->text.bytes + piece->start));
+            piece_value(expansion->run, piece, expansion->text.bytes + piece->start));
     }
 }
 
@@ -273,7 +273,7 @@ static void append_command(Expansion *expansion) {
 static void check_keys(Expansion *expansion) {
     ct_run *run = expansion->run;
     CommandScanner *scanner = &expansion->scanner;
-    Map *seen = ct_map_new(run, scanner->pieces.count);
+    Map *seen = map_new(run, scanner->pieces.count);
     size_t branches = 0;
     for (size_t i = 0; seen && i < scanner->pieces.count && !scanner->problem; i++) {
         const CommandPiece *piece = &scanner->pieces.items[i];
@@ -283,7 +283,7 @@ static void check_keys(Expansion *expansion) {
         if (piece->kind != PIECE_KEY || branches || piece->flags & PIECE_HAS_HOLES)
             continue;
         size_t count = seen->count;
-        ct_value key = ct_piece_value(run, piece, bytes);
+        ct_value key = piece_value(run, piece, bytes);
         if (!run->failed &&
             ct_put(run, map_value(seen), ct_format(run, "%zu %.*s", piece->outer, STRING_ARGS(key)),
                    ct_none()) &&

@@ -32,9 +32,7 @@ void ct_fail_command(const CommandScanner *scanner, ct_text text) {
                scanner->problem);
 }
 
-ct_value ct_command_text(ct_run *run, const char *start, const char *end, unsigned flags) {
-    if (!(flags & PIECE_HAS_ESCAPES))
-        return make_string(start, (size_t)(end - start), 0);
+ct_value ct_command_unescape(ct_run *run, const char *start, const char *end) {
     char *bytes = allocate(run, (size_t)(end - start)), *target = bytes;
     if (!bytes)
         return failure();
@@ -54,10 +52,8 @@ ct_value ct_command_text(ct_run *run, const char *start, const char *end, unsign
     return make_string(bytes, (size_t)(target - bytes), 0);
 }
 
-ct_value ct_piece_value(ct_run *run, const CommandPiece *piece, const char *bytes) {
-    size_t size = piece->end - piece->start;
-    Literal literal =
-        piece->kind == PIECE_WORD ? ct_lex_literal(bytes, bytes + size) : LITERAL_TEXT;
+ct_value ct_command_word(ct_run *run, const char *bytes, size_t size) {
+    Literal literal = ct_lex_literal(bytes, bytes + size);
     if (literal == LITERAL_INTEGER) {
         bool negative = *bytes == '-';
         return ct_parse_digits(run, bytes + negative, size - negative, 10, negative);
@@ -66,8 +62,7 @@ ct_value ct_piece_value(ct_run *run, const CommandPiece *piece, const char *byte
         return literal == LITERAL_NULL ? ct_none() : ct_boolean(literal == LITERAL_TRUE);
     /* What overflows, such as the id 12e4567, is text. */
     double real = literal == LITERAL_FLOAT ? ct_parse_real(bytes, size) : INFINITY;
-    return isfinite(real) ? ct_float(real)
-                          : ct_command_text(run, bytes, bytes + size, piece->flags);
+    return isfinite(real) ? ct_float(real) : make_string(bytes, size, 0);
 }
 
 void ct_bracket_steps(const CommandScanner *scanner, const CommandPiece *piece, const char *bytes,
@@ -104,20 +99,18 @@ bool ct_command_read(CommandScanner *scanner, ct_text text, ct_value *name, ct_v
         ct_fail_command(scanner, text);
         return false;
     }
-    /* The strings are slices of one copy. */
-    size_t first = scanner->name, size = scanner->end - first;
-    char *copy = spend(run, scanner->pieces.count + size / 16) ? allocate(run, size) : NULL;
-    if (!copy)
+    if (!spend(run, scanner->pieces.count + (scanner->end - scanner->start) / 16))
         return false;
-    memcpy(copy, text.bytes + first, size);
-    Builder builder = {.run = run, .name = make_string(copy, scanner->name_end - first, 0)};
-    for (size_t i = 0; i < scanner->pieces.count && !run->failed; i++) {
-        const CommandPiece *piece = &scanner->pieces.items[i];
-        const char *bytes = piece->kind == PIECE_CLOSE ? copy : copy + (piece->start - first);
+    Builder builder = {
+        .run = run,
+        .name = make_string(text.bytes + scanner->name, scanner->name_end - scanner->name, 0)};
+    const CommandPiece *piece = scanner->pieces.items, *end = piece + scanner->pieces.count;
+    for (; piece < end && !run->failed; piece++) {
+        const char *bytes = text.bytes + piece->start;
         if (piece->kind <= PIECE_CLOSE)
             ct_bracket_steps(scanner, piece, bytes, build_now, &builder);
         else
-            (void)PUSH(run, builder.stack, ct_piece_value(run, piece, bytes));
+            build_add(&builder, piece_value(run, piece, bytes));
     }
     *name = builder.name;
     *args = builder.arguments;

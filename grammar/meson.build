@@ -17,7 +17,7 @@ core_sources += files(
 re2c = find_program('re2c')
 foreach lexer : ['agent_lexer', 'command_lexer', 'spell_lexer', 'tag_lexer', 'text_lexer']
   core_sources += custom_target(input: lexer + '.re', output: lexer + '.c', depend_files: 'common.re',
-    command: [re2c, '-W', '-Wno-match-empty-string', '--no-version', '--no-generation-date',
+    command: [re2c, '--bit-vectors', '-W', '-Wno-match-empty-string', '--no-version', '--no-generation-date',
               '-I', '@CURRENT_SOURCE_DIR@', '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 

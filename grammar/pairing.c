@@ -10,7 +10,7 @@ static ct_value recall(ct_run *run, const Map *map, ct_value name) {
 }
 
 static void note(ct_run *run, Map **map, ct_value name, ct_value value) {
-    if (*map || (*map = ct_map_new(run, 4)))
+    if (*map || (*map = map_new(run, 4)))
         ct_map_put(run, *map, name, value);
 }
 

@@ -43,7 +43,9 @@ static void flush_text(ReplyLexer *lexer, size_t end) {
         return;
     ct_value text = text_between(lexer, lexer->text_start, end);
     Node *last = lexer->pairing.last;
-    move_place(lexer, lexer->text_start);
+    /* Only spans ask where text is. */
+    if (lexer->site.run->tracing)
+        move_place(lexer, lexer->text_start);
     lexer->text_start = end;
     /* Small pieces must not each cost a node. */
     if (last && last->kind == NODE_TEXT && end_of(last->value) == text.as.bytes)
@@ -220,7 +222,7 @@ static void leave_body(ReplyLexer *lexer) {
         think_to_end(lexer);
         return;
     }
-    if (lexer->unclosed || (lexer->unclosed = ct_map_new(run, 4)))
+    if (lexer->unclosed || (lexer->unclosed = map_new(run, 4)))
         ct_map_put(run, lexer->unclosed, opener->name, ct_none());
     lexer->cursor = opener->end;
     /* Where the model was cut off, the rest is known to be the body, and must not run. */
@@ -440,4 +442,9 @@ void ct_reply_lex(ReplyLexer *lexer, ct_text text, bool is_last) {
         continue;
     if (is_last && !lexer->site.run->failed)
         ct_pairing_finish(&lexer->pairing, text.length);
+}
+
+Place ct_reply_end_place(const ReplyLexer *lexer) {
+    ct_text text = lexer->site.text;
+    return ct_advance_place(lexer->place, text.bytes + lexer->placed, text.bytes + text.length);
 }

@@ -54,6 +54,8 @@ void ct_reply_lexer_start(ReplyLexer *lexer, ct_run *run, ReplyMode mode);
 /* Goes on over `text`, which is the earlier text and more. It may have moved, but the earlier
  * copies must stay. */
 void ct_reply_lex(ReplyLexer *lexer, ct_text text, bool is_last);
+/* The place where the text ends. */
+Place ct_reply_end_place(const ReplyLexer *lexer);
 
 /* ---- markdown.c ---- */
 

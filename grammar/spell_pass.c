@@ -95,8 +95,7 @@ static uint32_t pair_body(Parser *parser, Node **nodes, const Body *outer) {
 }
 
 void ct_pair_spells(Parser *parser, Node *tree) {
-    Body outside = {
-        .pairing = {.site = &parser->lexer.site, .abandoned = ct_map_new(parser->run, 4)}};
+    Body outside = {.pairing = {.site = &parser->lexer.site, .abandoned = map_new(parser->run, 4)}};
     if (outside.pairing.abandoned)
         pair_body(parser, &tree->child[0], &outside);
 }

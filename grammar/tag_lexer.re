@@ -3,6 +3,7 @@
 
 #include "grammar/grammar.h"
 #include "runtime/number.h"
+#include "runtime/scan.h"
 #include "runtime/unicode.h"
 
 /*!include:re2c "common.re" */
@@ -44,8 +45,6 @@ static int phrase_token(Lexer *lexer, const char *start, int keyword) {
 static int refuse_character(Lexer *lexer, const Token *token, const char *start) {
     const char *end = start;
     int32_t code = utf8_next(&end);
-    if (code == '"' || code == '\'')
-        return SYNTAX_ERROR(lexer, token->place, "this string is never closed; expected %c", code);
     if (code > 0xff00 && code < 0xff5f)
         return SYNTAX_ERROR(lexer, token->place, "unexpected full-width '%.3s'; did you mean '%c'?", start, code - 0xfee0);
     if (code >= 0x2018 && code <= 0x201d)
@@ -86,6 +85,27 @@ static int real(Lexer *lexer, Token *token, const char *start) {
     return literal(lexer, token, TOKEN_NUMBER, ct_float(ct_parse_real(start, (size_t)(lexer->cursor - start))));
 }
 
+static int string(Lexer *lexer, Token *token, const char *start) {
+    const char stops[] = {*start, '\\', '\0'}, *at = start + 1;
+    bool has_escapes = false;
+    while (at < lexer->limit && *(at += ct_scan_any(at, (size_t)(lexer->limit - at), stops)) == '\\') {
+        has_escapes = true;
+        at += 1 + (at + 1 < lexer->limit);
+    }
+    if (at == lexer->limit)
+        return SYNTAX_ERROR(lexer, token->place, "this string is never closed; expected %c", *start);
+    lexer->cursor = at + 1;
+    return literal(lexer, token, TOKEN_STRING, has_escapes ? ct_unescape(lexer, start + 1, at) : make_string(start + 1, (size_t)(at - start - 1), 0));
+}
+
+static int other_token(Lexer *lexer, const Token *token, const char *start) {
+    if (start == lexer->limit)
+        return SYNTAX_ERROR(lexer, lexer->opened, "this tag is never closed; expected '%s'",
+                            lexer->mode == IN_STATEMENT ? "%}" : lexer->mode == IN_ANGLES ? ">>" : "}}");
+    lexer->cursor = end_of_name(start, start);
+    return lexer->cursor > start ? TOKEN_NAME : refuse_character(lexer, token, start);
+}
+
 /* The end of the tag, if it is at the cursor. Inside brackets, `}}` is two braces. */
 static bool take_tag_end(Lexer *lexer) {
     const char *start = lexer->cursor;
@@ -109,12 +129,10 @@ static int lex_token(Lexer *lexer, Token *token) {
     const char *start = lexer->cursor, *marker;
     /*!local:re2c
         re2c:define:YYCURSOR = "lexer->cursor";
-        re2c:define:YYLIMIT = "lexer->limit";
-        re2c:eof = 0;
-
+        
         digits = [0-9] ("_"? [0-9])*;
         exponent = 'e' sign? digits;
-        quoted = ["] ([^"\\] | "\\" [^])* ["] | ['] ([^'\\] | "\\" [^])* ['];
+        
 
         "if"                        { return word_token(lexer, start, TOKEN_IF); }
         "else"                      { return word_token(lexer, start, TOKEN_ELSE); }
@@ -139,7 +157,7 @@ static int lex_token(Lexer *lexer, Token *token) {
         '0o' ("_"? [0-7])+          { return integer(lexer, token, start + 2, 8); }
         '0x' ("_"? [0-9a-fA-F])+    { return integer(lexer, token, start + 2, 16); }
         digits ("." digits exponent? | exponent) { return real(lexer, token, start); }
-        quoted { return literal(lexer, token, TOKEN_STRING, ct_unescape(lexer, start + 1, lexer->cursor - 1)); }
+        ["']                        { return string(lexer, token, start); }
 
         "("  { return open_bracket(lexer, token, TOKEN_LEFT_PAREN); }
         "["  { return open_bracket(lexer, token, TOKEN_LEFT_BRACKET); }
@@ -167,14 +185,7 @@ static int lex_token(Lexer *lexer, Token *token) {
         ":"  { return TOKEN_COLON; }
         "|"  { return TOKEN_PIPE; }
 
-        * {
-            lexer->cursor = end_of_name(start, start);
-            return lexer->cursor > start ? TOKEN_NAME : refuse_character(lexer, token, start);
-        }
-        $ {
-            return SYNTAX_ERROR(lexer, lexer->opened, "this tag is never closed; expected '%s'",
-                                lexer->mode == IN_STATEMENT ? "%}" : lexer->mode == IN_ANGLES ? ">>" : "}}");
-        }
+        * { return other_token(lexer, token, start); }
     */
 }
 

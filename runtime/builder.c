@@ -9,11 +9,11 @@ static ct_value refuse(const Builder *builder, const char *problem) {
 
 static ct_value pair_up(const Builder *builder, const ct_value *members, size_t count) {
     ct_run *run = builder->run;
-    Map *map = ct_map_new(run, count / 2);
+    Map *map = map_new(run, count / 2);
     for (size_t i = 0; map && i < count; i += 2) {
         if (i + 1 == count || !is_string(members[i]))
             return refuse(builder, "each key needs one value");
-        if (!ct_map_put(run, map, members[i], members[i + 1]))
+        if (!map_put_name(run, map, members[i], members[i + 1]))
             return failure();
         if (map->count <= i / 2)
             return ct_fail(run,
@@ -39,19 +39,21 @@ static ct_value close_bracket(Builder *builder, BuildStep step) {
                : refuse(builder, "an argument without a name must be a mapping");
 }
 
+static void build_items(Builder *builder, ct_value list) {
+    ct_items items = ct_items_of(builder->run, list);
+    for (size_t i = 0; i < items.count && !builder->run->failed; i++)
+        build_add(builder, items.values[i]);
+}
+
 void ct_build(Builder *builder, BuildStep step, ct_value value) {
-    ct_run *run = builder->run;
     if (step == BUILD_OPEN) {
-        if (PUSH(run, builder->stack, ct_integer((int64_t)builder->base)))
+        if (PUSH(builder->run, builder->stack, ct_integer((int64_t)builder->base)))
             builder->base = builder->stack.count;
     } else if (step == BUILD_ITEMS && is_type(value, CT_LIST)) {
-        ct_items items = ct_items_of(run, value);
-        for (size_t i = 0; i < items.count && !run->failed; i++)
-            (void)PUSH(run, builder->stack, items.values[i]);
+        build_items(builder, value);
     } else if (step == BUILD_ARGUMENTS) {
         builder->arguments = close_bracket(builder, step);
     } else {
-        value = step > BUILD_ITEMS ? close_bracket(builder, step) : value;
-        (void)PUSH(run, builder->stack, value);
+        build_add(builder, step > BUILD_ITEMS ? close_bracket(builder, step) : value);
     }
 }

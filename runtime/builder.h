@@ -28,6 +28,10 @@ typedef struct Builder {
 /* Steps in a wrong order, and a repeated key, fail the run. */
 void ct_build(Builder *builder, BuildStep step, ct_value value);
 
+static inline void build_add(Builder *builder, ct_value value) {
+    (void)PUSH(builder->run, builder->stack, value);
+}
+
 /* The names of the hidden filters that a template's command is compiled to. */
 #define START_COMMAND "#command"
 #define BUILD_COMMAND "#build"

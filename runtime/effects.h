@@ -44,6 +44,10 @@ typedef ct_value Rework(ct_run *run, ct_value state, ct_value value, ct_value da
  * what a parallel run may have changed. */
 bool ct_rework_at_commit(ct_run *run, Rework *rework, ct_value data);
 
+/* One part of the state, such as "task", or of its current node; undefined if there is none. */
+ct_value ct_state_part(ct_run *run, ct_value key);
+ct_value ct_node_part(ct_run *run, ct_value key);
+
 /* Adds a node to `next`, which holds only those that this run chose. */
 bool ct_choose_next(ct_run *run, ct_value node);
 /* Adds to the current node's outputs: `text`, or `history` if that is blank. If the run has chosen

@@ -48,7 +48,7 @@ ct_value ct_bind_and_call(ct_run *run, const Binding *binding, const ct_argument
     else if (arguments->count > plain)
         return ct_fail(run, "too many arguments for %s(%s)", row->name,
                        row->parameters ? row->parameters : "");
-    Map *extra = binding->takes_keywords ? ct_map_new(run, arguments->named) : NULL;
+    Map *extra = binding->takes_keywords ? map_new(run, arguments->named) : NULL;
     if (extra)
         args[count] = map_value(extra);
     unsigned given = (1U << plain) - 1;

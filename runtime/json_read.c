@@ -190,9 +190,9 @@ static ct_value read_container(Reader *reader, char closer) {
     reader->stack.count = base;
     if (closer == ']')
         return ct_list_of(run, members, count, FLAVOR_LIST);
-    Map *map = ct_map_new(run, count / 2);
+    Map *map = map_new(run, count / 2);
     for (size_t i = 0; map && i < count; i += 2)
-        ct_map_put(run, map, members[i], members[i + 1]);
+        map_put_name(run, map, members[i], members[i + 1]);
     return run->failed ? failure() : map_value(map);
 }
 

@@ -1,10 +1,5 @@
 #include "runtime/map.h"
 
-/* Up to this many entries, comparing heads in a row is faster than hashing the key. */
-enum {
-    SMALL_MAP = 16
-};
-
 /* Open addressing. A slot holds an entry's position plus one, and 0 when free. */
 typedef struct MapIndex {
     uint64_t seed;
@@ -12,18 +7,8 @@ typedef struct MapIndex {
     uint32_t slots[];
 } MapIndex;
 
-Map *ct_map_new(ct_run *run, size_t capacity) {
-    Birth birth = birth_now(run);
-    Map *map =
-        allocate(run, capacity > UINT32_MAX ? SIZE_MAX : sizeof *map + capacity * sizeof(ct_entry));
-    if (map)
-        *map =
-            (Map){.entries = (ct_entry *)(map + 1), .capacity = (uint32_t)capacity, .birth = birth};
-    return map;
-}
-
 ct_value ct_map(ct_run *run) {
-    Map *map = ct_map_new(run, 4);
+    Map *map = map_new(run, 4);
     return map ? map_value(map) : failure();
 }
 
@@ -31,6 +16,8 @@ ct_value ct_map(ct_run *run) {
 static bool holds_key(ct_run *run, const ct_entry *entry, ct_value key) {
     if (is_string(key))
         return same_key(&entry->key, key);
+    if (is_type(key, CT_INTEGER) && is_type(entry->key, CT_INTEGER))
+        return key.as.integer == entry->key.as.integer;
     return !is_string(entry->key) && ct_equal(run, entry->key, key);
 }
 
@@ -64,21 +51,28 @@ ct_entry *ct_map_search(ct_run *run, const Map *map, ct_value name) {
     return entry;
 }
 
-ct_entry *ct_map_find(ct_run *run, const Map *map, ct_value key) {
-    if (is_string(key)) {
-        spend_bytes(run, size_of(key) * 4);
-        return find_name(run, map, tagged(key));
-    }
+static ct_entry *find_other(ct_run *run, const Map *map, ct_value key) {
     ct_value plain = key;
-    ct_entry *entry =
-        ct_make_scalar(run, &plain) && is_string(plain) ? ct_map_find(run, map, plain) : NULL;
+    ct_entry *entry = is_type(key, CT_OBJECT) && ct_make_scalar(run, &plain) && is_string(plain)
+                          ? ct_map_find(run, map, plain)
+                          : NULL;
     if (entry || map->index)
         return entry ? entry : find_indexed(run, map, key);
-    ct_hash(run, key, 0); /* only to refuse what cannot be a key */
+    if (!is_immediate(key))
+        ct_hash(run, key, 0); /* only to refuse what cannot be a key */
     for (uint32_t i = 0; i < map->count && !run->failed; i++)
         if (holds_key(run, &map->entries[i], key))
             return &map->entries[i];
     return NULL;
+}
+
+ct_entry *ct_map_find(ct_run *run, const Map *map, ct_value key) {
+    if (!is_string(key))
+        return find_other(run, map, key);
+    if (map->count == 0)
+        return NULL;
+    spend_bytes(run, size_of(key) * 4);
+    return find_name(run, map, tagged(key));
 }
 
 static bool build_index(ct_run *run, Map *map) {
@@ -108,22 +102,38 @@ static bool grow(ct_run *run, Map *map) {
     return true;
 }
 
-bool ct_map_put(ct_run *run, Map *map, ct_value key, ct_value value) {
-    if (ct_failed(key) || ct_failed(value))
-        return false;
-    if (is_string(key))
-        key = tagged(key);
-    ct_entry *entry = is_string(key) ? find_name(run, map, key) : ct_map_find(run, map, key);
-    if (entry) {
-        entry->value = value;
-        return true;
-    }
-    if (run->failed || (map->count == map->capacity && !grow(run, map)))
-        return false;
-    map->entries[map->count++] = (ct_entry){key, value};
+/* Makes room for a key that is not there, and keeps the index right. */
+static ct_entry *add_slowly(ct_run *run, Map *map, ct_value key) {
+    if (map->count == map->capacity && !grow(run, map))
+        return NULL;
+    ct_entry *entry = &map->entries[map->count++];
+    *entry = (ct_entry){key, ct_undefined()};
     if (map->index)
         *slot_for(run, map, key) = map->count;
-    return map->index || map->count <= SMALL_MAP || build_index(run, map);
+    return map->index || map->count <= SMALL_MAP || build_index(run, map) ? entry : NULL;
+}
+
+ALWAYS_INLINE ct_entry *entry_for(ct_run *run, Map *map, ct_value key) {
+    if (is_string(key))
+        key = tagged(key);
+    ct_entry *entry = is_string(key) ? find_name(run, map, key) : find_other(run, map, key);
+    if (entry || run->failed)
+        return entry;
+    if (map->count == map->capacity || map->count >= SMALL_MAP || map->index)
+        return add_slowly(run, map, key);
+    map->entries[map->count] = (ct_entry){key, ct_undefined()};
+    return &map->entries[map->count++];
+}
+
+ct_entry *ct_map_entry(ct_run *run, Map *map, ct_value key) {
+    return entry_for(run, map, key);
+}
+
+bool ct_map_put(ct_run *run, Map *map, ct_value key, ct_value value) {
+    ct_entry *entry = ct_failed(key) || ct_failed(value) ? NULL : entry_for(run, map, key);
+    if (entry)
+        entry->value = value;
+    return entry != NULL;
 }
 // NOLINTEND(clang-analyzer-core.N*)
 
@@ -158,7 +168,7 @@ void ct_map_clear(Map *map) {
 
 ct_value ct_map_copy(ct_run *run, ct_value mapping) {
     ct_entries entries = ct_entries_of(run, mapping);
-    Map *map = run->failed ? NULL : ct_map_new(run, entries.count);
+    Map *map = run->failed ? NULL : map_new(run, entries.count);
     if (!map)
         return failure();
     for (; map->count < entries.count; map->count++)
@@ -188,7 +198,7 @@ bool ct_set(ct_run *run, ct_value map, const char *key, ct_value value) {
 }
 
 bool ct_remember(ct_run *run, ct_value *cache, ct_value key, ct_value value) {
-    Map *map = is_undefined(*cache) ? ct_map_new(run, 4) : cache->as.map;
+    Map *map = is_undefined(*cache) ? map_new(run, 4) : cache->as.map;
     if (!map)
         return false;
     ct_keep(run);
@@ -207,7 +217,7 @@ bool ct_stand_in(ct_run *run, ct_value original, ct_value copy) {
         return !ct_failed(ct_fail(run, "only the run that made a value can add to it"));
     ct_keep(run);
     if (!run->copies)
-        run->copies = ct_map_new(run, 4);
+        run->copies = map_new(run, 4);
     return run->copies && ct_map_put(run, run->copies, identity_of(original), copy);
 }
 

@@ -4,6 +4,11 @@
 
 #include "runtime/run.h"
 
+/* Up to this many entries, comparing heads in a row is faster than hashing the key. */
+enum {
+    SMALL_MAP = 16
+};
+
 typedef struct ct_map {
     ct_entry *entries;
     uint32_t count, capacity;
@@ -43,16 +48,46 @@ ALWAYS_INLINE ct_entry *map_find_name(ct_run *run, const Map *map, ct_value name
 
 /* Finds any key; NULL if it is not there. Fails the run for a key that cannot be hashed. */
 ct_entry *ct_map_find(ct_run *run, const Map *map, ct_value key);
+
 /* NULL on failure. */
-Map *ct_map_new(ct_run *run, size_t capacity);
+static inline Map *map_new(ct_run *run, size_t capacity) {
+    Birth birth = birth_now(run);
+    Map *map =
+        allocate(run, capacity > UINT32_MAX ? SIZE_MAX : sizeof *map + capacity * sizeof(ct_entry));
+    if (map)
+        *map =
+            (Map){.entries = (ct_entry *)(map + 1), .capacity = (uint32_t)capacity, .birth = birth};
+    return map;
+}
+
+/* Adds a field to a new mapping that has room for it and lacks it, and has at most SMALL_MAP. */
+ALWAYS_INLINE void add_field(Map *record, ct_value name, ct_value value) {
+    record->entries[record->count++] = (ct_entry){tagged(name), value};
+}
+
 /* The mapping to change in place of `mapping`, which may be frozen or a host's; NULL on failure. */
 Map *ct_map_mutable(ct_run *run, ct_value mapping);
 /* These change a mapping that is new, or from `ct_map_mutable`. */
 bool ct_map_put(ct_run *run, Map *map, ct_value key, ct_value value);
+/* The key's entry, which is added with an undefined value if there is none; NULL on failure. */
+ct_entry *ct_map_entry(ct_run *run, Map *map, ct_value key);
 bool ct_map_remove(ct_run *run, Map *map, const ct_entry *entry);
 void ct_map_clear(Map *map);
 /* A new mapping with the same entries. */
 ct_value ct_map_copy(ct_run *run, ct_value mapping);
+
+/* `ct_map_put` for a string key. It is quick for a new one, as nearly all are in a mapping that is
+ * being read or copied. */
+ALWAYS_INLINE bool map_put_name(ct_run *run, Map *map, ct_value name, ct_value value) {
+    name = tagged(name);
+    bool is_plain = map->count < map->capacity && map->count < SMALL_MAP && !map->index;
+    for (uint32_t i = 0; is_plain && i < map->count; i++)
+        is_plain = (map->entries[i].key.head ^ name.head) & ~(uint64_t)FLAG_MASK;
+    if (!is_plain)
+        return ct_map_put(run, map, name, value);
+    map->entries[map->count++] = (ct_entry){name, value};
+    return true;
+}
 
 /* Adds to a cache that lasts for the render. `*cache` is undefined until it has an entry. */
 bool ct_remember(ct_run *run, ct_value *cache, ct_value key, ct_value value);

@@ -26,6 +26,7 @@ core_sources += files(
   'state/effects.c',
   'state/lookup.c',
   'state/plain.c',
+  'state/read.c',
   'state/shape.c',
   'spans.c',
   'spell.c',

@@ -11,10 +11,7 @@
 #define VECTORS 1
 
 enum {
-    BLOCK = 16,
-    LARGEST_SET = 10,
-    LONG_RUN =
-        64 /* of bytes that are not looked for, after which wider blocks repay their set-up */
+    BLOCK = 16
 };
 typedef __m128i Block;
 
@@ -60,14 +57,13 @@ static inline bool breaks_utf8(const char *bytes) {
 /* Scans at least a block. `width` is a constant no less than the size of the set, so that the
  * comparisons unroll and their operands stay in registers. */
 ALWAYS_INLINE size_t scan_blocks(const char *bytes, size_t size, const char *set, size_t width) {
-    const char *whole_set = set;
+
     Block members[LARGEST_SET];
 #pragma GCC unroll 10
     for (size_t i = 0; i < width; i++, set += set[1] != '\0')
         members[i] = _mm_set1_epi8(*set);
     for (size_t at = 0;; at += BLOCK) {
-        if (at == LONG_RUN && has_wide_vectors())
-            at = ct_pass_none_of(bytes, size, at, whole_set);
+
         bool is_last = at + BLOCK >= size;
         at = is_last ? size - BLOCK : at;
         Block block = load(bytes + at), found = _mm_setzero_si128();
@@ -149,13 +145,14 @@ size_t ct_scan_utf8(const char *bytes, size_t size) {
 
 size_t ct_scan_any(const char *bytes, size_t size, const char *set) {
 #ifdef VECTORS
-    if (size >= BLOCK && *set) {
+    if (size >= BLOCK) {
+        if (size >= WIDE_BLOCK && has_wide_vectors())
+            return ct_wide_scan_any(bytes, size, set);
         if (!set[1] || !set[2])
             return scan_blocks(bytes, size, set, 2);
         if (!set[3] || !set[4] || !set[5])
             return scan_blocks(bytes, size, set, 5);
-        if (strlen(set) <= LARGEST_SET)
-            return scan_blocks(bytes, size, set, LARGEST_SET);
+        return scan_blocks(bytes, size, set, LARGEST_SET);
     }
 #endif
     for (size_t at = 0; at < size; at++)
@@ -207,6 +204,10 @@ size_t ct_scan_code_points(const char *bytes, size_t size, size_t *count) {
 }
 
 size_t ct_count_code_points(const char *bytes, size_t size) {
+#ifdef VECTORS
+    if (size >= WIDE_BLOCK && has_wide_vectors())
+        return ct_wide_count_code_points(bytes, size);
+#endif
     size_t left = size;
     ct_scan_code_points(bytes, size, &left);
     return size - left;
@@ -215,6 +216,8 @@ size_t ct_count_code_points(const char *bytes, size_t size) {
 size_t ct_count_byte(const char *bytes, size_t size, char byte) {
     size_t at = 0, count = 0;
 #ifdef VECTORS
+    if (size >= WIDE_BLOCK && has_wide_vectors())
+        return ct_wide_count_byte(bytes, size, byte);
     for (; at + BLOCK <= size; at += BLOCK)
         count += tally(equal(load(bytes + at), byte));
 #endif

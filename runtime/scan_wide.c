@@ -2,7 +2,8 @@
 
 #if defined(__SSE2__) && !defined(CT_PORTABLE)
 #include <immintrin.h>
-#include <stdint.h>
+
+#include "runtime/value.h"
 
 #define WIDE __attribute__((target("avx2")))
 
@@ -10,6 +11,9 @@ typedef __m256i Block;
 
 WIDE static inline Block load(const char *bytes) {
     return _mm256_loadu_si256((const Block *)bytes);
+}
+WIDE static inline bool is_clear(Block block) {
+    return _mm256_testz_si256(block, block);
 }
 WIDE static inline Block by_low_half(const uint8_t table[16], Block block) {
     return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table)),
@@ -48,39 +52,82 @@ static const uint8_t second_high[16] = {
     FOLLOWS | SURROGATE | HIGH, FOLLOWS | SURROGATE | HIGH, CUT, CUT, CUT, CUT};
 // clang-format on
 
+/* Has a bit set wherever the block breaks the rules, given the three bytes before it. */
+WIDE static inline Block faults_of(const char *bytes) {
+    Block before = load(bytes - 1);
+    Block found = by_high_half(first_high, before) & by_low_half(first_low, before) &
+                  by_high_half(second_high, load(bytes));
+    Block owed = _mm256_subs_epu8(load(bytes - 2), _mm256_set1_epi8(0xe0 - SECOND)) |
+                 _mm256_subs_epu8(load(bytes - 3), _mm256_set1_epi8(0xf0 - SECOND));
+    return found ^ (owed & _mm256_set1_epi8((char)SECOND));
+}
+
 WIDE size_t ct_pass_utf8(const char *bytes, size_t size, size_t at) {
-    const size_t start = at;
-    for (; at + WIDE_BLOCK <= size; at += WIDE_BLOCK) {
-        Block before = load(bytes + at - 1);
-        Block found = by_high_half(first_high, before) & by_low_half(first_low, before) &
-                      by_high_half(second_high, load(bytes + at));
-        Block owed = _mm256_subs_epu8(load(bytes + at - 2), _mm256_set1_epi8(0xe0 - SECOND)) |
-                     _mm256_subs_epu8(load(bytes + at - 3), _mm256_set1_epi8(0xf0 - SECOND));
-        Block wrong = found ^ (owed & _mm256_set1_epi8((char)SECOND));
-        if (!_mm256_testz_si256(wrong, wrong))
+    const size_t start = at, stride = 4 * (size_t)WIDE_BLOCK;
+    for (; at + stride <= size; at += stride) {
+        Block faults = _mm256_setzero_si256();
+        for (size_t i = 0; i < stride; i += WIDE_BLOCK)
+            faults |= faults_of(bytes + at + i);
+        if (!is_clear(faults))
             break;
     }
+    while (at + WIDE_BLOCK <= size && is_clear(faults_of(bytes + at)))
+        at += WIDE_BLOCK;
     /* The last byte has not been judged with the one after it. */
     return at - (at > start);
 }
 
-/* A bit for each high half of ASCII, filed under the low half: two lookups test for the whole set.
- */
-WIDE size_t ct_pass_none_of(const char *bytes, size_t size, size_t at, const char *set) {
-    static const uint8_t bit_of[16] = {1, 2, 4, 8, 16, 32, 64, 128};
-    __m128i table = _mm_setzero_si128();
-    const __m128i positions = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    for (; *set; set++) {
-        if (*set & 0x80)
-            return at;
-        table |= _mm_cmpeq_epi8(positions, _mm_set1_epi8((char)(*set & 15))) &
-                 _mm_set1_epi8((char)bit_of[*set >> 4]);
+/* A bit for each byte of the block that is one of the members. */
+WIDE ALWAYS_INLINE uint32_t members_in(Block block, const Block *members, size_t count) {
+    Block found = _mm256_setzero_si256();
+#pragma GCC unroll 10
+    for (size_t i = 0; i < count; i++)
+        found |= _mm256_cmpeq_epi8(block, members[i]);
+    return (uint32_t)_mm256_movemask_epi8(found);
+}
+
+/* `width` is a constant no less than the size of the set, so that the comparisons unroll and their
+ * operands stay in registers. */
+WIDE ALWAYS_INLINE size_t scan_blocks(const char *bytes, size_t size, const char *set,
+                                      size_t width) {
+    Block members[LARGEST_SET];
+#pragma GCC unroll 10
+    for (size_t i = 0; i < width; i++, set += set[1] != '\0')
+        members[i] = _mm256_set1_epi8(*set);
+    size_t last = size - WIDE_BLOCK;
+    for (size_t at = 0; at < last; at += WIDE_BLOCK) {
+        uint32_t found = members_in(load(bytes + at), members, width);
+        if (found)
+            return at + (size_t)__builtin_ctz(found);
     }
-    Block members = _mm256_broadcastsi128_si256(table);
-    while (at + WIDE_BLOCK <= size &&
-           _mm256_testz_si256(_mm256_shuffle_epi8(members, load(bytes + at)),
-                              by_high_half(bit_of, load(bytes + at))))
-        at += WIDE_BLOCK;
-    return at;
+    uint32_t found = members_in(load(bytes + last), members, width);
+    return found ? last + (size_t)__builtin_ctz(found) : size;
+}
+
+WIDE size_t ct_wide_scan_any(const char *bytes, size_t size, const char *set) {
+    if (!set[1] || !set[2])
+        return scan_blocks(bytes, size, set, 2);
+    if (!set[3] || !set[4] || !set[5])
+        return scan_blocks(bytes, size, set, 5);
+    return scan_blocks(bytes, size, set, LARGEST_SET);
+}
+
+/* Counts the bytes that are `wanted` in the bits of `mask`. */
+WIDE ALWAYS_INLINE size_t count_masked(const char *bytes, size_t size, char mask, char wanted) {
+    const Block masks = _mm256_set1_epi8(mask), member = _mm256_set1_epi8(wanted);
+    size_t count = 0, at = 0, last = size - WIDE_BLOCK;
+    for (; at < last; at += WIDE_BLOCK)
+        count += (size_t)__builtin_popcount(members_in(load(bytes + at) & masks, &member, 1));
+    /* The last block overlaps the one before. */
+    return count + (size_t)__builtin_popcount(members_in(load(bytes + last) & masks, &member, 1) >>
+                                              (at - last));
+}
+
+WIDE size_t ct_wide_count_byte(const char *bytes, size_t size, char byte) {
+    return count_masked(bytes, size, (char)0xff, byte);
+}
+
+WIDE size_t ct_wide_count_code_points(const char *bytes, size_t size) {
+    return size - count_masked(bytes, size, (char)0xc0, (char)0x80);
 }
 #endif

@@ -1,5 +1,4 @@
-/* The two scans that long text spends most time in, for processors with AVX2. Each passes whole
- * blocks that hold nothing of interest, from `at`, and gives where the narrower code must go on. */
+/* The scans that long text spends most time in, for processors with AVX2. */
 #ifndef CT_RUNTIME_SCAN_WIDE_H
 #define CT_RUNTIME_SCAN_WIDE_H
 
@@ -7,16 +6,21 @@
 #include <stddef.h>
 
 enum {
-    WIDE_BLOCK = 32
+    WIDE_BLOCK = 32,
+    LARGEST_SET = 10 /* that vector code looks for */
 };
 
 static inline bool has_wide_vectors(void) {
     return __builtin_cpu_supports("avx2");
 }
 
-/* The three bytes before `at` must be valid UTF-8, or its start. */
+/* Passes whole blocks of valid UTF-8 from `at`, and gives where the narrower code must go on. The
+ * three bytes before `at` must be valid UTF-8, or its start. */
 size_t ct_pass_utf8(const char *bytes, size_t size, size_t at);
-/* `set` is a C string. */
-size_t ct_pass_none_of(const char *bytes, size_t size, size_t at, const char *set);
+
+/* As their namesakes in scan.h, for at least a block of bytes. The set has 1 to LARGEST_SET. */
+size_t ct_wide_scan_any(const char *bytes, size_t size, const char *set);
+size_t ct_wide_count_byte(const char *bytes, size_t size, char byte);
+size_t ct_wide_count_code_points(const char *bytes, size_t size);
 
 #endif

@@ -58,7 +58,7 @@ static void add_span(ct_run *run, ct_value spans, size_t start, size_t end, Mark
         {LITERAL("template"), name_of(run, site)},
         {LITERAL("generation"), ct_boolean(mark & MARK_GENERATION)},
     };
-    Map *span = ct_map_new(run, COUNT_OF(fields));
+    Map *span = map_new(run, COUNT_OF(fields));
     for (size_t i = 0; span && i < COUNT_OF(fields); i++)
         ct_map_put(run, span, fields[i].key, fields[i].value);
     if (span)

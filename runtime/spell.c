@@ -2,6 +2,7 @@
 
 #include "runtime/access.h"
 #include "runtime/command.h"
+#include "runtime/effects.h"
 #include "runtime/unicode.h"
 
 static bool matches_pattern(const Binding *pattern, ct_value name, ct_value *key) {
@@ -64,8 +65,7 @@ bool ct_may_cast(ct_run *run, const Binding *spell, ct_value key) {
      */
     if ((!run->reply && (row->where & CT_IN_TEMPLATES)) || row->shape != CT_TAG || row->within)
         return true;
-    ct_value node = ct_item(run, ct_get(run, ct_state(run), "nodes"), ct_current_node(run));
-    ct_value allowed = ct_get(run, node, "allowed");
+    ct_value allowed = ct_node_part(run, LITERAL("allowed"));
     if (!ct_is_list(allowed) || is_listed(run, allowed, spell, key))
         return !run->failed;
     return ct_is_allowed(run, make_string(row->name, strcspn(row->name, ":"), 0));

@@ -51,7 +51,7 @@ static bool is_unset(ct_value value, ct_value name) {
 Context *ct_derive_context(ct_run *run, const Frame *frame, const OperandList *locals) {
     const Context *outer = frame->context;
     Context *context = allocate(run, sizeof *context);
-    Map *map = ct_map_new(run, (size_t)locals->named);
+    Map *map = map_new(run, (size_t)locals->named);
     if (!context || !map || !put_all(run, map, outer->locals) ||
         !put_all(run, map, outer->variables))
         return NULL;
@@ -80,7 +80,7 @@ static bool run_in_context(ct_run *run, const Program *program, Context *context
         return false;
     context->youngest = ancestor;
     if ((context->exports || program->header.flags & SECTION_INHERITS) &&
-        !(context->variables = ct_map_new(run, 4)))
+        !(context->variables = map_new(run, 4)))
         return false;
     if (!context->variables && !context->locals && is_type(context->data, CT_MAP))
         context->only = context->data.as.map;
@@ -172,7 +172,7 @@ static ct_value make_module(ct_run *run, const Program *program, Context *contex
     static const ct_class module_class = {
         .name = "TemplateModule", .attribute = module_attribute, .text = module_text};
     Module *module = allocate(run, sizeof *module);
-    if (!module || !context || !(context->exports = ct_map_new(run, 4)))
+    if (!module || !context || !(context->exports = map_new(run, 4)))
         return failure();
     size_t start = output_size(run);
     run_in_context(run, program, context, true);

@@ -25,7 +25,7 @@ ct_value ct_build_list(ct_run *run, const Frame *frame, const OperandList *items
 }
 
 ct_value ct_build_map(ct_run *run, const Frame *frame, const OperandList *pairs) {
-    Map *map = ct_map_new(run, (size_t)pairs->count / 2);
+    Map *map = map_new(run, (size_t)pairs->count / 2);
     for (int32_t i = 0; map && i < pairs->count && spend(run, 4); i += 2)
         ct_map_put(run, map, operand_of(frame, pairs->values[i]),
                    operand_of(frame, pairs->values[i + 1]));

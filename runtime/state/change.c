@@ -15,7 +15,7 @@ static bool has_id(ct_run *run, ct_value record) {
 
 static ct_value with_id(ct_run *run, ct_value record, int64_t id) {
     ct_value numbered = ct_map(run);
-    ct_set(run, numbered, "id", ct_format(run, "%" PRId64, id));
+    ct_put(run, numbered, LITERAL("id"), ct_to_string(run, ct_integer(id)));
     ct_entries entries = ct_entries_of(run, record);
     for (size_t i = 0; i < entries.count; i++)
         if (!string_is(entries.values[i].key, "id"))
@@ -47,19 +47,29 @@ static bool resolve_index(ct_run *run, Part *list, ct_value *index) {
         ct_fail(run, "the state has no item %" PRId64 " in a list of %" PRId64, index->as.integer,
                 list->length);
     *index = ct_integer(position);
-    list->indexes[BY_VALUE] = (Index){0};
+    if (list->indexes)
+        list->indexes[BY_VALUE] = (Index){0};
     return !run->failed;
 }
 
-/* The Part at `path`, whose last key reaches it from `parent`. */
-static ct_value descend(ct_run *run, Draft *draft, ct_value parent, ct_items path, bool as_list) {
-    ct_value key = path.values[path.count - 1], found = ct_draft_get(run, draft, parent, key);
-    if (is_undefined(found) || is_none(found))
-        found = as_list ? ct_list(run) : ct_map(run);
-    ct_value base = ct_part_of(found) ? ct_part_of(found)->base : found;
-    if (as_list ? !ct_is_list(base) : !ct_is_mapping(base))
-        return ct_fail_shape(run, path, as_list ? "a list" : "a mapping", base);
-    return ct_draft_enter(run, draft, ct_part_of(parent), key, found);
+/* The Part at `path`, whose last key reaches it from `parent`; NULL on failure. */
+static Part *descend(ct_run *run, Draft *draft, Part *parent, ct_items path, bool as_list) {
+    /* A draft never changes what it lies over, so all that is missing can share these. */
+    static const List no_items;
+    static const Map no_entries;
+    ct_value key = path.values[path.count - 1],
+             found = ct_draft_get(run, draft, make_object(&parent->object), key);
+    Part *part = part_of(found);
+    if (part && part->is_list == as_list)
+        return part;
+    if (is_undefined(found) || is_none(found)) {
+        found =
+            as_list ? list_value((List *)&no_items, FLAVOR_LIST) : map_value((Map *)&no_entries);
+    } else if (part || (as_list ? !ct_is_list(found) : !ct_is_mapping(found))) {
+        ct_fail_shape(run, path, as_list ? "a list" : "a mapping", part ? part->base : found);
+        return NULL;
+    }
+    return ct_draft_enter(run, draft, parent, key, found);
 }
 
 static bool exists(ct_run *run, const Draft *draft, ct_items path) {
@@ -102,19 +112,18 @@ bool ct_apply(ct_run *run, Draft *draft, ct_delta *change) {
 
     bool appends = change->operation == CT_APPEND || change->operation == CT_APPEND_UNIQUE;
     size_t count = change->path.count;
-    ct_value container = draft->root;
-    for (size_t i = 0; i < count && !run->failed; i++) {
+    Part *part = run->failed ? NULL : part_of(draft->root);
+    for (size_t i = 0; part && i < count; i++) {
         bool is_last = i + 1 == count;
-        if (is_integer(path[i]) && !resolve_index(run, ct_part_of(container), &path[i]))
+        if (is_integer(path[i]) && !resolve_index(run, part, &path[i]))
             return false;
         if (appends || !is_last)
-            container = descend(run, draft, container, (ct_items){path, i + 1},
-                                is_last || is_integer(path[i + 1]));
+            part = descend(run, draft, part, (ct_items){path, i + 1},
+                           is_last || is_integer(path[i + 1]));
     }
-    if (run->failed || (change->operation == CT_APPEND_UNIQUE &&
-                        ct_list_has(run, draft, container, change->value)))
+    if (!part || (change->operation == CT_APPEND_UNIQUE &&
+                  ct_list_has(run, draft, make_object(&part->object), change->value)))
         return false;
-    Part *part = ct_part_of(container);
     change->operation = appends ? CT_APPEND : change->operation;
     return ct_draft_put(run, draft, part, appends ? ct_integer(part->length) : path[count - 1],
                         change->value);
@@ -130,20 +139,20 @@ static bool check_change(ct_run *run, const ct_delta *change, ct_value *path) {
         (change->operation == CT_REMOVE && is_integer(path[count - 1])))
         return !ct_failed(ct_fail(run, "this part of the state cannot be changed in that way"));
     path[count] = ct_integer(-1);
-    count += appends;
-    for (size_t i = 1; i < count && change->operation != CT_REMOVE; i++) {
-        const Shape *shape = ct_shape_at((ct_items){path, i});
-        bool is_index = is_integer(path[i]);
-        if (shape && shape->type != (is_index ? CT_LIST : CT_MAP))
-            return ct_check_shape(run, (ct_items){path, i}, is_index ? ct_list(run) : ct_map(run));
-    }
     return change->operation == CT_REMOVE ||
-           ct_check_shape(run, (ct_items){path, count}, change->value);
+           ct_check_change(run, (ct_items){path, count + appends}, change->value);
 }
 
-/* `value` is plain, and the state's from now on. */
-static bool adopt_at(ct_run *run, ct_operation operation, ct_value value, ct_items keys) {
-    Draft *draft = ct_draft(run);
+/* Logs a change that has been checked, and makes it. Its path and its value are the state's now. */
+static bool adopt(ct_run *run, Draft *draft, ct_delta change) {
+    ct_keep(run);
+    if (!run->failed && PUSH(run, run->effects->changes, change))
+        ct_apply(run, draft, &change);
+    return !run->failed;
+}
+
+/* A copy of the keys, with room for one more. */
+static ct_value *plain_path(ct_run *run, ct_items keys) {
     ct_value *path = allocate_array(run, keys.count + 1, sizeof *path);
     for (size_t i = 0; path && i < keys.count; i++) {
         ct_value key = keys.values[i];
@@ -151,6 +160,16 @@ static bool adopt_at(ct_run *run, ct_operation operation, ct_value value, ct_ite
                       ? ct_plain(run, key)
                       : ct_fail_type(run, "a key of the state", "a string", key);
     }
+    return path;
+}
+
+static bool change_at(ct_run *run, ct_operation operation, ct_value value, ct_items keys) {
+    /* The whole state must stay within the limit, or it could not be read back. */
+    run->nesting += (unsigned)keys.count + (operation != CT_SET);
+    value = operation == CT_REMOVE ? ct_undefined() : ct_plain(run, value);
+    run->nesting -= (unsigned)keys.count + (operation != CT_SET);
+    Draft *draft = ct_draft(run);
+    ct_value *path = plain_path(run, keys);
     run->failed |= ct_failed(value);
     ct_delta change = {operation, {path, keys.count}, value};
     if (!draft || !path || run->failed || !check_change(run, &change, path))
@@ -159,23 +178,16 @@ static bool adopt_at(ct_run *run, ct_operation operation, ct_value value, ct_ite
     /* An agent's id is told to the model, so it cannot wait for the commit. */
     if (adds_record(&change) && string_is(path[0], "agents") && !has_id(run, value))
         change.value = with_id(run, value, ct_reserve_agent_id(run));
-    ct_keep(run);
-    if (!run->failed && PUSH(run, run->effects->changes, change))
-        ct_apply(run, draft, &change);
-    return !run->failed;
-}
-
-static bool change_at(ct_run *run, ct_operation operation, ct_value value, ct_items keys) {
-    /* The whole state must stay within the limit, or it could not be read back. */
-    run->nesting += (unsigned)keys.count + (operation != CT_SET);
-    value = operation == CT_REMOVE ? ct_undefined() : ct_plain(run, value);
-    run->nesting -= (unsigned)keys.count + (operation != CT_SET);
-    return adopt_at(run, operation, value, keys);
+    return adopt(run, draft, change);
 }
 
 bool ct_append_to_node(ct_run *run, ct_value list, ct_value value) {
     ct_value keys[] = {LITERAL("nodes"), ct_current_node(run), list};
-    return adopt_at(run, CT_APPEND, value, (ct_items){keys, COUNT_OF(keys)});
+    Draft *draft = ct_draft(run);
+    ct_value *path = draft ? allocate(run, sizeof keys) : NULL;
+    return path &&
+           adopt(run, draft,
+                 (ct_delta){CT_APPEND, {memcpy(path, keys, sizeof keys), COUNT_OF(keys)}, value});
 }
 
 bool ct_change(ct_run *run, ct_operation operation, ct_value value, const char *path, ...) {
@@ -225,19 +237,13 @@ bool ct_merge_state(ct_run *run, ct_value state) {
 
 /* ---- Turns and outputs ---- */
 
-ct_value ct_current_node(ct_run *run) {
-    if (run->setup.node && *run->setup.node)
-        return ct_cstring(run, run->setup.node);
-    ct_value node = ct_get(run, ct_state(run), "node");
-    return run->failed ? failure() : is_string(node) && size_of(node) ? node : LITERAL("main");
-}
-
 static bool has_items(ct_run *run, ct_value list) {
     return ct_is_list(list) && ct_length(run, list) > 0;
 }
 
 bool ct_start_turn(ct_run *run) {
-    ct_value input = ct_cstring(run, run->setup.input), nodes = ct_get(run, ct_state(run), "nodes");
+    ct_value input = ct_cstring(run, run->setup.input),
+             nodes = ct_state_part(run, LITERAL("nodes"));
     ct_entries entries = ct_is_mapping(nodes) ? ct_entries_of(run, nodes) : (ct_entries){0};
     for (size_t i = 0; i < entries.count; i++)
         if (has_items(run, ct_get(run, entries.values[i].value, "steps")))
@@ -252,9 +258,9 @@ bool ct_start_turn(ct_run *run) {
 /* Drops the nodes that an earlier run chose. */
 static bool forget_next(ct_run *run) {
     Draft *draft = ct_draft(run);
-    if (!draft || ct_draft_is_edited(run, draft, ct_part_of(draft->root), LITERAL("next")))
+    if (!draft || ct_draft_is_edited(run, draft, part_of(draft->root), LITERAL("next")))
         return draft != NULL;
-    return !has_items(run, ct_get(run, ct_state(run), "next")) ||
+    return !has_items(run, ct_state_part(run, LITERAL("next"))) ||
            ct_change(run, CT_SET, ct_list(run), "next");
 }
 

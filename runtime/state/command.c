@@ -9,14 +9,8 @@ enum {
     CALL_DEPTH = 7
 };
 
-static ct_value node_part(ct_run *run, const char *key) {
-    ct_value nodes = ct_get(run, ct_state(run), "nodes");
-    return is_undefined(nodes) ? nodes
-                               : ct_get(run, ct_item(run, nodes, ct_current_node(run)), key);
-}
-
 bool ct_is_allowed(ct_run *run, ct_value name) {
-    ct_value allowed = node_part(run, "allowed");
+    ct_value allowed = ct_node_part(run, LITERAL("allowed"));
     if (!ct_is_list(allowed) || ct_contains(run, allowed, name))
         return !run->failed;
     ct_value choices = ct_to_json(run, allowed);
@@ -79,13 +73,14 @@ static Map *run_command(ct_run *run, ct_value name, ct_value args) {
         return NULL;
 
     /* Its event comes before any that its row adds. */
-    Map *event = ct_map_new(run, 4);
+    Map *event = map_new(run, 4);
+    name = ct_plain(run, name);
     args = call_value(run, args);
-    if (!event || !ct_map_put(run, event, LITERAL("type"), LITERAL("command")) ||
-        !ct_map_put(run, event, LITERAL("name"), ct_plain(run, name)) ||
-        !ct_map_put(run, event, LITERAL("args"), args) ||
-        !PUSH(run, run->effects->events, map_value(event)))
+    if (!event || run->failed || !PUSH(run, run->effects->events, map_value(event)))
         return NULL;
+    add_field(event, LITERAL("type"), LITERAL("command"));
+    add_field(event, LITERAL("name"), name);
+    add_field(event, LITERAL("args"), args);
     ct_value result = row ? call_row(run, row, args.as.map) : ct_undefined();
     if (!is_undefined(result) &&
         ct_map_put(run, event, LITERAL("result"), call_value(run, ct_plain(run, result))))
@@ -113,13 +108,15 @@ static bool is_command(ct_value event) {
 }
 
 static ct_value call_of(ct_run *run, const Map *event) {
-    Map *call = ct_map_new(run, 4);
-    for (size_t i = EVENT_NAME; call && i < event->count; i++)
-        ct_map_put(run, call, event->entries[i].key, event->entries[i].value);
+    Map *call = map_new(run, event->count);
+    if (!call)
+        return failure();
+    for (size_t i = EVENT_NAME; i < event->count; i++)
+        call->entries[call->count++] = event->entries[i];
     bool has_result = event->count > EVENT_RESULT && !is_none(event->entries[EVENT_RESULT].value);
-    if (call && !has_result && row_for(run, event->entries[EVENT_NAME].value))
-        ct_map_put(run, call, LITERAL("answered"), ct_boolean(true));
-    return call ? map_value(call) : failure();
+    if (!has_result && row_for(run, event->entries[EVENT_NAME].value))
+        add_field(call, LITERAL("answered"), ct_boolean(true));
+    return map_value(call);
 }
 
 bool ct_has_commands(const ct_run *run) {
@@ -131,13 +128,17 @@ bool ct_has_commands(const ct_run *run) {
 
 bool ct_record_step(ct_run *run, ct_value think) {
     const Effects *effects = ct_effects(run);
-    ct_value calls = ct_list(run), step = ct_map(run);
-    for (size_t i = 0; effects && i < effects->events.count && !run->failed; i++)
+    List *calls = effects ? list_new(run, effects->events.count) : NULL;
+    Map *step = calls ? map_new(run, 2) : NULL;
+    if (!step)
+        return false;
+    calls->count = 0;
+    for (size_t i = 0; i < effects->events.count; i++)
         if (is_command(effects->events.items[i]))
-            ct_append(run, calls, call_of(run, effects->events.items[i].as.map));
-    return ct_put(run, step, LITERAL("think"), think) &&
-           ct_put(run, step, LITERAL("calls"), calls) &&
-           ct_append_to_node(run, LITERAL("steps"), step);
+            calls->items[calls->count++] = call_of(run, effects->events.items[i].as.map);
+    add_field(step, LITERAL("think"), think);
+    add_field(step, LITERAL("calls"), list_value(calls, FLAVOR_LIST));
+    return ct_append_to_node(run, LITERAL("steps"), map_value(step));
 }
 
 bool ct_is_answered(ct_run *run, ct_value call) {
@@ -157,7 +158,7 @@ static bool set_field(ct_run *run, size_t step, size_t call, ct_value field, ct_
 }
 
 bool ct_answer_call(ct_run *run, ct_value name, ct_value result, bool is_error) {
-    ct_items steps = items_at(run, node_part(run, "steps"));
+    ct_items steps = items_at(run, ct_node_part(run, LITERAL("steps")));
     Suggestion suggestion = {.wanted = name};
     for (size_t step = 0; step < steps.count; step++) {
         ct_items calls = items_at(run, ct_get(run, steps.values[step], "calls"));

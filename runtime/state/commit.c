@@ -61,17 +61,23 @@ static ct_value own_record(ct_run *run, const Draft *draft, ct_value key) {
 
 /* ---- The state ---- */
 
-Draft *ct_draft(ct_run *run) {
+static Draft *open_draft(ct_run *run) {
     Effects *effects = ct_effects(run);
-    if (!effects || ct_part_of(effects->draft.root))
-        return effects ? &effects->draft : NULL;
-    ct_value state = is_undefined(run->setup.state) ? ct_map(run) : run->setup.state;
+    if (!effects)
+        return NULL;
+    ct_value state = run->setup.state;
     end(&effects->transaction);
     if (run->setup.store)
         begin(run, &effects->transaction, &effects->draft, false);
-    else if (ct_check_state(run, state))
-        ct_draft_open(run, &effects->draft, state, NULL);
+    else if (is_undefined(state) || ct_check_state(run, state))
+        ct_draft_open(run, &effects->draft, is_undefined(state) ? ct_map(run) : state, NULL);
     return run->failed ? NULL : &effects->draft;
+}
+
+Draft *ct_draft(ct_run *run) {
+    Effects *effects = run->effects;
+    bool is_open = effects && run->active && !run->failed && part_of(effects->draft.root);
+    return LIKELY(is_open) ? &effects->draft : open_draft(run);
 }
 
 ct_value ct_state(ct_run *run) {
@@ -82,7 +88,7 @@ ct_value ct_state(ct_run *run) {
 ct_value ct_state_after(ct_run *run) {
     if (run->setup.store)
         return ct_fail(run, "this run's state is in its store");
-    if (run->effects && ct_part_of(run->effects->draft.root))
+    if (run->effects && part_of(run->effects->draft.root))
         return ct_plain(run, ct_draft_state(run, &run->effects->draft));
     return is_undefined(run->setup.state) ? ct_map(run) : run->setup.state;
 }

@@ -13,12 +13,8 @@ typedef struct View {
     int64_t length; /* of a list */
 } View;
 
-static const ct_class part_class = {.name = "part"};
+const ct_class ct_part_class = {.name = "part"};
 static ct_value show(ct_run *run, const Draft *draft, ct_value value, size_t version);
-
-Part *ct_part_of(ct_value value) {
-    return ct_self(value, &part_class);
-}
 
 /* The usual readers would give the copy that a template changed, so these go around them. */
 
@@ -44,44 +40,51 @@ static const Map *base_entries(ct_run *run, ct_value mapping) {
 
 /* ---- Editing ---- */
 
-static ct_value new_part(ct_run *run, Draft *draft, ct_value base, bool is_original) {
-    Part *part = allocate(run, sizeof *part);
-    Map *latest = ct_map_new(run, 2);
-    if (run->failed)
-        return failure();
-    *part = (Part){.base = base, .latest = latest, .is_original = is_original};
-    part->revision = ++draft->revisions;
-    if (ct_is_list(base))
-        part->length = part->base_length = base_length(run, base);
-    return run->failed ? failure() : ct_object(run, &part_class, part);
+static Part *new_part(ct_run *run, Draft *draft, ct_value base, bool is_original) {
+    const uint32_t room = 4;
+    Part *part = allocate(run, sizeof *part + room * sizeof(ct_entry));
+    if (!part)
+        return NULL;
+    bool is_list = !is_type(base, CT_MAP) && ct_is_list(base);
+    int64_t length = is_list ? base_length(run, base) : 0;
+    *part = (Part){.object = {&ct_part_class, part},
+                   .base = base,
+                   .latest = {.entries = (ct_entry *)(part + 1), .capacity = room},
+                   .base_length = length,
+                   .length = length,
+                   .is_list = is_list,
+                   .is_original = is_original,
+                   .revision = ++draft->revisions};
+    return run->failed ? NULL : part;
 }
 
 bool ct_draft_open(ct_run *run, Draft *draft, ct_value state, ct_transaction *transaction) {
     *draft = (Draft){.transaction = transaction};
-    draft->root = new_part(run, draft, state, true);
+    Part *root = run->failed ? NULL : new_part(run, draft, state, true);
+    draft->root = root ? make_object(&root->object) : failure();
     ct_keep(run);
     return !run->failed;
 }
 
 /* The number of the key's last edit, among the first `version`. */
-static size_t edit_of(ct_run *run, const Draft *draft, const Part *part, ct_value key,
-                      size_t version) {
-    const ct_entry *entry = ct_map_find(run, part->latest, key);
+static inline size_t edit_of(ct_run *run, const Draft *draft, const Part *part, ct_value key,
+                             size_t version) {
+    const ct_entry *entry = part->latest.count ? ct_map_find(run, &part->latest, key) : NULL;
     size_t number = entry ? (size_t)entry->value.as.integer : 0;
     for (; number > version; spend(run, 1))
         number = draft->edits.items[number - 1].previous;
     return number;
 }
 
-static ct_value item_at(ct_run *run, const Draft *draft, ct_value container, ct_value key,
-                        size_t version) {
-    const Part *part = ct_part_of(container);
+static inline ct_value item_at(ct_run *run, const Draft *draft, ct_value container, ct_value key,
+                               size_t version) {
+    const Part *part = part_of(container);
     if (!part)
         return base_item(run, container, key);
     size_t number = edit_of(run, draft, part, key, version);
     if (number)
         return draft->edits.items[number - 1].value;
-    bool was_undone = ct_is_list(part->base) && key.as.integer >= part->base_length;
+    bool was_undone = part->is_list && key.as.integer >= part->base_length;
     return was_undone ? ct_undefined() : base_item(run, part->base, key);
 }
 
@@ -90,23 +93,28 @@ ct_value ct_draft_get(ct_run *run, const Draft *draft, ct_value container, ct_va
 }
 
 bool ct_draft_put(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value value) {
-    Map *latest = part->latest;
-    const ct_entry *entry = ct_map_find(run, latest, key);
-    uint32_t slot = entry ? (uint32_t)(entry - latest->entries) : latest->count;
     ct_keep(run);
-    if (!ct_spend(run, 16) || !RESERVE(run, draft->edits) ||
-        (!entry && !ct_map_put(run, latest, key, ct_integer(0))))
+    ct_entry *entry = spend(run, 16) && !run->failed && RESERVE(run, draft->edits)
+                          ? ct_map_entry(run, &part->latest, key)
+                          : NULL;
+    if (!entry)
         return false;
-    size_t previous = (size_t)latest->entries[slot].value.as.integer, number = ++draft->edits.count;
-    Edit edit = {part, value, previous, number, slot, is_undefined(value)};
+    size_t previous = is_undefined(entry->value) ? 0 : (size_t)entry->value.as.integer,
+           number = ++draft->edits.count;
+    Edit *edit = &draft->edits.items[number - 1];
+    *edit = (Edit){part,
+                   value,
+                   previous,
+                   number,
+                   (uint32_t)(entry - part->latest.entries),
+                   is_undefined(value)};
     if (previous) {
         const Edit *last = &draft->edits.items[previous - 1];
-        edit.since = is_undefined(last->value) ? number : last->since;
-        edit.is_moved |= last->is_moved;
+        edit->since = is_undefined(last->value) ? number : last->since;
+        edit->is_moved |= last->is_moved;
     }
-    draft->edits.items[number - 1] = edit;
-    latest->entries[slot].value = ct_integer((int64_t)number);
-    if (ct_is_list(part->base)) {
+    entry->value = ct_integer((int64_t)number);
+    if (part->is_list) {
         part->is_rewritten |= key.as.integer < part->base_length;
         part->revision = key.as.integer < part->length ? ++draft->revisions : part->revision;
         part->length += key.as.integer == part->length;
@@ -118,23 +126,22 @@ bool ct_draft_is_edited(ct_run *run, const Draft *draft, const Part *part, ct_va
     return edit_of(run, draft, part, key, LIVE) != 0;
 }
 
-ct_value ct_draft_enter(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value found) {
-    if (ct_part_of(found))
-        return found;
-    ct_value entered = new_part(run, draft, found,
-                                part->is_original && !ct_draft_is_edited(run, draft, part, key));
-    return !run->failed && ct_draft_put(run, draft, part, key, entered) ? entered : failure();
+Part *ct_draft_enter(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value found) {
+    Part *entered =
+        new_part(run, draft, found, part->is_original && !edit_of(run, draft, part, key, LIVE));
+    return entered && ct_draft_put(run, draft, part, key, make_object(&entered->object)) ? entered
+                                                                                         : NULL;
 }
 
 void ct_draft_undo(Draft *draft, size_t edits) {
     while (draft->edits.count > edits) {
         const Edit *edit = &draft->edits.items[--draft->edits.count];
         Part *part = edit->part;
-        ct_entry *entry = &part->latest->entries[edit->slot];
+        ct_entry *entry = &part->latest.entries[edit->slot];
         entry->value = ct_integer((int64_t)edit->previous);
-        if (!edit->previous && ct_is_list(part->base) && entry->key.as.integer >= part->base_length)
+        if (!edit->previous && part->is_list && entry->key.as.integer >= part->base_length)
             part->length--;
-        memset(part->indexes, 0, sizeof part->indexes);
+        part->indexes = NULL;
         part->revision = ++draft->revisions;
     }
 }
@@ -160,10 +167,10 @@ static ct_value view_item(ct_run *run, void *self, ct_value key) {
 
 /* Adds the keys that were edited, in the order that they were first set. */
 static void add_edited(ct_run *run, const View *view, const Part *part, Map *entries) {
-    ct_entry *edited = allocate_array(run, part->latest->count, sizeof *edited);
+    ct_entry *edited = allocate_array(run, part->latest.count, sizeof *edited);
     size_t count = 0;
-    for (uint32_t i = 0; edited && i < part->latest->count; i++) {
-        ct_value key = part->latest->entries[i].key;
+    for (uint32_t i = 0; edited && i < part->latest.count; i++) {
+        ct_value key = part->latest.entries[i].key;
         size_t number = edit_of(run, view->draft, part, key, version_of(view));
         const Edit *edit = number ? &view->draft->edits.items[number - 1] : NULL;
         if (edit && !is_undefined(edit->value) && !hides(view, key))
@@ -177,9 +184,9 @@ static void add_edited(ct_run *run, const View *view, const Part *part, Map *ent
 
 static ct_value view_entries(ct_run *run, void *self) {
     const View *view = self;
-    const Part *part = ct_part_of(view->container);
+    const Part *part = part_of(view->container);
     const Map *base = base_entries(run, part ? part->base : view->container);
-    Map *entries = base ? ct_map_new(run, base->count) : NULL;
+    Map *entries = base ? map_new(run, base->count) : NULL;
     size_t version = version_of(view);
     for (uint32_t i = 0; entries && i < base->count && spend(run, 8); i++) {
         ct_entry entry = base->entries[i];
@@ -215,8 +222,10 @@ static int64_t length_at(ct_run *run, const Draft *draft, const Part *part, size
 }
 
 static ct_value show(ct_run *run, const Draft *draft, ct_value value, size_t version) {
-    const Part *part = ct_part_of(value);
-    bool is_list = ct_is_list(part ? part->base : value);
+    if (ct_type_of(value) <= CT_STRING)
+        return value;
+    const Part *part = part_of(value);
+    bool is_list = part ? part->is_list : ct_is_list(value);
     if (!part && !is_list && !ct_is_mapping(value))
         return value;
     View *view = allocate(run, sizeof *view);

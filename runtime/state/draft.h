@@ -24,13 +24,15 @@ typedef struct Index {
 } Index;
 
 typedef struct Part {
+    Object object; /* the Part as a value */
     ct_value base; /* a list or a mapping */
-    Map *latest;   /* for each key or position that was edited, the number of its last edit */
+    Map latest;    /* for each key or position that was edited, the number of its last edit */
     int64_t base_length, length; /* of a list */
-    bool is_original;            /* `base` is what the draft started with */
-    bool is_rewritten;           /* an item of `base` was replaced */
+    bool is_list;
+    bool is_original;  /* `base` is what the draft started with */
+    bool is_rewritten; /* an item of `base` was replaced */
     uint64_t revision; /* no two lists share one; it changes with any edit but an append */
-    Index indexes[LOOKUP_COUNT];
+    Index *indexes;    /* one for each Lookup; NULL until the first is made */
 } Part;
 
 /* Edits count from 1, and 0 stands for none. */
@@ -51,15 +53,21 @@ typedef struct Draft {
 } Draft;
 
 bool ct_draft_open(ct_run *run, Draft *draft, ct_value state, ct_transaction *transaction);
+
+extern const ct_class ct_part_class;
 /* The Part that a value stands for; NULL for any other value. */
-Part *ct_part_of(ct_value value);
+static inline Part *part_of(ct_value value) {
+    return is_type(value, CT_OBJECT) && value.as.object->type == &ct_part_class
+               ? value.as.object->self
+               : NULL;
+}
 
 /* A container's item as it is now, with Parts left as they are; undefined if there is none. */
 ct_value ct_draft_get(ct_run *run, const Draft *draft, ct_value container, ct_value key);
 /* Sets or removes a key. In a list, the position may be one past the end. */
 bool ct_draft_put(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value value);
-/* Puts a Part in the place of `found`, the container at `key`, unless that is one. */
-ct_value ct_draft_enter(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value found);
+/* Puts a new Part in the place of `found`, the list or mapping at `key`. NULL on failure. */
+Part *ct_draft_enter(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value found);
 bool ct_draft_is_edited(ct_run *run, const Draft *draft, const Part *part, ct_value key);
 /* Keeps only the first `edits`. It cannot fail. */
 void ct_draft_undo(Draft *draft, size_t edits);

@@ -62,10 +62,15 @@ static void add_position(ct_run *run, Map *positions, ct_value term, int64_t pos
 /* The positions from `first` on that have the term; undefined if there is none. */
 static ct_value positions_of(ct_run *run, Draft *draft, ct_value list, Lookup lookup, int64_t first,
                              ct_value term) {
-    Part *part = ct_part_of(list);
+    Part *part = part_of(list);
+    if (!part->indexes) {
+        if (!(part->indexes = allocate_array(run, LOOKUP_COUNT, sizeof(Index))))
+            return failure();
+        memset(part->indexes, 0, LOOKUP_COUNT * sizeof(Index));
+    }
     Index *index = &part->indexes[lookup];
     if (!index->positions) {
-        *index = (Index){ct_map_new(run, 4), first};
+        *index = (Index){map_new(run, 4), first};
         ct_keep(run);
     }
     for (; index->covered < part->length && ct_spend(run, 16); index->covered++) {
@@ -92,18 +97,19 @@ bool ct_list_has(ct_run *run, Draft *draft, ct_value list, ct_value item) {
 /* A top-level list as a Part; undefined if the state has none. */
 static ct_value open_list(ct_run *run, Draft *draft, ct_value name) {
     ct_value found = ct_draft_get(run, draft, draft->root, name);
-    if (is_undefined(found) || ct_failed(found) || ct_part_of(found))
+    if (is_undefined(found) || ct_failed(found) || part_of(found))
         return found;
     if (!ct_is_list(found))
         return ct_fail_shape(run, (ct_items){&name, 1}, "a list", found);
-    return ct_draft_enter(run, draft, ct_part_of(draft->root), name, found);
+    Part *list = ct_draft_enter(run, draft, part_of(draft->root), name, found);
+    return list ? make_object(&list->object) : failure();
 }
 
 /* An undefined `term` selects all. */
 static bool select_records(ct_run *run, Draft *draft, ct_value name, Lookup lookup, ct_value term,
                            Selection *selection) {
     ct_value list = run->failed ? failure() : open_list(run, draft, name);
-    const Part *part = ct_part_of(list);
+    const Part *part = part_of(list);
     *selection = (Selection){0};
     if (!part)
         return !run->failed;
@@ -215,7 +221,7 @@ int64_t ct_next_id(ct_run *run, Draft *draft, ct_value list, int64_t least) {
 ct_value ct_search_store(ct_run *run, ct_value query, ct_value category, int64_t count,
                          ct_coverage *coverage) {
     Draft *draft = ct_draft(run);
-    const Part *part = draft ? ct_part_of(open_list(run, draft, LITERAL("documents"))) : NULL;
+    const Part *part = draft ? part_of(open_list(run, draft, LITERAL("documents"))) : NULL;
     *coverage = (ct_coverage){0, part ? part->revision : 0};
     ct_store *store = part && draft->transaction ? draft->transaction->store : NULL;
     if (!store || !store->search || !part->is_original || part->is_rewritten || !part->base_length)

@@ -6,10 +6,17 @@
 
 static ct_value plain(ct_run *run, ct_value value);
 
-static ct_value plain_string(ct_run *run, ct_value string) {
-    ct_value copy = is_marked(string) ? ct_view_of(run, string, CT_TEXT)
-                                      : ct_copy_string(run, string.as.bytes, size_of(string));
-    return spend_bytes(run, size_of(string)) ? without_flags(copy, STRING_SAFE) : failure();
+static inline ct_value plain_string(ct_run *run, ct_value string) {
+    size_t size = size_of(string);
+    if (!spend_bytes(run, size))
+        return failure();
+    if (UNLIKELY(is_marked(string)))
+        return without_flags(ct_view_of(run, string, CT_TEXT), STRING_SAFE);
+    char *copy = allocate(run, size);
+    if (!copy)
+        return failure();
+    copy_bytes(copy, string.as.bytes, size);
+    return make_string(copy, size, string.head & STRING_ASCII);
 }
 
 static ct_value plain_key(ct_run *run, ct_value key) {
@@ -22,10 +29,12 @@ static ct_value plain_key(ct_run *run, ct_value key) {
 
 static ct_value plain_mapping(ct_run *run, ct_value mapping) {
     ct_entries entries = ct_entries_of(run, mapping);
-    Map *copy = ct_map_new(run, entries.count);
+    Map *copy = map_new(run, entries.count);
     for (size_t i = 0; copy && i < entries.count && spend(run, 8); i++) {
         ct_value key = plain_key(run, entries.values[i].key);
-        ct_map_put(run, copy, key, plain(run, entries.values[i].value));
+        ct_value value = plain(run, entries.values[i].value);
+        if (!run->failed)
+            map_put_name(run, copy, key, value);
     }
     return run->failed ? failure() : map_value(copy);
 }
@@ -59,7 +68,6 @@ static ct_value plain(ct_run *run, ct_value value) {
 }
 
 ct_value ct_plain(ct_run *run, ct_value value) {
-    value = plain(run, value);
     ct_keep(run);
-    return value;
+    return is_string(value) ? plain_string(run, value) : plain(run, value);
 }

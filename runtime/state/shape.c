@@ -3,22 +3,22 @@
 #include "runtime/state/state.h"
 
 // clang-format off
-static const Shape records[] = {{"*", CT_MAP, NULL}, {0}};
-static const Shape step[] = {{"calls", CT_LIST, records}, {0}};
-static const Shape steps[] = {{"*", CT_MAP, step}, {0}};
+static const Shape records[] = {{"*", CT_MAP, NULL}, {.key = ""}};
+static const Shape step[] = {{"calls", CT_LIST, records}, {.key = ""}};
+static const Shape steps[] = {{"*", CT_MAP, step}, {.key = ""}};
 static const Shape node[] = {
     {"inputs", CT_LIST, NULL}, {"outputs", CT_LIST, NULL}, {"tools", CT_MAP, NULL},
     {"vars", CT_MAP, NULL}, {"files", CT_LIST, NULL}, {"next", CT_LIST, NULL},
-    {"steps", CT_LIST, steps}, {"allowed", CT_LIST, NULL}, {"prompts", CT_MAP, NULL}, {0},
+    {"steps", CT_LIST, steps}, {"allowed", CT_LIST, NULL}, {"prompts", CT_MAP, NULL}, {.key = ""},
 };
-static const Shape nodes[] = {{"*", CT_MAP, node}, {0}};
+static const Shape nodes[] = {{"*", CT_MAP, node}, {.key = ""}};
 static const Shape state_keys[] = {
     {"node", CT_STRING, NULL}, {"user", CT_MAP, NULL}, {"input", CT_MAP, NULL},
     {"uploads", CT_LIST, NULL}, {"task", CT_MAP, NULL}, {"space", CT_MAP, NULL},
     {"project", CT_MAP, NULL}, {"system", CT_MAP, NULL}, {"variables", CT_MAP, records},
     {"prompts", CT_MAP, NULL}, {"nodes", CT_MAP, nodes}, {"files", CT_MAP, records},
     {"talks", CT_LIST, records}, {"documents", CT_LIST, records}, {"agents", CT_LIST, records},
-    {"next", CT_LIST, NULL}, {"terminated", CT_BOOLEAN, NULL}, {0},
+    {"next", CT_LIST, NULL}, {"terminated", CT_BOOLEAN, NULL}, {.key = ""},
 };
 // clang-format on
 static const Shape whole_state = {"", CT_MAP, state_keys};
@@ -37,9 +37,13 @@ bool ct_holds_records(ct_value key) {
 }
 
 static const Shape *member_of(const Shape *shape, ct_value key) {
-    const char *initial = is_string(key) && size_of(key) ? key.as.bytes : "";
-    for (const Shape *member = shape->members; member && member->key; member++)
-        if (member->key[0] == '*' || (member->key[0] == *initial && string_is(key, member->key)))
+    const Shape *member = shape->members;
+    if (!member || member->key[0] == '*')
+        return member;
+    size_t size = is_string(key) ? size_of(key) : 0;
+    for (; size && size < sizeof member->key && member->key[0]; member++)
+        if (member->key[0] == key.as.bytes[0] && member->key[size - 1] && !member->key[size] &&
+            same_bytes(member->key, key.as.bytes, size))
             return member;
     return NULL;
 }
@@ -101,13 +105,19 @@ static bool check(ct_run *run, const Shape *shape, ct_value *path, size_t depth,
     return !run->failed;
 }
 
-bool ct_check_shape(ct_run *run, ct_items path, ct_value value) {
+bool ct_check_change(ct_run *run, ct_items path, ct_value value) {
     ct_value keys[LONGEST_PATH];
-    for (size_t i = 0; i < path.count; i++)
+    const Shape *shape = &whole_state;
+    for (size_t i = 0; shape && i < path.count; i++) {
         keys[i] = path.values[i];
-    return check(run, ct_shape_at(path), keys, path.count, value);
+        bool is_index = is_integer(keys[i]);
+        if (shape->type != (is_index ? CT_LIST : CT_MAP))
+            return check(run, shape, keys, i, is_index ? ct_list(run) : ct_map(run));
+        shape = member_of(shape, keys[i]);
+    }
+    return check(run, shape, keys, path.count, value);
 }
 
 bool ct_check_state(ct_run *run, ct_value state) {
-    return ct_check_shape(run, (ct_items){0}, state);
+    return ct_check_change(run, (ct_items){0}, state);
 }

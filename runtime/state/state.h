@@ -47,7 +47,7 @@ Draft *ct_draft(ct_run *run);
  * and as CT_SET, CT_APPEND or CT_REMOVE. False on failure, and if it changed nothing. */
 bool ct_apply(ct_run *run, Draft *draft, ct_delta *change);
 /* Appends to one of the current node's lists, with no copy: the value must be plain, last as a
- * plain one does, and keep the state within the limit on nesting. */
+ * plain one does, and keep the state in its shape and within the limit on nesting. */
 bool ct_append_to_node(ct_run *run, ct_value list, ct_value value);
 bool ct_start_turn(ct_run *run);
 /* Moves the finished views out of the output buffer, so that strings can be built there again. */
@@ -56,14 +56,15 @@ bool ct_detach_views(ct_run *run);
 /* ---- The state's shape ---- */
 
 typedef struct Shape {
-    const char *key; /* "*" matches any key or position */
-    ct_type type;    /* CT_STRING allows none as well */
+    char key[12]; /* "*" matches any key or position */
+    ct_type type; /* CT_STRING allows none as well */
     const struct Shape *members;
 } Shape;
 
 /* The shape at a path; NULL where any value will do. */
 const Shape *ct_shape_at(ct_items path);
-bool ct_check_shape(ct_run *run, ct_items path, ct_value value);
+/* Whether the state keeps its shape with `value` at `path`, and the containers on the way there. */
+bool ct_check_change(ct_run *run, ct_items path, ct_value value);
 /* Fails with "the state's `path` must be `expected`, not TYPE". */
 ct_value ct_fail_shape(ct_run *run, ct_items path, const char *expected, ct_value found);
 /* Whether a top-level key holds records with ids. */

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "runtime/access.h"
+#include "runtime/effects.h"
 #include "stdlib/library.h"
 
 #define AGENT_DIALECTS (IN_DIALECT(CT_DIALECT_AGENT) | IN_DIALECT(CT_DIALECT_SPELL))
@@ -15,7 +16,7 @@
 
 /* One part of the state, such as "task"; undefined if it has none. */
 static inline ct_value state_part(ct_run *run, const char *key) {
-    return ct_get(run, ct_state(run), key);
+    return ct_state_part(run, make_string(key, strlen(key), STRING_ASCII));
 }
 
 /* Where a list is wanted, one value stands for a list of it. */

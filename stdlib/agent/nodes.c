@@ -1,5 +1,5 @@
 /* Reading a node from the state, and choosing the nodes that run next. */
-#include "runtime/effects.h"
+
 #include "stdlib/agent/agent.h"
 
 /* A name that is missing may be no error, so looking for a like one must stay cheap. */
@@ -53,10 +53,10 @@ ct_value ct_key_hint(ct_run *run, ct_value mapping, ct_value name) {
 bool ct_check_successor(ct_run *run, ct_value name) {
     if (!is_string(name) || size_of(name) == 0)
         return !ct_failed(ct_fail(run, "the node to go to needs a name"));
-    ct_value here = ct_current_node(run), successors = ct_get(run, ct_find_node(run, here), "next");
+    ct_value successors = ct_node_part(run, LITERAL("next"));
     if (!ct_is_list(successors) || ct_contains(run, successors, name))
         return !run->failed;
-    ct_value choices = ct_to_json(run, successors);
+    ct_value here = ct_current_node(run), choices = ct_to_json(run, successors);
     if (!run->failed)
         ct_fail(run, "'%.*s' cannot follow '%.*s'; the nodes that can are %.*s", STRING_ARGS(name),
                 STRING_ARGS(here), STRING_ARGS(choices));

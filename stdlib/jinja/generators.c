@@ -239,7 +239,7 @@ static ct_value next_unique(ct_run *run, Generator *generator) {
 
 static ct_value start_unique(ct_run *run, Generator *generator) {
     generator->path = ct_parse_key_path(run, generator->args[2], generator->args[1]);
-    generator->seen = ct_map_new(run, 8);
+    generator->seen = map_new(run, 8);
     return proceed(run, generator, generator->args[0], next_unique);
 }
 

@@ -304,7 +304,7 @@ static void write_linked(ct_run *run, const Linker *linker, Span word) {
 
 /* Writes the words of `rel` and those that are always there, sorted and each once. */
 static void write_relations(ct_run *run, ct_value relations, bool nofollow) {
-    Map *words = ct_map_new(run, 4);
+    Map *words = map_new(run, 4);
     if (!words || !spend(run, size_of(relations)))
         return;
     ct_map_put(run, words, LITERAL("noopener"), ct_none());
