@@ -39,7 +39,7 @@ static ct_value close_bracket(Builder *builder, BuildStep step) {
                : refuse(builder, "an argument without a name must be a mapping");
 }
 
-static void build_items(Builder *builder, ct_value list) {
+NEVER_INLINE void build_items(Builder *builder, ct_value list) {
     ct_items items = ct_items_of(builder->run, list);
     for (size_t i = 0; i < items.count && !builder->run->failed; i++)
         build_add(builder, items.values[i]);

@@ -30,12 +30,12 @@ static uint32_t *slot_for(ct_run *run, const Map *map, ct_value key) {
     return &index->slots[at];
 }
 
-static ct_entry *find_indexed(ct_run *run, const Map *map, ct_value key) {
+NEVER_INLINE ct_entry *find_indexed(ct_run *run, const Map *map, ct_value key) {
     uint32_t slot = *slot_for(run, map, key);
     return slot ? &map->entries[slot - 1] : NULL;
 }
 
-static inline ct_entry *find_name(ct_run *run, const Map *map, ct_value name) {
+ALWAYS_INLINE ct_entry *find_name(ct_run *run, const Map *map, ct_value name) {
     if (map->index)
         return find_indexed(run, map, name);
     for (ct_entry *entry = map->entries, *end = entry + map->count; entry < end; entry++)
@@ -51,7 +51,7 @@ ct_entry *ct_map_search(ct_run *run, const Map *map, ct_value name) {
     return entry;
 }
 
-static ct_entry *find_other(ct_run *run, const Map *map, ct_value key) {
+NEVER_INLINE ct_entry *find_other(ct_run *run, const Map *map, ct_value key) {
     ct_value plain = key;
     ct_entry *entry = is_type(key, CT_OBJECT) && ct_make_scalar(run, &plain) && is_string(plain)
                           ? ct_map_find(run, map, plain)
@@ -66,12 +66,16 @@ static ct_entry *find_other(ct_run *run, const Map *map, ct_value key) {
     return NULL;
 }
 
+NEVER_INLINE ct_entry *find_long_name(ct_run *run, const Map *map, ct_value key) {
+    spend_bytes(run, size_of(key) * 4);
+    return find_name(run, map, tagged(key));
+}
+
 ct_entry *ct_map_find(ct_run *run, const Map *map, ct_value key) {
     if (!is_string(key))
         return find_other(run, map, key);
-    if (map->count == 0)
-        return NULL;
-    spend_bytes(run, size_of(key) * 4);
+    if (size_of(key) > 16 || map->index)
+        return find_long_name(run, map, key);
     return find_name(run, map, tagged(key));
 }
 
@@ -103,7 +107,7 @@ static bool grow(ct_run *run, Map *map) {
 }
 
 /* Makes room for a key that is not there, and keeps the index right. */
-static ct_entry *add_slowly(ct_run *run, Map *map, ct_value key) {
+NEVER_INLINE ct_entry *add_slowly(ct_run *run, Map *map, ct_value key) {
     if (map->count == map->capacity && !grow(run, map))
         return NULL;
     ct_entry *entry = &map->entries[map->count++];

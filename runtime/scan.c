@@ -1,5 +1,6 @@
 #include "runtime/scan.h"
 
+#include "runtime/output.h"
 #include "runtime/unicode.h"
 
 /* Each function takes whole blocks with vector code, where there is any, and what is left with a
@@ -75,6 +76,26 @@ ALWAYS_INLINE size_t scan_blocks(const char *bytes, size_t size, const char *set
     }
 }
 
+/* Scans from 4 to 15 bytes as one block, whose halves are their start and their end. */
+static size_t scan_short(const char *bytes, size_t size, const char *set) {
+    size_t half = size >= 8 ? 8 : 4;
+    Block block = half == 8
+                      ? _mm_set_epi64x((int64_t)load64(bytes + size - 8), (int64_t)load64(bytes))
+                      : _mm_set_epi32(0, 0, (int)load32(bytes + size - 4), (int)load32(bytes));
+    Block found = _mm_setzero_si128();
+    for (; *set; set++)
+        found |= equal(block, *set);
+    size_t at = first(bits(found) | 1U << 2 * half);
+    return at < half ? at : at + size - 2 * half;
+}
+
+/* Whether fewer bytes than a block has are whole, valid characters. */
+static bool is_short_utf8(const char *bytes, size_t size) {
+    char padded[3 + BLOCK] = {0};
+    copy_bytes(padded + 3, bytes, size);
+    return !breaks_utf8(padded + 3);
+}
+
 static inline unsigned json_stops(Block block, unsigned stops) {
     Block found = equal(block, '"') | equal(block, '\\') | ~at_least(block, ' ');
     if (stops & JSON_STOP_WIDE)
@@ -138,6 +159,12 @@ size_t ct_scan_utf8(const char *bytes, size_t size) {
         while (at > start && is_continuation(bytes[--at]))
             continue;
     }
+    /* The last character is left out, since a stream may have cut it. */
+    size_t last = size;
+    while (last > at && is_continuation(bytes[--last]))
+        continue;
+    if (last - at > 3 && last - at < BLOCK && is_short_utf8(bytes + at, last - at))
+        at = last;
 #endif
     check_characters(bytes, size, &at, size);
     return at;
@@ -154,6 +181,8 @@ size_t ct_scan_any(const char *bytes, size_t size, const char *set) {
             return scan_blocks(bytes, size, set, 5);
         return scan_blocks(bytes, size, set, LARGEST_SET);
     }
+    if (size >= 4)
+        return scan_short(bytes, size, set);
 #endif
     for (size_t at = 0; at < size; at++)
         for (const char *member = set; *member; member++)

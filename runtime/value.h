@@ -13,6 +13,8 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+/* For a rare path, whose registers the usual one would otherwise save and restore. */
+#define NEVER_INLINE static __attribute__((noinline))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 /* The two printf arguments that "%.*s" takes, for a string value. */
 #define STRING_ARGS(string) (int)size_of(string), (string).as.bytes

@@ -13,14 +13,17 @@ static bool has_id(ct_run *run, ct_value record) {
     return !is_undefined(id) && !is_none(id);
 }
 
+/* `record` is plain. */
 static ct_value with_id(ct_run *run, ct_value record, int64_t id) {
-    ct_value numbered = ct_map(run);
-    ct_put(run, numbered, LITERAL("id"), ct_to_string(run, ct_integer(id)));
     ct_entries entries = ct_entries_of(run, record);
+    Map *numbered = map_new(run, entries.count + 1);
+    if (!numbered)
+        return failure();
+    add_field(numbered, LITERAL("id"), ct_to_string(run, ct_integer(id)));
     for (size_t i = 0; i < entries.count; i++)
         if (!string_is(entries.values[i].key, "id"))
-            ct_put(run, numbered, entries.values[i].key, entries.values[i].value);
-    return run->failed ? failure() : numbered;
+            map_put_name(run, numbered, entries.values[i].key, entries.values[i].value);
+    return run->failed ? failure() : map_value(numbered);
 }
 
 static bool adds_record(const ct_delta *change) {
@@ -196,7 +199,9 @@ bool ct_change(ct_run *run, ct_operation operation, ct_value value, const char *
     va_list arguments;
     va_start(arguments, path);
     for (; path && count < COUNT_OF(keys); count++) {
-        size_t size = strcspn(path, ".");
+        size_t size = 0;
+        while (path[size] && path[size] != '.')
+            size++;
         keys[count] =
             size == 1 && *path == '*' ? va_arg(arguments, ct_value) : make_string(path, size, 0);
         path = path[size] ? path + size + 1 : NULL;

@@ -61,7 +61,7 @@ static ct_value own_record(ct_run *run, const Draft *draft, ct_value key) {
 
 /* ---- The state ---- */
 
-static Draft *open_draft(ct_run *run) {
+NEVER_INLINE Draft *open_draft(ct_run *run) {
     Effects *effects = ct_effects(run);
     if (!effects)
         return NULL;

@@ -1,4 +1,5 @@
 /* `sys`: the clock, the state's variables, and documents. */
+#include "runtime/number.h"
 #include "runtime/unicode.h"
 #include "stdlib/agent/agent.h"
 
@@ -15,8 +16,20 @@ bool ct_local_time(ct_run *run, struct tm *local) {
 }
 
 ct_value ct_date_time(ct_run *run, const struct tm *local) {
-    return ct_format(run, "%04d-%02d-%02d %02d:%02d:%02d", local->tm_year + 1900, local->tm_mon + 1,
-                     local->tm_mday, local->tm_hour, local->tm_min, local->tm_sec);
+    const int fields[] = {local->tm_mon + 1, local->tm_mday, local->tm_hour, local->tm_min,
+                          local->tm_sec};
+    int64_t year = (int64_t)local->tm_year + 1900;
+    size_t start = output_size(run);
+    /* Every talk has a time, and printf would be a tenth of the cost of sending one. */
+    if (year >= 1000)
+        write_integer(run, year);
+    else
+        ct_write_format(run, "%04d", (int)year);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        write_bytes(
+            run, (char[]){"-- ::"[i], (char)('0' + fields[i] / 10), (char)('0' + fields[i] % 10)},
+            3);
+    return ct_capture(run, start, STRING_ASCII);
 }
 
 static ct_value sys_datetime(ct_run *run, const ct_value *args) {

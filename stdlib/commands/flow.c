@@ -16,14 +16,17 @@ static ct_value message_text(ct_run *run, ct_value message) {
 }
 
 static void add_talk(ct_run *run, ct_value receiver, ct_value message) {
-    ct_value sender = ct_current_node(run), text = message_text(run, message), talk = ct_map(run);
+    ct_value sender = ct_current_node(run), text = message_text(run, message);
+    Map *talk = map_new(run, 4);
     struct tm now;
-    if (!ct_local_time(run, &now) || !ct_put(run, talk, LITERAL("from_role"), sender) ||
-        !ct_put(run, talk, LITERAL("to_role"), receiver) ||
-        !ct_put(run, talk, LITERAL("message"), text) ||
-        !ct_put(run, talk, LITERAL("send_time"), ct_date_time(run, &now)))
+    if (!talk || !ct_local_time(run, &now))
         return;
-    if (ct_change(run, CT_APPEND, talk, "talks") && string_is(receiver, "human"))
+    add_field(talk, LITERAL("from_role"), sender);
+    add_field(talk, LITERAL("to_role"), receiver);
+    add_field(talk, LITERAL("message"), text);
+    add_field(talk, LITERAL("send_time"), ct_date_time(run, &now));
+    if (!run->failed && ct_change(run, CT_APPEND, map_value(talk), "talks") &&
+        string_is(receiver, "human"))
         ct_event(run, "message", "from", sender, "text", text, NULL);
 }
 
