@@ -11,11 +11,11 @@
 /* A string that the template uses as a name or a literal. There is one for each spelling. */
 typedef struct Word {
     ct_value text;
-    struct Symbol *symbol;      /* the innermost variable of this name */
-    int32_t constant;           /* its operand; 0 until it needs one */
-    int32_t links[LINK_KINDS];  /* each plus one; 0 until it needs one */
-    uint32_t seen;              /* the last list of names that it was in */
-    bool is_variable, is_block; /* the template defines one of this name */
+    struct Symbol *symbol;     /* the innermost variable of this name */
+    int32_t constant;          /* its operand; 0 until it needs one */
+    int32_t links[LINK_KINDS]; /* each plus one; 0 until it needs one */
+    uint32_t seen;             /* the last list of names that it was in */
+    bool is_block;             /* the template defines one of this name */
 } Word;
 
 /* What a variable holds before it is first set, in each entry of its scope. */
@@ -72,7 +72,8 @@ typedef struct Scope {
 
 typedef struct Literal {
     ct_value value;
-    uint32_t line; /* where text between tags starts; 0 for anything else */
+    uint32_t line;    /* where text between tags starts; 0 for anything else */
+    bool is_variable; /* the template has one of this name */
 } Literal;
 
 typedef struct Emitted {

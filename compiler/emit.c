@@ -1,6 +1,7 @@
 /* Emitting instructions, and the tables that their operands refer to. */
 #include "compiler/compiler.h"
 
+#include "runtime/hash.h"
 #include "runtime/text.h"
 
 static void append(Compiler *compiler, Instruction instruction, Place place) {
@@ -27,7 +28,7 @@ void ct_place_label(Compiler *compiler, int32_t label) {
 /* ---- Text and constants ---- */
 
 static int32_t add_constant(Compiler *compiler, ct_value value, uint32_t line) {
-    return PUSH(compiler->run, compiler->constants, (Literal){value, line})
+    return PUSH(compiler->run, compiler->constants, (Literal){value, line, false})
                ? -(int32_t)compiler->constants.count
                : EMPTY_TEXT;
 }
@@ -65,9 +66,9 @@ void ct_flush_text(Compiler *compiler) {
                compiler->unit->text_place);
 }
 
-static Word **slot_for(const Compiler *compiler, ct_value text) {
+ALWAYS_INLINE Word **slot_for(const Compiler *compiler, ct_value text) {
     size_t mask = compiler->word_capacity - 1;
-    size_t at = ct_hash_bytes(text.as.bytes, size_of(text), compiler->run->seed) & mask;
+    size_t at = hash_bytes(text.as.bytes, size_of(text), compiler->run->seed) & mask;
     while (compiler->words[at] && !same_string(compiler->words[at]->text, text))
         at = (at + 1) & mask;
     return &compiler->words[at];
@@ -87,18 +88,28 @@ static bool grow_words(Compiler *compiler) {
     return true;
 }
 
+NEVER_INLINE Word *add_word(Compiler *compiler, Word **slot, ct_value text) {
+    if (compiler->word_count * 2 >= compiler->word_capacity)
+        slot = grow_words(compiler) ? slot_for(compiler, text) : NULL;
+    Word *word = slot ? *slot = allocate(compiler->run, sizeof *word) : NULL;
+    compiler->word_count += word != NULL;
+    word = word ? word : &compiler->spare_word;
+    *word = (Word){.text = text};
+    return word;
+}
+
+ALWAYS_INLINE Word *find_word(Compiler *compiler, ct_value text) {
+    Word **slot = compiler->words ? slot_for(compiler, text) : NULL;
+    return slot && *slot ? *slot : add_word(compiler, slot, text);
+}
+
+NEVER_INLINE Word *find_long_word(Compiler *compiler, ct_value text) {
+    return find_word(compiler, text);
+}
+
 Word *ct_word(Compiler *compiler, ct_value text) {
-    if (compiler->word_count * 2 < compiler->word_capacity || grow_words(compiler)) {
-        Word **slot = slot_for(compiler, text);
-        if (!*slot && (*slot = allocate(compiler->run, sizeof **slot))) {
-            **slot = (Word){.text = text};
-            compiler->word_count++;
-        }
-        if (*slot)
-            return *slot;
-    }
-    compiler->spare_word = (Word){.text = text};
-    return &compiler->spare_word;
+    /* A short one is hashed and compared with no loop and no call. */
+    return size_of(text) <= 16 ? find_word(compiler, text) : find_long_word(compiler, text);
 }
 
 static int32_t constant_of(Compiler *compiler, Word *word) {

@@ -51,8 +51,9 @@ static Symbol *store(Compiler *compiler, ct_value name, Origin origin) {
     }
     if (symbol && symbol->slot < 0) {
         symbol->slot = ct_new_registers(compiler, 1);
-        ct_constant(compiler, name);
-        word->is_variable = true;
+        int32_t constant = ct_constant(compiler, name);
+        if (!compiler->run->failed)
+            compiler->constants.items[~constant].is_variable = true;
     }
     return symbol;
 }

@@ -56,6 +56,7 @@ static void write_constants(const Compiler *compiler, Constant *records, char *t
         records[i] =
             (Constant){.type = (uint16_t)ct_type_of(value), .bits = (uint64_t)value.as.integer};
         if (has_text(value)) {
+            records[i].flags = compiler->constants.items[i].is_variable ? CONSTANT_IS_VARIABLE : 0;
             records[i].size = (uint32_t)size_of(value);
             records[i].offset = offset;
             records[i].line = compiler->constants.items[i].line;
@@ -63,9 +64,6 @@ static void write_constants(const Compiler *compiler, Constant *records, char *t
             offset += size_of(value);
         }
     }
-    for (size_t i = 0; i < compiler->word_capacity; i++)
-        if (compiler->words[i] && compiler->words[i]->is_variable)
-            records[~compiler->words[i]->constant].flags = CONSTANT_IS_VARIABLE;
 }
 
 static SectionHeader make_header(const Compiler *compiler, uint32_t instructions, bool inherits) {

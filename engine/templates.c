@@ -1,6 +1,7 @@
 /* Getting templates: compiled from source, or found by name through the cache. */
 #include "engine/engine.h"
 
+#include "runtime/hash.h"
 #include "runtime/map.h"
 
 /* Names can come from data, so a bucket keeps only its newest entries. */
@@ -61,7 +62,7 @@ static CacheEntry **link_to(CacheEntry **link, const char *name, const ct_option
 }
 
 static CacheEntry **bucket_of(ct_engine *engine, const char *name) {
-    return &engine->cache.buckets[ct_hash_bytes(name, strlen(name), engine->seed) % CACHE_BUCKETS];
+    return &engine->cache.buckets[hash_bytes(name, strlen(name), engine->seed) % CACHE_BUCKETS];
 }
 
 static Program *find_cached(ct_engine *engine, const char *name, const ct_options *options,

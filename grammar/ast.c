@@ -3,52 +3,69 @@
 
 #include "runtime/text.h"
 
-static void adopt(Parser *parser, Node *parent, const Node *children) {
-    bool is_expression = parent->kind < NODE_TEXT;
+/* What a node holds by being of its kind. */
+static const uint8_t holdings[NODE_TEMPLATE + 1] = {
+    [NODE_MACRO] = HOLDS_CLOSURE,
+    [NODE_CALL_BLOCK] = HOLDS_CLOSURE,
+    [NODE_BLOCK] = HOLDS_INHERITANCE,
+    [NODE_EXTENDS] = HOLDS_INHERITANCE,
+    [NODE_CALL] = HOLDS_CALL,
+    [NODE_SUM] = HOLDS_OPERATOR,
+    [NODE_CONCATENATE] = HOLDS_OPERATOR,
+    [NODE_SIGN] = HOLDS_OPERATOR,
+    [NODE_OPERATOR] = HOLDS_OPERATOR,
+};
+
+static inline void adopt(const Parser *parser, Node *parent, const Node *children) {
     for (const Node *child = children; child && child != &parser->spare; child = child->next) {
         parent->holds |= child->holds;
-        if (is_expression && child->height >= parent->height)
+        if (child->height >= parent->height && parent->kind < NODE_TEXT)
             parent->height = child->height + 1;
-    }
-    /* The compiler recurses on the tree. A level of brackets may take two levels of it. */
-    if (UNLIKELY(parent->height / 2 > parser->run->limits.nesting)) {
-        ct_fail_limit(parser->run, "the nesting of this expression passes",
-                      parser->run->limits.nesting, "nesting");
-        ct_lexer_fail(&parser->lexer, parent->place);
     }
 }
 
-Node *ct_node(Parser *parser, NodeKind kind, Place place, Node *first, Node *second, Node *third) {
-    Node *node = parser->run->failed ? NULL : allocate(parser->run, sizeof *node);
-    if (!node) {
-        parser->spare = (Node){0};
-        return &parser->spare;
-    }
-    *node = (Node){.kind = (uint8_t)kind, .place = place, .child = {first, second, third}};
-    for (int i = 0; i < MOST_CHILDREN; i++)
-        if (node->child[i])
-            adopt(parser, node, node->child[i]);
-    if (kind == NODE_MACRO || kind == NODE_CALL_BLOCK)
-        node->holds |= HOLDS_CLOSURE;
-    else if (kind == NODE_BLOCK || kind == NODE_EXTENDS)
-        node->holds |= HOLDS_INHERITANCE;
-    else if (kind == NODE_CALL)
-        node->holds |= HOLDS_CALL;
-    else if (kind == NODE_SUM || kind == NODE_CONCATENATE || kind == NODE_SIGN ||
-             kind == NODE_OPERATOR)
-        node->holds |= HOLDS_OPERATOR;
+NEVER_INLINE Node *refuse_height(Parser *parser, Node *node) {
+    ct_fail_limit(parser->run, "the nesting of this expression passes", parser->run->limits.nesting,
+                  "nesting");
+    ct_lexer_fail(&parser->lexer, node->place);
     return node;
 }
 
-Node *ct_node_of(Parser *parser, NodeKind kind, Token token, Node *first, Node *second) {
-    Node *node = ct_node(parser, kind, token.place, first, second, NULL);
-    node->value = token.value;
+/* The compiler recurses on the tree. A level of brackets may take two levels of it. */
+static inline Node *checked(Parser *parser, Node *node) {
+    return UNLIKELY(node->height / 2 > parser->run->limits.nesting) ? refuse_height(parser, node)
+                                                                    : node;
+}
+
+static inline Node *new_node(Parser *parser) {
+    Node *node = parser->run->failed ? NULL : allocate(parser->run, sizeof *node);
+    return node ? node : &parser->spare;
+}
+
+Node *ct_node(Parser *parser, NodeKind kind, Place place, Node *first, Node *second, Node *third) {
+    Node *node = new_node(parser);
+    if (UNLIKELY(node == &parser->spare))
+        first = second = third = NULL;
+    *node = (Node){.kind = (uint8_t)kind,
+                   .holds = holdings[kind],
+                   .place = place,
+                   .child = {first, second, third}};
+    adopt(parser, node, first);
+    adopt(parser, node, second);
+    adopt(parser, node, third);
+    return checked(parser, node);
+}
+
+Node *ct_node_leaf(Parser *parser, NodeKind kind, Place place, ct_value value) {
+    Node *node = new_node(parser);
+    *node = (Node){.kind = (uint8_t)kind, .place = place, .value = value};
     return node;
 }
 
 Node *ct_node_attach(Parser *parser, Node *subject, Node *trailer) {
     trailer->child[0] = subject;
     adopt(parser, trailer, subject);
+    checked(parser, trailer);
     /* A call is known by its callee's name, not by its parenthesis. */
     if (trailer->kind == NODE_CALL)
         trailer->place = subject->place;
@@ -64,7 +81,7 @@ Node *ct_node_chain(Parser *parser, NodeKind kind, Place place, Node *left, Node
     chain->last->next = right;
     chain->last = right;
     adopt(parser, chain, right);
-    return chain;
+    return checked(parser, chain);
 }
 
 static bool is_word(ct_value name, const char *lowercase, size_t size) {
@@ -72,30 +89,31 @@ static bool is_word(ct_value name, const char *lowercase, size_t size) {
            memcmp(name.as.bytes + 1, lowercase + 1, size - 1) == 0;
 }
 
-Node *ct_node_name(Parser *parser, Token name) {
-    Node *node = ct_node_of(parser, NODE_NAME, name, NULL, NULL);
-    if (is_word(name.value, "true", 4) || is_word(name.value, "false", 5) ||
-        is_word(name.value, "none", 4)) {
-        char first = (char)(name.value.as.bytes[0] | 0x20);
+Node *ct_node_name(Parser *parser, Place place, ct_value name) {
+    Node *node = ct_node_leaf(parser, NODE_NAME, place, name);
+    if (is_word(name, "true", 4) || is_word(name, "false", 5) || is_word(name, "none", 4)) {
+        char first = (char)(name.as.bytes[0] | 0x20);
         node->kind = NODE_CONSTANT;
         node->value = first == 'n' ? ct_none() : ct_boolean(first == 't');
-    } else if (string_is(name.value, "loop")) {
+    } else if (string_is(name, "loop")) {
         node->holds = HOLDS_LOOP;
-    } else if (string_is(name.value, "caller") || string_is(name.value, "varargs") ||
-               string_is(name.value, "kwargs")) {
+    } else if (string_is(name, "caller") || string_is(name, "varargs") ||
+               string_is(name, "kwargs")) {
         node->holds = HOLDS_MACRO_NAME;
     }
     return node;
 }
 
 Node *ct_node_none(Parser *parser) {
-    return ct_node_of(parser, NODE_CONSTANT, (Token){parser->token.place, ct_none()}, NULL, NULL);
+    return ct_node_leaf(parser, NODE_CONSTANT, parser->token->place, ct_none());
 }
 
-Token ct_token_join(Parser *parser, Token left, ct_value separator, Token right) {
+Token *ct_token_join(Parser *parser, Token *left, ct_value separator, const Token *right) {
     ct_value joined =
-        ct_concatenate(parser->run, (ct_value[]){left.value, separator, right.value}, 3);
-    return ct_failed(joined) ? left : (Token){left.place, joined};
+        ct_concatenate(parser->run, (ct_value[]){left->value, separator, right->value}, 3);
+    if (!ct_failed(joined))
+        left->value = joined;
+    return left;
 }
 
 Node *ct_check_arguments(Parser *parser, Node *arguments) {

@@ -136,7 +136,7 @@ static void append(Expansion *expansion, Node *node) {
 }
 
 static Node *make(Expansion *expansion, NodeKind kind, ct_value value, Node *first, Node *second) {
-    return ct_node_of(expansion->parser, kind, (Token){expansion->place, value}, first, second);
+    return node_of(expansion->parser, kind, (Token){expansion->place, value}, first, second);
 }
 
 static Node *constant(Expansion *expansion, ct_value value) {
@@ -190,7 +190,7 @@ static void append_text(Expansion *expansion, size_t start, size_t end, unsigned
     Token token = {place_at(expansion, start),
                    command_text(expansion->run, bytes + start, bytes + end, flags)};
     if (start < end)
-        append(expansion, ct_node_of(expansion->parser, NODE_TEXT, token, NULL, NULL));
+        append(expansion, node_of(expansion->parser, NODE_TEXT, token, NULL, NULL));
 }
 
 /* Renders a piece that has holes, and gives the variable that then holds it. */

@@ -3,7 +3,7 @@
 
 %name ct_lemon_
 %token_prefix TOKEN_
-%token_type {Token}
+%token_type {Token *}
 %default_type {Node *}
 %extra_context {Parser *parser}
 %stack_size 0
@@ -18,6 +18,7 @@
 #pragma GCC diagnostic ignored "-Wunused-variable"
 #define YYNOERRORRECOVERY
 #define ct_lemon__ENGINEALWAYSONSTACK
+static void ct_lemon_(void *engine, int type, Token *token);
 
 /* Lemon's stack grows in the arena. `p` is its parser, in the one function that allocates. */
 static void *grow_stack(Parser *parser, const void *old, size_t used, size_t size) {
@@ -28,11 +29,14 @@ static void *grow_stack(Parser *parser, const void *old, size_t used, size_t siz
 #define realloc(old, size) grow_stack(p->parser, old, (size_t)p->yystksz * sizeof(yyStackEntry), size)
 #define free(block) ((void)(block))
 
-#define NODE(kind, at, ...) NODE_(NODE_##kind, (at).place, __VA_ARGS__, NULL, NULL, NULL)
+#define NODE(kind, at, ...) NODE_(NODE_##kind, (at)->place, __VA_ARGS__, NULL, NULL, NULL)
 #define NODE_(kind, place, a, b, c, ...) ct_node(parser, kind, place, a, b, c)
-#define NAMED(kind, token, a, b) ct_node_of(parser, NODE_##kind, token, a, b)
-#define CHAIN(kind, at, left, right) ct_node_chain(parser, NODE_##kind, (at).place, left, right)
+#define LEAF(kind, token) ct_node_leaf(parser, NODE_##kind, (token)->place, (token)->value)
+#define VARIABLE(token) ct_node_name(parser, (token)->place, (token)->value)
+#define NAMED(kind, token, a, b) node_of(parser, NODE_##kind, *(token), a, b)
+#define CHAIN(kind, at, left, right) ct_node_chain(parser, NODE_##kind, (at)->place, left, right)
 #define BINARY(name, at, left, right) with_variant(NODE(OPERATOR, at, left, right), OPERATOR_##name)
+#define CALL(at, arguments) NODE(CALL, at, NULL, ct_check_arguments(parser, (arguments).first))
 #define NO_NODES ((Nodes){NULL, NULL})
 }
 
@@ -48,13 +52,18 @@ static void *grow_stack(Parser *parser, const void *old, size_t used, size_t siz
 %left TILDE.
 %left STAR SLASH SLASH_SLASH PERCENT.
 %left STAR_STAR.
-%left LEFT_PAREN END_PRINT.
+%left LEFT_PAREN.
+// Where a rule that skips levels of expression fits as well as the long way, the higher one wins.
+%nonassoc SKIPS_ONE.
+%nonassoc SKIPS_TWO.
 
 template ::= body(B). { parser->tree = ct_node(parser, NODE_TEMPLATE, (Place){1, 1}, B.first, NULL, NULL); }
 
 %type body {Nodes}
 body(A) ::= .                      { A = NO_NODES; }
 body(A) ::= body(A) statement(S).  { A = appended(A, S); }
+body(A) ::= body(A) TEXT(T).       { A = appended(A, LEAF(TEXT, T)); }
+body(A) ::= body(A) EXACT_TEXT(T). { A = appended(A, with_variant(LEAF(TEXT, T), true)); }
 
 // Like Python, Jinja lets a colon end the head of a block.
 %type block {Nodes}
@@ -63,21 +72,17 @@ block(A) ::= COLON END_TAG body(B). { A = B; }
 
 // ---- Statements ----
 
-statement(A) ::= TEXT(T).                            { A = NAMED(TEXT, T, NULL, NULL); }
-statement(A) ::= EXACT_TEXT(T).                      { A = with_variant(NAMED(TEXT, T, NULL, NULL), true); }
-statement(A) ::= BEGIN_PRINT(T) values(V) END_PRINT. { A = NODE(PRINT, T, V); }
+statement(A) ::= BEGIN_PRINT(T) expression(E) END_PRINT. { A = NODE(PRINT, T, E); }
+statement(A) ::= BEGIN_PRINT(T) tuple(E) END_PRINT.      { A = NODE(PRINT, T, E); }
 statement(A) ::= TAG_PRINT(T) END_TAG.               { A = NODE(PRINT, T, NULL); }
 statement(A) ::= TAG_PRINT(T) items(I) END_TAG.      { A = NODE(PRINT, T, I.first); }
 statement(A) ::= TAG_DO(T) values(V) END_TAG.        { A = NODE(DO, T, V); }
 statement(A) ::= TAG_BREAK(T) END_TAG.               { A = NODE(BREAK, T, NULL); }
 statement(A) ::= TAG_CONTINUE(T) END_TAG.            { A = NODE(CONTINUE, T, NULL); }
 
-// The commonest tag of all skips the climb from an atom through every level of expression.
-statement(A) ::= BEGIN_PRINT(T) NAME(N) END_PRINT. { A = NODE(PRINT, T, ct_node_name(parser, N)); }
-
-statement(A) ::= branches(B) TAG_ENDIF END_TAG. { A = NODE(IF, *B.first, B.first); }
+statement(A) ::= branches(B) TAG_ENDIF END_TAG. { A = NODE(IF, B.first, B.first); }
 statement(A) ::= branches(B) TAG_ELSE(T) block(E) TAG_ENDIF END_TAG. {
-    A = NODE(IF, *B.first, appended(B, NODE(BRANCH, T, NULL, E.first)).first);
+    A = NODE(IF, B.first, appended(B, NODE(BRANCH, T, NULL, E.first)).first);
 }
 %type branches {Nodes}
 branches(A) ::= TAG_IF(T) conditions(C) block(B).               { A = only(NODE(BRANCH, T, C, B.first)); }
@@ -86,8 +91,8 @@ branches(A) ::= branches(A) TAG_ELIF(T) conditions(C) block(B). { A = appended(A
 statement(A) ::= TAG_FOR(T) clause(C) recursive(R) block(B) otherwise(E) TAG_ENDFOR END_TAG. {
     A = with_variant(NODE(FOR, T, C, B.first, E), R);
 }
-clause(A) ::= targets(T) IN conditions(I).                  { A = NODE(CLAUSE, *I, T, I); }
-clause(A) ::= targets(T) IN conditions(I) IF expression(F). { A = NODE(CLAUSE, *I, T, I, F); }
+clause(A) ::= targets(T) IN conditions(I).                  { A = NODE(CLAUSE, I, T, I); }
+clause(A) ::= targets(T) IN conditions(I) IF expression(F). { A = NODE(CLAUSE, I, T, I, F); }
 %type recursive {bool}
 recursive(A) ::= .                  { A = false; }
 recursive(A) ::= RECURSIVE.         { A = true; }
@@ -132,18 +137,18 @@ signature(A) ::= parameters(P) RIGHT_PAREN. { A = P.first; }
 %type parameters {Nodes}
 parameters(A) ::= parameter(P).                     { A = only(P); }
 parameters(A) ::= parameters(A) COMMA parameter(P). { A = appended(A, P); }
-parameter(A) ::= NAME(N).                           { A = NAMED(KEYWORD, N, NULL, NULL); }
+parameter(A) ::= NAME(N).                           { A = LEAF(KEYWORD, N); }
 parameter(A) ::= keyword(A).
 
 // ---- The agent language. A spell's opening and closing tags are each one statement. ----
 
-statement(A) ::= REFERENCE(T). { A = ct_node_reference(parser, T); }
+statement(A) ::= REFERENCE(T). { A = ct_node_reference(parser, *T); }
 statement(A) ::= TAG_MESSAGE(T) expression(R) block(B) TAG_ENDMESSAGE END_TAG. {
     A = NODE(MESSAGE, T, R, B.first);
 }
 statement(A) ::= SPELL(T) attributes(L) END_SPELL. {
     A = NODE(TAG, T, L.first);
-    A->tag = (Tag *)T.value.as.object;
+    A->tag = (Tag *)T->value.as.object;
 }
 %type attributes {Nodes}
 attributes(A) ::= .                                   { A = NO_NODES; }
@@ -154,8 +159,8 @@ attributes(A) ::= attributes(A) ATTRIBUTE(N) body(B). { A = appended(A, NAMED(KE
 statement(A) ::= TAG_EXTENDS(T) expression(E) END_TAG. { A = NODE(EXTENDS, T, E); }
 statement(A) ::= named_block(A) END_TAG.
 statement(A) ::= named_block(A) NAME(N) END_TAG. {
-    if (!parser->run->failed && !same_string(N.value, A->value))
-        SYNTAX_ERROR(&parser->lexer, N.place, "expected '%.*s', the name of the block that ends here", STRING_ARGS(A->value));
+    if (!parser->run->failed && !same_string(N->value, A->value))
+        SYNTAX_ERROR(&parser->lexer, N->place, "expected '%.*s', the name of the block that ends here", STRING_ARGS(A->value));
 }
 named_block(A) ::= TAG_BLOCK NAME(N) scoped(S) required(R) block(B) TAG_ENDBLOCK. {
     A = with_variant(NAMED(BLOCK, N, B.first, NULL), S | R);
@@ -195,19 +200,19 @@ import_end(A) ::= context(A) END_TAG.
 %type imports {Nodes}
 imports(A) ::= import(I).                  { A = only(I); }
 imports(A) ::= imports(A) COMMA import(I). { A = appended(A, I); }
-import(A) ::= NAME(N).                     { A = NAMED(KEYWORD, N, ct_node_name(parser, N), NULL); }
-import(A) ::= NAME(N) AS NAME(L).          { A = NAMED(KEYWORD, N, ct_node_name(parser, L), NULL); }
+import(A) ::= NAME(N).                     { A = NAMED(KEYWORD, N, VARIABLE(N), NULL); }
+import(A) ::= NAME(N) AS NAME(L).          { A = NAMED(KEYWORD, N, VARIABLE(L), NULL); }
 
 // ---- Targets of assignment ----
 
 targets(A) ::= target(A).
-targets(A) ::= target_list(L).           { A = NODE(TUPLE, *L.first, L.first); }
-targets(A) ::= target_list(L) target(T). { A = NODE(TUPLE, *L.first, appended(L, T).first); }
+targets(A) ::= target_list(L).           { A = NODE(TUPLE, L.first, L.first); }
+targets(A) ::= target_list(L) target(T). { A = NODE(TUPLE, L.first, appended(L, T).first); }
 %type target_list {Nodes}
 target_list(A) ::= target(T) COMMA.                { A = only(T); }
 target_list(A) ::= target_list(A) target(T) COMMA. { A = appended(A, T); }
-target(A) ::= NAME(N).                             { A = ct_node_name(parser, N); }
-target(A) ::= NAME(N) DOT NAME(M).                 { A = NAMED(MEMBER, M, ct_node_name(parser, N), NULL); }
+target(A) ::= NAME(N).                             { A = VARIABLE(N); }
+target(A) ::= NAME(N) DOT NAME(M).                 { A = NAMED(MEMBER, M, VARIABLE(N), NULL); }
 target(A) ::= LEFT_PAREN(T) RIGHT_PAREN.           { A = NODE(TUPLE, T, NULL); }
 target(A) ::= LEFT_PAREN targets(T) RIGHT_PAREN.   { A = T; }
 
@@ -215,26 +220,31 @@ target(A) ::= LEFT_PAREN targets(T) RIGHT_PAREN.   { A = T; }
 
 // One expression, or a tuple without parentheses.
 values(A) ::= expression(A).
-values(A) ::= items(I) COMMA.               { A = NODE(TUPLE, *I.first, I.first); }
-values(A) ::= items(I) COMMA expression(E). { A = NODE(TUPLE, *I.first, appended(I, E).first); }
+values(A) ::= tuple(A).
+tuple(A) ::= items(I) COMMA.               { A = NODE(TUPLE, I.first, I.first); }
+tuple(A) ::= items(I) COMMA expression(E). { A = NODE(TUPLE, I.first, appended(I, E).first); }
 %type items {Nodes}
 items(A) ::= expression(E).                { A = only(E); }
 items(A) ::= items(A) COMMA expression(E). { A = appended(A, E); }
 
 // The same where `if` means something else.
 conditions(A) ::= logic(A).
-conditions(A) ::= condition_list(L).          { A = NODE(TUPLE, *L.first, L.first); }
-conditions(A) ::= condition_list(L) logic(E). { A = NODE(TUPLE, *L.first, appended(L, E).first); }
+conditions(A) ::= condition_list(L).          { A = NODE(TUPLE, L.first, L.first); }
+conditions(A) ::= condition_list(L) logic(E). { A = NODE(TUPLE, L.first, appended(L, E).first); }
 %type condition_list {Nodes}
 condition_list(A) ::= logic(E) COMMA.                   { A = only(E); }
 condition_list(A) ::= condition_list(A) logic(E) COMMA. { A = appended(A, E); }
 
 expression(A) ::= logic(A).
+expression(A) ::= postfix(A). [SKIPS_TWO]
+expression(A) ::= applied(A). [SKIPS_TWO]
 expression(A) ::= expression(Y) IF(T) logic(C).                    { A = NODE(CHOICE, T, C, Y); }
 expression(A) ::= expression(Y) IF(T) logic(C) ELSE expression(N). { A = NODE(CHOICE, T, C, Y, N); }
 
 logic(A) ::= sum(A).
-logic(A) ::= sum(L) relations(R).      { A = NODE(COMPARE, *R.first, L, R.first); }
+logic(A) ::= postfix(A). [SKIPS_ONE]
+logic(A) ::= applied(A). [SKIPS_ONE]
+logic(A) ::= sum(L) relations(R).      { A = NODE(COMPARE, R.first, L, R.first); }
 logic(A) ::= NOT(T) logic(E).          { A = NODE(NOT, T, E); }
 logic(A) ::= logic(L) AND(T) logic(R). { A = CHAIN(AND, T, L, R); }
 logic(A) ::= logic(L) OR(T) logic(R).  { A = CHAIN(OR, T, L, R); }
@@ -251,8 +261,9 @@ relation(A) ::= GREATER_EQUAL(T) sum(E). { A = with_variant(NODE(RELATION, T, E)
 relation(A) ::= IN(T) sum(E).            { A = with_variant(NODE(RELATION, T, E), COMPARE_IN); }
 relation(A) ::= NOT_IN(T) sum(E).        { A = with_variant(NODE(RELATION, T, E), COMPARE_NOT_IN); }
 
+sum(A) ::= postfix(A). [YIELDS]
+sum(A) ::= applied(A). [YIELDS]
 sum(A) ::= signed(A).
-sum(A) ::= applied(A).
 sum(A) ::= sum(L) PLUS(T) sum(R).        { A = CHAIN(SUM, T, L, R); }
 sum(A) ::= sum(L) TILDE(T) sum(R).       { A = CHAIN(CONCATENATE, T, L, R); }
 sum(A) ::= sum(L) MINUS(T) sum(R).       { A = BINARY(SUBTRACT, T, L, R); }
@@ -263,40 +274,44 @@ sum(A) ::= sum(L) PERCENT(T) sum(R).     { A = BINARY(MODULO, T, L, R); }
 sum(A) ::= sum(L) STAR_STAR(T) sum(R).   { A = BINARY(POWER, T, L, R); }
 
 // Filters and tests bind looser than a sign: `-x | abs` is the absolute value of `-x`.
-applied(A) ::= signed(S) application(P).  { A = ct_node_attach(parser, S, P); }
-applied(A) ::= applied(S) application(P). { A = ct_node_attach(parser, S, P); }
-applied(A) ::= applied(S) call(C).        { A = ct_node_attach(parser, S, C); }
-applied(A) ::= signed(S) IS NOT(T) test(P).  { A = NODE(NOT, T, ct_node_attach(parser, S, P)); }
-applied(A) ::= applied(S) IS NOT(T) test(P). { A = NODE(NOT, T, ct_node_attach(parser, S, P)); }
-application(A) ::= PIPE filter(F). { A = F; }
-application(A) ::= IS test(T).     { A = T; }
+applied(A) ::= postfix(S) PIPE filter(F).    { A = ct_node_attach(parser, S, F); }
+applied(A) ::= signed(S) PIPE filter(F).     { A = ct_node_attach(parser, S, F); }
+applied(A) ::= applied(S) PIPE filter(F).    { A = ct_node_attach(parser, S, F); }
+applied(A) ::= applied(S) call(C).           { A = ct_node_attach(parser, S, C); }
+applied(A) ::= subject(S) test(P).           { A = ct_node_attach(parser, S, P); }
+applied(A) ::= subject(S) NOT(T) test(P).    { A = NODE(NOT, T, ct_node_attach(parser, S, P)); }
+subject(A) ::= postfix(A) IS.
+subject(A) ::= signed(A) IS.
+subject(A) ::= applied(A) IS.
 
-filter(A) ::= dotted(N). [YIELDS]            { A = NAMED(FILTER, N, NULL, NULL); }
+filter(A) ::= dotted(N). [YIELDS]            { A = LEAF(FILTER, N); }
 filter(A) ::= dotted(N) call(C).             { A = NAMED(FILTER, N, NULL, C->child[1]); }
-test(A) ::= dotted(N). [YIELDS]              { A = NAMED(TEST, N, NULL, NULL); }
+test(A) ::= dotted(N). [YIELDS]              { A = LEAF(TEST, N); }
 test(A) ::= dotted(N) call(C).               { A = NAMED(TEST, N, NULL, C->child[1]); }
 test(A) ::= dotted(N) operand(O). [YIELDS]   { A = NAMED(TEST, N, NULL, O); }
 operand(A) ::= atom(A).
 operand(A) ::= operand(S) trailer(T).        { A = ct_node_attach(parser, S, T); }
-%type dotted {Token}
+operand(A) ::= operand(S) DOT NAME(N).       { A = NAMED(MEMBER, N, S, NULL); }
+%type dotted {Token *}
 dotted(A) ::= NAME(A).
 dotted(A) ::= dotted(A) DOT NAME(N).         { A = ct_token_join(parser, A, LITERAL("."), N); }
 
-signed(A) ::= postfix(A).
-signed(A) ::= MINUS(T) signed(E). { A = with_variant(NODE(SIGN, T, E), true); }
-signed(A) ::= PLUS(T) signed(E).  { A = NODE(SIGN, T, E); }
+signed(A) ::= MINUS(T) factor(E). { A = with_variant(NODE(SIGN, T, E), true); }
+signed(A) ::= PLUS(T) factor(E).  { A = NODE(SIGN, T, E); }
+factor(A) ::= postfix(A).
+factor(A) ::= signed(A).
 
 postfix(A) ::= atom(A).
 postfix(A) ::= LEFT_PAREN values(V) RIGHT_PAREN. { A = V; }
 postfix(A) ::= LEFT_PAREN(T) RIGHT_PAREN.        { A = NODE(TUPLE, T, NULL); }
 postfix(A) ::= postfix(S) trailer(T).            { A = ct_node_attach(parser, S, T); }
+postfix(A) ::= postfix(S) DOT NAME(N).           { A = NAMED(MEMBER, N, S, NULL); }
 
 trailer(A) ::= call(A).
-trailer(A) ::= DOT NAME(N). { A = NAMED(MEMBER, N, NULL, NULL); }
 trailer(A) ::= DOT NUMBER(N). {
-    if (is_type(N.value, CT_FLOAT))
-        SYNTAX_ERROR(&parser->lexer, N.place, "expected a name or an index");
-    A = NODE(ITEM, N, NULL, NAMED(CONSTANT, N, NULL, NULL));
+    if (is_type(N->value, CT_FLOAT))
+        SYNTAX_ERROR(&parser->lexer, N->place, "expected a name or an index");
+    A = NODE(ITEM, N, NULL, LEAF(CONSTANT, N));
 }
 trailer(A) ::= LEFT_BRACKET(T) RIGHT_BRACKET. { A = NODE(ITEM, T, NULL, NODE(TUPLE, T, NULL)); }
 trailer(A) ::= LEFT_BRACKET(T) items(I) RIGHT_BRACKET. {
@@ -311,13 +326,13 @@ step(A) ::= .               { A = ct_node_none(parser); }
 step(A) ::= COLON bound(B). { A = B; }
 
 call(A) ::= LEFT_PAREN(T) RIGHT_PAREN. { A = NODE(CALL, T, NULL); }
-call(A) ::= LEFT_PAREN(T) arguments(L) comma RIGHT_PAREN. {
-    A = NODE(CALL, T, NULL, ct_check_arguments(parser, L.first));
-}
+call(A) ::= LEFT_PAREN(T) arguments(L) RIGHT_PAREN.       { A = CALL(T, L); }
+call(A) ::= LEFT_PAREN(T) arguments(L) COMMA RIGHT_PAREN. { A = CALL(T, L); }
 %type arguments {Nodes}
-arguments(A) ::= argument(E).                    { A = only(E); }
-arguments(A) ::= arguments(A) COMMA argument(E). { A = appended(A, E); }
-argument(A) ::= expression(A).
+arguments(A) ::= expression(E).                    { A = only(E); }
+arguments(A) ::= argument(E).                      { A = only(E); }
+arguments(A) ::= arguments(A) COMMA expression(E). { A = appended(A, E); }
+arguments(A) ::= arguments(A) COMMA argument(E).   { A = appended(A, E); }
 argument(A) ::= keyword(A).
 argument(A) ::= STAR(T) expression(E).       { A = with_variant(NODE(SPREAD, T, E), 1); }
 argument(A) ::= STAR_STAR(T) expression(E).  { A = with_variant(NODE(SPREAD, T, E), 2); }
@@ -325,15 +340,16 @@ keyword(A) ::= NAME(N) ASSIGN expression(E). { A = NAMED(KEYWORD, N, E, NULL); }
 comma ::= .
 comma ::= COMMA.
 
-atom(A) ::= NAME(N). [YIELDS] { A = ct_node_name(parser, N); }
-atom(A) ::= NUMBER(N).  { A = NAMED(CONSTANT, N, NULL, NULL); }
-atom(A) ::= strings(S). { A = NAMED(CONSTANT, S, NULL, NULL); }
+atom(A) ::= NAME(N). [YIELDS] { A = VARIABLE(N); }
+atom(A) ::= NUMBER(N).  { A = LEAF(CONSTANT, N); }
+atom(A) ::= STRING(S).  { A = LEAF(CONSTANT, S); }
+atom(A) ::= strings(S). { A = LEAF(CONSTANT, S); }
 atom(A) ::= LEFT_BRACKET(T) RIGHT_BRACKET.                { A = NODE(LIST, T, NULL); }
 atom(A) ::= LEFT_BRACKET(T) items(I) comma RIGHT_BRACKET. { A = NODE(LIST, T, I.first); }
 atom(A) ::= LEFT_BRACE(T) RIGHT_BRACE.                    { A = NODE(MAP, T, NULL); }
 atom(A) ::= LEFT_BRACE(T) pairs(P) comma RIGHT_BRACE.     { A = NODE(MAP, T, P.first); }
-%type strings {Token}
-strings(A) ::= STRING(A).
+%type strings {Token *}
+strings(A) ::= STRING(F) STRING(S).  { A = ct_token_join(parser, F, LITERAL(""), S); }
 strings(A) ::= strings(A) STRING(S). { A = ct_token_join(parser, A, LITERAL(""), S); }
 %type pairs {Nodes}
 pairs(A) ::= expression(K) COLON expression(V).                { A = appended(only(K), V); }
@@ -342,16 +358,36 @@ pairs(A) ::= pairs(A) COMMA expression(K) COLON expression(V). { A = appended(ap
 %code {
 _Static_assert(YYNTOKEN <= MOST_TOKENS, "MOST_TOKENS is too small");
 
-/* Feeds up to `count` tokens, and gives how many the grammar took. */
-static size_t feed(yyParser *engine, Parser *parser, size_t count) {
+static int next_token(Lexer *lexer, Token *token) {
+    if (lexer->mode != IN_TEXT && lexer->mode != IN_SPELL)
+        return ct_lex_tag(lexer, token);
+    int type = lexer->mode == IN_TEXT ? ct_lex_text(lexer, token) : ct_lex_attribute(lexer, token);
+    lexer->after_operand = lexer->in_test_name = false;
+    lexer->previous = type;
+    return type;
+}
+
+/* Feeds up to `count` tokens, and gives how many the grammar took. Lemon's code is inlined here, since
+ * calling it for each token and each rule costs as much as it does. */
+NEVER_INLINE __attribute__((flatten)) size_t feed(yyParser *engine, Parser *parser, size_t count) {
     ct_lemon_Init(engine, parser);
-    size_t taken = 0;
-    for (; taken < count && !parser->run->failed && ct_parser_advance(parser); taken++) {
-        ct_lemon_(engine, parser->type, parser->token);
-        if (parser->is_stuck || parser->type == TOKEN_END)
-            break;
+    for (size_t taken = 0;; taken++) {
+        bool starts_tag = parser->lexer.mode == IN_TEXT;
+        Token *token = taken == count || parser->run->failed ? NULL : allocate(parser->run, sizeof *token);
+        int type = token ? next_token(&parser->lexer, token) : TOKEN_ERROR;
+        if (type == TOKEN_ERROR)
+            return taken;
+        parser->token = token;
+        parser->type = type;
+        if (starts_tag)
+            parser->head = type;
+        ct_lemon_(engine, type, token);
+        if (parser->is_stuck || type == TOKEN_END)
+            return taken;
+        bool is_notable = starts_tag ? parser->lexer.mode == IN_STATEMENT : type == TOKEN_END_TAG || type == TOKEN_ASSIGN;
+        if (is_notable && !ct_track_statements(parser))
+            return taken;
     }
-    return taken;
 }
 
 size_t ct_grammar_run(Parser *parser) {

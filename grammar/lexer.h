@@ -7,7 +7,8 @@
 /* Lemon numbers the other tokens, in grammar.h. */
 enum {
     TOKEN_END = 0,
-    TOKEN_ERROR = -1
+    TOKEN_ERROR = -1,
+    MOST_TOKENS = 128
 };
 
 typedef struct Token {
@@ -50,9 +51,8 @@ typedef struct Lexer {
 } Lexer;
 
 Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *options);
-int ct_lex(Lexer *lexer, Token *token);
 
-/* Moves `counted` on to a byte. */
+/* Moves `counted` on to a byte past `plain_end`. */
 void ct_lexer_count(Lexer *lexer, const char *at);
 /* The place of a byte. Calls must go forward through the source. */
 static inline Place ct_lexer_place(Lexer *lexer, const char *at) {
@@ -65,7 +65,7 @@ int ct_lexer_fail(Lexer *lexer, Place place);
 #define SYNTAX_ERROR(lexer, place, ...) \
     (ct_fail_as((lexer)->run, CT_ERROR_SYNTAX, __VA_ARGS__), ct_lexer_fail(lexer, place))
 
-/* The two halves of the lexer: between tags, and inside one. */
+/* The two halves of the lexer: between tags, and inside one, which remembers its last token. */
 int ct_lex_text(Lexer *lexer, Token *token);
 int ct_lex_tag(Lexer *lexer, Token *token);
 /* Steps over the white space that a tag's end takes, given the `-` or `+` before it. */

@@ -26,11 +26,10 @@ static bool opens_statement(int type) {
 
 static bool closes_statement(const Parser *parser) {
     return parser->type == parser->head && parser->lexer.mode == IN_STATEMENT &&
-           strncmp(parser->token.value.as.bytes, "end", 3) == 0;
+           strncmp(parser->token->value.as.bytes, "end", 3) == 0;
 }
 
-/* Notes what the token that the grammar just took has opened or closed. */
-static bool track_statements(Parser *parser) {
+bool ct_track_statements(Parser *parser) {
     ct_run *run = parser->run;
     if (opens_statement(parser->type))
         return PUSH(run, parser->open, parser->token);
@@ -47,21 +46,11 @@ static bool track_statements(Parser *parser) {
     return false;
 }
 
-bool ct_parser_advance(Parser *parser) {
-    if (!track_statements(parser))
-        return false;
-    bool starts_tag = parser->lexer.mode == IN_TEXT;
-    parser->type = ct_lex(&parser->lexer, &parser->token);
-    if (starts_tag)
-        parser->head = parser->type;
-    return parser->type != TOKEN_ERROR;
-}
-
 /* A tag that is out of place, or the end of the template where a tag was due. */
 static void explain_tag(Parser *parser) {
     Lexer *lexer = &parser->lexer;
-    const Token *token = &parser->token;
-    const Token *open = parser->open.count ? &parser->open.items[parser->open.count - 1] : NULL;
+    const Token *token = parser->token;
+    const Token *open = parser->open.count ? parser->open.items[parser->open.count - 1] : NULL;
     if (!open)
         SYNTAX_ERROR(lexer, token->place, "unexpected '%.*s': no block is open here",
                      STRING_ARGS(token->value));
@@ -145,12 +134,12 @@ static void explain_token(Parser *parser, size_t taken) {
                    parser->type == TOKEN_STRING ? "string" : "number");
     else
         ct_fail_as(parser->run, CT_ERROR_SYNTAX, "unexpected '%.*s'",
-                   STRING_ARGS(parser->token.value));
+                   STRING_ARGS(parser->token->value));
     list_expected(parser->run, expected);
     if (parser->type == TOKEN_MINUS && expected[TOKEN_SCOPED])
         ct_error_append(parser->run, "; a block's name cannot hold a hyphen, so use an underscore");
     suggest_reference(parser);
-    ct_lexer_fail(&parser->lexer, parser->token.place);
+    ct_lexer_fail(&parser->lexer, parser->token->place);
 }
 
 /* A copy with CRLF and CR as LF, and the NUL after it that the lexer stops at. */
@@ -191,8 +180,8 @@ Node *ct_parse(ct_run *run, const char *name, ct_text *source, const ct_options 
     if (!run->failed && has_agent_names(options->dialect) && options->stage == CT_OUTPUT)
         ct_expand_commands(&parser, parser.tree);
     for (size_t i = 0; i < parser.lexer.unknown.count && !run->failed; i++) {
-        Node *unknown = ct_node_of(&parser, NODE_CONSTANT,
-                                   (Token){.value = parser.lexer.unknown.items[i]}, NULL, NULL);
+        Node *unknown =
+            ct_node_leaf(&parser, NODE_CONSTANT, (Place){0}, parser.lexer.unknown.items[i]);
         unknown->next = parser.tree->child[1];
         parser.tree->child[1] = unknown;
     }

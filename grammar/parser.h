@@ -8,11 +8,11 @@
 typedef struct Parser {
     ct_run *run;
     Lexer lexer;
-    Token token; /* the one being parsed, and its type */
+    const Token *token; /* the one being parsed, and its type */
     int type;
-    int head;           /* the type of the token that began this tag */
-    bool is_stuck;      /* the grammar has no rule for that token */
-    VECTOR(Token) open; /* the statements whose end has not come */
+    int head;                   /* the type of the token that began this tag */
+    bool is_stuck;              /* the grammar has no rule for that token */
+    VECTOR(const Token *) open; /* the statements whose end has not come */
     Node *tree;
     Node
         spare; /* stands in for nodes that there is no memory for, so that actions need no checks */
@@ -24,15 +24,22 @@ typedef struct Nodes {
 
 Node *ct_node(Parser *parser, NodeKind kind, Place place, Node *first, Node *second, Node *third);
 /* A node whose value is the token's. */
-Node *ct_node_of(Parser *parser, NodeKind kind, Token token, Node *first, Node *second);
+static inline Node *node_of(Parser *parser, NodeKind kind, Token token, Node *first, Node *second) {
+    Node *node = ct_node(parser, kind, token.place, first, second, NULL);
+    node->value = token.value;
+    return node;
+}
+/* A node with no children, of a kind that adds nothing to `holds`. */
+Node *ct_node_leaf(Parser *parser, NodeKind kind, Place place, ct_value value);
 /* Sets the subject of an attribute, an item, a call, a filter or a test. */
 Node *ct_node_attach(Parser *parser, Node *subject, Node *trailer);
 /* Adds an operand to `left` if that is already a chain of this kind, or else starts one. */
 Node *ct_node_chain(Parser *parser, NodeKind kind, Place place, Node *left, Node *right);
 /* A variable, or one of the words that are constants. */
-Node *ct_node_name(Parser *parser, Token name);
+Node *ct_node_name(Parser *parser, Place place, ct_value name);
 Node *ct_node_none(Parser *parser);
-Token ct_token_join(Parser *parser, Token left, ct_value separator, Token right);
+/* Adds to `left`, and gives it. */
+Token *ct_token_join(Parser *parser, Token *left, ct_value separator, const Token *right);
 
 static inline Node *with_variant(Node *node, int variant) {
     node->variant = (uint8_t)variant;
@@ -57,13 +64,12 @@ Node *ct_node_reference(Parser *parser, Token token);
 /* Turns the tags of a tree into spells, or back into text. */
 void ct_pair_spells(Parser *parser, Node *tree);
 
-/* Lexes the parser's next token. False at an error. */
-bool ct_parser_advance(Parser *parser);
+/* Notes what the token that the grammar just took has opened or closed. Only the first and the last
+ * of a statement's tag can, and `=`. False at an error. */
+bool ct_track_statements(Parser *parser);
 /* Parses until the end or an error, and gives the number of tokens that the grammar took. */
 size_t ct_grammar_run(Parser *parser);
-enum {
-    MOST_TOKENS = 128
-};
+
 /* Parses `count` tokens, and then finds all those that could come next. */
 void ct_grammar_expect(Parser *parser, size_t count, bool expected[MOST_TOKENS]);
 

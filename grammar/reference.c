@@ -22,7 +22,7 @@ static int64_t count_of(ct_value text) {
 }
 
 static Node *constant(Parser *parser, Place place, ct_value value) {
-    return ct_node_of(parser, NODE_CONSTANT, (Token){place, value}, NULL, NULL);
+    return ct_node_leaf(parser, NODE_CONSTANT, place, value);
 }
 
 static Nodes add_member(Parser *parser, Place place, Nodes arguments, ct_value member) {
@@ -51,7 +51,7 @@ Node *ct_node_reference(Parser *parser, Token token) {
         end = end ? end : end_of(inside);
         arguments = add_member(parser, place, arguments, substring(inside, at, end));
     }
-    Node *call = ct_node_of(parser, NODE_BUILTIN, (Token){place, LITERAL("{{reference}}")}, NULL,
-                            arguments.first);
+    Node *call = node_of(parser, NODE_BUILTIN, (Token){place, LITERAL("{{reference}}")}, NULL,
+                         arguments.first);
     return ct_node(parser, NODE_PRINT, place, call, NULL, NULL);
 }

@@ -106,33 +106,30 @@ static int other_token(Lexer *lexer, const Token *token, const char *start) {
     return lexer->cursor > start ? TOKEN_NAME : refuse_character(lexer, token, start);
 }
 
-/* The end of the tag, if it is at the cursor. Inside brackets, `}}` is two braces. */
-static bool take_tag_end(Lexer *lexer) {
-    const char *start = lexer->cursor;
-    bool is_block = lexer->mode == IN_STATEMENT;
-    if (lexer->mode == IN_ANGLES) {
-        if (start[0] != '>' || start[1] != '>')
-            return false;
-        lexer->cursor += 2;
-        lexer->mode = IN_TEXT;
-        return true;
+/* What ends a tag of this mode. In any other it is only its first character, as `}}` is inside
+ * brackets. */
+static int tag_end(Lexer *lexer, const char *start, LexerMode mode) {
+    if (mode == lexer->mode && !(mode == IN_EXPRESSION && lexer->brackets)) {
+        ct_lexer_close_tag(lexer, *start, mode == IN_STATEMENT);
+        return mode == IN_STATEMENT ? TOKEN_END_TAG : TOKEN_END_PRINT;
     }
-    const char *closer = start + (*start == '-' || (*start == '+' && is_block));
-    if (closer[0] != (is_block ? '%' : '}') || closer[1] != '}' || (lexer->brackets && !is_block))
-        return false;
-    lexer->cursor = closer + 2;
-    ct_lexer_close_tag(lexer, *start, is_block);
-    return true;
+    lexer->cursor = start + 1;
+    switch (*start) {
+    case '}': return close_bracket(lexer, TOKEN_RIGHT_BRACE);
+    case '-': return TOKEN_MINUS;
+    case '+': return TOKEN_PLUS;
+    case '%': return TOKEN_PERCENT;
+    default: return TOKEN_GREATER;
+    }
 }
 
 static int lex_token(Lexer *lexer, Token *token) {
     const char *start = lexer->cursor, *marker;
     /*!local:re2c
         re2c:define:YYCURSOR = "lexer->cursor";
-        
+
         digits = [0-9] ("_"? [0-9])*;
         exponent = 'e' sign? digits;
-        
 
         "if"                        { return word_token(lexer, start, TOKEN_IF); }
         "else"                      { return word_token(lexer, start, TOKEN_ELSE); }
@@ -158,6 +155,10 @@ static int lex_token(Lexer *lexer, Token *token) {
         '0x' ("_"? [0-9a-fA-F])+    { return integer(lexer, token, start + 2, 16); }
         digits ("." digits exponent? | exponent) { return real(lexer, token, start); }
         ["']                        { return string(lexer, token, start); }
+
+        "-"? "}}"   { return tag_end(lexer, start, IN_EXPRESSION); }
+        sign? "%}"  { return tag_end(lexer, start, IN_STATEMENT); }
+        ">>"        { return tag_end(lexer, start, IN_ANGLES); }
 
         "("  { return open_bracket(lexer, token, TOKEN_LEFT_PAREN); }
         "["  { return open_bracket(lexer, token, TOKEN_LEFT_BRACKET); }
@@ -189,16 +190,34 @@ static int lex_token(Lexer *lexer, Token *token) {
     */
 }
 
+static bool ends_operand(int type) {
+    static const bool ends[MOST_TOKENS] = {
+        [TOKEN_NAME] = true, [TOKEN_STRING] = true, [TOKEN_NUMBER] = true,
+        [TOKEN_RIGHT_PAREN] = true, [TOKEN_RIGHT_BRACKET] = true, [TOKEN_RIGHT_BRACE] = true,
+        [TOKEN_IGNORE_MISSING] = true, [TOKEN_SCOPED] = true,
+    };
+    return type != TOKEN_ERROR && ends[type];
+}
+
+static int remembered(Lexer *lexer, int type) {
+    if (type == TOKEN_IS)
+        lexer->in_test_name = true;
+    else if (lexer->in_test_name)
+        lexer->in_test_name = type == TOKEN_DOT || (!lexer->after_operand && (type == TOKEN_NAME || type == TOKEN_NOT));
+    lexer->after_operand = ends_operand(type);
+    return lexer->previous = type;
+}
+
 int ct_lex_tag(Lexer *lexer, Token *token) {
-    const char *start = lexer->cursor = skip_space(lexer->cursor, lexer->limit);
+    const char *start = lexer->cursor + (*lexer->cursor == ' ');
+    if (UNLIKELY((signed char)*start <= ' '))
+        start = skip_space(start, lexer->limit);
+    lexer->cursor = start;
     token->place = ct_lexer_place(lexer, start);
-    int type = lexer->mode == IN_STATEMENT ? TOKEN_END_TAG : TOKEN_END_PRINT;
-    if (take_tag_end(lexer)) {
+    int type = lex_token(lexer, token);
+    if (type == TOKEN_END_TAG || type == TOKEN_END_PRINT)
         token->value = make_string(start + (*start == '-' || *start == '+'), 2, 0);
-        return type;
-    }
-    type = lex_token(lexer, token);
-    if (type != TOKEN_STRING && type != TOKEN_NUMBER)
+    else if (type != TOKEN_STRING && type != TOKEN_NUMBER)
         token->value = make_string(start, (size_t)(lexer->cursor - start), 0);
-    return type;
+    return remembered(lexer, type);
 }

@@ -152,10 +152,13 @@ static Opening match_opening(Lexer *lexer, const char *at, const char *limit, co
 
 /* Finds the next tag from the cursor, or else `limit`. */
 static const char *find_opening(Lexer *lexer, const char *limit, Opening *opening, const char **end) {
-    const char *set = triggers(lexer);
-    for (const char *at = lexer->cursor; (at += ct_scan_any(at, (size_t)(limit - at), set)) < limit; at = *end)
+    for (const char *at = lexer->cursor; at < limit; at = *end) {
+        /* After a token of text, the cursor is at the tag that ended it. */
+        if (*at != '{' && (at += ct_scan_any(at, (size_t)(limit - at), triggers(lexer))) == limit)
+            break;
         if ((*opening = match_opening(lexer, at, limit, end)) != OPENS_NOTHING)
             return at;
+    }
     return limit;
 }
 

@@ -148,9 +148,10 @@ ct_value ct_fail_type(ct_run *run, const char *what, const char *expected, ct_va
 
 Place ct_advance_place(Place place, const char *start, const char *end) {
     /* From one token to the next is only a few bytes. */
-    for (; end - start <= 32 && start < end; start++) {
-        place.line += *start == '\n';
-        place.column = *start == '\n' ? 1 : place.column + !is_continuation(*start);
+    for (; end - start < 32 && start < end; start++) {
+        if (*start == '\n')
+            place = (Place){place.line + 1, 0};
+        place.column += !is_continuation(*start);
     }
     if (start >= end)
         return place;

@@ -1,6 +1,7 @@
 /* The table of intrinsics: adding rows and finding them. */
 #include "runtime/intrinsic.h"
 
+#include "runtime/hash.h"
 #include "runtime/number.h"
 
 /* The memory for one call of `ct_registry_add`: its bindings, and then their parameters. */
@@ -21,7 +22,7 @@ static const ct_class function_class = {
     .name = "function", .call = call_function, .text = function_text};
 
 static size_t bucket_of(ct_value name) {
-    return ct_hash_bytes(name.as.bytes, size_of(name), 0) % REGISTRY_BUCKETS;
+    return hash_bytes(name.as.bytes, size_of(name), 0) % REGISTRY_BUCKETS;
 }
 
 /* Reads a default, and steps past it. CT_FAILED if it is none that we know. */

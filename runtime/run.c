@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "runtime/hash.h"
 #include "runtime/output.h"
 
 enum {
@@ -33,7 +34,7 @@ ct_run *ct_run_open(const ct_allocator *allocator, uint64_t seed) {
     run->limits = default_limits;
     run->options.dialect = CT_DIALECT_JINJA;
     run->seed = seed;
-    run->random = ct_hash_bytes(&run, sizeof(ct_run *), seed + (uint64_t)time(NULL));
+    run->random = hash_bytes(&run, sizeof(ct_run *), seed + (uint64_t)time(NULL));
     if (ct_arena_open(run) && ct_output_reserve(run, 1))
         return run;
     ct_run_close(run);
@@ -198,7 +199,7 @@ bool ct_defer(ct_run *run, void (*release)(void *), void *resource) {
 
 uint64_t ct_random(ct_run *run) {
     run->random++;
-    return ct_hash_bytes(&run->random, sizeof run->random, 0);
+    return hash_bytes(&run->random, sizeof run->random, 0);
 }
 
 ct_limits *ct_run_limits(ct_run *run) {

@@ -76,17 +76,22 @@ ALWAYS_INLINE size_t scan_blocks(const char *bytes, size_t size, const char *set
     }
 }
 
-/* Scans from 4 to 15 bytes as one block, whose halves are their start and their end. */
+/* From 4 to 15 bytes as one block: their start, and then as much of their end. */
+static inline Block load_short(const char *bytes, size_t size) {
+    return size >= 8 ? _mm_set_epi64x((int64_t)load64(bytes + size - 8), (int64_t)load64(bytes))
+                     : _mm_set_epi32(0, 0, (int)load32(bytes + size - 4), (int)load32(bytes));
+}
+/* The offset of the first that was found in such a block, or `size`. */
+static inline size_t first_of_short(unsigned found, size_t size) {
+    size_t half = size >= 8 ? 8 : 4, at = first(found | 1U << 2 * half);
+    return at < half ? at : at + size - 2 * half;
+}
+
 static size_t scan_short(const char *bytes, size_t size, const char *set) {
-    size_t half = size >= 8 ? 8 : 4;
-    Block block = half == 8
-                      ? _mm_set_epi64x((int64_t)load64(bytes + size - 8), (int64_t)load64(bytes))
-                      : _mm_set_epi32(0, 0, (int)load32(bytes + size - 4), (int)load32(bytes));
-    Block found = _mm_setzero_si128();
+    Block block = load_short(bytes, size), found = _mm_setzero_si128();
     for (; *set; set++)
         found |= equal(block, *set);
-    size_t at = first(bits(found) | 1U << 2 * half);
-    return at < half ? at : at + size - 2 * half;
+    return first_of_short(bits(found), size);
 }
 
 /* Whether fewer bytes than a block has are whole, valid characters. */
@@ -112,6 +117,10 @@ size_t ct_scan_ascii(const char *bytes, size_t size) {
     for (unsigned found; at + BLOCK <= size; at += BLOCK)
         if ((found = bits(load(bytes + at))))
             return at + first(found);
+    if (size >= 4 && at < size) {
+        size_t rest = size < BLOCK ? size : BLOCK - 1;
+        return size - rest + first_of_short(bits(load_short(bytes + size - rest, rest)), rest);
+    }
 #endif
     while (at < size && !(bytes[at] & 0x80))
         at++;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "runtime/access.h"
+#include "runtime/hash.h"
 #include "runtime/list.h"
 #include "runtime/map.h"
 #include "runtime/number.h"
@@ -275,37 +276,14 @@ const char *ct_comparison_name(Comparison comparison) {
     return names[comparison];
 }
 
-static uint64_t mix(uint64_t left, uint64_t right) {
-    __extension__ unsigned __int128 product = (unsigned __int128)left * right;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-uint64_t ct_hash_bytes(const void *data, size_t size, uint64_t seed) {
-    const uint64_t golden = 0x9e3779b97f4a7c15, root = 0x6a09e667f3bcc909; /* any odd, busy bits */
-    const uint8_t *bytes = data;
-    uint64_t secret = seed ^ golden, state = secret * root + size, low = 0, high = 0;
-    for (; size > 16; size -= 16, bytes += 16)
-        state = mix(load64(bytes) ^ secret, load64(bytes + 8) ^ state);
-    if (size >= 8) {
-        low = load64(bytes);
-        high = load64(bytes + size - 8);
-    } else if (size >= 4) {
-        low = load32(bytes);
-        high = load32(bytes + size - 4);
-    } else if (size) {
-        low = (uint64_t)bytes[0] << 16 | (uint64_t)bytes[size / 2] << 8 | bytes[size - 1];
-    }
-    return mix(mix(low ^ secret, high ^ state), root);
-}
-
 static uint64_t hash_word(uint64_t word, uint64_t seed) {
-    return ct_hash_bytes(&word, sizeof word, seed);
+    return hash_bytes(&word, sizeof word, seed);
 }
 
 static uint64_t hash_real(double real, uint64_t seed) {
     if (fits_integer(real) && real == trunc(real))
         return hash_word((uint64_t)(int64_t)real, seed);
-    return ct_hash_bytes(&real, sizeof real, seed);
+    return hash_bytes(&real, sizeof real, seed);
 }
 
 static uint64_t hash_items(ct_run *run, ct_items items, uint64_t seed) {
@@ -320,7 +298,7 @@ static uint64_t hash_items(ct_run *run, ct_items items, uint64_t seed) {
 
 uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed) {
     if (is_string(value))
-        return ct_hash_bytes(value.as.bytes, size_of(value), seed);
+        return hash_bytes(value.as.bytes, size_of(value), seed);
     if (is_integer(value))
         return hash_word((uint64_t)value.as.integer, seed);
     if (is_type(value, CT_FLOAT))
@@ -330,7 +308,7 @@ uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed) {
         double real = ct_parse_real(value.as.bytes, size_of(value));
         return ct_equal(run, value, ct_float(real))
                    ? hash_real(real, seed)
-                   : ct_hash_bytes(value.as.bytes, size_of(value), seed);
+                   : hash_bytes(value.as.bytes, size_of(value), seed);
     }
     if (ct_is_tuple(value) || ct_is_range(value))
         return hash_items(run, ct_items_of(run, value), seed);

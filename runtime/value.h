@@ -197,6 +197,5 @@ bool ct_identical(ct_value left, ct_value right);
 
 /* Equal values have equal hashes. Fails the run for a value that Python cannot hash. */
 uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed);
-uint64_t ct_hash_bytes(const void *data, size_t size, uint64_t seed);
 
 #endif

@@ -52,7 +52,7 @@ static inline bool is_target(const Verifier *verifier, int32_t loop, int32_t ope
            (loop < 0 || operand > verifier->code[loop].a);
 }
 
-static inline bool check_operand(Verifier *verifier, int32_t loop, OperandKind kind,
+ALWAYS_INLINE bool check_operand(Verifier *verifier, int32_t loop, OperandKind kind,
                                  int32_t operand) {
     switch (kind) {
     case OPERAND_NONE:
@@ -101,9 +101,10 @@ static bool is_child(const Verifier *verifier, int32_t operand, bool is_filter) 
 }
 
 /* What one opcode needs beyond the kinds of its operands. */
-static inline bool check_rule(const Verifier *verifier, int32_t loop, const Instruction *at) {
+ALWAYS_INLINE bool check_rule(const Verifier *verifier, int32_t loop, Opcode opcode,
+                              const Instruction *at) {
     const Program *program = verifier->program;
-    switch (at->opcode) {
+    switch (opcode) {
     case OP_RETURN:
         return loop < 0;
     case OP_OUTER:
@@ -152,17 +153,27 @@ static inline int32_t loop_after(const Verifier *verifier, int32_t index) {
     return opcode == OP_LOOP ? index : opcode == OP_END_LOOP ? verifier->enclosing[loop] : loop;
 }
 
+/* Each opcode has a case of its own, in which its kinds of operand are constants. */
+static inline bool check_instruction(Verifier *verifier, int32_t loop, const Instruction *at) {
+    switch (at->opcode) {
+#define X(name, first, second, third, fourth, modes)                                          \
+    case OP_##name:                                                                           \
+        return at->mode < (modes) && check_operand(verifier, loop, OPERAND_##first, at->a) && \
+               check_operand(verifier, loop, OPERAND_##second, at->b) &&                      \
+               check_operand(verifier, loop, OPERAND_##third, at->c) &&                       \
+               check_rule(verifier, loop, OP_##name, at);
+        OPCODES(X)
+#undef X
+    default:
+        return false;
+    }
+}
+
 static bool check_instructions(Verifier *verifier) {
     int32_t count = (int32_t)verifier->function->count, loop = -1;
     for (int32_t i = 0; i < count; loop = loop_after(verifier, i++)) {
-        const Instruction *at = &verifier->code[i];
-        if (at->opcode >= OPCODE_COUNT || at->mode >= ct_opcodes[at->opcode].modes)
-            return false;
-        const uint8_t *kinds = ct_opcodes[at->opcode].operands;
         verifier->enclosing[i] = loop;
-        if (!check_operand(verifier, loop, kinds[0], at->a) ||
-            !check_operand(verifier, loop, kinds[1], at->b) ||
-            !check_operand(verifier, loop, kinds[2], at->c) || !check_rule(verifier, loop, at))
+        if (!check_instruction(verifier, loop, &verifier->code[i]))
             return false;
     }
     return count > 0 && verifier->code[count - 1].opcode == OP_RETURN;
