@@ -152,6 +152,7 @@ void ct_emit(Compiler *compiler, Opcode opcode, int mode, int32_t a, int32_t b, 
 #define EMIT(opcode, mode, ...) EMIT_(OP_##opcode, mode, __VA_ARGS__, 0, 0, 0, 0)
 #define EMIT_(opcode, mode, a, b, c, d, ...) ct_emit(compiler, opcode, mode, a, b, c, d)
 
+/* Labels count from 1, so only a jump has a `d`. */
 int32_t ct_new_label(Compiler *compiler);
 void ct_place_label(Compiler *compiler, int32_t label);
 /* Queues text, to be merged with its neighbours or carried by the next print. */

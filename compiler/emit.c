@@ -4,25 +4,32 @@
 #include "runtime/hash.h"
 #include "runtime/text.h"
 
-static void append(Compiler *compiler, Instruction instruction, Place place) {
-    (void)PUSH(compiler->run, compiler->unit->code, (Emitted){instruction, place});
+/* NULL on failure. The caller fills it in: one that was made on the stack would be slow to copy. */
+static inline Instruction *append(Compiler *compiler, Place place) {
+    Unit *unit = compiler->unit;
+    if (!RESERVE(compiler->run, unit->code))
+        return NULL;
+    Emitted *emitted = &unit->code.items[unit->code.count++];
+    emitted->place = place;
+    return &emitted->instruction;
 }
 
 void ct_emit(Compiler *compiler, Opcode opcode, int mode, int32_t a, int32_t b, int32_t c,
              int32_t label) {
     ct_flush_text(compiler);
-    append(compiler, (Instruction){(uint16_t)opcode, (uint16_t)mode, a, b, c, label},
-           compiler->place);
+    Instruction *instruction = append(compiler, compiler->place);
+    if (instruction)
+        *instruction = (Instruction){(uint16_t)opcode, (uint16_t)mode, a, b, c, label};
 }
 
 int32_t ct_new_label(Compiler *compiler) {
-    return PUSH(compiler->run, compiler->labels, 0) ? (int32_t)compiler->labels.count - 1 : 0;
+    return PUSH(compiler->run, compiler->labels, 0) ? (int32_t)compiler->labels.count : 0;
 }
 
 void ct_place_label(Compiler *compiler, int32_t label) {
     ct_flush_text(compiler);
     if (!compiler->run->failed)
-        compiler->labels.items[label] = (int32_t)compiler->unit->code.count;
+        compiler->labels.items[label - 1] = (int32_t)compiler->unit->code.count;
 }
 
 /* ---- Text and constants ---- */
@@ -61,14 +68,17 @@ int32_t ct_take_text(Compiler *compiler) {
 }
 
 void ct_flush_text(Compiler *compiler) {
-    if (is_string(compiler->unit->text))
-        append(compiler, (Instruction){.opcode = OP_TEXT, .a = ct_take_text(compiler)},
-               compiler->unit->text_place);
+    if (!is_string(compiler->unit->text))
+        return;
+    int32_t text = ct_take_text(compiler);
+    Instruction *instruction = append(compiler, compiler->unit->text_place);
+    if (instruction)
+        *instruction = (Instruction){.opcode = OP_TEXT, .a = text};
 }
 
 ALWAYS_INLINE Word **slot_for(const Compiler *compiler, ct_value text) {
     size_t mask = compiler->word_capacity - 1;
-    size_t at = hash_bytes(text.as.bytes, size_of(text), compiler->run->seed) & mask;
+    size_t at = hash_name(text.as.bytes, size_of(text), compiler->run->seed) & mask;
     while (compiler->words[at] && !same_string(compiler->words[at]->text, text))
         at = (at + 1) & mask;
     return &compiler->words[at];
@@ -98,18 +108,9 @@ NEVER_INLINE Word *add_word(Compiler *compiler, Word **slot, ct_value text) {
     return word;
 }
 
-ALWAYS_INLINE Word *find_word(Compiler *compiler, ct_value text) {
+Word *ct_word(Compiler *compiler, ct_value text) {
     Word **slot = compiler->words ? slot_for(compiler, text) : NULL;
     return slot && *slot ? *slot : add_word(compiler, slot, text);
-}
-
-NEVER_INLINE Word *find_long_word(Compiler *compiler, ct_value text) {
-    return find_word(compiler, text);
-}
-
-Word *ct_word(Compiler *compiler, ct_value text) {
-    /* A short one is hashed and compared with no loop and no call. */
-    return size_of(text) <= 16 ? find_word(compiler, text) : find_long_word(compiler, text);
 }
 
 static int32_t constant_of(Compiler *compiler, Word *word) {

@@ -1,21 +1,20 @@
 /* Lays the compiler's tables out as a section, and turns labels into distances. */
 #include "compiler/compiler.h"
 
-static bool jumps(const Instruction *instruction) {
-    return instruction->opcode != OP_DROPPED &&
-           ct_opcodes[instruction->opcode].operands[3] == OPERAND_JUMP;
+static size_t target_of(const Compiler *compiler, const Instruction *jump) {
+    return (size_t)compiler->labels.items[jump->d - 1];
 }
 
 /* The end of nested branches is a row of jumps, and one is enough. They all go forward. */
 static void shorten_jumps(const Compiler *compiler, Unit *unit) {
     for (size_t i = unit->code.count; i-- > 0;) {
         Instruction *jump = &unit->code.items[i].instruction;
-        if (!jumps(jump) || (size_t)compiler->labels.items[jump->d] <= i)
+        if (!jump->d || target_of(compiler, jump) <= i)
             continue;
-        const Instruction *target = &unit->code.items[compiler->labels.items[jump->d]].instruction;
+        const Instruction *target = &unit->code.items[target_of(compiler, jump)].instruction;
         if (target->opcode == OP_JUMP)
             jump->d = target->d;
-        if (jump->opcode == OP_JUMP && (size_t)compiler->labels.items[jump->d] == i + 1)
+        if (jump->opcode == OP_JUMP && target_of(compiler, jump) == i + 1)
             jump->opcode = OP_DROPPED;
     }
 }
@@ -35,12 +34,12 @@ static int32_t *renumber(Compiler *compiler, Unit *unit) {
 static void write_code(const Compiler *compiler, const Unit *unit, const int32_t *positions,
                        Instruction *code, Place *places) {
     for (size_t i = 0; i < unit->code.count; i++) {
-        Instruction instruction = unit->code.items[i].instruction;
-        if (instruction.opcode == OP_DROPPED)
+        const Instruction *instruction = &unit->code.items[i].instruction;
+        if (instruction->opcode == OP_DROPPED)
             continue;
-        if (jumps(&instruction))
-            instruction.d = positions[compiler->labels.items[instruction.d]] - positions[i];
-        code[positions[i]] = instruction;
+        code[positions[i]] = *instruction;
+        if (instruction->d)
+            code[positions[i]].d = positions[target_of(compiler, instruction)] - positions[i];
         places[positions[i]] = unit->code.items[i].place;
     }
 }

@@ -38,7 +38,7 @@ typedef enum NodeKind {
     NODE_IF,         /* ; NODE_BRANCH* */
     NODE_BRANCH,     /* ; condition?, body* */
     NODE_FOR,        /* ; NODE_CLAUSE, body*, else*. `variant` is true if recursive */
-    NODE_CLAUSE,     /* ; target, iterable, filter? */
+    NODE_CLAUSE,     /* ; target, iterable, filter?. `variant` is as the loop's */
     NODE_SET,        /* ; target, value */
     NODE_SET_BLOCK,  /* ; target, filter?, body* */
     NODE_WITH,       /* ; NODE_SET*, body* */

@@ -62,8 +62,9 @@ template ::= body(B). { parser->tree = ct_node(parser, NODE_TEMPLATE, (Place){1,
 %type body {Nodes}
 body(A) ::= .                      { A = NO_NODES; }
 body(A) ::= body(A) statement(S).  { A = appended(A, S); }
-body(A) ::= body(A) TEXT(T).       { A = appended(A, LEAF(TEXT, T)); }
-body(A) ::= body(A) EXACT_TEXT(T). { A = appended(A, with_variant(LEAF(TEXT, T), true)); }
+// The commonest statements join their body in one step.
+body(A) ::= body(A) TEXT(T).                               { A = appended(A, LEAF(TEXT, T)); }
+body(A) ::= body(A) BEGIN_PRINT(T) expression(E) END_PRINT. { A = appended(A, NODE(PRINT, T, E)); }
 
 // Like Python, Jinja lets a colon end the head of a block.
 %type block {Nodes}
@@ -72,8 +73,8 @@ block(A) ::= COLON END_TAG body(B). { A = B; }
 
 // ---- Statements ----
 
-statement(A) ::= BEGIN_PRINT(T) expression(E) END_PRINT. { A = NODE(PRINT, T, E); }
-statement(A) ::= BEGIN_PRINT(T) tuple(E) END_PRINT.      { A = NODE(PRINT, T, E); }
+statement(A) ::= EXACT_TEXT(T).                      { A = with_variant(LEAF(TEXT, T), true); }
+statement(A) ::= BEGIN_PRINT(T) tuple(E) END_PRINT.  { A = NODE(PRINT, T, E); }
 statement(A) ::= TAG_PRINT(T) END_TAG.               { A = NODE(PRINT, T, NULL); }
 statement(A) ::= TAG_PRINT(T) items(I) END_TAG.      { A = NODE(PRINT, T, I.first); }
 statement(A) ::= TAG_DO(T) values(V) END_TAG.        { A = NODE(DO, T, V); }
@@ -88,16 +89,16 @@ statement(A) ::= branches(B) TAG_ELSE(T) block(E) TAG_ENDIF END_TAG. {
 branches(A) ::= TAG_IF(T) conditions(C) block(B).               { A = only(NODE(BRANCH, T, C, B.first)); }
 branches(A) ::= branches(A) TAG_ELIF(T) conditions(C) block(B). { A = appended(A, NODE(BRANCH, T, C, B.first)); }
 
-statement(A) ::= TAG_FOR(T) clause(C) recursive(R) block(B) otherwise(E) TAG_ENDFOR END_TAG. {
-    A = with_variant(NODE(FOR, T, C, B.first, E), R);
+statement(A) ::= TAG_FOR(T) clause(C) block(B) TAG_ENDFOR END_TAG. {
+    A = with_variant(NODE(FOR, T, C, B.first), C->variant);
 }
-clause(A) ::= targets(T) IN conditions(I).                  { A = NODE(CLAUSE, I, T, I); }
-clause(A) ::= targets(T) IN conditions(I) IF expression(F). { A = NODE(CLAUSE, I, T, I, F); }
-%type recursive {bool}
-recursive(A) ::= .                  { A = false; }
-recursive(A) ::= RECURSIVE.         { A = true; }
-otherwise(A) ::= .                  { A = NULL; }
-otherwise(A) ::= TAG_ELSE block(B). { A = B.first; }
+statement(A) ::= TAG_FOR(T) clause(C) block(B) TAG_ELSE block(E) TAG_ENDFOR END_TAG. {
+    A = with_variant(NODE(FOR, T, C, B.first, E.first), C->variant);
+}
+clause(A) ::= source(A).
+clause(A) ::= source(S) RECURSIVE.                          { A = with_variant(S, true); }
+source(A) ::= targets(T) IN conditions(I).                  { A = NODE(CLAUSE, I, T, I); }
+source(A) ::= targets(T) IN conditions(I) IF expression(F). { A = NODE(CLAUSE, I, T, I, F); }
 
 statement(A) ::= TAG_SET(T) targets(X) ASSIGN values(V) END_TAG. { A = NODE(SET, T, X, V); }
 statement(A) ::= TAG_SET(T) targets(X) block(B) TAG_ENDSET END_TAG. {
@@ -229,6 +230,7 @@ items(A) ::= items(A) COMMA expression(E). { A = appended(A, E); }
 
 // The same where `if` means something else.
 conditions(A) ::= logic(A).
+conditions(A) ::= postfix(A). [SKIPS_TWO]
 conditions(A) ::= condition_list(L).          { A = NODE(TUPLE, L.first, L.first); }
 conditions(A) ::= condition_list(L) logic(E). { A = NODE(TUPLE, L.first, appended(L, E).first); }
 %type condition_list {Nodes}

@@ -24,6 +24,17 @@ typedef enum LexerMode {
     IN_SPELL,  /* between the attributes of a tag */
 } LexerMode;
 
+typedef enum Opening {
+    OPENS_NOTHING,
+    OPENS_EXPRESSION,
+    OPENS_STATEMENT,
+    OPENS_COMMENT,
+    OPENS_RAW,
+    OPENS_ANGLES,
+    OPENS_REFERENCE,
+    OPENS_SPELL
+} Opening;
+
 typedef struct Lexer {
     ct_run *run;
     const ct_options *options;
@@ -31,6 +42,8 @@ typedef struct Lexer {
     ct_text source; /* with a NUL after it */
     const char *cursor, *limit;
     LexerMode mode;
+    Opening opening; /* that ended the last text and is at the cursor, if any */
+    const char *opening_end;
     Place opened; /* where the current tag began */
     const char *tag_start;
     size_t brackets;    /* open in this tag */

@@ -7,8 +7,6 @@
 
 /*!include:re2c "common.re" */
 
-typedef enum Opening { OPENS_NOTHING, OPENS_EXPRESSION, OPENS_STATEMENT, OPENS_COMMENT, OPENS_RAW, OPENS_ANGLES, OPENS_REFERENCE, OPENS_SPELL } Opening;
-
 static Opening match_opener(const char *cursor, const char **end) {
     const char *marker;
     /*!re2c
@@ -150,15 +148,12 @@ static Opening match_opening(Lexer *lexer, const char *at, const char *limit, co
     return lexer->site.has_jinja ? match_opener(at, end) : OPENS_NOTHING;
 }
 
-/* Finds the next tag from the cursor, or else `limit`. */
-static const char *find_opening(Lexer *lexer, const char *limit, Opening *opening, const char **end) {
-    for (const char *at = lexer->cursor; at < limit; at = *end) {
-        /* After a token of text, the cursor is at the tag that ended it. */
-        if (*at != '{' && (at += ct_scan_any(at, (size_t)(limit - at), triggers(lexer))) == limit)
-            break;
-        if ((*opening = match_opening(lexer, at, limit, end)) != OPENS_NOTHING)
+/* Finds the next tag from the cursor, and notes its opening; or else gives `limit`. */
+static const char *find_opening(Lexer *lexer, const char *limit) {
+    const char *set = triggers(lexer);
+    for (const char *at = lexer->cursor; (at += ct_scan_any(at, (size_t)(limit - at), set)) < limit; at = lexer->opening_end)
+        if ((lexer->opening = match_opening(lexer, at, limit, &lexer->opening_end)) != OPENS_NOTHING)
             return at;
-    }
     return limit;
 }
 
@@ -179,22 +174,30 @@ static const char *end_of_text(const Lexer *lexer) {
     return lexer->tag ? end_of(lexer->tag->attributes[lexer->tag->next_attribute - 1].value) : lexer->limit;
 }
 
+/* Steps to the next tag, and gives the end of the text before it. */
+static const char *pass_text(Lexer *lexer, const char *limit) {
+    const char *start = lexer->cursor, *tag = lexer->cursor = find_opening(lexer, limit);
+    bool trims = lexer->site.has_jinja && lexer->opening != OPENS_NOTHING && lexer->opening != OPENS_ANGLES && lexer->opening != OPENS_SPELL;
+    return trims ? trim_before(lexer, start, tag) : tag;
+}
+
 int ct_lex_text(Lexer *lexer, Token *token) {
     if (lexer->code)
         return ct_lex_code(lexer, token);
     for (const char *limit = end_of_text(lexer); lexer->cursor <= limit;) {
-        Opening opening = OPENS_NOTHING;
-        const char *start = lexer->cursor, *end = NULL, *tag = find_opening(lexer, limit, &opening, &end);
-        bool trims = lexer->site.has_jinja && opening != OPENS_NOTHING && opening != OPENS_ANGLES && opening != OPENS_SPELL;
-        const char *text_end = trims ? trim_before(lexer, start, tag) : tag;
-        lexer->cursor = tag;
+        const char *start = lexer->cursor, *text_end = lexer->opening ? start : pass_text(lexer, limit);
         if (text_end > start)
             return text_token(lexer, token, start, text_end);
-        token->place = lexer->opened = ct_lexer_place(lexer, tag);
+        Opening opening = lexer->opening;
+        const char *tag = lexer->cursor;
+        Place place = ct_lexer_place(lexer, tag);
+        token->place = place;
         token->value = make_string(tag, opening == OPENS_NOTHING ? 0 : 2, 0);
+        lexer->opened = place;
         if (opening == OPENS_NOTHING)
             return lexer->tag ? ct_lex_attribute(lexer, token) : TOKEN_END;
-        lexer->cursor = end;
+        lexer->opening = OPENS_NOTHING;
+        lexer->cursor = lexer->opening_end;
         lexer->tag_start = tag;
         switch (opening) {
         case OPENS_EXPRESSION:

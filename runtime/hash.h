@@ -1,0 +1,38 @@
+/* Hashing bytes. It is inline, since most of what is hashed is a short name. */
+#ifndef CT_RUNTIME_HASH_H
+#define CT_RUNTIME_HASH_H
+
+#include "runtime/value.h"
+
+static inline uint64_t fold_product(uint64_t left, uint64_t right) {
+    __extension__ unsigned __int128 product = (unsigned __int128)left * right;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* Any odd, busy bits. */
+#define HASH_GOLDEN 0x9e3779b97f4a7c15
+#define HASH_ROOT 0x6a09e667f3bcc909
+
+/* Mixed well enough for a table of names. */
+static inline uint64_t hash_name(const void *data, size_t size, uint64_t seed) {
+    const uint8_t *bytes = data;
+    uint64_t secret = seed ^ HASH_GOLDEN, state = secret * HASH_ROOT + size, low = 0, high = 0;
+    for (; size > 16; size -= 16, bytes += 16)
+        state = fold_product(load64(bytes) ^ secret, load64(bytes + 8) ^ state);
+    if (size >= 8) {
+        low = load64(bytes);
+        high = load64(bytes + size - 8);
+    } else if (size >= 4) {
+        low = load32(bytes);
+        high = load32(bytes + size - 4);
+    } else if (size) {
+        low = (uint64_t)bytes[0] << 16 | (uint64_t)bytes[size / 2] << 8 | bytes[size - 1];
+    }
+    return fold_product(low ^ secret, high ^ state);
+}
+
+static inline uint64_t hash_bytes(const void *data, size_t size, uint64_t seed) {
+    return fold_product(hash_name(data, size, seed), HASH_ROOT);
+}
+
+#endif
