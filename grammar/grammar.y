@@ -18,7 +18,11 @@
 #pragma GCC diagnostic ignored "-Wunused-variable"
 #define YYNOERRORRECOVERY
 #define ct_lemon__ENGINEALWAYSONSTACK
-static void ct_lemon_(void *engine, int type, Token *token);
+/* Declared so that Lemon's steps are inlined: a call for each token and each rule would cost as
+ * much as they do. */
+struct yyParser;
+ALWAYS_INLINE void ct_lemon_(void *engine, int type, Token *token);
+ALWAYS_INLINE unsigned short yy_reduce(struct yyParser *engine, unsigned rule, int type, Token *token, Parser *parser);
 
 /* Lemon's stack grows in the arena. `p` is its parser, in the one function that allocates. */
 static void *grow_stack(Parser *parser, const void *old, size_t used, size_t size) {
@@ -369,9 +373,8 @@ static int next_token(Lexer *lexer, Token *token) {
     return type;
 }
 
-/* Feeds up to `count` tokens, and gives how many the grammar took. Lemon's code is inlined here, since
- * calling it for each token and each rule costs as much as it does. */
-NEVER_INLINE __attribute__((flatten)) size_t feed(yyParser *engine, Parser *parser, size_t count) {
+/* Feeds up to `count` tokens, and gives how many the grammar took. */
+NEVER_INLINE size_t feed(yyParser *engine, Parser *parser, size_t count) {
     ct_lemon_Init(engine, parser);
     for (size_t taken = 0;; taken++) {
         bool starts_tag = parser->lexer.mode == IN_TEXT;
