@@ -15,7 +15,7 @@ import jinja2
 import measure
 from measure import short
 
-ROUNDS = 5
+ROUNDS = 9
 
 
 def renders() -> None:
@@ -35,7 +35,9 @@ def renders() -> None:
             for _ in range(ROUNDS)
         ]
         ours, theirs = measure.medians(rounds).values()
-        ratios.append(theirs / ours)
+        ratios.append(
+            measure.ratio(*([one[name] for one in rounds] for name in ("theirs", "ours")))
+        )
         rows.append([workload, short(ours), short(theirs), short(ratios[-1]) + "×"])
     rows.append(["geometric mean", "", "", short(statistics.geometric_mean(ratios)) + "×"])
     measure.print_table("From Python, in µs", ["workload", "Cantrip", "Jinja2", "ratio"], rows)

@@ -1,34 +1,59 @@
-"""Counts the instructions of one render with callgrind, and fails if they have grown.
+"""Counts the instructions of renders, compiles and replies with callgrind, and fails if one grew.
 
 instructions.json holds the counts for Debian 12's gcc on x86-64; --update rewrites it.
 """
 
 import json
+import os
 import platform
 import re
 import subprocess
 import sys
 
 import measure
+import reply
 
 RECORD = measure.BENCH / "instructions.json"
 TOLERANCE = 1.05  # libc picks its copying routines by the processor
 
 
-def total(workload: str, renders: int) -> int:
-    words = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
-    words += map(str, [measure.BUILD / "bench/footprint", *measure.files_of(workload), renders])
-    report = subprocess.run(words, capture_output=True, text=True, check=True).stderr
-    return int(re.findall(r"Collected : (\d+)", report)[0])
+def total(words: list[object], inside: list[str], stdin: str = "") -> int:
+    """The instructions that a program spends inside these functions."""
+    command = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
+    command += [*(f"--toggle-collect={name}" for name in inside), *map(str, words)]
+    done = subprocess.run(
+        command,
+        input=stdin.encode(),
+        capture_output=True,
+        check=True,
+        # A first call must not count the linker, or the reading of this machine's time zone.
+        env=os.environ | {"LD_BIND_NOW": "1", "TZ": "UTC0"},
+    )
+    return int(re.findall(rb"Collected : (\d+)", done.stderr)[0])
+
+
+def count_all() -> dict[str, int]:
+    counts = {}
+    for name in measure.WORKLOADS:
+        program: list[object] = [measure.BUILD / "bench/footprint", *measure.files_of(name)]
+        few, many = (total([*program, renders], ["ct_render"]) for renders in (10, 110))
+        counts[f"render {name}"] = (many - few) // 100
+        counts[f"compile {name}"] = total([*program, 2], ["ct_compile"])
+    # With no time to fill, this program takes the reply twice.
+    program = [measure.BUILD / "bench/reply", 1e-9, reply.WHOLE]
+    for name, commands in (("tool calls", reply.TOOLS), ("built-in commands", reply.BUILT_IN)):
+        inside = ["ct_reply_begin", "ct_reply_feed", "ct_reply_end"]
+        counts[f"reply with {name}"] = total(program, inside, reply.short_reply(commands)) // 2
+    return dict(sorted(counts.items()))
 
 
 def main() -> int:
-    counts = {name: (total(name, 110) - total(name, 10)) // 100 for name in measure.WORKLOADS}
+    counts = count_all()
     if sys.argv[1:] == ["--update"]:
         RECORD.write_text(json.dumps(counts, indent=2) + "\n")
     recorded = json.loads(RECORD.read_text())
     rows = [[name, f"{count:,}", f"{recorded[name]:,}"] for name, count in counts.items()]
-    measure.print_table("Instructions for one render", ["workload", "now", "recorded"], rows)
+    measure.print_table("Instructions", ["work", "now", "recorded"], rows)
     grown = [name for name, count in counts.items() if count > recorded[name] * TOLERANCE]
     if grown and platform.machine() == "x86_64":
         print(f"These have grown: {', '.join(grown)}. If that is meant, run with --update.")

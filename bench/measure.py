@@ -59,6 +59,11 @@ def medians(rounds: Sequence[Figures]) -> Figures:
     return {key: statistics.median(figures[key] for figures in rounds) for key in rounds[0]}
 
 
+def ratio(theirs: Iterable[float], ours: Iterable[float]) -> float:
+    """The median over the rounds. A machine's speed drifts, so only neighbours are compared."""
+    return statistics.median(peer / own for peer, own in zip(theirs, ours, strict=True))
+
+
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """As Markdown, with all but the first column set to the right."""
     lines = [header, *rows]

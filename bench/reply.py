@@ -15,8 +15,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-ROUNDS = 7
-SECONDS = 0.1
+import measure
+
+ROUNDS = 31
+SECONDS = 0.03
 WHOLE = 1 << 30
 COMMAND = re.compile(r"command=\|<\|\s*(\w+\(.*?\))\s*\|>\|", re.DOTALL)
 
@@ -24,6 +26,9 @@ PROSE = "客户上周买的净水器出水很慢，已经换过一次滤芯，�
 MARKDOWN = "The filter was changed on 3 May, and the flow is still **low**: "
 MARKDOWN += "see `report.md` (page 2).\n"
 ANSWER = "您好，我们已经查到您的订单，工程师会在明天上午联系您并上门检测。"
+
+TOOLS = ("order_parts", "draft_answer", "plan_work")
+BUILT_IN = ("write_var", "notify", "assignment")
 
 Calls = list[tuple[str, dict[str, Any]]]
 
@@ -72,22 +77,24 @@ def time_cantrip(program: str, reply: str, piece: int) -> float:
 
 def main() -> None:
     program = sys.argv[1] if sys.argv[1:] else str(Path(__file__).parents[1] / "build/bench/reply")
-    tools = short_reply(("order_parts", "draft_answer", "plan_work"))
+    tools = short_reply(TOOLS)
     prose = (PROSE + "\n" + MARKDOWN) * 5000 + tools
     print("| Reply | Bytes | Cantrip | GB/s | Python | Ratio |\n|---|--:|--:|--:|--:|--:|")
     for name, reply, piece in (
         ("three tool calls", tools, WHOLE),
-        ("three built-in commands", short_reply(("write_var", "notify", "assignment")), WHOLE),
+        ("three built-in commands", short_reply(BUILT_IN), WHOLE),
         ("three tool calls, fed 16 bytes at a time", tools, 16),
         ("mostly prose", prose, WHOLE),
     ):
         rounds = [
             (time_cantrip(program, reply, piece), time_baseline(reply)) for _ in range(ROUNDS)
         ]
-        ours, theirs = (statistics.median(times) for times in zip(*rounds))
+        own_times, peer_times = zip(*rounds)
+        ours, theirs = statistics.median(own_times), statistics.median(peer_times)
+        ratio = measure.ratio(peer_times, own_times)
         size = len(reply.encode())
         figures = f"{ours / 1e3:.1f} µs | {size / ours:.2f} | {theirs / 1e3:.1f} µs"
-        print(f"| {name} | {size:,} | {figures} | {theirs / ours:.1f} |")
+        print(f"| {name} | {size:,} | {figures} | {ratio:.1f} |")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ import measure
 from measure import Figures, short
 
 Engine = Callable[[Path, Path], Figures]
-Results = dict[str, dict[str, Figures]]
+Results = dict[str, dict[str, list[Figures]]]  # by workload and engine, the rounds
 
 
 def time_jinja(seconds: float, template: Path, data: Path) -> Figures:
@@ -49,7 +49,7 @@ def collect(engines: dict[str, Engine], rounds: int) -> Results:
             for name, engine in engines.items():
                 samples[name].append(engine(*measure.files_of(workload)))
         measure.require_same_output(workload, (one for some in samples.values() for one in some))
-        results[workload] = {name: measure.medians(some) for name, some in samples.items()}
+        results[workload] = samples
     return results
 
 
@@ -58,12 +58,15 @@ def compare(results: Results, title: str, figure: str, peers: list[str]) -> None
     ratios: dict[str, list[float]] = {peer: [] for peer in peers}
     rows = []
     for workload, engines in results.items():
-        ours = engines["Cantrip"][figure]
-        rows.append([workload, short(ours / 1000)])
+        ours = [one[figure] for one in engines["Cantrip"]]
+        rows.append([workload, short(statistics.median(ours) / 1000)])
         for peer in peers:
-            theirs = engines[peer].get(figure)
-            ratios[peer] += [theirs / ours] if theirs else []
-            rows[-1] += [short(theirs / 1000), short(theirs / ours) + "×"] if theirs else ["", ""]
+            theirs = [one[figure] for one in engines[peer] if one.get(figure)]
+            if theirs:
+                ratios[peer].append(measure.ratio(theirs, ours))
+                rows[-1] += [short(statistics.median(theirs) / 1000), short(ratios[peer][-1]) + "×"]
+            else:
+                rows[-1] += ["", ""]
     means = [
         short(statistics.geometric_mean(some)) + "×" if some else "" for some in ratios.values()
     ]
@@ -74,7 +77,7 @@ def compare(results: Results, title: str, figure: str, peers: list[str]) -> None
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--seconds", type=float, default=0.05, help="for each figure in a round")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the render times")
     parser.add_argument(
@@ -95,7 +98,7 @@ def main() -> None:
     }
     results = collect(engines | peers, options.rounds)
     for figures in results.values():
-        figures["compiling"] = {"load_ns": figures["Cantrip"]["compile_ns"]}
+        figures["compiling"] = [{"load_ns": one["compile_ns"]} for one in figures["Cantrip"]]
         figures["cJSON"] = figures["C"]
     compare(results, "Render", "render_ns", [*peers])
     compare(results, "Render, beside hand-written C", "render_ns", ["C", "agent dialect"])
@@ -104,7 +107,9 @@ def main() -> None:
     compare(results, "JSON to values", "parse_ns", ["cJSON"])
     if options.chart:
         times = {
-            workload: {name: figures[name]["render_ns"] for name in ["Cantrip", *peers]}
+            workload: {
+                name: measure.medians(figures[name])["render_ns"] for name in ["Cantrip", *peers]
+            }
             for workload, figures in results.items()
         }
         options.chart.write_text(chart.draw(times, baseline="Jinja2"), "utf-8")

@@ -26,7 +26,22 @@ void ct_add_segment(Performance *performance, const Node *node, ct_value text, M
                              node->kind == NODE_SPELL && missing != FAILED_TEXT});
 }
 
+/* Whether a view is the reply as it came, as `history` most often is. */
+static bool is_verbatim(const Performance *performance, Mark view) {
+    const char *at = performance->lexer->site.text.bytes;
+    for (size_t i = 0; i < performance->segments.count; i++) {
+        const Segment *segment = &performance->segments.items[i];
+        if (segment->missing & view || segment->text.bytes != at)
+            return false;
+        at += segment->text.length;
+    }
+    return true;
+}
+
 static ct_value join_view(const Performance *performance, Mark view, size_t size) {
+    ct_text reply = performance->lexer->site.text;
+    if (size == reply.length && is_verbatim(performance, view))
+        return make_string(reply.bytes, size, 0);
     char *bytes = allocate(performance->run, size + 1), *target = bytes;
     if (!bytes)
         return failure();

@@ -207,6 +207,7 @@ static bool is_stray_key(const CommandScanner *scanner, const char *at) {
 static void take_value(CommandScanner *scanner, const char *text, Lexeme lexeme, size_t end,
                        size_t limit) {
     frame_of(scanner)->flags |= FRAME_HAS_ITEM;
+    frame_of(scanner)->values++;
     if (lexeme == LEXEME_QUOTE) {
         ct_open_string(scanner, text, false);
     } else if (lexeme == LEXEME_BAD_QUOTE) {

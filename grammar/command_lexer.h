@@ -45,6 +45,7 @@ enum {
 typedef struct CommandPiece {
     uint8_t kind, flags;
     uint8_t before, after; /* of a branch: what was expected at its start, and at the first's end */
+    uint32_t values;       /* of a bracket: how many it holds */
     size_t outer;          /* the bracket that it is in or closes; of a branch, the one around it */
     size_t start, end;
 } CommandPiece;
@@ -62,6 +63,7 @@ typedef enum Lexeme {
     LEXEME_END,
     LEXEME_OPENER,
     /* These start a value. */
+
     LEXEME_QUOTE,
     LEXEME_CALL,
     LEXEME_ARTIFACT,
@@ -149,10 +151,5 @@ static inline ct_value piece_value(ct_run *run, const CommandPiece *piece, const
     return piece->kind == PIECE_WORD ? ct_command_word(run, bytes, size)
                                      : command_text(run, bytes, bytes + size, piece->flags);
 }
-
-/* Gives `step` what builds the opening or the closing bracket that a piece is. */
-typedef void BuildStepper(void *target, BuildStep step, ct_value value);
-void ct_bracket_steps(const CommandScanner *scanner, const CommandPiece *piece, const char *bytes,
-                      BuildStepper *step, void *target);
 
 #endif

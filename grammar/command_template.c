@@ -160,7 +160,7 @@ static void append_step(Expansion *expansion, BuildStep step, Node *value) {
     append(expansion, make(expansion, NODE_DO, ct_none(), call, NULL));
 }
 
-static void append_constant_step(void *expansion, BuildStep step, ct_value value) {
+static void append_constant_step(Expansion *expansion, BuildStep step, ct_value value) {
     append_step(expansion, step, constant(expansion, value));
 }
 
@@ -236,6 +236,31 @@ static void append_value(Expansion *expansion, const CommandPiece *piece) {
     }
 }
 
+static void append_bracket(Expansion *expansion, const CommandPiece *piece) {
+    if (piece->kind == PIECE_CLOSE) {
+        PieceKind kind = expansion->scanner.pieces.items[piece->outer].kind;
+        if (kind == PIECE_CALL)
+            append_constant_step(expansion, BUILD_MAP, ct_none());
+        append_constant_step(expansion,
+                             kind == PIECE_ARGUMENTS ? BUILD_ARGUMENTS
+                             : kind >= PIECE_LIST    ? BUILD_LIST
+                                                     : BUILD_MAP,
+                             ct_none());
+        return;
+    }
+    append_constant_step(expansion, BUILD_OPEN, ct_none());
+    if (piece->kind == PIECE_ARTIFACT) {
+        append_constant_step(expansion, BUILD_ADD, LITERAL("$artifact"));
+    } else if (piece->kind == PIECE_CALL) {
+        append_constant_step(expansion, BUILD_ADD, LITERAL("$call"));
+        append_constant_step(
+            expansion, BUILD_ADD,
+            make_string(expansion->text.bytes + piece->start, piece->end - piece->start, 0));
+        append_constant_step(expansion, BUILD_ADD, LITERAL("args"));
+        append_constant_step(expansion, BUILD_OPEN, ct_none());
+    }
+}
+
 static ct_value command_name(const Expansion *expansion) {
     const CommandScanner *scanner = &expansion->scanner;
     return make_string(expansion->text.bytes + scanner->name, scanner->name_end - scanner->name, 0);
@@ -252,8 +277,7 @@ static void append_command(Expansion *expansion) {
     for (size_t i = 0; i < scanner->pieces.count && !expansion->run->failed; i++) {
         const CommandPiece *piece = &scanner->pieces.items[i];
         if (piece->kind <= PIECE_CLOSE)
-            ct_bracket_steps(scanner, piece, expansion->text.bytes + piece->start,
-                             append_constant_step, expansion);
+            append_bracket(expansion, piece);
         else if (piece->kind == PIECE_CONTROL)
             append_mark(expansion, segment_at(expansion, piece->start));
         else

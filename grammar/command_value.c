@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "runtime/access.h"
 #include "runtime/json.h"
 #include "runtime/number.h"
 #include "runtime/text.h"
@@ -65,32 +66,68 @@ ct_value ct_command_word(ct_run *run, const char *bytes, size_t size) {
     return isfinite(real) ? ct_float(real) : make_string(bytes, size, 0);
 }
 
-void ct_bracket_steps(const CommandScanner *scanner, const CommandPiece *piece, const char *bytes,
-                      BuildStepper *step, void *target) {
-    if (piece->kind == PIECE_CLOSE) {
-        PieceKind kind = scanner->pieces.items[piece->outer].kind;
-        if (kind == PIECE_CALL)
-            step(target, BUILD_MAP, ct_none());
-        step(target,
-             kind == PIECE_ARGUMENTS ? BUILD_ARGUMENTS
-             : kind >= PIECE_LIST    ? BUILD_LIST
-                                     : BUILD_MAP,
-             ct_none());
-        return;
-    }
-    step(target, BUILD_OPEN, ct_none());
-    if (piece->kind == PIECE_ARTIFACT) {
-        step(target, BUILD_ADD, LITERAL("$artifact"));
-    } else if (piece->kind == PIECE_CALL) {
-        step(target, BUILD_ADD, LITERAL("$call"));
-        step(target, BUILD_ADD, make_string(bytes, piece->end - piece->start, 0));
-        step(target, BUILD_ADD, LITERAL("args"));
-        step(target, BUILD_OPEN, ct_none());
-    }
+/* The pieces of a sound command, in which every bracket closes and every key has a value. */
+typedef struct Reader {
+    ct_run *run;
+    const char *text;
+    const CommandPiece *next;
+    ct_value name; /* of the command */
+} Reader;
+
+static ct_value read_bracket(Reader *reader, const CommandPiece *opener);
+
+static inline ct_value read_value(Reader *reader) {
+    const CommandPiece *piece = reader->next++;
+    return piece->kind < PIECE_CLOSE ? read_bracket(reader, piece)
+                                     : piece_value(reader->run, piece, reader->text + piece->start);
 }
 
-static void build_now(void *builder, BuildStep step, ct_value value) {
-    ct_build(builder, step, value);
+static ct_value read_items(Reader *reader, size_t count) {
+    List *list = list_new(reader->run, count);
+    for (size_t i = 0; i < count && !reader->run->failed; i++)
+        list->items[i] = read_value(reader);
+    return reader->run->failed ? failure() : list_value(list, FLAVOR_LIST);
+}
+
+static ct_value read_entries(Reader *reader, size_t count) {
+    ct_run *run = reader->run;
+    Map *map = map_new(run, count);
+    for (size_t i = 0; i < count && !run->failed; i++) {
+        ct_value key = read_value(reader), value = read_value(reader);
+        if (!run->failed && map_put_name(run, map, key, value) && map->count == i)
+            ct_fail_repeated_key(run, reader->name, key);
+    }
+    return run->failed ? failure() : map_value(map);
+}
+
+/* `name(…)` or `@artifact(…)`, as a mapping that says which it was. */
+static ct_value read_call(Reader *reader, const CommandPiece *opener) {
+    Map *call = map_new(reader->run, 2);
+    if (!call)
+        return failure();
+    if (opener->kind == PIECE_ARTIFACT) {
+        add_field(call, LITERAL("$artifact"), read_value(reader));
+    } else {
+        add_field(call, LITERAL("$call"),
+                  make_string(reader->text + opener->start, opener->end - opener->start, 0));
+        add_field(call, LITERAL("args"), read_entries(reader, opener->values));
+    }
+    return map_value(call);
+}
+
+static ct_value read_bracket(Reader *reader, const CommandPiece *opener) {
+    ct_value value;
+    if (reader->run->failed)
+        return failure();
+    if (opener->kind >= PIECE_LIST)
+        value = read_items(reader, opener->values);
+    else if (opener->kind == PIECE_CALL || opener->kind == PIECE_ARTIFACT)
+        value = read_call(reader, opener);
+    else /* One object may stand for all the arguments. */
+        value = opener->flags & FRAME_IS_FULL ? read_value(reader)
+                                              : read_entries(reader, opener->values);
+    reader->next++;
+    return value;
 }
 
 bool ct_command_read(CommandScanner *scanner, ct_text text, ct_value *name, ct_value *args) {
@@ -99,20 +136,8 @@ bool ct_command_read(CommandScanner *scanner, ct_text text, ct_value *name, ct_v
         ct_fail_command(scanner, text);
         return false;
     }
-    if (!spend(run, scanner->pieces.count + (scanner->end - scanner->start) / 16))
-        return false;
-    Builder builder = {
-        .run = run,
-        .name = make_string(text.bytes + scanner->name, scanner->name_end - scanner->name, 0)};
-    const CommandPiece *piece = scanner->pieces.items, *end = piece + scanner->pieces.count;
-    for (; piece < end && !run->failed; piece++) {
-        const char *bytes = text.bytes + piece->start;
-        if (piece->kind <= PIECE_CLOSE)
-            ct_bracket_steps(scanner, piece, bytes, build_now, &builder);
-        else
-            build_add(&builder, piece_value(run, piece, bytes));
-    }
-    *name = builder.name;
-    *args = builder.arguments;
+    *name = make_string(text.bytes + scanner->name, scanner->name_end - scanner->name, 0);
+    spend(run, scanner->pieces.count + (scanner->end - scanner->start) / 16);
+    *args = read_value(&(Reader){run, text.bytes, scanner->pieces.items, *name});
     return !run->failed;
 }

@@ -373,13 +373,25 @@ static int next_token(Lexer *lexer, Token *token) {
     return type;
 }
 
+/* Lemon's stack holds tokens by address, since copying one that was just written stalls. This notes
+ * the token that is now on top, and gives the one whose place it took, to be used again. */
+static Token *recycle(const yyParser *engine, Parser *parser, Token *shifted) {
+    size_t depth = (size_t)(engine->yytos - engine->yystack);
+    while (parser->stacked.count <= depth)
+        if (!PUSH(parser->run, parser->stacked, NULL))
+            return NULL;
+    Token *spare = parser->stacked.items[depth];
+    parser->stacked.items[depth] = shifted;
+    return spare ? spare : allocate(parser->run, sizeof *spare);
+}
+
 /* Feeds up to `count` tokens, and gives how many the grammar took. */
 NEVER_INLINE size_t feed(yyParser *engine, Parser *parser, size_t count) {
     ct_lemon_Init(engine, parser);
-    for (size_t taken = 0;; taken++) {
+    Token *token = allocate(parser->run, sizeof *token);
+    for (size_t taken = 0;; taken++, token = recycle(engine, parser, token)) {
         bool starts_tag = parser->lexer.mode == IN_TEXT;
-        Token *token = taken == count || parser->run->failed ? NULL : allocate(parser->run, sizeof *token);
-        int type = token ? next_token(&parser->lexer, token) : TOKEN_ERROR;
+        int type = taken == count || parser->run->failed ? TOKEN_ERROR : next_token(&parser->lexer, token);
         if (type == TOKEN_ERROR)
             return taken;
         parser->token = token;

@@ -32,7 +32,7 @@ static bool closes_statement(const Parser *parser) {
 bool ct_track_statements(Parser *parser) {
     ct_run *run = parser->run;
     if (opens_statement(parser->type))
-        return PUSH(run, parser->open, parser->token);
+        return PUSH(run, parser->open, *parser->token);
     if (parser->open.count == 0)
         return true;
     /* A `set` with a value has no body. */
@@ -50,7 +50,7 @@ bool ct_track_statements(Parser *parser) {
 static void explain_tag(Parser *parser) {
     Lexer *lexer = &parser->lexer;
     const Token *token = parser->token;
-    const Token *open = parser->open.count ? parser->open.items[parser->open.count - 1] : NULL;
+    const Token *open = parser->open.count ? &parser->open.items[parser->open.count - 1] : NULL;
     if (!open)
         SYNTAX_ERROR(lexer, token->place, "unexpected '%.*s': no block is open here",
                      STRING_ARGS(token->value));

@@ -10,9 +10,10 @@ typedef struct Parser {
     Lexer lexer;
     const Token *token; /* the one being parsed, and its type */
     int type;
-    int head;                   /* the type of the token that began this tag */
-    bool is_stuck;              /* the grammar has no rule for that token */
-    VECTOR(const Token *) open; /* the statements whose end has not come */
+    int head;                /* the type of the token that began this tag */
+    bool is_stuck;           /* the grammar has no rule for that token */
+    VECTOR(Token *) stacked; /* the last token at each depth of the grammar's stack */
+    VECTOR(Token) open;      /* the statements whose end has not come */
     Node *tree;
     Node
         spare; /* stands in for nodes that there is no memory for, so that actions need no checks */

@@ -7,6 +7,15 @@ static ct_value refuse(const Builder *builder, const char *problem) {
                    problem);
 }
 
+ct_value ct_fail_repeated_key(ct_run *run, ct_value command, ct_value key) {
+    return ct_fail(run, "the command '%.*s' is malformed: '%.*s' is given twice; give it once",
+                   STRING_ARGS(command), STRING_ARGS(key));
+}
+
+static void build_add(Builder *builder, ct_value value) {
+    (void)PUSH(builder->run, builder->stack, value);
+}
+
 static ct_value pair_up(const Builder *builder, const ct_value *members, size_t count) {
     ct_run *run = builder->run;
     Map *map = map_new(run, count / 2);
@@ -16,9 +25,7 @@ static ct_value pair_up(const Builder *builder, const ct_value *members, size_t 
         if (!map_put_name(run, map, members[i], members[i + 1]))
             return failure();
         if (map->count <= i / 2)
-            return ct_fail(run,
-                           "the command '%.*s' is malformed: '%.*s' is given twice; give it once",
-                           STRING_ARGS(builder->name), STRING_ARGS(members[i]));
+            return ct_fail_repeated_key(run, builder->name, members[i]);
     }
     return map ? map_value(map) : failure();
 }
@@ -39,7 +46,7 @@ static ct_value close_bracket(Builder *builder, BuildStep step) {
                : refuse(builder, "an argument without a name must be a mapping");
 }
 
-NEVER_INLINE void build_items(Builder *builder, ct_value list) {
+static void build_items(Builder *builder, ct_value list) {
     ct_items items = ct_items_of(builder->run, list);
     for (size_t i = 0; i < items.count && !builder->run->failed; i++)
         build_add(builder, items.values[i]);

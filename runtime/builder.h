@@ -1,4 +1,4 @@
-/* Builds a command's arguments from flat steps: a reply's at once, a template's as it runs. */
+/* Builds the arguments of a template's command as it runs, from flat steps. */
 #ifndef CT_RUNTIME_BUILDER_H
 #define CT_RUNTIME_BUILDER_H
 
@@ -28,9 +28,7 @@ typedef struct Builder {
 /* Steps in a wrong order, and a repeated key, fail the run. */
 void ct_build(Builder *builder, BuildStep step, ct_value value);
 
-static inline void build_add(Builder *builder, ct_value value) {
-    (void)PUSH(builder->run, builder->stack, value);
-}
+ct_value ct_fail_repeated_key(ct_run *run, ct_value command, ct_value key);
 
 /* The names of the hidden filters that a template's command is compiled to. */
 #define START_COMMAND "#command"

@@ -22,7 +22,7 @@ static const ct_class function_class = {
     .name = "function", .call = call_function, .text = function_text};
 
 static size_t bucket_of(ct_value name) {
-    return hash_name(name.as.bytes, size_of(name), 0) % REGISTRY_BUCKETS;
+    return hash_bytes(name.as.bytes, size_of(name), 0) % REGISTRY_BUCKETS;
 }
 
 /* Reads a default, and steps past it. CT_FAILED if it is none that we know. */

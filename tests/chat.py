@@ -92,6 +92,15 @@ class Apis(CantripTest):
         result = self.result("reply", "--format=openai", stdin=body, status=3)
         self.assertEqual((result["display"], result["events"][0]["type"]), ("Hi", "error"))
 
+    def test_a_bad_call_is_placed_after_the_text_for_every_split(self) -> None:
+        call = {"function_call": {"name": "f", "arguments": "junk"}}
+        for pieces in (["One\n两 two"], ["One", "\n两", " two"]):
+            deltas = [*({"content": piece} for piece in pieces), call]
+            lines = (json.dumps({"choices": [{"delta": delta}]}) for delta in deltas)
+            body = "".join(f"data: {line}\n\n" for line in [*lines, "[DONE]"])
+            [error] = self.result("reply", "--format=openai", stdin=body, status=3)["events"]
+            self.assertEqual((error["line"], error["column"]), (2, 6))
+
 
 class Batches(CantripTest):
     def test_rows_keep_their_order_past_bad_ones(self) -> None:

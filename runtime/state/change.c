@@ -106,10 +106,14 @@ bool ct_apply(ct_run *run, Draft *draft, ct_delta *change) {
     if (late)
         change->value =
             ct_plain(run, late->rework(run, ct_draft_state(run, draft), late->value, late->data));
-    ct_value *path = allocate_array(run, change->path.count + 1, sizeof *path);
-    if (!path || (change->operation == CT_REMOVE && !exists(run, draft, change->path)))
+    if (change->operation == CT_REMOVE && !exists(run, draft, change->path))
         return false;
-    change->path.values = memcpy(path, change->path.values, change->path.count * sizeof *path);
+    ct_value *path = allocate_array(run, change->path.count + 1, sizeof *path);
+    if (!path)
+        return false;
+    for (size_t i = 0; i < change->path.count; i++)
+        path[i] = change->path.values[i];
+    change->path.values = path;
     if (adds_record(change))
         place_record(run, draft, change, path);
 
@@ -185,12 +189,15 @@ static bool change_at(ct_run *run, ct_operation operation, ct_value value, ct_it
 }
 
 bool ct_append_to_node(ct_run *run, ct_value list, ct_value value) {
-    ct_value keys[] = {LITERAL("nodes"), ct_current_node(run), list};
+    ct_value node = ct_plain(run, ct_current_node(run));
     Draft *draft = ct_draft(run);
-    ct_value *path = draft ? allocate(run, sizeof keys) : NULL;
-    return path &&
-           adopt(run, draft,
-                 (ct_delta){CT_APPEND, {memcpy(path, keys, sizeof keys), COUNT_OF(keys)}, value});
+    ct_value *path = draft ? allocate_array(run, 3, sizeof *path) : NULL;
+    if (!path)
+        return false;
+    path[0] = LITERAL("nodes");
+    path[1] = node;
+    path[2] = list;
+    return adopt(run, draft, (ct_delta){CT_APPEND, {path, 3}, value});
 }
 
 bool ct_change(ct_run *run, ct_operation operation, ct_value value, const char *path, ...) {

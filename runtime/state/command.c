@@ -20,21 +20,25 @@ bool ct_is_allowed(ct_run *run, ct_value name) {
     return false;
 }
 
-/* Whether a plain value has at most so many levels. */
-static bool fits(ct_value value, int64_t levels) {
-    bool is_map = is_type(value, CT_MAP);
-    if (!is_map && !is_type(value, CT_LIST))
-        return true;
-    size_t count = is_map ? value.as.map->count : value.as.list->count;
-    for (size_t i = 0; i < count && levels > 0; i++)
-        if (!fits(is_map ? value.as.map->entries[i].value : value.as.list->items[i], levels - 1))
+static bool is_container(ct_value plain) {
+    return is_type(plain, CT_MAP) || is_type(plain, CT_LIST);
+}
+
+/* Whether a plain list or mapping has at most so many levels. */
+static bool fits(ct_value container, int64_t levels) {
+    bool is_map = is_type(container, CT_MAP);
+    size_t count = is_map ? container.as.map->count : container.as.list->count;
+    for (size_t i = 0; i < count && levels > 0; i++) {
+        ct_value member = is_map ? container.as.map->entries[i].value : container.as.list->items[i];
+        if (is_container(member) && !fits(member, levels - 1))
             return false;
+    }
     return levels > 0;
 }
 
 /* What the step would have no room for fails its own command now, and not the whole run later. */
 static ct_value call_value(ct_run *run, ct_value plain) {
-    if (fits(plain, (int64_t)run->limits.nesting - CALL_DEPTH))
+    if (!is_container(plain) || fits(plain, (int64_t)run->limits.nesting - CALL_DEPTH))
         return plain;
     return ct_fail_limit(run, "in the state, the nesting of this call passes", run->limits.nesting,
                          "nesting");

@@ -28,7 +28,8 @@ static ct_value base_item(ct_run *run, ct_value container, ct_value key) {
         return container.as.object->type->item(run, container.as.object->self, key);
     if (is_type(container, CT_LIST))
         return container.as.list->items[key.as.integer];
-    const ct_entry *entry = ct_map_find(run, container.as.map, key);
+    const ct_entry *entry =
+        container.as.map->count ? ct_map_find(run, container.as.map, key) : NULL;
     return entry ? entry->value : ct_undefined();
 }
 

@@ -2,6 +2,11 @@
   state: {}
   template: "{{ sys.date() }}|{{ sys.time() }}|{{ sys.datetime() }}"
   expect: "2026-08-04|14:30:25|2026-08-04 14:30:25"
+- name: every field of the clock is padded
+  state: {}
+  args: ["--now=0987-01-02T03:04:05"]
+  template: "{{ sys.datetime() }}"
+  expect: "0987-01-02 03:04:05"
 - name: white space of any script is null or empty, but zero and false are not
   dialect: agent
   template: "{% for v in ['\u3000\t', (), nope, 0, false, [none], ' a'] %}{{ sys.is_null_or_empty(v)|int }}{% endfor %}"
