@@ -10,6 +10,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from measure import short
 from transformers_like import chat_environment
 
+ROUNDS = 5
 SECONDS = 0.02
 
 
@@ -23,10 +24,15 @@ def ratio(path: Path, conversation: Path) -> float | None:
         expected = measure.fingerprint(sandboxed.render(data))
     except Exception:
         return None
-    ours = measure.run_engine([*measure.cantrip_command(SECONDS, "chat"), path, conversation])
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        ours.append(
+            measure.run_engine([*measure.cantrip_command(SECONDS, "chat"), path, conversation])
+        )
+        theirs.append(measure.nanoseconds(lambda: template.render(data), SECONDS))
     if "strftime_now" not in source:
-        measure.require_same_output(path.name, [ours, expected])
-    return measure.nanoseconds(lambda: template.render(data), SECONDS) / ours["render_ns"]
+        measure.require_same_output(path.name, [*ours, expected])
+    return measure.ratio(theirs, (one["render_ns"] for one in ours))
 
 
 def main(folder: str, conversation: str) -> None:

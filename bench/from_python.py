@@ -73,11 +73,12 @@ def batches(template: Path, conversation: Path, count: int, folder: Path) -> Non
         with open(folder / "out", "rb") as lines:
             outputs.append(measure.fingerprint("".join(json.loads(line)["text"] for line in lines)))
     measure.require_same_output("batch", outputs)
-    times = measure.medians(
-        [{name: seconds(words) for name, words in commands.items()} for _ in range(3)]
-    )
-    slowest = times["Python and Jinja2"]
-    rows = [[name, short(taken), short(slowest / taken) + "×"] for name, taken in times.items()]
+    rounds = [[seconds(words) for words in commands.values()] for _ in range(ROUNDS)]
+    times = list(zip(*rounds))
+    rows = [
+        [name, short(statistics.median(taken)), short(measure.ratio(times[0], taken)) + "×"]
+        for name, taken in zip(commands, times)
+    ]
     measure.print_table(f"{count:,} rows of {template.stem}", ["program", "seconds", "ratio"], rows)
 
 

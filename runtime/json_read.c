@@ -78,8 +78,9 @@ static int32_t read_escape(Reader *reader) {
     return code;
 }
 
-static ct_value read_string(Reader *reader) {
-    char *start = ++reader->at, *target = start;
+/* Reads on in a string, of which all from `start` to the cursor is plain ASCII. */
+NEVER_INLINE ct_value read_rest_of_string(Reader *reader, char *start) {
+    char *target = reader->at;
     unsigned stops = JSON_STOP_WIDE; /* until the string proves not to be ASCII */
     for (;;) {
         size_t plain =
@@ -106,6 +107,17 @@ static ct_value read_string(Reader *reader) {
     }
     reader->at++;
     return make_string(start, (size_t)(target - start), stops ? STRING_ASCII : 0);
+}
+
+static inline ct_value read_string(Reader *reader) {
+    char *start = reader->at + 1;
+    size_t plain = ct_scan_json(start, (size_t)(reader->end + PADDING - start), JSON_STOP_WIDE);
+    if (start[plain] != '"') {
+        reader->at = start + plain;
+        return read_rest_of_string(reader, start);
+    }
+    reader->at = start + plain + 1;
+    return make_string(start, plain, STRING_ASCII);
 }
 
 static char *skip_digits(char *at) {

@@ -9,6 +9,11 @@
 #include "runtime/sort.h"
 #include "runtime/unicode.h"
 
+enum {
+    SHORT_STRING = 32,     /* most likely needs no escape */
+    LONGEST_STRETCH = 1024 /* that is escaped at once, so that little room is held in reserve */
+};
+
 typedef struct Writer {
     ct_run *run;
     const JsonStyle *style;
@@ -25,16 +30,30 @@ static void write_unit(ct_run *run, int32_t unit) {
     write_bytes(run, escape, sizeof escape);
 }
 
-static void write_escape(ct_run *run, int32_t code) {
-    static const char letters['\\' + 1] = {['"'] = '"',  ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f',
-                                           ['\n'] = 'n', ['\r'] = 'r',  ['\t'] = 't'};
-    if (code < (int32_t)sizeof letters && letters[code]) {
-        write_bytes(run, (char[]){'\\', letters[code]}, 2);
-    } else if (code < 0x10000) {
+static void write_units(ct_run *run, int32_t code) {
+    if (code < 0x10000) {
         write_unit(run, code);
     } else {
         write_unit(run, 0xd800 + ((code - 0x10000) >> 10));
         write_unit(run, 0xdc00 + (code & 0x3ff));
+    }
+}
+
+static void write_escaped(const Writer *writer, const char *at, const char *end) {
+    ct_run *run = writer->run;
+    while (at < end) {
+        size_t size = end - at < LONGEST_STRETCH ? (size_t)(end - at) : LONGEST_STRETCH;
+        if (!output_reserve(run, 2 * size))
+            return;
+        const char *start = run->output.top, *stop = at + size;
+        size_t copied = ct_copy_json(&run->output.top, at, size, writer->stops);
+        at += copied;
+        if (!spend(run, 3 * ((size_t)(run->output.top - start) - copied)))
+            return;
+        /* In most scripts one such character follows another. */
+        for (bool more = at < stop; more && spend(run, 3);
+             more = at < stop && *at & 0x80 && writer->stops & JSON_STOP_WIDE)
+            write_units(run, utf8_next(&at));
     }
 }
 
@@ -49,24 +68,23 @@ static bool write_marked(Writer *writer, ct_value string) {
             return write_byte(run, '"');
         size_t start = output_size(run);
         at = special;
-        write_escape(run, utf8_next(&at));
+        utf8_next(&at);
+        write_escaped(writer, special, at);
         mark_like(run, start, substring(string, special, at));
     }
 }
 
-static bool write_quoted(Writer *writer, ct_value string) {
+static inline bool write_quoted(Writer *writer, ct_value string) {
     ct_run *run = writer->run;
+    size_t size = size_of(string);
     if (UNLIKELY(is_marked(string)))
         return write_marked(writer, string);
     write_byte(run, '"');
-    for (const char *at = string.as.bytes, *end = end_of(string);;) {
-        size_t plain = ct_scan_json(at, (size_t)(end - at), writer->stops);
-        write_bytes(run, at, plain);
-        at += plain;
-        if (at == end || !spend(run, 3))
-            return write_byte(run, '"');
-        write_escape(run, utf8_next(&at));
-    }
+    if (size <= SHORT_STRING && ct_scan_json(string.as.bytes, size, writer->stops) == size)
+        write_bytes(run, string.as.bytes, size);
+    else
+        write_escaped(writer, string.as.bytes, end_of(string));
+    return write_byte(run, '"');
 }
 
 static bool write_as_text(Writer *writer, ct_value value) {

@@ -266,6 +266,15 @@ Decimal ct_shortest_decimal(ct_run *run, double real) {
     return decimal;
 }
 
+static bool write_scientific(ct_run *run, const Decimal *decimal) {
+    int exponent = decimal->point - 1;
+    write_byte(run, decimal->digits[0]);
+    write_bytes(run, ".", decimal->count > 1);
+    write_bytes(run, decimal->digits + 1, (size_t)decimal->count - 1);
+    write_bytes(run, exponent < 0 ? "e-0" : "e+0", abs(exponent) < 10 ? 3 : 2);
+    return write_integer(run, abs(exponent)) && !run->failed;
+}
+
 bool ct_write_real(ct_run *run, double real) {
     if (isnan(real))
         return write_text(run, "nan");
@@ -276,8 +285,7 @@ bool ct_write_real(ct_run *run, double real) {
     Decimal decimal = ct_shortest_decimal(run, fabs(real));
     int count = decimal.count, point = decimal.point;
     if (point < -3 || point > 16)
-        return ct_write_format(run, "%c%s%.*se%+03d", decimal.digits[0], count > 1 ? "." : "",
-                               count - 1, decimal.digits + 1, point - 1);
+        return write_scientific(run, &decimal);
     int last = count > point ? count : point + 1;
     for (int at = point > 0 ? 0 : point - 1; at < last; at++) {
         if (at == point)

@@ -209,6 +209,8 @@ size_t ct_scan_json(const char *bytes, size_t size, unsigned stops) {
                 return at + first(found);
         return size - BLOCK + first(json_stops(load(bytes + size - BLOCK), stops) | 1U << BLOCK);
     }
+    if (size >= 4)
+        return first_of_short(json_stops(load_short(bytes, size), stops), size);
 #endif
     for (; at < size; at++) {
         uint8_t byte = (uint8_t)bytes[at];
@@ -217,6 +219,50 @@ size_t ct_scan_json(const char *bytes, size_t size, unsigned stops) {
         if ((stops & JSON_STOP_HTML) && (byte == '<' || byte == '>' || byte == '&' || byte == '\''))
             break;
     }
+    return at;
+}
+
+/* Puts the escape for a byte, if it has one of two letters. */
+static inline bool put_short_escape(char **target, uint8_t byte) {
+    static const char letters[UINT8_MAX + 1] = {
+        ['"'] = '"',  ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f',
+        ['\n'] = 'n', ['\r'] = 'r',  ['\t'] = 't'};
+    if (!letters[byte])
+        return false;
+    *(*target)++ = '\\';
+    *(*target)++ = letters[byte];
+    return true;
+}
+
+size_t ct_copy_json(char **cursor, const char *bytes, size_t size, unsigned stops) {
+    char *target = *cursor;
+    size_t at = 0;
+#ifdef VECTORS
+    /* Each stretch is copied as a whole block, and what follows writes over the excess. */
+    for (size_t block = 0; block + 2 * (size_t)BLOCK <= size; at = block += BLOCK) {
+        for (unsigned found = json_stops(load(bytes + block), stops); found; found &= found - 1) {
+            size_t special = block + first(found);
+            memcpy(target, bytes + at, BLOCK);
+            target += special - at;
+            if (!put_short_escape(&target, (uint8_t)bytes[special])) {
+                *cursor = target;
+                return special;
+            }
+            at = special + 1;
+        }
+        memcpy(target, bytes + at, BLOCK);
+        target += block + BLOCK - at;
+    }
+#endif
+    for (;; at++) {
+        size_t plain = ct_scan_json(bytes + at, size - at, stops);
+        copy_bytes(target, bytes + at, plain);
+        target += plain;
+        at += plain;
+        if (at == size || !put_short_escape(&target, (uint8_t)bytes[at]))
+            break;
+    }
+    *cursor = target;
     return at;
 }
 

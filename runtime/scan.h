@@ -21,6 +21,9 @@ enum {
 };
 /* A quote, a backslash or a control character: what a JSON string must escape. */
 size_t ct_scan_json(const char *bytes, size_t size, unsigned stops);
+/* Such a byte that needs a `\u` escape. All before it is copied to `*cursor`, escaped, which must
+ * have room for twice the size. */
+size_t ct_copy_json(char **cursor, const char *bytes, size_t size, unsigned stops);
 /* The start of code point number `*count`. That is reduced by the code points passed. */
 size_t ct_scan_code_points(const char *bytes, size_t size, size_t *count);
 

@@ -25,6 +25,23 @@ static size_t valid_prefix(const char *bytes, size_t size) {
     return at;
 }
 
+static void check_json_copy(const char *bytes, size_t size, unsigned stops) {
+    static const char specials[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
+    char expected[1024], *end = expected, *copy = malloc(2 * size + 1), *cursor = copy;
+    size_t at = 0;
+    for (; at < size; at++) {
+        const char *special = memchr(specials, bytes[at], sizeof specials - 1);
+        if (!special && ct_scan_json(bytes + at, 1, stops) == 0)
+            break;
+        if (special)
+            *end++ = '\\';
+        *end++ = *(special ? letters + (special - specials) : bytes + at);
+    }
+    CHECK(ct_copy_json(&cursor, bytes, size, stops) == at);
+    CHECK(cursor - copy == end - expected && memcmp(copy, expected, (size_t)(end - expected)) == 0);
+    free(copy);
+}
+
 static void check_scans(const char *bytes, size_t size) {
     size_t starts = 0, newlines = 0, tenth = size, left = 10;
     for (size_t i = 0; i < size; i++) {
@@ -39,6 +56,8 @@ static void check_scans(const char *bytes, size_t size) {
     CHECK(ct_scan_json(bytes, size, 0) == first_of(bytes, size, "\"\\", ' ', 0xff));
     CHECK(ct_scan_json(bytes, size, JSON_STOP_WIDE | JSON_STOP_HTML) ==
           first_of(bytes, size, "\"\\<>&'", ' ', 0x7e));
+    check_json_copy(bytes, size, 0);
+    check_json_copy(bytes, size, JSON_STOP_WIDE | JSON_STOP_HTML);
     CHECK(ct_count_code_points(bytes, size) == starts &&
           ct_scan_code_points(bytes, size, &left) == tenth);
     CHECK(ct_count_byte(bytes, size, '\n') == newlines);

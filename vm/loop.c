@@ -209,7 +209,14 @@ void ct_loop_release(ct_run *run, Frame *frame, Loop *loop) {
     loop->checkpoint = checkpoint_open(run);
 }
 
-ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop) {
+static ct_value next_of_sequence(ct_run *run, Loop *loop) {
+    const Object *sequence = loop->source.as.object;
+    if (loop->index + 1 >= sequence->type->length(run, sequence->self))
+        return ct_bare(CT_DONE);
+    return sequence->type->item(run, sequence->self, ct_integer(++loop->index));
+}
+
+NEVER_INLINE ct_value next_of_other(ct_run *run, Frame *frame, Loop *loop) {
     /* What a lazy source makes is kept, so it is pulled between the passes' checkpoints. */
     if (!is_undefined(loop->lazy.source)) {
         end_pass(run, frame, loop);
@@ -220,6 +227,13 @@ ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop) {
         return ct_fail(run, "the mapping changed size during the loop");
     ct_value item = item_at(run, loop, loop->index + 1);
     loop->index += !is_type(item, CT_DONE);
+    return item;
+}
+
+ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop) {
+    /* A host's list, such as Python's, or a range. */
+    bool is_sequence = has_protocol(loop->source, CT_SEQUENCE) && !run->copies;
+    ct_value item = is_sequence ? next_of_sequence(run, loop) : next_of_other(run, frame, loop);
     return spend(run, 2) && !run->failed ? item : failure();
 }
 

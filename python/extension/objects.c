@@ -27,14 +27,16 @@ enum {
 /* Names are too short for a call of memcmp to pay. */
 static inline bool spells(PyObject *ascii, ct_text text) {
     const char *bytes = PyUnicode_DATA(ascii);
-    size_t at = 0;
-    if ((size_t)PyUnicode_GET_LENGTH(ascii) != text.length)
+    size_t size = text.length;
+    if ((size_t)PyUnicode_GET_LENGTH(ascii) != size)
         return false;
-    while (at + 4 < text.length && memcmp(bytes + at, text.bytes + at, 4) == 0)
-        at += 4;
-    while (at < text.length && bytes[at] == text.bytes[at])
-        at++;
-    return at == text.length;
+    if (size < 4)
+        return bytes[0] == text.bytes[0] && bytes[size / 2] == text.bytes[size / 2] &&
+               bytes[size - 1] == text.bytes[size - 1];
+    for (size_t at = 0; at + 4 < size; at += 4)
+        if (memcmp(bytes + at, text.bytes + at, 4) != 0)
+            return false;
+    return memcmp(bytes + size - 4, text.bytes + size - 4, 4) == 0;
 }
 
 /* Templates ask for the same few names, so each is made and hashed once. A new reference. */
