@@ -19,9 +19,6 @@ add_project_arguments(
     # A value is stored as two words; a vector load of it would stall until both have landed.
     '-fno-tree-slp-vectorize',
     '-fno-semantic-interposition',
-    # gcc would clear and copy a struct of a few lines with `rep`, which takes longer to start.
-    '-mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign',
-    '-mmemcpy-strategy=vector_loop:512:noalign,libcall:-1:noalign',
   ),
   get_option('vectors') ? [] : '-DCT_PORTABLE',
   language: 'c',
