@@ -29,7 +29,10 @@ def total(words: list[object], inside: list[str], stdin: str = "") -> int:
         # A first call must not count the linker, or the reading of this machine's time zone.
         env=os.environ | {"LD_BIND_NOW": "1", "TZ": "UTC0"},
     )
-    return int(re.findall(rb"Collected : (\d+)", done.stderr)[0])
+    count = int(re.findall(rb"Collected : (\d+)", done.stderr)[0])
+    if count == 0:
+        raise SystemExit(f"{words[0]} called none of {inside}")
+    return count
 
 
 def count_all() -> dict[str, int]:

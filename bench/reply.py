@@ -12,7 +12,6 @@ import statistics
 import subprocess
 import sys
 import time
-from pathlib import Path
 from typing import Any
 
 import measure
@@ -76,7 +75,7 @@ def time_cantrip(program: str, reply: str, piece: int) -> float:
 
 
 def main() -> None:
-    program = sys.argv[1] if sys.argv[1:] else str(Path(__file__).parents[1] / "build/bench/reply")
+    program = sys.argv[1] if sys.argv[1:] else str(measure.BUILD / "bench/reply")
     tools = short_reply(TOOLS)
     prose = (PROSE + "\n" + MARKDOWN) * 5000 + tools
     print("| Reply | Bytes | Cantrip | GB/s | Python | Ratio |\n|---|--:|--:|--:|--:|--:|")

@@ -78,7 +78,7 @@ void ct_flush_text(Compiler *compiler) {
 
 ALWAYS_INLINE Word **slot_for(const Compiler *compiler, ct_value text) {
     size_t mask = compiler->word_capacity - 1;
-    size_t at = hash_name(text.as.bytes, size_of(text), compiler->run->seed) & mask;
+    size_t at = hash_bytes(text.as.bytes, size_of(text), compiler->run->seed) & mask;
     while (compiler->words[at] && !same_string(compiler->words[at]->text, text))
         at = (at + 1) & mask;
     return &compiler->words[at];

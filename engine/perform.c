@@ -38,43 +38,38 @@ static bool is_verbatim(const Performance *performance, Mark view) {
     return true;
 }
 
-static ct_value join_view(const Performance *performance, Mark view, size_t size) {
+static bool is_like_text(const Performance *performance, Mark view) {
+    for (size_t i = 0; i < performance->segments.count; i++) {
+        Mark missing = performance->segments.items[i].missing;
+        if (!(missing & view) != !(missing & MARK_NOT_TEXT))
+            return false;
+    }
+    return true;
+}
+
+static ct_value join_view(const Performance *performance, Mark view) {
+    const Segment *segments = performance->segments.items;
     ct_text reply = performance->lexer->site.text;
+    size_t size = 0;
+    for (size_t i = 0; i < performance->segments.count; i++)
+        size += segments[i].missing & view ? 0 : segments[i].text.length;
     if (size == reply.length && is_verbatim(performance, view))
         return make_string(reply.bytes, size, 0);
-    char *bytes = allocate(performance->run, size + 1), *target = bytes;
+    char *bytes = allocate(performance->run, size + 1), *end = bytes;
     if (!bytes)
         return failure();
-    const Segment *segment = performance->segments.items;
-    for (size_t left = performance->segments.count; left > 0; left--, segment++) {
-        if (!(segment->missing & view)) {
-            copy_bytes(target, segment->text.bytes, segment->text.length);
-            target += segment->text.length;
-        }
-    }
-    *target = '\0';
+    for (size_t i = 0; i < performance->segments.count; i++)
+        if (!(segments[i].missing & view))
+            end = mempcpy(end, segments[i].text.bytes, segments[i].text.length);
+    *end = '\0';
     return make_string(bytes, size, 0);
 }
 
 void ct_join_segments(const Performance *performance, ct_value views[CT_DISPLAY + 1]) {
-    size_t text = 0, history = 0, display = 0;
-    Mark unlike_text = 0;
-    for (size_t i = 0; i < performance->segments.count; i++) {
-        const Segment *segment = &performance->segments.items[i];
-        Mark missing = segment->missing;
-        text += missing & MARK_NOT_TEXT ? 0 : segment->text.length;
-        history += missing & MARK_NOT_HISTORY ? 0 : segment->text.length;
-        display += missing & MARK_NOT_DISPLAY ? 0 : segment->text.length;
-        unlike_text |= missing & MARK_NOT_TEXT ? ~missing : missing;
-    }
-    /* Views that have the same segments share one copy. */
-    views[CT_TEXT] = join_view(performance, MARK_NOT_TEXT, text);
-    views[CT_HISTORY] = unlike_text & MARK_NOT_HISTORY
-                            ? join_view(performance, MARK_NOT_HISTORY, history)
-                            : views[CT_TEXT];
-    views[CT_DISPLAY] = unlike_text & MARK_NOT_DISPLAY
-                            ? join_view(performance, MARK_NOT_DISPLAY, display)
-                            : views[CT_TEXT];
+    views[CT_TEXT] = join_view(performance, MARK_NOT_TEXT);
+    for (int view = CT_HISTORY; view <= CT_DISPLAY; view++)
+        views[view] = is_like_text(performance, 1U << view) ? views[CT_TEXT]
+                                                            : join_view(performance, 1U << view);
 }
 
 void ct_trace_segments(const Performance *performance) {

@@ -59,7 +59,6 @@ static void open_frame(CommandScanner *scanner, PieceKind kind, size_t end) {
 
 static void close_frame(CommandScanner *scanner) {
     const CommandPiece *frame = frame_of(scanner);
-
     if (scanner->expects == EXPECTS_VALUE)
         refuse(scanner, needs_value);
     else if (scanner->branch > scanner->frame)

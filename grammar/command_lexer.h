@@ -63,7 +63,6 @@ typedef enum Lexeme {
     LEXEME_END,
     LEXEME_OPENER,
     /* These start a value. */
-
     LEXEME_QUOTE,
     LEXEME_CALL,
     LEXEME_ARTIFACT,

@@ -133,7 +133,6 @@ static const char *skip_plain_name(const char *at) {
 }
 
 CommandStatus ct_command_opens(CommandScanner *scanner, ct_text text, bool is_last) {
-
     Phase phase = scanner->phase;
     const char *at = text.bytes + scanner->cursor, *end = text.bytes + text.length;
     if (scanner->cursor == scanner->start && (size_t)(end - at) >= sizeof usual &&

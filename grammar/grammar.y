@@ -364,15 +364,6 @@ pairs(A) ::= pairs(A) COMMA expression(K) COLON expression(V). { A = appended(ap
 %code {
 _Static_assert(YYNTOKEN <= MOST_TOKENS, "MOST_TOKENS is too small");
 
-static int next_token(Lexer *lexer, Token *token) {
-    if (lexer->mode != IN_TEXT && lexer->mode != IN_SPELL)
-        return ct_lex_tag(lexer, token);
-    int type = lexer->mode == IN_TEXT ? ct_lex_text(lexer, token) : ct_lex_attribute(lexer, token);
-    lexer->after_operand = lexer->in_test_name = false;
-    lexer->previous = type;
-    return type;
-}
-
 /* Lemon's stack holds tokens by address, since copying one that was just written stalls. This notes
  * the token that is now on top, and gives the one whose place it took, to be used again. */
 static Token *recycle(const yyParser *engine, Parser *parser, Token *shifted) {

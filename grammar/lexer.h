@@ -96,4 +96,13 @@ int ct_lex_spell(Lexer *lexer, Token *token);
 int ct_lex_attribute(Lexer *lexer, Token *token);
 int ct_lex_code(Lexer *lexer, Token *token);
 
+static inline int next_token(Lexer *lexer, Token *token) {
+    if (lexer->mode != IN_TEXT && lexer->mode != IN_SPELL)
+        return ct_lex_tag(lexer, token);
+    int type = lexer->mode == IN_TEXT ? ct_lex_text(lexer, token) : ct_lex_attribute(lexer, token);
+    lexer->after_operand = lexer->in_test_name = false;
+    lexer->previous = type;
+    return type;
+}
+
 #endif

@@ -87,15 +87,12 @@ static int real(Lexer *lexer, Token *token, const char *start) {
 
 static int string(Lexer *lexer, Token *token, const char *start) {
     const char stops[] = {*start, '\\', '\0'}, *at = start + 1;
-    bool has_escapes = false;
-    while (at < lexer->limit && *(at += ct_scan_any(at, (size_t)(lexer->limit - at), stops)) == '\\') {
-        has_escapes = true;
+    while (at < lexer->limit && *(at += ct_scan_any(at, (size_t)(lexer->limit - at), stops)) == '\\')
         at += 1 + (at + 1 < lexer->limit);
-    }
     if (at == lexer->limit)
         return SYNTAX_ERROR(lexer, token->place, "this string is never closed; expected %c", *start);
     lexer->cursor = at + 1;
-    return literal(lexer, token, TOKEN_STRING, has_escapes ? ct_unescape(lexer, start + 1, at) : make_string(start + 1, (size_t)(at - start - 1), 0));
+    return literal(lexer, token, TOKEN_STRING, ct_unescape(lexer, start + 1, at));
 }
 
 static int other_token(Lexer *lexer, const Token *token, const char *start) {

@@ -9,14 +9,10 @@ static inline uint64_t fold_product(uint64_t left, uint64_t right) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-/* Any odd, busy bits. */
-#define HASH_GOLDEN 0x9e3779b97f4a7c15
-#define HASH_ROOT 0x6a09e667f3bcc909
-
-/* Mixed well enough for a table of names. */
-static inline uint64_t hash_name(const void *data, size_t size, uint64_t seed) {
+static inline uint64_t hash_bytes(const void *data, size_t size, uint64_t seed) {
+    const uint64_t golden = 0x9e3779b97f4a7c15, root = 0x6a09e667f3bcc909; /* any odd, busy bits */
     const uint8_t *bytes = data;
-    uint64_t secret = seed ^ HASH_GOLDEN, state = secret * HASH_ROOT + size, low = 0, high = 0;
+    uint64_t secret = seed ^ golden, state = secret * root + size, low = 0, high = 0;
     for (; size > 16; size -= 16, bytes += 16)
         state = fold_product(load64(bytes) ^ secret, load64(bytes + 8) ^ state);
     if (size >= 8) {
@@ -28,11 +24,7 @@ static inline uint64_t hash_name(const void *data, size_t size, uint64_t seed) {
     } else if (size) {
         low = (uint64_t)bytes[0] << 16 | (uint64_t)bytes[size / 2] << 8 | bytes[size - 1];
     }
-    return fold_product(low ^ secret, high ^ state);
-}
-
-static inline uint64_t hash_bytes(const void *data, size_t size, uint64_t seed) {
-    return fold_product(hash_name(data, size, seed), HASH_ROOT);
+    return fold_product(fold_product(low ^ secret, high ^ state), root);
 }
 
 #endif

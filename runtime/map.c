@@ -76,6 +76,7 @@ ct_entry *ct_map_find(ct_run *run, const Map *map, ct_value key) {
         return find_other(run, map, key);
     if (size_of(key) > 16 || map->index)
         return find_long_name(run, map, key);
+    run->fuel -= (int64_t)size_of(key) / 4; /* as there, with no call */
     return find_name(run, map, tagged(key));
 }
 

@@ -55,16 +55,28 @@ static inline bool breaks_utf8(const char *bytes) {
     return bits((owed ^ continuations(block)) | overlong | out_of_range) != 0;
 }
 
+/* The least width that holds a set; 0 if none does. */
+static inline size_t width_for(const char *set) {
+    if (!set[0])
+        return 0;
+    if (!set[1] || !set[2])
+        return SMALL_SET;
+    if (!set[3] || !set[4] || !set[5])
+        return MEDIUM_SET;
+    for (size_t size = MEDIUM_SET + 1; size <= LARGEST_SET; size++)
+        if (!set[size])
+            return LARGEST_SET;
+    return 0;
+}
+
 /* Scans at least a block. `width` is a constant no less than the size of the set, so that the
  * comparisons unroll and their operands stay in registers. */
 ALWAYS_INLINE size_t scan_blocks(const char *bytes, size_t size, const char *set, size_t width) {
-
     Block members[LARGEST_SET];
 #pragma GCC unroll 10
     for (size_t i = 0; i < width; i++, set += set[1] != '\0')
         members[i] = _mm_set1_epi8(*set);
     for (size_t at = 0;; at += BLOCK) {
-
         bool is_last = at + BLOCK >= size;
         at = is_last ? size - BLOCK : at;
         Block block = load(bytes + at), found = _mm_setzero_si128();
@@ -181,16 +193,14 @@ size_t ct_scan_utf8(const char *bytes, size_t size) {
 
 size_t ct_scan_any(const char *bytes, size_t size, const char *set) {
 #ifdef VECTORS
-    if (size >= BLOCK) {
-        if (size >= WIDE_BLOCK && has_wide_vectors())
-            return ct_wide_scan_any(bytes, size, set);
-        if (!set[1] || !set[2])
-            return scan_blocks(bytes, size, set, 2);
-        if (!set[3] || !set[4] || !set[5])
-            return scan_blocks(bytes, size, set, 5);
-        return scan_blocks(bytes, size, set, LARGEST_SET);
-    }
-    if (size >= 4)
+    size_t width = size >= BLOCK ? width_for(set) : 0;
+    if (width && size >= WIDE_BLOCK && has_wide_vectors())
+        return ct_wide_scan_any(bytes, size, set, width);
+    if (width)
+        return width == SMALL_SET    ? scan_blocks(bytes, size, set, SMALL_SET)
+               : width == MEDIUM_SET ? scan_blocks(bytes, size, set, MEDIUM_SET)
+                                     : scan_blocks(bytes, size, set, LARGEST_SET);
+    if (size >= 4 && size < BLOCK)
         return scan_short(bytes, size, set);
 #endif
     for (size_t at = 0; at < size; at++)

@@ -12,7 +12,7 @@ size_t ct_scan_ascii(const char *bytes, size_t size);
 size_t ct_scan_plain_line(const char *bytes, size_t size);
 /* The start of an invalid or unfinished UTF-8 sequence. */
 size_t ct_scan_utf8(const char *bytes, size_t size);
-/* One of the bytes of `set`, which is a C string of one to ten. */
+/* One of the bytes of `set`, which is a C string. */
 size_t ct_scan_any(const char *bytes, size_t size, const char *set);
 
 enum {

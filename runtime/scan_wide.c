@@ -104,12 +104,10 @@ WIDE ALWAYS_INLINE size_t scan_blocks(const char *bytes, size_t size, const char
     return found ? last + (size_t)__builtin_ctz(found) : size;
 }
 
-WIDE size_t ct_wide_scan_any(const char *bytes, size_t size, const char *set) {
-    if (!set[1] || !set[2])
-        return scan_blocks(bytes, size, set, 2);
-    if (!set[3] || !set[4] || !set[5])
-        return scan_blocks(bytes, size, set, 5);
-    return scan_blocks(bytes, size, set, LARGEST_SET);
+WIDE size_t ct_wide_scan_any(const char *bytes, size_t size, const char *set, size_t width) {
+    return width == SMALL_SET    ? scan_blocks(bytes, size, set, SMALL_SET)
+           : width == MEDIUM_SET ? scan_blocks(bytes, size, set, MEDIUM_SET)
+                                 : scan_blocks(bytes, size, set, LARGEST_SET);
 }
 
 /* Counts the bytes that are `wanted` in the bits of `mask`. */

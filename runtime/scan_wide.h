@@ -7,7 +7,10 @@
 
 enum {
     WIDE_BLOCK = 32,
-    LARGEST_SET = 10 /* that vector code looks for */
+    /* The widths: how many bytes vector code looks for at once. */
+    SMALL_SET = 2,
+    MEDIUM_SET = 5,
+    LARGEST_SET = 10
 };
 
 static inline bool has_wide_vectors(void) {
@@ -18,8 +21,8 @@ static inline bool has_wide_vectors(void) {
  * three bytes before `at` must be valid UTF-8, or its start. */
 size_t ct_pass_utf8(const char *bytes, size_t size, size_t at);
 
-/* As their namesakes in scan.h, for at least a block of bytes. The set has 1 to LARGEST_SET. */
-size_t ct_wide_scan_any(const char *bytes, size_t size, const char *set);
+/* As their namesakes in scan.h, for at least a block of bytes. `width` holds the set. */
+size_t ct_wide_scan_any(const char *bytes, size_t size, const char *set, size_t width);
 size_t ct_wide_count_byte(const char *bytes, size_t size, char byte);
 size_t ct_wide_count_code_points(const char *bytes, size_t size);
 

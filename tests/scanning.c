@@ -51,7 +51,7 @@ static void check_scans(const char *bytes, size_t size) {
     CHECK(ct_scan_ascii(bytes, size) == first_of(bytes, size, "", 0, 0x7f));
     CHECK(ct_scan_utf8(bytes, size) == valid_prefix(bytes, size));
     CHECK(ct_scan_plain_line(bytes, size) == first_of(bytes, size, "\n", 0, 0x7f));
-    for (const char *set = "%()*+\xe4-<&\n"; *set; set++)
+    for (const char *set = "!#%()*+,\xe4-<&\n"; *set; set++)
         CHECK(ct_scan_any(bytes, size, set) == first_of(bytes, size, set, 0, 0xff));
     CHECK(ct_scan_json(bytes, size, 0) == first_of(bytes, size, "\"\\", ' ', 0xff));
     CHECK(ct_scan_json(bytes, size, JSON_STOP_WIDE | JSON_STOP_HTML) ==

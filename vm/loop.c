@@ -25,8 +25,6 @@ static void pull(ct_run *run, Loop *loop, int64_t count) {
 static int64_t length_of(ct_run *run, Loop *loop, int64_t enough) {
     if (!is_undefined(loop->lazy.source))
         pull(run, loop, enough);
-    if (has_protocol(loop->source, CT_SEQUENCE) && !run->copies)
-        return loop->source.as.object->type->length(run, loop->source.as.object->self);
     return ct_length(run, loop->source);
 }
 

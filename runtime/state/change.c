@@ -111,9 +111,7 @@ bool ct_apply(ct_run *run, Draft *draft, ct_delta *change) {
     ct_value *path = allocate_array(run, change->path.count + 1, sizeof *path);
     if (!path)
         return false;
-    for (size_t i = 0; i < change->path.count; i++)
-        path[i] = change->path.values[i];
-    change->path.values = path;
+    change->path.values = memcpy(path, change->path.values, change->path.count * sizeof *path);
     if (adds_record(change))
         place_record(run, draft, change, path);
 
@@ -206,9 +204,7 @@ bool ct_change(ct_run *run, ct_operation operation, ct_value value, const char *
     va_list arguments;
     va_start(arguments, path);
     for (; path && count < COUNT_OF(keys); count++) {
-        size_t size = 0;
-        while (path[size] && path[size] != '.')
-            size++;
+        size_t size = strcspn(path, ".");
         keys[count] =
             size == 1 && *path == '*' ? va_arg(arguments, ct_value) : make_string(path, size, 0);
         path = path[size] ? path + size + 1 : NULL;

@@ -65,12 +65,12 @@ NEVER_INLINE Draft *open_draft(ct_run *run) {
     Effects *effects = ct_effects(run);
     if (!effects)
         return NULL;
-    ct_value state = run->setup.state;
+    ct_value state = is_undefined(run->setup.state) ? ct_map(run) : run->setup.state;
     end(&effects->transaction);
     if (run->setup.store)
         begin(run, &effects->transaction, &effects->draft, false);
-    else if (is_undefined(state) || ct_check_state(run, state))
-        ct_draft_open(run, &effects->draft, is_undefined(state) ? ct_map(run) : state, NULL);
+    else if (ct_check_state(run, state))
+        ct_draft_open(run, &effects->draft, state, NULL);
     return run->failed ? NULL : &effects->draft;
 }
 

@@ -16,6 +16,11 @@ typedef struct View {
 const ct_class ct_part_class = {.name = "part"};
 static ct_value show(ct_run *run, const Draft *draft, ct_value value, size_t version);
 
+/* Most of a draft's mappings are empty, and need no call. */
+static inline const ct_entry *find(ct_run *run, const Map *map, ct_value key) {
+    return map->count ? ct_map_find(run, map, key) : NULL;
+}
+
 /* The usual readers would give the copy that a template changed, so these go around them. */
 
 static int64_t base_length(ct_run *run, ct_value list) {
@@ -28,8 +33,7 @@ static ct_value base_item(ct_run *run, ct_value container, ct_value key) {
         return container.as.object->type->item(run, container.as.object->self, key);
     if (is_type(container, CT_LIST))
         return container.as.list->items[key.as.integer];
-    const ct_entry *entry =
-        container.as.map->count ? ct_map_find(run, container.as.map, key) : NULL;
+    const ct_entry *entry = find(run, container.as.map, key);
     return entry ? entry->value : ct_undefined();
 }
 
@@ -46,7 +50,7 @@ static Part *new_part(ct_run *run, Draft *draft, ct_value base, bool is_original
     Part *part = allocate(run, sizeof *part + room * sizeof(ct_entry));
     if (!part)
         return NULL;
-    bool is_list = !is_type(base, CT_MAP) && ct_is_list(base);
+    bool is_list = ct_is_list(base);
     int64_t length = is_list ? base_length(run, base) : 0;
     *part = (Part){.object = {&ct_part_class, part},
                    .base = base,
@@ -70,7 +74,7 @@ bool ct_draft_open(ct_run *run, Draft *draft, ct_value state, ct_transaction *tr
 /* The number of the key's last edit, among the first `version`. */
 static inline size_t edit_of(ct_run *run, const Draft *draft, const Part *part, ct_value key,
                              size_t version) {
-    const ct_entry *entry = part->latest.count ? ct_map_find(run, &part->latest, key) : NULL;
+    const ct_entry *entry = find(run, &part->latest, key);
     size_t number = entry ? (size_t)entry->value.as.integer : 0;
     for (; number > version; spend(run, 1))
         number = draft->edits.items[number - 1].previous;
@@ -95,7 +99,7 @@ ct_value ct_draft_get(ct_run *run, const Draft *draft, ct_value container, ct_va
 
 bool ct_draft_put(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value value) {
     ct_keep(run);
-    ct_entry *entry = spend(run, 16) && !run->failed && RESERVE(run, draft->edits)
+    ct_entry *entry = ct_spend(run, 16) && RESERVE(run, draft->edits)
                           ? ct_map_entry(run, &part->latest, key)
                           : NULL;
     if (!entry)

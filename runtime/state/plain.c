@@ -12,6 +12,7 @@ static inline ct_value plain_string(ct_run *run, ct_value string) {
         return failure();
     if (UNLIKELY(is_marked(string)))
         return without_flags(ct_view_of(run, string, CT_TEXT), STRING_SAFE);
+    /* `ct_copy_string` would scan it for the ASCII flag, which costs more than the copy. */
     char *copy = allocate(run, size);
     if (!copy)
         return failure();

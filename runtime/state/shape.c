@@ -3,22 +3,22 @@
 #include "runtime/state/state.h"
 
 // clang-format off
-static const Shape records[] = {{"*", CT_MAP, NULL}, {.key = ""}};
-static const Shape step[] = {{"calls", CT_LIST, records}, {.key = ""}};
-static const Shape steps[] = {{"*", CT_MAP, step}, {.key = ""}};
+static const Shape records[] = {{"*", CT_MAP, NULL}, {0}};
+static const Shape step[] = {{"calls", CT_LIST, records}, {0}};
+static const Shape steps[] = {{"*", CT_MAP, step}, {0}};
 static const Shape node[] = {
     {"inputs", CT_LIST, NULL}, {"outputs", CT_LIST, NULL}, {"tools", CT_MAP, NULL},
     {"vars", CT_MAP, NULL}, {"files", CT_LIST, NULL}, {"next", CT_LIST, NULL},
-    {"steps", CT_LIST, steps}, {"allowed", CT_LIST, NULL}, {"prompts", CT_MAP, NULL}, {.key = ""},
+    {"steps", CT_LIST, steps}, {"allowed", CT_LIST, NULL}, {"prompts", CT_MAP, NULL}, {0},
 };
-static const Shape nodes[] = {{"*", CT_MAP, node}, {.key = ""}};
+static const Shape nodes[] = {{"*", CT_MAP, node}, {0}};
 static const Shape state_keys[] = {
     {"node", CT_STRING, NULL}, {"user", CT_MAP, NULL}, {"input", CT_MAP, NULL},
     {"uploads", CT_LIST, NULL}, {"task", CT_MAP, NULL}, {"space", CT_MAP, NULL},
     {"project", CT_MAP, NULL}, {"system", CT_MAP, NULL}, {"variables", CT_MAP, records},
     {"prompts", CT_MAP, NULL}, {"nodes", CT_MAP, nodes}, {"files", CT_MAP, records},
     {"talks", CT_LIST, records}, {"documents", CT_LIST, records}, {"agents", CT_LIST, records},
-    {"next", CT_LIST, NULL}, {"terminated", CT_BOOLEAN, NULL}, {.key = ""},
+    {"next", CT_LIST, NULL}, {"terminated", CT_BOOLEAN, NULL}, {0},
 };
 // clang-format on
 static const Shape whole_state = {"", CT_MAP, state_keys};
@@ -37,13 +37,9 @@ bool ct_holds_records(ct_value key) {
 }
 
 static const Shape *member_of(const Shape *shape, ct_value key) {
-    const Shape *member = shape->members;
-    if (!member || member->key[0] == '*')
-        return member;
-    size_t size = is_string(key) ? size_of(key) : 0;
-    for (; size && size < sizeof member->key && member->key[0]; member++)
-        if (member->key[0] == key.as.bytes[0] && member->key[size - 1] && !member->key[size] &&
-            same_bytes(member->key, key.as.bytes, size))
+    const char *initial = is_string(key) && size_of(key) ? key.as.bytes : "";
+    for (const Shape *member = shape->members; member && member->key; member++)
+        if (member->key[0] == '*' || (member->key[0] == *initial && string_is(key, member->key)))
             return member;
     return NULL;
 }

@@ -56,8 +56,8 @@ bool ct_detach_views(ct_run *run);
 /* ---- The state's shape ---- */
 
 typedef struct Shape {
-    char key[12]; /* "*" matches any key or position */
-    ct_type type; /* CT_STRING allows none as well */
+    const char *key; /* "*" matches any key or position */
+    ct_type type;    /* CT_STRING allows none as well */
     const struct Shape *members;
 } Shape;
 

@@ -1,5 +1,4 @@
 /* Reading a node from the state, and choosing the nodes that run next. */
-
 #include "stdlib/agent/agent.h"
 
 /* A name that is missing may be no error, so looking for a like one must stay cheap. */
