@@ -13,13 +13,13 @@ enum {
 
 /* The views of a command that ran, and of anything that failed. */
 enum {
-    ONLY_HISTORY = MARK_NOT_TEXT | MARK_NOT_DISPLAY,
-    FAILED_TEXT = MARK_NOT_DISPLAY
+    ONLY_HISTORY = HIDDEN_FROM_TEXT | HIDDEN_FROM_DISPLAY,
+    FAILED_TEXT = HIDDEN_FROM_DISPLAY
 };
 
 static void write_node(Performance *performance, const Node *node);
 
-void ct_add_segment(Performance *performance, const Node *node, ct_value text, Mark missing) {
+void ct_add_segment(Performance *performance, const Node *node, ct_value text, Views missing) {
     if (is_string(text) && size_of(text))
         (void)PUSH(performance->run, performance->segments,
                    (Segment){ct_text_of(text), missing, node->place.line,
@@ -27,7 +27,7 @@ void ct_add_segment(Performance *performance, const Node *node, ct_value text, M
 }
 
 /* Whether a view is the reply as it came, as `history` most often is. */
-static bool is_verbatim(const Performance *performance, Mark view) {
+static bool is_verbatim(const Performance *performance, Views view) {
     const char *at = performance->lexer->site.text.bytes;
     for (size_t i = 0; i < performance->segments.count; i++) {
         const Segment *segment = &performance->segments.items[i];
@@ -38,16 +38,16 @@ static bool is_verbatim(const Performance *performance, Mark view) {
     return true;
 }
 
-static bool is_like_text(const Performance *performance, Mark view) {
+static bool is_like_text(const Performance *performance, Views view) {
     for (size_t i = 0; i < performance->segments.count; i++) {
-        Mark missing = performance->segments.items[i].missing;
-        if (!(missing & view) != !(missing & MARK_NOT_TEXT))
+        Views missing = performance->segments.items[i].missing;
+        if (!(missing & view) != !(missing & HIDDEN_FROM_TEXT))
             return false;
     }
     return true;
 }
 
-static ct_value join_view(const Performance *performance, Mark view) {
+static ct_value join_view(const Performance *performance, Views view) {
     const Segment *segments = performance->segments.items;
     ct_text reply = performance->lexer->site.text;
     size_t size = 0;
@@ -66,7 +66,7 @@ static ct_value join_view(const Performance *performance, Mark view) {
 }
 
 void ct_join_segments(const Performance *performance, ct_value views[CT_DISPLAY + 1]) {
-    views[CT_TEXT] = join_view(performance, MARK_NOT_TEXT);
+    views[CT_TEXT] = join_view(performance, HIDDEN_FROM_TEXT);
     for (int view = CT_HISTORY; view <= CT_DISPLAY; view++)
         views[view] = is_like_text(performance, 1U << view) ? views[CT_TEXT]
                                                             : join_view(performance, 1U << view);
@@ -76,7 +76,7 @@ void ct_trace_segments(const Performance *performance) {
     ct_run *run = performance->run;
     for (size_t i = 0; i < performance->segments.count; i++) {
         const Segment *segment = &performance->segments.items[i];
-        if (!(segment->missing & MARK_NOT_TEXT))
+        if (!(segment->missing & HIDDEN_FROM_TEXT))
             ct_write_lines(run, segment->text,
                            (Site){"reply", performance->lexer->site.text, {segment->line, 1}, true},
                            !segment->is_result);
@@ -99,7 +99,7 @@ static void report(Performance *performance, const Node *node, Savepoint savepoi
 }
 
 /* Gives the views that its text is then missing from. */
-static Mark run_request(Performance *performance, const Node *node) {
+static Views run_request(Performance *performance, const Node *node) {
     ct_run *run = performance->run;
     const Request *request = node->request;
     Savepoint savepoint = ct_savepoint(run);
@@ -160,12 +160,6 @@ static bool cast(Performance *performance, const Node *node) {
     return (is_type(result, CT_WRITTEN) || ct_write_value(run, result)) && !run->failed;
 }
 
-static void write_marked(ct_run *run, ct_value text, Mark missing) {
-    size_t start = output_size(run);
-    if (write_string(run, text))
-        ct_output_mark(run, start, missing);
-}
-
 /* Writes a spell's result, or else reports it and gives false. */
 static bool run_spell(Performance *performance, const Node *node) {
     ct_run *run = performance->run;
@@ -194,9 +188,9 @@ static void write_node(Performance *performance, const Node *node) {
     else if (node->kind == NODE_NOTICE)
         add_notice(performance, node);
     else if (node->kind == NODE_REQUEST)
-        write_marked(run, node->request->spelling, run_request(performance, node));
+        ct_write_hidden(run, node->request->spelling, run_request(performance, node));
     else if (!run_spell(performance, node))
-        write_marked(run, source_of(performance, node->tag), FAILED_TEXT);
+        ct_write_hidden(run, source_of(performance, node->tag), FAILED_TEXT);
 }
 
 void ct_perform(Performance *performance, const Node *node) {
@@ -214,7 +208,7 @@ void ct_perform(Performance *performance, const Node *node) {
         ct_value result = ct_capture(run, start, 0);
         for (int view = CT_TEXT; view <= CT_DISPLAY && !run->failed; view++)
             ct_add_segment(performance, node, ct_view_of(run, result, (ct_view)view),
-                           MARK_VIEWS & ~(1U << view));
+                           HIDDEN_FROM_ALL & ~(1U << view));
     }
 }
 

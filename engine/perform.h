@@ -9,7 +9,7 @@
  * the end. */
 typedef struct Segment {
     ct_text text;
-    Mark missing;
+    Views missing;
     uint32_t line;
     bool is_result; /* of a spell, rather than the reply's own text */
 } Segment;
@@ -26,7 +26,7 @@ typedef struct Performance {
 void ct_perform(Performance *performance, const Node *node);
 /* The same for a native tool call, whose `args` are still JSON. History has it as a command. */
 void ct_perform_tool_call(Performance *performance, Request *call, Place place, bool may_be_cut);
-void ct_add_segment(Performance *performance, const Node *node, ct_value text, Mark missing);
+void ct_add_segment(Performance *performance, const Node *node, ct_value text, Views missing);
 /* Writes the `text` view to the output, marked for spans. */
 void ct_trace_segments(const Performance *performance);
 /* The views of all segments, each with a NUL after it. */

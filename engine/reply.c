@@ -109,7 +109,7 @@ static void show_new_segments(ct_run *run, Reply *reply) {
     Performance *rehearsal = &reply->rehearsal;
     for (size_t i = 0; i < rehearsal->segments.count; i++) {
         const Segment *segment = &rehearsal->segments.items[i];
-        if (segment->missing & MARK_NOT_DISPLAY)
+        if (segment->missing & HIDDEN_FROM_DISPLAY)
             continue;
         show(run, reply, segment->text.bytes, segment->text.length);
         reply->shown = ct_concatenate(

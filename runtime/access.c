@@ -259,7 +259,7 @@ static ct_value next_of_object(ct_run *run, const Object *object, size_t positio
     ct_value item = object->type->next(run, object->self);
     unnest(run);
     if (UNLIKELY(run->has_views))
-        run->drawn |= ct_missing_views(run, item);
+        run->hidden_by_reads |= ct_hidden_views(run, item);
     return item;
 }
 

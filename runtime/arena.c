@@ -28,7 +28,6 @@ static void free_chunks(ct_run *run, Chunk *chunk) {
     while (chunk) {
         Chunk *newer = chunk->newer;
         ASAN_UNPOISON_MEMORY_REGION(chunk->bytes, chunk->capacity);
-        heap_free(&run->allocator, chunk->marks);
         heap_free(&run->allocator, chunk);
         chunk = newer;
     }
@@ -95,19 +94,11 @@ void ct_arena_rewind(ct_run *run, size_t position) {
     arena->top = top;
 }
 
-Mark *ct_arena_marks(ct_run *run, const char *address) {
-    for (Chunk *chunk = run->arena.chunk; chunk; chunk = chunk->older) {
+size_t ct_arena_position_of(const ct_run *run, const char *address) {
+    for (const Chunk *chunk = run->arena.chunk; chunk; chunk = chunk->older) {
         size_t offset = (uintptr_t)address - (uintptr_t)chunk->bytes;
-        if (offset > chunk->capacity)
-            continue;
-        if (!chunk->marks)
-            chunk->marks = heap_resize(&run->allocator, NULL, chunk->capacity * sizeof(Mark));
-        if (!chunk->marks) {
-            ct_fail_memory(run);
-            return NULL;
-        }
-        return chunk->marks + offset;
+        if (offset < chunk->capacity)
+            return chunk->base + offset;
     }
-    ct_fail(run, "a string from one run was used in another");
-    return NULL;
+    return SIZE_MAX;
 }

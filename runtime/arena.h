@@ -12,14 +12,10 @@
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
 #endif
 
-/* What is known of one byte of text: see output.h. */
-typedef uint32_t Mark;
-
 typedef struct Chunk {
     struct Chunk *older, *newer;
     size_t base; /* the arena's position at `bytes` */
     size_t capacity;
-    Mark *marks; /* one for each byte, made when a marked string first lands here */
     char bytes[];
 } Chunk;
 
@@ -48,7 +44,7 @@ void ct_arena_close(ct_run *run);
 void *ct_arena_grow(ct_run *run, size_t size);
 /* Frees all that was allocated after `position`. */
 void ct_arena_rewind(ct_run *run, size_t position);
-/* The marks of the arena's bytes at `address`; NULL on failure. */
-Mark *ct_arena_marks(ct_run *run, const char *address);
+/* The position of a byte in the arena; SIZE_MAX if the address is not in it. */
+size_t ct_arena_position_of(const ct_run *run, const char *address);
 
 #endif

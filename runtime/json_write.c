@@ -70,7 +70,7 @@ static bool write_marked(Writer *writer, ct_value string) {
         at = special;
         utf8_next(&at);
         write_escaped(writer, special, at);
-        mark_like(run, start, substring(string, special, at));
+        hide_like(run, start, substring(string, special, at));
     }
 }
 

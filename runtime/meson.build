@@ -9,6 +9,7 @@ core_sources += files(
   'json_write.c',
   'list.c',
   'map.c',
+  'marks.c',
   'messages.c',
   'number.c',
   'output.c',

@@ -24,13 +24,10 @@ bool ct_end_message(ct_run *run, ct_value number, size_t start) {
     Message *message = &run->messages.items[run->messages.count - 1];
     message->end_event = ct_savepoint(run).events;
     message->has_ended = true;
-    /* While spans are on, the same bits hold sites. */
-    if (run->tracing)
-        return true;
     /* An empty message needs a byte to stand for it, which no view has. */
     if (start == output_size(run) && write_byte(run, ' '))
-        ct_output_mark(run, start, MARK_VIEWS);
-    return ct_output_mark(run, start, (Mark)number.as.integer << MARK_NUMBER_SHIFT);
+        hide_output(run, start, HIDDEN_FROM_ALL);
+    return ct_mark_output(run, start, (Mark){.section = (uint32_t)number.as.integer});
 }
 
 static ct_value pair(ct_run *run, const char *first, ct_value one, const char *second,
@@ -66,27 +63,31 @@ static void add_message(ct_run *run, ct_value messages, const Message *message, 
                   pair(run, "role", message->role, "content", has_pictures ? parts : text));
 }
 
-/* The `text` view of the bytes from `*at` that are in one message, or in none. */
-static ct_value take_text(ct_run *run, const Mark *marks, size_t *at, Mark number) {
-    size_t end = *at, size = 0;
-    while (end < output_size(run) && marks[end] >> MARK_NUMBER_SHIFT == number)
-        end++;
-    char *bytes = allocate(run, end - *at);
-    for (; bytes && *at < end; ++*at)
-        if (!(marks[*at] & MARK_NOT_TEXT))
-            bytes[size++] = run->output.start[*at];
-    return make_string(bytes ? bytes : "", size, 0);
+/* The section that the reader has come to; 0 at the end. */
+static uint32_t next_section(RangeReader reader) {
+    ct_value piece;
+    Mark mark;
+    return ct_next_range(&reader, &piece, &mark) ? mark.section : 0;
+}
+
+/* The `text` view of the output that comes next and is in one message, or in none. */
+static ct_value take_text(ct_run *run, RangeReader *reader, uint32_t section) {
+    RangeReader taken = *reader;
+    ct_value piece;
+    Mark mark;
+    while (next_section(*reader) == section && ct_next_range(reader, &piece, &mark))
+        continue;
+    taken.end = reader->at;
+    ct_value text = ct_select_view(run, taken, CT_TEXT, false);
+    return ct_failed(text) ? LITERAL("") : text;
 }
 
 ct_value ct_messages(ct_run *run, ct_image_url *image_url) {
-    if (run->tracing)
-        ct_fail(run, "messages and spans cannot come from the same render");
-    const Mark *marks = run->failed ? NULL : ct_output_marks(run);
     ct_value messages = ct_list(run);
     Message outside = {.role = LITERAL("user")};
-    for (size_t at = 0; marks && !run->failed;) {
-        ct_value text = take_text(run, marks, &at, 0);
-        Mark number = at < output_size(run) ? marks[at] >> MARK_NUMBER_SHIFT : 0;
+    for (RangeReader reader = ct_read_output_ranges(run, 0); !run->failed;) {
+        ct_value text = take_text(run, &reader, 0);
+        uint32_t number = next_section(reader);
         const Message *message =
             number && number <= run->messages.count ? &run->messages.items[number - 1] : NULL;
         outside.end_event = message ? message->first_event : SIZE_MAX;
@@ -94,7 +95,7 @@ ct_value ct_messages(ct_run *run, ct_image_url *image_url) {
                     image_url);
         if (!message)
             break;
-        add_message(run, messages, message, take_text(run, marks, &at, number), image_url);
+        add_message(run, messages, message, take_text(run, &reader, number), image_url);
         outside.first_event =
             message->end_event > outside.first_event ? message->end_event : outside.first_event;
     }

@@ -2,26 +2,13 @@
  *
  * To build a string, note `output_size`, write, and `ct_capture` from there. Builders nest like a
  * stack, so code that is called in between may build strings of its own. A failed write fails the
- * run, so a row of writes needs no check until a loop must stop.
- *
- * Each byte has a mark, which says what views it is in and where it came from. Marks lie beside
- * the bytes, by address, so a slice keeps them. Nothing is stored for bytes whose mark is 0. */
+ * run, so a row of writes needs no check until a loop must stop. */
 #ifndef CT_RUNTIME_OUTPUT_H
 #define CT_RUNTIME_OUTPUT_H
 
 #include "runtime/run.h"
 
 enum {
-    MARK_NOT_TEXT = 1 << CT_TEXT,
-    MARK_NOT_HISTORY = 1 << CT_HISTORY,
-    MARK_NOT_DISPLAY = 1 << CT_DISPLAY,
-    MARK_VIEWS = MARK_NOT_TEXT | MARK_NOT_HISTORY | MARK_NOT_DISPLAY,
-    MARK_TEMPLATE = 1 << 3, /* the template's own text; all else is data */
-    MARK_GENERATION = 1 << 4,
-    MARK_NUMBER_SHIFT = 5, /* above it: the site while spans are on, or else the message */
-    /* A number has no bytes to mark. One made from marked text has those views as its flags. */
-    IMMEDIATE_VIEWS_SHIFT = 8,
-
     /* Bytes past the buffer's end that may be written, for whole-block copies and the NUL. */
     OUTPUT_SLACK = 64,
     LONGEST_INTEGER = 20,
@@ -36,10 +23,8 @@ static inline size_t output_room(const ct_run *run) {
 static inline void output_truncate(ct_run *run, size_t size) {
     run->fuel -= (int64_t)((output_size(run) - size) / 16);
     run->output.top = run->output.start + size;
-    if (run->output.marked > size) {
-        run->output.marked = size;
-        run->output.stamped = run->output.stamped < size ? run->output.stamped : size;
-    }
+    if (UNLIKELY(run->output.marked > size))
+        ct_truncate_ranges(run, size);
 }
 
 bool ct_output_reserve(ct_run *run, size_t size);
@@ -84,7 +69,6 @@ ALWAYS_INLINE bool write_text(ct_run *run, const char *text) {
     return write_bytes(run, text, strlen(text));
 }
 
-bool ct_write_marked(ct_run *run, ct_value string);
 /* Writes a string with its marks. */
 ALWAYS_INLINE bool write_string(ct_run *run, ct_value string) {
     if (UNLIKELY(string.head & STRING_MARKED))
@@ -99,22 +83,11 @@ bool ct_write_format(ct_run *run, const char *format, ...) CT_PRINTF(2);
 /* Takes all that was written from `start` out of the buffer, as a string with these flags. */
 ct_value ct_capture(ct_run *run, size_t start, uint64_t flags);
 
-/* Adds bits to the marks of all that was written from `start`. */
-bool ct_output_mark(ct_run *run, size_t start, Mark bits);
-/* The marks of the whole buffer, one for each byte; NULL on failure. */
-Mark *ct_output_marks(ct_run *run);
-/* The views that any part of the value is missing from, as mark bits. */
-Mark ct_missing_views(ct_run *run, ct_value value);
-/* Keeps all that was written from `start` out of the views that `origin`, its source, is out of. */
-static inline void mark_like(ct_run *run, size_t start, ct_value origin) {
+/* Hides all that was written from `start` from the views that `origin`, its source, is hidden from.
+ */
+static inline void hide_like(ct_run *run, size_t start, ct_value origin) {
     if (UNLIKELY(is_marked(origin)))
-        ct_output_mark(run, start, ct_missing_views(run, origin));
+        hide_output(run, start, ct_hidden_views(run, origin));
 }
-/* A copy of the string with bits added to its marks. */
-ct_value ct_marked(ct_run *run, ct_value string, Mark bits);
-/* One view of the whole buffer, in the arena and with a NUL after it. */
-ct_text ct_output_view(ct_run *run, ct_view view);
-/* The part of the string that is in one view, without marks. */
-ct_value ct_view_of(ct_run *run, ct_value string, ct_view view);
 
 #endif

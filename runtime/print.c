@@ -43,7 +43,7 @@ static bool write_quoted(ct_run *run, ct_value string) {
         write_string(run, substring(string, plain, at));
         size_t start = output_size(run);
         ct_write_escape(run, code);
-        mark_like(run, start, substring(string, at, next));
+        hide_like(run, start, substring(string, at, next));
         plain = next;
     }
     write_string(run, substring(string, plain, end));
@@ -155,7 +155,7 @@ bool ct_write_value(ct_run *run, ct_value value) {
     if (UNLIKELY(is_immediate(value) && (value.head & FLAG_MASK))) {
         size_t start = output_size(run);
         return ct_write_value(run, without_flags(value, FLAG_MASK)) &&
-               ct_output_mark(run, start, ct_missing_views(run, value));
+               hide_output(run, start, ct_hidden_views(run, value));
     }
     if (is_string(value))
         return write_string(run, value);
@@ -223,7 +223,7 @@ bool ct_write_escaped(ct_run *run, ct_value value) {
             break;
         size_t start = output_size(run);
         write_text(run, entity_for(*at));
-        mark_like(run, start, substring(string, at, at + 1));
+        hide_like(run, start, substring(string, at, at + 1));
     }
     return !run->failed;
 }

@@ -42,8 +42,8 @@ ct_run *ct_run_open(const ct_allocator *allocator, uint64_t seed) {
 }
 
 static void release_deferred(ct_run *run, size_t kept) {
-    while (run->deferred_count > kept) {
-        Deferred deferred = run->deferred[--run->deferred_count];
+    while (run->deferred.count > kept) {
+        Deferred deferred = run->deferred.items[--run->deferred.count];
         deferred.release(deferred.resource);
     }
 }
@@ -52,9 +52,10 @@ void ct_run_close(ct_run *run) {
     ct_allocator allocator = run->allocator;
     release_deferred(run, 0);
     ct_arena_close(run);
-    heap_free(&allocator, run->deferred);
+    heap_free(&allocator, run->deferred.items);
+    heap_free(&allocator, run->marked.items);
     heap_free(&allocator, run->output.start);
-    heap_free(&allocator, run->output.marks);
+    heap_free(&allocator, run->output.ranges.items);
     heap_free(&allocator, run);
 }
 
@@ -71,14 +72,14 @@ void ct_run_reset(ct_run *run) {
 void ct_run_begin(ct_run *run) {
     /* Values made since the last render lie above its leavings, which then wait for a reset. */
     if (arena_position(&run->arena) == run->last.end &&
-        run->deferred_count == run->last.end_deferred) {
+        run->deferred.count == run->last.end_deferred) {
         release_deferred(run, run->last.first_deferred);
         ct_arena_rewind(run, run->last.start);
     }
     run->floor = run->last.start = arena_position(&run->arena);
-    run->last.first_deferred = run->deferred_count;
+    run->last.first_deferred = run->deferred.count;
     run->output.top = run->output.start;
-    run->output.marked = run->output.stamped = 0;
+    run->output.marked = run->output.stamped = run->output.ranges.count = 0;
     run->templates = run->modules = ct_undefined();
     run->effects = NULL;
     memset(&run->messages, 0, sizeof run->messages);
@@ -99,7 +100,8 @@ void ct_run_take_views(ct_run *run) {
     views[CT_TEXT] = views[CT_HISTORY] = views[CT_DISPLAY] =
         (ct_text){run->output.start, output_size(run)};
     for (int view = 0; UNLIKELY(run->has_views) && view <= CT_DISPLAY && !run->failed; view++)
-        views[view] = ct_output_view(run, (ct_view)view);
+        views[view] =
+            ct_text_of(ct_select_view(run, ct_read_output_ranges(run, 0), (ct_view)view, false));
 }
 
 bool ct_run_end(ct_run *run) {
@@ -108,7 +110,7 @@ bool ct_run_end(ct_run *run) {
         run->last.events = ct_undefined();
     }
     run->last.end = arena_position(&run->arena);
-    run->last.end_deferred = run->deferred_count;
+    run->last.end_deferred = run->deferred.count;
     run->active = false;
     run->floor = 0;
     run->copies = NULL;
@@ -152,7 +154,7 @@ bool ct_may_continue(ct_run *run) {
 
 size_t ct_memory_left(const ct_run *run) {
     size_t used = arena_position(&run->arena) - run->floor + output_size(run) +
-                  run->output.marked * sizeof(Mark);
+                  run->output.ranges.count * sizeof(MarkedRange);
     return used < run->limits.memory ? run->limits.memory - used : 0;
 }
 
@@ -177,24 +179,28 @@ bool ct_vector_grow(ct_run *run, void *items_pointer, size_t *capacity, size_t i
     return true;
 }
 
+bool ct_heap_vector_grow(ct_run *run, void *items_pointer, size_t *capacity, size_t item_size) {
+    void *items;
+    memcpy(&items, items_pointer, sizeof items);
+    size_t wanted = *capacity * 2 + 16;
+    if (*capacity * item_size > ct_memory_left(run))
+        return !ct_failed(ct_fail_memory_limit(run));
+    if (!(items = heap_resize(&run->allocator, items, wanted * item_size)))
+        return !ct_failed(ct_fail_memory(run));
+    memcpy(items_pointer, &items, sizeof items);
+    *capacity = wanted;
+    return true;
+}
+
 void ct_keep(ct_run *run) {
     run->oldest_change = 0;
 }
 
 bool ct_defer(ct_run *run, void (*release)(void *), void *resource) {
-    if (run->deferred_count == run->deferred_capacity) {
-        size_t capacity = run->deferred_capacity * 2 + 16;
-        Deferred *grown = heap_resize(&run->allocator, run->deferred, capacity * sizeof *grown);
-        if (!grown) {
-            release(resource);
-            ct_fail_memory(run);
-            return false;
-        }
-        run->deferred = grown;
-        run->deferred_capacity = capacity;
-    }
-    run->deferred[run->deferred_count++] = (Deferred){release, resource};
-    return true;
+    if (HEAP_PUSH(run, run->deferred, (Deferred){release, resource}))
+        return true;
+    release(resource);
+    return false;
 }
 
 uint64_t ct_random(ct_run *run) {

@@ -7,17 +7,24 @@
 #include "cantrip_tools.h"
 #include "runtime/arena.h"
 #include "runtime/error.h"
+#include "runtime/marks.h"
 
 typedef struct Registry Registry;
 typedef struct Binding Binding;
 
+/* A growing array. Start it as `{0}`, and add to it with PUSH. */
+#define VECTOR(Type)            \
+    struct {                    \
+        Type *items;            \
+        size_t count, capacity; \
+    }
+
 /* The one buffer that all text is written to: see output.h. */
 typedef struct Output {
     char *start, *top, *end;
-    Mark *marks;
-    size_t marked;  /* bytes that have an entry in `marks`; the rest have mark 0 */
-    size_t stamped; /* bytes that have a site, while spans are on; at most `marked` */
-    size_t mark_capacity;
+    VECTOR(MarkedRange) ranges;
+    size_t marked;  /* the bytes that the ranges cover; the rest have no marks */
+    size_t stamped; /* the bytes that have a site, while spans are on; at most `marked` */
 } Output;
 
 /* Where a long string was last indexed, so that a loop over its indexes stays linear. */
@@ -45,13 +52,6 @@ typedef struct Message {
     size_t first_event, end_event; /* those that it gave */
     bool has_ended;
 } Message;
-
-/* A growing array in the arena, for scratch work. Start it as `{0}`. */
-#define VECTOR(Type)            \
-    struct {                    \
-        Type *items;            \
-        size_t count, capacity; \
-    }
 
 enum {
     HINT_COUNT = 256,
@@ -83,13 +83,16 @@ struct ct_run {
         *effects; /* the pending events and changes: see effects.h. NULL until there is one */
     struct Reply *reply; /* the reply being processed; NULL in a template */
     const Place *place;  /* of the spell, command or call that is running, for notices */
-    Mark drawn;          /* the views missing from what iterators gave: see views.c */
-    bool has_views;      /* some text is missing from some view */
-    bool has_secrets;    /* an encrypted template has run, so a notice could quote it */
+    /* The views that the items of iterators were hidden from. `ct_next` adds to it, and the call
+     * of a filter reads it afterwards, since it cannot look at those items beforehand. */
+    Views hidden_by_reads;
+    bool has_views;   /* some text is missing from some view */
+    bool has_secrets; /* an encrypted template has run, so a notice could quote it */
 
     VECTOR(Message) messages;
+    VECTOR(struct BufferEntry) marked; /* the strings that have marks: see marks.c */
     VECTOR(Site) sites;
-    Mark site;                 /* of the instruction that is running, while spans are on */
+    uint32_t site;             /* of the instruction that is running, while spans are on */
     ct_value traced;           /* the marked copy of each program, by address */
     ct_value noticed;          /* the places where an undefined value was printed */
     uint8_t hints[HINT_COUNT]; /* for each key tag, the entry where it was last found */
@@ -112,8 +115,7 @@ struct ct_run {
     bool now_is_fixed;
     atomic_bool cancelled;
 
-    Deferred *deferred;
-    size_t deferred_count, deferred_capacity;
+    VECTOR(Deferred) deferred;
     /* What the last render left behind, which the next one frees. */
     struct {
         size_t start, end, first_deferred, end_deferred;
@@ -181,6 +183,12 @@ static inline void *allocate_array(ct_run *run, size_t count, size_t size) {
 #define PUSH(run, vector, ...) \
     (RESERVE(run, vector) && ((vector).items[(vector).count++] = (__VA_ARGS__), true))
 bool ct_vector_grow(ct_run *run, void *items_pointer, size_t *capacity, size_t item_size);
+/* The same for a vector that is on the heap, so that it outlives the arena's values. */
+#define HEAP_PUSH(run, vector, ...)                                                             \
+    (((vector).count < (vector).capacity ||                                                     \
+      ct_heap_vector_grow(run, &(vector).items, &(vector).capacity, sizeof *(vector).items)) && \
+     ((vector).items[(vector).count++] = (__VA_ARGS__), true))
+bool ct_heap_vector_grow(ct_run *run, void *items_pointer, size_t *capacity, size_t item_size);
 
 /* Where and when a value that can change was made. */
 typedef struct Birth {

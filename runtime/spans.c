@@ -10,12 +10,9 @@ void ct_set_probe(ct_run *run, ct_probe *probe) {
     run->probe = probe;
 }
 
-Mark ct_new_site(ct_run *run, Site site) {
+uint32_t ct_new_site(ct_run *run, Site site) {
     ct_keep(run);
-    if (run->sites.count >= UINT32_MAX >> MARK_NUMBER_SHIFT)
-        ct_fail_memory_limit(run);
-    return !run->failed && PUSH(run, run->sites, site) ? (Mark)run->sites.count << MARK_NUMBER_SHIFT
-                                                       : 0;
+    return PUSH(run, run->sites, site) ? (uint32_t)run->sites.count : 0;
 }
 
 void ct_write_lines(ct_run *run, ct_text text, Site site, bool is_source) {
@@ -25,16 +22,16 @@ void ct_write_lines(ct_run *run, ct_text text, Site site, bool is_source) {
         size_t start = output_size(run);
         end = newline ? newline + 1 : limit;
         if (write_bytes(run, at, (size_t)(end - at)))
-            ct_output_mark(run, start, (is_source ? MARK_TEMPLATE : 0) | ct_new_site(run, site));
+            ct_mark_output(
+                run, start,
+                (Mark){.flags = is_source ? MARK_TEMPLATE : 0, .site = ct_new_site(run, site)});
     }
 }
 
-bool ct_stamp_output(ct_run *run, Mark site) {
-    size_t size = output_size(run);
-    Mark *marks = run->output.stamped < size ? ct_output_marks(run) : NULL;
-    for (size_t i = run->output.stamped; marks && i < size; i++)
-        marks[i] |= marks[i] >> MARK_NUMBER_SHIFT ? 0 : site;
-    run->output.stamped = marks ? size : run->output.stamped;
+bool ct_stamp_output(ct_run *run, uint32_t site) {
+    if (run->output.stamped < output_size(run) &&
+        ct_mark_output(run, run->output.stamped, (Mark){.site = site}))
+        run->output.stamped = output_size(run);
     return !run->failed;
 }
 
@@ -44,19 +41,19 @@ static ct_value name_of(ct_run *run, const Site *site) {
 
 static void add_span(ct_run *run, ct_value spans, size_t start, size_t end, Mark mark) {
     static const Site unknown = {.name = ""};
-    size_t number = mark >> MARK_NUMBER_SHIFT;
+    size_t number = mark.site;
     const Site *site =
         number && number <= run->sites.count ? &run->sites.items[number - 1] : &unknown;
     const ct_entry fields[] = {
         {LITERAL("start"), ct_integer((int64_t)start)},
         {LITERAL("end"), ct_integer((int64_t)end)},
-        {LITERAL("origin"), !(mark & MARK_TEMPLATE) ? LITERAL("data")
-                            : site->is_reply        ? LITERAL("reply")
-                                                    : LITERAL("template")},
+        {LITERAL("origin"), !(mark.flags & MARK_TEMPLATE) ? LITERAL("data")
+                            : site->is_reply              ? LITERAL("reply")
+                                                          : LITERAL("template")},
         {LITERAL("line"), ct_integer(site->place.line)},
         {LITERAL("column"), ct_integer(site->place.column)},
         {LITERAL("template"), name_of(run, site)},
-        {LITERAL("generation"), ct_boolean(mark & MARK_GENERATION)},
+        {LITERAL("generation"), ct_boolean(mark.flags & MARK_GENERATION)},
     };
     Map *span = map_new(run, COUNT_OF(fields));
     for (size_t i = 0; span && i < COUNT_OF(fields); i++)
@@ -70,24 +67,25 @@ ct_value ct_spans(ct_run *run) {
         ct_fail(run, "spans are off; call ct_set_spans before the render");
     ct_value spans = ct_list(run);
     size_t start = 0, end = 0, length = run->last.views[CT_TEXT].length;
-    Mark last = 0;
-    for (size_t i = 0; i < run->output.marked && end < length && !run->failed; i++) {
-        Mark mark = run->output.marks[i];
-        if (mark & MARK_NOT_TEXT)
+    Mark last = {0}, mark;
+    ct_value piece;
+    for (RangeReader reader = ct_read_output_ranges(run, 0);
+         end < length && !run->failed && ct_next_range(&reader, &piece, &mark);) {
+        if (mark.flags & HIDDEN_FROM_TEXT)
             continue;
-        mark &= ~(Mark)MARK_VIEWS;
-        if (mark != last && end > start) {
+        if (end > start &&
+            (mark.site != last.site || (mark.flags ^ last.flags) & ~HIDDEN_FROM_ALL)) {
             add_span(run, spans, start, end, last);
             start = end;
         }
         last = mark;
-        end++;
+        end = end + size_of(piece) < length ? end + size_of(piece) : length;
     }
     if (end > start)
         add_span(run, spans, start, end, last);
     /* The first result of a run that was retried has no marks. */
     if (length > end)
-        add_span(run, spans, end, length, 0);
+        add_span(run, spans, end, length, (Mark){0});
     return settle(run) ? spans : failure();
 }
 

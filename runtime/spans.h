@@ -1,15 +1,16 @@
-/* Spans. While they are on, a byte's mark holds the number of the site that it came from. Only the
- * template's own text is ever marked as such, so a byte whose history is lost counts as data. */
+/* Spans. While they are on, the mark of all output has the number of the site that printed it. Only
+ * the template's own text is ever marked as such, so a byte whose history is lost counts as data.
+ */
 #ifndef CT_RUNTIME_SPANS_H
 #define CT_RUNTIME_SPANS_H
 
 #include "runtime/output.h"
 
-/* The mark for a new site; 0 on failure. */
-Mark ct_new_site(ct_run *run, Site site);
+/* The number of a new site, from 1; 0 on failure. */
+uint32_t ct_new_site(ct_run *run, Site site);
 /* Writes text that starts at a site. Source text gets a site for each of its lines. */
 void ct_write_lines(ct_run *run, ct_text text, Site site, bool is_source);
 /* Gives `site` to the bytes that were written since the last call, and have none yet. */
-bool ct_stamp_output(ct_run *run, Mark site);
+bool ct_stamp_output(ct_run *run, uint32_t site);
 
 #endif

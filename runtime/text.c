@@ -153,40 +153,31 @@ static char *growth_address(ct_value string) {
                                             : (char *)end_of(string);
 }
 
-/* Finds room for `size` bytes around `anchor`, and gives the string that they will be. */
-static ct_value make_room(ct_run *run, ct_value anchor, size_t size, uint64_t direction,
-                          bool *in_place) {
-    bool rightward = direction == STRING_GROWS_RIGHT;
+/* Finds room for the result, of `size` bytes, in the anchor's buffer or in a new one. `*buffer`
+ * becomes the start of a new one. */
+static ct_value make_room(ct_run *run, Concatenation *joined, size_t size, char **buffer) {
+    ct_value anchor = joined->pieces[joined->anchor];
+    bool rightward = joined->anchor == 0;
+    uint64_t direction = rightward ? STRING_GROWS_RIGHT : STRING_GROWS_LEFT;
     Growth growth = {0};
     if (anchor.head & direction)
         memcpy(&growth, growth_address(anchor), sizeof growth);
     bool is_latest = growth.used > 0 && growth.used == size_of(anchor);
-    *in_place = is_latest && size <= growth.capacity;
+    joined->in_place &= is_latest && size <= growth.capacity;
     const char *bytes;
-    if (*in_place) {
+    if (joined->in_place) {
         bytes = rightward ? anchor.as.bytes : end_of(anchor) - size;
     } else {
         size_t capacity = is_latest && size < ct_memory_left(run) / 4 ? size * 2 : size;
-        char *buffer = allocate(run, capacity + sizeof growth);
-        if (!buffer)
+        if (!(*buffer = allocate(run, capacity + sizeof growth)))
             return failure();
         growth.capacity = (uint32_t)capacity;
-        bytes = rightward ? buffer + sizeof growth : buffer + capacity - size;
+        bytes = rightward ? *buffer + sizeof growth : *buffer + capacity - size;
     }
     growth.used = (uint32_t)size;
     ct_value string = make_string(bytes, size, direction);
     memcpy(growth_address(string), &growth, sizeof growth);
     return string;
-}
-
-static bool copy_marks(ct_run *run, const char *target, ct_value piece) {
-    Mark *marks = ct_arena_marks(run, target);
-    const Mark *source = marks && is_marked(piece) ? ct_arena_marks(run, piece.as.bytes) : NULL;
-    if (source)
-        memcpy(marks, source, size_of(piece) * sizeof(Mark));
-    else if (marks)
-        memset(marks, 0, size_of(piece) * sizeof(Mark));
-    return allocate_array(run, size_of(piece), sizeof(Mark)) && !run->failed;
 }
 
 ct_value ct_concatenate(ct_run *run, const ct_value *strings, size_t count) {
@@ -198,20 +189,19 @@ ct_value ct_concatenate(ct_run *run, const ct_value *strings, size_t count) {
         any |= strings[i].head;
     }
     /* The longer end is the one that is being built up. */
-    bool rightward = size_of(strings[0]) >= size_of(strings[count - 1]), in_place;
-    size_t anchor = rightward ? 0 : count - 1;
-    ct_value result = make_room(run, strings[anchor], size,
-                                rightward ? STRING_GROWS_RIGHT : STRING_GROWS_LEFT, &in_place);
+    size_t anchor = size_of(strings[0]) >= size_of(strings[count - 1]) ? 0 : count - 1;
+    Concatenation joined = {strings, count, anchor, true};
+    if (UNLIKELY(any & STRING_MARKED))
+        joined.in_place = size_of(strings[anchor]) && ct_ranges_fit(run, &joined);
+    char *buffer = NULL;
+    ct_value result = make_room(run, &joined, size, &buffer);
     if (ct_failed(result))
         return result;
     char *target = (char *)result.as.bytes;
-    for (size_t i = 0; i < count; target += size_of(strings[i++])) {
-        bool stays = in_place && i == anchor;
-        if (!stays)
+    for (size_t i = 0; i < count; target += size_of(strings[i++]))
+        if (!joined.in_place || i != anchor)
             copy_bytes(target, strings[i].as.bytes, size_of(strings[i]));
-        if (UNLIKELY(any & STRING_MARKED) && !(stays && is_marked(strings[i])) &&
-            !copy_marks(run, target, strings[i]))
-            return failure();
-    }
+    if (UNLIKELY(any & STRING_MARKED) && !ct_join_ranges(run, &joined, buffer, result))
+        return failure();
     return with_flags(result, all | (any & STRING_MARKED));
 }

@@ -27,7 +27,7 @@ enum {
 
     STRING_SAFE = 0x100,        /* Jinja's Markup */
     STRING_ASCII = 0x200,       /* known to be; a string without it may be ASCII too */
-    STRING_MARKED = 0x400,      /* its bytes have marks: see output.h */
+    STRING_MARKED = 0x400,      /* its bytes have marks: see marks.h */
     STRING_GROWS_RIGHT = 0x800, /* it starts a buffer with room to append: see text.c */
     STRING_GROWS_LEFT = 0x1000, /* it ends a buffer with room to prepend */
     STRING_INHERITED = STRING_SAFE | STRING_ASCII | STRING_MARKED, /* what a slice keeps */

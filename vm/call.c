@@ -15,7 +15,7 @@ bool ct_execute_nested(ct_run *run, Frame *frame) {
         ct_fail_limit(run, "the depth of macros and includes passes", run->limits.depth, "depth");
         return false;
     }
-    Mark site = run->site;
+    uint32_t site = run->site;
     run->depth++;
     bool succeeded = ct_execute(run, frame);
     run->site = site;

@@ -390,8 +390,9 @@ trace:
     CASE(MARK)
     {
         CHECK(ct_check_position(run, VALUE(a), entry_position));
-        if (run->tracing || (at->b & MARK_VIEWS))
-            CHECK(ct_output_mark(run, (size_t)VALUE(a).as.integer, (Mark)at->b));
+        if (run->tracing)
+            CHECK(
+                ct_mark_output(run, (size_t)VALUE(a).as.integer, (Mark){.flags = (uint32_t)at->b}));
         NEXT();
     }
     CASE(MESSAGE)

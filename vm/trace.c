@@ -6,7 +6,7 @@
 /* A program whose string constants are marked as the template's own. */
 typedef struct Traced {
     Program program;
-    Mark *sites; /* for each instruction; 0 until it has run */
+    uint32_t *sites; /* for each instruction; 0 until it has run */
 } Traced;
 
 static void release(void *program) {
@@ -21,7 +21,7 @@ static ct_value mark_constant(ct_run *run, const Program *program, const Constan
         ct_write_lines(run, ct_text_of(text),
                        (Site){program->name, program->source, {record->line, 1}, false}, true);
     else if (write_string(run, text))
-        ct_output_mark(run, start, MARK_TEMPLATE);
+        ct_mark_output(run, start, (Mark){.flags = MARK_TEMPLATE});
     ct_value marked = ct_capture(run, start, text.head & STRING_ASCII);
     return ct_failed(marked) ? text : tagged(marked);
 }
@@ -33,14 +33,14 @@ const Program *ct_traced(ct_run *run, const Program *program) {
     size_t constant_count = program->header.counts[PART_CONSTANTS],
            code_count = program->header.counts[PART_CODE];
     Traced *traced = allocate(run, sizeof *traced + constant_count * sizeof(ct_value) +
-                                       code_count * sizeof(Mark));
+                                       code_count * sizeof(uint32_t));
     /* The spans name its source after the caller may have let go of it. */
     if (!traced || !ct_defer(run, release, ct_program_retain((Program *)program)))
         return NULL;
     ct_value *constants = (ct_value *)(traced + 1) + constant_count;
     memcpy(&traced->program, program, offsetof(Program, references));
     traced->program.constants = constants;
-    traced->sites = memset(constants, 0, code_count * sizeof(Mark));
+    traced->sites = memset(constants, 0, code_count * sizeof(uint32_t));
     for (int32_t i = 0; i < (int32_t)constant_count; i++) {
         ct_value constant = program->constants[~i];
         constants[~i] = is_string(constant) && size_of(constant)
@@ -61,7 +61,7 @@ bool ct_trace_step(ct_run *run, const Program *program, const Instruction *at) {
     }
     if (!run->tracing)
         return true;
-    Mark *site = &((const Traced *)program)->sites[at - program->code];
+    uint32_t *site = &((const Traced *)program)->sites[at - program->code];
     ct_stamp_output(run, run->site);
     run->site = *site =
         *site ? *site : ct_new_site(run, (Site){program->name, program->source, *place, false});

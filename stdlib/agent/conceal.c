@@ -47,7 +47,7 @@ static ct_value conceal_parts(ct_run *run, ct_value text, const Tag *tag) {
         shown = end_of_part(run, tag, part, end, &next);
         size_t private = output_size(run);
         if (write_string(run, substring(text, part, shown)))
-            ct_output_mark(run, private, MARK_NOT_DISPLAY);
+            hide_output(run, private, HIDDEN_FROM_DISPLAY);
     }
     write_string(run, substring(text, shown, end));
     return ct_capture(run, start, text.head & STRING_ASCII);

@@ -3,44 +3,39 @@
 #include "stdlib/spells/spells.h"
 
 enum {
-    ONLY_TEXT = MARK_NOT_HISTORY | MARK_NOT_DISPLAY,
-    ONLY_DISPLAY = MARK_NOT_TEXT | MARK_NOT_HISTORY,
+    ONLY_TEXT = HIDDEN_FROM_HISTORY | HIDDEN_FROM_DISPLAY,
+    ONLY_DISPLAY = HIDDEN_FROM_TEXT | HIDDEN_FROM_HISTORY,
 };
-
-static bool write_marked(ct_run *run, ct_value text, Mark bits) {
-    size_t start = output_size(run);
-    return write_string(run, text) && ct_output_mark(run, start, bits);
-}
 
 static ct_value give_body(ct_run *run, const ct_value *args) {
     return args[0];
 }
 
 static ct_value only_text(ct_run *run, const ct_value *args) {
-    return write_marked(run, args[0], ONLY_TEXT) ? ct_written() : failure();
+    return ct_write_hidden(run, args[0], ONLY_TEXT) ? ct_written() : failure();
 }
 
 static ct_value only_display(ct_run *run, const ct_value *args) {
-    return write_marked(run, args[0], ONLY_DISPLAY) ? ct_written() : failure();
+    return ct_write_hidden(run, args[0], ONLY_DISPLAY) ? ct_written() : failure();
 }
 
 /* A later node finds the part again by its tags, so they stay in all views but `display`. */
 static void write_tag(ct_run *run, const char *opening, const char *name) {
     size_t start = output_size(run);
     if (write_text(run, opening) && write_text(run, name) && write_byte(run, '>'))
-        ct_output_mark(run, start, MARK_NOT_DISPLAY);
+        hide_output(run, start, HIDDEN_FROM_DISPLAY);
 }
 
-static ct_value with_tags(ct_run *run, ct_value body, Mark bits) {
+static ct_value with_tags(ct_run *run, ct_value body, Views bits) {
     const char *name = run->callee->row->name;
     write_tag(run, "<", name);
-    write_marked(run, body, bits);
+    ct_write_hidden(run, body, bits);
     write_tag(run, "</", name);
     return ct_written();
 }
 
 static ct_value private_part(ct_run *run, const ct_value *args) {
-    return with_tags(run, args[0], MARK_NOT_DISPLAY);
+    return with_tags(run, args[0], HIDDEN_FROM_DISPLAY);
 }
 
 /* Unclosed, it gains no closing tag that its source lacked. */
@@ -48,7 +43,7 @@ static ct_value hidden(ct_run *run, const ct_value *args) {
     if (is_string(args[1]))
         return private_part(run, args);
     write_tag(run, "<", "hidden");
-    return write_marked(run, args[0], MARK_NOT_DISPLAY) ? ct_written() : failure();
+    return ct_write_hidden(run, args[0], HIDDEN_FROM_DISPLAY) ? ct_written() : failure();
 }
 
 static ct_value labelled_part(ct_run *run, const ct_value *args) {
@@ -68,12 +63,12 @@ static ct_value thinking(ct_run *run, const ct_value *args) {
 }
 
 static ct_value mermaid(ct_run *run, const ct_value *args) {
-    write_marked(run, args[1], MARK_NOT_DISPLAY);
+    ct_write_hidden(run, args[1], HIDDEN_FROM_DISPLAY);
     size_t start = output_size(run);
     write_text(run, "<mermaid>");
     ct_write_escaped(run, without_flags(args[0], STRING_SAFE));
     write_text(run, "</mermaid>");
-    return ct_output_mark(run, start, ONLY_DISPLAY) ? ct_written() : failure();
+    return hide_output(run, start, ONLY_DISPLAY) ? ct_written() : failure();
 }
 
 static ct_value code_fence(ct_run *run, const ct_value *args) {
