@@ -1,5 +1,5 @@
 project('cantrip', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=1.0',
   default_options: [
     'c_std=c11', 'warning_level=2', 'buildtype=release', 'b_ndebug=if-release',
@@ -21,6 +21,7 @@ add_project_arguments(
     '-fno-semantic-interposition',
   ),
   get_option('vectors') ? [] : '-DCT_PORTABLE',
+  get_option('agent') ? '-DCT_HAS_AGENT' : [],
   language: 'c',
 )
 
@@ -41,6 +42,10 @@ subdir('vm')
 subdir('compiler')
 subdir('stdlib')
 subdir('engine')
+subdir('chat')
+if get_option('agent')
+  subdir('agent')
+endif
 
 library_settings = {
   'include_directories': all_headers,
@@ -77,8 +82,8 @@ if get_option('wheel')
   subdir_done()
 endif
 
-install_headers('include/cantrip.h', 'include/cantrip_agent.h', 'include/cantrip_host.h',
-  'include/cantrip_tools.h')
+install_headers('include/cantrip.h', 'include/cantrip_agent.h', 'include/cantrip_chat.h',
+  'include/cantrip_host.h', 'include/cantrip_tools.h')
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(core, description: 'A template compiler and bytecode VM for LLM prompts')
 pkgconfig.generate(host, description: 'The standard host for Cantrip', requires: 'cantrip')

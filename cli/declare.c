@@ -20,9 +20,9 @@ static const char *const kinds[] = {
 static const char *const shapes[] = {[CT_TAG] = "tag", [CT_PLACEHOLDER] = "placeholder", NULL};
 /* These two are in the order of their bits. */
 static const char *const places[] = {"template", "output", NULL};
-static const char *const traits[] = {"everyday",    "name_body",    "exact_body",
-                                     "code_body",   "runs_to_end",  "may_be_text",
-                                     "keeps_views", "irreversible", NULL};
+static const char *const traits[] = {"everyday",     "name_body",   "exact_body",  "code_body",
+                                     "runs_to_end",  "may_be_text", "keeps_views", "irreversible",
+                                     "omits_blanks", "only_text",   "replayed",    NULL};
 
 static ct_value only_declared(ct_run *run, const ct_value *args) {
     return ct_fail(run, "'%s' is declared, but this program does not have it",

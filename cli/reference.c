@@ -52,12 +52,12 @@ static const struct Section {
 
 static const char *const dialect_names[] = {"agent", "jinja", "chat", "spell", "graph"};
 
-/* How the spells that the lexer knows by name are written, where that is not as a tag. */
-static const char *const spellings[][2] = {
-    {"[[[", "[[[…]]]"},
-    {"\\{", "\\{ \\}"},
-    {"__source_code__begin:", "__source_code__begin:…__source_code__end:"},
-    {"```mermaid", "```mermaid … ```"},
+/* How the spells of these forms are written, which is not as a tag. */
+static const char *const spellings[CT_FORM_PATH + 1] = {
+    [CT_FORM_BRACKETS] = "[[[…]]]",
+    [CT_FORM_ESCAPE] = "\\{ \\}",
+    [CT_FORM_VERBATIM] = "__source_code__begin:…__source_code__end:",
+    [CT_FORM_FENCE] = "```mermaid … ```",
 };
 
 /* ---- Gathering the rows of one section ---- */
@@ -76,9 +76,8 @@ typedef struct Listing {
 
 static void gather(void *data, const ct_intrinsic *row) {
     Listing *listing = data;
-    /* Only the compiler can name a row such as `{{node}}`. */
     if ((row->kind == CT_GLOBAL ? CT_FUNCTION : row->kind) != listing->kind ||
-        strncmp(row->name, "{{", 2) == 0)
+        row->form == CT_FORM_INTERNAL)
         return;
     if (!listing->entries) {
         listing->count++;
@@ -148,11 +147,10 @@ static void put_tag(FILE *page, const ct_intrinsic *row) {
 }
 
 static void put_spell(FILE *page, const ct_intrinsic *row) {
-    const char *spelling = row->shape == CT_PLACEHOLDER || *row->name == '<' ? row->name : NULL;
-    for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (strcmp(row->name, spellings[i][0]) == 0)
-            spelling = spellings[i][1];
-    bool has_backticks = strchr(row->name, '`');
+    const char *spelling = row->shape == CT_PLACEHOLDER || row->form == CT_FORM_PATH
+                               ? row->name
+                               : spellings[row->form];
+    bool has_backticks = row->form == CT_FORM_FENCE;
     fputs(has_backticks ? "`` " : "`", page);
     if (spelling)
         put_text(page, spelling, "NAME");
@@ -175,12 +173,12 @@ static void put_signature(FILE *page, const ct_intrinsic *row) {
     int length = (int)strlen(name);
     if (row->kind >= CT_STRING_METHOD && row->kind <= CT_NUMBER_METHOD)
         parameters = without_subject(parameters);
-    if (strcmp(name, "*") == 0)
+    if (row->form == CT_FORM_ANY_MEMBER)
         fputs("`KEY`", page);
-    else if (name[length - 1] == ']')
+    else if (row->form == CT_FORM_INDEX)
         fprintf(page, "`%.*s%s]`", length - 1, name, parameters);
     else if (row->kind == CT_GLOBAL)
-        fprintf(page, "`%.*s`", length - (name[length - 1] == '.'), name);
+        fprintf(page, "`%.*s`", length - (row->form == CT_FORM_ROOT), name);
     else
         fprintf(page, "`%s(%s)`", name, parameters);
 }

@@ -82,10 +82,9 @@ Status cli_set_up(Cli *cli) {
     if (option[OPTION_SPANS])
         cli->option[OPTION_JSON] = "";
     ct_set_spans(cli->run, option[OPTION_SPANS] || option[OPTION_TRACE]);
-    if ((option[OPTION_SPANS] || option[OPTION_TRACE]) &&
-        (cli_choice(cli, OPTION_VIEW) > CT_DISPLAY || option[OPTION_CONTINUE]))
+    if ((option[OPTION_SPANS] || option[OPTION_TRACE]) && option[OPTION_CONTINUE])
         return cli_usage(cli, "--spans and --trace describe the whole text, so they do not go with "
-                              "--view messages or --continue-final-message");
+                              "--continue-final-message");
     if (cli_choice(cli, OPTION_VIEW) > CT_DISPLAY && cli->command != COMMAND_RENDER)
         return cli_usage(cli, "only a template has messages");
     return set_up_state(cli);

@@ -5,8 +5,7 @@ static bool is_plain_text(const Node *nodes) {
     return !nodes || (nodes->kind == NODE_TEXT && !nodes->next);
 }
 
-/* An operand for the text of some statements. They have no scope of their own. */
-static int32_t compile_text(Compiler *compiler, const Node *nodes) {
+int32_t ct_compile_text(Compiler *compiler, const Node *nodes) {
     if (is_plain_text(nodes))
         return nodes ? ct_constant(compiler, nodes->value) : EMPTY_TEXT;
     int32_t text = ct_new_registers(compiler, 1);
@@ -16,6 +15,15 @@ static int32_t compile_text(Compiler *compiler, const Node *nodes) {
     compiler->place = place;
     ct_end_capture(compiler, text, is_outermost);
     return text;
+}
+
+void ct_compile_collection(Compiler *compiler, const Node *node, int32_t target) {
+    int32_t outer = compiler->collection;
+    compiler->collection = ct_new_registers(compiler, 1);
+    EMIT(LIST, 0, compiler->collection, EMPTY_LIST);
+    ct_compile_statements(compiler, node->body);
+    EMIT(MOVE, 0, target, compiler->collection);
+    compiler->collection = outer;
 }
 
 static int32_t compile_source(Compiler *compiler, const Tag *tag, int32_t body) {
@@ -29,22 +37,22 @@ static int32_t compile_source(Compiler *compiler, const Tag *tag, int32_t body) 
     return source;
 }
 
-void ct_compile_spell(Compiler *compiler, const Node *node) {
+static void compile_spell(Compiler *compiler, const Node *node) {
     const Tag *tag = node->tag;
     ct_value names[MOST_ATTRIBUTES + 5];
     size_t start = compiler->pending.count, count = 0;
-    for (const Node *attribute = node->child[0]; attribute; attribute = attribute->next) {
-        ct_push_operand(compiler, compile_text(compiler, attribute->child[0]));
+    for (const Node *attribute = node->attributes; attribute; attribute = attribute->next) {
+        ct_push_operand(compiler, ct_compile_text(compiler, attribute->body));
         names[count++] = attribute->value;
     }
     int32_t body = NO_OPERAND, rest = NO_OPERAND;
-    if (tag->spelling.as.bytes[0] == '\\')
+    if (has_form(tag->spell, CT_FORM_ESCAPE))
         body = ct_constant(
             compiler, substring(tag->spelling, tag->spelling.as.bytes + 1, end_of(tag->spelling)));
     else if (has_body(tag))
-        body = compile_text(compiler, node->child[1]);
+        body = ct_compile_text(compiler, node->body);
     if (takes(tag->spell, "rest"))
-        rest = compile_text(compiler, node->child[2]);
+        rest = ct_compile_text(compiler, node->rest);
     const struct {
         ct_value name;
         int32_t operand;
@@ -76,23 +84,68 @@ void ct_compile_spell(Compiler *compiler, const Node *node) {
     EMIT(SPELL, escapes ? 0 : CALL_PRINT, result, link, list);
     if (escapes)
         ct_emit_print(compiler, EMPTY_TEXT, result);
-    if (rest != NO_OPERAND)
+    /* In a reply, the text after the spell has nodes of its own, since it streams. */
+    if (rest != NO_OPERAND && !compiler->is_reply)
         EMIT(PRINT, 0, EMPTY_TEXT, rest);
+}
+
+static void compile_spell_or_command(Compiler *compiler, const Node *node) {
+    if (node->kind == NODE_SPELL)
+        compile_spell(compiler, node);
+    else if (node->kind == NODE_COMMAND)
+        ct_compile_statements(compiler, node->body);
+}
+
+/* A function for the node's code, so that the row which calls it can go on after a failure. */
+static int32_t compile_attempt(Compiler *compiler, const Node *node) {
+    Unit *outer = compiler->unit;
+    int32_t closure = ct_new_registers(compiler, 1);
+    if (!ct_begin_unit(compiler, FUNCTION_MACRO, EMPTY_TEXT))
+        return closure;
+    compile_spell_or_command(compiler, node);
+    int32_t function = ct_end_unit(compiler, outer, EMPTY_TEXT);
+    compiler->place = node->place;
+    EMIT(CLOSURE, 0, closure, function);
+    return closure;
+}
+
+void ct_compile_agent_statement(Compiler *compiler, const Node *node) {
+    if (!compiler->is_reply) {
+        compile_spell_or_command(compiler, node);
+        return;
+    }
+    bool runs = node->kind == NODE_SPELL || node->kind == NODE_COMMAND;
+    ct_value row = runs                       ? LITERAL(ROW_ATTEMPT)
+                   : node->kind == NODE_ERROR ? LITERAL(ROW_REFUSE)
+                                              : LITERAL(ROW_NOTICE);
+    size_t start = compiler->pending.count;
+    ct_push_operand(compiler,
+                    runs ? compile_attempt(compiler, node) : ct_constant(compiler, node->value));
+    if (node->kind != NODE_NOTICE) {
+        ct_push_operand(compiler, ct_constant(compiler, ct_integer(node->start)));
+        ct_push_operand(compiler, ct_constant(compiler, ct_integer(node->end)));
+    }
+    if (runs)
+        ct_push_operand(compiler, ct_constant(compiler, node->kind == NODE_SPELL ? node->tag->name
+                                                                                 : ct_none()));
+    int32_t arguments = ct_finish_list(compiler, start, 0),
+            link = ct_link(compiler, LINK_BUILTIN, row, 0);
+    EMIT(FILTER, CALL_PRINT, ct_new_registers(compiler, 1), link, arguments);
 }
 
 void ct_compile_message(Compiler *compiler, const Node *node) {
     int32_t message = ct_new_registers(compiler, 1), start = ct_new_registers(compiler, 1);
-    EMIT(MESSAGE, 0, message, ct_compile_value(compiler, node->child[0]));
+    EMIT(MESSAGE, 0, message, ct_compile_value(compiler, node->role));
     EMIT(POSITION, 0, start);
-    ct_compile_sealed(compiler, node, node->child[1]);
+    ct_compile_unbreakable(compiler, node, node->body);
     EMIT(END_MESSAGE, 0, message, start);
 }
 
-const Node *ct_first_of_joint(const ct_run *run, const Node *node) {
+const Node *ct_first_node_name(const ct_run *run, const Node *node) {
     if (node->kind != NODE_FILTER)
         return NULL;
-    for (; node && node->kind == NODE_FILTER; node = node->child[0])
-        if (node->child[1] ||
+    for (; node && node->kind == NODE_FILTER; node = node->subject)
+        if (node->arguments ||
             ct_registry_find(run->registry, CT_FILTER, node->value, CT_DIALECT_AGENT))
             return NULL;
     return node && node->kind == NODE_NAME ? node : NULL;
@@ -100,14 +153,14 @@ const Node *ct_first_of_joint(const ct_run *run, const Node *node) {
 
 static void push_members(Compiler *compiler, const Node *node) {
     if (node->kind == NODE_FILTER)
-        push_members(compiler, node->child[0]);
+        push_members(compiler, node->subject);
     ct_push_operand(compiler, ct_constant(compiler, node->value));
     ct_push_operand(compiler, ct_constant(compiler, ct_integer(1)));
 }
 
-bool ct_compile_joint(Compiler *compiler, const Node *node) {
+bool ct_compile_node_list(Compiler *compiler, const Node *node) {
     const Node *first = compiler->options->dialect == CT_DIALECT_AGENT
-                            ? ct_first_of_joint(compiler->run, node)
+                            ? ct_first_node_name(compiler->run, node)
                             : NULL;
     if (!first || !ct_is_context_name(compiler, first))
         return false;
@@ -124,7 +177,7 @@ bool ct_compile_joint(Compiler *compiler, const Node *node) {
     size_t start = compiler->pending.count;
     ct_push_operand(compiler, ct_constant(compiler, ct_boolean(true)));
     push_members(compiler, node);
-    EMIT(FILTER, 0, value, ct_link(compiler, LINK_BUILTIN, LITERAL("{{reference}}"), 0),
+    EMIT(FILTER, 0, value, ct_link(compiler, LINK_BUILTIN, LITERAL(ROW_REFERENCE), 0),
          ct_finish_list(compiler, start, 0));
     ct_emit_print(compiler, EMPTY_TEXT, value);
     return true;
@@ -148,14 +201,14 @@ int32_t ct_compile_owner(Compiler *compiler, const Node *node) {
 bool ct_is_node_variable(const Compiler *compiler, const Node *node) {
     if (!has_agent_names(compiler->options->dialect) || node->kind != NODE_MEMBER)
         return false;
-    const Node *output = node->child[0], *owner = output->child[0];
+    const Node *output = node->subject, *owner = output->subject;
     return output->kind == NODE_MEMBER && string_is(output->value, "output") && is_part(owner) &&
-           owner->child[0]->kind == NODE_NAME && string_is(owner->child[0]->value, "role");
+           owner->subject->kind == NODE_NAME && string_is(owner->subject->value, "role");
 }
 
 void ct_compile_node_variable(Compiler *compiler, const Node *node, int32_t target) {
     size_t start = compiler->pending.count;
-    ct_push_operand(compiler, ct_compile_value(compiler, node->child[0]->child[0]));
+    ct_push_operand(compiler, ct_compile_value(compiler, node->subject->subject));
     ct_push_operand(compiler, ct_constant(compiler, node->value));
     EMIT(FILTER, 0, target, ct_link(compiler, LINK_FILTER, LITERAL("{{output}}"), 0),
          ct_finish_list(compiler, start, 0));

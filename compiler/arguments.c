@@ -11,7 +11,7 @@ static const Node *find_spread(const Node *arguments, int stars) {
 static int32_t compile_spread(Compiler *compiler, const Node *arguments, int stars) {
     const Node *spread = find_spread(arguments, stars);
     if (spread)
-        return ct_compile_value(compiler, spread->child[0]);
+        return ct_compile_value(compiler, spread->operand);
     int32_t empty = ct_new_registers(compiler, 1);
     ct_emit(compiler, stars == 1 ? OP_LIST : OP_MAP, 0, empty, EMPTY_LIST, 0, 0);
     return empty;
@@ -23,11 +23,11 @@ static size_t push_names(Compiler *compiler, const Node *arguments) {
     for (const Node *argument = arguments; argument; argument = argument->next) {
         if (argument->kind != NODE_KEYWORD)
             continue;
-        Word *word = ct_word(compiler, argument->value);
-        if (word->seen == list)
+        Atom *atom = ct_atom(compiler, argument->value);
+        if (atom->seen == list)
             COMPILE_ERROR(compiler, argument, "the argument '%.*s' is given twice",
                           STRING_ARGS(argument->value));
-        word->seen = list;
+        atom->seen = list;
         ct_push_operand(compiler, ct_constant(compiler, argument->value));
         count++;
     }
@@ -46,7 +46,7 @@ static int32_t compile_arguments(Compiler *compiler, const Node *arguments, int3
         ct_push_operand(compiler, compile_spread(compiler, arguments, stars));
     for (const Node *argument = arguments; argument; argument = argument->next)
         if (argument->kind == NODE_KEYWORD)
-            ct_push_operand(compiler, ct_compile_value(compiler, argument->child[0]));
+            ct_push_operand(compiler, ct_compile_value(compiler, argument->operand));
     if (caller != NO_OPERAND)
         ct_push_operand(compiler, caller);
     size_t named = push_names(compiler, arguments);
@@ -59,7 +59,8 @@ static int32_t link_filter(Compiler *compiler, const Node *node) {
     ct_run *run = compiler->run;
     ct_intrinsic_kind kind = node->kind == NODE_TEST ? CT_TEST : CT_FILTER;
     int32_t link = ct_link(compiler, kind == CT_TEST ? LINK_TEST : LINK_FILTER, node->value, 0);
-    if (!run->failed && !compiler->links.items[link].flags && !compiler->setting.is_conditional) {
+    if (!run->failed && !compiler->links.items[link].flags && !compiler->setting.is_conditional &&
+        is_undefined(compiler->diagnostics)) {
         ct_fail_unknown(run, CT_ERROR_SYNTAX, kind, node->value, compiler->options->dialect);
         ct_error_place(run, compiler->name, compiler->source, node->place);
     }
@@ -76,7 +77,7 @@ static int32_t compile_subject(Compiler *compiler, const Node *subject, int32_t 
 }
 
 void ct_compile_call(Compiler *compiler, const Node *node, CallSite site) {
-    const Node *first = node->child[0], *arguments = node->child[1];
+    const Node *first = node->subject, *arguments = node->arguments;
     int32_t first_free = compiler->unit->free_register, subject = NO_OPERAND, callee;
     Opcode opcode = node->kind != NODE_CALL      ? OP_FILTER
                     : first->kind == NODE_MEMBER ? OP_METHOD
@@ -87,7 +88,7 @@ void ct_compile_call(Compiler *compiler, const Node *node, CallSite site) {
         subject = compile_subject(compiler, first, site.subject);
         callee = link_filter(compiler, node);
     } else if (opcode == OP_METHOD) {
-        subject = ct_compile_owner(compiler, first->child[0]);
+        subject = ct_compile_owner(compiler, first->subject);
         callee = ct_link(compiler, LINK_METHOD, first->value, 0);
     } else {
         callee = ct_compile_value(compiler, first);

@@ -1,11 +1,20 @@
 /* The passes in order: parse, fold, generate, assemble, load. */
 #include "compiler/compiler.h"
 
-static Program *compile(Compiler *compiler) {
-    ct_run *run = compiler->run;
-    Node *tree = ct_parse(run, compiler->name, &compiler->source, compiler->options);
-    if (!tree || !ct_begin_unit(compiler, FUNCTION_TEMPLATE, EMPTY_TEXT))
-        return NULL;
+static Compiler new_compiler(ct_run *run, const char *name, ct_text source,
+                             const ct_options *options) {
+    return (Compiler){.run = run,
+                      .name = name,
+                      .source = source,
+                      .options = options,
+                      .optimizes = !options->unoptimized,
+                      .place = {1, 1},
+                      .setting.escaping = options->autoescape ? ESCAPING_ON : ESCAPING_OFF};
+}
+
+static void generate(Compiler *compiler, Node *tree) {
+    if (!ct_begin_unit(compiler, FUNCTION_TEMPLATE, EMPTY_TEXT))
+        return;
     ct_constant(compiler, LITERAL(""));
     ct_finish_list(compiler, 0, 0);
     if (compiler->optimizes)
@@ -13,41 +22,64 @@ static Program *compile(Compiler *compiler) {
     Scope scope;
     ct_scope_open(compiler, &scope, tree);
     compiler->setting.is_top_level = true;
-    ct_scope_scan(compiler, tree->child[0]);
+    ct_scope_scan(compiler, tree->body);
     ct_scope_enter(compiler);
-    ct_compile_statements(compiler, tree->child[0]);
+    ct_compile_statements(compiler, tree->body);
     ct_scope_close(compiler);
     ct_end_unit(compiler, NULL, EMPTY_TEXT);
-    for (const Node *tag = tree->child[1]; tag; tag = tag->next)
+    for (const Node *tag = tree->unknown_tags; tag; tag = tag->next)
         ct_link(compiler, LINK_TEXT, tag->value, 0);
+}
+
+static Program *load(Compiler *compiler, const Node *tree) {
+    ct_run *run = compiler->run;
     ct_text section =
         run->failed ? (ct_text){0} : ct_assemble(compiler, tree->holds & HOLDS_INHERITANCE);
     return section.bytes ? ct_program_load(run, compiler->name, section, compiler->source) : NULL;
 }
 
-ct_options ct_settled_options(const ct_options *options) {
-    ct_options settled = *options;
+ct_options ct_effective_options(const ct_options *options) {
+    ct_options effective = *options;
     if (options->dialect == CT_DIALECT_CHAT)
-        settled.trim_blocks = settled.lstrip_blocks = true;
+        effective.trim_blocks = effective.lstrip_blocks = true;
     else if (options->dialect != CT_DIALECT_JINJA)
-        settled.keep_trailing_newline = true;
-    return settled;
+        effective.keep_trailing_newline = true;
+    return effective;
 }
 
 Program *ct_compile_template(ct_run *run, const char *name, ct_text source,
                              const ct_options *options) {
-    ct_options settled = ct_settled_options(options);
-    Compiler compiler = {.run = run,
-                         .name = name,
-                         .source = source,
-                         .options = &settled,
-                         .optimizes = !options->unoptimized,
-                         .place = {1, 1},
-                         .setting.escaping = options->autoescape ? ESCAPING_ON : ESCAPING_OFF};
+    ct_options effective = ct_effective_options(options);
     size_t position = arena_position(&run->arena);
-    Program *program = run->failed ? NULL : compile(&compiler);
+    Node *tree = run->failed ? NULL : ct_parse(run, name, &source, &effective, ct_undefined());
+    Compiler compiler = new_compiler(run, name, source, &effective);
+    if (tree)
+        generate(&compiler, tree);
+    Program *program = tree ? load(&compiler, tree) : NULL;
     if (!program)
         ct_fail_in(run, name, (ct_text){0}, 0);
     ct_arena_rewind(run, position);
     return program;
+}
+
+Program *ct_compile_construct(ct_run *run, const Node *node) {
+    static const ct_options options = {.dialect = CT_DIALECT_AGENT, .stage = CT_OUTPUT};
+    size_t position = arena_position(&run->arena);
+    Node alone = *node, tree = {.kind = NODE_TEMPLATE, .body = &alone};
+    alone.next = NULL;
+    Compiler compiler = new_compiler(run, "reply", (ct_text){0}, &options);
+    compiler.is_reply = true;
+    generate(&compiler, &tree);
+    Program *program = load(&compiler, &tree);
+    ct_arena_rewind(run, position);
+    return program;
+}
+
+Program *ct_check_tree(ct_run *run, const char *name, ct_text source, Node *tree,
+                       const ct_options *options, ct_value diagnostics) {
+    Compiler compiler = new_compiler(run, name, source, options);
+    compiler.optimizes = false;
+    compiler.diagnostics = diagnostics;
+    generate(&compiler, tree);
+    return ct_length(run, diagnostics) == 0 ? load(&compiler, tree) : NULL;
 }

@@ -1,7 +1,7 @@
 /* The compiler: from a syntax tree to a section of bytecode.
  *
- * Nothing here checks for failure as it goes. Once the run has failed, emitting does nothing and
- * lookups give a harmless stand-in; the result is thrown away at the end. */
+ * Little here checks for failure as it goes. Once the run has failed, lookups give a harmless
+ * stand-in, and the result is thrown away at the end. */
 #ifndef CT_COMPILER_COMPILER_H
 #define CT_COMPILER_COMPILER_H
 
@@ -9,14 +9,14 @@
 #include "vm/program.h"
 
 /* A string that the template uses as a name or a literal. There is one for each spelling. */
-typedef struct Word {
+typedef struct Atom {
     ct_value text;
     struct Symbol *symbol;     /* the innermost variable of this name */
     int32_t constant;          /* its operand; 0 until it needs one */
     int32_t links[LINK_KINDS]; /* each plus one; 0 until it needs one */
     uint32_t seen;             /* the last list of names that it was in */
     bool is_block;             /* the template defines one of this name */
-} Word;
+} Atom;
 
 /* What a variable holds before it is first set, in each entry of its scope. */
 typedef enum Origin {
@@ -27,7 +27,7 @@ typedef enum Origin {
 } Origin;
 
 typedef struct Symbol {
-    Word *word;
+    Atom *atom;
     struct Symbol *hidden; /* of the same name, in a scope further out */
     struct Symbol *next;   /* in its scope */
     struct Scope *scope;
@@ -72,6 +72,7 @@ typedef struct Scope {
 
 typedef struct Literal {
     ct_value value;
+    uint32_t members; /* of a list or a mapping: where they start among the operands */
     uint32_t line;    /* where text between tags starts; 0 for anything else */
     bool is_variable; /* the template has one of this name */
 } Literal;
@@ -91,7 +92,7 @@ typedef struct LoopSite {
     const Symbol *symbol; /* of `loop`; NULL if the body never names it */
     int32_t next, end;    /* labels */
     int32_t capture;      /* the position register of the outermost open capture, or -1 */
-    bool is_sealed;       /* by a block that `break` cannot leave */
+    bool forbids_break;   /* by a block that `break` cannot leave */
 } LoopSite;
 
 /* A function that is being compiled. */
@@ -114,16 +115,19 @@ typedef struct Compiler {
     ct_text source;
     const ct_options *options;
     bool optimizes;
+    bool is_reply;        /* the nodes are a reply's, so each spell and command fails by itself */
+    ct_value diagnostics; /* a list that takes the errors; undefined to stop at the first */
 
     Unit *unit;
     Scope *scope;
     Setting setting;
     Extended extended;
-    Place place; /* given to the instructions that are emitted */
+    int32_t collection; /* the register of the list that NODE_APPEND adds to */
+    Place place;        /* given to the instructions that are emitted */
 
-    Word **words; /* a hash table */
-    size_t word_count, word_capacity;
-    Word spare_word;
+    Atom **atoms; /* a hash table */
+    size_t atom_count, atom_capacity;
+    Atom spare_atom;
     uint32_t lists_seen;
     VECTOR(Symbol *) set; /* those whose `is_set` is true, in order */
     VECTOR(Unit *) units;
@@ -135,15 +139,22 @@ typedef struct Compiler {
 } Compiler;
 
 /* The options, with those that the dialect implies. */
-ct_options ct_settled_options(const ct_options *options);
+ct_options ct_effective_options(const ct_options *options);
 /* Compiles a template; NULL on failure. It leaves the arena as it was. */
 Program *ct_compile_template(ct_run *run, const char *name, ct_text source,
                              const ct_options *options);
 
-/* Fails the run at a node. */
-#define COMPILE_ERROR(compiler, node, ...)                      \
-    (ct_fail_as((compiler)->run, CT_ERROR_SYNTAX, __VA_ARGS__), \
-     ct_error_place((compiler)->run, (compiler)->name, (compiler)->source, (node)->place))
+/* Compiles a spell, a command, an error or a notice of a reply; NULL on failure. */
+Program *ct_compile_construct(ct_run *run, const Node *node);
+/* Adds a tree's errors to a list. It gives the program if there are none, or else NULL. */
+Program *ct_check_tree(ct_run *run, const char *name, ct_text source, Node *tree,
+                       const ct_options *options, ct_value diagnostics);
+
+/* Reports an error at a node. */
+#define COMPILE_ERROR(compiler, node, ...)                                                 \
+    (ct_fail_as((compiler)->run, CT_ERROR_SYNTAX, __VA_ARGS__),                            \
+     ct_error_place((compiler)->run, (compiler)->name, (compiler)->source, (node)->place), \
+     ct_diagnose((compiler)->run, (compiler)->diagnostics, "syntax"))
 
 /* ---- emit.c: instructions, registers, constants and links ---- */
 
@@ -165,7 +176,7 @@ int32_t ct_new_registers(Compiler *compiler, int32_t count);
 /* Frees the registers from `first` on. */
 void ct_free_registers(Compiler *compiler, int32_t first);
 
-Word *ct_word(Compiler *compiler, ct_value text);
+Atom *ct_atom(Compiler *compiler, ct_value text);
 int32_t ct_constant(Compiler *compiler, ct_value value);
 /* `flags` are what the code will assume of it. */
 int32_t ct_link(Compiler *compiler, LinkKind kind, ct_value name, unsigned flags);
@@ -250,7 +261,7 @@ void ct_emit_print(Compiler *compiler, int32_t text, int32_t value);
 
 void ct_compile_statements(Compiler *compiler, const Node *nodes);
 /* The same in a scope of their own, which `break` cannot leave. */
-void ct_compile_sealed(Compiler *compiler, const Node *owner, const Node *body);
+void ct_compile_unbreakable(Compiler *compiler, const Node *owner, const Node *body);
 /* What is printed between these goes to the register instead. Pass the first's result on. */
 bool ct_begin_capture(Compiler *compiler, int32_t target);
 void ct_end_capture(Compiler *compiler, int32_t target, bool is_outermost);
@@ -266,12 +277,16 @@ void ct_compile_import(Compiler *compiler, const Node *node);
 
 /* ---- agent.c ---- */
 
-void ct_compile_spell(Compiler *compiler, const Node *node);
+/* An operand for the text that some statements print. They have no scope of their own. */
+int32_t ct_compile_text(Compiler *compiler, const Node *nodes);
+void ct_compile_collection(Compiler *compiler, const Node *node, int32_t target);
+/* A spell or a command; or in a reply also an error or a notice. */
+void ct_compile_agent_statement(Compiler *compiler, const Node *node);
 void ct_compile_message(Compiler *compiler, const Node *node);
 /* The first of `a|b|c`, if the others are bare names that no filter has; or else NULL. */
-const Node *ct_first_of_joint(const ct_run *run, const Node *node);
+const Node *ct_first_node_name(const ct_run *run, const Node *node);
 /* Prints `{{a|b}}` as a reference to nodes; false if it cannot be one. */
-bool ct_compile_joint(Compiler *compiler, const Node *node);
+bool ct_compile_node_list(Compiler *compiler, const Node *node);
 /* What comes before a dot or a bracket, where `role`, `space` and `chat_room` are built in. */
 int32_t ct_compile_owner(Compiler *compiler, const Node *node);
 /* `role.X.output.NAME`, which is a variable of the node X. */

@@ -13,10 +13,10 @@ static int32_t types_passing(ct_value test) {
 }
 
 static bool jump_on_type(Compiler *compiler, const Node *test, bool wanted, int32_t label) {
-    int32_t types = test->child[1] ? 0 : types_passing(test->value);
+    int32_t types = test->arguments ? 0 : types_passing(test->value);
     if (!types || !ct_may_inline(compiler, CT_TEST, test->value))
         return false;
-    EMIT(IF_TYPE, wanted, ct_compile_value(compiler, test->child[0]), types, 0, label);
+    EMIT(IF_TYPE, wanted, ct_compile_value(compiler, test->subject), types, 0, label);
     return true;
 }
 
@@ -25,7 +25,7 @@ static void jump_on_equality(Compiler *compiler, const Node *left, const Node *r
     ct_value name;
     if (right->kind == NODE_CONSTANT && is_string(right->value) &&
         ct_is_plain_member(compiler, left, &name)) {
-        int32_t subject = ct_compile_owner(compiler, left->child[0]),
+        int32_t subject = ct_compile_owner(compiler, left->subject),
                 key = ct_constant(compiler, name);
         compiler->place = left->place;
         EMIT(IF_MEMBER_IS, wanted | (left->kind == NODE_ITEM) << 1, subject, key,
@@ -39,7 +39,7 @@ static void jump_on_equality(Compiler *compiler, const Node *left, const Node *r
 static bool is_literal_list(const Node *node) {
     if (node->kind != NODE_LIST && node->kind != NODE_TUPLE)
         return false;
-    const Node *item = node->child[0];
+    const Node *item = node->items;
     while (item && item->kind == NODE_CONSTANT)
         item = item->next;
     return !item;
@@ -48,7 +48,7 @@ static bool is_literal_list(const Node *node) {
 static void jump_on_relation(Compiler *compiler, const Node *left, const Node *relation,
                              bool wanted, int32_t label) {
     Comparison comparison = relation->variant;
-    const Node *right = relation->child[0];
+    const Node *right = relation->operand;
     if (comparison == COMPARE_EQUAL || comparison == COMPARE_NOT_EQUAL) {
         jump_on_equality(compiler, left, right, wanted == (comparison == COMPARE_EQUAL), label);
         return;
@@ -56,7 +56,7 @@ static void jump_on_relation(Compiler *compiler, const Node *left, const Node *r
     int32_t first = ct_compile_value(compiler, left);
     if (comparison >= COMPARE_IN && is_literal_list(right))
         EMIT(IF_AMONG, wanted == (comparison == COMPARE_IN), first,
-             ct_compile_list(compiler, right->child[0]), 0, label);
+             ct_compile_list(compiler, right->items), 0, label);
     else
         EMIT(IF_COMPARE, wanted, first, ct_compile_value(compiler, right), (int32_t)comparison,
              label);
@@ -65,7 +65,7 @@ static void jump_on_relation(Compiler *compiler, const Node *left, const Node *r
 static void jump_on_logic(Compiler *compiler, const Node *node, bool wanted, int32_t label) {
     bool decisive = node->kind == NODE_OR;
     int32_t decided = decisive == wanted ? label : ct_new_label(compiler);
-    for (const Node *operand = node->child[0]; operand; operand = operand->next)
+    for (const Node *operand = node->items; operand; operand = operand->next)
         ct_compile_jump(compiler, operand, operand->next ? decisive : wanted,
                         operand->next ? decided : label);
     if (decisive != wanted)
@@ -74,11 +74,11 @@ static void jump_on_logic(Compiler *compiler, const Node *node, bool wanted, int
 
 static bool jump_directly(Compiler *compiler, const Node *node, bool wanted, int32_t label) {
     if (node->kind == NODE_NOT)
-        ct_compile_jump(compiler, node->child[0], !wanted, label);
+        ct_compile_jump(compiler, node->operand, !wanted, label);
     else if (node->kind == NODE_AND || node->kind == NODE_OR)
         jump_on_logic(compiler, node, wanted, label);
-    else if (node->kind == NODE_COMPARE && !node->child[1]->next)
-        jump_on_relation(compiler, node->child[0], node->child[1], wanted, label);
+    else if (node->kind == NODE_COMPARE && !node->relations->next)
+        jump_on_relation(compiler, node->left, node->relations, wanted, label);
     else
         return node->kind == NODE_TEST && jump_on_type(compiler, node, wanted, label);
     return true;

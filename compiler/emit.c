@@ -2,6 +2,7 @@
 #include "compiler/compiler.h"
 
 #include "runtime/hash.h"
+#include "runtime/list.h"
 #include "runtime/text.h"
 
 /* NULL on failure. The caller fills it in: one that was made on the stack would be slow to copy. */
@@ -35,7 +36,7 @@ void ct_place_label(Compiler *compiler, int32_t label) {
 /* ---- Text and constants ---- */
 
 static int32_t add_constant(Compiler *compiler, ct_value value, uint32_t line) {
-    return PUSH(compiler->run, compiler->constants, (Literal){value, line, false})
+    return PUSH(compiler->run, compiler->constants, (Literal){.value = value, .line = line})
                ? -(int32_t)compiler->constants.count
                : EMPTY_TEXT;
 }
@@ -76,69 +77,88 @@ void ct_flush_text(Compiler *compiler) {
         *instruction = (Instruction){.opcode = OP_TEXT, .a = text};
 }
 
-ALWAYS_INLINE Word **slot_for(const Compiler *compiler, ct_value text) {
-    size_t mask = compiler->word_capacity - 1;
+ALWAYS_INLINE Atom **slot_for(const Compiler *compiler, ct_value text) {
+    size_t mask = compiler->atom_capacity - 1;
     size_t at = hash_bytes(text.as.bytes, size_of(text), compiler->run->seed) & mask;
-    while (compiler->words[at] && !same_string(compiler->words[at]->text, text))
+    while (compiler->atoms[at] && !same_string(compiler->atoms[at]->text, text))
         at = (at + 1) & mask;
-    return &compiler->words[at];
+    return &compiler->atoms[at];
 }
 
-static bool grow_words(Compiler *compiler) {
-    Word **old = compiler->words;
-    size_t old_capacity = compiler->word_capacity, capacity = old ? old_capacity * 4 : 128;
-    Word **words = allocate_array(compiler->run, capacity, sizeof(Word *));
-    if (!words)
+static bool grow_atoms(Compiler *compiler) {
+    Atom **old = compiler->atoms;
+    size_t old_capacity = compiler->atom_capacity, capacity = old ? old_capacity * 4 : 128;
+    Atom **atoms = allocate_array(compiler->run, capacity, sizeof(Atom *));
+    if (!atoms)
         return false;
-    compiler->words = memset(words, 0, capacity * sizeof(Word *));
-    compiler->word_capacity = capacity;
+    compiler->atoms = memset(atoms, 0, capacity * sizeof(Atom *));
+    compiler->atom_capacity = capacity;
     for (size_t i = 0; old && i < old_capacity; i++)
         if (old[i])
             *slot_for(compiler, old[i]->text) = old[i];
     return true;
 }
 
-NEVER_INLINE Word *add_word(Compiler *compiler, Word **slot, ct_value text) {
-    if (compiler->word_count * 2 >= compiler->word_capacity)
-        slot = grow_words(compiler) ? slot_for(compiler, text) : NULL;
-    Word *word = slot ? *slot = allocate(compiler->run, sizeof *word) : NULL;
-    compiler->word_count += word != NULL;
-    word = word ? word : &compiler->spare_word;
-    *word = (Word){.text = text};
-    return word;
+NEVER_INLINE Atom *add_atom(Compiler *compiler, Atom **slot, ct_value text) {
+    if (compiler->atom_count * 2 >= compiler->atom_capacity)
+        slot = grow_atoms(compiler) ? slot_for(compiler, text) : NULL;
+    Atom *atom = slot ? *slot = allocate(compiler->run, sizeof *atom) : NULL;
+    compiler->atom_count += atom != NULL;
+    atom = atom ? atom : &compiler->spare_atom;
+    *atom = (Atom){.text = text};
+    return atom;
 }
 
-Word *ct_word(Compiler *compiler, ct_value text) {
-    Word **slot = compiler->words ? slot_for(compiler, text) : NULL;
-    return slot && *slot ? *slot : add_word(compiler, slot, text);
+Atom *ct_atom(Compiler *compiler, ct_value text) {
+    Atom **slot = compiler->atoms ? slot_for(compiler, text) : NULL;
+    return slot && *slot ? *slot : add_atom(compiler, slot, text);
 }
 
-static int32_t constant_of(Compiler *compiler, Word *word) {
-    if (!word->constant)
-        word->constant = add_constant(compiler, word->text, 0);
-    return word->constant;
+static int32_t constant_of(Compiler *compiler, Atom *atom) {
+    if (!atom->constant)
+        atom->constant = add_constant(compiler, atom->text, 0);
+    return atom->constant;
+}
+
+/* Its members become constants first, and then a list of operands. */
+static int32_t container_constant(Compiler *compiler, ct_value container) {
+    bool is_map = is_type(container, CT_MAP);
+    const ct_value *members =
+        is_map ? (const ct_value *)container.as.map->entries : container.as.list->items;
+    size_t start = compiler->pending.count,
+           count = is_map ? (size_t)container.as.map->count * 2 : container.as.list->count;
+    for (size_t i = 0; i < count; i++)
+        ct_push_operand(compiler, ct_constant(compiler, members[i]));
+    int32_t list = ct_finish_list(compiler, start, 0),
+            constant = add_constant(compiler, container, 0);
+    if (!compiler->run->failed)
+        compiler->constants.items[~constant].members =
+            (uint32_t)list + offsetof(OperandList, values) / sizeof(int32_t);
+    return constant;
 }
 
 int32_t ct_constant(Compiler *compiler, ct_value value) {
-    return is_string(value) ? constant_of(compiler, ct_word(compiler, value))
-                            : add_constant(compiler, value, 0);
+    if (is_string(value))
+        return constant_of(compiler, ct_atom(compiler, value));
+    return is_type(value, CT_LIST) || is_type(value, CT_MAP) ? container_constant(compiler, value)
+                                                             : add_constant(compiler, value, 0);
 }
 
 /* ---- Links ---- */
 
 int32_t ct_link(Compiler *compiler, LinkKind kind, ct_value name, unsigned flags) {
     ct_run *run = compiler->run;
-    Word *word = ct_word(compiler, name);
-    if (!word->links[kind]) {
+    Atom *atom = ct_atom(compiler, name);
+    if (!atom->links[kind]) {
         Link link = ct_resolve_link(run->registry, kind, name, compiler->options->dialect);
         bool exists = kind < LINK_SPELL && linked_row(&link, kind);
-        LinkRecord record = {(uint16_t)kind, exists ? LINK_NEEDED : 0, constant_of(compiler, word)};
+        LinkRecord record = {(uint16_t)kind, exists ? LINK_NEEDED : 0, constant_of(compiler, atom)};
         if (!PUSH(run, compiler->links, record))
             return 0;
-        word->links[kind] = (int32_t)compiler->links.count;
+        atom->links[kind] = (int32_t)compiler->links.count;
     }
-    compiler->links.items[word->links[kind] - 1].flags |= (uint16_t)flags;
-    return word->links[kind] - 1;
+    compiler->links.items[atom->links[kind] - 1].flags |= (uint16_t)flags;
+    return atom->links[kind] - 1;
 }
 
 bool ct_may_inline(Compiler *compiler, ct_intrinsic_kind kind, ct_value name) {

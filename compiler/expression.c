@@ -33,7 +33,7 @@ static void compile_name(Compiler *compiler, const Node *node, int32_t target) {
 
 /* FIELD_COUNT unless the node reads a field of the innermost loop. */
 static LoopField loop_field_of(Compiler *compiler, const Node *node) {
-    const Node *subject = node->child[0];
+    const Node *subject = node->subject;
     const LoopSite *loop = compiler->unit->loop;
     if (!compiler->optimizes || node->kind != NODE_MEMBER || subject->kind != NODE_NAME ||
         !subject->holds || !loop || !loop->symbol ||
@@ -43,8 +43,8 @@ static LoopField loop_field_of(Compiler *compiler, const Node *node) {
 }
 
 bool ct_is_plain_member(Compiler *compiler, const Node *node, ct_value *name) {
-    if (node->kind == NODE_ITEM && node->child[1]->kind == NODE_CONSTANT)
-        *name = node->child[1]->value;
+    if (node->kind == NODE_ITEM && node->key->kind == NODE_CONSTANT)
+        *name = node->key->value;
     else if (node->kind == NODE_MEMBER && loop_field_of(compiler, node) == FIELD_COUNT &&
              !ct_is_node_variable(compiler, node))
         *name = node->value;
@@ -65,22 +65,22 @@ static void compile_part(Compiler *compiler, const Node *node, int32_t target) {
         ct_compile_node_variable(compiler, node, target);
         return;
     }
-    int32_t subject = ct_compile_owner(compiler, node->child[0]);
+    int32_t subject = ct_compile_owner(compiler, node->subject);
     ct_value name;
     if (ct_is_plain_member(compiler, node, &name))
         EMIT(MEMBER, node->kind == NODE_ITEM, target, subject, ct_constant(compiler, name));
     else if (node->kind == NODE_MEMBER)
         EMIT(ATTRIBUTE, 0, target, subject, ct_constant(compiler, node->value));
     else if (node->kind == NODE_ITEM)
-        EMIT(ITEM, 0, target, subject, ct_compile_value(compiler, node->child[1]));
+        EMIT(ITEM, 0, target, subject, ct_compile_value(compiler, node->key));
     else
-        EMIT(SLICE, 0, target, subject, ct_compile_list(compiler, node->child[1]));
+        EMIT(SLICE, 0, target, subject, ct_compile_list(compiler, node->bounds));
 }
 
 /* With a literal string in it, a sum is of strings or fails. No operand can then change an earlier
  * one, so all may be evaluated before any are added. */
 bool ct_is_string_sum(const Node *node) {
-    for (const Node *operand = node->child[0]; node->kind == NODE_SUM && operand;
+    for (const Node *operand = node->items; node->kind == NODE_SUM && operand;
          operand = operand->next)
         if (operand->kind == NODE_CONSTANT && is_string(operand->value))
             return true;
@@ -89,12 +89,11 @@ bool ct_is_string_sum(const Node *node) {
 
 static void compile_sum(Compiler *compiler, const Node *node, int32_t target) {
     if (compiler->optimizes && ct_is_string_sum(node)) {
-        EMIT(SUM, 0, target, ct_compile_list(compiler, node->child[0]));
+        EMIT(SUM, 0, target, ct_compile_list(compiler, node->items));
         return;
     }
-    int32_t partial = ct_new_registers(compiler, 1),
-            sum = ct_compile_value(compiler, node->child[0]);
-    for (const Node *operand = node->child[0]->next; operand; operand = operand->next) {
+    int32_t partial = ct_new_registers(compiler, 1), sum = ct_compile_value(compiler, node->items);
+    for (const Node *operand = node->items->next; operand; operand = operand->next) {
         EMIT(OPERATE, OPERATOR_ADD, operand->next ? partial : target, sum,
              ct_compile_value(compiler, operand));
         sum = partial;
@@ -105,7 +104,7 @@ static void compile_sum(Compiler *compiler, const Node *node, int32_t target) {
 /* `and` and `or` give the operand that decides them. */
 static void compile_logic(Compiler *compiler, const Node *node, int32_t target) {
     int32_t result = ct_new_registers(compiler, 1), end = ct_new_label(compiler);
-    for (const Node *operand = node->child[0]; operand; operand = operand->next) {
+    for (const Node *operand = node->items; operand; operand = operand->next) {
         ct_compile_into(compiler, operand, result);
         if (operand->next)
             EMIT(IF, node->kind == NODE_OR, result, 0, 0, end);
@@ -115,16 +114,16 @@ static void compile_logic(Compiler *compiler, const Node *node, int32_t target) 
 }
 
 static void compile_comparison(Compiler *compiler, const Node *node, int32_t target) {
-    const Node *relation = node->child[1];
-    int32_t left = ct_compile_value(compiler, node->child[0]);
+    const Node *relation = node->relations;
+    int32_t left = ct_compile_value(compiler, node->left);
     if (!relation->next) {
         EMIT(COMPARE, relation->variant, target, left,
-             ct_compile_value(compiler, relation->child[0]));
+             ct_compile_value(compiler, relation->operand));
         return;
     }
     int32_t result = ct_new_registers(compiler, 1), end = ct_new_label(compiler);
     for (; relation; relation = relation->next) {
-        int32_t right = ct_compile_value(compiler, relation->child[0]);
+        int32_t right = ct_compile_value(compiler, relation->operand);
         compiler->place = relation->place;
         EMIT(COMPARE, relation->variant, result, left, right);
         if (relation->next)
@@ -139,12 +138,12 @@ static void compile_choice(Compiler *compiler, const Node *node, int32_t target)
     int32_t otherwise = ct_new_label(compiler), end = ct_new_label(compiler);
     bool was_conditional = compiler->setting.is_conditional;
     compiler->setting.is_conditional = true;
-    ct_compile_jump(compiler, node->child[0], false, otherwise);
-    ct_compile_into(compiler, node->child[1], target);
+    ct_compile_jump(compiler, node->condition, false, otherwise);
+    ct_compile_into(compiler, node->if_true, target);
     EMIT(JUMP, 0, 0, 0, 0, end);
     ct_place_label(compiler, otherwise);
-    if (node->child[2])
-        ct_compile_into(compiler, node->child[2], target);
+    if (node->otherwise)
+        ct_compile_into(compiler, node->otherwise, target);
     else
         EMIT(MOVE, 0, target, ct_constant(compiler, ct_undefined()));
     ct_place_label(compiler, end);
@@ -152,7 +151,7 @@ static void compile_choice(Compiler *compiler, const Node *node, int32_t target)
 }
 
 static void compile_node(Compiler *compiler, const Node *node, int32_t target) {
-    const Node *first = node->child[0];
+    const Node *first = node->operand;
     switch (node->kind) {
     case NODE_CONSTANT:
         EMIT(MOVE, 0, target, ct_constant(compiler, node->value));
@@ -180,7 +179,7 @@ static void compile_node(Compiler *compiler, const Node *node, int32_t target) {
         break;
     case NODE_OPERATOR: {
         int32_t left = ct_compile_value(compiler, first);
-        EMIT(OPERATE, node->variant, target, left, ct_compile_value(compiler, node->child[1]));
+        EMIT(OPERATE, node->variant, target, left, ct_compile_value(compiler, node->right));
         break;
     }
     case NODE_SUM:
@@ -199,6 +198,14 @@ static void compile_node(Compiler *compiler, const Node *node, int32_t target) {
         break;
     case NODE_CHOICE:
         compile_choice(compiler, node, target);
+        break;
+    case NODE_CAPTURE:
+        EMIT(MOVE, 0, target, ct_compile_text(compiler, node->body));
+        break;
+    case NODE_COLLECT:
+        ct_compile_collection(compiler, node, target);
+        break;
+    case NODE_ERROR: /* the code is only being checked */
         break;
     default:
         ct_compile_call(compiler, node, (CallSite){target, NO_OPERAND, NO_OPERAND});

@@ -19,7 +19,7 @@ static void replace(Compiler *compiler, Node *node, ct_value value) {
 
 /* Joins the literals that open a chain. */
 static void fold_chain(Compiler *compiler, Node *chain) {
-    Node *first = chain->child[0];
+    Node *first = chain->items;
     while (first->next && is_constant(first) && is_constant(first->next) &&
            is_string(first->value) && is_string(first->next->value) && !compiler->run->failed) {
         replace(compiler, first,
@@ -32,7 +32,7 @@ static void fold_chain(Compiler *compiler, Node *chain) {
 
 static void fold_node(Compiler *compiler, Node *node) {
     ct_run *run = compiler->run;
-    const Node *left = node->child[0], *right = node->child[1];
+    const Node *left = node->left, *right = node->right;
     if (node->kind == NODE_SUM || node->kind == NODE_CONCATENATE)
         fold_chain(compiler, node);
     else if (node->kind == NODE_SIGN && is_constant(left))
@@ -48,8 +48,8 @@ void ct_fold(Compiler *compiler, Node *nodes) {
         if (!(node->holds & HOLDS_OPERATOR))
             continue;
         for (int i = 0; i < MOST_CHILDREN; i++)
-            if (node->child[i])
-                ct_fold(compiler, node->child[i]);
+            if (node->children[i])
+                ct_fold(compiler, node->children[i]);
         if (!compiler->run->failed)
             fold_node(compiler, node);
     }

@@ -4,13 +4,12 @@
 #include "runtime/unicode.h"
 
 static void check_block(Compiler *compiler, const Node *node) {
-    Word *word = ct_word(compiler, node->value);
-    if (word->is_block)
+    Atom *atom = ct_atom(compiler, node->value);
+    if (atom->is_block)
         COMPILE_ERROR(compiler, node, "the block '%.*s' is defined twice",
                       STRING_ARGS(node->value));
-    word->is_block = true;
-    for (const Node *part = node->child[0]; part && (node->variant & BLOCK_REQUIRED);
-         part = part->next)
+    atom->is_block = true;
+    for (const Node *part = node->body; part && (node->variant & BLOCK_REQUIRED); part = part->next)
         if (part->kind != NODE_TEXT || size_of(trimmed(part->value)) > 0)
             COMPILE_ERROR(compiler, part,
                           "a required block may hold only comments and white space");
@@ -28,7 +27,7 @@ void ct_compile_block(Compiler *compiler, const Node *node) {
                   .is_captured = true,
                   .is_in_loop = setting.is_in_loop,
                   .block = name};
-    ct_compile_scoped(compiler, node, node->child[0]);
+    ct_compile_scoped(compiler, node, node->body);
     compiler->setting = setting;
     int32_t function = ct_end_unit(compiler, outer, EMPTY_TEXT);
 
@@ -48,7 +47,7 @@ void ct_compile_block(Compiler *compiler, const Node *node) {
 void ct_compile_extends(Compiler *compiler, const Node *node) {
     if (!compiler->setting.is_top_level)
         COMPILE_ERROR(compiler, node, "'extends' must be at the top level, or in an 'if' there");
-    EMIT(EXTENDS, 0, ct_compile_value(compiler, node->child[0]));
+    EMIT(EXTENDS, 0, ct_compile_value(compiler, node->template));
     if (compiler->extended != EXTENDED_YES)
         compiler->extended = compiler->setting.is_conditional ? EXTENDED_PERHAPS : EXTENDED_YES;
 }
@@ -64,21 +63,21 @@ static int mode_of(const Node *node) {
 }
 
 void ct_compile_include(Compiler *compiler, const Node *node) {
-    int32_t name = ct_compile_value(compiler, node->child[0]);
-    compiler->place = node->child[0]->place;
+    int32_t name = ct_compile_value(compiler, node->template);
+    compiler->place = node->template->place;
     EMIT(INCLUDE, mode_of(node), name, context_of(compiler, node));
 }
 
 void ct_compile_import(Compiler *compiler, const Node *node) {
-    int32_t name = ct_compile_value(compiler, node->child[0]);
+    int32_t name = ct_compile_value(compiler, node->template);
     int32_t module = node->kind == NODE_IMPORT ? ct_slot_of(compiler, node->value)
                                                : ct_new_registers(compiler, 1);
-    compiler->place = node->child[0]->place;
+    compiler->place = node->template->place;
     EMIT(IMPORT, mode_of(node), module, name, context_of(compiler, node));
     if (node->kind == NODE_IMPORT)
         ct_note_set(compiler, node->value, true);
-    for (const Node *wanted = node->child[1]; wanted; wanted = wanted->next) {
-        ct_value alias = wanted->child[0]->value;
+    for (const Node *wanted = node->names; wanted; wanted = wanted->next) {
+        ct_value alias = wanted->operand->value;
         if (wanted->value.as.bytes[0] == '_')
             COMPILE_ERROR(
                 compiler, wanted,

@@ -15,38 +15,39 @@ static bool holds(const Node *nodes, unsigned what) {
 }
 
 static bool is_pair(const Node *target) {
-    const Node *first = target->kind == NODE_TUPLE ? target->child[0] : NULL;
+    const Node *first = target->kind == NODE_TUPLE ? target->items : NULL;
     return first && first->kind == NODE_NAME && first->next && first->next->kind == NODE_NAME &&
            !first->next->next;
 }
 
 /* A filter that the loop object need not know of is just an `if` at the top of the body. */
 static bool filters_inline(const Compiler *compiler, const Node *node) {
-    return compiler->optimizes && !node->variant && !node->child[2] &&
-           !holds(node->child[1], HOLDS_LOOP) && !(node->child[0]->child[2]->holds & HOLDS_LOOP);
+    return compiler->optimizes && !node->variant && !node->otherwise &&
+           !holds(node->body, HOLDS_LOOP) && !(node->clause->filter->holds & HOLDS_LOOP);
 }
 
 /* Any other filter is a function, which runs as items are asked for. */
-static int32_t compile_sieve(Compiler *compiler, const Node *clause, int32_t items) {
+static int32_t compile_loop_filter(Compiler *compiler, const Node *clause, int32_t items) {
     Unit *outer = compiler->unit;
     if (!ct_begin_unit(compiler, FUNCTION_FILTER, EMPTY_TEXT))
         return items;
     int32_t item = ct_new_registers(compiler, 1);
     Scope scope;
     ct_scope_open(compiler, &scope, clause);
-    ct_scope_target(compiler, clause->child[0]);
-    ct_compile_assignment(compiler, clause->child[0], item);
-    int32_t passed = ct_compile_value(compiler, clause->child[2]);
+    ct_scope_target(compiler, clause->target);
+    ct_compile_assignment(compiler, clause->target, item);
+    int32_t passed = ct_compile_value(compiler, clause->filter);
     ct_scope_close(compiler);
-    int32_t function = ct_end_unit(compiler, outer, passed), sifted = ct_new_registers(compiler, 1);
-    EMIT(SIFT, 0, sifted, items, function);
-    return sifted;
+    int32_t function = ct_end_unit(compiler, outer, passed),
+            filtered = ct_new_registers(compiler, 1);
+    EMIT(FILTER_ITEMS, 0, filtered, items, function);
+    return filtered;
 }
 
 /* The mapping of `mapping.items()` or `mapping | items`, whose tuples need never be made. */
 static const Node *mapping_of(Compiler *compiler, const Node *iterable, LoopMode *mode) {
-    const Node *callee = iterable->child[0];
-    if (iterable->child[1])
+    const Node *callee = iterable->subject;
+    if (iterable->arguments)
         return NULL;
     if (iterable->kind == NODE_FILTER && string_is(iterable->value, "items") &&
         ct_may_inline(compiler, CT_FILTER, iterable->value)) {
@@ -57,14 +58,14 @@ static const Node *mapping_of(Compiler *compiler, const Node *iterable, LoopMode
         string_is(callee->value, "items") &&
         ct_may_inline(compiler, CT_MAP_METHOD, callee->value)) {
         *mode = LOOP_ITEMS_METHOD;
-        return callee->child[0];
+        return callee->subject;
     }
     return NULL;
 }
 
 static void compile_passes(Compiler *compiler, const Node *node, int32_t items, LoopMode mode,
                            const Node *filter, int32_t done) {
-    const Node *clause = node->child[0], *target = clause->child[0];
+    const Node *clause = node->clause, *target = clause->target;
     LoopSite site = {.outer = compiler->unit->loop,
                      .next = ct_new_label(compiler),
                      .end = ct_new_label(compiler),
@@ -74,7 +75,7 @@ static void compile_passes(Compiler *compiler, const Node *node, int32_t items, 
     ct_scope_open(compiler, &scope, node);
     compiler->setting.is_in_loop = true;
     int32_t base = compiler->unit->free_register;
-    if (node->variant || holds(node->child[1], HOLDS_LOOP))
+    if (node->variant || holds(node->body, HOLDS_LOOP))
         site.symbol = ct_scope_parameter(compiler, LITERAL("loop"));
     else
         ct_new_registers(compiler, 1);
@@ -88,16 +89,16 @@ static void compile_passes(Compiler *compiler, const Node *node, int32_t items, 
         ct_compile_assignment(compiler, target, item);
     if (filter)
         ct_compile_jump(compiler, filter, false, site.next);
-    ct_scope_scan(compiler, node->child[1]);
+    ct_scope_scan(compiler, node->body);
     ct_scope_enter(compiler);
     compiler->unit->loop = &site;
-    ct_compile_statements(compiler, node->child[1]);
+    ct_compile_statements(compiler, node->body);
     compiler->unit->loop = site.outer;
     ct_place_label(compiler, site.next);
     compiler->place = clause->place;
     if (is_pair(target))
-        EMIT(NEXT_PAIR, 0, ct_slot_of(compiler, target->child[0]->value),
-             ct_slot_of(compiler, target->child[0]->next->value), 0, body);
+        EMIT(NEXT_PAIR, 0, ct_slot_of(compiler, target->items->value),
+             ct_slot_of(compiler, target->items->next->value), 0, body);
     else
         EMIT(NEXT, 0, item, 0, 0, body);
     ct_place_label(compiler, site.end);
@@ -108,11 +109,11 @@ static void compile_passes(Compiler *compiler, const Node *node, int32_t items, 
 static void compile_loop(Compiler *compiler, const Node *node, int32_t items, LoopMode mode,
                          const Node *inline_filter) {
     int32_t done = ct_new_label(compiler);
-    if (node->child[0]->child[2] && !inline_filter)
-        items = compile_sieve(compiler, node->child[0], items);
+    if (node->clause->filter && !inline_filter)
+        items = compile_loop_filter(compiler, node->clause, items);
     compile_passes(compiler, node, items, mode, inline_filter, done);
-    if (node->child[2])
-        ct_compile_scoped(compiler, node, node->child[2]);
+    if (node->otherwise)
+        ct_compile_scoped(compiler, node, node->otherwise);
     ct_place_label(compiler, done);
 }
 
@@ -128,7 +129,7 @@ static void compile_recursive(Compiler *compiler, const Node *node) {
             closure = ct_new_registers(compiler, 1);
     compiler->place = node->place;
     EMIT(CLOSURE, 0, closure, function);
-    EMIT(CALL, CALL_PRINT, closure, closure, ct_compile_list(compiler, node->child[0]->child[1]));
+    EMIT(CALL, CALL_PRINT, closure, closure, ct_compile_list(compiler, node->clause->iterable));
 }
 
 void ct_compile_for(Compiler *compiler, const Node *node) {
@@ -136,7 +137,7 @@ void ct_compile_for(Compiler *compiler, const Node *node) {
         compile_recursive(compiler, node);
         return;
     }
-    const Node *iterable = node->child[0]->child[1], *filter = node->child[0]->child[2];
+    const Node *iterable = node->clause->iterable, *filter = node->clause->filter;
     const Node *inline_filter = filter && filters_inline(compiler, node) ? filter : NULL;
     LoopMode mode = LOOP_PLAIN;
     const Node *mapping = filter == inline_filter ? mapping_of(compiler, iterable, &mode) : NULL;
@@ -146,7 +147,7 @@ void ct_compile_for(Compiler *compiler, const Node *node) {
 
 void ct_compile_loop_exit(Compiler *compiler, const Node *node) {
     const LoopSite *loop = compiler->unit->loop;
-    if (!loop || loop->is_sealed) {
+    if (!loop || loop->forbids_break) {
         COMPILE_ERROR(compiler, node, "'%s' must be directly inside a loop",
                       node->kind == NODE_BREAK ? "break" : "continue");
         return;

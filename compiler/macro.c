@@ -23,29 +23,30 @@ static void find_special(const Node *nodes, bool is_target, unsigned *open, unsi
         bool assigns = defines || node->kind == NODE_SET || node->kind == NODE_SET_BLOCK ||
                        node->kind == NODE_CLAUSE || (is_target && node->kind == NODE_TUPLE);
         if (node->kind == NODE_CALL_BLOCK)
-            find_special(node->child[2], false, open, used);
+            find_special(node->call, false, open, used);
         for (int i = 0; i < MOST_CHILDREN; i++)
             if (i < 2 || !defines)
-                find_special(node->child[i], assigns && i == 0, open, used);
+                find_special(node->children[i], assigns && i == 0, open, used);
     }
 }
 
 static void declare_parameters(Compiler *compiler, const Node *node) {
     Function *function = &compiler->unit->function;
     unsigned open = TAKES_CALLER | TAKES_KWARGS | TAKES_VARARGS, used = 0;
-    find_special(node->child[1], false, &open, &used);
+    find_special(node->body, false, &open, &used);
     size_t start = compiler->pending.count;
     uint32_t count = 0;
-    for (const Node *parameter = node->child[0]; parameter; parameter = parameter->next, count++) {
+    for (const Node *parameter = node->parameters; parameter;
+         parameter = parameter->next, count++) {
         const Symbol *symbol = ct_scope_parameter(compiler, parameter->value);
         unsigned special = special_flag(parameter->value) & used;
         if (symbol && symbol->slot != (int32_t)count)
             COMPILE_ERROR(compiler, parameter, "there are two parameters named '%.*s'",
                           STRING_ARGS(parameter->value));
-        else if (!parameter->child[0] && function->required++ != count)
+        else if (!parameter->operand && function->required++ != count)
             COMPILE_ERROR(compiler, parameter,
                           "a parameter without a default cannot follow one that has a default");
-        else if (!parameter->child[0] && special == TAKES_CALLER)
+        else if (!parameter->operand && special == TAKES_CALLER)
             COMPILE_ERROR(compiler, parameter,
                           "the parameter 'caller' must be left out, or be given a default");
         used = (used & ~special) | (special == TAKES_CALLER ? NAMES_CALLER : 0);
@@ -62,11 +63,11 @@ static void declare_parameters(Compiler *compiler, const Node *node) {
 static void compile_defaults(Compiler *compiler, const Node *parameters) {
     int32_t slot = 0;
     for (const Node *parameter = parameters; parameter; parameter = parameter->next, slot++) {
-        if (!parameter->child[0])
+        if (!parameter->operand)
             continue;
         int32_t given = ct_new_label(compiler);
         EMIT(IF_GIVEN, 0, slot, 0, 0, given);
-        ct_compile_into(compiler, parameter->child[0], slot);
+        ct_compile_into(compiler, parameter->operand, slot);
         ct_place_label(compiler, given);
     }
 }
@@ -79,11 +80,11 @@ static void compile_closure(Compiler *compiler, const Node *node, int32_t name, 
     ct_scope_open(compiler, &scope, node);
     compiler->setting.is_captured = true;
     declare_parameters(compiler, node);
-    ct_scope_scan(compiler, node->child[0]);
-    ct_scope_scan(compiler, node->child[1]);
+    ct_scope_scan(compiler, node->parameters);
+    ct_scope_scan(compiler, node->body);
     ct_scope_enter(compiler);
-    compile_defaults(compiler, node->child[0]);
-    ct_compile_statements(compiler, node->child[1]);
+    compile_defaults(compiler, node->parameters);
+    ct_compile_statements(compiler, node->body);
     ct_scope_close(compiler);
     int32_t function = ct_end_unit(compiler, outer, EMPTY_TEXT);
     compiler->place = node->place;
@@ -97,7 +98,7 @@ void ct_compile_macro(Compiler *compiler, const Node *node) {
 }
 
 void ct_compile_call_block(Compiler *compiler, const Node *node) {
-    const Node *call = node->child[2];
+    const Node *call = node->call;
     if (call->kind != NODE_CALL) {
         COMPILE_ERROR(compiler, call, "expected a call, such as 'name()'");
         return;

@@ -24,12 +24,12 @@ static void print_choice(Compiler *compiler, const Node *node) {
     int32_t otherwise = ct_new_label(compiler), end = ct_new_label(compiler);
     bool was_conditional = compiler->setting.is_conditional;
     compiler->setting.is_conditional = true;
-    ct_compile_jump(compiler, node->child[0], false, otherwise);
-    ct_compile_print(compiler, node->child[1]);
+    ct_compile_jump(compiler, node->condition, false, otherwise);
+    ct_compile_print(compiler, node->if_true);
     EMIT(JUMP, 0, 0, 0, 0, end);
     ct_place_label(compiler, otherwise);
-    if (node->child[2])
-        ct_compile_print(compiler, node->child[2]);
+    if (node->otherwise)
+        ct_compile_print(compiler, node->otherwise);
     ct_place_label(compiler, end);
     compiler->setting.is_conditional = was_conditional;
 }
@@ -44,7 +44,7 @@ static bool print_directly(Compiler *compiler, const Node *node) {
     if (node->kind == NODE_CONSTANT) {
         ct_emit_text(compiler, ct_to_string(compiler->run, node->value), true);
     } else if (node->kind == NODE_CONCATENATE && may_print_in_turn(compiler, node)) {
-        for (const Node *operand = node->child[0]; operand; operand = operand->next)
+        for (const Node *operand = node->items; operand; operand = operand->next)
             ct_compile_print(compiler, operand);
     } else if (node->kind == NODE_CHOICE) {
         print_choice(compiler, node);
@@ -52,12 +52,12 @@ static bool print_directly(Compiler *compiler, const Node *node) {
         ct_compile_call(compiler, node, (CallSite){NO_OPERAND, NO_OPERAND, NO_OPERAND});
     } else if (ct_is_string_sum(node)) {
         int32_t text = ct_take_text(compiler);
-        EMIT(PRINT_SUM, 0, text, ct_compile_list(compiler, node->child[0]));
+        EMIT(PRINT_SUM, 0, text, ct_compile_list(compiler, node->items));
     } else if (ct_is_context_name(compiler, node)) {
         int32_t text = ct_take_text(compiler);
         EMIT(PRINT_NAME, 0, text, ct_link(compiler, LINK_NAME, node->value, 0));
     } else if (ct_is_plain_member(compiler, node, &name)) {
-        int32_t text = ct_take_text(compiler), subject = ct_compile_owner(compiler, node->child[0]);
+        int32_t text = ct_take_text(compiler), subject = ct_compile_owner(compiler, node->subject);
         EMIT(PRINT_MEMBER, node->kind == NODE_ITEM, text, subject, ct_constant(compiler, name));
     } else {
         return false;

@@ -25,29 +25,29 @@ static Symbol *if_visible(const Compiler *compiler, Symbol *symbol) {
     return unit ? symbol : NULL;
 }
 
-static Symbol *declare(Compiler *compiler, Word *word, Origin origin) {
+static Symbol *declare(Compiler *compiler, Atom *atom, Origin origin) {
     Scope *scope = compiler->scope;
     Symbol *symbol = allocate(compiler->run, sizeof *symbol);
     if (!symbol)
         return NULL;
-    *symbol = (Symbol){.word = word,
-                       .hidden = word->symbol,
+    *symbol = (Symbol){.atom = atom,
+                       .hidden = atom->symbol,
                        .scope = scope,
                        .origin = origin,
                        .slot = -1,
                        .initializer = -1};
     *(scope->last ? &scope->last->next : &scope->first) = symbol;
-    return word->symbol = scope->last = symbol;
+    return atom->symbol = scope->last = symbol;
 }
 
 static Symbol *store(Compiler *compiler, ct_value name, Origin origin) {
-    Word *word = ct_word(compiler, name);
-    Symbol *symbol = word->symbol;
+    Atom *atom = ct_atom(compiler, name);
+    Symbol *symbol = atom->symbol;
     if (!symbol || symbol->scope != compiler->scope) {
         const Symbol *outer = if_visible(compiler, symbol);
         if (outer && origin != FROM_ARGUMENT)
             origin = outer->slot < 0 ? FROM_CONTEXT : FROM_OUTER;
-        symbol = declare(compiler, word, origin);
+        symbol = declare(compiler, atom, origin);
     }
     if (symbol && symbol->slot < 0) {
         symbol->slot = ct_new_registers(compiler, 1);
@@ -63,18 +63,17 @@ const Symbol *ct_scope_parameter(Compiler *compiler, ct_value name) {
 }
 
 static void load(Compiler *compiler, ct_value name) {
-    Word *word = ct_word(compiler, name);
-    if (!if_visible(compiler, word->symbol))
-        declare(compiler, word, FROM_CONTEXT);
+    Atom *atom = ct_atom(compiler, name);
+    if (!if_visible(compiler, atom->symbol))
+        declare(compiler, atom, FROM_CONTEXT);
 }
 
 static void scan_target(Compiler *compiler, const Node *target, Origin origin, bool may_be_member) {
     if (target->kind == NODE_TUPLE) {
-        for (const Node *item = target->child[0]; item; item = item->next)
+        for (const Node *item = target->items; item; item = item->next)
             scan_target(compiler, item, origin, may_be_member);
-    } else if (target->kind == NODE_MEMBER && may_be_member &&
-               target->child[0]->kind == NODE_NAME) {
-        load(compiler, target->child[0]->value);
+    } else if (target->kind == NODE_MEMBER && may_be_member && target->subject->kind == NODE_NAME) {
+        load(compiler, target->subject->value);
     } else if (target->kind != NODE_NAME) {
         COMPILE_ERROR(compiler, target, "this cannot be assigned to; expected a name");
     } else if (compiler->setting.is_in_loop && string_is(target->value, "loop")) {
@@ -97,47 +96,50 @@ static void scan_node(Compiler *compiler, const Node *node, Origin origin) {
         load(compiler, node->value);
         break;
     case NODE_SET:
-        scan(compiler, node->child[1], origin);
-        scan_target(compiler, node->child[0], origin, true);
+        scan(compiler, node->assigned, origin);
+        scan_target(compiler, node->target, origin, true);
         break;
     case NODE_SET_BLOCK:
-        scan_target(compiler, node->child[0], origin, true);
+        scan_target(compiler, node->target, origin, true);
         break;
     case NODE_IF:
-        scan(compiler, node->child[0], FROM_CONTEXT);
+        scan(compiler, node->branches, FROM_CONTEXT);
         break;
     case NODE_FOR:
-        scan(compiler, node->child[0]->child[1], origin);
+        scan(compiler, node->clause->iterable, origin);
         break;
     case NODE_CALL_BLOCK:
-        scan(compiler, node->child[2], origin);
+        scan(compiler, node->call, origin);
         break;
     case NODE_MESSAGE:
+        scan(compiler, node->role, origin);
+        break;
     case NODE_FILTER_BLOCK:
-        scan(compiler, node->child[0], origin);
+        scan(compiler, node->filter, origin);
         break;
     case NODE_WITH:
-        for (const Node *binding = node->child[0]; binding; binding = binding->next)
-            scan(compiler, binding->child[1], origin);
+        for (const Node *binding = node->bindings; binding; binding = binding->next)
+            scan(compiler, binding->assigned, origin);
         break;
     case NODE_IMPORT:
-        scan(compiler, node->child[0], origin);
+        scan(compiler, node->template, origin);
         /* fall through */
     case NODE_MACRO:
         store(compiler, node->value, origin);
         break;
     case NODE_FROM:
-        scan(compiler, node->child[0], origin);
-        for (const Node *name = node->child[1]; name; name = name->next)
-            scan_target(compiler, name->child[0], origin, false);
+        scan(compiler, node->template, origin);
+        for (const Node *name = node->names; name; name = name->next)
+            scan_target(compiler, name->operand, origin, false);
         break;
+    case NODE_ERROR:
     case NODE_AUTOESCAPE:
     case NODE_GENERATION:
     case NODE_BLOCK:
         break;
     default:
         for (int i = 0; i < MOST_CHILDREN; i++)
-            scan(compiler, node->child[i], origin);
+            scan(compiler, node->children[i], origin);
     }
 }
 
@@ -168,7 +170,7 @@ void ct_scope_enter(Compiler *compiler) {
         if (symbol->slot < 0 || symbol->origin == FROM_ARGUMENT)
             continue;
         if (symbol->origin == FROM_NOWHERE)
-            EMIT(UNSET, 0, symbol->slot, symbol->word->constant);
+            EMIT(UNSET, 0, symbol->slot, symbol->atom->constant);
         else if (symbol->origin == FROM_CONTEXT)
             EMIT(NAME, 1, symbol->slot); /* its link is made only if it stays */
         else if (symbol->hidden->scope->unit == compiler->unit)
@@ -184,12 +186,12 @@ static Symbol *note_read(Symbol *symbol) {
     return symbol;
 }
 
-static void settle_initializer(Compiler *compiler, const Symbol *symbol) {
+static void finish_initializer(Compiler *compiler, const Symbol *symbol) {
     Instruction *initializer = &compiler->unit->code.items[symbol->initializer].instruction;
     if (!symbol->is_read_unset && compiler->optimizes)
         initializer->opcode = OP_DROPPED;
     else if (symbol->origin == FROM_CONTEXT)
-        initializer->b = ct_link(compiler, LINK_NAME, symbol->word->text, 0);
+        initializer->b = ct_link(compiler, LINK_NAME, symbol->atom->text, 0);
     else if (symbol->origin == FROM_OUTER)
         note_read(symbol->hidden);
 }
@@ -197,9 +199,9 @@ static void settle_initializer(Compiler *compiler, const Symbol *symbol) {
 void ct_scope_close(Compiler *compiler) {
     Scope *scope = compiler->scope;
     for (Symbol *symbol = scope->first; symbol; symbol = symbol->next) {
-        symbol->word->symbol = symbol->hidden;
+        symbol->atom->symbol = symbol->hidden;
         if (symbol->initializer >= 0 && !compiler->run->failed)
-            settle_initializer(compiler, symbol);
+            finish_initializer(compiler, symbol);
     }
     ct_forget_set(compiler, scope->first_set);
     if (scope->keeps_registers)
@@ -219,23 +221,23 @@ void ct_compile_scoped(Compiler *compiler, const Node *owner, const Node *body) 
 }
 
 Symbol *ct_find_variable(Compiler *compiler, ct_value name) {
-    Symbol *symbol = if_visible(compiler, ct_word(compiler, name)->symbol);
+    Symbol *symbol = if_visible(compiler, ct_atom(compiler, name)->symbol);
     return symbol && symbol->slot >= 0 ? note_read(symbol) : NULL;
 }
 
 int32_t ct_slot_of(Compiler *compiler, ct_value name) {
-    const Symbol *symbol = ct_word(compiler, name)->symbol;
+    const Symbol *symbol = ct_atom(compiler, name)->symbol;
     return symbol ? symbol->slot : 0;
 }
 
 void ct_note_set(Compiler *compiler, ct_value name, bool is_import) {
-    Symbol *symbol = ct_word(compiler, name)->symbol;
+    Symbol *symbol = ct_atom(compiler, name)->symbol;
     if (!symbol)
         return;
     if (!symbol->is_set)
         symbol->is_set = PUSH(compiler->run, compiler->set, symbol);
     if (compiler->setting.is_top_level)
-        EMIT(EXPORT, is_import || name.as.bytes[0] == '_', symbol->word->constant, symbol->slot);
+        EMIT(EXPORT, is_import || name.as.bytes[0] == '_', symbol->atom->constant, symbol->slot);
 }
 
 void ct_forget_set(Compiler *compiler, size_t count) {
@@ -250,9 +252,9 @@ int32_t ct_list_variables(Compiler *compiler) {
         for (const Scope *scope = compiler->scope; scope && !compiler->run->failed;
              scope = scope->outer) {
             for (Symbol *symbol = scope->first; symbol; symbol = symbol->next) {
-                if (symbol->slot < 0 || if_visible(compiler, symbol->word->symbol) != symbol)
+                if (symbol->slot < 0 || if_visible(compiler, symbol->atom->symbol) != symbol)
                     continue;
-                ct_push_operand(compiler, pass ? symbol->word->constant
+                ct_push_operand(compiler, pass ? symbol->atom->constant
                                                : ct_read_variable(compiler, note_read(symbol), -1));
                 count += pass == 0;
             }

@@ -1,6 +1,8 @@
 /* Lays the compiler's tables out as a section, and turns labels into distances. */
 #include "compiler/compiler.h"
 
+#include "runtime/list.h"
+
 static size_t target_of(const Compiler *compiler, const Instruction *jump) {
     return (size_t)compiler->labels.items[jump->d - 1];
 }
@@ -61,6 +63,9 @@ static void write_constants(const Compiler *compiler, Constant *records, char *t
             records[i].line = compiler->constants.items[i].line;
             copy_bytes(text + offset, value.as.bytes, size_of(value));
             offset += size_of(value);
+        } else if (is_type(value, CT_LIST) || is_type(value, CT_MAP)) {
+            records[i].size = is_type(value, CT_MAP) ? value.as.map->count : value.as.list->count;
+            records[i].bits = compiler->constants.items[i].members;
         }
     }
 }

@@ -10,13 +10,13 @@ static void compile_output(Compiler *compiler, const Node *node) {
         EMIT(IF_EXTENDED, 0, 0, 0, 0, skip);
     if (node->kind == NODE_TEXT)
         ct_emit_text(compiler, node->value, false);
-    else if (node->kind == NODE_COMMAND)
-        ct_compile_statements(compiler, node->child[0]);
-    else if (node->kind == NODE_SPELL)
-        ct_compile_spell(compiler, node);
-    for (const Node *value = node->kind == NODE_PRINT ? node->child[0] : NULL; value;
+    else if (node->kind == NODE_MESSAGES)
+        ct_compile_call(compiler, node->operand, (CallSite){NO_OPERAND, NO_OPERAND, NO_OPERAND});
+    else if (node->kind != NODE_PRINT)
+        ct_compile_agent_statement(compiler, node);
+    for (const Node *value = node->kind == NODE_PRINT ? node->items : NULL; value;
          value = value->next)
-        if (!ct_compile_joint(compiler, value))
+        if (!ct_compile_node_list(compiler, value))
             ct_compile_print(compiler, value);
     if (extended)
         ct_place_label(compiler, skip);
@@ -26,12 +26,12 @@ static void compile_if(Compiler *compiler, const Node *node) {
     int32_t end = ct_new_label(compiler);
     bool was_conditional = compiler->setting.is_conditional;
     compiler->setting.is_conditional = true;
-    for (const Node *branch = node->child[0]; branch; branch = branch->next) {
+    for (const Node *branch = node->branches; branch; branch = branch->next) {
         int32_t next = branch->next ? ct_new_label(compiler) : end;
         size_t set = compiler->set.count;
-        if (branch->child[0])
-            ct_compile_jump(compiler, branch->child[0], false, next);
-        ct_compile_statements(compiler, branch->child[1]);
+        if (branch->condition)
+            ct_compile_jump(compiler, branch->condition, false, next);
+        ct_compile_statements(compiler, branch->body);
         ct_forget_set(compiler, set);
         if (branch->next) {
             EMIT(JUMP, 0, 0, 0, 0, end);
@@ -49,26 +49,26 @@ void ct_compile_assignment(Compiler *compiler, const Node *target, int32_t value
             EMIT(MOVE, 0, ct_slot_of(compiler, target->value), value);
         ct_note_set(compiler, target->value, false);
     } else if (target->kind == NODE_MEMBER) {
-        int32_t owner = ct_compile_value(compiler, target->child[0]);
+        int32_t owner = ct_compile_value(compiler, target->subject);
         EMIT(STORE, 0, owner, ct_constant(compiler, target->value), value);
     } else if (target->kind == NODE_TUPLE) {
         int32_t count = 0;
-        for (const Node *item = target->child[0]; item; item = item->next)
+        for (const Node *item = target->items; item; item = item->next)
             count++;
         int32_t first = ct_new_registers(compiler, count ? count : 1);
         EMIT(UNPACK, 0, first, value, count);
-        for (const Node *item = target->child[0]; item; item = item->next)
+        for (const Node *item = target->items; item; item = item->next)
             ct_compile_assignment(compiler, item, first++);
     }
 }
 
 static void compile_set(Compiler *compiler, const Node *node) {
-    const Node *target = node->child[0];
+    const Node *target = node->target;
     if (target->kind != NODE_NAME) {
-        ct_compile_assignment(compiler, target, ct_compile_value(compiler, node->child[1]));
+        ct_compile_assignment(compiler, target, ct_compile_value(compiler, node->assigned));
         return;
     }
-    ct_compile_into(compiler, node->child[1], ct_slot_of(compiler, target->value));
+    ct_compile_into(compiler, node->assigned, ct_slot_of(compiler, target->value));
     ct_note_set(compiler, target->value, false);
 }
 
@@ -110,14 +110,14 @@ static void compile_capture(Compiler *compiler, const Node *node, const Node *bo
 
 static void compile_set_block(Compiler *compiler, const Node *node) {
     int32_t result = ct_new_registers(compiler, 1);
-    compile_capture(compiler, node, node->child[2], node->child[1], result);
+    compile_capture(compiler, node, node->body, node->filter, result);
     EMIT(CONVERT, CONVERT_SAFE_IF_ON, result, result);
-    ct_compile_assignment(compiler, node->child[0], result);
+    ct_compile_assignment(compiler, node->target, result);
 }
 
 static void compile_filter_block(Compiler *compiler, const Node *node) {
     int32_t result = ct_new_registers(compiler, 1);
-    compile_capture(compiler, node, node->child[1], node->child[0], result);
+    compile_capture(compiler, node, node->body, node->filter, result);
     EMIT(CONVERT, CONVERT_REQUIRE_STRING, result, result);
     EMIT(PRINT, 0, EMPTY_TEXT, result);
 }
@@ -125,26 +125,26 @@ static void compile_filter_block(Compiler *compiler, const Node *node) {
 static void compile_with(Compiler *compiler, const Node *node) {
     /* The values see only the variables outside. */
     size_t start = compiler->pending.count, at = start;
-    for (const Node *binding = node->child[0]; binding; binding = binding->next)
-        ct_push_operand(compiler, ct_compile_value(compiler, binding->child[1]));
+    for (const Node *binding = node->bindings; binding; binding = binding->next)
+        ct_push_operand(compiler, ct_compile_value(compiler, binding->assigned));
     Scope scope;
     ct_scope_open(compiler, &scope, node);
     compiler->setting.is_in_loop = false;
-    for (const Node *binding = node->child[0]; binding; binding = binding->next)
-        ct_scope_target(compiler, binding->child[0]);
+    for (const Node *binding = node->bindings; binding; binding = binding->next)
+        ct_scope_target(compiler, binding->target);
     compiler->setting.is_in_loop = scope.setting.is_in_loop;
-    ct_scope_scan(compiler, node->child[1]);
+    ct_scope_scan(compiler, node->body);
     ct_scope_enter(compiler);
-    for (const Node *binding = node->child[0]; binding && !compiler->run->failed;
+    for (const Node *binding = node->bindings; binding && !compiler->run->failed;
          binding = binding->next)
-        ct_compile_assignment(compiler, binding->child[0], compiler->pending.items[at++]);
+        ct_compile_assignment(compiler, binding->target, compiler->pending.items[at++]);
     compiler->pending.count = start;
-    ct_compile_statements(compiler, node->child[1]);
+    ct_compile_statements(compiler, node->body);
     ct_scope_close(compiler);
 }
 
 static void compile_autoescape(Compiler *compiler, const Node *node) {
-    const Node *setting = node->child[0];
+    const Node *setting = node->setting;
     Escaping outer = compiler->setting.escaping;
     int32_t saved = ct_new_registers(compiler, 1);
     EMIT(AUTOESCAPE, 0, saved, ct_compile_value(compiler, setting));
@@ -153,25 +153,25 @@ static void compile_autoescape(Compiler *compiler, const Node *node) {
     else if (outer != ESCAPING_UNKNOWN)
         compiler->setting.escaping =
             ct_truth(compiler->run, setting->value) ? ESCAPING_ON : ESCAPING_OFF;
-    ct_compile_scoped(compiler, node, node->child[1]);
+    ct_compile_scoped(compiler, node, node->body);
     compiler->setting.escaping = outer;
     EMIT(AUTOESCAPE, 0, saved, saved);
 }
 
-void ct_compile_sealed(Compiler *compiler, const Node *owner, const Node *body) {
+void ct_compile_unbreakable(Compiler *compiler, const Node *owner, const Node *body) {
     LoopSite *loop = compiler->unit->loop;
-    bool was_sealed = loop && loop->is_sealed;
+    bool forbade_break = loop && loop->forbids_break;
     if (loop)
-        loop->is_sealed = true;
+        loop->forbids_break = true;
     ct_compile_scoped(compiler, owner, body);
     if (loop)
-        loop->is_sealed = was_sealed;
+        loop->forbids_break = forbade_break;
 }
 
 static void compile_generation(Compiler *compiler, const Node *node) {
     int32_t start = ct_new_registers(compiler, 1);
     EMIT(POSITION, 0, start);
-    ct_compile_sealed(compiler, node, node->child[0]);
+    ct_compile_unbreakable(compiler, node, node->body);
     EMIT(MARK, 0, start, MARK_GENERATION);
 }
 
@@ -227,8 +227,13 @@ static void compile_statement(Compiler *compiler, const Node *node) {
     case NODE_FROM:
         ct_compile_import(compiler, node);
         break;
+    case NODE_APPEND: {
+        int32_t item = ct_compile_value(compiler, node->operand);
+        EMIT(APPEND, 0, compiler->collection, item);
+        break;
+    }
     case NODE_DO:
-        ct_compile_value(compiler, node->child[0]);
+        ct_compile_value(compiler, node->operand);
         break;
     default:
         compile_output(compiler, node);

@@ -4,7 +4,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/extension.h"
 #include "stdlib/library.h"
+
+#ifdef CT_HAS_AGENT
+static const ExtensionType *const extension = &ct_agent_extension;
+#else
+static const ExtensionType *const extension = NULL;
+#endif
 
 const char *ct_version(void) {
     return CT_VERSION;
@@ -25,7 +32,9 @@ ct_engine *ct_engine_new(const ct_allocator *allocator) {
         return NULL;
     *engine = (ct_engine){.allocator = *allocator, .cache.lock = PTHREAD_MUTEX_INITIALIZER};
     if (getentropy(&engine->seed, sizeof engine->seed) == 0 &&
-        ct_add_standard_library(&engine->registry, allocator))
+        ct_add_tables(&engine->registry, allocator, ct_string_tables) &&
+        ct_add_tables(&engine->registry, allocator, ct_jinja_tables) &&
+        (!extension || extension->add_rows(&engine->registry, allocator)))
         return engine;
     ct_engine_free(engine);
     return NULL;
@@ -41,14 +50,14 @@ void ct_engine_free(ct_engine *engine) {
     heap_free(&allocator, engine);
 }
 
-bool ct_define(ct_engine *engine, const ct_intrinsic *rows, size_t count) {
+bool ct_define_sized(ct_engine *engine, const ct_intrinsic *rows, size_t count, size_t row_size) {
     ct_cache_clear(engine);
-    return ct_registry_add(&engine->registry, &engine->allocator, rows, count, false);
+    return ct_registry_add(&engine->registry, &engine->allocator, rows, count, row_size, false);
 }
 
-void ct_set_loader(ct_engine *engine, const ct_loader *loader) {
+void ct_set_loader_sized(ct_engine *engine, const ct_loader *loader, size_t size) {
     ct_cache_clear(engine);
-    engine->loader = loader ? *loader : (ct_loader){0};
+    copy_sized(&engine->loader, sizeof engine->loader, loader, size);
 }
 
 void ct_set_bundle(ct_engine *engine, const ct_bundle *bundle) {
@@ -58,12 +67,20 @@ void ct_set_bundle(ct_engine *engine, const ct_bundle *bundle) {
 
 ct_run *ct_run_new(ct_engine *engine) {
     ct_run *run = ct_run_open(&engine->allocator, engine->seed);
-    if (run) {
-        run->engine = engine;
-        run->registry = &engine->registry;
-        run->find_template = ct_find_included;
-        run->compile_encrypted = ct_compile_encrypted;
+    if (!run)
+        return NULL;
+    run->engine = engine;
+    run->registry = &engine->registry;
+    run->find_template = ct_find_included;
+    run->compile_encrypted = ct_compile_encrypted;
+    if (!extension)
+        return run;
+    if (!(run->extension = heap_resize(&engine->allocator, NULL, extension->size))) {
+        ct_run_close(run);
+        return NULL;
     }
+    memset(run->extension, 0, extension->size);
+    run->extension->type = extension;
     return run;
 }
 
@@ -82,13 +99,6 @@ void ct_each_intrinsic(const ct_engine *engine, ct_dialect dialect,
     for (size_t i = 0; i < REGISTRY_BUCKETS; i++)
         for (const Binding *binding = registry->buckets[i]; binding; binding = binding->older)
             if (ct_registry_find(registry, binding->row->kind, binding->name, dialect) == binding &&
-                !is_hidden(binding))
+                !has_form(binding, CT_FORM_INTERNAL))
                 visit(data, binding->row);
-}
-
-ct_value ct_join(ct_run *run, ct_value items, const char *separator) {
-    ct_value values[] = {items, ct_cstring(run, separator)};
-    return run->failed
-               ? failure()
-               : ct_call_intrinsic(run, CT_FILTER, "join", &(ct_arguments){values, 2, NULL, 0});
 }

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "cantrip_tools.h"
 #include "vm/program.h"
 
 enum {
@@ -40,10 +41,5 @@ bool ct_load_source(ct_run *run, const char *name, ct_source *source);
 void ct_cache_clear(ct_engine *engine);
 /* Finds a template for a render in progress: see `find_template` in run.h. */
 const ct_template *ct_find_included(ct_run *run, ct_value name);
-
-/* These bracket a render or a reply. The first gives the earlier result of a run with this id, or
- * undefined if there is work to do; the second takes that, and commits. */
-ct_value ct_begin_work(ct_run *run);
-bool ct_end_work(ct_run *run, ct_value earlier);
 
 #endif

@@ -2,7 +2,7 @@
  * listings and errors. */
 #include "engine/engine.h"
 
-#include "compiler/compiler.h"
+#include "compiler/analysis/check.h"
 
 void ct_set_source_hook(ct_engine *engine, ct_source_hook *hook, void *data) {
     ct_cache_clear(engine);
@@ -37,16 +37,17 @@ static ct_text decrypt(ct_run *run, ct_text ciphertext) {
 }
 
 /* The same program, which keeps its options and its ciphertext where the clear source was. */
-static Program *seal(ct_run *run, const Program *clear, ct_text ciphertext) {
-    size_t size = SEALED_HEADER_SIZE + ciphertext.length;
-    char *sealed = allocate(run, size);
-    if (!sealed)
+static Program *with_ciphertext(ct_run *run, const Program *clear, ct_text ciphertext) {
+    size_t size = ENCRYPTED_HEADER_SIZE + ciphertext.length;
+    char *ciphertext_section = allocate(run, size);
+    if (!ciphertext_section)
         return NULL;
-    memcpy(mempcpy(sealed, &clear->header, SEALED_HEADER_SIZE), ciphertext.bytes,
+    memcpy(mempcpy(ciphertext_section, &clear->header, ENCRYPTED_HEADER_SIZE), ciphertext.bytes,
            ciphertext.length);
-    Program *program = ct_program_load(run, clear->name, clear->section, (ct_text){sealed, size});
+    Program *program =
+        ct_program_load(run, clear->name, clear->section, (ct_text){ciphertext_section, size});
     if (program) {
-        program->sealed = program->source;
+        program->ciphertext_section = program->source;
         program->source.length = 0;
     }
     return program;
@@ -58,7 +59,7 @@ Program *ct_compile_encrypted(ct_run *run, const char *name, ct_text ciphertext,
     if (run->failed)
         return NULL;
     Program *clear = ct_compile_template(run, name, source, options);
-    Program *program = clear ? seal(run, clear, ciphertext) : NULL;
+    Program *program = clear ? with_ciphertext(run, clear, ciphertext) : NULL;
     ct_template_release(clear);
     if (!program)
         ct_error_conceal(run);
@@ -76,4 +77,20 @@ Program *ct_compile_source(ct_run *run, const char *name, ct_text source,
     if (!program)
         ct_fail_in(run, name, (ct_text){0}, 0);
     return program;
+}
+
+static bool check_encrypted(ct_run *run, const char *name, ct_text source,
+                            const ct_options *options) {
+    bool is_encrypted = ct_ciphertext_of(source, options).bytes;
+    if (is_encrypted)
+        ct_template_release(ct_compile_source(run, name, source, options));
+    return is_encrypted;
+}
+
+ct_value ct_check_sized(ct_run *run, const char *name, ct_text source, const ct_options *given,
+                        size_t size, ct_value data, ct_value state) {
+    static const SourceReader reader = {ct_load_source, check_encrypted};
+    ct_options options;
+    return ct_check_template(run, &reader, name, source,
+                             copy_sized(&options, sizeof options, given, size), data, state);
 }

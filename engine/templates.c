@@ -4,7 +4,7 @@
 #include "runtime/hash.h"
 #include "runtime/map.h"
 
-/* Names can come from data, so a bucket keeps only its newest entries. */
+/* VariableScope can come from data, so a bucket keeps only its newest entries. */
 enum {
     BUCKET_ENTRIES = 16,
     LOAD_STEPS = 1000
@@ -19,13 +19,12 @@ typedef struct CacheEntry {
     char name[];
 } CacheEntry;
 
-static const ct_options default_options;
-
-ct_template *ct_compile(ct_run *run, const char *name, const char *source, size_t length,
-                        const ct_options *options) {
+ct_template *ct_compile_sized(ct_run *run, const char *name, const char *source, size_t length,
+                              const ct_options *given, size_t size) {
+    ct_options options;
     Program *program = ct_compile_source(run, name, (ct_text){source, length},
-                                         options ? options : &default_options);
-    settle(run);
+                                         copy_sized(&options, sizeof options, given, size));
+    report_outcome(run);
     return program;
 }
 
@@ -133,13 +132,15 @@ static Program *get_template(ct_run *run, const char *name, const ct_options *op
     return entry.program;
 }
 
-ct_template *ct_get_template(ct_run *run, const char *name, const ct_options *options) {
+ct_template *ct_get_template_sized(ct_run *run, const char *name, const ct_options *given,
+                                   size_t size) {
+    ct_options options;
     size_t position = arena_position(&run->arena);
-    Program *program = get_template(run, name, options ? options : &default_options);
+    Program *program = get_template(run, name, copy_sized(&options, sizeof options, given, size));
     /* During a render, what the loader made is the render's to free. */
     if (!run->active)
         ct_arena_rewind(run, position);
-    settle(run);
+    report_outcome(run);
     return program;
 }
 

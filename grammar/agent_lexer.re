@@ -8,8 +8,6 @@
 
 /*!include:re2c "common.re" */
 
-static size_t offset_of(const Lexer *lexer, const char *at) { return (size_t)(at - lexer->source.bytes); }
-
 static bool opens_angles(const char *cursor) {
     const char *marker;
     /*!re2c
@@ -46,19 +44,19 @@ static bool lacks_closer(const Lexer *lexer, const Binding *spell) {
 static bool match_escape(Lexer *lexer, const char *at, Tag *tag) {
     const char *brace = at + 1 + (at[1] == '\\');
     if ((*brace != '{' && *brace != '}') || (lexer->site.has_jinja && *brace == '{' && (brace[1] == '{' || brace[1] == '%')) ||
-        !ct_syntax_tag(&lexer->site, LITERAL("\\{"), offset_of(lexer, at), offset_of(lexer, brace + 1), tag))
+        !ct_syntax_tag(&lexer->site, LITERAL("\\{"), source_offset(lexer, at), source_offset(lexer, brace + 1), tag))
         return false;
     return tag->is_whole = true;
 }
 
 static bool match_fence(Lexer *lexer, const char *at, Tag *tag) {
     if (lexer->fence)
-        return *at == '\n' && ct_match_closer(&lexer->site, offset_of(lexer, at), lexer->fence, tag) == MATCH_TAG;
+        return *at == '\n' && ct_match_closer(&lexer->site, source_offset(lexer, at), lexer->fence, tag) == MATCH_TAG;
     const char *cursor = at, *marker;
     /*!re2c
         "```mermaid" [ \t]* "\n" {
             return (at == lexer->source.bytes || at[-1] == '\n') &&
-                   ct_syntax_tag(&lexer->site, LITERAL("```mermaid"), offset_of(lexer, at), offset_of(lexer, cursor), tag);
+                   ct_syntax_tag(&lexer->site, LITERAL("```mermaid"), source_offset(lexer, at), source_offset(lexer, cursor), tag);
         }
         * { return false; }
     */
@@ -68,7 +66,7 @@ static bool match_fence(Lexer *lexer, const char *at, Tag *tag) {
 static bool match_spell(Lexer *lexer, const char *at, Tag *tag) {
     if (*at == '\\' || *at == '`' || *at == '\n')
         return *at == '\\' ? match_escape(lexer, at, tag) : match_fence(lexer, at, tag);
-    Match match = ct_match_spell(&lexer->site, offset_of(lexer, at), tag);
+    Match match = ct_match_spell(&lexer->site, source_offset(lexer, at), tag);
     if (match == MATCH_UNKNOWN)
         (void)PUSH(lexer->run, lexer->unknown, tag->name);
     if (match != MATCH_TAG || !lexer->exact || !tag->spell)
@@ -99,11 +97,16 @@ int ct_match_addition(Lexer *lexer, const char *at, const char **end) {
     return TOKEN_SPELL;
 }
 
+/* Whether a tag is one that only prints something, as `<get:task.a>` and `<my_tel>` do. */
+static bool prints_state(const Tag *tag) {
+    return !tag->closes && !tag->problem && !takes(tag->spell, "body") && tag->spell->row->where == CT_IN_TEMPLATES &&
+           (is_string(tag->key) || (tag->spell->row->shape == CT_TAG && !has_trait(tag->spell, CT_EVERYDAY)));
+}
+
 /* Code is never filled in, and a placeholder that silently stayed would be a puzzle. */
 static bool check_code(Lexer *lexer, const char *at, const char *end) {
     for (Tag tag; (at += ct_scan_any(at, (size_t)(end - at), "<{$")) < end; at++) {
-        if (ct_match_spell(&lexer->site, offset_of(lexer, at), &tag) != MATCH_TAG || !is_string(tag.key) ||
-            tag.closes || takes(tag.spell, "body") || tag.spell->row->shape == CT_SYNTAX)
+        if (ct_match_spell(&lexer->site, source_offset(lexer, at), &tag) != MATCH_TAG || !prints_state(&tag))
             continue;
         SYNTAX_ERROR(lexer, ct_lexer_place(lexer, at), "code is never filled in, so %.*s cannot be used here; the code can read the dicts task, project and data",
                      STRING_ARGS(tag.spelling));
@@ -126,8 +129,8 @@ static void open_code(Lexer *lexer, const Tag *opener) {
 static void enter_body(Lexer *lexer, Tag *tag) {
     if (tag->is_whole || tag->problem || !tag->spell)
         return;
-    const Tag **tracked = tag->spell->name.as.bytes[0] == '`' ? &lexer->fence : NULL;
-    if (has_trait(tag->spell, CT_EXACT_BODY) || ct_is_thinking(tag->spell))
+    const Tag **tracked = has_form(tag->spell, CT_FORM_FENCE) ? &lexer->fence : NULL;
+    if (has_trait(tag->spell, CT_EXACT_BODY) || has_form(tag->spell, CT_FORM_THINKING))
         tracked = &lexer->exact;
     if (tracked && !tag->closes && !*tracked)
         *tracked = tag;
@@ -136,11 +139,6 @@ static void enter_body(Lexer *lexer, Tag *tag) {
     ct_track_parent(&lexer->site, tag);
     if (ct_is_opaque(&lexer->site, tag))
         open_code(lexer, tag);
-}
-
-static int tag_token(Token *token, Tag *tag, int type) {
-    token->value = (ct_value){CT_OBJECT, {.object = (Object *)tag}};
-    return type;
 }
 
 int ct_lex_spell(Lexer *lexer, Token *token) {
@@ -152,7 +150,8 @@ int ct_lex_spell(Lexer *lexer, Token *token) {
     lexer->tag = tag;
     lexer->has_spells = true;
     lexer->mode = IN_SPELL;
-    return tag_token(token, tag, TOKEN_SPELL);
+    *token = (Token){token->place, (uint32_t)tag->start, (uint32_t)tag->end, {CT_INTEGER, {.object = (Object *)tag}}};
+    return TOKEN_SPELL;
 }
 
 int ct_lex_attribute(Lexer *lexer, Token *token) {
@@ -162,12 +161,14 @@ int ct_lex_attribute(Lexer *lexer, Token *token) {
         const Attribute *attribute = &tag->attributes[tag->next_attribute++];
         lexer->cursor = attribute->value.as.bytes;
         token->place = ct_lexer_place(lexer, lexer->cursor);
+        token->start = token->end = source_offset(lexer, lexer->cursor);
         token->value = attribute->name;
         return TOKEN_ATTRIBUTE;
     }
     lexer->cursor = end_of(tag->spelling);
     token->place = ct_lexer_place(lexer, lexer->cursor);
     lexer->tag = tag->outer;
+    token->start = token->end = (uint32_t)tag->end;
     token->value = LITERAL(">");
     enter_body(lexer, tag);
     return TOKEN_END_SPELL;
@@ -180,9 +181,8 @@ int ct_lex_code(Lexer *lexer, Token *token) {
         lexer->code = NULL;
         return ct_lex_spell(lexer, token);
     }
-    if ((lexer->code->spell->row->grants & CT_ALLOW_EXEC) && !check_code(lexer, start, end))
-        return TOKEN_ERROR;
-    token->value = make_string(start, (size_t)(end - start), 0);
+    *token = (Token){token->place, source_offset(lexer, start), source_offset(lexer, end), make_string(start, (size_t)(end - start), 0)};
     lexer->cursor = end;
-    return TOKEN_EXACT_TEXT;
+    bool is_program = lexer->code->spell->row->grants & CT_ALLOW_EXEC;
+    return !is_program || check_code(lexer, start, end) ? TOKEN_EXACT_TEXT : TOKEN_ERROR;
 }

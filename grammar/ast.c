@@ -14,12 +14,13 @@ static const uint8_t holdings[NODE_TEMPLATE + 1] = {
     [NODE_CONCATENATE] = HOLDS_OPERATOR,
     [NODE_SIGN] = HOLDS_OPERATOR,
     [NODE_OPERATOR] = HOLDS_OPERATOR,
+    [NODE_TAG] = HOLDS_TAG,
 };
 
 static inline void adopt(const Parser *parser, Node *parent, const Node *children) {
     for (const Node *child = children; child && child != &parser->spare; child = child->next) {
         parent->holds |= child->holds;
-        if (child->height >= parent->height && parent->kind < NODE_TEXT)
+        if (child->height >= parent->height && !is_statement(parent))
             parent->height = child->height + 1;
     }
 }
@@ -38,32 +39,48 @@ static inline Node *checked(Parser *parser, Node *node) {
 }
 
 static inline Node *new_node(Parser *parser) {
-    Node *node = parser->run->failed ? NULL : allocate(parser->run, sizeof *node);
+    Node *node = allocate(parser->run, sizeof *node);
     return node ? node : &parser->spare;
 }
 
-Node *ct_node(Parser *parser, NodeKind kind, Place place, Node *first, Node *second, Node *third) {
+Node *ct_node(Parser *parser, NodeKind kind, Anchor anchor, Node *first, Node *second,
+              Node *third) {
     Node *node = new_node(parser);
     if (UNLIKELY(node == &parser->spare))
         first = second = third = NULL;
     *node = (Node){.kind = (uint8_t)kind,
                    .holds = holdings[kind],
-                   .place = place,
-                   .child = {first, second, third}};
+                   .place = anchor.place,
+                   .start = first && first->start < anchor.start ? first->start : anchor.start,
+                   .end = parser->taken_end,
+                   .children = {first, second, third}};
     adopt(parser, node, first);
     adopt(parser, node, second);
     adopt(parser, node, third);
     return checked(parser, node);
 }
 
-Node *ct_node_leaf(Parser *parser, NodeKind kind, Place place, ct_value value) {
+Node *ct_node_leaf(Parser *parser, NodeKind kind, const Token *token) {
     Node *node = new_node(parser);
-    *node = (Node){.kind = (uint8_t)kind, .place = place, .value = value};
+    *node = (Node){.kind = (uint8_t)kind,
+                   .place = token->place,
+                   .start = token->start,
+                   .end = token->end,
+                   .value = token->value};
     return node;
 }
 
+Node *ct_node_constant(Parser *parser, Anchor anchor, ct_value value) {
+    return with_value(ct_node(parser, NODE_CONSTANT, anchor, NULL, NULL, NULL), value);
+}
+
+Node *ct_node_builtin(Parser *parser, Anchor anchor, ct_value row, Node *arguments) {
+    return with_value(ct_node(parser, NODE_BUILTIN, anchor, NULL, arguments, NULL), row);
+}
+
 Node *ct_node_attach(Parser *parser, Node *subject, Node *trailer) {
-    trailer->child[0] = subject;
+    trailer->subject = subject;
+    trailer->start = subject->start;
     adopt(parser, trailer, subject);
     checked(parser, trailer);
     /* A call is known by its callee's name, not by its parenthesis. */
@@ -72,14 +89,15 @@ Node *ct_node_attach(Parser *parser, Node *subject, Node *trailer) {
     return trailer;
 }
 
-Node *ct_node_chain(Parser *parser, NodeKind kind, Place place, Node *left, Node *right) {
+Node *ct_node_chain(Parser *parser, NodeKind kind, Anchor anchor, Node *left, Node *right) {
     Node *chain = left;
     if (left->kind != kind) {
-        chain = ct_node(parser, kind, place, left, NULL, NULL);
-        chain->last = left;
+        chain = ct_node(parser, kind, anchor, left, NULL, NULL);
+        chain->last_item = left;
     }
-    chain->last->next = right;
-    chain->last = right;
+    chain->last_item->next = right;
+    chain->last_item = right;
+    chain->end = right->end;
     adopt(parser, chain, right);
     return checked(parser, chain);
 }
@@ -89,8 +107,9 @@ static bool is_word(ct_value name, const char *lowercase, size_t size) {
            memcmp(name.as.bytes + 1, lowercase + 1, size - 1) == 0;
 }
 
-Node *ct_node_name(Parser *parser, Place place, ct_value name) {
-    Node *node = ct_node_leaf(parser, NODE_NAME, place, name);
+Node *ct_node_name(Parser *parser, const Token *token) {
+    ct_value name = token->value;
+    Node *node = ct_node_leaf(parser, NODE_NAME, token);
     if (is_word(name, "true", 4) || is_word(name, "false", 5) || is_word(name, "none", 4)) {
         char first = (char)(name.as.bytes[0] | 0x20);
         node->kind = NODE_CONSTANT;
@@ -104,8 +123,13 @@ Node *ct_node_name(Parser *parser, Place place, ct_value name) {
     return node;
 }
 
-Node *ct_node_none(Parser *parser) {
-    return ct_node_leaf(parser, NODE_CONSTANT, parser->token->place, ct_none());
+Node *ct_node_message_header(Parser *parser, Node *role, Node *keywords) {
+    Nodes items = appended(only(ct_node_constant(parser, ANCHOR(role), LITERAL("role"))), role);
+    for (const Node *keyword = keywords; keyword; keyword = keyword->next) {
+        items = appended(items, ct_node_constant(parser, ANCHOR(keyword), keyword->value));
+        items = appended(items, keyword->operand);
+    }
+    return ct_node(parser, NODE_MAP, ANCHOR(role), items.first, NULL, NULL);
 }
 
 Token *ct_token_join(Parser *parser, Token *left, ct_value separator, const Token *right) {
@@ -113,6 +137,7 @@ Token *ct_token_join(Parser *parser, Token *left, ct_value separator, const Toke
         ct_concatenate(parser->run, (ct_value[]){left->value, separator, right->value}, 3);
     if (!ct_failed(joined))
         left->value = joined;
+    left->end = right->end;
     return left;
 }
 

@@ -106,7 +106,7 @@ static void take_closer(CommandScanner *scanner, const char *text, Lexeme closer
     if (tail) {
         /* A branch that began or ended after this bracket would be lost. */
         for (const char *at = text + end; scanner->is_template && at < tail; at++)
-            if ((uint8_t)*at >= STANDS_FOR_HOLE)
+            if (is_stand_in(*at))
                 refuse(scanner, BRANCH_PROBLEM);
         finish(scanner, (size_t)(tail - text));
     } else if (pairs) {
@@ -125,7 +125,7 @@ static void take_closer(CommandScanner *scanner, const char *text, Lexeme closer
 /* ---- A template's branches ---- */
 
 /* Each branch starts as the first did, and must leave a key with a value if the first does. */
-static void take_control(CommandScanner *scanner, uint8_t mark) {
+static void take_control(CommandScanner *scanner, uint8_t stand_in) {
     if (scanner->expects != EXPECTS_VALUE)
         scanner->expects = EXPECTS_EITHER;
     CommandPiece *control =
@@ -134,15 +134,15 @@ static void take_control(CommandScanner *scanner, uint8_t mark) {
         return;
     control->before = scanner->expects;
     control->outer = scanner->branch;
-    if (mark == STANDS_FOR_BEGIN)
+    if (stand_in == STANDS_FOR_BEGIN)
         scanner->branch = scanner->pieces.count - 1;
-    if (mark != STANDS_FOR_NEXT && mark != STANDS_FOR_END)
+    if (stand_in != STANDS_FOR_NEXT && stand_in != STANDS_FOR_END)
         return;
     CommandPiece *branch = &scanner->pieces.items[scanner->branch];
     if (scanner->frame > scanner->branch || (branch->after && branch->after != scanner->expects))
         refuse_command(scanner, branch->start, BRANCH_PROBLEM);
     branch->after = scanner->expects;
-    if (mark == STANDS_FOR_NEXT)
+    if (stand_in == STANDS_FOR_NEXT)
         scanner->expects = branch->before;
     else
         scanner->branch = branch->outer;
@@ -206,7 +206,6 @@ static bool is_stray_key(const CommandScanner *scanner, const char *at) {
 static void take_value(CommandScanner *scanner, const char *text, Lexeme lexeme, size_t end,
                        size_t limit) {
     frame_of(scanner)->flags |= FRAME_HAS_ITEM;
-    frame_of(scanner)->values++;
     if (lexeme == LEXEME_QUOTE) {
         ct_open_string(scanner, text, false);
     } else if (lexeme == LEXEME_BAD_QUOTE) {

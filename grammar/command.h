@@ -10,6 +10,17 @@
 #define CT_GRAMMAR_COMMAND_H
 
 #include "runtime/run.h"
+#include "runtime/unicode.h"
+
+/* Whether a command's name may have this character. */
+static inline bool is_command_character(int32_t code, bool first) {
+    if (code >= 0x80)
+        return ct_is_name_character(code, first);
+    return code == '_' || (code == '-' || is_ascii_digit(code) ? !first : digit_value(code) < 36);
+}
+
+/* The message for a command, by name, that has a key twice. */
+#define REPEATED_KEY "the command '%.*s' is malformed: '%.*s' is given twice; give it once"
 
 typedef enum CommandStatus {
     COMMAND_NONE, /* it is text */
@@ -26,10 +37,10 @@ typedef struct OpenString {
     uint8_t quote;   /* its Quote; 0 outside a string */
     uint8_t flags;   /* of its piece */
     bool is_key, is_raw;
-    bool is_unpaired;  /* its inner quotes so far are odd in number */
-    bool is_attached;  /* the unpaired one follows a letter or a digit, so it opens nothing */
-    bool is_doubtful;  /* an earlier quote could have closed it, had that one been paired */
-    bool holds_marker; /* of a command's start or end */
+    bool is_unpaired;      /* its inner quotes so far are odd in number */
+    bool is_attached;      /* the unpaired one follows a letter or a digit, so it opens nothing */
+    bool could_have_ended; /* an earlier quote could have closed it, had that one been paired */
+    bool holds_marker;     /* of a command's start or end */
 } OpenString;
 
 /* All but `start` and `end` is private. */
@@ -41,7 +52,7 @@ typedef struct CommandScanner {
     size_t name, name_end;
     uint8_t phase;        /* of the opener */
     uint8_t expects;      /* an Expectation */
-    bool is_template;     /* so the text may hold marks */
+    bool is_template;     /* so the text may hold stand-ins */
     size_t frame, branch; /* the pieces that opened the innermost bracket and branch */
     size_t depth;
     OpenString string;
@@ -61,8 +72,5 @@ void ct_command_start(CommandScanner *scanner, ct_run *run, size_t start);
 CommandStatus ct_command_opens(CommandScanner *scanner, ct_text text, bool is_last);
 /* Finds the end of an open command: MORE, COMPLETE or MALFORMED. Go on from `scanner->end`. */
 CommandStatus ct_command_scan(CommandScanner *scanner, ct_text text, bool is_last);
-/* Gives its name and a mapping of its arguments, which may point into the text. If it is
- * malformed, or repeats a key, this fails the run in words that a model can act on. */
-bool ct_command_read(CommandScanner *scanner, ct_text text, ct_value *name, ct_value *args);
 
 #endif

@@ -6,9 +6,9 @@
 #define CT_GRAMMAR_COMMAND_LEXER_H
 
 #include "grammar/command.h"
-#include "runtime/builder.h"
+#include "runtime/text.h"
 
-/* In a template's text these stand for its other nodes. UTF-8 has no such bytes. */
+/* In a template's command, each tag is one of these stand-ins. UTF-8 has no such bytes. */
 enum {
     STANDS_FOR_HOLE = 0xf8, /* what prints: an expression, a spell, an include */
     STANDS_FOR_BEGIN,       /* the first branch of an `if` or a `for` */
@@ -16,6 +16,10 @@ enum {
     STANDS_FOR_END,
     STANDS_FOR_STATEMENT, /* what prints nothing */
 };
+
+static inline bool is_stand_in(char byte) {
+    return (uint8_t)byte >= STANDS_FOR_HOLE;
+}
 
 typedef enum PieceKind {
     PIECE_ARGUMENTS, /* the first piece; up to PIECE_TUPLE, each opens a bracket */
@@ -45,7 +49,6 @@ enum {
 typedef struct CommandPiece {
     uint8_t kind, flags;
     uint8_t before, after; /* of a branch: what was expected at its start, and at the first's end */
-    uint32_t values;       /* of a bracket: how many it holds */
     size_t outer;          /* the bracket that it is in or closes; of a branch, the one around it */
     size_t start, end;
 } CommandPiece;
@@ -119,11 +122,11 @@ static inline void refuse_command(CommandScanner *scanner, size_t at, const char
 }
 
 /* Counts the branches that a template opens. False if one from outside ends. */
-static inline bool count_branch(size_t *branches, uint8_t mark) {
-    if ((mark == STANDS_FOR_NEXT || mark == STANDS_FOR_END) && *branches == 0)
+static inline bool count_branch(size_t *branches, uint8_t stand_in) {
+    if ((stand_in == STANDS_FOR_NEXT || stand_in == STANDS_FOR_END) && *branches == 0)
         return false;
-    *branches += mark == STANDS_FOR_BEGIN;
-    *branches -= mark == STANDS_FOR_END;
+    *branches += stand_in == STANDS_FOR_BEGIN;
+    *branches -= stand_in == STANDS_FOR_END;
     return true;
 }
 
@@ -131,24 +134,18 @@ static inline bool count_branch(size_t *branches, uint8_t mark) {
     "an `if` or a `for` must enclose whole arguments, whole items or part of a string, and end " \
     "in the brackets and quotes where it began"
 
-/* ---- command_value.c ---- */
+/* ---- command_literal.c ---- */
 
 /* Fails the run with the scanner's problem. */
 void ct_fail_command(const CommandScanner *scanner, ct_text text);
 ct_value ct_command_unescape(ct_run *run, const char *start, const char *end);
-ct_value ct_command_word(ct_run *run, const char *bytes, size_t size);
+ct_value ct_command_word(ct_run *run, const char *start, const char *end);
 
-/* Text from a command, with its escapes decoded if `flags` says that it has any. */
+/* A copy of text from a command, with its escapes decoded if `flags` says that it has any. */
 static inline ct_value command_text(ct_run *run, const char *start, const char *end,
                                     unsigned flags) {
     return flags & PIECE_HAS_ESCAPES ? ct_command_unescape(run, start, end)
-                                     : make_string(start, (size_t)(end - start), 0);
-}
-/* The value of a key, a text or a word that has no holes. It may point into `bytes`, its text. */
-static inline ct_value piece_value(ct_run *run, const CommandPiece *piece, const char *bytes) {
-    size_t size = piece->end - piece->start;
-    return piece->kind == PIECE_WORD ? ct_command_word(run, bytes, size)
-                                     : command_text(run, bytes, bytes + size, piece->flags);
+                                     : ct_copy_string(run, start, (size_t)(end - start));
 }
 
 #endif

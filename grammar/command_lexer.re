@@ -234,12 +234,12 @@ static bool closes(CommandScanner *scanner, const char *text, const char *quote,
     }
     bool is_nested = frame != PIECE_ARGUMENTS, is_ambiguous;
     if (next == FOLLOWS_END) {
-        is_ambiguous = string->is_doubtful || string->holds_marker;
+        is_ambiguous = string->could_have_ended || string->holds_marker;
     } else {
         is_ambiguous = next == FOLLOWS_KEY || (next == FOLLOWS_QUOTED_KEY && frame == PIECE_MAP) ||
                        (next != FOLLOWS_TEXT && is_nested && string->is_attached) ||
                        starts_value(text + string->start, quote);
-        string->is_doubtful |= next >= (is_nested ? FOLLOWS_LINE : FOLLOWS_COLON_KEY);
+        string->could_have_ended |= next >= (is_nested ? FOLLOWS_LINE : FOLLOWS_COLON_KEY);
     }
     if (is_ambiguous)
         refuse_command(scanner, offset_in(text, quote), "it is unclear where a string ends; close each string, and put a backslash before a quote inside one");
@@ -253,7 +253,7 @@ size_t ct_lex_string(CommandScanner *scanner, const char *text, size_t limit) {
     while (!quote) {
         const char *stop = at + ct_scan_any(at, offset_in(at, end), stops[string->quote]);
         for (; UNLIKELY(scanner->is_template) && at < stop; at++) {
-            string->flags |= (uint8_t)*at >= STANDS_FOR_HOLE ? PIECE_HAS_HOLES : 0;
+            string->flags |= is_stand_in(*at) ? PIECE_HAS_HOLES : 0;
             if (!count_branch(&string->branches, (uint8_t)*at))
                 refuse_command(scanner, offset_in(text, at), BRANCH_PROBLEM);
         }
@@ -279,11 +279,11 @@ size_t ct_lex_string(CommandScanner *scanner, const char *text, size_t limit) {
 
 /* ---- Values without quotes ---- */
 
-typedef enum Part { PART_TEXT, PART_HOLE, PART_QUOTE, PART_OPEN, PART_CLOSE, PART_MARKER, PART_SPACE, PART_COMMA, PART_CONTROL } Part;
+typedef enum WordPart { PART_TEXT, PART_HOLE, PART_QUOTE, PART_OPEN, PART_CLOSE, PART_MARKER, PART_SPACE, PART_COMMA, PART_CONTROL } WordPart;
 
-static Part word_part(const char **at) {
+static WordPart word_part(const char **at) {
     const char *marker, *cursor = *at;
-    Part part = PART_TEXT;
+    WordPart part = PART_TEXT;
     /*!re2c
         (letter | [-.0-9])+               { goto done; }
         hole                              { part = PART_HOLE; goto done; }
@@ -301,7 +301,7 @@ done:
     return part;
 }
 
-/* The white space and the marks at `at`, and the token after them. */
+/* The white space and the stand-ins at `at`, and the token after them. */
 typedef struct Gap {
     const char *end, *after;
     Lexeme next;
@@ -338,7 +338,7 @@ static bool ends_word(CommandScanner *scanner, const char *text, const char *at,
 }
 
 /* Brackets may be text here, so one that is missing or extra at the end cannot be repaired. */
-static bool has_doubtful_end(const CommandScanner *scanner, const char *at, Part last) {
+static bool has_ambiguous_end(const CommandScanner *scanner, const char *at, WordPart last) {
     Gap gap = gap_at(at);
     if (gap.next == LEXEME_END)
         return last == PART_CLOSE || gap.after[-1] == '>';
@@ -353,9 +353,9 @@ unsigned ct_lex_word(CommandScanner *scanner, const char *text, size_t limit) {
     unsigned flags = 0;
     size_t depth = 0, branches = 0;
     bool is_quoted = false;
-    Part last = PART_TEXT;
+    WordPart last = PART_TEXT;
     for (const char *at = start, *next = at; at < text + limit && !scanner->problem; at = next) {
-        Part part = word_part(&next);
+        WordPart part = word_part(&next);
         if (part >= PART_SPACE && depth == 0 && at >= decided && (branches == 0 || part == PART_COMMA)) {
             Gap gap = gap_at(at);
             if (ends_word(scanner, text, at, &gap, decided == start ? ct_lex_literal(start, at) : LITERAL_TEXT))
@@ -381,7 +381,7 @@ unsigned ct_lex_word(CommandScanner *scanner, const char *text, size_t limit) {
         refuse_command(scanner, scanner->cursor, BRANCH_PROBLEM);
     else if (literal == LITERAL_PLACEHOLDER)
         refuse_command(scanner, offset_in(text, start), "this is a placeholder; write the values themselves");
-    else if (literal == LITERAL_TEXT && (is_quoted || depth || has_doubtful_end(scanner, end, last)))
+    else if (literal == LITERAL_TEXT && (is_quoted || depth || has_ambiguous_end(scanner, end, last)))
         refuse_command(scanner, offset_in(text, start), "the quotes or brackets of a value do not pair up; put the value in quotes");
     return flags;
 }

@@ -1,8 +1,6 @@
 /* Whether a command opens: `|<|` or `command=<|`, a name, and then `(`, `|>` or the text's end. */
 #include "grammar/command.h"
 
-#include "runtime/command.h"
-
 /* What the scanner reads next. */
 typedef enum Phase {
     PHASE_WORD,
@@ -18,7 +16,7 @@ typedef enum Phase {
     PHASE_OPEN,
 } Phase;
 
-static const char word[] = "command", usual[] = "command=|<|";
+static const char word[] = "command";
 enum {
     WORD_SIZE = sizeof word - 1,
     FULL_WIDTH = 0xfee0, /* from an ASCII character to its full-width form */
@@ -26,14 +24,6 @@ enum {
 
 static bool is_either_width(int32_t code, char sign) {
     return code == sign || code == sign + FULL_WIDTH;
-}
-
-/* A template's text has bytes that are no UTF-8; each reads as a NUL. */
-static int32_t next_code(const char **at) {
-    if ((uint8_t) * *at < 0xf8)
-        return utf8_next(at);
-    ++*at;
-    return 0;
 }
 
 /* Steps back over a sign, if that is what ends at `at`. */
@@ -48,7 +38,7 @@ static bool is_blank(int32_t code) {
 }
 
 static const char *before_spaces(const char *floor, const char *at, bool crosses_lines) {
-    for (const char *next = at; at > floor && (uint8_t)at[-1] < 0xf8; at = next) {
+    for (const char *next = at; at > floor; at = next) {
         int32_t code = utf8_previous(&next);
         if (!(crosses_lines ? is_space(code) : is_blank(code)))
             break;
@@ -58,9 +48,6 @@ static const char *before_spaces(const char *floor, const char *at, bool crosses
 
 size_t ct_command_look_back(ct_text text, size_t floor, size_t at) {
     const char *low = text.bytes + floor, *end = text.bytes + at;
-    const size_t usual_angle = sizeof "command=|" - 1;
-    if (at - floor >= usual_angle && memcmp(end - usual_angle, usual, usual_angle) == 0)
-        return at - usual_angle;
     bool is_cut = at == text.length;
     for (size_t size = 1; is_cut && size < WORD_SIZE && size <= at - floor; size++)
         if (end[-(ptrdiff_t)size] == 'c' && memcmp(end - size, word, size) == 0)
@@ -125,26 +112,12 @@ static Phase advance(CommandScanner *scanner, Phase phase, int32_t code, size_t 
     }
 }
 
-/* What most of any name is made of. The text's NUL ends it. */
-static const char *skip_plain_name(const char *at) {
-    while ((*at >= 'a' && *at <= 'z') || *at == '_')
-        at++;
-    return at;
-}
-
 CommandStatus ct_command_opens(CommandScanner *scanner, ct_text text, bool is_last) {
     Phase phase = scanner->phase;
     const char *at = text.bytes + scanner->cursor, *end = text.bytes + text.length;
-    if (scanner->cursor == scanner->start && (size_t)(end - at) >= sizeof usual &&
-        memcmp(at, usual, sizeof usual - 1) == 0) {
-        at += sizeof usual - 1;
-        phase = PHASE_NAME_START;
-    }
     while (at < end && phase < PHASE_FAILED) {
-        if (phase == PHASE_NAME && (at = skip_plain_name(at)) == end)
-            break;
         size_t offset = (size_t)(at - text.bytes);
-        phase = advance(scanner, phase, next_code(&at), offset);
+        phase = advance(scanner, phase, utf8_next(&at), offset);
     }
     scanner->cursor = (size_t)(at - text.bytes);
     if (is_last && phase < PHASE_FAILED) {

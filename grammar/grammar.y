@@ -1,5 +1,5 @@
-// The grammar of templates. The lexer has already decided which words are keywords, and has
-// joined `{%` with the tag's name.
+// The grammar of templates, and of the commands in templates and replies. The lexer has already
+// decided which words are keywords, and has joined `{%` with the tag's name.
 
 %name ct_lemon_
 %token_prefix TOKEN_
@@ -16,7 +16,6 @@
 
 /* Lemon's template has variables that only some grammars use. */
 #pragma GCC diagnostic ignored "-Wunused-variable"
-#define YYNOERRORRECOVERY
 #define ct_lemon__ENGINEALWAYSONSTACK
 /* Declared so that Lemon's steps are inlined: a call for each token and each rule would cost as
  * much as they do. */
@@ -26,21 +25,24 @@ ALWAYS_INLINE unsigned short yy_reduce(struct yyParser *engine, unsigned rule, i
 
 /* Lemon's stack grows in the arena. `p` is its parser, in the one function that allocates. */
 static void *grow_stack(Parser *parser, const void *old, size_t used, size_t size) {
+    if (!old)
+        return parser->stack = parser->stack ? parser->stack : allocate(parser->run, size);
     void *grown = allocate(parser->run, size);
-    return grown && old ? memcpy(grown, old, used) : grown;
+    return grown ? memcpy(grown, old, used) : NULL;
 }
 #define malloc(size) grow_stack(p->parser, NULL, 0, size)
 #define realloc(old, size) grow_stack(p->parser, old, (size_t)p->yystksz * sizeof(yyStackEntry), size)
 #define free(block) ((void)(block))
 
-#define NODE(kind, at, ...) NODE_(NODE_##kind, (at)->place, __VA_ARGS__, NULL, NULL, NULL)
-#define NODE_(kind, place, a, b, c, ...) ct_node(parser, kind, place, a, b, c)
-#define LEAF(kind, token) ct_node_leaf(parser, NODE_##kind, (token)->place, (token)->value)
-#define VARIABLE(token) ct_node_name(parser, (token)->place, (token)->value)
-#define NAMED(kind, token, a, b) node_of(parser, NODE_##kind, *(token), a, b)
-#define CHAIN(kind, at, left, right) ct_node_chain(parser, NODE_##kind, (at)->place, left, right)
+#define NODE(kind, at, ...) NODE_(NODE_##kind, ANCHOR(at), __VA_ARGS__, NULL, NULL, NULL)
+#define NODE_(kind, anchor, a, b, c, ...) ct_node(parser, kind, anchor, a, b, c)
+#define LEAF(kind, token) ct_node_leaf(parser, NODE_##kind, token)
+#define VARIABLE(token) ct_node_name(parser, token)
+#define NAMED(kind, token, a, b) with_value(NODE(kind, token, a, b), (token)->value)
+#define CHAIN(kind, at, left, right) ct_node_chain(parser, NODE_##kind, ANCHOR(at), left, right)
 #define BINARY(name, at, left, right) with_variant(NODE(OPERATOR, at, left, right), OPERATOR_##name)
 #define CALL(at, arguments) NODE(CALL, at, NULL, ct_check_arguments(parser, (arguments).first))
+#define NO_BOUND ct_node_constant(parser, ANCHOR(parser->token), ct_none())
 #define NO_NODES ((Nodes){NULL, NULL})
 }
 
@@ -61,7 +63,7 @@ static void *grow_stack(Parser *parser, const void *old, size_t used, size_t siz
 %nonassoc SKIPS_ONE.
 %nonassoc SKIPS_TWO.
 
-template ::= body(B). { parser->tree = ct_node(parser, NODE_TEMPLATE, (Place){1, 1}, B.first, NULL, NULL); }
+template ::= body(B). { parser->tree = ct_node(parser, NODE_TEMPLATE, (Anchor){{1, 1}, 0}, NULL, B.first, NULL); }
 
 %type body {Nodes}
 body(A) ::= .                      { A = NO_NODES; }
@@ -77,7 +79,7 @@ block(A) ::= COLON END_TAG body(B). { A = B; }
 
 // ---- Statements ----
 
-statement(A) ::= EXACT_TEXT(T).                      { A = with_variant(LEAF(TEXT, T), true); }
+statement(A) ::= EXACT_TEXT(T).                      { A = LEAF(TEXT, T); }
 statement(A) ::= BEGIN_PRINT(T) tuple(E) END_PRINT.  { A = NODE(PRINT, T, E); }
 statement(A) ::= TAG_PRINT(T) END_TAG.               { A = NODE(PRINT, T, NULL); }
 statement(A) ::= TAG_PRINT(T) items(I) END_TAG.      { A = NODE(PRINT, T, I.first); }
@@ -106,13 +108,13 @@ source(A) ::= targets(T) IN conditions(I) IF expression(F). { A = NODE(CLAUSE, I
 
 statement(A) ::= TAG_SET(T) targets(X) ASSIGN values(V) END_TAG. { A = NODE(SET, T, X, V); }
 statement(A) ::= TAG_SET(T) targets(X) block(B) TAG_ENDSET END_TAG. {
-    A = NODE(SET_BLOCK, T, X, NULL, B.first);
+    A = NODE(SET_BLOCK, T, X, B.first);
 }
 statement(A) ::= TAG_SET(T) targets(X) PIPE filters(F) block(B) TAG_ENDSET END_TAG. {
-    A = NODE(SET_BLOCK, T, X, F, B.first);
+    A = NODE(SET_BLOCK, T, X, B.first, F);
 }
 statement(A) ::= TAG_FILTER(T) filters(F) block(B) TAG_ENDFILTER END_TAG. {
-    A = NODE(FILTER_BLOCK, T, F, B.first);
+    A = NODE(FILTER_BLOCK, T, NULL, B.first, F);
 }
 filters(A) ::= filter(A).
 filters(A) ::= filters(S) PIPE filter(F). { A = ct_node_attach(parser, S, F); }
@@ -127,10 +129,10 @@ binding(A) ::= targets(X) ASSIGN(T) expression(V). { A = NODE(SET, T, X, V); }
 statement(A) ::= TAG_AUTOESCAPE(T) expression(S) block(B) TAG_ENDAUTOESCAPE END_TAG. {
     A = NODE(AUTOESCAPE, T, S, B.first);
 }
-statement(A) ::= TAG_GENERATION(T) block(B) TAG_ENDGENERATION END_TAG. { A = NODE(GENERATION, T, B.first); }
+statement(A) ::= TAG_GENERATION(T) block(B) TAG_ENDGENERATION END_TAG. { A = NODE(GENERATION, T, NULL, B.first); }
 
-statement(A) ::= TAG_MACRO NAME(N) LEFT_PAREN signature(P) block(B) TAG_ENDMACRO END_TAG. {
-    A = NAMED(MACRO, N, P, B.first);
+statement(A) ::= TAG_MACRO(T) NAME(N) LEFT_PAREN signature(P) block(B) TAG_ENDMACRO END_TAG. {
+    A = starting_at(T, NAMED(MACRO, N, P, B.first));
 }
 statement(A) ::= TAG_CALL(T) caller(P) expression(C) block(B) TAG_ENDCALL END_TAG. {
     A = NODE(CALL_BLOCK, T, P, B.first, C);
@@ -147,28 +149,71 @@ parameter(A) ::= keyword(A).
 
 // ---- The agent language. A spell's opening and closing tags are each one statement. ----
 
-statement(A) ::= REFERENCE(T). { A = ct_node_reference(parser, *T); }
+statement(A) ::= REFERENCE(T). { A = ct_node_reference(parser, T); }
 statement(A) ::= TAG_MESSAGE(T) expression(R) block(B) TAG_ENDMESSAGE END_TAG. {
     A = NODE(MESSAGE, T, R, B.first);
 }
+statement(A) ::= TAG_MESSAGE(T) expression(R) COMMA keywords(K) block(B) TAG_ENDMESSAGE END_TAG. {
+    A = NODE(MESSAGE, T, ct_node_message_header(parser, R, K.first), B.first);
+}
+%type keywords {Nodes}
+keywords(A) ::= keyword(K).                   { A = only(K); }
+keywords(A) ::= keywords(A) COMMA keyword(K). { A = appended(A, K); }
+statement(A) ::= TAG_MESSAGES(T) expression(L) END_TAG. {
+    A = NODE(MESSAGES, T, ct_node_builtin(parser, ANCHOR(T), LITERAL(ROW_MESSAGES), L));
+}
 statement(A) ::= SPELL(T) attributes(L) END_SPELL. {
     A = NODE(TAG, T, L.first);
-    A->tag = (Tag *)T->value.as.object;
+    A->tag = tag_of(T);
 }
 %type attributes {Nodes}
 attributes(A) ::= .                                   { A = NO_NODES; }
-attributes(A) ::= attributes(A) ATTRIBUTE(N) body(B). { A = appended(A, NAMED(KEYWORD, N, B.first, NULL)); }
+attributes(A) ::= attributes(A) ATTRIBUTE(N) body(B). { A = appended(A, NAMED(ATTRIBUTE, N, NULL, B.first)); }
+
+// ---- Commands. Their lexer has dealt with quotes, commas and signs: see command_tokens.h. ----
+
+statement(A) ::= OPEN_COMMAND(T) body(B) CLOSE. { A = ct_node_command(parser, T, B.first); }
+statement(A) ::= member(M).                     { A = NODE(APPEND, M, M); }
+member(A) ::= VALUE(T).                         { A = LEAF(CONSTANT, T); }
+member(A) ::= OPEN_STRING(T) body(B) CLOSE.     { A = NODE(CAPTURE, T, NULL, B.first); }
+member(A) ::= OPEN_WORD(T) body(B) CLOSE.       { A = ct_node_command_word(parser, T, B.first); }
+member(A) ::= OPEN_LIST(T) body(B) CLOSE.       { A = ct_node_command_list(parser, T, B.first); }
+member(A) ::= OPEN_MAP(T) body(B) CLOSE.        { A = ct_node_command_map(parser, T, B.first); }
+member(A) ::= OPEN_CALL(T) body(B) CLOSE.       { A = ct_node_command_call(parser, T, B.first); }
+member(A) ::= OPEN_ARTIFACT(T) body(B) CLOSE.   { A = ct_node_command_artifact(parser, T, B.first); }
+
+// ---- Recovery. After an error, parser.c gives INVALID and then the end of the tag. Lemon drops
+// what it had of that tag, and an error node takes its place. A block keeps its body. ----
+
+%token INVALID.
+bad_tag(A) ::= error END_TAG|END_PRINT(T).                           { A = NODE(ERROR, T, NULL); }
+statement(A) ::= bad_tag(A).
+statement(A) ::= TAG_SET(T) targets(X) ASSIGN bad_tag(E).            { A = NODE(SET, T, X, E); }
+branches(A) ::= TAG_IF(T) bad_tag(E) body(B).                        { A = only(NODE(BRANCH, T, E, B.first)); }
+branches(A) ::= branches(A) TAG_ELIF(T) bad_tag(E) body(B).          { A = appended(A, NODE(BRANCH, T, E, B.first)); }
+bad_head(A) ::= TAG_FOR bad_tag(E).        { A = E; }
+bad_head(A) ::= TAG_WITH bad_tag(E).       { A = E; }
+bad_head(A) ::= TAG_MACRO bad_tag(E).      { A = E; }
+bad_head(A) ::= TAG_CALL bad_tag(E).       { A = E; }
+bad_head(A) ::= TAG_FILTER bad_tag(E).     { A = E; }
+bad_head(A) ::= TAG_BLOCK bad_tag(E).      { A = E; }
+bad_head(A) ::= TAG_AUTOESCAPE bad_tag(E). { A = E; }
+bad_head(A) ::= TAG_MESSAGE bad_tag(E).    { A = E; }
+bad_block(A) ::= bad_head(H) body(B).      { A = NODE(ERROR, H, NULL, B.first); }
+bad_block(A) ::= bad_block(A) TAG_ELSE END_TAG body.
+statement(A) ::= bad_block(A) TAG_ENDFOR|TAG_ENDWITH|TAG_ENDMACRO|TAG_ENDCALL|TAG_ENDFILTER|TAG_ENDBLOCK|TAG_ENDAUTOESCAPE|TAG_ENDMESSAGE END_TAG.
 
 // ---- Inheritance, includes and imports ----
 
 statement(A) ::= TAG_EXTENDS(T) expression(E) END_TAG. { A = NODE(EXTENDS, T, E); }
-statement(A) ::= named_block(A) END_TAG.
+statement(A) ::= named_block(A) END_TAG. { A->end = parser->taken_end; }
 statement(A) ::= named_block(A) NAME(N) END_TAG. {
+    A->end = parser->taken_end;
     if (!parser->run->failed && !same_string(N->value, A->value))
         SYNTAX_ERROR(&parser->lexer, N->place, "expected '%.*s', the name of the block that ends here", STRING_ARGS(A->value));
 }
-named_block(A) ::= TAG_BLOCK NAME(N) scoped(S) required(R) block(B) TAG_ENDBLOCK. {
-    A = with_variant(NAMED(BLOCK, N, B.first, NULL), S | R);
+named_block(A) ::= TAG_BLOCK(T) NAME(N) scoped(S) required(R) block(B) TAG_ENDBLOCK. {
+    A = with_variant(starting_at(T, NAMED(BLOCK, N, NULL, B.first)), S | R);
     A->holds = (A->holds & ~HOLDS_MACRO_NAME) | (S ? HOLDS_LOOP : 0);
 }
 %type scoped {int}
@@ -184,8 +229,8 @@ statement(A) ::= TAG_INCLUDE(T) expression(E) missing(M) END_TAG. {
 statement(A) ::= TAG_INCLUDE(T) expression(E) missing(M) context(C) END_TAG. {
     A = with_variant(NODE(INCLUDE, T, E), M | C);
 }
-statement(A) ::= TAG_IMPORT expression(E) AS NAME(N) import_end(C). {
-    A = with_variant(NAMED(IMPORT, N, E, NULL), C);
+statement(A) ::= TAG_IMPORT(T) expression(E) AS NAME(N) import_end(C). {
+    A = with_variant(starting_at(T, NAMED(IMPORT, N, E, NULL)), C);
 }
 statement(A) ::= TAG_FROM(T) expression(E) IMPORT imports(I) import_end(C). {
     A = with_variant(NODE(FROM, T, E, I.first), C);
@@ -291,9 +336,9 @@ subject(A) ::= signed(A) IS.
 subject(A) ::= applied(A) IS.
 
 filter(A) ::= dotted(N). [YIELDS]            { A = LEAF(FILTER, N); }
-filter(A) ::= dotted(N) call(C).             { A = NAMED(FILTER, N, NULL, C->child[1]); }
+filter(A) ::= dotted(N) call(C).             { A = NAMED(FILTER, N, NULL, C->arguments); }
 test(A) ::= dotted(N). [YIELDS]              { A = LEAF(TEST, N); }
-test(A) ::= dotted(N) call(C).               { A = NAMED(TEST, N, NULL, C->child[1]); }
+test(A) ::= dotted(N) call(C).               { A = NAMED(TEST, N, NULL, C->arguments); }
 test(A) ::= dotted(N) operand(O). [YIELDS]   { A = NAMED(TEST, N, NULL, O); }
 operand(A) ::= atom(A).
 operand(A) ::= operand(S) trailer(T).        { A = ct_node_attach(parser, S, T); }
@@ -326,9 +371,9 @@ trailer(A) ::= LEFT_BRACKET(T) items(I) RIGHT_BRACKET. {
 trailer(A) ::= LEFT_BRACKET(T) bound(F) COLON bound(U) step(S) RIGHT_BRACKET. {
     A = NODE(SLICE, T, NULL, appended(appended(only(F), U), S).first);
 }
-bound(A) ::= .              { A = ct_node_none(parser); }
+bound(A) ::= .              { A = NO_BOUND; }
 bound(A) ::= expression(A).
-step(A) ::= .               { A = ct_node_none(parser); }
+step(A) ::= .               { A = NO_BOUND; }
 step(A) ::= COLON bound(B). { A = B; }
 
 call(A) ::= LEFT_PAREN(T) RIGHT_PAREN. { A = NODE(CALL, T, NULL); }
@@ -376,54 +421,52 @@ static Token *recycle(const yyParser *engine, Parser *parser, Token *shifted) {
     return spare ? spare : allocate(parser->run, sizeof *spare);
 }
 
-/* Feeds up to `count` tokens, and gives how many the grammar took. */
-NEVER_INLINE size_t feed(yyParser *engine, Parser *parser, size_t count) {
-    ct_lemon_Init(engine, parser);
-    Token *token = allocate(parser->run, sizeof *token);
-    for (size_t taken = 0;; taken++, token = recycle(engine, parser, token)) {
-        bool starts_tag = parser->lexer.mode == IN_TEXT;
-        int type = taken == count || parser->run->failed ? TOKEN_ERROR : next_token(&parser->lexer, token);
-        if (type == TOKEN_ERROR)
-            return taken;
-        parser->token = token;
-        parser->type = type;
-        if (starts_tag)
-            parser->head = type;
-        ct_lemon_(engine, type, token);
+void ct_grammar_run(Parser *parser, void (*drive)(Parser *parser)) {
+    yyParser engine;
+    ct_lemon_Init(&engine, parser);
+    parser->engine = &engine;
+    parser->token = parser->token ? parser->token : allocate(parser->run, sizeof *parser->token);
+    if (!parser->run->failed)
+        drive(parser);
+    parser->engine = NULL;
+}
+
+ALWAYS_INLINE void feed(Parser *parser, int type) {
+    Token *token = parser->token;
+    ct_lemon_(parser->engine, type, token);
+    parser->taken_end = token->end;
+    parser->token = recycle(parser->engine, parser, token);
+}
+
+void ct_grammar_feed(Parser *parser, int type) {
+    feed(parser, type);
+}
+
+void ct_grammar_feed_all(Parser *parser) {
+    for (int type; !parser->run->failed && (type = read_token(parser)) != TOKEN_ERROR;) {
+        if (ct_affects_blocks[type] && !ct_track_blocks(parser, type, parser->token))
+            return;
+        feed(parser, type);
         if (parser->is_stuck || type == TOKEN_END)
-            return taken;
-        bool is_notable = starts_tag ? parser->lexer.mode == IN_STATEMENT : type == TOKEN_END_TAG || type == TOKEN_ASSIGN;
-        if (is_notable && !ct_track_statements(parser))
-            return taken;
+            return;
     }
 }
 
-size_t ct_grammar_run(Parser *parser) {
-    yyParser engine;
-    return feed(&engine, parser, SIZE_MAX);
-}
-
-/* Plays a token against the states alone. Asking the top state is not enough, since it may reduce
- * by default before it looks. `states` is scratch, with room for empty rules to push. */
-static bool accepts(const yyParser *engine, YYACTIONTYPE *states, int token) {
+/* Plays the token against a copy of the states. Asking the top state is not enough, since it may
+ * reduce by default before it looks at the token. */
+bool ct_grammar_accepts(Parser *parser, int type) {
+    const yyParser *engine = parser->engine;
     int top = (int)(engine->yytos - engine->yystack);
-    for (int i = 0; i <= top; i++)
+    Checkpoint checkpoint = checkpoint_open(parser->run);
+    YYACTIONTYPE action = YY_ERROR_ACTION, *states = allocate_array(parser->run, (size_t)top + YYNRULE, sizeof *states);
+    for (int i = 0; states && i <= top; i++)
         states[i] = engine->yystack[i].stateno;
-    for (;;) {
-        YYACTIONTYPE action = yy_find_shift_action((YYCODETYPE)token, states[top]);
-        if (action < YY_MIN_REDUCE)
-            return action <= YY_MAX_SHIFTREDUCE || action == YY_ACCEPT_ACTION;
+    while (states && (action = yy_find_shift_action((YYCODETYPE)type, states[top])) >= YY_MIN_REDUCE) {
         int rule = action - YY_MIN_REDUCE;
         top += yyRuleInfoNRhs[rule] + 1;
         states[top] = yy_find_reduce_action(states[top - 1], yyRuleInfoLhs[rule]);
     }
-}
-
-void ct_grammar_expect(Parser *parser, size_t count, bool expected[MOST_TOKENS]) {
-    yyParser engine;
-    feed(&engine, parser, count);
-    YYACTIONTYPE *states = allocate_array(parser->run, (size_t)engine.yystksz + YYNRULE, sizeof *states);
-    for (int token = 0; token < YYNTOKEN && !parser->run->failed; token++)
-        expected[token] = accepts(&engine, states, token);
+    checkpoint_release(parser->run, checkpoint);
+    return action <= YY_MAX_SHIFTREDUCE || action == YY_ACCEPT_ACTION;
 }
 }

@@ -46,3 +46,16 @@ void ct_lexer_close_tag(Lexer *lexer, char sign, bool is_block) {
     else if (sign != '+' && is_block && lexer->options->trim_blocks && *lexer->cursor == '\n')
         lexer->cursor++;
 }
+
+void ct_lexer_skip_tag(Lexer *lexer, uint32_t from) {
+    const char *end = lexer->mode == IN_STATEMENT ? "%}" : lexer->mode == IN_ANGLES ? ">>" : "}}";
+    const char *at = lexer->source.bytes + from;
+    at = at > lexer->counted ? at : lexer->counted;
+    at += at == lexer->tag_start;
+    while (at < lexer->limit && strncmp(at, end, 2) != 0 && strncmp(at, "{{", 2) != 0 &&
+           strncmp(at, "{%", 2) != 0)
+        at++;
+    lexer->cursor = at < lexer->limit && *at != '{' ? at + 2 : at;
+    lexer->mode = IN_TEXT;
+    lexer->brackets = 0;
+}

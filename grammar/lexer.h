@@ -13,7 +13,8 @@ enum {
 
 typedef struct Token {
     Place place;
-    ct_value value; /* of a literal or of text; for any other token, its spelling */
+    uint32_t start, end; /* its bytes in the source */
+    ct_value value;      /* of a literal or of text; for any other token, its spelling */
 } Token;
 
 typedef enum LexerMode {
@@ -73,6 +74,11 @@ static inline Place ct_lexer_place(Lexer *lexer, const char *at) {
         ct_lexer_count(lexer, at);
     return (Place){lexer->place.line, lexer->place.column + (uint32_t)(at - lexer->counted)};
 }
+static inline uint32_t source_offset(const Lexer *lexer, const char *at) {
+    return (uint32_t)(at - lexer->source.bytes);
+}
+/* After an error inside a tag: goes on at that tag's end, or at the next tag if that is first. */
+void ct_lexer_skip_tag(Lexer *lexer, uint32_t from);
 /* Places the run's failure, and gives TOKEN_ERROR. */
 int ct_lexer_fail(Lexer *lexer, Place place);
 #define SYNTAX_ERROR(lexer, place, ...) \
@@ -95,6 +101,11 @@ int ct_match_addition(Lexer *lexer, const char *at, const char **end);
 int ct_lex_spell(Lexer *lexer, Token *token);
 int ct_lex_attribute(Lexer *lexer, Token *token);
 int ct_lex_code(Lexer *lexer, Token *token);
+
+/* The tag of a TOKEN_SPELL. */
+static inline Tag *tag_of(const Token *token) {
+    return (Tag *)token->value.as.object;
+}
 
 static inline int next_token(Lexer *lexer, Token *token) {
     if (lexer->mode != IN_TEXT && lexer->mode != IN_SPELL)

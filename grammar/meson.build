@@ -1,16 +1,15 @@
 core_sources += files(
   'ast.c',
   'command.c',
+  'command_literal.c',
+  'command_nodes.c',
   'command_opener.c',
-  'command_template.c',
-  'command_value.c',
+  'command_tokens.c',
   'lexer.c',
   'literal.c',
-  'markdown.c',
   'pairing.c',
   'parser.c',
   'reference.c',
-  'reply.c',
   'spell_pass.c',
 )
 

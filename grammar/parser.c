@@ -1,68 +1,53 @@
-/* Drives the lexer and the grammar, and explains a token that does not fit. */
+/* Drives the lexer and the grammar.
+ *
+ * A source is first parsed at full speed. If the grammar gets stuck, or if all errors are wanted,
+ * it is parsed with care: each token is tried before it is given, so that an error can say what was
+ * expected, and parsing can go on after the tag that has it. */
 #include "grammar/parser.h"
 
 #include "grammar/grammar.h"
 #include "runtime/text.h"
-#include "runtime/unicode.h"
 
-static bool opens_statement(int type) {
-    switch (type) {
-    case TOKEN_TAG_IF:
-    case TOKEN_TAG_FOR:
-    case TOKEN_TAG_SET:
-    case TOKEN_TAG_WITH:
-    case TOKEN_TAG_MACRO:
-    case TOKEN_TAG_CALL:
-    case TOKEN_TAG_FILTER:
-    case TOKEN_TAG_BLOCK:
-    case TOKEN_TAG_AUTOESCAPE:
-    case TOKEN_TAG_MESSAGE:
-    case TOKEN_TAG_GENERATION:
-        return true;
-    default:
-        return false;
-    }
+/* ---- Blocks ---- */
+
+#define BLOCKS(X)                                                                      \
+    X(IF)                                                                              \
+    X(FOR) X(SET) X(WITH) X(MACRO) X(CALL) X(FILTER) X(BLOCK) X(AUTOESCAPE) X(MESSAGE) \
+        X(GENERATION)
+
+#define X(name) [TOKEN_TAG_##name] = TOKEN_TAG_END##name,
+static const uint8_t closer_of[MOST_TOKENS] = {BLOCKS(X)};
+#undef X
+#define X(name) [TOKEN_TAG_END##name] = true,
+static const bool is_closer[MOST_TOKENS] = {BLOCKS(X)};
+#undef X
+#define X(name) [TOKEN_TAG_##name] = true, [TOKEN_TAG_END##name] = true,
+const bool ct_affects_blocks[MOST_TOKENS] = {
+    BLOCKS(X)[TOKEN_ASSIGN] = true, [TOKEN_PIPE] = true, [TOKEN_END_TAG] = true};
+#undef X
+
+int ct_block_change(int *head, int type) {
+    int change = closer_of[type]
+                     ? 1
+                     : -(is_closer[type] || (type == TOKEN_ASSIGN && *head == TOKEN_TAG_SET));
+    *head = ct_affects_blocks[type] ? type : *head;
+    return change;
 }
 
-static bool closes_statement(const Parser *parser) {
-    return parser->type == parser->head && parser->lexer.mode == IN_STATEMENT &&
-           strncmp(parser->token->value.as.bytes, "end", 3) == 0;
-}
-
-bool ct_track_statements(Parser *parser) {
+bool ct_track_blocks(Parser *parser, int type, const Token *token) {
     ct_run *run = parser->run;
-    if (opens_statement(parser->type))
-        return PUSH(run, parser->open, *parser->token);
-    if (parser->open.count == 0)
-        return true;
-    /* A `set` with a value has no body. */
-    bool assigns = parser->type == TOKEN_ASSIGN && parser->lexer.brackets == 0 &&
-                   parser->head == TOKEN_TAG_SET;
-    parser->open.count -= assigns || closes_statement(parser);
-    if (parser->type != TOKEN_END_TAG || parser->open.count <= run->limits.nesting)
+    int change = ct_block_change(&parser->head, type);
+    if (change > 0)
+        return PUSH(run, parser->open, (TypedToken){.token = *token, .type = type});
+    parser->open.count -= change < 0 && parser->open.count;
+    if (type != TOKEN_END_TAG || parser->open.count <= run->limits.nesting)
         return true;
     ct_fail_limit(run, "the nesting of statements passes", run->limits.nesting, "nesting");
-    ct_lexer_fail(&parser->lexer, parser->lexer.opened);
+    ct_lexer_fail(&parser->lexer, parser->open.items[parser->open.count - 1].token.place);
     return false;
 }
 
-/* A tag that is out of place, or the end of the template where a tag was due. */
-static void explain_tag(Parser *parser) {
-    Lexer *lexer = &parser->lexer;
-    const Token *token = parser->token;
-    const Token *open = parser->open.count ? &parser->open.items[parser->open.count - 1] : NULL;
-    if (!open)
-        SYNTAX_ERROR(lexer, token->place, "unexpected '%.*s': no block is open here",
-                     STRING_ARGS(token->value));
-    else if (parser->type == TOKEN_END)
-        SYNTAX_ERROR(lexer, open->place, "this '%.*s' is never closed; expected {%% end%.*s %%}",
-                     STRING_ARGS(open->value), STRING_ARGS(open->value));
-    else
-        SYNTAX_ERROR(lexer, token->place,
-                     "unexpected '%.*s'; expected 'end%.*s', to close the '%.*s' on line %u",
-                     STRING_ARGS(token->value), STRING_ARGS(open->value), STRING_ARGS(open->value),
-                     open->place.line);
-}
+/* ---- Explaining an error ---- */
 
 /* What to call the tokens that could have come. A row is left out if the token that it is
  * `implied_by` could have come too. */
@@ -87,7 +72,7 @@ static const struct {
     {TOKEN_END_TAG, 0, "'%}'"},
 };
 
-static void list_expected(ct_run *run, bool *expected) {
+static void list_expected(ct_run *run, bool expected[MOST_TOKENS]) {
     const char *words[COUNT_OF(expectations)];
     size_t count = 0;
     /* After an operand, what would only extend it is "an operator". */
@@ -105,12 +90,10 @@ static void list_expected(ct_run *run, bool *expected) {
 }
 
 /* `{{2号审核}}` is a node's name in MCP Agent Graph. */
-static void suggest_reference(const Parser *parser) {
-    const Lexer *lexer = &parser->lexer;
-    if (lexer->options->dialect != CT_DIALECT_AGENT || parser->head != TOKEN_BEGIN_PRINT ||
-        *lexer->tag_start != '{')
+static void suggest_reference(const Parser *parser, const Token *opener) {
+    if (parser->lexer.options->dialect != CT_DIALECT_AGENT || !string_is(opener->value, "{{"))
         return;
-    const char *start = lexer->tag_start + 2,
+    const char *start = end_of(opener->value),
                *end = start + strcspn(start, "{}()[]\"'.,+*/<>=~%\n");
     ct_value name = trimmed(make_string(start, (size_t)(end - start), 0));
     if (*end == '}' && size_of(name))
@@ -119,28 +102,143 @@ static void suggest_reference(const Parser *parser) {
                         STRING_ARGS(name));
 }
 
-/* Parses again up to the bad token, so that the first pass need not keep what it would take to
- * find out what was expected. */
-static void explain_token(Parser *parser, size_t taken) {
-    const Lexer *lexer = &parser->lexer;
-    Parser again = {.run = parser->run,
-                    .lexer = ct_lexer(parser->run, lexer->name, lexer->source, lexer->options)};
-    bool expected[MOST_TOKENS] = {false};
-    ct_grammar_expect(&again, taken, expected);
-    if (parser->run->failed)
-        return;
-    if (parser->type == TOKEN_STRING || parser->type == TOKEN_NUMBER)
+/* For a token inside the tag that `opener` began. */
+static void explain_token(Parser *parser, int type, const Token *opener) {
+    bool expected[MOST_TOKENS] = {[TOKEN_SCOPED] = ct_grammar_accepts(parser, TOKEN_SCOPED)};
+    for (size_t i = 0; i < COUNT_OF(expectations); i++)
+        expected[expectations[i].token] = ct_grammar_accepts(parser, expectations[i].token);
+    if (type == TOKEN_STRING || type == TOKEN_NUMBER)
         ct_fail_as(parser->run, CT_ERROR_SYNTAX, "unexpected %s",
-                   parser->type == TOKEN_STRING ? "string" : "number");
+                   type == TOKEN_STRING ? "string" : "number");
     else
         ct_fail_as(parser->run, CT_ERROR_SYNTAX, "unexpected '%.*s'",
                    STRING_ARGS(parser->token->value));
     list_expected(parser->run, expected);
-    if (parser->type == TOKEN_MINUS && expected[TOKEN_SCOPED])
+    if (type == TOKEN_MINUS && expected[TOKEN_SCOPED])
         ct_error_append(parser->run, "; a block's name cannot hold a hyphen, so use an underscore");
-    suggest_reference(parser);
+    suggest_reference(parser, opener);
     ct_lexer_fail(&parser->lexer, parser->token->place);
 }
+
+/* For a tag that is out of place, or the end of the template where a tag was due. */
+static void explain_tag(Parser *parser, int type) {
+    Lexer *lexer = &parser->lexer;
+    const Token *token = parser->token;
+    const Token *open =
+        parser->open.count ? &parser->open.items[parser->open.count - 1].token : NULL;
+    if (!open)
+        SYNTAX_ERROR(lexer, token->place, "unexpected '%.*s': no block is open here",
+                     STRING_ARGS(token->value));
+    else if (type == TOKEN_END)
+        SYNTAX_ERROR(lexer, open->place, "this '%.*s' is never closed; expected {%% end%.*s %%}",
+                     STRING_ARGS(open->value), STRING_ARGS(open->value));
+    else
+        SYNTAX_ERROR(lexer, token->place,
+                     "unexpected '%.*s'; expected 'end%.*s', to close the '%.*s' on line %u",
+                     STRING_ARGS(token->value), STRING_ARGS(open->value), STRING_ARGS(open->value),
+                     open->place.line);
+}
+
+/* ---- Going on after it ---- */
+
+/* Whether the failure was a syntax error, which is now among the diagnostics. */
+static bool recover(Parser *parser, const char *code) {
+    return parser->run->failure.error.kind == CT_ERROR_SYNTAX &&
+           ct_diagnose(parser->run, parser->diagnostics, code);
+}
+
+/* Gives the grammar a token that is not in the source, and keeps the current one. */
+static void supply(Parser *parser, int type) {
+    Token current = *parser->token;
+    if (!parser->run->failed && ct_track_blocks(parser, type, &current))
+        ct_grammar_feed(parser, type);
+    if (parser->token)
+        *parser->token = current;
+}
+
+/* Drops what is left of the tag that the last token is in. */
+static void skip_tag(Parser *parser, int type) {
+    CommandTokens *queued = &parser->commands;
+    while (type != TOKEN_END_TAG && type != TOKEN_END_PRINT && type != TOKEN_ERROR &&
+           (queued->next_ready < queued->ready.count || queued->next_ahead < queued->ahead.count))
+        type = read_token(parser);
+    if (type != TOKEN_END_TAG && type != TOKEN_END_PRINT && parser->lexer.mode != IN_TEXT)
+        ct_lexer_skip_tag(&parser->lexer, parser->token->start);
+}
+
+/* Ends a tag in which there was an error. */
+static void abandon_tag(Parser *parser, int type, int end) {
+    skip_tag(parser, type);
+    /* A `set` that lacks its `=` is more often a broken assignment than a block. */
+    if (!ct_grammar_accepts(parser, end)) {
+        parser->open.count -= parser->head == TOKEN_TAG_SET;
+        supply(parser, TOKEN_INVALID);
+    }
+    supply(parser, end);
+}
+
+static bool closes_outer_block(const Parser *parser, int type) {
+    for (size_t i = 0; i < parser->open.count; i++)
+        if (type == TOKEN_END || closer_of[parser->open.items[i].type] == type)
+            return true;
+    return false;
+}
+
+/* Makes way for a tag that does not fit, by closing the blocks that lack their end. False if it
+ * still does not fit. */
+static bool close_blocks(Parser *parser, int type) {
+    while (!parser->run->failed && !ct_grammar_accepts(parser, type)) {
+        bool may_close = closes_outer_block(parser, type);
+        int closer = may_close ? closer_of[parser->open.items[parser->open.count - 1].type] : 0;
+        explain_tag(parser, type);
+        if (!recover(parser, may_close ? "unclosed-block" : "misplaced-tag") || !may_close ||
+            !ct_grammar_accepts(parser, closer))
+            return false;
+        supply(parser, closer);
+        supply(parser, TOKEN_END_TAG);
+    }
+    return !parser->run->failed;
+}
+
+/* The token that will end the tag which this one begins; 0 if it begins none. */
+static int end_of_tag(const Parser *parser, int type) {
+    const char *spelling = parser->lexer.source.bytes + parser->token->start;
+    return type == TOKEN_BEGIN_PRINT ? TOKEN_END_PRINT
+           : type != TOKEN_TEXT && type != TOKEN_EXACT_TEXT && strncmp(spelling, "{%", 2) == 0 &&
+                   parser->token->end > parser->token->start
+               ? TOKEN_END_TAG
+               : 0;
+}
+
+static void parse_with_care(Parser *parser) {
+    ct_run *run = parser->run;
+    Token opener = {0};
+    for (int type = TOKEN_ERROR, end = 0; type != TOKEN_END && !run->failed;) {
+        const char *before = parser->lexer.cursor;
+        type = read_token(parser);
+        if (type != TOKEN_ERROR && end && !ct_grammar_accepts(parser, type))
+            explain_token(parser, type, &opener);
+        if (run->failed) {
+            if (!recover(parser, "syntax") || (type == TOKEN_ERROR && parser->lexer.tag && !end &&
+                                               parser->lexer.cursor == before))
+                return;
+            end ? abandon_tag(parser, type, end) : skip_tag(parser, type);
+            end = 0;
+        } else if (!end && !close_blocks(parser, type)) {
+            if (run->failed || !end_of_tag(parser, type))
+                return;
+            skip_tag(parser, type);
+        } else {
+            opener = end ? opener : *parser->token;
+            end = !end ? end_of_tag(parser, type) : type == end ? 0 : end;
+            supply(parser, type);
+            if (run->failed)
+                recover(parser, "syntax");
+        }
+    }
+}
+
+/* ---- Whole sources ---- */
 
 /* A copy with CRLF and CR as LF, and the NUL after it that the lexer stops at. */
 static bool normalize(ct_run *run, ct_text *source, bool keep_trailing_newline) {
@@ -161,7 +259,19 @@ static bool normalize(ct_run *run, ct_text *source, bool keep_trailing_newline) 
     return true;
 }
 
-Node *ct_parse(ct_run *run, const char *name, ct_text *source, const ct_options *options) {
+static void run_parser(Parser *parser, const char *name, ct_text source, const ct_options *options,
+                       void (*drive)(Parser *parser)) {
+    ct_run *run = parser->run;
+    *parser = (Parser){.run = run, .diagnostics = parser->diagnostics};
+    parser->lexer = ct_lexer(run, name, source, options);
+    parser->commands.run = run;
+    parser->commands.lexer = &parser->lexer;
+    parser->commands.is_on = has_agent_names(options->dialect) && options->stage == CT_OUTPUT;
+    ct_grammar_run(parser, drive);
+}
+
+Node *ct_parse(ct_run *run, const char *name, ct_text *source, const ct_options *options,
+               ct_value diagnostics) {
     if (source->length > run->limits.source) {
         ct_fail_limit(run, "the size of the template passes", run->limits.source, "source");
         return NULL;
@@ -169,21 +279,35 @@ Node *ct_parse(ct_run *run, const char *name, ct_text *source, const ct_options 
     if (!ct_check_encoding(run, name, source) ||
         !normalize(run, source, options->keep_trailing_newline))
         return NULL;
-    Parser parser = {.run = run, .lexer = ct_lexer(run, name, *source, options)};
-    size_t taken = ct_grammar_run(&parser);
-    if (parser.is_stuck && parser.head == parser.type)
-        explain_tag(&parser);
-    else if (parser.is_stuck)
-        explain_token(&parser, taken);
-    if (!run->failed && parser.lexer.has_spells)
+    Parser parser;
+    parser.run = run;
+    parser.diagnostics = diagnostics;
+    if (is_undefined(diagnostics))
+        run_parser(&parser, name, *source, options, ct_grammar_feed_all);
+    if (!is_undefined(diagnostics) || (parser.is_stuck && !run->failed))
+        run_parser(&parser, name, *source, options, parse_with_care);
+    if (run->failed || !parser.tree)
+        return NULL;
+    if (parser.lexer.has_spells)
         ct_pair_spells(&parser, parser.tree);
-    if (!run->failed && has_agent_names(options->dialect) && options->stage == CT_OUTPUT)
-        ct_expand_commands(&parser, parser.tree);
     for (size_t i = 0; i < parser.lexer.unknown.count && !run->failed; i++) {
         Node *unknown =
-            ct_node_leaf(&parser, NODE_CONSTANT, (Place){0}, parser.lexer.unknown.items[i]);
-        unknown->next = parser.tree->child[1];
-        parser.tree->child[1] = unknown;
+            ct_node_constant(&parser, ANCHOR(parser.tree), parser.lexer.unknown.items[i]);
+        unknown->next = parser.tree->unknown_tags;
+        parser.tree->unknown_tags = unknown;
     }
     return run->failed ? NULL : parser.tree;
+}
+
+Node *ct_parse_command(Parser *parser, const CommandScanner *scanner, ct_text text, Place place) {
+    CommandTokens *tokens = &parser->commands;
+    parser->lexer.run = tokens->run = parser->run;
+    parser->lexer.name = "";
+    parser->tree = NULL;
+    tokens->is_on = true;
+    tokens->ready.count = tokens->next_ready = 0;
+    tokens->opener = (Token){place, (uint32_t)scanner->start, (uint32_t)scanner->end, ct_none()};
+    if (ct_queue_command(tokens, scanner, text))
+        ct_grammar_run(parser, ct_grammar_feed_all);
+    return parser->run->failed || !parser->tree ? NULL : parser->tree->body;
 }

@@ -1,49 +1,69 @@
-/* What the grammar's actions use, and what the driver needs of the grammar. */
+/* The parser's state, and the functions that the grammar's actions call. */
 #ifndef CT_GRAMMAR_PARSER_H
 #define CT_GRAMMAR_PARSER_H
 
-#include "grammar/ast.h"
-#include "grammar/lexer.h"
+#include "grammar/command_tokens.h"
 
 typedef struct Parser {
     ct_run *run;
     Lexer lexer;
-    const Token *token; /* the one being parsed, and its type */
-    int type;
-    int head;                /* the type of the token that began this tag */
-    bool is_stuck;           /* the grammar has no rule for that token */
+    CommandTokens commands; /* stands between the lexer and the grammar at the output stage */
+    ct_value diagnostics;   /* as `ct_parse` takes it */
+    struct yyParser *engine;
+    void *stack;             /* the engine's first one, kept for the next command of a reply */
+    bool is_stuck;           /* the grammar had no rule for the last token */
+    Token *token;            /* the next one is read into this */
+    uint32_t taken_end;      /* where the last token that the grammar took ends */
+    int head;                /* see `ct_block_change` */
     VECTOR(Token *) stacked; /* the last token at each depth of the grammar's stack */
-    VECTOR(Token) open;      /* the statements whose end has not come */
+    VECTOR(TypedToken) open; /* the statements whose end has not come */
     Node *tree;
-    Node
-        spare; /* stands in for nodes that there is no memory for, so that actions need no checks */
+    Node spare; /* stands in for a node that there is no memory for, so actions need no checks */
 } Parser;
+
+/* ---- ast.c ---- */
 
 typedef struct Nodes {
     Node *first, *last;
 } Nodes;
 
-Node *ct_node(Parser *parser, NodeKind kind, Place place, Node *first, Node *second, Node *third);
-/* A node whose value is the token's. */
-static inline Node *node_of(Parser *parser, NodeKind kind, Token token, Node *first, Node *second) {
-    Node *node = ct_node(parser, kind, token.place, first, second, NULL);
-    node->value = token.value;
-    return node;
-}
-/* A node with no children, of a kind that adds nothing to `holds`. */
-Node *ct_node_leaf(Parser *parser, NodeKind kind, Place place, ct_value value);
+/* The token or the node that a new node takes its place from. */
+typedef struct Anchor {
+    Place place;
+    uint32_t start;
+} Anchor;
+#define ANCHOR(token_or_node) ((Anchor){(token_or_node)->place, (token_or_node)->start})
+
+/* A node that reaches from its anchor, or an earlier child, to the last token taken. */
+Node *ct_node(Parser *parser, NodeKind kind, Anchor anchor, Node *first, Node *second, Node *third);
+/* A node for one token, with the token's value. */
+Node *ct_node_leaf(Parser *parser, NodeKind kind, const Token *token);
+Node *ct_node_constant(Parser *parser, Anchor anchor, ct_value value);
+/* A call of an internal row. */
+Node *ct_node_builtin(Parser *parser, Anchor anchor, ct_value row, Node *arguments);
 /* Sets the subject of an attribute, an item, a call, a filter or a test. */
 Node *ct_node_attach(Parser *parser, Node *subject, Node *trailer);
 /* Adds an operand to `left` if that is already a chain of this kind, or else starts one. */
-Node *ct_node_chain(Parser *parser, NodeKind kind, Place place, Node *left, Node *right);
+Node *ct_node_chain(Parser *parser, NodeKind kind, Anchor anchor, Node *left, Node *right);
 /* A variable, or one of the words that are constants. */
-Node *ct_node_name(Parser *parser, Place place, ct_value name);
-Node *ct_node_none(Parser *parser);
+Node *ct_node_name(Parser *parser, const Token *token);
 /* Adds to `left`, and gives it. */
 Token *ct_token_join(Parser *parser, Token *left, ct_value separator, const Token *right);
+/* Refuses arguments in an order that Python does not allow. */
+Node *ct_check_arguments(Parser *parser, Node *arguments);
+/* The header of a message: a mapping of its role and the keywords after it. */
+Node *ct_node_message_header(Parser *parser, Node *role, Node *keywords);
 
+static inline Node *with_value(Node *node, ct_value value) {
+    node->value = value;
+    return node;
+}
 static inline Node *with_variant(Node *node, int variant) {
     node->variant = (uint8_t)variant;
+    return node;
+}
+static inline Node *starting_at(const Token *token, Node *node) {
+    node->start = token->start;
     return node;
 }
 
@@ -56,22 +76,48 @@ static inline Nodes only(Node *node) {
     return (Nodes){node, node};
 }
 
-/* Refuses arguments in an order that Python does not allow. */
-Node *ct_check_arguments(Parser *parser, Node *arguments);
+/* ---- command_nodes.c: each takes the opening token, and the statements up to its closer ---- */
 
-/* Turns the commands in a template's text into NODE_COMMAND. */
-void ct_expand_commands(Parser *parser, Node *tree);
-Node *ct_node_reference(Parser *parser, Token token);
+Node *ct_node_command(Parser *parser, const Token *opener, Node *body);
+Node *ct_node_command_list(Parser *parser, const Token *opener, Node *body);
+Node *ct_node_command_map(Parser *parser, const Token *opener, Node *body);
+Node *ct_node_command_call(Parser *parser, const Token *opener, Node *body);
+Node *ct_node_command_artifact(Parser *parser, const Token *opener, Node *body);
+Node *ct_node_command_word(Parser *parser, const Token *opener, Node *body);
+
+/* ---- reference.c and spell_pass.c ---- */
+
+Node *ct_node_reference(Parser *parser, const Token *token);
 /* Turns the tags of a tree into spells, or back into text. */
 void ct_pair_spells(Parser *parser, Node *tree);
 
-/* Notes what the token that the grammar just took has opened or closed. Only the first and the last
- * of a statement's tag can, and `=`. False at an error. */
-bool ct_track_statements(Parser *parser);
-/* Parses until the end or an error, and gives the number of tokens that the grammar took. */
-size_t ct_grammar_run(Parser *parser);
+/* ---- parser.c ---- */
 
-/* Parses `count` tokens, and then finds all those that could come next. */
-void ct_grammar_expect(Parser *parser, size_t count, bool expected[MOST_TOKENS]);
+/* How a token changes the number of open blocks: by 1, 0 or -1. `*head` remembers the token that
+ * began the tag, since a `set` turns out to be no block when its `=` comes. */
+int ct_block_change(int *head, int type);
+/* Notes what a token opens or closes; false at a limit. Only these types of token need it. */
+extern const bool ct_affects_blocks[MOST_TOKENS];
+bool ct_track_blocks(Parser *parser, int type, const Token *token);
+/* Parses the command that the scanner has read from a reply; NULL on failure. The parser starts as
+ * zeros but for `run`, and keeps its memory for the next command. */
+Node *ct_parse_command(Parser *parser, const CommandScanner *scanner, ct_text text, Place place);
+
+/* ---- grammar.y ---- */
+
+/* Starts Lemon's engine, and calls `drive` to give it tokens. */
+void ct_grammar_run(Parser *parser, void (*drive)(Parser *parser));
+/* Gives it `parser->token`, which then becomes another one. */
+void ct_grammar_feed(Parser *parser, int type);
+/* Gives it all tokens up to the end or the first error. */
+void ct_grammar_feed_all(Parser *parser);
+/* Whether a token of this type could come next. */
+bool ct_grammar_accepts(Parser *parser, int type);
+
+static inline int read_token(Parser *parser) {
+    return UNLIKELY(parser->commands.is_on)
+               ? ct_next_command_token(&parser->commands, parser->token)
+               : next_token(&parser->lexer, parser->token);
+}
 
 #endif

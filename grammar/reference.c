@@ -21,37 +21,32 @@ static int64_t count_of(ct_value text) {
     return count ? count : 1;
 }
 
-static Node *constant(Parser *parser, Place place, ct_value value) {
-    return ct_node_leaf(parser, NODE_CONSTANT, place, value);
-}
-
-static Nodes add_member(Parser *parser, Place place, Nodes arguments, ct_value member) {
+static Nodes add_member(Parser *parser, Anchor anchor, Nodes arguments, ct_value member) {
     const char *colon = memchr(member.as.bytes, ':', size_of(member));
     ct_value name = trimmed(colon ? substring(member, member.as.bytes, colon) : member);
     int64_t count = colon ? count_of(trimmed(substring(member, colon + 1, end_of(member)))) : 1;
     if (size_of(name) == 0)
         return arguments;
-    return appended(appended(arguments, constant(parser, place, name)),
-                    constant(parser, place, ct_integer(count)));
+    return appended(appended(arguments, ct_node_constant(parser, anchor, name)),
+                    ct_node_constant(parser, anchor, ct_integer(count)));
 }
 
-Node *ct_node_reference(Parser *parser, Token token) {
-    ct_value inside = token.value;
-    Place place = token.place;
+Node *ct_node_reference(Parser *parser, const Token *token) {
+    ct_value inside = token->value;
+    Anchor anchor = ANCHOR(token);
     if (size_of(inside) && inside.as.bytes[0] == '@') {
-        Node *name = constant(parser, place,
-                              trimmed(substring(inside, inside.as.bytes + 1, end_of(inside))));
-        return with_variant(ct_node(parser, NODE_INCLUDE, place, name, NULL, NULL),
+        Node *name = ct_node_constant(
+            parser, anchor, trimmed(substring(inside, inside.as.bytes + 1, end_of(inside))));
+        return with_variant(ct_node(parser, NODE_INCLUDE, anchor, name, NULL, NULL),
                             WITH_CONTEXT | NOTICE_MISSING);
     }
-    bool is_joint = memchr(inside.as.bytes, '|', size_of(inside));
-    Nodes arguments = only(constant(parser, place, ct_boolean(is_joint)));
+    bool has_labels = memchr(inside.as.bytes, '|', size_of(inside));
+    Nodes arguments = only(ct_node_constant(parser, anchor, ct_boolean(has_labels)));
     for (const char *at = inside.as.bytes, *end; at <= end_of(inside); at = end + 1) {
         end = memchr(at, '|', (size_t)(end_of(inside) - at));
         end = end ? end : end_of(inside);
-        arguments = add_member(parser, place, arguments, substring(inside, at, end));
+        arguments = add_member(parser, anchor, arguments, substring(inside, at, end));
     }
-    Node *call = node_of(parser, NODE_BUILTIN, (Token){place, LITERAL("{{reference}}")}, NULL,
-                         arguments.first);
-    return ct_node(parser, NODE_PRINT, place, call, NULL, NULL);
+    Node *call = ct_node_builtin(parser, anchor, LITERAL(ROW_REFERENCE), arguments.first);
+    return ct_node(parser, NODE_PRINT, anchor, call, NULL, NULL);
 }

@@ -70,7 +70,6 @@ Match ct_match_closer(const SpellSite *site, size_t offset, const Tag *opener, T
 Match ct_find_closer(const SpellSite *site, size_t *offset, const Tag *opener, Tag *closer);
 /* Keeps `site->parent` up to date, once a tag has been taken. */
 void ct_track_parent(SpellSite *site, Tag *tag);
-bool ct_is_thinking(const Binding *spell);
 /* Whether the body of this opener is exact, so that it ends only at `ct_find_closer`'s tag. */
 bool ct_is_opaque(const SpellSite *site, const Tag *opener);
 
@@ -82,7 +81,7 @@ typedef struct Opener {
 } Opener;
 
 /* Pairs the tags of one body as its nodes come. A NODE_TAG ends as a NODE_SPELL, as text, or as a
- * NODE_FAULT. */
+ * NODE_ERROR. */
 typedef struct Pairing {
     const SpellSite *site;
     Node *first, *last;
@@ -94,10 +93,13 @@ typedef struct Pairing {
 
 /* False for a closing tag that closes nothing here, which is added as text. */
 bool ct_pairing_add(Pairing *pairing, Node *node);
+/* Whether a closing tag of this name would end something, rightly or as a near miss. */
 bool ct_pairing_is_open(const Pairing *pairing, ct_value name);
-/* Settles the tags that are still open, which end at `offset`. */
+/* Decides the tags that are still open, which end at `offset`. */
 void ct_pairing_finish(Pairing *pairing, size_t offset);
+/* Turns a tag or a spell into a NODE_ERROR, with a message that names it and the problem. */
+void ct_refuse_tag(ct_run *run, Node *node, const char *problem);
 /* Turns a tag back into its text. */
-void ct_unspell(Pairing *pairing, Node *node);
+void ct_revert_to_text(Pairing *pairing, Node *node);
 
 #endif

@@ -15,7 +15,6 @@ enum {
     LONGEST_NAME = 256,
     /* A reply's tag is read again as each piece comes, so its length is bounded. */
     LONGEST_REPLY_TAG = 4096,
-    
 };
 
 static const char *limit_of(const SpellSite *site) { return site->text.bytes + site->text.length; }
@@ -39,6 +38,8 @@ static Match look_up(const SpellSite *site, Tag *tag, ct_value name) {
     tag->spell = ct_find_spell(site->run->registry, name, site->dialect, &tag->key);
     if (!tag->spell)
         return MATCH_UNKNOWN;
+    if (tag->spell->row->shape == CT_SYNTAX && !has_form(tag->spell, CT_FORM_THINKING))
+        return MATCH_NONE;
     const char *within = tag->spell->row->within;
     if (within && !tag->closes && !(site->parent && string_is(site->parent->name, within)))
         return MATCH_NONE;
@@ -59,10 +60,6 @@ void ct_track_parent(SpellSite *site, Tag *tag) {
         tag->parent = site->parent;
         site->parent = tag;
     }
-}
-
-bool ct_is_thinking(const Binding *spell) {
-    return spell->row->shape == CT_SYNTAX && digit_value(spell->name.as.bytes[0]) < 36;
 }
 
 /* ---- Tags ---- */
@@ -363,9 +360,9 @@ Match ct_match_closer(const SpellSite *site, size_t offset, const Tag *opener, T
     const char *at = site->text.bytes + offset, *alias = opener->spell->row->closer;
     Match match = MATCH_NONE;
     *closer = (Tag){.start = offset, .spell = opener->spell, .closes = true};
-    if (opener->spelling.as.bytes[0] == '_')
+    if (has_form(opener->spell, CT_FORM_VERBATIM))
         match = match_word(site, closer, LITERAL("__source_code__end:"));
-    else if (opener->spelling.as.bytes[0] == '`')
+    else if (has_form(opener->spell, CT_FORM_FENCE))
         match = *at == '\n' ? match_fence_end(site, closer) : MATCH_NONE;
     else if (*at == '<' && at[1] != '/')
         match = stopped(site, at, at + 1, 1);
@@ -377,7 +374,7 @@ Match ct_match_closer(const SpellSite *site, size_t offset, const Tag *opener, T
 }
 
 Match ct_find_closer(const SpellSite *site, size_t *offset, const Tag *opener, Tag *closer) {
-    const char first = opener->spelling.as.bytes[0] == '`' ? '\n' : opener->spelling.as.bytes[0];
+    const char first = has_form(opener->spell, CT_FORM_FENCE) ? '\n' : has_form(opener->spell, CT_FORM_VERBATIM) ? '_' : '<';
     for (const char *at; (at = memchr(site->text.bytes + *offset, first, site->text.length - *offset)); ++*offset) {
         *offset = (size_t)(at - site->text.bytes);
         Match match = ct_match_closer(site, *offset, opener, closer);
@@ -391,7 +388,7 @@ Match ct_find_closer(const SpellSite *site, size_t *offset, const Tag *opener, T
 bool ct_is_opaque(const SpellSite *site, const Tag *opener) {
     if (opener->closes || opener->is_whole || opener->problem || !takes(opener->spell, "body"))
         return false;
-    if (has_trait(opener->spell, CT_CODE_BODY) || opener->spelling.as.bytes[0] == '_')
+    if (has_trait(opener->spell, CT_CODE_BODY))
         return true;
     return site->is_reply && (has_trait(opener->spell, CT_EXACT_BODY) || opener->spell->row->shape == CT_SYNTAX);
 }

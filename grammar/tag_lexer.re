@@ -211,10 +211,14 @@ int ct_lex_tag(Lexer *lexer, Token *token) {
         start = skip_space(start, lexer->limit);
     lexer->cursor = start;
     token->place = ct_lexer_place(lexer, start);
+    token->start = source_offset(lexer, start);
     int type = lex_token(lexer, token);
-    if (type == TOKEN_END_TAG || type == TOKEN_END_PRINT)
+    token->end = source_offset(lexer, lexer->cursor);
+    if (type == TOKEN_END_TAG || type == TOKEN_END_PRINT) {
         token->value = make_string(start + (*start == '-' || *start == '+'), 2, 0);
-    else if (type != TOKEN_STRING && type != TOKEN_NUMBER)
+        token->end = source_offset(lexer, end_of(token->value));
+    } else if (type != TOKEN_STRING && type != TOKEN_NUMBER) {
         token->value = make_string(start, (size_t)(lexer->cursor - start), 0);
+    }
     return remembered(lexer, type);
 }

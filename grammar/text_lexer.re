@@ -41,6 +41,8 @@ static const char *trim_before(const Lexer *lexer, const char *start, const char
 
 static int text_token(Lexer *lexer, Token *token, const char *start, const char *end) {
     token->place = ct_lexer_place(lexer, start);
+    token->start = source_offset(lexer, start);
+    token->end = source_offset(lexer, end);
     token->value = make_string(start, (size_t)(end - start), 0);
     return TOKEN_TEXT;
 }
@@ -96,6 +98,7 @@ static const Statement statements[] = {
     {"print", TOKEN_TAG_PRINT, 0}, {"do", TOKEN_TAG_DO, 1 << CT_DIALECT_CHAT},
     {"generation", TOKEN_TAG_GENERATION, ONLY_CHAT}, {"endgeneration", TOKEN_TAG_ENDGENERATION, ONLY_CHAT},
     {"message", TOKEN_TAG_MESSAGE, ONLY_AGENT}, {"endmessage", TOKEN_TAG_ENDMESSAGE, ONLY_AGENT},
+    {"messages", TOKEN_TAG_MESSAGES, ONLY_AGENT},
 };
 
 static int refuse_statement(Lexer *lexer, const Token *name) {
@@ -117,6 +120,7 @@ static int lex_statement(Lexer *lexer, Token *token) {
     lexer->mode = IN_STATEMENT;
     lexer->after_operand = false;
     int type = ct_lex_tag(lexer, token);
+    token->start = source_offset(lexer, lexer->tag_start);
     if (type != TOKEN_NAME)
         return type == TOKEN_ERROR ? type : SYNTAX_ERROR(lexer, token->place, "expected the name of a tag, such as 'if' or 'for'");
     size_t size = size_of(token->value);
@@ -192,6 +196,8 @@ int ct_lex_text(Lexer *lexer, Token *token) {
         const char *tag = lexer->cursor;
         Place place = ct_lexer_place(lexer, tag);
         token->place = place;
+        token->start = source_offset(lexer, tag);
+        token->end = source_offset(lexer, lexer->opening ? lexer->opening_end : tag);
         token->value = make_string(tag, opening == OPENS_NOTHING ? 0 : 2, 0);
         lexer->opened = place;
         if (opening == OPENS_NOTHING)

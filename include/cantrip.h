@@ -4,7 +4,12 @@
  * of threads may share it, and the templates made with it. A run is one thread's workspace: it
  * owns values, output and the last error, and is meant to be reused.
  *
- * All text is UTF-8. Pointers passed in are borrowed for the call, unless a comment says more. */
+ * All text is UTF-8. Pointers passed in are borrowed for the call, unless a comment says more.
+ *
+ * Structs gain fields at their ends in later releases, so fill them in by name and leave the rest
+ * zero. For a struct that the library copies, an inline function passes the size that you were
+ * compiled with. One that it keeps by address has a `size` field: set it to the struct's `sizeof`
+ * to use the fields after it. */
 #ifndef CANTRIP_H
 #define CANTRIP_H
 
@@ -87,6 +92,9 @@ typedef enum ct_error_kind {
     CT_ERROR_LIMIT,
     CT_ERROR_MEMORY,
     CT_ERROR_CANCELLED,
+    CT_ERROR_IO,         /* a file, a program or a request */
+    CT_ERROR_PERMISSION, /* a grant is lacking, or the node or the user may not do this */
+    CT_ERROR_STORE,
 } ct_error_kind;
 
 typedef struct ct_error {
@@ -293,6 +301,12 @@ typedef struct ct_class {
      * less. Without these two, a record equals only itself. */
     int (*compare)(ct_run *run, void *self, void *other, bool orders);
     uint64_t (*hash)(ct_run *run, void *self);
+
+    size_t size; /* of this struct; 0 if none of the following is set */
+    /* `item in self`, for a collection that can tell without a search. */
+    bool (*contains)(ct_run *run, void *self, ct_value item);
+    /* A list of up to `count` items from the end, for a sequence whose length is costly to find. */
+    ct_value (*last)(ct_run *run, void *self, int64_t count);
 } ct_class;
 
 /* `type` and `self` must outlive the value. */
@@ -368,7 +382,32 @@ typedef enum ct_trait {
     CT_MAY_BE_TEXT = 32,   /* unclosed in a template, it is text */
     CT_KEEPS_VIEWS = 64,   /* it gets text with its views, and answers for those of its result */
     CT_IRREVERSIBLE = 128, /* it starts a program or a request, so it waits for a reply's end */
+    CT_OMITS_BLANKS = 256, /* an attribute that is written blank counts as not given */
+    CT_ONLY_TEXT = 512,    /* the spell changes nothing: it only gives text */
+    /* A command whose changes depend on what it reads from the state. It is called again at the
+     * commit, under the store's lock, and those changes and that result are the ones that count. */
+    CT_REPLAYED = 1024,
 } ct_trait;
+
+/* What a row is to the lexer and the compiler. A host's rows are plain. */
+typedef enum ct_form {
+    CT_FORM_PLAIN,
+    CT_FORM_INTERNAL,   /* only compiled code calls it, and no template can name it */
+    CT_FORM_ROOT,       /* a global that exists only before `.` or `[`, as `role` does */
+    CT_FORM_INDEX,      /* a method that takes brackets, as in `list.first[2]` */
+    CT_FORM_ANY_MEMBER, /* it serves every name that is no method, as in `list.KEY` */
+    /* The rest are spells. */
+    CT_FORM_NODE_PART,  /* a placeholder whose key is a node that must exist */
+    CT_FORM_NODE_COUNT, /* one whose key is a node that need not */
+    CT_FORM_THINKING,
+    CT_FORM_ANSWER,
+    CT_FORM_RAW,      /* in a reply, all after it is text */
+    CT_FORM_FENCE,    /* a Markdown fence of some language */
+    CT_FORM_BRACKETS, /* `[[[…]]]` */
+    CT_FORM_VERBATIM, /* `__source_code__begin:…__source_code__end:` */
+    CT_FORM_ESCAPE,   /* a backslash and a brace */
+    CT_FORM_PATH,     /* a file's path in angle brackets */
+} ct_form;
 
 /* Everything that a template can call is one such row. */
 typedef struct ct_intrinsic {
@@ -397,11 +436,17 @@ typedef struct ct_intrinsic {
     const char *number; /* in PowerCore's manual, such as "5.1, 5.2" */
 
     const char *schema; /* for a command: a JSON Schema of its arguments, for native tool calling */
+    ct_form form;
 } ct_intrinsic;
 
-/* Adds rows; each hides an earlier one of its kind and name. They must outlive the engine. Call
- * it before compiling or loading what uses them. False for bad `parameters`, or without memory. */
-CT_API bool ct_define(ct_engine *engine, const ct_intrinsic *rows, size_t count);
+/* Adds rows; each hides an earlier one of its kind and name. What they point to must outlive the
+ * engine. Call it before compiling or loading what uses them. False for bad `parameters`, or
+ * without memory. */
+CT_API bool ct_define_sized(ct_engine *engine, const ct_intrinsic *rows, size_t count,
+                            size_t row_size);
+static inline bool ct_define(ct_engine *engine, const ct_intrinsic *rows, size_t count) {
+    return ct_define_sized(engine, rows, count, sizeof *rows);
+}
 
 /* Calls `visit` with each row of the dialect that no other hides, in no set order. */
 CT_API void ct_each_intrinsic(const ct_engine *engine, ct_dialect dialect,
@@ -462,11 +507,20 @@ typedef struct ct_options {
 } ct_options;
 
 /* Compiles a template; NULL on failure. The caller releases it. `name` is for errors. */
-CT_API ct_template *ct_compile(ct_run *run, const char *name, const char *source, size_t length,
-                               const ct_options *options);
+CT_API ct_template *ct_compile_sized(ct_run *run, const char *name, const char *source,
+                                     size_t length, const ct_options *options, size_t size);
+static inline ct_template *ct_compile(ct_run *run, const char *name, const char *source,
+                                      size_t length, const ct_options *options) {
+    return ct_compile_sized(run, name, source, length, options, sizeof *options);
+}
 /* Finds a template in the engine's bundle, or else its cache and loader; NULL on failure. The
  * caller releases it. Includes are found the same way, with the includer's options. */
-CT_API ct_template *ct_get_template(ct_run *run, const char *name, const ct_options *options);
+CT_API ct_template *ct_get_template_sized(ct_run *run, const char *name, const ct_options *options,
+                                          size_t size);
+static inline ct_template *ct_get_template(ct_run *run, const char *name,
+                                           const ct_options *options) {
+    return ct_get_template_sized(run, name, options, sizeof *options);
+}
 CT_API void ct_template_release(ct_template *compiled);
 /* The bytecode as a string for people to read. */
 CT_API ct_value ct_disassemble(ct_run *run, const ct_template *compiled);
@@ -488,7 +542,10 @@ typedef struct ct_loader {
 } ct_loader;
 
 /* `loader` is copied; its `data` must outlive the engine's last run. */
-CT_API void ct_set_loader(ct_engine *engine, const ct_loader *loader);
+CT_API void ct_set_loader_sized(ct_engine *engine, const ct_loader *loader, size_t size);
+static inline void ct_set_loader(ct_engine *engine, const ct_loader *loader) {
+    ct_set_loader_sized(engine, loader, sizeof *loader);
+}
 
 /* In the `agent` and `spell` dialects, a source that opens with this is encrypted. */
 #define CT_ENCRYPTED_PREFIX "AIPOWER:"
@@ -514,10 +571,15 @@ typedef enum ct_view {
 /* Renders with the variables in `data`: a mapping, an object, or undefined for none. On failure
  * there is no output. */
 CT_API bool ct_render(ct_run *run, const ct_template *compiled, ct_value data);
+/* The same in two steps. After a true from the first, the output can be read, and nothing has taken
+ * effect. `ct_commit` must follow; to drop the effects instead, call `ct_fail` before it. */
+CT_API bool ct_render_pending(ct_run *run, const ct_template *compiled, ct_value data);
+CT_API bool ct_commit(ct_run *run);
 /* One view of the last render, with a NUL after it. The run owns it, until its next render or
  * reset. */
 CT_API ct_text ct_output(ct_run *run, ct_view view);
-/* Renders, and passes the text to `sink` only if all went well. A false from it is a failure. */
+/* Renders, and passes the text to `sink` if all went well, and then commits. A false from `sink` is
+ * a failure, and nothing is committed. */
 CT_API bool ct_render_to(ct_run *run, const ct_template *compiled, ct_value data,
                          bool (*sink)(void *target, const char *bytes, size_t length),
                          void *target);

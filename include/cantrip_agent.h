@@ -4,7 +4,7 @@
 #ifndef CANTRIP_AGENT_H
 #define CANTRIP_AGENT_H
 
-#include "cantrip.h"
+#include "cantrip_chat.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -42,8 +42,6 @@ CT_API ct_value ct_state_after(ct_run *run);
 /* Whether a value has the shape of a state. If not, the error names the key. */
 CT_API bool ct_check_state(ct_run *run, ct_value state);
 
-/* Turns the path of a `picture` event into the address that a chat API is given. */
-typedef ct_value ct_image_url(ct_run *run, ct_value path);
 /* The last render's `text` as OpenAI's list of messages, from its `{% message %}` blocks. Without
  * `image_url`, a picture's address is its path. */
 CT_API ct_value ct_messages(ct_run *run, ct_image_url *image_url);
@@ -118,6 +116,7 @@ typedef struct ct_staging {
     /* Called, newest first and prepared or not, if the work will never be finished: its spell was
      * rolled back, or the run failed, was dry or was a retry. It cannot fail. May be NULL. */
     void (*discard)(ct_run *run, void *data);
+    size_t size; /* of this struct; it may be 0 */
 } ct_staging;
 
 /* Makes work part of the run's commit, and calls `ct_keep`. On failure it discards at once. */
@@ -174,6 +173,7 @@ struct ct_store {
     ct_value (*search)(ct_run *run, ct_transaction *transaction, ct_value query, ct_value category,
                        int64_t count);
     void *data;
+    size_t size; /* of this struct; it may be 0 */
 };
 
 /* What a record of a top-level list is looked up by: a list of strings, each a JSON object such as
@@ -203,7 +203,10 @@ typedef struct ct_reply_options {
 
 /* Starts a reply on the run, which can do nothing else until `ct_reply_end` or `ct_reply_abandon`.
  * Call one of those whatever these two give. Pieces may be split anywhere. */
-CT_API bool ct_reply_begin(ct_run *run, const ct_reply_options *options);
+CT_API bool ct_reply_begin_sized(ct_run *run, const ct_reply_options *options, size_t size);
+static inline bool ct_reply_begin(ct_run *run, const ct_reply_options *options) {
+    return ct_reply_begin_sized(run, options, sizeof *options);
+}
 CT_API bool ct_reply_feed(ct_run *run, const char *bytes, size_t length);
 /* For a chat API that gives these apart from the text: a piece of thinking, and a whole tool call
  * with its arguments as JSON. The calls run after the text, and their events have the `id`. */
@@ -214,6 +217,15 @@ CT_API bool ct_reply_call(ct_run *run, ct_text id, ct_text name, ct_text argumen
 CT_API bool ct_reply_end(ct_run *run, bool truncated);
 /* Ends it with no effect. */
 CT_API void ct_reply_abandon(ct_run *run);
+
+typedef struct ct_completion ct_completion;
+
+/* Reads an OpenAI chat completion, as JSON or as server-sent events, into the reply that the run
+ * has begun. NULL on failure; otherwise `ct_completion_end` frees it, and comes before
+ * `ct_reply_end`. That sets `*truncated` if the model hit its token limit. */
+CT_API ct_completion *ct_completion_begin(ct_run *run);
+CT_API bool ct_completion_feed(ct_completion *completion, const char *bytes, size_t length);
+CT_API bool ct_completion_end(ct_completion *completion, bool *truncated);
 
 #ifdef __cplusplus
 }

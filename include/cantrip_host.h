@@ -21,6 +21,7 @@ typedef struct ct_host {
     const char *search_url, *search_key; /* Bocha's web search */
     const char *model_url, *model_key;   /* an OpenAI-compatible server, for other agents */
     const char *key_file;                /* for encrypted templates */
+    size_t size;                         /* of this struct; it may be 0 */
 } ct_host;
 
 /* Adds the standard host's spells and commands. False without memory. */
@@ -102,6 +103,7 @@ typedef struct ct_layers {
     const char *home, *workspace;
     const char *fragment; /* one on demand, such as "agent/plan-mode.md"; NULL for the prompt */
     const ct_options *options; /* makes each fragment a template; NULL for plain text */
+    size_t size;               /* of this struct; it may be 0 */
 } ct_layers;
 
 /* Each of these reads the folders anew, as a whole run, whose notices are in `ct_events`. `data` is
@@ -116,39 +118,15 @@ CT_API ct_value ct_list_fragments(ct_run *run, const ct_layers *layers);
 
 /* ---- Models' chat templates ---- */
 
-/* These give a model's configuration: its special tokens, and in `chat_template` its templates by
- * name. The first reads a .jinja, a tokenizer_config.json, a model's folder or a .gguf; the second
- * takes what a tokenizer_config.json holds. */
+/* These give a configuration as `ct_chat_config` does. The first reads a .jinja, a
+ * tokenizer_config.json, a model's folder or a GGUF file. */
 CT_API ct_value ct_read_chat_config(ct_run *run, const char *path);
-CT_API ct_value ct_chat_config(ct_run *run, ct_value source);
 CT_API ct_value ct_parse_gguf(ct_run *run, const char *name, const char *bytes, size_t length);
-
-typedef struct ct_chat ct_chat;
-
-/* Compiles a configuration; NULL on failure. Threads may share it, and the caller frees it. */
-CT_API ct_chat *ct_chat_new(ct_run *run, const char *name, ct_value config);
-CT_API void ct_chat_free(ct_chat *chat);
-/* The chat owns it. */
-CT_API ct_value ct_chat_config_of(const ct_chat *chat);
-/* Renders a list of messages, or a whole OpenAI request. `arguments` is a mapping of those of
- * transformers' `apply_chat_template`, or undefined. The run owns the text, whose bytes are NULL on
- * failure. */
-CT_API ct_text ct_chat_render(ct_run *run, const ct_chat *chat, ct_value conversation,
-                              ct_value arguments);
 
 /* ---- Chat APIs ---- */
 
 /* For `ct_messages`: a picture under the root, as a data URL. */
 CT_API ct_value ct_host_image_url(ct_run *run, ct_value path);
-
-typedef struct ct_completion ct_completion;
-
-/* Reads an OpenAI chat completion, as JSON or as server-sent events, into the reply that the run
- * has begun. NULL on failure; otherwise `ct_completion_end` frees it, and comes before
- * `ct_reply_end`. That sets `*truncated` if the model hit its token limit. */
-CT_API ct_completion *ct_completion_begin(ct_run *run);
-CT_API bool ct_completion_feed(ct_completion *completion, const char *bytes, size_t length);
-CT_API bool ct_completion_end(ct_completion *completion, bool *truncated);
 
 #ifdef __cplusplus
 }

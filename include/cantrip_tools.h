@@ -16,8 +16,13 @@ extern "C" {
  *
  * `data` and `state` are mappings to look for what it reads in, or undefined. A template's faults
  * are `errors`; the call itself fails only at a limit, or without memory. */
-CT_API ct_value ct_check(ct_run *run, const char *name, ct_text source, const ct_options *options,
-                         ct_value data, ct_value state);
+CT_API ct_value ct_check_sized(ct_run *run, const char *name, ct_text source,
+                               const ct_options *options, size_t size, ct_value data,
+                               ct_value state);
+static inline ct_value ct_check(ct_run *run, const char *name, ct_text source,
+                                const ct_options *options, ct_value data, ct_value state) {
+    return ct_check_sized(run, name, source, options, sizeof *options, data, state);
+}
 
 /* Makes the run's renders note where each byte comes from. It costs nothing when off. */
 CT_API void ct_set_spans(ct_run *run, bool on);

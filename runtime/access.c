@@ -20,7 +20,7 @@ int64_t ct_length(ct_run *run, ct_value value) {
     case CT_MAP:
         return value.as.map->count;
     case CT_UNDEFINED:
-        return tolerate(run, value) ? 0 : -1;
+        return permit_undefined(run, value) ? 0 : -1;
     case CT_OBJECT:
         if (value.as.object->type->length)
             return value.as.object->type->length(run, value.as.object->self);
@@ -237,7 +237,7 @@ bool ct_has_changed_data(const ct_run *run) {
 bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor) {
     *cursor = (Cursor){.source = iterable};
     if (is_undefined(iterable))
-        return tolerate(run, iterable);
+        return permit_undefined(run, iterable);
     if (has_protocol(iterable, CT_MAPPING))
         cursor->source = map_value((Map *)ct_as_map(run, iterable));
     else if (!ct_is_iterable(iterable))

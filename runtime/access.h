@@ -23,7 +23,7 @@ const Map *ct_as_map(ct_run *run, ct_value mapping);
 ct_value ct_as_list(ct_run *run, ct_value iterable);
 
 /* Goes through an iterable lazily. It holds only the source and a number, so advancing one that
- * is stored in an older value needs no `touch`. */
+ * is stored in an older value needs no `write_barrier`. */
 typedef struct Cursor {
     ct_value source;
     size_t position;

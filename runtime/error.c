@@ -14,6 +14,7 @@ enum {
     /* Endless recursion has hundreds of callers, and the nearest tell the story. */
     CALLERS_SHOWN = 12,
     LONGEST_SUGGESTION = 64,
+    MOST_DIAGNOSTICS = 1000,
 };
 
 static void append_list(char *buffer, size_t capacity, const char *format, va_list arguments) {
@@ -88,6 +89,9 @@ void ct_error_conceal(ct_run *run) {
         [CT_ERROR_DATA] = "some data could not be used",
         [CT_ERROR_BUNDLE] = "a bundle could not be used",
         [CT_ERROR_LIMIT] = "a limit was passed",
+        [CT_ERROR_IO] = "a file, a program or a request failed",
+        [CT_ERROR_PERMISSION] = "something was not allowed",
+        [CT_ERROR_STORE] = "the store could not be used",
     };
     Failure *failure = &run->failure;
     failure->details[0] = '\0';
@@ -253,6 +257,23 @@ const ct_error *ct_last_error(ct_run *run) {
     error->name = failure->name;
     error->report = report;
     return error;
+}
+
+bool ct_diagnose(ct_run *run, ct_value diagnostics, const char *code) {
+    if (is_undefined(diagnostics) || !is_recoverable(run))
+        return false;
+    const Failure *failure = &run->failure;
+    ct_recover(run);
+    if (ct_length(run, diagnostics) >= MOST_DIAGNOSTICS)
+        return true;
+    ct_value diagnostic = ct_map(run);
+    ct_set(run, diagnostic, "code", ct_cstring(run, code));
+    ct_set(run, diagnostic, "message", ct_cstring(run, failure->message));
+    ct_set(run, diagnostic, "file", ct_cstring(run, failure->name));
+    ct_set(run, diagnostic, "line", ct_integer(failure->error.line));
+    ct_set(run, diagnostic, "column", ct_integer(failure->error.column));
+    ct_set(run, diagnostic, "excerpt", ct_cstring(run, failure->details));
+    return ct_append(run, diagnostics, diagnostic);
 }
 
 static size_t decode_folded(ct_value name, int32_t *codes) {

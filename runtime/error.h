@@ -33,6 +33,10 @@ void ct_error_append(ct_run *run, const char *format, ...) CT_PRINTF(2);
 /* The place of `end`, given that of `start`. */
 Place ct_advance_place(Place place, const char *start, const char *end);
 
+/* Moves the run's failure to a list of diagnostics, as a mapping with this `code`, and recovers.
+ * False if `diagnostics` is undefined, or the run cannot go on. */
+bool ct_diagnose(ct_run *run, ct_value diagnostics, const char *code);
+
 ct_value ct_fail_memory(ct_run *run);
 /* The error for using an undefined value. */
 ct_value ct_fail_undefined(ct_run *run, ct_value undefined);

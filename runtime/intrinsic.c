@@ -161,7 +161,7 @@ ct_value ct_bind_method(ct_run *run, ct_value receiver, ct_value name) {
     ct_intrinsic_kind kind = ct_method_kind(receiver);
     if (kind == CT_FUNCTION || !spend(run, CALL_STEPS + size_of(name) / 16))
         return absent();
-    const Binding *method = ct_registry_find(run->registry, kind, name, run->options.dialect);
+    const Binding *method = ct_registry_find_named(run->registry, kind, name, run->options.dialect);
     if (!method)
         return absent();
     if (!ct_method_applies(run, method, receiver))

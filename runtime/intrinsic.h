@@ -30,9 +30,11 @@ struct Binding {
     const Binding *older_pattern;
 };
 
-/* A row that only the compiler's own code calls. Data that names a filter cannot reach it. */
-static inline bool is_hidden(const Binding *binding) {
-    return binding->is_standard && binding->row->name[0] == '#';
+static inline bool has_trait(const Binding *binding, unsigned traits) {
+    return binding->row->traits & traits;
+}
+static inline bool has_form(const Binding *binding, ct_form form) {
+    return binding->row->form == form;
 }
 
 struct Registry {
@@ -42,11 +44,14 @@ struct Registry {
 };
 
 bool ct_registry_add(Registry *registry, const ct_allocator *allocator, const ct_intrinsic *rows,
-                     size_t count, bool is_standard);
+                     size_t count, size_t row_size, bool is_standard);
 void ct_registry_free(Registry *registry, const ct_allocator *allocator);
 /* The newest row of this kind and name in the dialect, or NULL. */
 const Binding *ct_registry_find(const Registry *registry, ct_intrinsic_kind kind, ct_value name,
                                 ct_dialect dialect);
+/* The same for a name that a template or its data has spelled, which cannot reach every row. */
+const Binding *ct_registry_find_named(const Registry *registry, ct_intrinsic_kind kind,
+                                      ct_value name, ct_dialect dialect);
 /* Offers every name of this kind in the dialect. */
 void ct_registry_suggest(const Registry *registry, ct_intrinsic_kind kind, ct_dialect dialect,
                          Suggestion *suggestion);

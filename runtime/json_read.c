@@ -253,6 +253,6 @@ ct_value ct_parse_json(ct_run *run, const char *name, const char *bytes, size_t 
                ct_failed(value = ct_read_json(run, text, &stop))) {
         ct_fail_in(run, name, text, stop);
     }
-    settle(run);
+    report_outcome(run);
     return value;
 }

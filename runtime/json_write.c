@@ -181,7 +181,7 @@ static bool write_json(Writer *writer, ct_value value) {
                                                     : "-Infinity");
     case CT_UNDEFINED:
         if (writer->style->lenient)
-            return tolerate(run, value) && write_text(run, "null");
+            return permit_undefined(run, value) && write_text(run, "null");
         return !ct_failed(ct_fail_undefined(run, value));
     default:
         break;

@@ -109,7 +109,7 @@ List *ct_list_mutable(ct_run *run, ct_value list) {
         ct_value copy = ct_list_of(run, items.values, items.count, FLAVOR_LIST);
         return !run->failed && ct_stand_in(run, list, copy) ? copy.as.list : NULL;
     }
-    touch(run, list.as.list->birth);
+    write_barrier(run, list.as.list->birth);
     return !list.as.list->shared || move_to_own_store(run, list.as.list, 0) ? list.as.list : NULL;
 }
 

@@ -187,7 +187,7 @@ Map *ct_map_mutable(ct_run *run, ct_value mapping) {
         ct_value copy = ct_map_copy(run, mapping);
         return !run->failed && ct_stand_in(run, mapping, copy) ? copy.as.map : NULL;
     }
-    touch(run, mapping.as.map->birth);
+    write_barrier(run, mapping.as.map->birth);
     return mapping.as.map;
 }
 

@@ -77,6 +77,12 @@ RangeReader ct_read_output_ranges(ct_run *run, size_t start) {
                          range_at(first, end, start), end};
 }
 
+RangeReader ct_read_result(ct_run *run) {
+    RangeReader reader = ct_read_output_ranges(run, 0);
+    reader.end = reader.at + run->last.size;
+    return reader;
+}
+
 bool ct_next_range(RangeReader *reader, ct_value *piece, Mark *mark) {
     const char *start = reader->at;
     if (start == reader->end)

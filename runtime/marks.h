@@ -49,6 +49,8 @@ typedef struct RangeReader {
 RangeReader ct_read_ranges(ct_run *run, ct_value string);
 /* Nothing may be written to the output while this reader is in use. */
 RangeReader ct_read_output_ranges(ct_run *run, size_t start);
+/* The same for the output of the last render. */
+RangeReader ct_read_result(ct_run *run);
 /* Gives the next piece, as a string without marks; false at the end. */
 bool ct_next_range(RangeReader *reader, ct_value *piece, Mark *mark);
 

@@ -19,10 +19,18 @@ bool ct_output_reserve(ct_run *run, size_t size) {
     }
     size_t room = used + size + FIRST_CAPACITY;
     size_t capacity = used + (room < left ? room : left);
-    char *start = heap_resize(&run->allocator, output->start, capacity + OUTPUT_SLACK);
+    /* Between renders the host may hold the last result, so that must stay where it is. */
+    bool is_lent = !run->active && output->start && run->last.views[CT_TEXT].bytes == output->start;
+    char *start =
+        heap_resize(&run->allocator, is_lent ? NULL : output->start, capacity + OUTPUT_SLACK);
     if (!start) {
         ct_fail_memory(run);
         return false;
+    }
+    if (is_lent) {
+        heap_free(&run->allocator, output->retired);
+        output->retired = output->start;
+        memcpy(start, output->start, used);
     }
     output->start = start;
     output->top = start + used;

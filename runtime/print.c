@@ -160,7 +160,7 @@ bool ct_write_value(ct_run *run, ct_value value) {
     if (is_string(value))
         return write_string(run, value);
     if (is_undefined(value))
-        return tolerate(run, value);
+        return permit_undefined(run, value);
     if (!is_immediate(value) && prints_as_json(run, value))
         return write_as_json(run, value);
     if (is_type(value, CT_OBJECT))
@@ -247,4 +247,14 @@ ct_value ct_join_texts(ct_run *run, ct_value *values, size_t count, bool escapin
         return failure();
     ct_value joined = ct_concatenate(run, values, count);
     return safe ? ct_safe(joined) : joined;
+}
+
+ct_value ct_join(ct_run *run, ct_value items, const char *separator) {
+    ct_value between = ct_cstring(run, separator);
+    ct_items values = run->failed ? (ct_items){0} : ct_items_of(run, items);
+    size_t start = output_size(run);
+    for (size_t i = 0; i < values.count && spend(run, 2); i++)
+        if (i == 0 || write_string(run, between))
+            ct_write_value(run, values.values[i]);
+    return ct_capture(run, start, 0);
 }

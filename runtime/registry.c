@@ -4,7 +4,8 @@
 #include "runtime/hash.h"
 #include "runtime/number.h"
 
-/* The memory for one call of `ct_registry_add`: its bindings, and then their parameters. */
+/* The memory for one call of `ct_registry_add`: its bindings, copies of a host's rows, and
+ * the bindings' parameters. */
 typedef struct RegistryBlock {
     struct RegistryBlock *older;
     Binding bindings[];
@@ -80,25 +81,35 @@ static bool parse_parameters(Binding *binding, Parameter *parameters) {
     return true;
 }
 
+/* A host may have been compiled when rows had fewer fields, so `row_size` says where each is. */
+static const ct_intrinsic *row_at(const ct_intrinsic *rows, size_t index, size_t row_size) {
+    return (const ct_intrinsic *)((const char *)rows + index * row_size);
+}
+
 bool ct_registry_add(Registry *registry, const ct_allocator *allocator, const ct_intrinsic *rows,
-                     size_t count, bool is_standard) {
-    size_t slots = count;
+                     size_t count, size_t row_size, bool is_standard) {
+    size_t slots = count, copied = is_standard ? 0 : count;
     for (size_t i = 0; i < count; i++)
-        for (const char *at = rows[i].parameters; at && *at; at++)
+        for (const char *at = row_at(rows, i, row_size)->parameters; at && *at; at++)
             slots += *at == ',';
-    RegistryBlock *block = heap_resize(
-        allocator, NULL, sizeof *block + count * sizeof(Binding) + slots * sizeof(Parameter));
+    RegistryBlock *block = heap_resize(allocator, NULL,
+                                       sizeof *block + count * sizeof(Binding) +
+                                           copied * sizeof *rows + slots * sizeof(Parameter));
     if (!block)
         return false;
     block->older = registry->blocks;
     registry->blocks = block;
-    Parameter *parameters = (Parameter *)(block->bindings + count);
+    ct_intrinsic *copies = (ct_intrinsic *)(block->bindings + count);
+    Parameter *parameters = (Parameter *)(copies + copied);
     for (size_t i = 0; i < count; parameters += block->bindings[i++].count) {
+        const ct_intrinsic *row = row_at(rows, i, row_size);
+        if (copied)
+            row = copy_sized(&copies[i], sizeof *rows, row, row_size);
         Binding *binding = &block->bindings[i];
-        *binding = (Binding){.function = rows[i].function,
+        *binding = (Binding){.function = row->function,
                              .is_standard = is_standard,
-                             .row = &rows[i],
-                             .name = make_string(rows[i].name, strlen(rows[i].name), 0),
+                             .row = row,
+                             .name = make_string(row->name, strlen(row->name), 0),
                              .object = {&function_class, binding}};
         if (!binding->function || !parse_parameters(binding, parameters))
             return false;
@@ -139,18 +150,21 @@ const Binding *ct_registry_find(const Registry *registry, ct_intrinsic_kind kind
     return binding;
 }
 
-/* Not so `role.`, `first[]`, `*` and `{{node}}`, which the compiler or an accessor looks for. */
-static bool is_spelled_as_named(const Binding *binding) {
-    return binding->row->kind == CT_SPELL || size_of(binding->name) == 0 ||
-           !strchr(".]*}", end_of(binding->name)[-1]);
+static bool can_be_named(const Binding *binding) {
+    return binding->row->kind == CT_SPELL || has_form(binding, CT_FORM_PLAIN);
+}
+
+const Binding *ct_registry_find_named(const Registry *registry, ct_intrinsic_kind kind,
+                                      ct_value name, ct_dialect dialect) {
+    const Binding *binding = ct_registry_find(registry, kind, name, dialect);
+    return binding && can_be_named(binding) ? binding : NULL;
 }
 
 void ct_registry_suggest(const Registry *registry, ct_intrinsic_kind kind, ct_dialect dialect,
                          Suggestion *suggestion) {
     for (size_t i = 0; i < REGISTRY_BUCKETS; i++)
         for (const Binding *binding = registry->buckets[i]; binding; binding = binding->older)
-            if (serves(binding, kind, dialect) && is_spelled_as_named(binding) &&
-                !is_hidden(binding))
+            if (serves(binding, kind, dialect) && can_be_named(binding))
                 ct_suggest(suggestion, binding->name);
 }
 
@@ -188,9 +202,8 @@ const Binding *ct_require(ct_run *run, ct_intrinsic_kind kind, ct_value name) {
         ct_fail_type(run, "the name of a filter or test", "a string", name);
         return NULL;
     }
-    const Binding *binding = ct_registry_find(run->registry, kind, name, run->options.dialect);
-    if (binding && is_hidden(binding))
-        binding = NULL;
+    const Binding *binding =
+        ct_registry_find_named(run->registry, kind, name, run->options.dialect);
     if (!binding)
         ct_fail_unknown(run, CT_ERROR_RUNTIME, kind, name, run->options.dialect);
     return binding;

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "runtime/extension.h"
 #include "runtime/hash.h"
 #include "runtime/output.h"
 
@@ -54,7 +55,9 @@ void ct_run_close(ct_run *run) {
     ct_arena_close(run);
     heap_free(&allocator, run->deferred.items);
     heap_free(&allocator, run->marked.items);
+    heap_free(&allocator, run->extension);
     heap_free(&allocator, run->output.start);
+    heap_free(&allocator, run->output.retired);
     heap_free(&allocator, run->output.ranges.items);
     heap_free(&allocator, run);
 }
@@ -64,13 +67,17 @@ void ct_run_reset(ct_run *run) {
     ct_arena_rewind(run, 0);
     output_truncate(run, 0);
     memset(&run->last, 0, sizeof run->last);
-    run->sites.count = run->messages.count = 0;
-    run->effects = NULL;
+    run->sites.count = 0;
+    if (run->extension)
+        run->extension->type->reset(run);
     run->failed = false;
 }
 
-void ct_run_begin(ct_run *run) {
-    /* Values made since the last render lie above its leavings, which then wait for a reset. */
+bool ct_run_begin(ct_run *run) {
+    if (UNLIKELY(run->active))
+        return !ct_failed(ct_fail(run, "this run is already rendering"));
+    /* The last render's memory is reused, unless the host has made values since, which lie above.
+     */
     if (arena_position(&run->arena) == run->last.end &&
         run->deferred.count == run->last.end_deferred) {
         release_deferred(run, run->last.first_deferred);
@@ -81,34 +88,42 @@ void ct_run_begin(ct_run *run) {
     run->output.top = run->output.start;
     run->output.marked = run->output.stamped = run->output.ranges.count = 0;
     run->templates = run->modules = ct_undefined();
-    run->effects = NULL;
-    memset(&run->messages, 0, sizeof run->messages);
     memset(&run->sites, 0, sizeof run->sites);
     run->noticed = run->traced = ct_undefined();
-    run->last.events = ct_undefined();
     run->place = NULL;
     run->has_views = run->has_secrets = false;
     run->active = true;
     run->steps = 0;
     run->fuel = 0;
     ct_refuel(run);
+    return true;
 }
 
 void ct_run_take_views(ct_run *run) {
     ct_text *views = run->last.views;
-    *run->output.top = '\0';
     views[CT_TEXT] = views[CT_HISTORY] = views[CT_DISPLAY] =
-        (ct_text){run->output.start, output_size(run)};
+        (ct_text){NULL, run->last.size = output_size(run)};
     for (int view = 0; UNLIKELY(run->has_views) && view <= CT_DISPLAY && !run->failed; view++)
         views[view] =
             ct_text_of(ct_select_view(run, ct_read_output_ranges(run, 0), (ct_view)view, false));
 }
 
+/* Makes the output buffer the result, with a NUL after it that later writes leave alone. */
+static inline void lend_output(ct_run *run) {
+    Output *output = &run->output;
+    for (int view = 0; view <= CT_DISPLAY; view++)
+        run->last.views[view].bytes = output->start;
+    *output->top = '\0';
+    output->top += output->top < output->end;
+}
+
 bool ct_run_end(ct_run *run) {
     if (UNLIKELY(run->failed)) {
         memset(run->last.views, 0, sizeof run->last.views);
-        run->last.events = ct_undefined();
+        output_truncate(run, run->last.size = 0);
     }
+    if (!run->last.views[CT_TEXT].bytes)
+        lend_output(run);
     run->last.end = arena_position(&run->arena);
     run->last.end_deferred = run->deferred.count;
     run->active = false;
@@ -117,7 +132,7 @@ bool ct_run_end(ct_run *run) {
     run->missed = ct_undefined();
     run->options = (ct_options){.dialect = CT_DIALECT_JINJA};
     run->bookmarks_made = 0;
-    return settle(run);
+    return report_outcome(run);
 }
 
 bool ct_refuel(ct_run *run) {
@@ -223,8 +238,4 @@ void ct_set_now(ct_run *run, int64_t seconds) {
 
 int64_t ct_now(const ct_run *run) {
     return run->now_is_fixed ? run->now : (int64_t)time(NULL);
-}
-
-ct_setup *ct_run_setup(ct_run *run) {
-    return &run->setup;
 }

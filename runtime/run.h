@@ -4,13 +4,14 @@
 
 #include <stdatomic.h>
 
-#include "cantrip_tools.h"
+#include "cantrip.h"
 #include "runtime/arena.h"
 #include "runtime/error.h"
 #include "runtime/marks.h"
 
 typedef struct Registry Registry;
 typedef struct Binding Binding;
+typedef struct Extension Extension;
 
 /* A growing array. Start it as `{0}`, and add to it with PUSH. */
 #define VECTOR(Type)            \
@@ -22,6 +23,7 @@ typedef struct Binding Binding;
 /* The one buffer that all text is written to: see output.h. */
 typedef struct Output {
     char *start, *top, *end;
+    char *retired; /* the buffer that the last result is in, once a larger one has replaced it */
     VECTOR(MarkedRange) ranges;
     size_t marked;  /* the bytes that the ranges cover; the rest have no marks */
     size_t stamped; /* the bytes that have a site, while spans are on; at most `marked` */
@@ -47,12 +49,6 @@ typedef struct Site {
     bool is_reply; /* its own text is a model's, and so no more trusted than data */
 } Site;
 
-typedef struct Message {
-    ct_value role;
-    size_t first_event, end_event; /* those that it gave */
-    bool has_ended;
-} Message;
-
 enum {
     HINT_COUNT = 256,
     BOOKMARK_COUNT = 4
@@ -69,7 +65,7 @@ struct ct_run {
     bool failed;
     bool active;  /* a render is in progress */
     bool tracing; /* spans are on */
-    ct_probe *probe;
+    struct ct_probe *probe;
     ct_options options;      /* of the template being run; `autoescape` follows its blocks */
     bool escapes_by_default; /* the autoescape option that includes are compiled with */
     unsigned depth;          /* of macros and includes */
@@ -79,17 +75,13 @@ struct ct_run {
     ct_value data;           /* the variables of the template being rendered, for `sys.test` */
     ct_value templates;      /* those loaded during this render, by name */
     ct_value modules;        /* those imported without context, by address */
-    struct Effects
-        *effects; /* the pending events and changes: see effects.h. NULL until there is one */
-    struct Reply *reply; /* the reply being processed; NULL in a template */
-    const Place *place;  /* of the spell, command or call that is running, for notices */
+    const Place *place;      /* of the spell, command or call that is running, for notices */
     /* The views that the items of iterators were hidden from. `ct_next` adds to it, and the call
      * of a filter reads it afterwards, since it cannot look at those items beforehand. */
     Views hidden_by_reads;
     bool has_views;   /* some text is missing from some view */
     bool has_secrets; /* an encrypted template has run, so a notice could quote it */
 
-    VECTOR(Message) messages;
     VECTOR(struct BufferEntry) marked; /* the strings that have marks: see marks.c */
     VECTOR(Site) sites;
     uint32_t site;             /* of the instruction that is running, while spans are on */
@@ -100,7 +92,7 @@ struct ct_run {
     unsigned bookmarks_made;
 
     ct_limits limits;
-    ct_setup setup;
+    Extension *extension; /* the agent language; NULL in a build without it */
     ct_engine *engine;
     const Registry *registry;
     ct_allocator allocator;
@@ -119,24 +111,25 @@ struct ct_run {
     /* What the last render left behind, which the next one frees. */
     struct {
         size_t start, end, first_deferred, end_deferred;
+        size_t size; /* of its output, with all views in it */
+        /* Until the render ends, a view with no bytes is the output buffer, which can move. */
         ct_text views[CT_DISPLAY + 1];
-        ct_value events;
     } last;
     Failure failure;
 };
 
-/* Sets up and tears down all but `engine`, `registry` and the two callbacks. */
+/* Sets up and tears down all but `engine`, `registry`, `extension` and the two callbacks. */
 ct_run *ct_run_open(const ct_allocator *allocator, uint64_t seed);
 void ct_run_close(ct_run *run);
-/* These bracket a render. `ct_run_end` gives whether it succeeded. */
-void ct_run_begin(ct_run *run);
+/* These bracket a render. The first is false if one is in progress, the second if it failed. */
+bool ct_run_begin(ct_run *run);
 bool ct_run_end(ct_run *run);
 /* Makes the output buffer the result. */
 void ct_run_take_views(ct_run *run);
 uint64_t ct_random(ct_run *run);
 
 /* Ends a public call that reports its own failure, so that the next one starts clean. */
-static inline bool settle(ct_run *run) {
+static inline bool report_outcome(ct_run *run) {
     bool succeeded = !run->failed;
     if (!run->active)
         run->failed = false;
@@ -204,7 +197,7 @@ static inline bool is_frozen(const ct_run *run, Birth birth) {
     return birth.owner != run || birth.position < run->floor;
 }
 /* Call it on storing a pointer into an existing value: what it points to must now live as long. */
-static inline void touch(ct_run *run, Birth birth) {
+static inline void write_barrier(ct_run *run, Birth birth) {
     if (birth.position < run->oldest_change)
         run->oldest_change = birth.position;
 }
@@ -262,7 +255,7 @@ static inline void unnest(ct_run *run) {
 }
 
 /* Whether an undefined value may stand for nothing. In strict mode it fails the run instead. */
-static inline bool tolerate(ct_run *run, ct_value undefined) {
+static inline bool permit_undefined(ct_run *run, ct_value undefined) {
     if (LIKELY(!run->options.strict) || (undefined.head & UNDEFINED_LENIENT))
         return true;
     ct_fail_undefined(run, undefined);

@@ -69,7 +69,7 @@ ct_value ct_spans(ct_run *run) {
     size_t start = 0, end = 0, length = run->last.views[CT_TEXT].length;
     Mark last = {0}, mark;
     ct_value piece;
-    for (RangeReader reader = ct_read_output_ranges(run, 0);
+    for (RangeReader reader = ct_read_result(run);
          end < length && !run->failed && ct_next_range(&reader, &piece, &mark);) {
         if (mark.flags & HIDDEN_FROM_TEXT)
             continue;
@@ -86,7 +86,7 @@ ct_value ct_spans(ct_run *run) {
     /* The first result of a run that was retried has no marks. */
     if (length > end)
         add_span(run, spans, end, length, (Mark){0});
-    return settle(run) ? spans : failure();
+    return report_outcome(run) ? spans : failure();
 }
 
 ct_value ct_span_sources(ct_run *run) {
@@ -97,5 +97,5 @@ ct_value ct_span_sources(ct_run *run) {
             ct_put(run, sources, name_of(run, site),
                    make_string(site->source.bytes, site->source.length, 0));
     }
-    return settle(run) ? sources : failure();
+    return report_outcome(run) ? sources : failure();
 }

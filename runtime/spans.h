@@ -4,6 +4,7 @@
 #ifndef CT_RUNTIME_SPANS_H
 #define CT_RUNTIME_SPANS_H
 
+#include "cantrip_tools.h"
 #include "runtime/output.h"
 
 /* The number of a new site, from 1; 0 on failure. */

@@ -1,4 +1,4 @@
-/* Finding the row for a spell as it is written, and casting it. */
+/* Finding the row for a spell as it is written. */
 #ifndef CT_RUNTIME_SPELL_H
 #define CT_RUNTIME_SPELL_H
 
@@ -17,18 +17,9 @@ static inline bool needs_body(const Binding *spell) {
     int position = ct_parameter_named(spell, LITERAL("body"));
     return position >= 0 && position < spell->required;
 }
-static inline bool has_trait(const Binding *binding, unsigned traits) {
-    return binding->row->traits & traits;
-}
 
 /* All that decides how text with this spell in it is parsed, as a number that is never 0. Bundles
  * store it, so its bits must keep their meaning. */
 uint16_t ct_spell_signature(const Binding *spell);
-
-/* Whether the current node may cast it at the output stage; if not, the run fails. */
-bool ct_may_cast(ct_run *run, const Binding *spell, ct_value key);
-/* Checks a spell's grants and calls it, with named arguments alone. The result may be CT_WRITTEN.
- */
-ct_value ct_cast(ct_run *run, const Binding *spell, const ct_arguments *arguments);
 
 #endif

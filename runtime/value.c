@@ -73,7 +73,7 @@ const char *ct_type_name(ct_value value) {
 bool ct_truth(ct_run *run, ct_value value) {
     switch (ct_type_of(value)) {
     case CT_UNDEFINED:
-        tolerate(run, value);
+        permit_undefined(run, value);
         return false;
     case CT_BOOLEAN:
     case CT_INTEGER:
@@ -188,8 +188,8 @@ bool ct_equal(ct_run *run, ct_value left, ct_value right) {
     if (is_number(left) && is_number(right))
         return ct_order_numbers(run, left, right) == ORDER_SAME;
     if (is_undefined(left) || is_undefined(right))
-        return (!is_undefined(left) || tolerate(run, left)) &&
-               (!is_undefined(right) || tolerate(run, right)) &&
+        return (!is_undefined(left) || permit_undefined(run, left)) &&
+               (!is_undefined(right) || permit_undefined(run, right)) &&
                ct_type_of(left) == ct_type_of(right);
     if (ct_identical(left, right))
         return true;
@@ -315,7 +315,7 @@ uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed) {
     if (ct_is_list(value) || ct_is_mapping(value) || is_set(value))
         ct_fail(run, "a %s cannot be a key, since it can change", ct_type_name(value));
     if (is_undefined(value))
-        return tolerate(run, value);
+        return permit_undefined(run, value);
     if (ct_make_scalar(run, &value))
         return ct_hash(run, value, seed);
     if (has_protocol(value, CT_RECORD) && value.as.object->type->hash)

@@ -140,6 +140,13 @@ static inline ct_value make_object(Object *object) {
     return (ct_value){CT_OBJECT, {.object = object}};
 }
 
+/* Copies a struct of the public API whose caller may know fewer of its fields, or more. Those that
+ * it does not know are zeros. */
+static inline void *copy_sized(void *target, size_t size, const void *source, size_t source_size) {
+    memset(target, 0, size);
+    return source ? memcpy(target, source, source_size < size ? source_size : size) : target;
+}
+
 static inline uint32_t load32(const void *bytes) {
     uint32_t word;
     memcpy(&word, bytes, sizeof word);

@@ -18,9 +18,7 @@ typedef struct Table {
 
 /* Each ends with NULL. */
 extern const Table *const ct_string_tables[], *const ct_jinja_tables[];
-extern const Table *const ct_agent_tables[], *const ct_spell_tables[], *const ct_command_tables[];
-extern const Table *const ct_file_tool_tables[];
 
-bool ct_add_standard_library(Registry *registry, const ct_allocator *allocator);
+bool ct_add_tables(Registry *registry, const ct_allocator *allocator, const Table *const *tables);
 
 #endif

@@ -3,7 +3,3 @@ core_sources += files(
 )
 subdir('string')
 subdir('jinja')
-subdir('agent')
-subdir('spells')
-subdir('commands')
-subdir('file_tools')

@@ -113,7 +113,7 @@ static ct_value nothing_if(ct_run *run, bool succeeded) {
 }
 
 static ct_value stage(ct_run *run, const ct_value *args) {
-    static const ct_staging staging = {"note", prepare, discard};
+    static const ct_staging staging = {.finisher = "note", .prepare = prepare, .discard = discard};
     return nothing_if(run, ct_stage_work(run, &staging, (void *)ct_to_cstring(run, args[0])));
 }
 

@@ -7,7 +7,7 @@
 #include "vm/program.h"
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     SECTION_BYTECODE = 1,
     SECTION_ENCRYPTED = 2,
     LONGEST_NAME = 4096
@@ -123,14 +123,15 @@ ct_text ct_bundle_pack(ct_run *run, const char *const *names, const ct_template 
     Member *members = allocate_array(run, count, sizeof *members);
     if (members) {
         for (size_t i = 0; i < count; i++)
-            members[i] = ct_is_encrypted(templates[i])
-                             ? (Member){names[i], SECTION_ENCRYPTED, templates[i]->sealed}
-                             : (Member){names[i], SECTION_BYTECODE, templates[i]->section};
+            members[i] =
+                ct_is_encrypted(templates[i])
+                    ? (Member){names[i], SECTION_ENCRYPTED, templates[i]->ciphertext_section}
+                    : (Member){names[i], SECTION_BYTECODE, templates[i]->section};
         qsort(members, count, sizeof *members, compare_members);
         if (check_names(run, members, count))
             bytes = pack(run, members, count);
     }
-    settle(run);
+    report_outcome(run);
     return bytes;
 }
 
@@ -156,7 +157,7 @@ static void finish(ct_run *run, const char *name, size_t position) {
     if (run->failed && run->failure.error.kind != CT_ERROR_NOT_FOUND)
         ct_fail_in(run, name, (ct_text){0}, 0);
     ct_arena_rewind(run, position);
-    settle(run);
+    report_outcome(run);
 }
 
 static bool read_header(ct_run *run, ct_bundle *bundle) {
@@ -281,7 +282,7 @@ static Program *load_section(ct_run *run, const ct_bundle *bundle, const char *n
     if (checksum(section.bytes, section.length, 0) != entry.section_checksum)
         ct_fail_damaged(run, "a section does not match its checksum");
     else if (entry.kind == SECTION_ENCRYPTED)
-        program = ct_program_unseal(run, name, section);
+        program = ct_program_decrypt(run, name, section);
     else if (entry.kind != SECTION_BYTECODE)
         ct_fail_as(run, CT_ERROR_BUNDLE,
                    "the template is of a kind that is newer than this Cantrip; upgrade Cantrip");

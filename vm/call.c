@@ -1,8 +1,6 @@
 /* Calls: gathering arguments from operands, and binding them to a macro's parameters. */
 #include "vm/frame.h"
 
-#include "runtime/spell.h"
-
 /* Arguments up to this many are gathered on the stack. */
 enum {
     FEW_ARGUMENTS = 12
@@ -227,7 +225,16 @@ static ct_value call_method(ct_run *run, const Link *link, ct_arguments argument
     return call_value(run, callee, &arguments);
 }
 
-ct_value ct_perform_call(ct_run *run, const Frame *frame, const Instruction *call) {
+static ct_value cast(ct_run *run, const Binding *spell, const OperandList *list,
+                     const ct_arguments *arguments) {
+    unsigned constants = 0;
+    for (int32_t i = list->named; i-- > 0;)
+        constants = constants << 1 | (list->values[list->count + i] < 0);
+    return extension_of(run) ? extension_of(run)->cast(run, spell, arguments, constants)
+                             : failure();
+}
+
+ct_value ct_call_instruction(ct_run *run, const Frame *frame, const Instruction *call) {
     const Program *program = frame->program;
     const OperandList *list = operand_list(program, call->c);
     size_t count = (size_t)list->count, named = (size_t)list->named, total = count + named * 2;
@@ -245,7 +252,7 @@ ct_value ct_perform_call(ct_run *run, const Frame *frame, const Instruction *cal
         return call_value(run, operand_of(frame, call->b), &arguments);
     const Link *link = &program->links[call->b];
     if (call->opcode == OP_SPELL)
-        return ct_cast(run, link->rows[0], &arguments);
+        return cast(run, link->rows[0], list, &arguments);
     if (call->opcode == OP_METHOD)
         return call_method(run, link, arguments);
     const Binding *row = link->rows[0];

@@ -24,11 +24,11 @@ ct_value ct_look_up(ct_run *run, const Context *context, const Link *link) {
     ct_value found = look_in_data(run, context->data, link->name);
     if (!is_undefined(found))
         return found;
-    return look_further(run, link);
+    return global_or_node(run, link);
 }
 
 bool ct_export(ct_run *run, const Context *context, ct_value name, ct_value value, bool hidden) {
-    touch(run, context->variables->birth);
+    write_barrier(run, context->variables->birth);
     if (!ct_map_put(run, context->variables, name, value) || !context->exports)
         return !run->failed;
     if (!hidden)
@@ -90,7 +90,7 @@ static bool run_in_context(ct_run *run, const Program *program, Context *context
     bool succeeded = true;
     for (; ancestor && succeeded; ancestor = ancestor->parent) {
         Frame *frame = frame_new(run, ancestor->program->functions, context, ancestor, NULL);
-        run->has_secrets |= ancestor->program->sealed.length != 0;
+        run->has_secrets |= ancestor->program->ciphertext_section.length != 0;
         succeeded = nested ? ct_execute_nested(run, frame) : frame && ct_execute(run, frame);
     }
     run->options = outer;
@@ -207,8 +207,8 @@ bool ct_include(ct_run *run, const Frame *frame, const Instruction *include) {
         if ((include->mode & (LOAD_IF_PRESENT | LOAD_OR_NOTICE)) && is_not_found(run))
             ct_recover(run);
         run->place = place_of(frame->program, include);
-        if (!run->failed && (include->mode & LOAD_OR_NOTICE))
-            ct_missing(run, "%s", run->failure.message);
+        if (!run->failed && (include->mode & LOAD_OR_NOTICE) && extension_of(run))
+            extension_of(run)->missing(run, "%s", run->failure.message);
         return !run->failed;
     }
     if (!(include->mode & LOAD_WITH_CONTEXT))

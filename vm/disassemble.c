@@ -89,6 +89,6 @@ ct_value ct_disassemble(ct_run *run, const ct_template *compiled) {
             write_instruction(run, compiled, function->start + at);
     }
     ct_value listing = ct_capture(run, start, 0);
-    settle(run);
+    report_outcome(run);
     return listing;
 }

@@ -3,6 +3,7 @@
 #define CT_VM_FRAME_H
 
 #include "runtime/access.h"
+#include "runtime/extension.h"
 #include "vm/program.h"
 
 /* One of a chain of templates, each of which extends the next. */
@@ -77,7 +78,7 @@ ct_value ct_closure(ct_run *run, const Function *function, const Frame *outer);
 /* The result of these two may be CT_WRITTEN. */
 ct_value ct_call_macro(ct_run *run, const Closure *macro, const ct_arguments *arguments);
 /* FILTER, METHOD or CALL, whatever its arguments. */
-ct_value ct_perform_call(ct_run *run, const Frame *frame, const Instruction *call);
+ct_value ct_call_instruction(ct_run *run, const Frame *frame, const Instruction *call);
 /* What a macro, a block or a recursive loop gives once it has written its text. */
 static inline ct_value written_text(const ct_run *run) {
     return with_flags(ct_written(), run->options.autoescape ? STRING_SAFE : 0);
@@ -86,10 +87,10 @@ static inline ct_value written_text(const ct_run *run) {
 /* ---- context.c ---- */
 
 /* What a name means that no variable has. */
-ALWAYS_INLINE ct_value look_further(ct_run *run, const Link *link) {
+ALWAYS_INLINE ct_value global_or_node(ct_run *run, const Link *link) {
     if (link->rows[0])
         return ct_global_value(run, link->rows[0]);
-    if (link->rows[1] && (run->effects || run->setup.store || !is_undefined(run->setup.state)))
+    if (link->rows[1] && run->extension->has_state)
         return ct_invoke(run, link->rows[1], &(ct_arguments){.values = &link->name, .count = 1});
     return make_undefined(link->name, 0);
 }

@@ -1,5 +1,4 @@
 /* The interpreter. Each instruction does its commonest case here, and leaves the rest to a call. */
-#include "runtime/messages.h"
 #include "runtime/number.h"
 #include "runtime/print.h"
 #include "vm/loop.h"
@@ -36,7 +35,7 @@ ALWAYS_INLINE ct_value variable(ct_run *run, const Context *context, const Link 
     const ct_entry *entry = map_find_name(run, context->only, link->name);
     if (LIKELY(entry != NULL))
         return entry->value;
-    return look_further(run, link);
+    return global_or_node(run, link);
 }
 
 ALWAYS_INLINE bool truth_of(ct_run *run, ct_value value) {
@@ -102,7 +101,7 @@ ALWAYS_INLINE ct_value call_row(ct_run *run, const Frame *frame, const Instructi
     if (UNLIKELY(!row || row->row->kind == CT_FUNCTION || list->named ||
                  (call->mode & CALL_SPREAD) || list->count < row->required ||
                  list->count > row->count || row->takes_rest || row->takes_keywords))
-        return ct_perform_call(run, frame, call);
+        return ct_call_instruction(run, frame, call);
     ct_value args[MOST_PARAMETERS];
     for (int32_t i = 0; i < row->count; i++)
         args[i] = i < list->count ? operand_of(frame, list->values[i]) : row->parameters[i].preset;
@@ -259,6 +258,12 @@ trace:
     { GIVE(ct_build_list(run, frame, LIST(b), at->mode ? FLAVOR_TUPLE : FLAVOR_LIST)); }
     CASE(MAP)
     { GIVE(ct_build_map(run, frame, LIST(b))); }
+    CASE(APPEND)
+    {
+        List *list = is_type(VALUE(a), CT_LIST) ? ct_list_mutable(run, VALUE(a)) : NULL;
+        CHECK(list && ct_list_push(run, list, VALUE(b)));
+        NEXT();
+    }
     CASE(OPERATE)
     { GIVE(ct_operate(run, at->mode, VALUE(b), VALUE(c))); }
     CASE(SUM)
@@ -300,7 +305,7 @@ trace:
     CASE(CALL)
     {
         call_position = output_size(run);
-        result = ct_perform_call(run, frame, at);
+        result = ct_call_instruction(run, frame, at);
     called:
         CHECK(!run->failed);
         if (!(at->mode & CALL_PRINT))
@@ -396,11 +401,11 @@ trace:
         NEXT();
     }
     CASE(MESSAGE)
-    { GIVE(ct_begin_message(run, VALUE(b))); }
+    { GIVE(extension_of(run) ? extension_of(run)->begin_section(run, VALUE(b)) : failure()); }
     CASE(END_MESSAGE)
     {
-        CHECK(ct_check_position(run, VALUE(b), entry_position) &&
-              ct_end_message(run, VALUE(a), (size_t)VALUE(b).as.integer));
+        CHECK(ct_check_position(run, VALUE(b), entry_position) && extension_of(run) &&
+              extension_of(run)->end_section(run, VALUE(a), (size_t)VALUE(b).as.integer));
         NEXT();
     }
     CASE(CONVERT)
@@ -471,8 +476,8 @@ trace:
                                          : ct_loop_field(run, loop, at->mode);
         goto checked;
     }
-    CASE(SIFT)
-    { GIVE(ct_sift(run, VALUE(b), &program->functions[at->c], frame)); }
+    CASE(FILTER_ITEMS)
+    { GIVE(ct_filter_items(run, VALUE(b), &program->functions[at->c], frame)); }
 
     /* ---- Other templates ---- */
 
@@ -507,6 +512,6 @@ trace:
 fail:
     /* A host's function may give CT_FAILED and forget to say why. */
     ct_fail(run, "a function failed");
-    ct_blame(run, frame, at);
+    ct_locate_failure(run, frame, at);
     return false;
 }

@@ -16,7 +16,7 @@ LoopField ct_loop_field_named(ct_value name) {
 static void pull(ct_run *run, Loop *loop, int64_t count) {
     List *items = loop->source.as.list;
     for (ct_value item; items->count < count && !is_undefined(loop->lazy.source);) {
-        touch(run, loop->birth);
+        write_barrier(run, loop->birth);
         if (!ct_next(run, &loop->lazy, &item) || !ct_list_push(run, items, item))
             loop->lazy.source = ct_undefined();
     }
@@ -93,7 +93,7 @@ static ct_value changed(ct_run *run, void *self, const ct_arguments *arguments) 
     ct_value values = ct_list_of(run, arguments->values, arguments->count, FLAVOR_TUPLE);
     if (ct_failed(values) || ct_equal(run, loop->last_changed, values))
         return ct_boolean(false);
-    touch(run, loop->birth);
+    write_barrier(run, loop->birth);
     loop->last_changed = values;
     return ct_boolean(true);
 }
@@ -251,17 +251,17 @@ bool ct_unpack(ct_run *run, ct_value iterable, ct_value *targets, size_t count) 
 
 /* ---- A loop's filter ---- */
 
-typedef struct Sieve {
+typedef struct FilteredItems {
     Object object;
     Closure filter;
     Cursor items;
-} Sieve;
+} FilteredItems;
 
 static ct_value next_passed(ct_run *run, void *self) {
-    Sieve *sieve = self;
-    for (ct_value item; ct_next(run, &sieve->items, &item);) {
+    FilteredItems *filtered = self;
+    for (ct_value item; ct_next(run, &filtered->items, &item);) {
         Checkpoint checkpoint = checkpoint_open(run);
-        Frame *frame = closure_frame(run, &sieve->filter);
+        Frame *frame = closure_frame(run, &filtered->filter);
         if (frame)
             frame->registers[0] = item;
         bool passed = ct_execute_nested(run, frame) && frame->passed;
@@ -272,13 +272,14 @@ static ct_value next_passed(ct_run *run, void *self) {
     return run->failed ? failure() : ct_bare(CT_DONE);
 }
 
-ct_value ct_sift(ct_run *run, ct_value iterable, const Function *filter, const Frame *outer) {
-    static const ct_class sieve_class = {
+ct_value ct_filter_items(ct_run *run, ct_value iterable, const Function *filter,
+                         const Frame *outer) {
+    static const ct_class filtered_class = {
         .name = "generator", .protocol = CT_ITERATOR, .next = next_passed};
-    Sieve *sieve = allocate(run, sizeof *sieve);
-    if (!sieve)
+    FilteredItems *filtered = allocate(run, sizeof *filtered);
+    if (!filtered)
         return failure();
-    *sieve =
-        (Sieve){.object = {&sieve_class, sieve}, .filter = {.function = filter, .outer = outer}};
-    return ct_iterate(run, iterable, &sieve->items) ? make_object(&sieve->object) : failure();
+    *filtered = (FilteredItems){.object = {&filtered_class, filtered},
+                                .filter = {.function = filter, .outer = outer}};
+    return ct_iterate(run, iterable, &filtered->items) ? make_object(&filtered->object) : failure();
 }

@@ -36,7 +36,8 @@ void ct_loop_release(ct_run *run, Frame *frame, Loop *loop);
 ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop);
 ct_value ct_loop_field(ct_run *run, Loop *loop, LoopField field);
 /* The items of `iterable` that a loop's filter passes. */
-ct_value ct_sift(ct_run *run, ct_value iterable, const Function *filter, const Frame *outer);
+ct_value ct_filter_items(ct_run *run, ct_value iterable, const Function *filter,
+                         const Frame *outer);
 bool ct_unpack(ct_run *run, ct_value iterable, ct_value *targets, size_t count);
 
 #endif

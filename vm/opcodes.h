@@ -72,7 +72,7 @@ typedef enum OperandKind {
     X(NEXT_PAIR,    TARGET, TARGET, NONE,  JUMP, 1) \
     X(END_LOOP,     NONE,   NONE,   NONE,  JUMP, 1) /* jumps unless there were no items */ \
     X(LOOP_FIELD,   TARGET, NONE,   NONE,  NONE, FIELD_COUNT) /* of the innermost loop */ \
-    X(SIFT,         TARGET, VALUE,  CODE,  NONE, 1) /* the items of b that pass c, lazily */ \
+    X(FILTER_ITEMS, TARGET, VALUE,  CODE,  NONE, 1) /* the items of b that pass c, lazily */ \
     X(EXPORT,       TEXT,   VALUE,  NONE,  NONE, 2) /* mode 1: for blocks, but not importers */ \
     X(INCLUDE,      VALUE,  LIST,   NONE,  NONE, 8) /* b has the local variables, by name */ \
     X(IMPORT,       TARGET, VALUE,  LIST,  NONE, 2) \
@@ -81,8 +81,9 @@ typedef enum OperandKind {
     X(SELF,         TARGET, NONE,   NONE,  NONE, 1) \
     X(SUPER,        TARGET, TEXT,   NONE,  NONE, 1) \
     X(SPELL,        TARGET, SPELL,  LIST,  NONE, 2) /* mode 1 prints the result */ \
-    X(MESSAGE,      TARGET, VALUE,  NONE,  NONE, 1) /* a = a new message, with the role b */ \
-    X(END_MESSAGE,  VALUE,  VALUE,  NONE,  NONE, 1) /* gives it what came after position b */
+    X(MESSAGE,      TARGET, VALUE,  NONE,  NONE, 1) /* a = a new message, with the header b */ \
+    X(END_MESSAGE,  VALUE,  VALUE,  NONE,  NONE, 1) /* gives it what came after position b */ \
+    X(APPEND,       VALUE,  VALUE,  NONE,  NONE, 1) /* adds b to the list a */
 // clang-format on
 
 typedef enum Opcode {

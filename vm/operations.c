@@ -58,8 +58,9 @@ static void notice_undefined(ct_run *run, const Frame *frame, const Instruction 
     run->place = place_of(frame->program, at);
     if (is_undefined(ct_item(run, run->noticed, key)) &&
         ct_remember(run, &run->noticed, key, ct_none()))
-        ct_notice(run, has_reason ? "%.*s" : "'%.*s' is undefined, so nothing was printed",
-                  STRING_ARGS(value));
+        run->extension->type->notice(
+            run, has_reason ? "%.*s" : "'%.*s' is undefined, so nothing was printed",
+            STRING_ARGS(value));
 }
 
 bool ct_print(ct_run *run, const Frame *frame, const Instruction *at, ct_value value) {
@@ -81,7 +82,7 @@ bool ct_set_attribute(ct_run *run, ct_value target, ct_value name, ct_value valu
     }
     if (is_frozen(run, target.as.map->birth))
         return !ct_failed(ct_fail(run, "this namespace belongs to another render"));
-    touch(run, target.as.map->birth);
+    write_barrier(run, target.as.map->birth);
     return ct_map_put(run, target.as.map, name, value);
 }
 
@@ -136,12 +137,12 @@ static const char *how_it_calls(Opcode opcode) {
     }
 }
 
-void ct_blame(ct_run *run, const Frame *frame, const Instruction *instruction) {
+void ct_locate_failure(ct_run *run, const Frame *frame, const Instruction *instruction) {
     const Program *program = frame->program;
     Place place = *place_of(program, instruction);
     if (is_string(run->failure.unknown))
         suggest_variable(run, frame);
-    if (program->sealed.length)
+    if (program->ciphertext_section.length)
         ct_error_conceal(run);
     if (instruction->opcode == OP_OPERATE && instruction->mode == OPERATOR_SUBTRACT &&
         !run->failure.error.line && program->options.dialect == CT_DIALECT_AGENT &&

@@ -16,6 +16,6 @@ ct_value ct_convert(ct_run *run, ct_value value, Conversion conversion);
 /* Whether `position` is in the output, from `earliest` on. Only a damaged bundle's is not. */
 bool ct_check_position(ct_run *run, ct_value position, size_t earliest);
 /* Places the run's failure at an instruction, or notes that as a caller. */
-void ct_blame(ct_run *run, const Frame *frame, const Instruction *instruction);
+void ct_locate_failure(ct_run *run, const Frame *frame, const Instruction *instruction);
 
 #endif

@@ -1,7 +1,8 @@
 /* Loading a section: its constants become values, and its links find their intrinsics. */
 #include "vm/program.h"
 
-#include "runtime/map.h"
+#include "runtime/access.h"
+#include "runtime/extension.h"
 #include "runtime/scan.h"
 #include "runtime/spell.h"
 #include "runtime/unicode.h"
@@ -75,16 +76,69 @@ static ct_value constant_value(const Program *program, const Constant *record, b
     }
 }
 
-static bool load_constants(ct_run *run, Program *program, ct_value *values) {
+static bool is_container(const Constant *record) {
+    return record->type == CT_LIST || record->type == CT_MAP;
+}
+
+static uint64_t members_of(const Constant *record) {
+    return (uint64_t)record->size * (record->type == CT_MAP ? 2 : 1);
+}
+
+/* The memory that a section's constant lists and mappings need. No two share an operand, so it is
+ * bounded; SIZE_MAX for a section that breaks this rule. */
+static size_t room_for_containers(const SectionHeader *header, ct_text section) {
+    size_t room = 0;
+    uint64_t members = 0;
+    for (uint32_t i = 0; i < header->counts[PART_CONSTANTS]; i++) {
+        Constant record;
+        memcpy(&record, section.bytes + sizeof *header + i * sizeof record, sizeof record);
+        if (LIKELY(!is_container(&record)))
+            continue;
+        if ((members += members_of(&record)) > header->counts[PART_OPERANDS])
+            return SIZE_MAX;
+        room += (record.type == CT_MAP ? sizeof(Map) : sizeof(List)) +
+                members_of(&record) * sizeof(ct_value);
+    }
+    return room;
+}
+
+/* Builds the list or mapping that is constant number `index`, at `*room`. */
+static ct_value container_constant(const Program *program, size_t index, char **room) {
+    const Constant *record = &program->constant_records[index];
+    bool is_map = record->type == CT_MAP;
+    void *container = *room;
+    ct_value *members = (ct_value *)(*room + (is_map ? sizeof(Map) : sizeof(List)));
+    *room = (char *)(members + members_of(record));
+    if (record->offset + members_of(record) > program->header.counts[PART_OPERANDS])
+        return failure();
+    for (size_t i = 0; i < members_of(record); i++) {
+        int32_t operand = program->operands[record->offset + i];
+        if ((uint32_t)~operand >= index ||
+            (is_map && i % 2 == 0 && !is_string(program->constants[operand])))
+            return failure();
+        members[i] = program->constants[operand];
+    }
+    if (is_map)
+        *(Map *)container = (Map){.entries = (ct_entry *)members, .count = record->size};
+    else
+        *(List *)container = (List){.items = members, .count = record->size};
+    return is_map ? map_value(container) : list_value(container, FLAVOR_LIST);
+}
+
+static bool load_constants(ct_run *run, Program *program, ct_value *values, char *room) {
     size_t count = program->header.counts[PART_CONSTANTS], size = program->header.counts[PART_TEXT];
     size_t ascii = ct_scan_ascii(program->text, size);
     if (ascii + ct_scan_utf8(program->text + ascii, size - ascii) != size)
         return ct_fail_damaged(run, "its text is not UTF-8");
     program->constants = values + count;
-    for (size_t i = 0; i < count; i++)
-        if (ct_failed(values[count - 1 - i] =
-                          constant_value(program, &program->constant_records[i], ascii == size)))
+    for (size_t i = 0; i < count; i++) {
+        const Constant *record = &program->constant_records[i];
+        values[count - 1 - i] = is_container(record)
+                                    ? container_constant(program, i, &room)
+                                    : constant_value(program, record, ascii == size);
+        if (ct_failed(values[count - 1 - i]))
             return ct_fail_damaged(run, "a constant is not valid");
+    }
     return true;
 }
 
@@ -152,7 +206,8 @@ static bool check_options(ct_run *run, const SectionHeader *header) {
     if (header->dialect > CT_DIALECT_GRAPH || header->stage > CT_OUTPUT ||
         header->flags & ~SECTION_FLAGS)
         return ct_fail_damaged(run, "a section's options are not valid");
-    return true;
+    return header->dialect == CT_DIALECT_JINJA || header->dialect == CT_DIALECT_CHAT ||
+           extension_of(run);
 }
 
 static bool read_header(ct_run *run, ct_text section, SectionHeader *header) {
@@ -201,10 +256,13 @@ Program *ct_program_load(ct_run *run, const char *name, ct_text section, ct_text
     if (!read_header(run, section, &header))
         return NULL;
     size_t constant_count = header.counts[PART_CONSTANTS], link_count = header.counts[PART_LINKS];
-    size_t name_size = strlen(name) + 1;
-    /* One block: the program, its constants, its links, the section, the name and the source. */
+    size_t name_size = strlen(name) + 1, room = room_for_containers(&header, section);
+    if (room == SIZE_MAX)
+        return ct_fail_damaged(run, "a constant is not valid"), NULL;
+    /* One block: the program, its constants, their members, its links, the section, the name and
+     * the source. */
     Program *program = heap_resize(&run->allocator, NULL,
-                                   sizeof *program + constant_count * sizeof(ct_value) +
+                                   sizeof *program + constant_count * sizeof(ct_value) + room +
                                        link_count * sizeof(Link) + section.length + TEXT_PADDING +
                                        name_size + source.length);
     if (!program) {
@@ -212,7 +270,8 @@ Program *ct_program_load(ct_run *run, const char *name, ct_text section, ct_text
         return NULL;
     }
     ct_value *constants = (ct_value *)(program + 1);
-    Link *links = (Link *)(constants + constant_count);
+    char *containers = (char *)(constants + constant_count);
+    Link *links = (Link *)(containers + room);
     char *bytes = memcpy(links + link_count, section.bytes, section.length);
     char *name_copy = (char *)memset(bytes + section.length, 0, TEXT_PADDING) + TEXT_PADDING;
     memcpy(name_copy, name, name_size);
@@ -226,26 +285,27 @@ Program *ct_program_load(ct_run *run, const char *name, ct_text section, ct_text
                          .allocator = run->allocator,
                          .references = 1};
     find_parts(program);
-    if (load_constants(run, program, constants) && ct_verify(run, program) &&
+    if (load_constants(run, program, constants, containers) && ct_verify(run, program) &&
         link_program(run, program, links))
         return program;
     heap_free(&run->allocator, program);
     return NULL;
 }
 
-Program *ct_program_unseal(ct_run *run, const char *name, ct_text section) {
+Program *ct_program_decrypt(ct_run *run, const char *name, ct_text section) {
     SectionHeader header = {0};
-    if (section.length < SEALED_HEADER_SIZE)
+    if (section.length < ENCRYPTED_HEADER_SIZE)
         return ct_fail_damaged(run, "a section is cut short"), NULL;
-    memcpy(&header, section.bytes, SEALED_HEADER_SIZE);
-    ct_text ciphertext = {section.bytes + SEALED_HEADER_SIZE, section.length - SEALED_HEADER_SIZE};
+    memcpy(&header, section.bytes, ENCRYPTED_HEADER_SIZE);
+    ct_text ciphertext = {section.bytes + ENCRYPTED_HEADER_SIZE,
+                          section.length - ENCRYPTED_HEADER_SIZE};
     ct_options options = options_of(&header);
     return check_options(run, &header) ? run->compile_encrypted(run, name, ciphertext, &options)
                                        : NULL;
 }
 
 bool ct_is_encrypted(const ct_template *compiled) {
-    return compiled->sealed.length != 0;
+    return compiled->ciphertext_section.length != 0;
 }
 
 Program *ct_program_retain(Program *program) {

@@ -9,7 +9,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "sections are read in place");
 
 /* A section is this header and then its parts, in this order. */
-typedef enum Part {
+typedef enum SectionPart {
     PART_CONSTANTS,
     PART_PLACES,
     PART_CODE,
@@ -18,7 +18,7 @@ typedef enum Part {
     PART_OPERANDS,
     PART_TEXT,
     PART_COUNT,
-} Part;
+} SectionPart;
 
 enum {
     SECTION_STRICT = 1,
@@ -40,7 +40,7 @@ typedef struct SectionHeader {
 /* An encrypted section has this much of the header, which is the options, and then the ciphertext.
  */
 enum {
-    SEALED_HEADER_SIZE = offsetof(SectionHeader, counts)
+    ENCRYPTED_HEADER_SIZE = offsetof(SectionHeader, counts)
 };
 
 enum {
@@ -50,12 +50,14 @@ enum {
 /* Operand -1 is the first constant, which is always the empty string. */
 typedef struct Constant {
     uint16_t type, flags;
-    uint32_t size; /* of a string or a big integer */
+    uint32_t size; /* the bytes of a string or a big integer; the items or entries of a container */
     union {
         uint64_t bits; /* of a number */
         struct {
-            uint32_t offset; /* in the text */
-            uint32_t line;   /* where text between tags starts; 0 for a literal */
+            /* In the text. For a list or a mapping it is in the operands, which have its items, or
+             * its keys and values in turn, each an earlier constant. */
+            uint32_t offset;
+            uint32_t line; /* where text between tags starts; 0 for a literal */
         };
     };
 } Constant;
@@ -155,7 +157,7 @@ typedef struct ct_template {
     ct_text source; /* for errors; empty if it came from a bundle */
     /* Empty unless it is encrypted: then its section in a bundle. Its constants must not be shown.
      */
-    ct_text sealed;
+    ct_text ciphertext_section;
     const char *name;
     ct_allocator allocator;
     atomic_size_t references;
@@ -174,7 +176,7 @@ static inline const Place *place_of(const Program *program, const Instruction *i
 /* Copies, verifies and links a section; NULL on failure. `ct_template_release` frees it. */
 Program *ct_program_load(ct_run *run, const char *name, ct_text section, ct_text source);
 /* The same for an encrypted section, which is decrypted and compiled. */
-Program *ct_program_unseal(ct_run *run, const char *name, ct_text section);
+Program *ct_program_decrypt(ct_run *run, const char *name, ct_text section);
 Program *ct_program_retain(Program *program);
 /* Finds the rows for a link. */
 Link ct_resolve_link(const Registry *registry, LinkKind kind, ct_value name, ct_dialect dialect);

@@ -4,10 +4,10 @@
 #include "runtime/spans.h"
 
 /* A program whose string constants are marked as the template's own. */
-typedef struct Traced {
+typedef struct TracedProgram {
     Program program;
     uint32_t *sites; /* for each instruction; 0 until it has run */
-} Traced;
+} TracedProgram;
 
 static void release(void *program) {
     ct_template_release(program);
@@ -32,8 +32,8 @@ const Program *ct_traced(ct_run *run, const Program *program) {
         return (const Program *)known.as.object;
     size_t constant_count = program->header.counts[PART_CONSTANTS],
            code_count = program->header.counts[PART_CODE];
-    Traced *traced = allocate(run, sizeof *traced + constant_count * sizeof(ct_value) +
-                                       code_count * sizeof(uint32_t));
+    TracedProgram *traced = allocate(run, sizeof *traced + constant_count * sizeof(ct_value) +
+                                              code_count * sizeof(uint32_t));
     /* The spans name its source after the caller may have let go of it. */
     if (!traced || !ct_defer(run, release, ct_program_retain((Program *)program)))
         return NULL;
@@ -61,7 +61,7 @@ bool ct_trace_step(ct_run *run, const Program *program, const Instruction *at) {
     }
     if (!run->tracing)
         return true;
-    uint32_t *site = &((const Traced *)program)->sites[at - program->code];
+    uint32_t *site = &((const TracedProgram *)program)->sites[at - program->code];
     ct_stamp_output(run, run->site);
     run->site = *site =
         *site ? *site : ct_new_site(run, (Site){program->name, program->source, *place, false});

@@ -126,7 +126,7 @@ ALWAYS_INLINE bool check_rule(const Verifier *verifier, int32_t loop, Opcode opc
                (at->opcode == OP_METHOD) + (at->mode & CALL_SPREAD ? 2 : 0);
     case OP_CLOSURE:
         return is_child(verifier, at->b, false);
-    case OP_SIFT:
+    case OP_FILTER_ITEMS:
         return is_child(verifier, at->c, true);
     case OP_IF_COMPARE:
         return (uint32_t)at->c < COMPARISON_COUNT;

@@ -1,1 +1,1 @@
-host_sources += files('chat.c', 'completion.c', 'gguf.c', 'images.c', 'model.c')
+host_sources += files('gguf.c', 'images.c', 'model.c')

@@ -13,53 +13,19 @@ static bool ends_with(const char *text, const char *ending) {
     return length >= size && strcasecmp(text + length - size, ending) == 0;
 }
 
-/* A token may be given as a record, with its text in `content`. */
-static ct_value token_text(ct_run *run, ct_value token) {
-    return ct_is_mapping(token) ? ct_get(run, token, "content") : token;
-}
-
-static void add_tokens(ct_run *run, ct_value config, ct_value source) {
-    ct_entries entries = ct_is_mapping(source) ? ct_entries_of(run, source) : (ct_entries){0};
-    for (const ct_entry *entry = entries.values; entry && entry < entries.values + entries.count;
-         entry++) {
-        const char *key = ct_to_cstring(run, entry->key);
-        if (key && ends_with(key, "_token") &&
-            ct_type_of(token_text(run, entry->value)) == CT_STRING) {
-            ct_put(run, config, entry->key, token_text(run, entry->value));
-        } else if (key && strcmp(key, "additional_special_tokens") == 0 &&
-                   ct_is_list(entry->value)) {
-            ct_items tokens = ct_items_of(run, entry->value);
-            ct_value texts = ct_list(run);
-            for (size_t i = 0; i < tokens.count; i++)
-                ct_append(run, texts, token_text(run, tokens.values[i]));
-            ct_put(run, config, entry->key, texts);
-        }
-    }
-}
-
-/* One template, a list of `{name, template}`, or a mapping of them. */
-static void add_templates(ct_run *run, ct_value templates, ct_value given) {
-    if (ct_type_of(given) == CT_STRING)
-        ct_set(run, templates, "default", given);
-    ct_items items =
-        ct_is_list(given) || ct_is_mapping(given) ? ct_items_of(run, given) : (ct_items){0};
-    for (size_t i = 0; i < items.count; i++) {
-        ct_value name = ct_is_list(given) ? ct_get(run, items.values[i], "name") : items.values[i];
-        ct_value source = ct_is_list(given) ? ct_get(run, items.values[i], "template")
-                                            : ct_item(run, given, name);
-        if (ct_type_of(name) != CT_STRING || ct_type_of(source) != CT_STRING)
-            ct_fail_as(run, CT_ERROR_DATA,
-                       "each named chat template must have a name and a template, as text");
-        ct_put(run, templates, name, source);
-    }
-}
-
+/* Adds what one file holds to the configuration so far. */
 static void add_config(ct_run *run, ct_value config, ct_value source) {
-    if (ct_failed(source))
-        return;
-    add_templates(run, ct_get(run, config, "chat_template"), ct_get(run, source, "chat_template"));
-    add_tokens(run, config, source);
-    add_tokens(run, config, ct_get(run, source, "extra_special_tokens"));
+    ct_entries entries = ct_entries_of(run, ct_chat_config(run, source));
+    for (size_t i = 0; i < entries.count; i++) {
+        ct_entry entry = entries.values[i];
+        ct_entries templates =
+            ct_is_mapping(entry.value) ? ct_entries_of(run, entry.value) : (ct_entries){0};
+        for (size_t j = 0; j < templates.count; j++)
+            ct_put(run, ct_item(run, config, entry.key), templates.values[j].key,
+                   templates.values[j].value);
+        if (!ct_is_mapping(entry.value))
+            ct_put(run, config, entry.key, entry.value);
+    }
 }
 
 static ct_value read_gguf(ct_run *run, const char *path) {
@@ -112,20 +78,8 @@ static bool add_folder(ct_run *run, ct_value config, Folder folder, const char *
     return true;
 }
 
-static ct_value new_config(ct_run *run) {
-    ct_value config = ct_map(run);
-    ct_set(run, config, "chat_template", ct_map(run));
-    return config;
-}
-
-ct_value ct_chat_config(ct_run *run, ct_value source) {
-    ct_value config = new_config(run);
-    add_config(run, config, source);
-    return ct_has_failed(run) || ct_failed(source) ? ct_bare(CT_FAILED) : config;
-}
-
 ct_value ct_read_chat_config(ct_run *run, const char *path) {
-    ct_value config = new_config(run);
+    ct_value config = ct_chat_config(run, ct_none());
     const char *slash = strrchr(path, '/');
     bool is_read = true;
     if (ct_folder_kind(run, (Folder){.root = path}, NULL) == KIND_FOLDER) {

@@ -22,7 +22,8 @@ typedef struct Pending {
 static ct_value prepare(ct_run *run, void *data);
 static void discard(ct_run *run, void *data);
 
-static const ct_staging staging = {FILE_FINISHER, prepare, discard};
+static const ct_staging staging = {
+    .finisher = FILE_FINISHER, .prepare = prepare, .discard = discard};
 
 static Pending **newest(ct_run *run) {
     return ct_slot(run, &staging, sizeof(Pending *));

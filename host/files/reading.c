@@ -236,7 +236,7 @@ static const ct_intrinsic rows[] = {
      .traits = CT_EVERYDAY | CT_NAME_BODY},
     {FILE_SPELL("11.2", CT_AT_OUTPUT, "<*.jpg>", "key", show_path,
                 "A Markdown image of that path; also jpeg, png, gif and webp. It needs no root."),
-     .shape = CT_SYNTAX},
+     .shape = CT_SYNTAX, .form = CT_FORM_PATH},
     {FILE_SPELL("11.3", CT_AT_OUTPUT, "show_my_img", "name", show_own_image,
                 "A Markdown image of a file in the user's folder.")},
     {FILE_SPELL("15.4", CT_IN_TEMPLATES, "skills_file", "body", read_text,

@@ -111,7 +111,7 @@ ct_store *ct_store_open(ct_run *run, const char *path) {
         return NULL;
     }
     database->name = name;
-    *store = (SqliteStore){{begin, commit, end, ct_read_positions, search, store},
+    *store = (SqliteStore){{begin, commit, end, ct_read_positions, search, store, sizeof(ct_store)},
                            absolute,
                            name,
                            PTHREAD_MUTEX_INITIALIZER,

@@ -78,7 +78,7 @@ static ct_value generate(ct_run *run, Step *start, const ct_value *args, size_t 
 static ct_value proceed(ct_run *run, Generator *generator, ct_value source, Step *step) {
     if (run->failed || !ct_iterate(run, source, &generator->cursor))
         return failure();
-    touch(run, generator->birth);
+    write_barrier(run, generator->birth);
     generator->step = step;
     return step(run, generator);
 }
@@ -230,7 +230,7 @@ static ct_value next_unique(ct_run *run, Generator *generator) {
         if (!put_counted(run, seen, key, ct_none()))
             return failure();
         if (seen->count > known) {
-            touch(run, generator->birth);
+            write_barrier(run, generator->birth);
             return item;
         }
     }
@@ -316,7 +316,7 @@ static ct_value next_batch(ct_run *run, Generator *generator) {
         if (ct_equal(run, ct_integer(row->count), size)) {
             /* Only an object can give an item that is newer than the generator. */
             if (is_type(generator->cursor.source, CT_OBJECT) && !is_immediate(item))
-                touch(run, generator->birth);
+                write_barrier(run, generator->birth);
             generator->held = item;
             return list_value(row, FLAVOR_LIST);
         }

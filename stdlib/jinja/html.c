@@ -60,7 +60,7 @@ static ct_value filter_striptags(ct_run *run, const ct_value *args) {
     return ct_written();
 }
 
-/* Escaping does not touch the characters that would end a name, so those are refused. */
+/* Escaping does not write_barrier the characters that would end a name, so those are refused. */
 static bool check_attribute_name(ct_run *run, ct_value name) {
     if (!is_string(name))
         return !ct_failed(ct_fail_type(run, "xmlattr: each key", "a string", name));

@@ -18,7 +18,7 @@ static bool leaves(ct_run *run, ct_value dividend, ct_value divisor, int64_t rem
 static bool names_row(ct_run *run, ct_value name, ct_intrinsic_kind kind) {
     if (is_string(name))
         return spend(run, size_of(name) / 4) &&
-               ct_registry_find(run->registry, kind, name, run->options.dialect);
+               ct_registry_find_named(run->registry, kind, name, run->options.dialect);
     ct_hash(run, name, 0); /* Jinja looks in a dict, which refuses some values */
     return false;
 }
@@ -57,7 +57,7 @@ TEST(number, is_number(scalar_of(run, value)))
 TEST(string, is_string(scalar_of(run, value)))
 TEST(mapping, ct_is_mapping(value))
 TEST(sequence, is_sequence(run, value))
-TEST(iterable, is_undefined(value) ? tolerate(run, value) : ct_is_iterable(value))
+TEST(iterable, is_undefined(value) ? permit_undefined(run, value) : ct_is_iterable(value))
 TEST(callable, is_undefined(value) || ct_is_callable(value))
 TEST(escaped, is_markup(run, value))
 TEST(odd, leaves(run, value, ct_integer(2), 1))

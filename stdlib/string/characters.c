@@ -109,7 +109,7 @@ bool ct_is_numeral(int32_t code) {
     return is_in_number_category(code) || IS_AMONG(code, other_numerals);
 }
 
-/* Unicode keeps each script's digits in one run from 0 to 9, though runs may touch. */
+/* Unicode keeps each script's digits in one run from 0 to 9, though runs may write_barrier. */
 int ct_decimal_value(int32_t code) {
     int count = 0;
     while (ct_is_decimal(code - count))

@@ -1,0 +1,111 @@
+/* Plugs the agent language into the engine. */
+#include "agent/agent.h"
+
+#include "agent/command.h"
+#include "agent/state/state.h"
+#include "runtime/text.h"
+#include "stdlib/library.h"
+#include "vm/program.h"
+
+// clang-format off
+#define TABLES(X) \
+    X(list_member) X(reference) X(role) X(system) X(talk) \
+    X(check_spell) X(flow_spell) X(output_spell) X(variable_spell) X(view_spell) \
+    X(flow_command) X(prompt) X(template_command) X(format1_command) X(tools_prompt) \
+    X(file_writer) X(file_reader) X(construct)
+// clang-format on
+
+#define X(name) extern const Table ct_##name##_table;
+TABLES(X)
+#undef X
+
+static bool add_rows(Registry *registry, const ct_allocator *allocator) {
+#define X(name) &ct_##name##_table,
+    static const Table *const tables[] = {TABLES(X) NULL};
+#undef X
+    return ct_add_tables(registry, allocator, tables);
+}
+
+ct_setup *ct_run_setup(ct_run *run) {
+    return &agent_of(run)->setup;
+}
+
+static void reset(ct_run *run) {
+    agent_of(run)->effects = NULL;
+    agent_of(run)->compiled = NULL;
+}
+
+static bool begin(ct_run *run, const ct_template *compiled) {
+    Agent *agent = agent_of(run);
+    bool has_work = agent->setup.input || agent->setup.store;
+    agent->effects = NULL;
+    agent->compiled = compiled;
+    agent->extension.has_state = has_work || !is_undefined(agent->setup.state);
+    return LIKELY(!has_work) || ct_effects_open(run);
+}
+
+/* A template at the output stage speaks for its node, as a reply does. */
+static void rendered(ct_run *run, const ct_template *compiled) {
+    /* Its calls need a step, for their results to be handed back to. */
+    if (compiled->options.stage == CT_OUTPUT && ct_record_output(run) && ct_has_commands(run))
+        ct_record_step(run);
+}
+
+static ct_value begin_message(ct_run *run, ct_value header) {
+    Effects *effects = ct_effects(run);
+    return effects ? ct_begin_message(run, &effects->messages, ct_plain(run, header),
+                                      effects->events.count)
+                   : failure();
+}
+
+static bool end_message(ct_run *run, ct_value number, size_t start) {
+    Effects *effects = ct_effects(run);
+    return effects && ct_end_message(run, &effects->messages, number, start, effects->events.count);
+}
+
+const ExtensionType ct_agent_extension = {
+    .size = sizeof(Agent),
+    .add_rows = add_rows,
+    .begin = begin,
+    .rendered = rendered,
+    .commit = ct_effects_close,
+    .reset = reset,
+    .cast = ct_cast,
+    .begin_section = begin_message,
+    .end_section = end_message,
+    .notice = ct_notice,
+    .missing = ct_missing,
+};
+
+bool ct_begin_work(ct_run *run) {
+    if (!ct_run_begin(run))
+        return false;
+    run->options = (ct_options){.dialect = CT_DIALECT_AGENT, .stage = CT_OUTPUT};
+    begin(run, NULL);
+    return true;
+}
+
+bool ct_transact(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *data) {
+    if (!ct_begin_work(run))
+        return false;
+    if (!run->failed && !ct_is_retry(run)) {
+        ct_value result = work(run, data);
+        if (is_type(result, CT_WRITTEN) || ct_write_value(run, result))
+            ct_run_take_views(run);
+    }
+    return ct_commit(run);
+}
+
+ct_value ct_events(ct_run *run) {
+    const Effects *effects = agent_of(run)->effects;
+    static const List no_events;
+    return effects ? ct_list_of(run, effects->events.items, effects->events.count, FLAVOR_LIST)
+                   : list_value((List *)&no_events, FLAVOR_LIST);
+}
+
+ct_value ct_messages(ct_run *run, ct_image_url *image_url) {
+    const Effects *effects = agent_of(run)->effects;
+    ct_value messages = ct_gather_messages(run, effects ? &effects->messages : &(Messages){0},
+                                           ct_events(run), image_url);
+    return report_outcome(run) ? messages : failure();
+}

@@ -1,0 +1,36 @@
+/* The agent language: what it keeps for each run, and how its runs begin and end. */
+#ifndef CT_AGENT_AGENT_H
+#define CT_AGENT_AGENT_H
+
+#include "cantrip_tools.h"
+#include "runtime/extension.h"
+
+typedef struct Agent {
+    Extension extension;
+    ct_setup setup;
+    struct Effects *effects;     /* of the last render: see state/state.h. NULL until it has one. */
+    struct Reply *reply;         /* the one being processed; NULL in a template */
+    const ct_template *compiled; /* the one rendered last; NULL for any other work */
+} Agent;
+
+static inline Agent *agent_of(const ct_run *run) {
+    return (Agent *)run->extension;
+}
+static inline const ct_setup *setup_of(const ct_run *run) {
+    return &agent_of(run)->setup;
+}
+
+/* Starts work other than a render, such as a reply. `ct_commit` ends it. False if the run is busy.
+ */
+bool ct_begin_work(ct_run *run);
+
+/* ---- spell.c ---- */
+
+/* Whether the current node may cast a spell at the output stage; if not, the run fails. */
+bool ct_may_cast(ct_run *run, const Binding *spell, ct_value key);
+/* Checks a spell's grants and calls it, with named arguments alone. The result may be CT_WRITTEN.
+ */
+ct_value ct_cast(ct_run *run, const Binding *spell, const ct_arguments *arguments,
+                 unsigned written);
+
+#endif

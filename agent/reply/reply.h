@@ -1,0 +1,45 @@
+/* A reply as it streams: what reply.c, which takes it in, shares with constructs.c, which runs it.
+ */
+#ifndef CT_AGENT_REPLY_REPLY_H
+#define CT_AGENT_REPLY_REPLY_H
+
+#include "agent/agent.h"
+#include "agent/effects.h"
+#include "agent/reply/segmenter.h"
+
+/* A tool call that a chat API gave apart from the text. */
+typedef struct NativeCall {
+    ct_value id, name, arguments;
+    size_t offset; /* how much text came before it */
+} NativeCall;
+
+/* One run of a reply's nodes. */
+typedef struct Pass {
+    bool is_preview; /* the reply has not ended, and the changes will be discarded */
+    unsigned errors, notices, overruns;
+} Pass;
+
+typedef struct Reply {
+    ct_reply_options options;
+    bool was_made_raw; /* by the node's last prompt */
+    VECTOR(char) text; /* all so far, with a NUL after it */
+    uint64_t received;
+    char unfinished[4]; /* the start of a character that the last piece cut */
+    size_t unfinished_size;
+    bool has_begun; /* so that a byte-order mark is no longer one */
+    Segmenter segmenter;
+    ct_value thinking; /* that came apart from the text; undefined if none did */
+    VECTOR(NativeCall) calls;
+
+    Savepoint start;
+    Pass pass;
+    const Node *previewed; /* the last node that was */
+    size_t previewed_size; /* of that, if it is text, which may grow */
+    ct_value shown;
+} Reply;
+
+/* Writes the output of one top-level node. What fails is an `error` event, and stays as text. */
+void ct_run_node(ct_run *run, const Node *node);
+void ct_run_native_call(ct_run *run, const NativeCall *call, Place place, bool may_be_cut);
+
+#endif

@@ -1,0 +1,285 @@
+/* Changing the state. */
+#include <inttypes.h>
+#include <stdarg.h>
+
+#include "agent/state/state.h"
+#include "runtime/text.h"
+#include "runtime/unicode.h"
+
+/* ---- Applying a change to a draft ---- */
+
+static bool has_id(ct_run *run, ct_value record) {
+    ct_value id = ct_get(run, record, "id");
+    return !is_undefined(id) && !is_none(id);
+}
+
+/* `record` is plain. */
+static ct_value with_id(ct_run *run, ct_value record, int64_t id) {
+    ct_entries entries = ct_entries_of(run, record);
+    Map *numbered = map_new(run, entries.count + 1);
+    if (!numbered)
+        return failure();
+    add_field(numbered, LITERAL("id"), ct_to_string(run, ct_integer(id)));
+    for (size_t i = 0; i < entries.count; i++)
+        if (!string_is(entries.values[i].key, "id"))
+            map_put_name(run, numbered, entries.values[i].key, entries.values[i].value);
+    return run->failed ? failure() : map_value(numbered);
+}
+
+static bool adds_record(const ct_delta *change) {
+    return change->operation == CT_APPEND && change->path.count == 1 &&
+           ct_holds_records(change->path.values[0]);
+}
+
+/* Gives a new record its id, or aims it at the record that it replaces. `path` is the change's. */
+static void place_record(ct_run *run, Draft *draft, ct_delta *change, ct_value *path) {
+    if (!has_id(run, change->value)) {
+        change->value = with_id(run, change->value, ct_next_id(run, draft, path[0], 1));
+    } else if (!string_is(path[0], "talks")) {
+        int64_t position = ct_position_of(run, draft, path[0], ct_get(run, change->value, "id"));
+        path[1] = ct_integer(position);
+        if (position >= 0)
+            *change = (ct_delta){CT_SET, {path, 2}, change->value};
+    }
+}
+
+/* Makes an index count from 0. */
+static bool resolve_index(ct_run *run, Part *list, ct_value *index) {
+    int64_t position = index->as.integer + (index->as.integer < 0 ? list->length : 0);
+    if (position < 0 || position >= list->length)
+        ct_fail(run, "the state has no item %" PRId64 " in a list of %" PRId64, index->as.integer,
+                list->length);
+    *index = ct_integer(position);
+    if (list->indexes)
+        list->indexes[BY_VALUE] = (Index){0};
+    return !run->failed;
+}
+
+/* The Part at `path`, whose last key reaches it from `parent`; NULL on failure. */
+static Part *descend(ct_run *run, Draft *draft, Part *parent, ct_items path, bool as_list) {
+    /* A draft never changes what it lies over, so all that is missing can share these. */
+    static const List no_items;
+    static const Map no_entries;
+    ct_value key = path.values[path.count - 1],
+             found = ct_draft_get(run, draft, make_object(&parent->object), key);
+    Part *part = part_of(found);
+    if (part && part->is_list == as_list)
+        return part;
+    if (is_undefined(found) || is_none(found)) {
+        found =
+            as_list ? list_value((List *)&no_items, FLAVOR_LIST) : map_value((Map *)&no_entries);
+    } else if (part || (as_list ? !ct_is_list(found) : !ct_is_mapping(found))) {
+        ct_fail_shape(run, path, as_list ? "a list" : "a mapping", part ? part->base : found);
+        return NULL;
+    }
+    return ct_draft_enter(run, draft, parent, key, found);
+}
+
+static bool exists(ct_run *run, const Draft *draft, ct_items path) {
+    ct_value found = ct_draft_show(run, draft, draft->root);
+    for (size_t i = 0; i < path.count; i++)
+        found = ct_item(run, found, path.values[i]);
+    return !is_undefined(found) && !run->failed;
+}
+
+/* What stands for a change's value in the log, if that is to be worked out again. */
+typedef struct Reworked {
+    Rework *rework;
+    ct_value value, data;
+} Reworked;
+
+static const ct_class reworked_class = {.name = "change"};
+
+bool ct_rework_at_commit(ct_run *run, Rework *rework, ct_value data) {
+    Reworked *reworked = allocate(run, sizeof *reworked);
+    if (!reworked || run->failed)
+        return false;
+    ct_delta *change =
+        &agent_of(run)->effects->changes.items[agent_of(run)->effects->changes.count - 1];
+    *reworked = (Reworked){rework, change->value, data};
+    change->value = ct_object(run, &reworked_class, reworked);
+    ct_keep(run);
+    return !run->failed;
+}
+
+bool ct_apply(ct_run *run, Draft *draft, ct_delta *change) {
+    const Reworked *late = ct_self(change->value, &reworked_class);
+    if (late)
+        change->value =
+            ct_plain(run, late->rework(run, ct_draft_state(run, draft), late->value, late->data));
+    if (change->operation == CT_REMOVE && !exists(run, draft, change->path))
+        return false;
+    ct_value *path = allocate_array(run, change->path.count + 1, sizeof *path);
+    if (!path)
+        return false;
+    change->path.values = memcpy(path, change->path.values, change->path.count * sizeof *path);
+    if (adds_record(change))
+        place_record(run, draft, change, path);
+
+    bool appends = change->operation == CT_APPEND || change->operation == CT_APPEND_UNIQUE;
+    size_t count = change->path.count;
+    Part *part = run->failed ? NULL : part_of(draft->root);
+    for (size_t i = 0; part && i < count; i++) {
+        bool is_last = i + 1 == count;
+        if (is_integer(path[i]) && !resolve_index(run, part, &path[i]))
+            return false;
+        if (appends || !is_last)
+            part = descend(run, draft, part, (ct_items){path, i + 1},
+                           is_last || is_integer(path[i + 1]));
+    }
+    if (!part || (change->operation == CT_APPEND_UNIQUE &&
+                  ct_list_has(run, draft, make_object(&part->object), change->value)))
+        return false;
+    change->operation = appends ? CT_APPEND : change->operation;
+    return ct_draft_put(run, draft, part, appends ? ct_integer(part->length) : path[count - 1],
+                        change->value);
+}
+
+/* ---- Asking for one ---- */
+
+/* Refuses what would leave the state in a wrong shape. The path has room for one more key. */
+static bool check_change(ct_run *run, const ct_delta *change, ct_value *path) {
+    size_t count = change->path.count;
+    bool appends = change->operation == CT_APPEND || change->operation == CT_APPEND_UNIQUE;
+    if (!is_string(path[0]) || is_reserved(path[0]) || (count > 1 && ct_holds_records(path[0])) ||
+        (change->operation == CT_REMOVE && is_integer(path[count - 1])))
+        return !ct_failed(ct_fail(run, "this part of the state cannot be changed in that way"));
+    path[count] = ct_integer(-1);
+    return change->operation == CT_REMOVE ||
+           ct_check_change(run, (ct_items){path, count + appends}, change->value);
+}
+
+/* Logs a change that has been checked, and makes it. Its path and its value are the state's now. */
+static bool adopt(ct_run *run, Draft *draft, ct_delta change) {
+    ct_keep(run);
+    if (!run->failed && PUSH(run, agent_of(run)->effects->changes, change))
+        ct_apply(run, draft, &change);
+    return !run->failed;
+}
+
+/* A copy of the keys, with room for one more. */
+static ct_value *plain_path(ct_run *run, ct_items keys) {
+    ct_value *path = allocate_array(run, keys.count + 1, sizeof *path);
+    for (size_t i = 0; path && i < keys.count; i++) {
+        ct_value key = keys.values[i];
+        path[i] = is_string(key) || is_type(key, CT_INTEGER)
+                      ? ct_plain(run, key)
+                      : ct_fail_type(run, "a key of the state", "a string", key);
+    }
+    return path;
+}
+
+static bool change_at(ct_run *run, ct_operation operation, ct_value value, ct_items keys) {
+    /* The whole state must stay within the limit, or it could not be read back. */
+    run->nesting += (unsigned)keys.count + (operation != CT_SET);
+    value = operation == CT_REMOVE ? ct_undefined() : ct_plain(run, value);
+    run->nesting -= (unsigned)keys.count + (operation != CT_SET);
+    Draft *draft = ct_draft(run);
+    ct_value *path = plain_path(run, keys);
+    run->failed |= ct_failed(value);
+    ct_delta change = {operation, {path, keys.count}, value};
+    if (!draft || !path || run->failed || !check_change(run, &change, path))
+        return false;
+
+    /* An agent's id is told to the model, so it cannot wait for the commit. */
+    if (adds_record(&change) && string_is(path[0], "agents") && !has_id(run, value))
+        change.value = with_id(run, value, ct_reserve_agent_id(run));
+    return adopt(run, draft, change);
+}
+
+bool ct_append_to_node(ct_run *run, ct_value list, ct_value value) {
+    ct_value node = ct_plain(run, ct_current_node(run));
+    Draft *draft = ct_draft(run);
+    ct_value *path = draft ? allocate_array(run, 3, sizeof *path) : NULL;
+    if (!path)
+        return false;
+    path[0] = LITERAL("nodes");
+    path[1] = node;
+    path[2] = list;
+    return adopt(run, draft, (ct_delta){CT_APPEND, {path, 3}, value});
+}
+
+bool ct_change(ct_run *run, ct_operation operation, ct_value value, const char *path, ...) {
+    ct_value keys[LONGEST_PATH - 1];
+    size_t count = 0;
+    va_list arguments;
+    va_start(arguments, path);
+    for (; path && count < COUNT_OF(keys); count++) {
+        size_t size = strcspn(path, ".");
+        keys[count] =
+            size == 1 && *path == '*' ? va_arg(arguments, ct_value) : make_string(path, size, 0);
+        path = path[size] ? path + size + 1 : NULL;
+    }
+    va_end(arguments);
+    if (path)
+        ct_fail(run, "a path into the state has at most %zu keys", COUNT_OF(keys));
+    return change_at(run, operation, value, (ct_items){keys, count});
+}
+
+/* `path` has `depth` keys, and room for those below them. */
+static void merge(ct_run *run, ct_value *path, size_t depth, ct_value old, ct_value value) {
+    ct_items keys = {path, depth};
+    const Shape *shape = ct_shape_at(keys);
+    if (depth == 1 && ct_holds_records(path[0]) && !string_is(path[0], "talks")) {
+        ct_items records = ct_items_of(run, value);
+        if (is_undefined(old) && records.count == 0)
+            change_at(run, CT_SET, value, keys);
+        for (size_t i = 0; i < records.count && !run->failed; i++)
+            change_at(run, CT_APPEND, records.values[i], keys);
+    } else if (shape && shape->type == CT_MAP && (ct_is_mapping(old) || ct_truth(run, value))) {
+        ct_entries entries = ct_entries_of(run, value);
+        for (size_t i = 0; i < entries.count && !run->failed; i++) {
+            path[depth] = entries.values[i].key;
+            merge(run, path, depth + 1, ct_item(run, old, path[depth]), entries.values[i].value);
+        }
+    } else {
+        change_at(run, CT_SET, value, keys);
+    }
+}
+
+bool ct_merge_state(ct_run *run, ct_value state) {
+    ct_value path[LONGEST_PATH], old = ct_state(run);
+    if (!run->failed && ct_check_state(run, state))
+        merge(run, path, 0, old, ct_plain(run, state));
+    return !run->failed;
+}
+
+/* ---- Turns and outputs ---- */
+
+static bool has_items(ct_run *run, ct_value list) {
+    return ct_is_list(list) && ct_length(run, list) > 0;
+}
+
+bool ct_start_turn(ct_run *run) {
+    ct_value input = ct_cstring(run, setup_of(run)->input),
+             nodes = ct_state_part(run, LITERAL("nodes"));
+    ct_entries entries = ct_is_mapping(nodes) ? ct_entries_of(run, nodes) : (ct_entries){0};
+    for (size_t i = 0; i < entries.count; i++)
+        if (has_items(run, ct_get(run, entries.values[i].value, "steps")))
+            ct_change(run, CT_SET, ct_list(run), "nodes.*.steps", entries.values[i].key);
+    return ct_change(run, CT_SET, input, "input.user_input") &&
+           ct_change(run, CT_APPEND, input, "nodes.start.outputs") &&
+           ct_change(run, CT_APPEND, input, "nodes.*.inputs", ct_current_node(run)) &&
+           ct_change(run, CT_SET, ct_list(run), "next") &&
+           ct_change(run, CT_SET, ct_boolean(false), "terminated");
+}
+
+/* Drops the nodes that an earlier run chose. */
+static bool forget_next(ct_run *run) {
+    Draft *draft = ct_draft(run);
+    if (!draft || ct_draft_is_edited(run, draft, part_of(draft->root), LITERAL("next")))
+        return draft != NULL;
+    return !has_items(run, ct_state_part(run, LITERAL("next"))) ||
+           ct_change(run, CT_SET, ct_list(run), "next");
+}
+
+bool ct_choose_next(ct_run *run, ct_value node) {
+    return forget_next(run) && ct_change(run, CT_APPEND_UNIQUE, node, "next");
+}
+
+bool ct_record_output(ct_run *run) {
+    ct_value text = ct_select_view(run, ct_read_output_ranges(run, 0), CT_TEXT, false);
+    if (!ct_failed(text) && skip_space(text.as.bytes, end_of(text)) == end_of(text))
+        text = ct_select_view(run, ct_read_output_ranges(run, 0), CT_HISTORY, false);
+    return !run->failed && forget_next(run) && ct_append_to_node(run, LITERAL("outputs"), text);
+}

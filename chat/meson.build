@@ -1,0 +1,5 @@
+core_sources += files(
+  'config.c',
+  'messages.c',
+  'template.c',
+)

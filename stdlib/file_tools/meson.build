@@ -1,5 +1,0 @@
-core_sources += files(
-  'file_tools.c',
-  'readers.c',
-  'writers.c',
-)

@@ -1,8 +1,0 @@
-core_sources += files(
-  'checks.c',
-  'flow.c',
-  'outputs.c',
-  'tables.c',
-  'variables.c',
-  'views.c',
-)
