@@ -7,10 +7,12 @@ import resource
 import shutil
 import subprocess
 import time
+import unicodedata
 import unittest
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import quote
 
 from support import PROGRAM, CantripTest
 
@@ -136,19 +138,36 @@ class Confinement(FilesTest):
     def test_other_users(self) -> None:
         self.check_refused(self.SHARED, "15500002222", "another user's")
         self.check_refused(self.SHARED, ".//15500002222", "another user's")
-        self.check_refused([save("@/a"), save("@")], "202600017", "another user's")
+        self.check_refused(self.SHARED, "documents/15500002222", "another user's")
+        self.check_refused(self.SHARED, "documents/documents/15500002222", "another user's")
+        for unused in ("202600017", "+8615500002222", f"+{TEL}", ".user-lin"):
+            self.check_refused([save("@/a"), save("@")], unused, "another user's")
+
+    def test_a_path_from_the_root_stays_in_the_folder_of_its_spell(self) -> None:
+        for folder in ("documents/15500002222", f"documents/{TEL}0", "documents/team"):
+            self.check_refused(self.OTHERS, folder, "is outside")
 
     def test_a_folder_that_we_made_is_closed(self) -> None:
         self.become("lin")
         self.render('<save_to_myself_dir filename="p.png">secret</save_to_myself_dir>')
         self.assertEqual(self.render("<read_file>lin/p.png</read_file>"), "secret")
         self.become(TEL, ("up",))
-        self.check_refused(self.SHARED, "lin", "another user's")
+        self.check_refused(self.SHARED, ".user-lin", "another user's")
+
+    def test_a_folder_with_an_owner_file_is_closed(self) -> None:
+        self.write("root/documents/lin/.owner", "")
+        self.write("root/documents/lin/p.png", "secret")
+        for tel in (TEL, "Lin"):
+            self.become(tel, ("up",))
+            self.check_refused(self.SHARED, "lin", "another user's")
 
     def test_a_tel_is_one_name(self) -> None:
         for tel in ("..", ".", "15500002222/", f"{TEL}/../15500002222", str(self.outside), "a\nb"):
             self.become(tel)
             self.check_refused(["<myfile>p.png</myfile>", "<my_files_list>"], "", "user.tel")
+        for tel in (".", "team/lin", "L" * 100):
+            self.become(tel)
+            self.check_refused([save("documents/<my_tel>/a")], "", "user.tel")
 
     def test_a_pipe_is_not_waited_for(self) -> None:
         os.mkfifo(self.own.parent / "pipe")
@@ -160,6 +179,86 @@ class Confinement(FilesTest):
         self.check_refused([save("@")], "{{ 'a\\x00b' }}", "control character")
         self.check_refused([save("@")], "n" * 256, "255 bytes")
         self.check_refused([save("@")], "n/" * 600, "1024 bytes")
+
+
+class PersonalFolders(FilesTest):
+    SKILL = "---\nname: s\ndescription: d\n---\n"
+
+    def check_spells_reach(self, folder: str) -> None:
+        """Uses `documents/<my_tel>` in each spell, and expects it to mean `folder`."""
+        self.write("root/uploads/up", "U")
+        changes = (
+            save("@/a.png", "1")
+            + append("@/a.png", "2")
+            + '<save_to_myself_dir filename="@/old">3</save_to_myself_dir>'
+            + '<rename from="@/old" to="@/s.pptx" /><copy_to_mydir dir="@/in" />'
+            + '<save_upload_file dir="@/gone" /><del_my_dir dir="@/gone" />'
+            + '<save_doc_to dir="@/r" />'
+            + save("b", "4")
+            + save("c")
+            + '<del_from_myself_dir filename="@/r/c" />'
+        )
+        self.render(changes.replace("@", "documents/<my_tel>"))
+        saved = {".owner": "", "a.png": "12", "s.pptx": "3", "in/up": "U", "r/b": "4"}
+        self.assertEqual(self.tree(folder), saved)
+        self.assertEqual(len(self.tree("documents")), len(saved))
+
+        results = {
+            "<read_file>@/a.png</read_file><file>@/a.png</file><myfile>@/a.png</myfile>": "121212",
+            '<folder_file-list>@/r</folder_file-list><my_files_list dir="@/r">': "bb",
+            '<show_file name="@/a.png" /><image>@/a.png</image>': "",
+            '<show_my_img name="@/a.png" />': f"![图片]({quote(folder)}/a.png)",
+            '<ppt_download filename="@/s.pptx" />': f"[s.pptx]({quote(folder)}/s.pptx)",
+        }
+        for template, wanted in results.items():
+            for path in ("documents/<my_tel>", folder):
+                self.assertEqual(self.render(template.replace("@", path)), wanted)
+        self.assertEqual(self.render('<folder_file-list dir="documents/" />'), self.render("<my_tel>"))
+
+    def test_a_number(self) -> None:
+        self.become("+8615500001111", ("up",))
+        self.check_spells_reach("documents/+8615500001111")
+
+    def test_a_name(self) -> None:
+        self.become("lin", ("up",))
+        self.check_spells_reach("documents/.user-lin")
+        image = self.output("reply", "--root=root", "--state=state.json", stdin="<documents/lin/a.png>")
+        self.assertEqual(image, "![图片](documents/.user-lin/a.png)")
+
+    def test_the_name_documents(self) -> None:
+        self.become("documents", ("up",))
+        self.check_spells_reach("documents/.user-documents")
+
+    def test_a_name_whose_folder_has_an_owner_file(self) -> None:
+        self.write("root/documents/Lin/.owner", "")
+        self.become("Lin", ("up",))
+        self.check_spells_reach("documents/Lin")
+
+    def test_nothing_can_be_planted(self) -> None:
+        self.render(save("lin/skills/s/SKILL.md", self.SKILL))
+        self.become("lin")
+        self.assertEqual(self.render("<my_skills><my_files_list>"), "")
+        self.assertIn("does not exist", self.refusal("<file>lin/skills/s/SKILL.md</file>"))
+        self.render(save("documents/<my_tel>/skills/s/SKILL.md", self.SKILL))
+        self.assertEqual(self.render("<my_skills>"), "- s: d")
+
+    def test_a_shared_folder_cannot_be_taken(self) -> None:
+        self.write("root/documents/team/plan", "shared")
+        self.become("team")
+        self.render(save("<my_tel>/plan", "mine"))
+        self.assertIn("does not exist", self.refusal('<del_my_dir dir="documents/team/x" />'))
+        self.become(TEL)
+        self.assertEqual(self.tree("documents/team"), {"plan": "shared"})
+        self.assertEqual(self.render('<file>team/plan</file> <folder_file-list dir="" />'), "shared team")
+
+    def test_names_differ_even_where_case_and_normal_form_are_ignored(self) -> None:
+        tels = ("lin", "Lin", "%4Cin", "caf\u00e9", "cafe\u0301", "12345678", "１２３４５６７８９")
+        for tel in tels:
+            self.become(tel)
+            self.assertEqual(self.render("<my_files_list>" + save("<my_tel>/a", tel)), "")
+        names = os.listdir(self.root / "documents")
+        folded = {unicodedata.normalize("NFKD", name).casefold() for name in names}
+        self.assertEqual(len(folded), len(tels))
 
 
 class Contents(FilesTest):

@@ -94,13 +94,14 @@ static Contents contents_of(ct_run *run, const char *path) {
 
 /* `start` is how many bytes of each path to leave off. */
 static void gather(ct_run *run, const char *path, size_t start, bool deep, ct_value names) {
+    bool is_top = strcmp(path, DOCUMENTS) == 0;
     Contents contents = contents_of(run, path);
     ct_items files = ct_items_of(run, contents.files), folders = ct_items_of(run, contents.folders);
     for (size_t i = 0; i < files.count + folders.count && !ct_has_failed(run); i++) {
         bool is_file = i < files.count;
         ct_value name = is_file ? files.values[i] : folders.values[i - files.count];
         const char *inner = ct_join_path(run, path, ct_to_cstring(run, name));
-        if (!inner || (strcmp(path, DOCUMENTS) == 0 && ct_is_foreign(run, inner)))
+        if (!inner || (is_top && (ct_is_own(run, inner) || ct_is_foreign(run, inner))))
             continue;
         if (is_file || !deep)
             ct_append(run, names, borrowed(text_of(inner + start)));
@@ -109,9 +110,18 @@ static void gather(ct_run *run, const char *path, size_t start, bool deep, ct_va
     }
 }
 
+/* It is listed under the user's tel, whatever its name on disk, because spells take that name. */
+static void add_user_folder(ct_run *run, ct_value names) {
+    const char *folder = ct_folder_of_spell(run, PLACE_PERSONAL, ct_undefined());
+    if (folder && ct_kind_at(run, folder) == KIND_FOLDER)
+        ct_append(run, names, ct_cstring(run, ct_user_tel(run)));
+}
+
 ct_value ct_list_folder(ct_run *run, const char *path, bool deep) {
     ct_value names = ct_list(run);
     gather(run, path, strlen(path) + 1, deep, names);
+    if (strcmp(path, DOCUMENTS) == 0 && ct_has_user(run))
+        add_user_folder(run, names);
     /* Checked again at the end: a folder is marked as someone's before it gets a file. */
     return ct_check_owner(run, path) ? ct_sorted_names(run, names) : ct_bare(CT_FAILED);
 }

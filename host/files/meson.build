@@ -10,5 +10,6 @@ host_sources += files(
   'skills.c',
   'text.c',
   'tree.c',
+  'users.c',
   'writing.c',
 )

@@ -4,16 +4,16 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/openat2.h>
-#include <stdio.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "host/system.h"
 
+#define ACCESS_LIST "访问权限.txt"
+
 enum {
     /* It leaves room within PATH_MAX for a place, and for the copy under .history/. */
     LONGEST_NAME = 1024,
-    /* Mobile and student numbers have at least this many. */
-    PERSONAL_DIGITS = 9,
 };
 
 /* ---- Opening ---- */
@@ -113,98 +113,100 @@ static const char *normalize(ct_run *run, ct_value name) {
 }
 
 bool ct_check_writable_name(ct_run *run, const char *path) {
-    if (strstr(path, "/."))
+    /* The name of the user's own folder may start with a dot. */
+    ct_text top = ct_top_name(path);
+    const char *checked = ct_is_own(run, path) ? top.bytes + top.length : path;
+    if (strstr(checked, "/."))
         ct_fail(run, "cannot change %s: names that start with a dot are reserved", path);
-    for (const char *part = path; *part; part += strspn(part, "/")) {
+    for (const char *part = checked; *part; part += strspn(part, "/")) {
         ct_text name = {part, strcspn(part, "/")};
-        if (same_text(name, text_of("访问权限.txt")))
+        if (name.length == strlen(ACCESS_LIST) && !strncasecmp(part, ACCESS_LIST, name.length))
             ct_fail(run, "cannot change %s: only the host writes an access list", path);
         part += name.length;
     }
     return !ct_has_failed(run);
 }
 
-/* ---- Users ---- */
-
-/* A string, or undefined. A number in a state file is often left unquoted. */
-static ct_value given_tel(ct_run *run) {
-    ct_value tel = ct_get(run, ct_get(run, ct_state(run), "user"), "tel");
-    if (ct_type_of(tel) == CT_INTEGER || ct_type_of(tel) == CT_BIG_INTEGER)
-        tel = ct_to_string(run, tel);
-    return is_given(tel) && ct_text_of(tel).length ? tel : ct_undefined();
-}
-
-bool ct_has_user(ct_run *run) {
-    return is_given(given_tel(run));
-}
-
-const char *ct_user_tel(ct_run *run) {
-    ct_value tel = given_tel(run);
-    if (!is_given(tel))
-        return ct_fail(run, "there is no user: the state has no user.tel"), NULL;
-    ct_text text = ct_text_of(tel);
-    if (text.length > NAME_MAX || text.bytes[0] == '.' || holds_text(text, text_of("/")) ||
-        ct_has_control_character(text))
-        return ct_fail(run, "the state's user.tel cannot be the name of a folder"), NULL;
-    return ct_to_cstring(run, tel);
-}
-
-ct_text ct_top_name(const char *path) {
-    if (strncmp(path, DOCUMENTS "/", sizeof DOCUMENTS) != 0)
-        return (ct_text){0};
-    return (ct_text){path + sizeof DOCUMENTS, strcspn(path + sizeof DOCUMENTS, "/")};
-}
-
-bool ct_is_own(ct_run *run, const char *path) {
-    ct_value tel = given_tel(run);
-    return is_given(tel) && same_text(ct_top_name(path), ct_text_of(tel));
-}
-
-bool ct_is_foreign(ct_run *run, const char *path) {
-    ct_text name = ct_top_name(path);
-    if (!name.bytes || ct_is_own(run, path))
-        return false;
-    if (name.length >= PERSONAL_DIGITS && strspn(name.bytes, "0123456789") == name.length)
-        return true;
-    char marker[PATH_MAX];
-    snprintf(marker, sizeof marker, DOCUMENTS "/%.*s/" OWNER_FILE, (int)name.length, name.bytes);
-    int descriptor = ct_open_in_root(run, marker, O_PATH | O_NOFOLLOW);
-    ct_close_quietly(descriptor);
-    /* What cannot be looked into is closed. A link is refused when the path is opened. */
-    return descriptor >= 0 || (errno != ENOENT && errno != ENOTDIR && errno != ELOOP);
-}
-
-bool ct_check_owner(ct_run *run, const char *path) {
-    if (ct_is_foreign(run, path))
-        ct_fail(run, "%s is closed: that folder is another user's", path);
-    return !ct_has_failed(run);
-}
-
 /* ---- Places ---- */
+
+static bool starts_with(ct_text text, const char *start) {
+    return text.length >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
+}
+
+/* Whether a normalized path is that folder, or lies below it. */
+static bool is_within(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
+}
+
+bool ct_is_from_root(ct_value name) {
+    return is_given(name) && starts_with(ct_text_of(name), DOCUMENTS "/");
+}
 
 static const char *place_path(ct_run *run, Place place) {
     if (place == PLACE_PERSONAL)
-        return ct_join_path(run, DOCUMENTS, ct_user_tel(run));
+        return ct_join_path(run, DOCUMENTS, ct_user_folder_name(run));
     if (place == PLACE_CHOSEN)
         return ct_folder_of_spell(run, PLACE_SHARED, ct_get(run, ct_state(run), CHOSEN_FOLDER));
     return place == PLACE_SKILLS ? "skills/skills" : place == PLACE_UPLOADS ? "uploads" : DOCUMENTS;
 }
 
-static const char *path_in(ct_run *run, Place place, const char *name) {
-    const char *path = name && check_root(run) ? place_path(run, place) : NULL;
-    path = ct_join_path(run, path, name);
-    return path && ct_check_owner(run, path) ? path : NULL;
+/* Reads a normalized name that is within documents/ as a path from the root. A doubled
+ * "documents/documents/" counts once, unless the second one is the user's tel. */
+static const char *path_from_root(ct_run *run, const char *name) {
+    for (ct_text top = ct_top_name(name);
+         same_text(top, text_of(DOCUMENTS)) && !ct_is_user_tel(run, top); top = ct_top_name(name))
+        name = top.bytes;
+    return ct_expand_tel(run, name);
+}
+
+/* For the spells that reach all of documents/. */
+static const char *shared_path(ct_run *run, Place place, ct_value name, const char *plain) {
+    /* This is what "documents/<my_tel>/a" becomes without a user. It must not be saved as shared.
+     */
+    if (ct_is_from_root(name) && starts_with(ct_text_of(name), DOCUMENTS "//") && !ct_user_tel(run))
+        return NULL;
+    if (is_within(plain, DOCUMENTS))
+        return path_from_root(run, plain);
+    const char *folder = place_path(run, place), *path = ct_join_path(run, folder, plain);
+    return folder && strcmp(folder, DOCUMENTS) == 0 ? ct_expand_tel(run, path) : path;
+}
+
+/* For the spells that stay in one folder. A path from the root must lead into that folder. */
+static const char *confined_path(ct_run *run, Place place, ct_value name, const char *plain) {
+    const char *folder = place_path(run, place);
+    if (!folder || place == PLACE_UPLOADS || !ct_is_from_root(name))
+        return ct_join_path(run, folder, plain);
+    const char *path = path_from_root(run, plain);
+    if (!path || is_within(path, folder))
+        return path;
+    ct_fail(run, "%s is outside %s, the folder of this spell; for a subfolder of it, write ./%s",
+            path, folder, plain);
+    return NULL;
+}
+
+static bool is_shared(Place place) {
+    return place == PLACE_SHARED || place == PLACE_CHOSEN;
 }
 
 const char *ct_folder_of_spell(ct_run *run, Place place, ct_value name) {
-    return path_in(run, place, is_given(name) ? normalize(run, name) : "");
+    const char *plain = is_given(name) ? normalize(run, name) : "";
+    if (!plain || !check_root(run))
+        return NULL;
+    const char *path = is_shared(place) ? shared_path(run, place, name, plain)
+                                        : confined_path(run, place, name, plain);
+    return path && ct_check_owner(run, path) ? path : NULL;
 }
 
 const char *ct_file_path(ct_run *run, Place place, ct_value name) {
     const char *plain = is_given(name) ? normalize(run, name) : "";
     if (plain && !*plain)
         return ct_fail(run, "the name is empty; give that of a file or a subfolder"), NULL;
-    return path_in(run, place, plain);
+    const char *path = plain ? ct_folder_of_spell(run, place, name) : NULL;
+    const char *top = path ? place_path(run, is_shared(place) ? PLACE_SHARED : place) : NULL;
+    if (top && strcmp(path, top) == 0)
+        return ct_fail(run, "%s is the whole folder; name a file or a subfolder in it", path), NULL;
+    return top ? path : NULL;
 }
 
 ct_value ct_uploads(ct_run *run) {

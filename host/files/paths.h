@@ -27,23 +27,37 @@ bool ct_fail_path(ct_run *run, const char *verb, const char *path);
 
 /* `folder/name`, or one of them if the other is "". NULL on failure, or if either is NULL. */
 const char *ct_join_path(ct_run *run, const char *folder, const char *name);
-/* The user's `tel`, checked to be one plain name. */
-const char *ct_user_tel(ct_run *run);
-/* The path of a place, or of the folder `name` in it if that is a string. */
+/* Whether a spell's argument starts with "documents/", which makes it a path from the root. */
+bool ct_is_from_root(ct_value name);
+/* As `ct_file_path`, but the result may be the place itself, as when `name` is empty or undefined.
+ */
 const char *ct_folder_of_spell(ct_run *run, Place place, ct_value name);
-
-/* The name that follows "documents/" in a path; it has no bytes in a path that lies elsewhere. */
-ct_text ct_top_name(const char *path);
-/* Whether that name is the user's `tel`. */
-bool ct_is_own(ct_run *run, const char *path);
-/* Whether that name is another user's folder. */
-bool ct_is_foreign(ct_run *run, const char *path);
-/* Fails if it is. */
-bool ct_check_owner(ct_run *run, const char *path);
-/* Fails for the names that only the host may write. */
+/* Fails for the names that only the host may write: dot files and access lists. */
 bool ct_check_writable_name(ct_run *run, const char *path);
-/* Such a name could not be one line of a list. */
+/* Such names are refused, because lists give one name a line. */
 bool ct_has_control_character(ct_text name);
+
+/* ---- users.c ---- */
+
+/* The user's `tel`, checked to be one plain name. NULL on failure, as when there is no user. */
+const char *ct_user_tel(ct_run *run);
+bool ct_is_user_tel(ct_run *run, ct_text name);
+/* The name of the user's folder in documents/, which may differ from the `tel`. NULL on failure. */
+const char *ct_user_folder_name(ct_run *run);
+/* Turns "documents/<tel>/a" into the path of "a" in the user's folder. Other paths stay as they
+ * are. NULL on failure, or if `path` is NULL. */
+const char *ct_expand_tel(ct_run *run, const char *path);
+/* The name that follows "documents/" in a path. Its bytes are NULL for a path that lies elsewhere.
+ */
+ct_text ct_top_name(const char *path);
+/* Whether a path is the user's folder or lies in it. */
+bool ct_is_own(ct_run *run, const char *path);
+/* Whether a path is another user's folder or lies in one. */
+bool ct_is_foreign(ct_run *run, const char *path);
+/* Fails if `ct_is_foreign`. */
+bool ct_check_owner(ct_run *run, const char *path);
+
+/* ---- Text ---- */
 
 static inline ct_text text_of(const char *string) {
     return (ct_text){string, strlen(string)};

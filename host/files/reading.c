@@ -205,7 +205,8 @@ static ct_value locate_picture(ct_run *run, const ct_value *args) {
 }
 
 static ct_value show_path(ct_run *run, const ct_value *args) {
-    return ct_file_image(run, ct_to_cstring(run, args[0]));
+    const char *path = ct_to_cstring(run, args[0]);
+    return ct_file_image(run, ct_has_root(run) ? ct_expand_tel(run, path) : path);
 }
 
 static ct_value show_own_image(ct_run *run, const ct_value *args) {

@@ -71,7 +71,8 @@ ct_value ct_file_text(ct_run *run, const char *path) {
 const char *ct_find_file(ct_run *run, ct_value name) {
     static const Place places[] = {PLACE_PERSONAL, PLACE_CHOSEN, PLACE_SHARED};
     const char *path = NULL;
-    for (size_t i = !ct_has_user(run); i < COUNT_OF(places); i++)
+    bool skips_personal = !ct_has_user(run) || ct_is_from_root(name);
+    for (size_t i = skips_personal; i < COUNT_OF(places); i++)
         if (!(path = ct_file_path(run, places[i], name)) || ct_file_exists(run, path))
             return path;
     return ct_expect_kind(run, path, KIND_FILE, "find") ? path : NULL;

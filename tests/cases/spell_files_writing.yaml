@@ -66,11 +66,11 @@
   state: {user: {tel: lin}, uploads: [c7/a.txt]}
   root: {uploads/c7/a.txt: A, uploads/c7/b.txt: B}
   args: *write
-  events: [{type: file, action: copy, path: documents/lin/in/a.txt}]
+  events: [{type: file, action: copy, path: documents/.user-lin/in/a.txt}]
   root_after:
-    documents/lin/in/a.txt: A
-    documents/lin/in/b.txt: null
-    documents/lin/.owner: ""
+    documents/.user-lin/in/a.txt: A
+    documents/.user-lin/in/b.txt: null
+    documents/.user-lin/.owner: ""
     documents/team/a.txt: A
     documents/team/.owner: null
     uploads/c7/a.txt: A
@@ -88,6 +88,61 @@
   root: {documents/a.docx: plain}
   args: *write
   error: a.docx
+
+- name: a path that starts with documents is from the root, whatever folder was chosen
+  stage: output
+  template: >-
+    <save_doc_to dir="out" /><save_to_file filename="documents/<my_tel>/a">1</save_to_file><save_to_file_dir
+    filename="./documents/documents/<my_tel>/b">2</save_to_file_dir><append_to_dir_safe
+    dir="documents/log">3</append_to_dir_safe><save_upload_file dir="documents" /><save_doc_to
+    dir="documents/<my_tel>/r/" /><save_file>c</save_file>4
+  state: {user: {tel: "15500001111"}, uploads: [up]}
+  root: {uploads/up: U}
+  args: *write
+  after: {save_folder: 15500001111/r}
+  root_after:
+    documents/15500001111/a: "1"
+    documents/15500001111/b: "2"
+    documents/log: "3"
+    documents/up: U
+    documents/15500001111/r/c: "4"
+    documents/documents: null
+    documents/out: null
+- name: a stored choice may start with documents
+  reply: <save_to_file filename="a">1</save_to_file>
+  state: {user: {tel: lin}, save_folder: documents/lin/r}
+  root: {}
+  args: *write
+  root_after: {documents/.user-lin/r/a: "1", documents/documents: null, documents/lin: null}
+- name: without a user, the path of the user's folder is not a shared one
+  stage: output
+  template: <save_to_file filename="documents/<my_tel>/a">1</save_to_file>
+  state: {}
+  root: {}
+  args: *write
+  error: there is no user
+- name: a path from the root does not take a spell out of its folder, or to the folder itself
+  reply: >-
+    <save_to_myself_dir filename="documents/a">1</save_to_myself_dir><del_from_myself_dir
+    filename="documents/a" /><rename from="b" to="documents/b" /><del_my_dir dir="documents/15500001111" /><rename
+    from="documents/15500001111/" to="x" /><save_to_skill dir="documents/15500001111/skills/s">1</save_to_skill><save_to_file
+    filename="documents">1</save_to_file>
+  state: *user
+  root: {documents/a: A, documents/15500001111/b: B}
+  args: ["--allow=write,delete,publish"]
+  status: 3
+  events: [&refused {type: error}, *refused, *refused, *refused, *refused, *refused, *refused]
+  root_after: {documents/a: A, documents/15500001111/b: B, .staging: null}
+- name: a personal subfolder may be called documents
+  stage: output
+  template: >-
+    <save_to_myself_dir filename="./documents/a">1</save_to_myself_dir><my_files_list
+    dir="documents">|<myfile>documents/<my_tel>/documents/a</myfile>
+  state: *user
+  root: {}
+  args: *write
+  expect: a|1
+  root_after: {documents/15500001111/documents/a: "1"}
 
 - name: later spells see what is pending
   stage: output
