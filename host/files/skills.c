@@ -4,9 +4,10 @@
 
 #define SKILL_FILE "SKILL.md"
 
-/* Each is a list of strings, where an empty one asks for nothing. */
+/* The attributes of one tag. Each is a list of strings, or undefined if it was not given. An empty
+ * list, from an attribute that data left blank, matches no skill. */
 typedef struct Selection {
-    ct_value names, parts, groups, experts;
+    ct_value names, name_parts, groups, experts;
     const struct Selection *older;
 } Selection;
 
@@ -65,10 +66,6 @@ static bool read_skill(ct_run *run, const char *path, Skill *skill) {
 
 /* ---- Selecting ---- */
 
-static bool is_empty(ct_run *run, ct_value list) {
-    return ct_length(run, list) <= 0;
-}
-
 static bool shares_item(ct_run *run, ct_value wanted, ct_value values) {
     ct_items items = ct_items_of(run, values);
     for (size_t i = 0; i < items.count; i++)
@@ -85,14 +82,21 @@ static bool holds_part(ct_run *run, ct_value parts, ct_text name) {
     return false;
 }
 
+/* Whole names and parts of names add up: a skill needs to match only one of the two lists. */
+static bool matches_name(ct_run *run, const Selection *wanted, ct_value name) {
+    bool by_name = ct_is_list(wanted->names), by_part = ct_is_list(wanted->name_parts);
+    return (!by_name && !by_part) || (by_name && ct_is_listed(run, wanted->names, name)) ||
+           (by_part && holds_part(run, wanted->name_parts, ct_text_of(name)));
+}
+
 static bool selects(ct_run *run, const Selection *wanted, const Skill *skill) {
-    bool by_group = !is_empty(run, wanted->groups);
-    return (is_empty(run, wanted->names) || ct_is_listed(run, wanted->names, skill->name)) &&
-           (is_empty(run, wanted->parts) ||
-            holds_part(run, wanted->parts, ct_text_of(skill->name))) &&
+    bool by_group = ct_is_list(wanted->groups);
+    /* Beside `groups`, `experts` narrows only the skills that have an expert. */
+    bool by_expert =
+        ct_is_list(wanted->experts) && (!by_group || ct_length(run, skill->experts) > 0);
+    return matches_name(run, wanted, skill->name) &&
            (!by_group || shares_item(run, wanted->groups, skill->groups)) &&
-           (is_empty(run, wanted->experts) || (by_group && is_empty(run, skill->experts)) ||
-            shares_item(run, wanted->experts, skill->experts));
+           (!by_expert || shares_item(run, wanted->experts, skill->experts));
 }
 
 static bool any_selects(ct_run *run, const Selection *selection, const Skill *skill) {
@@ -120,10 +124,14 @@ static ct_value list_skills(ct_run *run, const char *folder, const Selection *se
 
 /* ---- The spells ---- */
 
-static Selection selection_of(ct_run *run, ct_value names, ct_value parts, ct_value groups,
+static ct_value list_if_given(ct_run *run, ct_value attribute) {
+    return is_given(attribute) ? ct_comma_list(run, attribute) : ct_undefined();
+}
+
+static Selection selection_of(ct_run *run, ct_value names, ct_value name_parts, ct_value groups,
                               ct_value experts) {
-    return (Selection){ct_comma_list(run, names), ct_comma_list(run, parts),
-                       ct_comma_list(run, groups), ct_comma_list(run, experts), NULL};
+    return (Selection){list_if_given(run, names), list_if_given(run, name_parts),
+                       list_if_given(run, groups), list_if_given(run, experts), NULL};
 }
 
 /* Each `<select>` waits here for the `<skills>` around it, so that text can never add one. */

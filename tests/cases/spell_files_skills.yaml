@@ -44,6 +44,26 @@
   state: *user
   root: *skills
   expect: "- charts: Plots\n- tax: 税务"
+- name: names and names_like add up, and experts narrows both
+  template: <skills names="tax" names_like="eet" />|<skills names="tax,charts" names_like="ea" experts="e2,15500001111" />
+  state: *user
+  root: *skills
+  expect: "- sheets: Tables\n- tax: 税务|- lease: 租约\n- tax: 税务"
+- name: an attribute that data left blank matches nothing
+  template: >-
+    {% for blank in ["", " ", " , ，", missing] %}[<skills><select groups="{{ blank }}" /><select
+    experts="{{ blank }}" /><select groups="public" name_like="{{ blank }}" /></skills><skills
+    names="{{ blank }}" /><skills names_like="{{ blank }}" /><skills names="tax" experts="{{ blank }}"
+    /><my_skills names="{{ blank }}" />]{% endfor %}
+  state: *user
+  root: *skills
+  expect: "[][][][]"
+- name: a blank attribute takes away only what it would have matched
+  template: <skills names="{{ blank }}" names_like="ax" />|<skills><select groups="lab,experts" experts="{{ blank }}" /></skills>
+  data: {blank: ""}
+  state: *user
+  root: *skills
+  expect: "- tax: 税务|- charts: Plots"
 - name: personal skills, where a folder's name stands in for a missing one
   template: <my_skills names="diary,tax" />|<my_skills />
   state: *user
