@@ -1,6 +1,8 @@
 """The file spells on a real disk: confinement, history, parallel writers, failures and crashes."""
 
 import fcntl
+import gzip
+import io
 import json
 import os
 import resource
@@ -277,9 +279,46 @@ class Contents(FilesTest):
         self.assertEqual(os.listdir(self.root), [])
 
     def test_other_encodings_are_refused_by_name(self) -> None:
-        for encoding in ("gbk", "utf-16"):
-            self.write("root/documents/旧.txt", "旧文件".encode(encoding))
-            self.assertIn("旧.txt is neither UTF-8", self.refusal("<read_file>旧.txt</read_file>"))
+        for encoding in ("gbk", "utf-16", "utf-16-be"):
+            self.write("root/documents/旧.txt", "1. 旧文件".encode(encoding))
+            report = self.refusal("<read_file>旧.txt</read_file>")
+            self.assertRegex(report, "旧.txt is neither UTF-8.*save it as UTF-8")
+
+    @staticmethod
+    def archive(member: str) -> bytes:
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            archive.writestr(member, "<a/>")
+        return packed.getvalue()
+
+    def test_a_binary_file_is_called_what_it_is(self) -> None:
+        compound = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(16)
+        files = {
+            "a.pdf": (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "a PDF"),
+            "ascii.txt": (b"%PDF-1.4\n1 0 obj\n", "a PDF"),
+            "a.xlsx": (self.archive("xl/workbook.xml"), "an Excel workbook"),
+            "slides": (self.archive("ppt/presentation.xml"), "a PowerPoint presentation"),
+            "a.zip": (self.archive("a.txt"), "a ZIP archive"),
+            "a.XLS": (compound, "an Excel workbook"),
+            "a.doc": (compound, "a Word document in the older .doc format"),
+            "a.jpg": (b"\xff\xd8\xff\xe0", "a JPEG image"),
+            "a.gz": (gzip.compress(b"text"), "a gzip archive"),
+            "a.bin": (b"\x7fELF\x02\x01\x00\xff", "a binary file"),
+        }
+        for name, (content, kind) in files.items():
+            self.write(f"root/documents/{name}", content)
+            self.write(f"root/uploads/{name}", content)
+            self.become(TEL, (name,))
+            report = self.refusal(f"<read_file>{name}</read_file>")
+            self.assertIn(f"documents/{name} is {kind};", report)
+            self.assertNotIn("UTF-8", report)
+            result = self.result(*self.words("<get_input_files>"), "--state=state.json")
+            self.assertIn(f"uploads/{name} is {kind};", result["events"][0]["message"])
+
+    def test_text_that_starts_like_a_binary_format_is_read(self) -> None:
+        for text in ("ID3 tags", "RIFF notes", "%PDF-related"):
+            self.write("root/documents/a.xlsx", text)
+            self.assertEqual(self.render("<read_file>a.xlsx</read_file>"), text)
 
     def test_a_word_document(self) -> None:
         main = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"

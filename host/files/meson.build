@@ -1,6 +1,7 @@
 host_sources += files(
   'changes.c',
   'finish.c',
+  'formats.c',
   'links.c',
   'listing.c',
   'paths.c',

@@ -34,6 +34,11 @@ const char *ct_excuse_file(ct_run *run);
 /* As `ct_find_file`, but an upload of that name comes first. */
 const char *ct_find_input(ct_run *run, ct_value name);
 
+/* ---- formats.c ---- */
+
+/* What a binary file is, such as "a PDF". NULL for text, in UTF-8 or any other encoding. */
+const char *ct_binary_format(const char *path, ct_text content, bool is_utf8);
+
 /* ---- prefixes.c ---- */
 
 /* The text without `llm` before the names of spells in tags. Its bytes are NULL on failure. */

@@ -60,12 +60,19 @@ ct_value ct_file_text(ct_run *run, const char *path) {
         return ct_bare(CT_FAILED);
     if (ct_is_docx(path))
         return ct_docx_text(run, path, content);
-    if (ct_check_encoding(run, path, &content))
-        return ct_string(run, content.bytes, content.length);
-    /* The place to show is the spell's, and not a line of a binary file. */
-    const char *reason = ct_excuse_file(run);
-    return ct_fail_as(run, CT_ERROR_DATA, "%s is neither UTF-8 text nor a .docx: %s", path,
-                      reason ? reason : "");
+    bool is_utf8 = ct_check_encoding(run, path, &content);
+    /* Reported anew below, so that the error points at the spell and not into the file. */
+    const char *reason = is_utf8 ? "" : ct_excuse_file(run);
+    if (!reason)
+        return ct_bare(CT_FAILED);
+    const char *format = ct_binary_format(path, content, is_utf8);
+    if (format)
+        return ct_fail_as(run, CT_ERROR_DATA, "%s is %s; only text files and .docx can be read",
+                          path, format);
+    if (!is_utf8)
+        return ct_fail_as(run, CT_ERROR_DATA, "%s is neither UTF-8 text nor a .docx: %s", path,
+                          reason);
+    return ct_string(run, content.bytes, content.length);
 }
 
 const char *ct_find_file(ct_run *run, ct_value name) {
