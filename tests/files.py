@@ -7,6 +7,7 @@ import json
 import os
 import resource
 import shutil
+import signal
 import subprocess
 import time
 import unicodedata
@@ -57,8 +58,12 @@ class FilesTest(CantripTest):
         return {str(path.relative_to(top)): path.read_text() for path in files}
 
     def history(self) -> list[tuple[str, str]]:
-        kept = self.tree(".history").items()
-        return sorted((name.split("/", 1)[1], text) for name, text in kept)
+        entries = [path.name for path in self.root.glob(".history/*")]
+        versions = [self.tree(f".history/{name}") for name in entries if "unfinished" not in name]
+        return sorted(item for version in versions for item in version.items())
+
+    def staged(self) -> list[str]:
+        return os.listdir(self.root / ".staging")
 
 
 class Confinement(FilesTest):
@@ -272,7 +277,9 @@ class Contents(FilesTest):
         self.assertEqual((self.root / "documents/a").stat().st_mode & 0o777, 0o640)
         kept = [(f"documents/{TEL}/d/b", "below"), ("documents/a", "first")]
         self.assertEqual(self.history(), [*kept, ("documents/a", "second")])
-        self.assertEqual(os.listdir(self.root / ".staging"), [])
+        self.assertEqual(self.staged(), [])
+        for folder in (".history", ".staging"):
+            self.assertEqual((self.root / folder).stat().st_mode & 0o007, 0)
 
     def test_a_failed_run_leaves_nothing(self) -> None:
         self.refusal(save("a") + "{{ 1 // 0 }}")
@@ -423,6 +430,39 @@ class Crashes(FilesTest):
             self.output("render", "plain", *STORE)
             self.assertEqual(self.tree(), {"documents/a": "new", "documents/log": "01"})
 
+    def test_a_commit_survives_the_cleanup_of_other_runs(self) -> None:
+        process = self.wait_for_lock(save("a"), *STORE)
+        process.kill()
+        process.wait()
+        os.close(self.lock)
+        self.output(*self.words(save("b")))
+        self.output(*self.words(save("c")), "--db=other.db", "--conversation=c")
+        self.assertEqual(self.staged(), [])
+        self.output(*self.words("no spell"), *STORE)
+        self.assertEqual(self.tree(), {f"documents/{name}": "new" for name in "abc"})
+
+    def test_a_live_run_keeps_its_staged_files(self) -> None:
+        process = self.wait_for_lock(save("a"))
+        process.send_signal(signal.SIGSTOP)
+        os.waitpid(process.pid, os.WUNTRACED)
+        os.close(self.lock)
+        staged = self.staged()
+        self.render(save("b"))
+        self.assertEqual((self.staged(), len(staged)), (staged, 1))
+        process.send_signal(signal.SIGCONT)
+        self.assertEqual(process.wait(), 0)
+        self.assertEqual(self.tree(), {"documents/a": "new", "documents/b": "new"})
+
+    def test_what_was_never_committed_is_deleted(self) -> None:
+        storeless = self.words(save("a"), "crashing")
+        self.output("state", "import", "state.json", *STORE)
+        crashes = [(storeless, "flock"), (storeless, "renameat"), ([*storeless, *STORE], "fsync")]
+        for words, call in crashes:
+            self.assertTrue(self.crash(words, call, 1))
+            self.assertEqual(len(self.staged()), 1)
+            self.render(append("b", ""))
+            self.assertEqual((self.staged(), self.tree()), ([], {"documents/b": ""}))
+
     def test_a_link_that_appears_late_is_not_followed(self) -> None:
         outside = self.write("outside/a", "old")
         (self.root / "documents").mkdir()
@@ -478,6 +518,7 @@ class Crashes(FilesTest):
                 found["log"] = found["log"].replace("2\n", "", 1)
                 self.assertTrue(found == (after if done else before), (call, count))
                 self.assertEqual(len(self.history()), 2 if done else 0)
+                self.assertEqual(self.staged(), [])
                 outcomes.add(done)
         self.assertEqual(outcomes, {"", "yes"})
 

@@ -31,8 +31,10 @@ typedef struct BatchName {
     char text[40];
 } BatchName;
 
-/* Writes the changes under .staging/, and waits for the disk. A failure leaves nothing there. */
-bool ct_batch_prepare(ct_run *run, const char *root, const Change *first, BatchName *name);
+/* Writes the changes to a new folder under .staging/, and syncs them to disk. Returns a descriptor
+ * that locks the folder: until it is closed, other runs do not clear the batch away. On failure it
+ * returns -1, and leaves nothing on disk. */
+int ct_batch_prepare(ct_run *run, const char *root, const Change *first, BatchName *name);
 /* Removes a batch that will not be committed. */
 void ct_batch_discard(const char *root, const char *name);
 /* Puts a batch in place, unless that was done. False if it must be tried again, as on a full disk.

@@ -14,7 +14,9 @@ typedef struct Pending {
     Change change;
     struct Pending *older, **newest;
     const Undo *undo;
-    BatchName batch; /* once it is on disk, if it is the last change of a batch */
+    /* These are set on the last change of a batch, once the batch is on disk. */
+    BatchName batch;
+    int batch_lock; /* a descriptor, or -1 */
 } Pending;
 
 /* ---- The commit ---- */
@@ -26,6 +28,12 @@ static const ct_staging staging = {FILE_FINISHER, prepare, discard};
 
 static Pending **newest(ct_run *run) {
     return ct_slot(run, &staging, sizeof(Pending *));
+}
+
+static void release_batch(void *data) {
+    Pending *pending = data;
+    ct_close_quietly(pending->batch_lock);
+    pending->batch_lock = -1;
 }
 
 /* The newest change takes all that are not yet in a batch to the disk. */
@@ -40,7 +48,9 @@ static ct_value prepare(ct_run *run, void *data) {
     char root[PATH_MAX];
     if (!realpath(ct_host_of(run)->root, root))
         return ct_fail_system(run, "open", "the root folder"), ct_bare(CT_FAILED);
-    if (!ct_batch_prepare(run, root, &first->change, &last->batch))
+    last->batch_lock = ct_batch_prepare(run, root, &first->change, &last->batch);
+    /* Deferred too, because this run's finisher is not called if another run gets there first. */
+    if (last->batch_lock < 0 || !ct_defer(run, release_batch, last))
         return ct_bare(CT_FAILED);
     ct_value record = ct_map(run);
     ct_set(run, record, "root", ct_cstring(run, root));
@@ -49,23 +59,27 @@ static ct_value prepare(ct_run *run, void *data) {
 }
 
 static void discard(ct_run *run, void *data) {
-    const Pending *pending = data;
+    Pending *pending = data;
     ct_tree_undo(pending->undo);
     if (pending->older)
         pending->older->change.next = NULL;
     *pending->newest = pending->older;
     if (*pending->batch.text)
         ct_batch_discard(ct_host_of(run)->root, pending->batch.text);
+    release_batch(pending);
 }
 
 ct_value ct_finish_files(ct_run *run, const ct_value *args) {
     const char *root = ct_to_cstring(run, ct_get(run, args[0], "root"));
     const char *batch = ct_to_cstring(run, ct_get(run, args[0], "batch"));
-    if (!root || !batch)
+    Pending **own = newest(run);
+    if (!root || !batch || !own)
         return ct_bare(CT_FAILED);
     if (!*batch || batch[strspn(batch, "0123456789abcdef-")])
         return ct_fail_as(run, CT_ERROR_DATA, "the store's record of staged files is damaged");
     ct_batch_finish(run, root, batch);
+    if (*own && strcmp((*own)->batch.text, batch) == 0)
+        release_batch(*own);
     return ct_has_failed(run) ? ct_bare(CT_FAILED) : ct_none();
 }
 
@@ -95,7 +109,7 @@ static bool stage(ct_run *run, Change change) {
         !ct_spend(run, STEPS_PER_PART * (count_parts(change.path) + count_parts(change.target))))
         return false;
 
-    *pending = (Pending){.change = change, .older = *slot, .newest = slot};
+    *pending = (Pending){.change = change, .older = *slot, .newest = slot, .batch_lock = -1};
     if (pending->older)
         pending->older->change.next = &pending->change;
     *slot = pending;

@@ -9,15 +9,12 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "host/files/paths.h"
 #include "host/files/plan.h"
 #include "host/system.h"
-
-#define ACTIVE "active"
 
 typedef struct Batch {
     ct_run *run; /* for errors; NULL while completing another process's batch */
@@ -227,6 +224,7 @@ static bool follow(Batch *batch, ct_text entries) {
 
 static bool read_and_follow(Batch *batch) {
     struct stat status;
+    unlinkat(batch->folder, DISPOSABLE, 0);
     if (fstat(batch->plan, &status) != 0 ||
         pread(batch->plan, &batch->progress, sizeof(Progress), 0) != sizeof(Progress) ||
         batch->progress.format != PLAN_FORMAT) {
@@ -259,16 +257,12 @@ static bool complete_active(ct_run *run, int root, int staging) {
     return complete;
 }
 
-static bool lock(int staging) {
-    while (flock(staging, LOCK_EX) != 0)
-        if (errno != EINTR)
-            return false;
-    return true;
-}
-
 static bool finish_locked(ct_run *run, int root, int staging, const char *name) {
     complete_active(NULL, root, staging);
-    if (renameat(staging, name, staging, ACTIVE) != 0)
+    bool is_active = renameat(staging, name, staging, ACTIVE) == 0 ||
+                     (errno == ENOENT && ct_restore_batch(root, staging, name));
+    /* A batch that is in neither place has been finished already. */
+    if (!is_active)
         return errno == ENOENT || ct_fail_path(run, "change", STAGING "/" ACTIVE);
     return complete_active(run, root, staging);
 }
@@ -277,12 +271,11 @@ bool ct_batch_finish(ct_run *run, const char *root_path, const char *name) {
     int root = open(root_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     int staging = root < 0 ? -1 : ct_open_plain(root, STAGING, O_RDONLY | O_DIRECTORY);
     bool finished =
-        staging >= 0 && lock(staging)
+        staging >= 0 && ct_lock(staging)
             ? finish_locked(run, root, staging, name)
             : (root >= 0 && errno == ENOENT) || ct_fail_path(run, "open", "the root's " STAGING);
-    /* A child that another thread has just forked shares the lock, which a close would leave. */
     if (staging >= 0)
-        flock(staging, LOCK_UN);
+        ct_unlock(staging);
     ct_close_quietly(staging);
     ct_close_quietly(root);
     return finished;

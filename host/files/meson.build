@@ -1,5 +1,6 @@
 host_sources += files(
   'changes.c',
+  'cleanup.c',
   'finish.c',
   'formats.c',
   'links.c',

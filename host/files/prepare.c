@@ -1,10 +1,10 @@
 /* Writing a batch under .staging/, so that little can fail once the run has committed. */
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -24,6 +24,12 @@ Number ct_content_name(uint64_t index) {
     return number;
 }
 
+/* .history/ and .staging/ hold every user's files, so other accounts, such as that of a web server
+ * that serves the root, must not get into them. */
+static mode_t folder_mode(const char *name) {
+    return strcmp(name, HISTORY) == 0 || strcmp(name, STAGING) == 0 ? 0770 : 0777;
+}
+
 int ct_make_folders(int folder, const char *path, size_t length) {
     int current = ct_open_plain(folder, "", O_RDONLY | O_DIRECTORY);
     for (size_t at = 0; current >= 0 && at < length; at += strcspn(path + at, "/") + 1) {
@@ -31,7 +37,8 @@ int ct_make_folders(int folder, const char *path, size_t length) {
         size_t size = strcspn(path + at, "/");
         *(char *)mempcpy(name, path + at, size < NAME_MAX ? size : NAME_MAX) = '\0';
         int next = ct_open_plain(current, name, O_RDONLY | O_DIRECTORY);
-        if (next < 0 && errno == ENOENT && (mkdirat(current, name, 0777) == 0 || errno == EEXIST))
+        if (next < 0 && errno == ENOENT &&
+            (mkdirat(current, name, folder_mode(name)) == 0 || errno == EEXIST))
             next = ct_open_plain(current, name, O_RDONLY | O_DIRECTORY);
         ct_close_quietly(current);
         current = next;
@@ -39,28 +46,15 @@ int ct_make_folders(int folder, const char *path, size_t length) {
     return current;
 }
 
-void ct_remove_batch(int staging, const char *name) {
-    int folder = ct_open_plain(staging, name, O_RDONLY | O_DIRECTORY);
-    DIR *entries = folder < 0 ? NULL : fdopendir(folder);
-    if (!entries) {
-        ct_close_quietly(folder);
-        return;
-    }
-    /* The plan goes first: without it, what is left is never applied. */
-    unlinkat(folder, PLAN, 0);
-    for (const struct dirent *entry; (entry = readdir(entries));)
-        unlinkat(folder, entry->d_name, 0);
-    closedir(entries);
-    unlinkat(staging, name, AT_REMOVEDIR);
+bool ct_lock(int folder) {
+    while (flock(folder, LOCK_EX) != 0)
+        if (errno != EINTR)
+            return false;
+    return true;
 }
 
-void ct_batch_discard(const char *root_path, const char *name) {
-    int root = open(root_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    int staging = root < 0 ? -1 : ct_open_plain(root, STAGING, O_PATH | O_DIRECTORY);
-    if (staging >= 0)
-        ct_remove_batch(staging, name);
-    ct_close_quietly(staging);
-    ct_close_quietly(root);
+void ct_unlock(int folder) {
+    flock(folder, LOCK_UN);
 }
 
 static bool choose_name(BatchName *name) {
@@ -155,23 +149,48 @@ static bool write_batch(int root, int batch, const BatchName *name, const Change
         written = write_entry(plan, next) &&
                   (!has_content(next) || write_content(root, batch, index, next));
     }
-    written = written && wait_for_contents(batch, index) && fsync(plan) == 0 && fsync(batch) == 0;
+    written = written && wait_for_contents(batch, index) && fsync(plan) == 0;
     ct_close_quietly(plan);
     return written;
 }
 
-bool ct_batch_prepare(ct_run *run, const char *root_path, const Change *first, BatchName *name) {
+/* Makes a batch's folder and locks it. In the moment between the two, another run may take the
+ * folder for abandoned and remove it. A new one is then made. */
+static int make_locked_folder(int staging, BatchName *name) {
+    while (choose_name(name) && mkdirat(staging, name->text, 0777) == 0) {
+        int batch = ct_open_plain(staging, name->text, O_RDONLY | O_DIRECTORY);
+        if (batch >= 0 && ct_lock(batch) && faccessat(staging, name->text, F_OK, 0) == 0)
+            return batch;
+        ct_close_quietly(batch);
+        if (errno != ENOENT)
+            break;
+    }
+    return -1;
+}
+
+static bool mark_disposable(int batch) {
+    int file = ct_open_plain(batch, DISPOSABLE, O_WRONLY | O_CREAT | O_EXCL);
+    ct_close_quietly(file);
+    return file >= 0;
+}
+
+int ct_batch_prepare(ct_run *run, const char *root_path, const Change *first, BatchName *name) {
     int root = open(root_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     int staging = root < 0 ? -1 : ct_make_folders(root, STAGING, strlen(STAGING));
-    bool named = staging >= 0 && choose_name(name);
-    int batch = named ? ct_make_folders(staging, name->text, strlen(name->text)) : -1;
-    bool written = batch >= 0 && write_batch(root, batch, name, &first);
-    if (!written)
+    if (staging >= 0)
+        ct_clear_abandoned_batches(root, staging);
+    int batch = staging < 0 ? -1 : make_locked_folder(staging, name);
+    /* A store may commit the batch as soon as this returns, so it must not stay disposable. */
+    bool written = batch >= 0 && mark_disposable(batch) && write_batch(root, batch, name, &first) &&
+                   (!ct_run_setup(run)->store || unlinkat(batch, DISPOSABLE, 0) == 0) &&
+                   fsync(batch) == 0;
+    if (!written) {
         ct_fail_path(run, "write", first->path);
-    if (!written && named)
-        ct_remove_batch(staging, name->text);
-    ct_close_quietly(batch);
+        if (batch >= 0)
+            ct_remove_batch(staging, name->text);
+        ct_close_quietly(batch);
+    }
     ct_close_quietly(staging);
     ct_close_quietly(root);
-    return written;
+    return written ? batch : -1;
 }
