@@ -38,8 +38,8 @@ static int open_in(ct_run *run, Folder folder, const char *name, int flags) {
     return descriptor;
 }
 
-/* What is not there is no fault, and what leads outside is only worth a notice. */
-static void excuse(ct_run *run, Folder folder, const char *name) {
+/* A missing file is ignored, a link to outside the folder gives a notice, and the rest fail. */
+static void report_open_failure(ct_run *run, Folder folder, const char *name) {
     int reason = errno;
     const char *path = ct_folder_path(run, folder, name);
     errno = reason;
@@ -53,7 +53,7 @@ Kind ct_folder_kind(ct_run *run, Folder folder, const char *name) {
     struct stat status = {0};
     int descriptor = open_in(run, folder, name, O_PATH);
     if (descriptor < 0 || fstat(descriptor, &status) != 0)
-        excuse(run, folder, name);
+        report_open_failure(run, folder, name);
     ct_close_quietly(descriptor);
     return S_ISREG(status.st_mode) ? KIND_FILE : S_ISDIR(status.st_mode) ? KIND_FOLDER : KIND_NONE;
 }
@@ -76,7 +76,7 @@ ct_items ct_folder_names(ct_run *run, Folder folder) {
     int descriptor = open_in(run, folder, NULL, O_RDONLY | O_DIRECTORY);
     DIR *directory = descriptor < 0 ? NULL : fdopendir(descriptor);
     if (!directory) {
-        excuse(run, folder, NULL);
+        report_open_failure(run, folder, NULL);
         ct_close_quietly(descriptor);
         return (ct_items){0};
     }

@@ -4,8 +4,9 @@
 
 #include "host/intrinsics.h"
 
-/* A workspace is often someone else's repository, so it is confined:
- * a link in it cannot bring a file from elsewhere into the prompt. */
+/* In a confined folder, links that lead outside `root` are not followed. A workspace is confined
+ * because it is often someone else's repository, whose links could bring any file into the prompt.
+ */
 typedef struct Folder {
     const char *root; /* NULL if there is none */
     const char *below;

@@ -220,7 +220,8 @@ class PersonalFolders(FilesTest):
         for template, wanted in results.items():
             for path in ("documents/<my_tel>", folder):
                 self.assertEqual(self.render(template.replace("@", path)), wanted)
-        self.assertEqual(self.render('<folder_file-list dir="documents/" />'), self.render("<my_tel>"))
+        listed = self.render('<folder_file-list dir="documents/" />')
+        self.assertEqual(listed, self.render("<my_tel>"))
 
     def test_a_number(self) -> None:
         self.become("+8615500001111", ("up",))
@@ -229,7 +230,8 @@ class PersonalFolders(FilesTest):
     def test_a_name(self) -> None:
         self.become("lin", ("up",))
         self.check_spells_reach("documents/.user-lin")
-        image = self.output("reply", "--root=root", "--state=state.json", stdin="<documents/lin/a.png>")
+        words = ("reply", "--root=root", "--state=state.json")
+        image = self.output(*words, stdin="<documents/lin/a.png>")
         self.assertEqual(image, "![图片](documents/.user-lin/a.png)")
 
     def test_the_name_documents(self) -> None:
@@ -256,7 +258,8 @@ class PersonalFolders(FilesTest):
         self.assertIn("does not exist", self.refusal('<del_my_dir dir="documents/team/x" />'))
         self.become(TEL)
         self.assertEqual(self.tree("documents/team"), {"plan": "shared"})
-        self.assertEqual(self.render('<file>team/plan</file> <folder_file-list dir="" />'), "shared team")
+        self.assertEqual(self.render("<file>team/plan</file>"), "shared")
+        self.assertEqual(self.render('<folder_file-list dir="" />'), "team")
 
     def test_names_differ_even_where_case_and_normal_form_are_ignored(self) -> None:
         tels = ("lin", "Lin", "%4Cin", "caf\u00e9", "cafe\u0301", "12345678", "１２３４５６７８９")

@@ -1,11 +1,11 @@
-/* A run's changes to files, on disk: written under .staging/ before the commit, and put in place
- * after it. A batch that a crash cut short goes on from where it stopped. */
+/* A batch is all the changes that one run makes to files. It is written under .staging/ before the
+ * run commits, and put in place afterwards. If a crash interrupts that, a later run resumes it. */
 #ifndef CT_HOST_FILES_BATCH_H
 #define CT_HOST_FILES_BATCH_H
 
 #include "cantrip.h"
 
-/* These letters are kept on disk. */
+/* These letters are written to disk, so they must not change. */
 typedef enum Action {
     ACTION_SAVE = 's',
     ACTION_APPEND = 'a',
@@ -37,8 +37,9 @@ typedef struct BatchName {
 int ct_batch_prepare(ct_run *run, const char *root, const Change *first, BatchName *name);
 /* Removes a batch that will not be committed. */
 void ct_batch_discard(const char *root, const char *name);
-/* Puts a batch in place, unless that was done. False if it must be tried again, as on a full disk.
- * A change that no longer fits the tree fails the run too, but is given up. */
+/* Puts a batch in place, unless that was already done. Returns false if it should be tried again
+ * later, as on a full disk. A change that conflicts with the files as they now are also fails the
+ * run, but is not retried. */
 bool ct_batch_finish(ct_run *run, const char *root, const char *name);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "host/system.h"
 
-/* At the commit, a change may make a folder for each part of its path. */
+/* The steps charged for each part of a changed path, as the commit may have to make that folder. */
 enum {
     STEPS_PER_PART = 5 * DISK_STEPS
 };
@@ -36,7 +36,8 @@ static void release_batch(void *data) {
     pending->batch_lock = -1;
 }
 
-/* The newest change takes all that are not yet in a batch to the disk. */
+/* Called for every change. Only the call for the last one does anything: it writes all the changes
+ * that are not yet on disk as one batch. */
 static ct_value prepare(ct_run *run, void *data) {
     Pending *last = data, *first = last;
     if (last->change.next)
@@ -44,7 +45,7 @@ static ct_value prepare(ct_run *run, void *data) {
     while (first->older && !*first->older->batch.text)
         first = first->older;
 
-    /* Another process may finish it, from another working folder. */
+    /* The record needs an absolute path: a process in another working folder may finish it. */
     char root[PATH_MAX];
     if (!realpath(ct_host_of(run)->root, root))
         return ct_fail_system(run, "open", "the root folder"), ct_bare(CT_FAILED);
@@ -117,7 +118,7 @@ static bool stage(ct_run *run, Change change) {
            ct_tree_apply(run, &pending->change, &pending->undo);
 }
 
-static bool announce(ct_run *run, const char *action, const char *path) {
+static bool add_file_event(ct_run *run, const char *action, const char *path) {
     return ct_event(run, "file", "action", ct_cstring(run, action), "path", ct_cstring(run, path),
                     NULL);
 }
@@ -130,15 +131,15 @@ static bool may_change(ct_run *run, const char *path, Kind kind, const char *ver
 static bool write_content(ct_run *run, Action action, const char *path, ct_text content) {
     if (!path)
         return false;
-    /* Through documents/, a file could otherwise take the place of the user's folder. */
+    /* Saving to documents/<tel> would otherwise put a file where the user's folder belongs. */
     if (ct_is_own(run, path) && ct_file_name(path) == ct_top_name(path).bytes)
         return !ct_failed(ct_fail(run, "cannot write %s: it is the user's folder", path));
     return may_change(run, path, ct_file_exists(run, path) ? KIND_FILE : KIND_ABSENT, "write") &&
            stage(run, (Change){.action = action, .path = path, .content = content});
 }
 
-/* The last of a node's files is its latest, so one that is saved again after another comes twice.
- */
+/* The last entry of a node's `files` must be the file saved most recently. So a path is added again
+ * unless it is already last. */
 static bool add_to_node(ct_run *run, const char *path) {
     ct_value node = ct_current_node(run), name = ct_cstring(run, path);
     const char *key = ct_to_cstring(run, node);
@@ -150,7 +151,7 @@ static bool add_to_node(ct_run *run, const char *path) {
 }
 
 bool ct_file_save(ct_run *run, const char *path, ct_text content) {
-    return write_content(run, ACTION_SAVE, path, content) && announce(run, "save", path) &&
+    return write_content(run, ACTION_SAVE, path, content) && add_file_event(run, "save", path) &&
            add_to_node(run, path);
 }
 
@@ -159,19 +160,19 @@ ct_text *ct_file_last_saved(ct_run *run) {
 }
 
 bool ct_file_append(ct_run *run, const char *path, ct_text content) {
-    return write_content(run, ACTION_APPEND, path, content) && announce(run, "append", path);
+    return write_content(run, ACTION_APPEND, path, content) && add_file_event(run, "append", path);
 }
 
 bool ct_file_copy(ct_run *run, const char *source, const char *path) {
     ct_text content = path ? ct_file_read(run, source) : (ct_text){0};
     return content.bytes && write_content(run, ACTION_SAVE, path, content) &&
-           announce(run, "copy", path);
+           add_file_event(run, "copy", path);
 }
 
 bool ct_file_delete(ct_run *run, const char *path, Kind kind) {
     return may_change(run, path, kind, "delete") &&
            stage(run, (Change){.action = ACTION_DELETE, .path = path}) &&
-           announce(run, "delete", path);
+           add_file_event(run, "delete", path);
 }
 
 bool ct_file_rename(ct_run *run, const char *path, const char *target) {

@@ -1,5 +1,6 @@
-/* Changes to files: checked, shown to the rest of the run, and made part of its commit. Each adds
- * its `file` event, and takes a NULL path as a failure that is already in the run. */
+/* Changing files. Each function checks its change, makes it visible to the rest of the run, adds it
+ * to the run's commit and adds a `file` event. A NULL path means that the run has already failed.
+ */
 #ifndef CT_HOST_FILES_CHANGES_H
 #define CT_HOST_FILES_CHANGES_H
 

@@ -20,7 +20,7 @@
 #define UNFINISHED "-unfinished"
 
 static DIR *open_entries(int parent, const char *name) {
-    int folder = ct_open_plain(parent, name, O_RDONLY | O_DIRECTORY);
+    int folder = ct_open_without_links(parent, name, O_RDONLY | O_DIRECTORY);
     DIR *entries = folder < 0 ? NULL : fdopendir(folder);
     if (!entries)
         ct_close_quietly(folder);
@@ -41,7 +41,7 @@ void ct_remove_batch(int staging, const char *name) {
 
 void ct_batch_discard(const char *root_path, const char *name) {
     int root = open(root_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    int staging = root < 0 ? -1 : ct_open_plain(root, STAGING, O_PATH | O_DIRECTORY);
+    int staging = root < 0 ? -1 : ct_open_without_links(root, STAGING, O_PATH | O_DIRECTORY);
     if (staging >= 0)
         ct_remove_batch(staging, name);
     ct_close_quietly(staging);
@@ -60,7 +60,7 @@ static void move_to_history(int root, int staging, const char *name) {
 bool ct_restore_batch(int root, int staging, const char *name) {
     char kept[NAME_MAX + sizeof UNFINISHED];
     snprintf(kept, sizeof kept, "%s" UNFINISHED, name);
-    int history = ct_open_plain(root, HISTORY, O_PATH | O_DIRECTORY);
+    int history = ct_open_without_links(root, HISTORY, O_PATH | O_DIRECTORY);
     bool restored = history >= 0 && renameat(history, kept, staging, ACTIVE) == 0;
     ct_close_quietly(history);
     return restored;
@@ -72,7 +72,7 @@ static bool may_be_committed(int batch) {
 }
 
 static void clear_if_abandoned(int root, int staging, const char *name) {
-    int batch = ct_open_plain(staging, name, O_RDONLY | O_DIRECTORY);
+    int batch = ct_open_without_links(staging, name, O_RDONLY | O_DIRECTORY);
     if (batch >= 0 && flock(batch, LOCK_EX | LOCK_NB) == 0) {
         if (may_be_committed(batch))
             move_to_history(root, staging, name);

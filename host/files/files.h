@@ -1,9 +1,9 @@
 /* Files under the root, as a run sees them: what is on disk, with its own pending changes.
  *
  * A `path` is from the root, such as "documents/r/a.md", and comes from `ct_file_path`,
- * `ct_find_file` or `ct_uploads`, which check it. A failure is left in the run. Every function
- * takes a NULL path as a failure that is already there, so calls can chain. Grants are the row's to
- * declare. */
+ * `ct_find_file` or `ct_uploads`, which check it. Errors are recorded in the run. A NULL path
+ * means that the run has already failed, so calls can be chained without checks. These functions do
+ * not check grants: each spell's row declares the ones it needs. */
 #ifndef CT_HOST_FILES_FILES_H
 #define CT_HOST_FILES_FILES_H
 
@@ -21,8 +21,9 @@ bool ct_has_root(ct_run *run);
 /* Whether the state names a user, so that there is a PLACE_PERSONAL. */
 bool ct_has_user(ct_run *run);
 
-/* The path of the string `name` in a place. It lasts as a value does. NULL without a root, or if it
- * would leave the place or enter another user's folder. */
+/* Turns the string `name`, which is relative to a place, into a path from the root. A name that
+ * starts with "documents/" is from the root already. The path lasts as long as a value. NULL
+ * without a root, or if the path would leave the place or enter another user's folder. */
 const char *ct_file_path(ct_run *run, Place place, ct_value name);
 /* The path of the file `name` in the user's folder, or else in the chosen or the shared one. It is
  * a failure if there is none. */
@@ -39,8 +40,8 @@ ct_text ct_file_read(ct_run *run, const char *path);
 /* Saves a copy of `content` when the run commits, making folders as needed. It adds the `file`
  * event, and adds the path to the current node's `files`. */
 bool ct_file_save(ct_run *run, const char *path, ct_text content);
-/* The content that the `ct_file_save` just before will write. Work that was staged before that call
- * may replace it when it is prepared. */
+/* Points to the content of the most recent `ct_file_save`. Work that was staged before that save
+ * may replace the content from its `prepare` function. */
 ct_text *ct_file_last_saved(ct_run *run);
 /* Adds an event whose only field is the path: an "attachment" or a "picture". */
 bool ct_file_event(ct_run *run, const char *type, const char *path);
@@ -49,7 +50,7 @@ bool ct_file_event(ct_run *run, const char *type, const char *path);
 ct_value ct_file_link(ct_run *run, const char *path);
 ct_value ct_file_image(ct_run *run, const char *path);
 
-/* NUMBER is in PowerCore's manual. */
+/* The common fields of a file spell's row. NUMBER is the spell's number in PowerCore's manual. */
 #define FILE_SPELL(NUMBER, WHERE, ...)                                \
     ROW(CT_SPELL, __VA_ARGS__), .number = (NUMBER), .where = (WHERE), \
                                 .dialects = 1 << CT_DIALECT_AGENT | 1 << CT_DIALECT_SPELL

@@ -1,4 +1,4 @@
-/* Markdown links and images, in which a path can be nothing but a path. */
+/* Markdown links and images. Paths are escaped, so that a file's name cannot inject Markdown. */
 #include <stdio.h>
 
 #include "host/files/paths.h"
@@ -7,7 +7,7 @@ static bool is_among(char byte, const char *set) {
     return byte && strchr(set, byte);
 }
 
-/* Other scripts stay readable, as browsers and Markdown take them as they are. */
+/* Non-ASCII text is not encoded: browsers and Markdown accept it, and it stays readable. */
 static bool is_plain_in_address(char byte) {
     return (byte & 0x80) || (byte >= '0' && byte <= '9') ||
            ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || is_among(byte, "-._~/");
@@ -22,7 +22,7 @@ static char *write_address(char *end, const char *base, const char *path) {
     for (const char *at = path; *at; at++) {
         if (!is_plain_in_address(*at))
             end += sprintf(end, "%%%02X", (unsigned)*at);
-        else if (*at != '/' || end[-1] != '/') /* two at the start would name a host */
+        else if (*at != '/' || end[-1] != '/') /* a leading // would name a host */
             *end++ = *at;
     }
     return end;

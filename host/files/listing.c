@@ -53,10 +53,10 @@ static Kind kind_of_entry(DIR *folder, const struct dirent *entry) {
     return type == DT_REG ? KIND_FILE : type == DT_DIR ? KIND_FOLDER : KIND_REFUSED;
 }
 
-/* A name that is not one line of UTF-8 is left out: no spell could ask for it. */
+/* Leaves out names that are not UTF-8 or hold a control character, as no spell accepts them. */
 static void add_from_disk(ct_run *run, const char *path, const Node *node,
                           const Contents *contents) {
-    int descriptor = ct_open_in_root(run, node->origin, O_RDONLY | O_DIRECTORY);
+    int descriptor = ct_open_in_root(run, node->disk_path, O_RDONLY | O_DIRECTORY);
     DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
     if (!folder) {
         ct_close_quietly(descriptor);
@@ -81,7 +81,7 @@ static Contents contents_of(ct_run *run, const char *path) {
     Node node = ct_node_at(run, path);
     if (node.kind == KIND_REFUSED)
         ct_fail_path(run, "list", path);
-    if (node.kind == KIND_FOLDER && node.origin)
+    if (node.kind == KIND_FOLDER && node.disk_path)
         add_from_disk(run, path, &node, &contents);
     ct_entries made =
         ct_is_mapping(node.entries) ? ct_entries_of(run, node.entries) : (ct_entries){0};
@@ -92,7 +92,7 @@ static Contents contents_of(ct_run *run, const char *path) {
     return contents;
 }
 
-/* `start` is how many bytes of each path to leave off. */
+/* Adds a folder's entries to `names`, as their paths without the first `start` bytes. */
 static void gather(ct_run *run, const char *path, size_t start, bool deep, ct_value names) {
     bool is_top = strcmp(path, DOCUMENTS) == 0;
     Contents contents = contents_of(run, path);
@@ -101,7 +101,7 @@ static void gather(ct_run *run, const char *path, size_t start, bool deep, ct_va
         bool is_file = i < files.count;
         ct_value name = is_file ? files.values[i] : folders.values[i - files.count];
         const char *inner = ct_join_path(run, path, ct_to_cstring(run, name));
-        if (!inner || (is_top && (ct_is_own(run, inner) || ct_is_foreign(run, inner))))
+        if (!inner || (is_top && (ct_is_own(run, inner) || ct_is_other_users(run, inner))))
             continue;
         if (is_file || !deep)
             ct_append(run, names, borrowed(text_of(inner + start)));
@@ -112,7 +112,7 @@ static void gather(ct_run *run, const char *path, size_t start, bool deep, ct_va
 
 /* It is listed under the user's tel, whatever its name on disk, because spells take that name. */
 static void add_user_folder(ct_run *run, ct_value names) {
-    const char *folder = ct_folder_of_spell(run, PLACE_PERSONAL, ct_undefined());
+    const char *folder = ct_path_in_place(run, PLACE_PERSONAL, ct_undefined());
     if (folder && ct_kind_at(run, folder) == KIND_FOLDER)
         ct_append(run, names, ct_cstring(run, ct_user_tel(run)));
 }
@@ -122,6 +122,7 @@ ct_value ct_list_folder(ct_run *run, const char *path, bool deep) {
     gather(run, path, strlen(path) + 1, deep, names);
     if (strcmp(path, DOCUMENTS) == 0 && ct_has_user(run))
         add_user_folder(run, names);
-    /* Checked again at the end: a folder is marked as someone's before it gets a file. */
+    /* The folder may have become personal during the listing. Its owner file is made before any
+     * other, so checking afterwards is enough. */
     return ct_check_owner(run, path) ? ct_sorted_names(run, names) : ct_bare(CT_FAILED);
 }

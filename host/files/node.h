@@ -1,10 +1,10 @@
-/* What tree.c shares with listing.c. */
+/* The nodes of the tree of pending changes, shared by tree.c and listing.c. */
 #ifndef CT_HOST_FILES_NODE_H
 #define CT_HOST_FILES_NODE_H
 
 #include "host/files/tree.h"
 
-/* What a run has written to a file, newest first. */
+/* The texts that the run has saved or appended to one file, newest first. */
 typedef struct Piece {
     ct_text text;
     const struct Piece *older;
@@ -12,12 +12,13 @@ typedef struct Piece {
 
 typedef struct Node {
     Kind kind;
-    const char *origin;  /* the path on disk of its older bytes or entries; NULL if it has none */
-    const Piece *pieces; /* of a file */
-    ct_value entries;    /* of a folder: a mapping of names to Slots, or undefined */
+    const char *disk_path; /* where its existing content is; NULL if it has none */
+    const Piece *pieces;   /* of a file */
+    ct_value entries;      /* of a folder: a mapping of names to Slots, or undefined */
 } Node;
 
-/* Only a change that is taken back leaves a slot empty; the disk then shows through again. */
+/* Holds a folder's entry, so that a change can replace it and be undone. If `node` is NULL, the
+ * entry is whatever is on disk. */
 typedef struct Slot {
     const Node *node;
 } Slot;

@@ -18,14 +18,14 @@ enum {
 
 /* ---- Opening ---- */
 
-int ct_open_plain(int folder, const char *path, int flags) {
+int ct_open_without_links(int folder, const char *path, int flags) {
     return ct_open_resolving(folder, *path ? path : ".", flags, RESOLVE_NO_SYMLINKS);
 }
 
 int ct_open_in_root(ct_run *run, const char *path, int flags) {
     ct_spend(run, DISK_STEPS);
     int root = open(ct_host_of(run)->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    int descriptor = root < 0 ? -1 : ct_open_plain(root, path, flags);
+    int descriptor = root < 0 ? -1 : ct_open_without_links(root, path, flags);
     ct_close_quietly(root);
     return descriptor;
 }
@@ -147,7 +147,7 @@ static const char *place_path(ct_run *run, Place place) {
     if (place == PLACE_PERSONAL)
         return ct_join_path(run, DOCUMENTS, ct_user_folder_name(run));
     if (place == PLACE_CHOSEN)
-        return ct_folder_of_spell(run, PLACE_SHARED, ct_get(run, ct_state(run), CHOSEN_FOLDER));
+        return ct_path_in_place(run, PLACE_SHARED, ct_get(run, ct_state(run), CHOSEN_FOLDER));
     return place == PLACE_SKILLS ? "skills/skills" : place == PLACE_UPLOADS ? "uploads" : DOCUMENTS;
 }
 
@@ -189,7 +189,7 @@ static bool is_shared(Place place) {
     return place == PLACE_SHARED || place == PLACE_CHOSEN;
 }
 
-const char *ct_folder_of_spell(ct_run *run, Place place, ct_value name) {
+const char *ct_path_in_place(ct_run *run, Place place, ct_value name) {
     const char *plain = is_given(name) ? normalize(run, name) : "";
     if (!plain || !check_root(run))
         return NULL;
@@ -202,7 +202,7 @@ const char *ct_file_path(ct_run *run, Place place, ct_value name) {
     const char *plain = is_given(name) ? normalize(run, name) : "";
     if (plain && !*plain)
         return ct_fail(run, "the name is empty; give that of a file or a subfolder"), NULL;
-    const char *path = plain ? ct_folder_of_spell(run, place, name) : NULL;
+    const char *path = plain ? ct_path_in_place(run, place, name) : NULL;
     const char *top = path ? place_path(run, is_shared(place) ? PLACE_SHARED : place) : NULL;
     if (top && strcmp(path, top) == 0)
         return ct_fail(run, "%s is the whole folder; name a file or a subfolder in it", path), NULL;

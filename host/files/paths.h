@@ -12,17 +12,17 @@
 /* The key of the state that holds the folder which <save_doc_to> chose. */
 #define CHOSEN_FOLDER "save_folder"
 
-/* Steps for a look at the disk, which takes a few microseconds. */
+/* The steps charged for one file system call, which takes a few microseconds. */
 enum {
     DISK_STEPS = 1000
 };
 
-/* Opens a path that the kernel keeps beneath `folder`, following no link at all: one that stayed
- * under the root could still lead to another user's files. */
-int ct_open_plain(int folder, const char *path, int flags);
+/* Opens a path beneath `folder`. The kernel refuses every symbolic link on the way, since even one
+ * that stays under the root could lead to another user's files. */
+int ct_open_without_links(int folder, const char *path, int flags);
 /* The same from the root, where "" is the root itself. -1 leaves the reason in errno. */
 int ct_open_in_root(ct_run *run, const char *path, int flags);
-/* As `ct_fail_system`, in words that fit the root's rules. */
+/* As `ct_fail_system`, with clearer messages for the common values of errno. */
 bool ct_fail_path(ct_run *run, const char *verb, const char *path);
 
 /* `folder/name`, or one of them if the other is "". NULL on failure, or if either is NULL. */
@@ -31,7 +31,7 @@ const char *ct_join_path(ct_run *run, const char *folder, const char *name);
 bool ct_is_from_root(ct_value name);
 /* As `ct_file_path`, but the result may be the place itself, as when `name` is empty or undefined.
  */
-const char *ct_folder_of_spell(ct_run *run, Place place, ct_value name);
+const char *ct_path_in_place(ct_run *run, Place place, ct_value name);
 /* Fails for the names that only the host may write: dot files and access lists. */
 bool ct_check_writable_name(ct_run *run, const char *path);
 /* Such names are refused, because lists give one name a line. */
@@ -53,8 +53,8 @@ ct_text ct_top_name(const char *path);
 /* Whether a path is the user's folder or lies in it. */
 bool ct_is_own(ct_run *run, const char *path);
 /* Whether a path is another user's folder or lies in one. */
-bool ct_is_foreign(ct_run *run, const char *path);
-/* Fails if `ct_is_foreign`. */
+bool ct_is_other_users(ct_run *run, const char *path);
+/* Fails if `ct_is_other_users`. */
 bool ct_check_owner(ct_run *run, const char *path);
 
 /* ---- Text ---- */
@@ -68,7 +68,7 @@ static inline bool same_text(ct_text left, ct_text right) {
            (!left.length || !memcmp(left.bytes, right.bytes, left.length));
 }
 
-static inline bool holds_text(ct_text text, ct_text part) {
+static inline bool contains_text(ct_text text, ct_text part) {
     return !part.length || memmem(text.bytes, text.length, part.bytes, part.length);
 }
 
@@ -76,7 +76,7 @@ static inline bool is_given(ct_value value) {
     return ct_type_of(value) == CT_STRING;
 }
 
-/* A string for checked text that outlives it, such as a path. */
+/* Makes a string value without copying. The text must be valid UTF-8, and outlive the value. */
 static inline ct_value borrowed(ct_text text) {
     return ct_borrow(text.bytes, text.length, false);
 }

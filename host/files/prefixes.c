@@ -1,5 +1,5 @@
-/* A prompt that teaches a model to write prompts spells `<bset:…>` as `<llmbset:…>`, so that it is
- * not cast too soon. Saving takes the prefix off again. */
+/* A prompt that teaches a model to write prompts spells `<bset:…>` as `<llmbset:…>`, so that the
+ * spell does not run in that prompt or in the reply. Saving removes the prefix. */
 #include "host/files/spells.h"
 
 #define PREFIX "llm"
@@ -10,10 +10,10 @@ enum {
 
 typedef struct Names {
     ct_run *run;
-    ct_value known; /* a mapping, for its keys */
+    ct_value known; /* a mapping used as a set */
 } Names;
 
-/* A name such as `get:task.*` is known by its part up to the colon. */
+/* The spell name at `start`. For a name such as `get:task.*`, only the part through the colon. */
 static ct_text leading_name(const char *start, size_t length) {
     size_t size = 0;
     while (size < length && size < LONGEST_SPELL_NAME && (unsigned char)start[size] > ' ' &&
@@ -55,7 +55,7 @@ static bool follows_tag_start(const char *start, const char *at) {
 }
 
 ct_text ct_restore_prefixes(ct_run *run, ct_text text) {
-    if (!holds_text(text, text_of(PREFIX)))
+    if (!contains_text(text, text_of(PREFIX)))
         return text;
     const char *copied = text.bytes, *end = text.bytes + text.length;
     char *restored = ct_spend(run, text.length / 4) ? ct_allocate(run, text.length) : NULL;

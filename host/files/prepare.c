@@ -15,7 +15,7 @@
 #include "host/system.h"
 
 enum {
-    MOST_SEPARATE_WAITS = 64
+    MOST_SEPARATE_SYNCS = 64
 };
 
 Number ct_content_name(uint64_t index) {
@@ -31,15 +31,15 @@ static mode_t folder_mode(const char *name) {
 }
 
 int ct_make_folders(int folder, const char *path, size_t length) {
-    int current = ct_open_plain(folder, "", O_RDONLY | O_DIRECTORY);
+    int current = ct_open_without_links(folder, "", O_RDONLY | O_DIRECTORY);
     for (size_t at = 0; current >= 0 && at < length; at += strcspn(path + at, "/") + 1) {
         char name[NAME_MAX + 1];
         size_t size = strcspn(path + at, "/");
         *(char *)mempcpy(name, path + at, size < NAME_MAX ? size : NAME_MAX) = '\0';
-        int next = ct_open_plain(current, name, O_RDONLY | O_DIRECTORY);
+        int next = ct_open_without_links(current, name, O_RDONLY | O_DIRECTORY);
         if (next < 0 && errno == ENOENT &&
             (mkdirat(current, name, folder_mode(name)) == 0 || errno == EEXIST))
-            next = ct_open_plain(current, name, O_RDONLY | O_DIRECTORY);
+            next = ct_open_without_links(current, name, O_RDONLY | O_DIRECTORY);
         ct_close_quietly(current);
         current = next;
     }
@@ -69,8 +69,8 @@ static bool choose_name(BatchName *name) {
     return true;
 }
 
-/* Appends to one file that follow each other are made as one. */
-static const Change *next_apart(const Change *change) {
+/* The next change, skipping further appends to the same file: those are merged into one. */
+static const Change *next_unmerged(const Change *change) {
     const Change *next = change->next;
     while (next && change->action == ACTION_APPEND && next->action == ACTION_APPEND &&
            strcmp(change->path, next->path) == 0)
@@ -78,11 +78,12 @@ static const Change *next_apart(const Change *change) {
     return next;
 }
 
-/* An append is written after the commit, so it claims its room on the disk before. */
-static bool reserve(int root, const char *path, off_t size) {
+/* An append is written after the commit, so its disk space is reserved now, while a full disk can
+ * still fail the run. */
+static bool reserve_space(int root, const char *path, off_t size) {
     struct stat old;
     struct rlimit limit;
-    int file = ct_open_plain(root, path, O_WRONLY | O_NONBLOCK);
+    int file = ct_open_without_links(root, path, O_WRONLY | O_NONBLOCK);
     bool fits = true;
     if (file >= 0 && size > 0 && fstat(file, &old) == 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0) {
         errno = EFBIG;
@@ -96,34 +97,36 @@ static bool reserve(int root, const char *path, off_t size) {
 
 static bool inherit_permissions(int root, const char *path, int file) {
     struct stat old;
-    int replaced = ct_open_plain(root, path, O_PATH);
+    int replaced = ct_open_without_links(root, path, O_PATH);
     bool found = replaced >= 0 && fstat(replaced, &old) == 0 && S_ISREG(old.st_mode);
     ct_close_quietly(replaced);
     return !found || fchmod(file, old.st_mode & 0777) == 0;
 }
 
 static bool write_content(int root, int batch, uint64_t index, const Change *change) {
-    int file = ct_open_plain(batch, ct_content_name(index).text, O_WRONLY | O_CREAT | O_EXCL);
+    int file =
+        ct_open_without_links(batch, ct_content_name(index).text, O_WRONLY | O_CREAT | O_EXCL);
     bool written = file >= 0;
     off_t size = 0;
-    for (const Change *part = change, *end = next_apart(change); part != end; part = part->next) {
+    for (const Change *part = change, *end = next_unmerged(change); part != end;
+         part = part->next) {
         written = written && ct_write_all(file, part->content);
         size += (off_t)part->content.length;
     }
     written = written &&
-              (change->action == ACTION_APPEND ? reserve(root, change->path, size)
+              (change->action == ACTION_APPEND ? reserve_space(root, change->path, size)
                                                : inherit_permissions(root, change->path, file));
     ct_close_quietly(file);
     return written;
 }
 
-/* Past a few files, one wait for the whole file system is shorter than a wait for each. */
-static bool wait_for_contents(int batch, uint64_t count) {
-    if (count > MOST_SEPARATE_WAITS)
+/* With many files, syncing the whole file system once is faster than syncing each. */
+static bool sync_contents(int batch, uint64_t count) {
+    if (count > MOST_SEPARATE_SYNCS)
         return syncfs(batch) == 0;
     bool synced = true;
     for (uint64_t index = 0; synced && index < count; index++) {
-        int file = ct_open_plain(batch, ct_content_name(index).text, O_RDONLY);
+        int file = ct_open_without_links(batch, ct_content_name(index).text, O_RDONLY);
         synced = file < 0 ? errno == ENOENT : fsync(file) == 0;
         ct_close_quietly(file);
     }
@@ -137,19 +140,19 @@ static bool write_entry(int plan, const Change *change) {
            ct_write_all(plan, (ct_text){change->target, strlen(change->target) + 1});
 }
 
-/* `change` is left at the one that failed. */
+/* On failure, `*change` points to the change that failed. */
 static bool write_batch(int root, int batch, const BatchName *name, const Change **change) {
     const Progress progress = {.format = PLAN_FORMAT, .append_start = -1, .name = *name};
-    int plan = ct_open_plain(batch, PLAN, O_WRONLY | O_CREAT | O_EXCL);
+    int plan = ct_open_without_links(batch, PLAN, O_WRONLY | O_CREAT | O_EXCL);
     bool written =
         plan >= 0 && ct_write_all(plan, (ct_text){(const char *)&progress, sizeof progress});
     uint64_t index = 0;
-    for (const Change *next = *change; written && next; index++, next = next_apart(next)) {
+    for (const Change *next = *change; written && next; index++, next = next_unmerged(next)) {
         *change = next;
         written = write_entry(plan, next) &&
                   (!has_content(next) || write_content(root, batch, index, next));
     }
-    written = written && wait_for_contents(batch, index) && fsync(plan) == 0;
+    written = written && sync_contents(batch, index) && fsync(plan) == 0;
     ct_close_quietly(plan);
     return written;
 }
@@ -158,7 +161,7 @@ static bool write_batch(int root, int batch, const BatchName *name, const Change
  * folder for abandoned and remove it. A new one is then made. */
 static int make_locked_folder(int staging, BatchName *name) {
     while (choose_name(name) && mkdirat(staging, name->text, 0777) == 0) {
-        int batch = ct_open_plain(staging, name->text, O_RDONLY | O_DIRECTORY);
+        int batch = ct_open_without_links(staging, name->text, O_RDONLY | O_DIRECTORY);
         if (batch >= 0 && ct_lock(batch) && faccessat(staging, name->text, F_OK, 0) == 0)
             return batch;
         ct_close_quietly(batch);
@@ -169,7 +172,7 @@ static int make_locked_folder(int staging, BatchName *name) {
 }
 
 static bool mark_disposable(int batch) {
-    int file = ct_open_plain(batch, DISPOSABLE, O_WRONLY | O_CREAT | O_EXCL);
+    int file = ct_open_without_links(batch, DISPOSABLE, O_WRONLY | O_CREAT | O_EXCL);
     ct_close_quietly(file);
     return file >= 0;
 }

@@ -15,8 +15,9 @@ static bool is_one_line(ct_text body) {
     return body.length > 0 && !memchr(body.bytes, '\n', body.length);
 }
 
-/* Other tools' prompts wrap a file's content in these tags. Whether there is a root is known only
- * now, so the body comes untrimmed, to be given back as it was. */
+/* Prompts written for other tools use <file> as a plain wrapper around text. Whether it is a spell
+ * depends on the root, which is known only at run time. So the body arrives untrimmed, and is
+ * printed unchanged if it is not a file's name. */
 static ct_value file_or_wrapper(ct_run *run, const ct_value *args) {
     ct_value name = ct_string_method(run, "strip", args[0]);
     if (ct_failed(name))
@@ -28,12 +29,12 @@ static ct_value file_or_wrapper(ct_run *run, const ct_value *args) {
     return ct_write(run, "</file>", strlen("</file>")) ? ct_written() : ct_bare(CT_FAILED);
 }
 
-/* One upload that is not text must not keep a prompt from the others. */
+/* A file that is not text gets empty content and a notice, so that the others are still read. */
 static void add_input(ct_run *run, ct_value files, const char *name, const char *path) {
     if (!path || !ct_expect_kind(run, path, KIND_FILE, "read"))
         return;
     ct_value content = ct_file_text(run, path);
-    const char *reason = ct_failed(content) ? ct_excuse_file(run) : NULL;
+    const char *reason = ct_failed(content) ? ct_recover_file_error(run) : NULL;
     if (reason)
         content = ct_missing(run, "%s", reason);
     ct_value file = ct_map(run);
@@ -60,20 +61,21 @@ static ct_value read_uploads(ct_run *run, const ct_value *args) {
 
 /* ---- Listing ---- */
 
-/* A place that nothing has been saved in yet is empty. A subfolder may have been mistyped. */
+/* A missing place, such as a new user's folder, is just empty. A missing subfolder gives a notice,
+ * as its name may be mistyped. */
 static ct_items list(ct_run *run, Place place, ct_value name, bool deep) {
-    const char *path = ct_folder_of_spell(run, place, name);
+    const char *path = ct_path_in_place(run, place, name);
     Kind kind = path ? ct_kind_at(run, path) : KIND_ABSENT;
     if (kind != KIND_ABSENT && ct_expect_kind(run, path, KIND_FOLDER, "list"))
         return ct_items_of(run, ct_list_folder(run, path, deep));
-    const char *top = ct_folder_of_spell(run, place, ct_undefined());
+    const char *top = ct_path_in_place(run, place, ct_undefined());
     if (path && top && strcmp(path, top) != 0)
         ct_missing(run, "there is no folder %s", path);
     return (ct_items){0};
 }
 
 static ct_value read_folder(ct_run *run, const ct_value *args) {
-    const char *folder = ct_folder_of_spell(run, PLACE_PERSONAL, args[0]);
+    const char *folder = ct_path_in_place(run, PLACE_PERSONAL, args[0]);
     ct_items names = list(run, PLACE_PERSONAL, args[0], true);
     ct_value files = ct_list(run);
     for (size_t i = 0; i < names.count && !ct_has_failed(run); i++) {
@@ -90,7 +92,7 @@ static const char *next_character(const char *at) {
     return at;
 }
 
-/* fnmatch would take `?` for one byte, or else depend on the locale. */
+/* fnmatch is not used: depending on the locale, its `?` matches a byte and not a character. */
 static bool matches_glob(ct_run *run, const char *glob, const char *name) {
     const char *after_star = NULL, *retry = NULL;
     while (*name && ct_spend(run, 1)) {
@@ -121,7 +123,7 @@ static ct_value write_matches(ct_run *run, ct_items names, ct_value wanted, bool
                              : strstr(name, filter) != NULL))
             ct_append(run, matches, names.values[i]);
     }
-    return ct_write_line_range(run, matches);
+    return ct_write_one_per_line(run, matches);
 }
 
 static ct_value list_shared(ct_run *run, const ct_value *args) {
@@ -179,7 +181,7 @@ static ct_value group_folders(ct_run *run, const ct_value *args) {
         else if (names_user(run, members, borrowed(text_of(tel))))
             ct_append(run, folders, ct_string_method(run, "strip", borrowed(folder)));
     }
-    return ct_write_line_range(run, ct_sorted_names(run, folders));
+    return ct_write_one_per_line(run, ct_sorted_names(run, folders));
 }
 
 /* ---- Showing ---- */

@@ -46,11 +46,12 @@ static ct_value read_fields(ct_run *run, const char *path) {
     return ct_fail(run, "it does not start with 'name:' and 'description:' between '---' lines");
 }
 
-/* Anyone who may publish can break a skill, and that must not stop every user's prompt. */
+/* A broken skill is skipped with a notice. Otherwise one bad file would fail every user's prompt.
+ */
 static bool read_skill(ct_run *run, const char *path, Skill *skill) {
     ct_value fields = read_fields(run, path);
     if (ct_failed(fields)) {
-        const char *reason = ct_excuse_file(run);
+        const char *reason = ct_recover_file_error(run);
         if (reason)
             ct_missing(run, "the skill %s is left out: %s", path, reason);
         return false;
@@ -74,10 +75,10 @@ static bool shares_item(ct_run *run, ct_value wanted, ct_value values) {
     return false;
 }
 
-static bool holds_part(ct_run *run, ct_value parts, ct_text name) {
+static bool contains_any_part(ct_run *run, ct_value parts, ct_text name) {
     ct_items items = ct_items_of(run, parts);
     for (size_t i = 0; i < items.count && ct_spend(run, 2 + name.length / 8); i++)
-        if (holds_text(name, ct_text_of(items.values[i])))
+        if (contains_text(name, ct_text_of(items.values[i])))
             return true;
     return false;
 }
@@ -86,7 +87,7 @@ static bool holds_part(ct_run *run, ct_value parts, ct_text name) {
 static bool matches_name(ct_run *run, const Selection *wanted, ct_value name) {
     bool by_name = ct_is_list(wanted->names), by_part = ct_is_list(wanted->name_parts);
     return (!by_name && !by_part) || (by_name && ct_is_listed(run, wanted->names, name)) ||
-           (by_part && holds_part(run, wanted->name_parts, ct_text_of(name)));
+           (by_part && contains_any_part(run, wanted->name_parts, ct_text_of(name)));
 }
 
 static bool selects(ct_run *run, const Selection *wanted, const Skill *skill) {
@@ -119,7 +120,7 @@ static ct_value list_skills(ct_run *run, const char *folder, const Selection *se
                       ct_format(run, "- %.*s: %.*s", STRING_ARGS(skill.name),
                                 STRING_ARGS(skill.description)));
     }
-    return ct_write_line_range(run, ct_sorted_names(run, lines));
+    return ct_write_one_per_line(run, ct_sorted_names(run, lines));
 }
 
 /* ---- The spells ---- */
@@ -134,14 +135,15 @@ static Selection selection_of(ct_run *run, ct_value names, ct_value name_parts, 
                        list_if_given(run, groups), list_if_given(run, experts), NULL};
 }
 
-/* Each `<select>` waits here for the `<skills>` around it, so that text can never add one. */
-static const Selection **waiting(ct_run *run) {
+/* The `<select>` tags that have run and that their `<skills>` has not yet used. They are passed
+ * this way, and not as text in the body, so that data cannot forge one. */
+static const Selection **pending_selections(ct_run *run) {
     static const char key;
     return ct_slot(run, &key, sizeof(const Selection *));
 }
 
 static ct_value select_skills(ct_run *run, const ct_value *args) {
-    const Selection **newest = waiting(run);
+    const Selection **newest = pending_selections(run);
     Selection *selection = newest ? ct_allocate(run, sizeof *selection) : NULL;
     if (selection) {
         *selection = selection_of(run, ct_undefined(), args[2], args[0], args[1]);
@@ -153,7 +155,7 @@ static ct_value select_skills(ct_run *run, const ct_value *args) {
 }
 
 static ct_value shared_skills(ct_run *run, const ct_value *args) {
-    const Selection **newest = waiting(run);
+    const Selection **newest = pending_selections(run);
     if (!newest)
         return ct_bare(CT_FAILED);
     bool has_attributes = is_given(args[0]) || is_given(args[1]) || is_given(args[2]);
@@ -163,18 +165,18 @@ static ct_value shared_skills(ct_run *run, const ct_value *args) {
     Selection own = selection_of(run, args[0], args[1], ct_undefined(), args[2]);
     own.older = *newest;
     *newest = NULL;
-    return list_skills(run, ct_folder_of_spell(run, PLACE_SKILLS, ct_undefined()),
+    return list_skills(run, ct_path_in_place(run, PLACE_SKILLS, ct_undefined()),
                        has_attributes || !is_given(args[3]) ? &own : own.older);
 }
 
 static ct_value own_skills(ct_run *run, const ct_value *args) {
     Selection own = selection_of(run, args[0], ct_undefined(), ct_undefined(), ct_undefined());
-    return list_skills(run, ct_folder_of_spell(run, PLACE_PERSONAL, borrowed(text_of("skills"))),
+    return list_skills(run, ct_path_in_place(run, PLACE_PERSONAL, borrowed(text_of("skills"))),
                        &own);
 }
 
-static bool holds_select(ct_text body) {
-    return holds_text(body, text_of("<select"));
+static bool contains_select(ct_text body) {
+    return contains_text(body, text_of("<select"));
 }
 
 static const ct_intrinsic rows[] = {
@@ -182,12 +184,12 @@ static const ct_intrinsic rows[] = {
                 shared_skills,
                 "A line `- name: description` for each skill that its attributes or a `<select>` "
                 "in it choose."),
-     .traits = CT_EVERYDAY, .accepts = holds_select},
+     .traits = CT_EVERYDAY, .accepts = contains_select},
     {FILE_SPELL("15.1", CT_IN_TEMPLATES, "select", "groups?, experts?, name_like?", select_skills,
                 "Adds the skills that match all of these comma lists."),
      .within = "skills"},
     {FILE_SPELL("15.3", CT_IN_TEMPLATES, "my_skills", "names?", own_skills,
-                "The same lines for the user's own skills, in `documents/<tel>/skills/`.")},
+                "The same lines for the user's own skills, in `skills/` in the user's folder.")},
 };
 
 bool ct_define_skills(ct_engine *engine) {

@@ -9,7 +9,8 @@
 bool ct_define_reading(ct_engine *engine);
 bool ct_define_skills(ct_engine *engine);
 
-/* The result of a spell that gives nothing, and has failed if the run has. */
+/* The result of a spell that prints nothing: an empty string, or a failure if the run has failed.
+ */
 static inline ct_value nothing(const ct_run *run) {
     return ct_has_failed(run) ? ct_bare(CT_FAILED) : ct_borrow("", 0, true);
 }
@@ -22,15 +23,17 @@ static inline Place place_of_row(const ct_run *run) {
 
 /* ---- text.c ---- */
 
-/* The trimmed items of a comma list, less blank ones. Full-width marks count too. */
+/* The trimmed items of a comma list, without blank ones. Semicolons and their full-width forms also
+ * separate items. */
 ct_value ct_comma_list(ct_run *run, ct_value string);
 bool ct_is_listed(ct_run *run, ct_value list, ct_value item);
 /* Writes a list of strings as a spell's result, one a line. */
-ct_value ct_write_line_range(ct_run *run, ct_value lines);
-/* A file's text: UTF-8 less its byte-order mark, or what a .docx says. */
+ct_value ct_write_one_per_line(ct_run *run, ct_value lines);
+/* A file's text: UTF-8 without its byte-order mark, or the text of a .docx. */
 ct_value ct_file_text(ct_run *run, const char *path);
-/* Forgets a failure that lies in one file's content, and gives its message; NULL for any other. */
-const char *ct_excuse_file(ct_run *run);
+/* If the run failed because of a file's content, clears the failure and returns its message. For
+ * any other failure, such as a limit, returns NULL. */
+const char *ct_recover_file_error(ct_run *run);
 /* As `ct_find_file`, but an upload of that name comes first. */
 const char *ct_find_input(ct_run *run, ct_value name);
 

@@ -35,7 +35,7 @@ bool ct_is_listed(ct_run *run, ct_value list, ct_value item) {
     return false;
 }
 
-ct_value ct_write_line_range(ct_run *run, ct_value lines) {
+ct_value ct_write_one_per_line(ct_run *run, ct_value lines) {
     ct_items items = ct_items_of(run, lines);
     for (size_t i = 0; i < items.count; i++) {
         ct_write(run, "\n", i > 0);
@@ -44,7 +44,7 @@ ct_value ct_write_line_range(ct_run *run, ct_value lines) {
     return ct_has_failed(run) ? ct_bare(CT_FAILED) : ct_written();
 }
 
-const char *ct_excuse_file(ct_run *run) {
+const char *ct_recover_file_error(ct_run *run) {
     const ct_error *error = ct_last_error(run);
     if (error->kind != CT_ERROR_DATA && error->kind != CT_ERROR_RUNTIME)
         return NULL;
@@ -62,7 +62,7 @@ ct_value ct_file_text(ct_run *run, const char *path) {
         return ct_docx_text(run, path, content);
     bool is_utf8 = ct_check_encoding(run, path, &content);
     /* Reported anew below, so that the error points at the spell and not into the file. */
-    const char *reason = is_utf8 ? "" : ct_excuse_file(run);
+    const char *reason = is_utf8 ? "" : ct_recover_file_error(run);
     if (!reason)
         return ct_bare(CT_FAILED);
     const char *format = ct_binary_format(path, content, is_utf8);

@@ -38,18 +38,19 @@ static Node refused(int reason) {
     return (Node){.kind = KIND_REFUSED};
 }
 
-static Node node_on_disk(ct_run *run, const char *origin) {
-    if (!origin)
+static Node node_on_disk(ct_run *run, const char *disk_path) {
+    if (!disk_path)
         return refused(ENOMEM);
     struct stat status;
-    int descriptor = ct_open_in_root(run, origin, O_PATH);
+    int descriptor = ct_open_in_root(run, disk_path, O_PATH);
     bool found = descriptor >= 0 && fstat(descriptor, &status) == 0;
     ct_close_quietly(descriptor);
     if (!found)
         return errno == ENOENT ? absent : refused(errno);
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return refused(ENXIO);
-    return (Node){.kind = S_ISREG(status.st_mode) ? KIND_FILE : KIND_FOLDER, .origin = origin};
+    return (Node){.kind = S_ISREG(status.st_mode) ? KIND_FILE : KIND_FOLDER,
+                  .disk_path = disk_path};
 }
 
 static ct_text first_part(const char *path) {
@@ -61,9 +62,10 @@ static const char *after_first_part(const char *path) {
     return *path ? path + 1 : path;
 }
 
-/* The deepest pending node on the way to `*path`, which moves on to the rest of the way. */
+/* Follows `*path` through the pending nodes as far as they go. Returns the last one, and leaves the
+ * rest of the path in `*path`. */
 static const Node *descend(ct_run *run, const char **path) {
-    static const Node bare_root = {.kind = KIND_FOLDER, .origin = ""};
+    static const Node bare_root = {.kind = KIND_FOLDER, .disk_path = ""};
     const Slot *root = root_slot(run);
     const Node *node = root && root->node ? root->node : &bare_root, *next;
     for (; **path && (next = ct_pending_entry(run, node, first_part(*path))); node = next)
@@ -77,7 +79,7 @@ Node ct_node_at(ct_run *run, const char *path) {
         return *node;
     if (node->kind == KIND_FILE)
         return refused(ENOTDIR);
-    return node->origin ? node_on_disk(run, ct_join_path(run, node->origin, path)) : absent;
+    return node->disk_path ? node_on_disk(run, ct_join_path(run, node->disk_path, path)) : absent;
 }
 
 Kind ct_kind_at(ct_run *run, const char *path) {
@@ -112,17 +114,18 @@ static ct_text fail_size(ct_run *run, const char *path) {
     return (ct_text){0};
 }
 
-static ct_text read_origin(ct_run *run, const char *path, const char *origin) {
+static ct_text read_from_disk(ct_run *run, const char *path, const char *disk_path) {
     struct stat status;
     ct_text content = {0};
     /* Without O_NONBLOCK, a pipe that has just taken the file's place would wait for a writer. */
-    int file = ct_open_in_root(run, origin, O_RDONLY | O_NONBLOCK);
+    int file = ct_open_in_root(run, disk_path, O_RDONLY | O_NONBLOCK);
     if (file < 0 || fstat(file, &status) != 0 || (errno = ENXIO, !S_ISREG(status.st_mode)))
         ct_fail_path(run, "read", path);
     else if ((uint64_t)status.st_size > ct_run_limits(run)->file)
         fail_size(run, path);
-    /* Checked again once it is open: a folder is marked as someone's before it gets a file. */
-    else if (ct_check_owner(run, origin) && ct_spend(run, (uint64_t)status.st_size / 8))
+    /* The folder may have become personal since the path was checked. Its owner file is made before
+     * any other, so checking again after opening is enough. */
+    else if (ct_check_owner(run, disk_path) && ct_spend(run, (uint64_t)status.st_size / 8))
         content = ct_read_descriptor(run, file, path, ct_run_limits(run)->file, "file");
     ct_close_quietly(file);
     return content;
@@ -148,36 +151,37 @@ ct_text ct_file_read(ct_run *run, const char *path) {
     Node node = path ? ct_node_at(run, path) : absent;
     if (!path || !expect(run, path, node.kind, KIND_FILE, "read"))
         return (ct_text){0};
-    ct_text older = node.origin ? read_origin(run, path, node.origin) : text_of("");
+    ct_text older = node.disk_path ? read_from_disk(run, path, node.disk_path) : text_of("");
     return older.bytes && node.pieces ? add_pieces(run, path, older, node.pieces) : older;
 }
 
 /* ---- Changing ---- */
 
-/* Asks about the path if it exists, and in any case about the nearest folder above it that does. */
-static bool is_writable(int root, char *origin) {
+/* Checks the write permission of the path, if it exists, and of the nearest folder above it that
+ * exists. */
+static bool is_writable(int root, char *disk_path) {
     for (bool above = false;; above = true) {
-        int found = ct_open_resolving(root, *origin ? origin : ".", O_PATH,
+        int found = ct_open_resolving(root, *disk_path ? disk_path : ".", O_PATH,
                                       RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV);
         ct_close_quietly(found);
         if (found < 0 ? errno != ENOENT
-                      : faccessat(root, *origin ? origin : ".", W_OK, AT_EACCESS) != 0)
+                      : faccessat(root, *disk_path ? disk_path : ".", W_OK, AT_EACCESS) != 0)
             return false;
-        if ((found >= 0 && above) || !*origin)
+        if ((found >= 0 && above) || !*disk_path)
             return true;
-        char *slash = strrchr(origin, '/');
-        *(slash ? slash : origin) = '\0';
+        char *slash = strrchr(disk_path, '/');
+        *(slash ? slash : disk_path) = '\0';
     }
 }
 
 bool ct_check_access(ct_run *run, const char *path) {
     const char *rest = path;
     const Node *node = descend(run, &rest);
-    if (!node->origin)
+    if (!node->disk_path)
         return !ct_has_failed(run);
-    char *origin = (char *)ct_join_path(run, node->origin, rest);
-    int root = origin ? ct_open_in_root(run, "", O_PATH) : -1;
-    bool writable = root >= 0 && is_writable(root, origin);
+    char *disk_path = (char *)ct_join_path(run, node->disk_path, rest);
+    int root = disk_path ? ct_open_in_root(run, "", O_PATH) : -1;
+    bool writable = root >= 0 && is_writable(root, disk_path);
     ct_close_quietly(root);
     return writable || ct_fail_path(run, "change", path);
 }
@@ -194,13 +198,14 @@ static bool set_slot(ct_run *run, Slot *slot, Node node, const Undo **undo) {
     return true;
 }
 
-/* Makes sure that a slot holds a folder that can take entries. `origin` is where it is on disk. */
-static const Node *open_folder(ct_run *run, Slot *slot, const char *origin, const Undo **undo) {
+/* Makes sure that a slot holds a folder that can take entries. `disk_path` is where it is on disk.
+ */
+static const Node *open_folder(ct_run *run, Slot *slot, const char *disk_path, const Undo **undo) {
     if (!slot)
         return NULL;
     if (slot->node && ct_is_mapping(slot->node->entries))
         return slot->node;
-    Node folder = {KIND_FOLDER, slot->node ? slot->node->origin : origin, NULL, ct_map(run)};
+    Node folder = {KIND_FOLDER, slot->node ? slot->node->disk_path : disk_path, NULL, ct_map(run)};
     return set_slot(run, slot, folder, undo) ? slot->node : NULL;
 }
 
@@ -217,11 +222,11 @@ static bool put(ct_run *run, const char *path, Node node, const Undo **undo) {
     const Node *folder = open_folder(run, root_slot(run), "", undo);
     for (; folder && strchr(path, '/'); path = after_first_part(path)) {
         Slot *slot = make_slot(run, folder, first_part(path));
-        const char *origin = NULL;
-        if (slot && !slot->node && folder->origin)
-            origin =
-                ct_join_path(run, folder->origin, ct_to_cstring(run, borrowed(first_part(path))));
-        folder = open_folder(run, slot, origin, undo);
+        const char *disk_path = NULL;
+        if (slot && !slot->node && folder->disk_path)
+            disk_path = ct_join_path(run, folder->disk_path,
+                                     ct_to_cstring(run, borrowed(first_part(path))));
+        folder = open_folder(run, slot, disk_path, undo);
     }
     return folder && set_slot(run, make_slot(run, folder, text_of(path)), node, undo);
 }
@@ -236,7 +241,7 @@ bool ct_tree_apply(ct_run *run, const Change *change, const Undo **undo) {
     if (piece)
         *piece = (Piece){change->content, file.pieces};
     return piece &&
-           put(run, change->path, (Node){KIND_FILE, file.origin, piece, ct_undefined()}, undo);
+           put(run, change->path, (Node){KIND_FILE, file.disk_path, piece, ct_undefined()}, undo);
 }
 
 void ct_tree_undo(const Undo *undo) {

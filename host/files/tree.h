@@ -26,10 +26,10 @@ ct_value ct_sorted_names(ct_run *run, ct_value names);
 
 typedef struct Undo Undo;
 
-/* Lays a change, which must last for the render, over the tree. Also on failure, `*undo` then holds
- * what takes it back. */
+/* Makes a change visible in the tree. The change must last until the render ends. `*undo` receives
+ * the steps that undo it, even on failure. */
 bool ct_tree_apply(ct_run *run, const Change *change, const Undo **undo);
-/* Changes are taken back newest first. */
+/* Changes must be undone newest first. */
 void ct_tree_undo(const Undo *undo);
 
 #endif

@@ -48,7 +48,7 @@ const char *ct_user_tel(ct_run *run) {
     if (!is_given(tel))
         return ct_fail(run, "there is no user: the state has no user.tel"), NULL;
     ct_text text = ct_text_of(tel);
-    if (text.length > NAME_MAX || text.bytes[0] == '.' || holds_text(text, text_of("/")) ||
+    if (text.length > NAME_MAX || text.bytes[0] == '.' || contains_text(text, text_of("/")) ||
         ct_has_control_character(text))
         return ct_fail(run, "the state's user.tel cannot be the name of a folder"), NULL;
     return ct_to_cstring(run, tel);
@@ -143,7 +143,7 @@ bool ct_is_own(ct_run *run, const char *path) {
     return own && same_text(top, text_of(own));
 }
 
-bool ct_is_foreign(ct_run *run, const char *path) {
+bool ct_is_other_users(ct_run *run, const char *path) {
     ct_text top = ct_top_name(path);
     return top.bytes && !ct_is_own(run, path) &&
            (is_personal_number(top) || strncmp(top.bytes, USER_PREFIX, strlen(USER_PREFIX)) == 0 ||
@@ -151,7 +151,7 @@ bool ct_is_foreign(ct_run *run, const char *path) {
 }
 
 bool ct_check_owner(ct_run *run, const char *path) {
-    if (ct_is_foreign(run, path))
+    if (ct_is_other_users(run, path))
         ct_fail(run, "%s is closed: that folder is another user's", path);
     return !ct_has_failed(run);
 }

@@ -28,7 +28,7 @@ static ct_value append(ct_run *run, const ct_value *args) {
 }
 
 static ct_value choose_folder(ct_run *run, const ct_value *args) {
-    const char *path = ct_folder_of_spell(run, PLACE_SHARED, args[0]);
+    const char *path = ct_path_in_place(run, PLACE_SHARED, args[0]);
     if (path && ct_check_writable_name(run, path) &&
         (ct_kind_at(run, path) == KIND_ABSENT ||
          ct_expect_kind(run, path, KIND_FOLDER, "choose"))) {
@@ -44,7 +44,7 @@ static const char *path_in_folder(ct_run *run, const char *folder, const char *n
 }
 
 static ct_value copy_uploads(ct_run *run, const ct_value *args) {
-    const char *folder = ct_folder_of_spell(run, place_of_row(run), args[0]);
+    const char *folder = ct_path_in_place(run, place_of_row(run), args[0]);
     ct_items uploads = ct_items_of(run, ct_uploads(run));
     if (folder && uploads.count == 0)
         ct_missing(run, "there is nothing to copy: no file has been uploaded");
@@ -60,7 +60,7 @@ static bool save_image(ct_run *run, void *folder, const char *name, ct_text cont
 }
 
 static ct_value unpack_images(ct_run *run, const ct_value *args) {
-    const char *folder = ct_folder_of_spell(run, PLACE_PERSONAL, args[1]);
+    const char *folder = ct_path_in_place(run, PLACE_PERSONAL, args[1]);
     const char *path = folder ? ct_find_input(run, args[0]) : NULL;
     ct_text document = ct_file_read(run, path);
     if (document.bytes)
