@@ -1,16 +1,21 @@
 """The file spells on a real disk: confinement, history, parallel writers, failures and crashes."""
 
 import fcntl
+import gzip
+import io
 import json
 import os
 import resource
 import shutil
+import signal
 import subprocess
 import time
+import unicodedata
 import unittest
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import quote
 
 from support import PROGRAM, CantripTest
 
@@ -53,8 +58,12 @@ class FilesTest(CantripTest):
         return {str(path.relative_to(top)): path.read_text() for path in files}
 
     def history(self) -> list[tuple[str, str]]:
-        kept = self.tree(".history").items()
-        return sorted((name.split("/", 1)[1], text) for name, text in kept)
+        entries = [path.name for path in self.root.glob(".history/*")]
+        versions = [self.tree(f".history/{name}") for name in entries if "unfinished" not in name]
+        return sorted(item for version in versions for item in version.items())
+
+    def staged(self) -> list[str]:
+        return os.listdir(self.root / ".staging")
 
 
 class Confinement(FilesTest):
@@ -136,19 +145,36 @@ class Confinement(FilesTest):
     def test_other_users(self) -> None:
         self.check_refused(self.SHARED, "15500002222", "another user's")
         self.check_refused(self.SHARED, ".//15500002222", "another user's")
-        self.check_refused([save("@/a"), save("@")], "202600017", "another user's")
+        self.check_refused(self.SHARED, "documents/15500002222", "another user's")
+        self.check_refused(self.SHARED, "documents/documents/15500002222", "another user's")
+        for unused in ("202600017", "+8615500002222", f"+{TEL}", ".user-lin"):
+            self.check_refused([save("@/a"), save("@")], unused, "another user's")
+
+    def test_a_path_from_the_root_stays_in_the_folder_of_its_spell(self) -> None:
+        for folder in ("documents/15500002222", f"documents/{TEL}0", "documents/team"):
+            self.check_refused(self.OTHERS, folder, "is outside")
 
     def test_a_folder_that_we_made_is_closed(self) -> None:
         self.become("lin")
         self.render('<save_to_myself_dir filename="p.png">secret</save_to_myself_dir>')
         self.assertEqual(self.render("<read_file>lin/p.png</read_file>"), "secret")
         self.become(TEL, ("up",))
-        self.check_refused(self.SHARED, "lin", "another user's")
+        self.check_refused(self.SHARED, ".user-lin", "another user's")
+
+    def test_a_folder_with_an_owner_file_is_closed(self) -> None:
+        self.write("root/documents/lin/.owner", "")
+        self.write("root/documents/lin/p.png", "secret")
+        for tel in (TEL, "Lin"):
+            self.become(tel, ("up",))
+            self.check_refused(self.SHARED, "lin", "another user's")
 
     def test_a_tel_is_one_name(self) -> None:
         for tel in ("..", ".", "15500002222/", f"{TEL}/../15500002222", str(self.outside), "a\nb"):
             self.become(tel)
             self.check_refused(["<myfile>p.png</myfile>", "<my_files_list>"], "", "user.tel")
+        for tel in (".", "team/lin", "L" * 100):
+            self.become(tel)
+            self.check_refused([save("documents/<my_tel>/a")], "", "user.tel")
 
     def test_a_pipe_is_not_waited_for(self) -> None:
         os.mkfifo(self.own.parent / "pipe")
@@ -162,6 +188,89 @@ class Confinement(FilesTest):
         self.check_refused([save("@")], "n/" * 600, "1024 bytes")
 
 
+class PersonalFolders(FilesTest):
+    SKILL = "---\nname: s\ndescription: d\n---\n"
+
+    def check_spells_reach(self, folder: str) -> None:
+        """Uses `documents/<my_tel>` in each spell, and expects it to mean `folder`."""
+        self.write("root/uploads/up", "U")
+        changes = (
+            save("@/a.png", "1")
+            + append("@/a.png", "2")
+            + '<save_to_myself_dir filename="@/old">3</save_to_myself_dir>'
+            + '<rename from="@/old" to="@/s.pptx" /><copy_to_mydir dir="@/in" />'
+            + '<save_upload_file dir="@/gone" /><del_my_dir dir="@/gone" />'
+            + '<save_doc_to dir="@/r" />'
+            + save("b", "4")
+            + save("c")
+            + '<del_from_myself_dir filename="@/r/c" />'
+        )
+        self.render(changes.replace("@", "documents/<my_tel>"))
+        saved = {".owner": "", "a.png": "12", "s.pptx": "3", "in/up": "U", "r/b": "4"}
+        self.assertEqual(self.tree(folder), saved)
+        self.assertEqual(len(self.tree("documents")), len(saved))
+
+        results = {
+            "<read_file>@/a.png</read_file><file>@/a.png</file><myfile>@/a.png</myfile>": "121212",
+            '<folder_file-list>@/r</folder_file-list><my_files_list dir="@/r">': "bb",
+            '<show_file name="@/a.png" /><image>@/a.png</image>': "",
+            '<show_my_img name="@/a.png" />': f"![图片]({quote(folder)}/a.png)",
+            '<ppt_download filename="@/s.pptx" />': f"[s.pptx]({quote(folder)}/s.pptx)",
+        }
+        for template, wanted in results.items():
+            for path in ("documents/<my_tel>", folder):
+                self.assertEqual(self.render(template.replace("@", path)), wanted)
+        listed = self.render('<folder_file-list dir="documents/" />')
+        self.assertEqual(listed, self.render("<my_tel>"))
+
+    def test_a_number(self) -> None:
+        self.become("+8615500001111", ("up",))
+        self.check_spells_reach("documents/+8615500001111")
+
+    def test_a_name(self) -> None:
+        self.become("lin", ("up",))
+        self.check_spells_reach("documents/.user-lin")
+        words = ("reply", "--root=root", "--state=state.json")
+        image = self.output(*words, stdin="<documents/lin/a.png>")
+        self.assertEqual(image, "![图片](documents/.user-lin/a.png)")
+
+    def test_the_name_documents(self) -> None:
+        self.become("documents", ("up",))
+        self.check_spells_reach("documents/.user-documents")
+
+    def test_a_name_whose_folder_has_an_owner_file(self) -> None:
+        self.write("root/documents/Lin/.owner", "")
+        self.become("Lin", ("up",))
+        self.check_spells_reach("documents/Lin")
+
+    def test_nothing_can_be_planted(self) -> None:
+        self.render(save("lin/skills/s/SKILL.md", self.SKILL))
+        self.become("lin")
+        self.assertEqual(self.render("<my_skills><my_files_list>"), "")
+        self.assertIn("does not exist", self.refusal("<file>lin/skills/s/SKILL.md</file>"))
+        self.render(save("documents/<my_tel>/skills/s/SKILL.md", self.SKILL))
+        self.assertEqual(self.render("<my_skills>"), "- s: d")
+
+    def test_a_shared_folder_cannot_be_taken(self) -> None:
+        self.write("root/documents/team/plan", "shared")
+        self.become("team")
+        self.render(save("<my_tel>/plan", "mine"))
+        self.assertIn("does not exist", self.refusal('<del_my_dir dir="documents/team/x" />'))
+        self.become(TEL)
+        self.assertEqual(self.tree("documents/team"), {"plan": "shared"})
+        self.assertEqual(self.render("<file>team/plan</file>"), "shared")
+        self.assertEqual(self.render('<folder_file-list dir="" />'), "team")
+
+    def test_names_differ_even_where_case_and_normal_form_are_ignored(self) -> None:
+        tels = ("lin", "Lin", "%4Cin", "caf\u00e9", "cafe\u0301", "12345678", "１２３４５６７８９")
+        for tel in tels:
+            self.become(tel)
+            self.assertEqual(self.render("<my_files_list>" + save("<my_tel>/a", tel)), "")
+        names = os.listdir(self.root / "documents")
+        folded = {unicodedata.normalize("NFKD", name).casefold() for name in names}
+        self.assertEqual(len(folded), len(tels))
+
+
 class Contents(FilesTest):
     def test_history_keeps_what_is_replaced_or_deleted(self) -> None:
         self.write("root/documents/a", "first").chmod(0o640)
@@ -171,16 +280,55 @@ class Contents(FilesTest):
         self.assertEqual((self.root / "documents/a").stat().st_mode & 0o777, 0o640)
         kept = [(f"documents/{TEL}/d/b", "below"), ("documents/a", "first")]
         self.assertEqual(self.history(), [*kept, ("documents/a", "second")])
-        self.assertEqual(os.listdir(self.root / ".staging"), [])
+        self.assertEqual(self.staged(), [])
+        for folder in (".history", ".staging"):
+            self.assertEqual((self.root / folder).stat().st_mode & 0o007, 0)
 
     def test_a_failed_run_leaves_nothing(self) -> None:
         self.refusal(save("a") + "{{ 1 // 0 }}")
         self.assertEqual(os.listdir(self.root), [])
 
     def test_other_encodings_are_refused_by_name(self) -> None:
-        for encoding in ("gbk", "utf-16"):
-            self.write("root/documents/旧.txt", "旧文件".encode(encoding))
-            self.assertIn("旧.txt is neither UTF-8", self.refusal("<read_file>旧.txt</read_file>"))
+        for encoding in ("gbk", "utf-16", "utf-16-be"):
+            self.write("root/documents/旧.txt", "1. 旧文件".encode(encoding))
+            report = self.refusal("<read_file>旧.txt</read_file>")
+            self.assertRegex(report, "旧.txt is neither UTF-8.*save it as UTF-8")
+
+    @staticmethod
+    def archive(member: str) -> bytes:
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            archive.writestr(member, "<a/>")
+        return packed.getvalue()
+
+    def test_a_binary_file_is_called_what_it_is(self) -> None:
+        compound = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(16)
+        files = {
+            "a.pdf": (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "a PDF"),
+            "ascii.txt": (b"%PDF-1.4\n1 0 obj\n", "a PDF"),
+            "a.xlsx": (self.archive("xl/workbook.xml"), "an Excel workbook"),
+            "slides": (self.archive("ppt/presentation.xml"), "a PowerPoint presentation"),
+            "a.zip": (self.archive("a.txt"), "a ZIP archive"),
+            "a.XLS": (compound, "an Excel workbook"),
+            "a.doc": (compound, "a Word document in the older .doc format"),
+            "a.jpg": (b"\xff\xd8\xff\xe0", "a JPEG image"),
+            "a.gz": (gzip.compress(b"text"), "a gzip archive"),
+            "a.bin": (b"\x7fELF\x02\x01\x00\xff", "a binary file"),
+        }
+        for name, (content, kind) in files.items():
+            self.write(f"root/documents/{name}", content)
+            self.write(f"root/uploads/{name}", content)
+            self.become(TEL, (name,))
+            report = self.refusal(f"<read_file>{name}</read_file>")
+            self.assertIn(f"documents/{name} is {kind};", report)
+            self.assertNotIn("UTF-8", report)
+            result = self.result(*self.words("<get_input_files>"), "--state=state.json")
+            self.assertIn(f"uploads/{name} is {kind};", result["events"][0]["message"])
+
+    def test_text_that_starts_like_a_binary_format_is_read(self) -> None:
+        for text in ("ID3 tags", "RIFF notes", "%PDF-related"):
+            self.write("root/documents/a.xlsx", text)
+            self.assertEqual(self.render("<read_file>a.xlsx</read_file>"), text)
 
     def test_a_word_document(self) -> None:
         main = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
@@ -285,6 +433,39 @@ class Crashes(FilesTest):
             self.output("render", "plain", *STORE)
             self.assertEqual(self.tree(), {"documents/a": "new", "documents/log": "01"})
 
+    def test_a_commit_survives_the_cleanup_of_other_runs(self) -> None:
+        process = self.wait_for_lock(save("a"), *STORE)
+        process.kill()
+        process.wait()
+        os.close(self.lock)
+        self.output(*self.words(save("b")))
+        self.output(*self.words(save("c")), "--db=other.db", "--conversation=c")
+        self.assertEqual(self.staged(), [])
+        self.output(*self.words("no spell"), *STORE)
+        self.assertEqual(self.tree(), {f"documents/{name}": "new" for name in "abc"})
+
+    def test_a_live_run_keeps_its_staged_files(self) -> None:
+        process = self.wait_for_lock(save("a"))
+        process.send_signal(signal.SIGSTOP)
+        os.waitpid(process.pid, os.WUNTRACED)
+        os.close(self.lock)
+        staged = self.staged()
+        self.render(save("b"))
+        self.assertEqual((self.staged(), len(staged)), (staged, 1))
+        process.send_signal(signal.SIGCONT)
+        self.assertEqual(process.wait(), 0)
+        self.assertEqual(self.tree(), {"documents/a": "new", "documents/b": "new"})
+
+    def test_what_was_never_committed_is_deleted(self) -> None:
+        storeless = self.words(save("a"), "crashing")
+        self.output("state", "import", "state.json", *STORE)
+        crashes = [(storeless, "flock"), (storeless, "renameat"), ([*storeless, *STORE], "fsync")]
+        for words, call in crashes:
+            self.assertTrue(self.crash(words, call, 1))
+            self.assertEqual(len(self.staged()), 1)
+            self.render(append("b", ""))
+            self.assertEqual((self.staged(), self.tree()), ([], {"documents/b": ""}))
+
     def test_a_link_that_appears_late_is_not_followed(self) -> None:
         outside = self.write("outside/a", "old")
         (self.root / "documents").mkdir()
@@ -340,6 +521,7 @@ class Crashes(FilesTest):
                 found["log"] = found["log"].replace("2\n", "", 1)
                 self.assertTrue(found == (after if done else before), (call, count))
                 self.assertEqual(len(self.history()), 2 if done else 0)
+                self.assertEqual(self.staged(), [])
                 outcomes.add(done)
         self.assertEqual(outcomes, {"", "yes"})
 

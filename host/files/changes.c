@@ -5,7 +5,7 @@
 
 #include "host/system.h"
 
-/* At the commit, a change may make a folder for each part of its path. */
+/* The steps charged for each part of a changed path, as the commit may have to make that folder. */
 enum {
     STEPS_PER_PART = 5 * DISK_STEPS
 };
@@ -14,7 +14,9 @@ typedef struct Pending {
     Change change;
     struct Pending *older, **newest;
     const Undo *undo;
-    BatchName batch; /* once it is on disk, if it is the last change of a batch */
+    /* These are set on the last change of a batch, once the batch is on disk. */
+    BatchName batch;
+    int batch_lock; /* a descriptor, or -1 */
 } Pending;
 
 /* ---- The commit ---- */
@@ -29,7 +31,14 @@ static Pending **newest(ct_run *run) {
     return ct_slot(run, &staging, sizeof(Pending *));
 }
 
-/* The newest change takes all that are not yet in a batch to the disk. */
+static void release_batch(void *data) {
+    Pending *pending = data;
+    ct_close_quietly(pending->batch_lock);
+    pending->batch_lock = -1;
+}
+
+/* Called for every change. Only the call for the last one does anything: it writes all the changes
+ * that are not yet on disk as one batch. */
 static ct_value prepare(ct_run *run, void *data) {
     Pending *last = data, *first = last;
     if (last->change.next)
@@ -37,11 +46,13 @@ static ct_value prepare(ct_run *run, void *data) {
     while (first->older && !*first->older->batch.text)
         first = first->older;
 
-    /* Another process may finish it, from another working folder. */
+    /* The record needs an absolute path: a process in another working folder may finish it. */
     char root[PATH_MAX];
     if (!realpath(ct_host_of(run)->root, root))
         return ct_fail_system(run, "open", "the root folder"), ct_bare(CT_FAILED);
-    if (!ct_batch_prepare(run, root, &first->change, &last->batch))
+    last->batch_lock = ct_batch_prepare(run, root, &first->change, &last->batch);
+    /* Deferred too, because this run's finisher is not called if another run gets there first. */
+    if (last->batch_lock < 0 || !ct_defer(run, release_batch, last))
         return ct_bare(CT_FAILED);
     ct_value record = ct_map(run);
     ct_set(run, record, "root", ct_cstring(run, root));
@@ -50,23 +61,27 @@ static ct_value prepare(ct_run *run, void *data) {
 }
 
 static void discard(ct_run *run, void *data) {
-    const Pending *pending = data;
+    Pending *pending = data;
     ct_tree_undo(pending->undo);
     if (pending->older)
         pending->older->change.next = NULL;
     *pending->newest = pending->older;
     if (*pending->batch.text)
         ct_batch_discard(ct_host_of(run)->root, pending->batch.text);
+    release_batch(pending);
 }
 
 ct_value ct_finish_files(ct_run *run, const ct_value *args) {
     const char *root = ct_to_cstring(run, ct_get(run, args[0], "root"));
     const char *batch = ct_to_cstring(run, ct_get(run, args[0], "batch"));
-    if (!root || !batch)
+    Pending **own = newest(run);
+    if (!root || !batch || !own)
         return ct_bare(CT_FAILED);
     if (!*batch || batch[strspn(batch, "0123456789abcdef-")])
         return ct_fail_as(run, CT_ERROR_DATA, "the store's record of staged files is damaged");
     ct_batch_finish(run, root, batch);
+    if (*own && strcmp((*own)->batch.text, batch) == 0)
+        release_batch(*own);
     return ct_has_failed(run) ? ct_bare(CT_FAILED) : ct_none();
 }
 
@@ -96,7 +111,7 @@ static bool stage(ct_run *run, Change change) {
         !ct_spend(run, STEPS_PER_PART * (count_parts(change.path) + count_parts(change.target))))
         return false;
 
-    *pending = (Pending){.change = change, .older = *slot, .newest = slot};
+    *pending = (Pending){.change = change, .older = *slot, .newest = slot, .batch_lock = -1};
     if (pending->older)
         pending->older->change.next = &pending->change;
     *slot = pending;
@@ -104,7 +119,7 @@ static bool stage(ct_run *run, Change change) {
            ct_tree_apply(run, &pending->change, &pending->undo);
 }
 
-static bool announce(ct_run *run, const char *action, const char *path) {
+static bool add_file_event(ct_run *run, const char *action, const char *path) {
     return ct_event(run, "file", "action", ct_cstring(run, action), "path", ct_cstring(run, path),
                     NULL);
 }
@@ -117,15 +132,15 @@ static bool may_change(ct_run *run, const char *path, Kind kind, const char *ver
 static bool write_content(ct_run *run, Action action, const char *path, ct_text content) {
     if (!path)
         return false;
-    /* Through documents/, a file could otherwise take the place of the user's folder. */
+    /* Saving to documents/<tel> would otherwise put a file where the user's folder belongs. */
     if (ct_is_own(run, path) && ct_file_name(path) == ct_top_name(path).bytes)
         return !ct_failed(ct_fail(run, "cannot write %s: it is the user's folder", path));
     return may_change(run, path, ct_file_exists(run, path) ? KIND_FILE : KIND_ABSENT, "write") &&
            stage(run, (Change){.action = action, .path = path, .content = content});
 }
 
-/* The last of a node's files is its latest, so one that is saved again after another comes twice.
- */
+/* The last entry of a node's `files` must be the file saved most recently. So a path is added again
+ * unless it is already last. */
 static bool add_to_node(ct_run *run, const char *path) {
     ct_value node = ct_current_node(run), name = ct_cstring(run, path);
     const char *key = ct_to_cstring(run, node);
@@ -137,7 +152,7 @@ static bool add_to_node(ct_run *run, const char *path) {
 }
 
 bool ct_file_save(ct_run *run, const char *path, ct_text content) {
-    return write_content(run, ACTION_SAVE, path, content) && announce(run, "save", path) &&
+    return write_content(run, ACTION_SAVE, path, content) && add_file_event(run, "save", path) &&
            add_to_node(run, path);
 }
 
@@ -146,19 +161,19 @@ ct_text *ct_file_last_saved(ct_run *run) {
 }
 
 bool ct_file_append(ct_run *run, const char *path, ct_text content) {
-    return write_content(run, ACTION_APPEND, path, content) && announce(run, "append", path);
+    return write_content(run, ACTION_APPEND, path, content) && add_file_event(run, "append", path);
 }
 
 bool ct_file_copy(ct_run *run, const char *source, const char *path) {
     ct_text content = path ? ct_file_read(run, source) : (ct_text){0};
     return content.bytes && write_content(run, ACTION_SAVE, path, content) &&
-           announce(run, "copy", path);
+           add_file_event(run, "copy", path);
 }
 
 bool ct_file_delete(ct_run *run, const char *path, Kind kind) {
     return may_change(run, path, kind, "delete") &&
            stage(run, (Change){.action = ACTION_DELETE, .path = path}) &&
-           announce(run, "delete", path);
+           add_file_event(run, "delete", path);
 }
 
 bool ct_file_rename(ct_run *run, const char *path, const char *target) {

@@ -1,6 +1,8 @@
 host_sources += files(
   'changes.c',
+  'cleanup.c',
   'finish.c',
+  'formats.c',
   'links.c',
   'listing.c',
   'paths.c',
@@ -10,5 +12,6 @@ host_sources += files(
   'skills.c',
   'text.c',
   'tree.c',
+  'users.c',
   'writing.c',
 )

@@ -1,10 +1,10 @@
 /* Writing a batch under .staging/, so that little can fail once the run has committed. */
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -15,7 +15,7 @@
 #include "host/system.h"
 
 enum {
-    MOST_SEPARATE_WAITS = 64
+    MOST_SEPARATE_SYNCS = 64
 };
 
 Number ct_content_name(uint64_t index) {
@@ -24,43 +24,37 @@ Number ct_content_name(uint64_t index) {
     return number;
 }
 
+/* .history/ and .staging/ hold every user's files, so other accounts, such as that of a web server
+ * that serves the root, must not get into them. */
+static mode_t folder_mode(const char *name) {
+    return strcmp(name, HISTORY) == 0 || strcmp(name, STAGING) == 0 ? 0770 : 0777;
+}
+
 int ct_make_folders(int folder, const char *path, size_t length) {
-    int current = ct_open_plain(folder, "", O_RDONLY | O_DIRECTORY);
+    int current = ct_open_without_links(folder, "", O_RDONLY | O_DIRECTORY);
     for (size_t at = 0; current >= 0 && at < length; at += strcspn(path + at, "/") + 1) {
         char name[NAME_MAX + 1];
         size_t size = strcspn(path + at, "/");
         *(char *)mempcpy(name, path + at, size < NAME_MAX ? size : NAME_MAX) = '\0';
-        int next = ct_open_plain(current, name, O_RDONLY | O_DIRECTORY);
-        if (next < 0 && errno == ENOENT && (mkdirat(current, name, 0777) == 0 || errno == EEXIST))
-            next = ct_open_plain(current, name, O_RDONLY | O_DIRECTORY);
+        int next = ct_open_without_links(current, name, O_RDONLY | O_DIRECTORY);
+        if (next < 0 && errno == ENOENT &&
+            (mkdirat(current, name, folder_mode(name)) == 0 || errno == EEXIST))
+            next = ct_open_without_links(current, name, O_RDONLY | O_DIRECTORY);
         ct_close_quietly(current);
         current = next;
     }
     return current;
 }
 
-void ct_remove_batch(int staging, const char *name) {
-    int folder = ct_open_plain(staging, name, O_RDONLY | O_DIRECTORY);
-    DIR *entries = folder < 0 ? NULL : fdopendir(folder);
-    if (!entries) {
-        ct_close_quietly(folder);
-        return;
-    }
-    /* The plan goes first: without it, what is left is never applied. */
-    unlinkat(folder, PLAN, 0);
-    for (const struct dirent *entry; (entry = readdir(entries));)
-        unlinkat(folder, entry->d_name, 0);
-    closedir(entries);
-    unlinkat(staging, name, AT_REMOVEDIR);
+bool ct_lock(int folder) {
+    while (flock(folder, LOCK_EX) != 0)
+        if (errno != EINTR)
+            return false;
+    return true;
 }
 
-void ct_batch_discard(const char *root_path, const char *name) {
-    int root = open(root_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    int staging = root < 0 ? -1 : ct_open_plain(root, STAGING, O_PATH | O_DIRECTORY);
-    if (staging >= 0)
-        ct_remove_batch(staging, name);
-    ct_close_quietly(staging);
-    ct_close_quietly(root);
+void ct_unlock(int folder) {
+    flock(folder, LOCK_UN);
 }
 
 static bool choose_name(BatchName *name) {
@@ -75,8 +69,8 @@ static bool choose_name(BatchName *name) {
     return true;
 }
 
-/* Appends to one file that follow each other are made as one. */
-static const Change *next_apart(const Change *change) {
+/* The next change, skipping further appends to the same file: those are merged into one. */
+static const Change *next_unmerged(const Change *change) {
     const Change *next = change->next;
     while (next && change->action == ACTION_APPEND && next->action == ACTION_APPEND &&
            strcmp(change->path, next->path) == 0)
@@ -84,11 +78,12 @@ static const Change *next_apart(const Change *change) {
     return next;
 }
 
-/* An append is written after the commit, so it claims its room on the disk before. */
-static bool reserve(int root, const char *path, off_t size) {
+/* An append is written after the commit, so its disk space is reserved now, while a full disk can
+ * still fail the run. */
+static bool reserve_space(int root, const char *path, off_t size) {
     struct stat old;
     struct rlimit limit;
-    int file = ct_open_plain(root, path, O_WRONLY | O_NONBLOCK);
+    int file = ct_open_without_links(root, path, O_WRONLY | O_NONBLOCK);
     bool fits = true;
     if (file >= 0 && size > 0 && fstat(file, &old) == 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0) {
         errno = EFBIG;
@@ -102,34 +97,36 @@ static bool reserve(int root, const char *path, off_t size) {
 
 static bool inherit_permissions(int root, const char *path, int file) {
     struct stat old;
-    int replaced = ct_open_plain(root, path, O_PATH);
+    int replaced = ct_open_without_links(root, path, O_PATH);
     bool found = replaced >= 0 && fstat(replaced, &old) == 0 && S_ISREG(old.st_mode);
     ct_close_quietly(replaced);
     return !found || fchmod(file, old.st_mode & 0777) == 0;
 }
 
 static bool write_content(int root, int batch, uint64_t index, const Change *change) {
-    int file = ct_open_plain(batch, ct_content_name(index).text, O_WRONLY | O_CREAT | O_EXCL);
+    int file =
+        ct_open_without_links(batch, ct_content_name(index).text, O_WRONLY | O_CREAT | O_EXCL);
     bool written = file >= 0;
     off_t size = 0;
-    for (const Change *part = change, *end = next_apart(change); part != end; part = part->next) {
+    for (const Change *part = change, *end = next_unmerged(change); part != end;
+         part = part->next) {
         written = written && ct_write_all(file, part->content);
         size += (off_t)part->content.length;
     }
     written = written &&
-              (change->action == ACTION_APPEND ? reserve(root, change->path, size)
+              (change->action == ACTION_APPEND ? reserve_space(root, change->path, size)
                                                : inherit_permissions(root, change->path, file));
     ct_close_quietly(file);
     return written;
 }
 
-/* Past a few files, one wait for the whole file system is shorter than a wait for each. */
-static bool wait_for_contents(int batch, uint64_t count) {
-    if (count > MOST_SEPARATE_WAITS)
+/* With many files, syncing the whole file system once is faster than syncing each. */
+static bool sync_contents(int batch, uint64_t count) {
+    if (count > MOST_SEPARATE_SYNCS)
         return syncfs(batch) == 0;
     bool synced = true;
     for (uint64_t index = 0; synced && index < count; index++) {
-        int file = ct_open_plain(batch, ct_content_name(index).text, O_RDONLY);
+        int file = ct_open_without_links(batch, ct_content_name(index).text, O_RDONLY);
         synced = file < 0 ? errno == ENOENT : fsync(file) == 0;
         ct_close_quietly(file);
     }
@@ -143,35 +140,60 @@ static bool write_entry(int plan, const Change *change) {
            ct_write_all(plan, (ct_text){change->target, strlen(change->target) + 1});
 }
 
-/* `change` is left at the one that failed. */
+/* On failure, `*change` points to the change that failed. */
 static bool write_batch(int root, int batch, const BatchName *name, const Change **change) {
     const Progress progress = {.format = PLAN_FORMAT, .append_start = -1, .name = *name};
-    int plan = ct_open_plain(batch, PLAN, O_WRONLY | O_CREAT | O_EXCL);
+    int plan = ct_open_without_links(batch, PLAN, O_WRONLY | O_CREAT | O_EXCL);
     bool written =
         plan >= 0 && ct_write_all(plan, (ct_text){(const char *)&progress, sizeof progress});
     uint64_t index = 0;
-    for (const Change *next = *change; written && next; index++, next = next_apart(next)) {
+    for (const Change *next = *change; written && next; index++, next = next_unmerged(next)) {
         *change = next;
         written = write_entry(plan, next) &&
                   (!has_content(next) || write_content(root, batch, index, next));
     }
-    written = written && wait_for_contents(batch, index) && fsync(plan) == 0 && fsync(batch) == 0;
+    written = written && sync_contents(batch, index) && fsync(plan) == 0;
     ct_close_quietly(plan);
     return written;
 }
 
-bool ct_batch_prepare(ct_run *run, const char *root_path, const Change *first, BatchName *name) {
+/* Makes a batch's folder and locks it. In the moment between the two, another run may take the
+ * folder for abandoned and remove it. A new one is then made. */
+static int make_locked_folder(int staging, BatchName *name) {
+    while (choose_name(name) && mkdirat(staging, name->text, 0777) == 0) {
+        int batch = ct_open_without_links(staging, name->text, O_RDONLY | O_DIRECTORY);
+        if (batch >= 0 && ct_lock(batch) && faccessat(staging, name->text, F_OK, 0) == 0)
+            return batch;
+        ct_close_quietly(batch);
+        if (errno != ENOENT)
+            break;
+    }
+    return -1;
+}
+
+static bool mark_disposable(int batch) {
+    int file = ct_open_without_links(batch, DISPOSABLE, O_WRONLY | O_CREAT | O_EXCL);
+    ct_close_quietly(file);
+    return file >= 0;
+}
+
+int ct_batch_prepare(ct_run *run, const char *root_path, const Change *first, BatchName *name) {
     int root = open(root_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     int staging = root < 0 ? -1 : ct_make_folders(root, STAGING, strlen(STAGING));
-    bool named = staging >= 0 && choose_name(name);
-    int batch = named ? ct_make_folders(staging, name->text, strlen(name->text)) : -1;
-    bool written = batch >= 0 && write_batch(root, batch, name, &first);
-    if (!written)
+    if (staging >= 0)
+        ct_clear_abandoned_batches(root, staging);
+    int batch = staging < 0 ? -1 : make_locked_folder(staging, name);
+    /* A store may commit the batch as soon as this returns, so it must not stay disposable. */
+    bool written = batch >= 0 && mark_disposable(batch) && write_batch(root, batch, name, &first) &&
+                   (!ct_run_setup(run)->store || unlinkat(batch, DISPOSABLE, 0) == 0) &&
+                   fsync(batch) == 0;
+    if (!written) {
         ct_fail_path(run, "write", first->path);
-    if (!written && named)
-        ct_remove_batch(staging, name->text);
-    ct_close_quietly(batch);
+        if (batch >= 0)
+            ct_remove_batch(staging, name->text);
+        ct_close_quietly(batch);
+    }
     ct_close_quietly(staging);
     ct_close_quietly(root);
-    return written;
+    return written ? batch : -1;
 }

@@ -35,7 +35,7 @@ bool ct_is_listed(ct_run *run, ct_value list, ct_value item) {
     return false;
 }
 
-ct_value ct_write_line_range(ct_run *run, ct_value lines) {
+ct_value ct_write_one_per_line(ct_run *run, ct_value lines) {
     ct_items items = ct_items_of(run, lines);
     for (size_t i = 0; i < items.count; i++) {
         ct_write(run, "\n", i > 0);
@@ -44,7 +44,7 @@ ct_value ct_write_line_range(ct_run *run, ct_value lines) {
     return ct_has_failed(run) ? ct_bare(CT_FAILED) : ct_written();
 }
 
-const char *ct_excuse_file(ct_run *run) {
+const char *ct_recover_file_error(ct_run *run) {
     const ct_error *error = ct_last_error(run);
     if (error->kind != CT_ERROR_DATA && error->kind != CT_ERROR_RUNTIME)
         return NULL;
@@ -60,18 +60,26 @@ ct_value ct_file_text(ct_run *run, const char *path) {
         return ct_bare(CT_FAILED);
     if (ct_is_docx(path))
         return ct_docx_text(run, path, content);
-    if (ct_check_encoding(run, path, &content))
-        return ct_string(run, content.bytes, content.length);
-    /* The place to show is the spell's, and not a line of a binary file. */
-    const char *reason = ct_excuse_file(run);
-    return ct_fail_as(run, CT_ERROR_DATA, "%s is neither UTF-8 text nor a .docx: %s", path,
-                      reason ? reason : "");
+    bool is_utf8 = ct_check_encoding(run, path, &content);
+    /* Reported anew below, so that the error points at the spell and not into the file. */
+    const char *reason = is_utf8 ? "" : ct_recover_file_error(run);
+    if (!reason)
+        return ct_bare(CT_FAILED);
+    const char *format = ct_binary_format(path, content, is_utf8);
+    if (format)
+        return ct_fail_as(run, CT_ERROR_DATA, "%s is %s; only text files and .docx can be read",
+                          path, format);
+    if (!is_utf8)
+        return ct_fail_as(run, CT_ERROR_DATA, "%s is neither UTF-8 text nor a .docx: %s", path,
+                          reason);
+    return ct_string(run, content.bytes, content.length);
 }
 
 const char *ct_find_file(ct_run *run, ct_value name) {
     static const Place places[] = {PLACE_PERSONAL, PLACE_CHOSEN, PLACE_SHARED};
     const char *path = NULL;
-    for (size_t i = !ct_has_user(run); i < COUNT_OF(places); i++)
+    bool skips_personal = !ct_has_user(run) || ct_is_from_root(name);
+    for (size_t i = skips_personal; i < COUNT_OF(places); i++)
         if (!(path = ct_file_path(run, places[i], name)) || ct_file_exists(run, path))
             return path;
     return ct_expect_kind(run, path, KIND_FILE, "find") ? path : NULL;
