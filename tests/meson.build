@@ -20,6 +20,7 @@ foreach script : [
   'hostile_data',
   'reference',
   'run_cases',
+  'search',
   'services',
   'store',
   'test_results',

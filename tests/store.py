@@ -295,17 +295,6 @@ class Reading(StoreTest):
                 words = ("--stage", "output", "--max-steps", steps)
                 self.assertEqual(self.render(template, *words, where=large), expected)
 
-    def test_search_sees_stored_and_pending_documents(self) -> None:
-        self.load({"documents": [{"id": "old", "content": "电路板 and a long tail of other words"}]})
-        template = (
-            "{{ sys.search_documents('电路').id }}<rag category=\"c\">电路</rag>"
-            "{{ sys.search_documents('电路').id }}"
-        )
-        found = self.render(template, "--stage", "output", "--allow", "publish")
-        self.assertEqual(found, '["old"]["2","old"]')
-        found = self.render("{{ sys.search_documents('电路', category='c').id }}", where=OTHER)
-        self.assertEqual(found, '["2"]')
-
 
 class EarlierVersions(StoreTest):
     """Each file in stores/ was made by the version that it names, and is never made again."""

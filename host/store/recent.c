@@ -5,9 +5,9 @@
 
 typedef struct Recent {
     Database database;
-    bool closes_itself;
-    uint64_t revision;
-    int64_t end; /* of the documents that it holds */
+    bool has_cleanup;  /* the run will close the database when it ends */
+    uint64_t revision; /* of the list of documents; the index is rebuilt when that changes */
+    int64_t end;       /* the position of the first document that is not indexed yet */
 } Recent;
 
 static void close_recent(void *recent) {
@@ -19,7 +19,7 @@ static Recent *open_recent(ct_run *run, ct_coverage coverage) {
     Recent *recent = ct_slot(run, &key, sizeof *recent);
     if (!recent || (recent->database.handle && recent->revision == coverage.revision))
         return recent;
-    if (!recent->closes_itself && !(recent->closes_itself = ct_defer(run, close_recent, recent)))
+    if (!recent->has_cleanup && !(recent->has_cleanup = ct_defer(run, close_recent, recent)))
         return NULL;
     close_recent(recent);
     recent->revision = coverage.revision;
@@ -42,7 +42,8 @@ ct_value ct_find_documents(ct_run *run, ct_value documents, ct_value query, ct_v
     Database *database = &recent->database;
     for (; recent->end < total && !ct_has_failed(run); recent->end++)
         ct_index_document(database, recent->end, ct_item(run, documents, ct_integer(recent->end)));
-    /* Scores of two indexes do not compare, so the store's best are ranked again among these. */
+    /* Scores from two indexes cannot be compared, so the store's best hits are added to this index
+     * and all are ranked together. */
     ct_items stored = ct_items_of(run, hits);
     for (size_t i = 0; i < stored.count && !ct_has_failed(run); i++) {
         ct_value position = ct_item(run, stored.values[i], ct_integer(0));

@@ -15,7 +15,13 @@ static const char *const migrations[] = {
     "CREATE TABLE entries(id INTEGER PRIMARY KEY, parent INTEGER NOT NULL, key NOT NULL,"
     " kind INTEGER NOT NULL, value TEXT, UNIQUE(parent, key));"
     "CREATE TABLE terms(list INTEGER, term TEXT, number INTEGER, position INTEGER NOT NULL,"
-    " PRIMARY KEY(list, term, number)) WITHOUT ROWID;" CREATE_WORDS,
+    " PRIMARY KEY(list, term, number)) WITHOUT ROWID;"
+    "CREATE VIRTUAL TABLE words USING fts5(title, content, category UNINDEXED, tokenize = ascii);",
+    /* The index holds the stems of English words. */
+    "ALTER TABLE words RENAME TO unstemmed;" CREATE_WORDS
+    "INSERT INTO words(rowid, title, content, category)"
+    " SELECT rowid, title, content, category FROM unstemmed;"
+    "DROP TABLE unstemmed;",
 };
 static const int64_t latest_version = COUNT_OF(migrations);
 

@@ -1,4 +1,4 @@
-/* The rows that search the knowledge base and add to it. */
+/* The function, command and spell that search the knowledge base and add to it. */
 #include "host/store/search.h"
 
 static ct_value with_score(ct_run *run, ct_value document, ct_value score) {
@@ -59,13 +59,13 @@ static ct_value rag(ct_run *run, const ct_value *args) {
 
 static const ct_intrinsic rows[] = {
     {ROW(CT_FUNCTION, "sys.search_documents", "query, count=5, category=none", search_documents,
-         "The documents that hold a whole word of the query, best first, each with a score."),
+         "The documents that share a word with the query, best first, each with a score."),
      .dialects = 1 << CT_DIALECT_AGENT},
     {ROW(CT_COMMAND, "knowledge_retrieve", "querys, count=5", knowledge_retrieve,
          "Searches the knowledge base, and gives a list of documents for each query."),
      .schema = "{\"type\":\"object\",\"properties\":{"
                "\"querys\":{\"type\":\"array\",\"items\":{\"type\":\"string\"},"
-               "\"description\":\"The words to search for, one query an item\"},"
+               "\"description\":\"Questions or keywords, one query an item\"},"
                "\"count\":{\"type\":\"integer\",\"description\":\"The most documents for a query\"}"
                "},\"required\":[\"querys\"]}"},
     {ROW(CT_SPELL, "rag", "category, body", rag, "Adds a document to the knowledge base."),

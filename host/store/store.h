@@ -50,8 +50,9 @@ bool ct_write_change(ct_run *run, Connection *connection, const ct_delta *change
 
 /* ---- words.c: the full-text index, of a store or in memory ---- */
 
-#define CREATE_WORDS \
-    "CREATE VIRTUAL TABLE words USING fts5(title, content, category UNINDEXED, tokenize = ascii);"
+#define CREATE_WORDS                                                            \
+    "CREATE VIRTUAL TABLE words USING fts5(title, content, category UNINDEXED," \
+    " tokenize = 'porter ascii');"
 
 /* Adds or replaces the document at that position of `documents`. */
 bool ct_index_document(Database *database, int64_t position, ct_value document);
