@@ -84,6 +84,7 @@ class Questions(SearchTest):
             "status statuses", "bus buses", "analysis analyses", "woman women", "child children",
             "try tries tried trying", "add adds added adding", "pay pays paid paying",
             "take takes taking took taken", "run running ran", "shelf shelves", "cheap cheapest",
+            "tie ties tied tying",
         ]]
         words = [word for family in families for word in family]
         self.load_texts(words)
@@ -111,12 +112,14 @@ class Limits(SearchTest):
         chance = random.Random(1)
         vocabulary = [f"w{rank}" for rank in range(1, 20001)]
         zipf = list(accumulate(1 / rank for rank in range(1, 20001)))
-        texts = [" ".join(chance.choices(vocabulary, cum_weights=zipf, k=160)) for _ in range(40000)]
+        drawn = (chance.choices(vocabulary, cum_weights=zipf, k=160) for _ in range(40000))
+        texts = [" ".join(words) for words in drawn]
         self.load({"documents": [{"content": text} for text in texts]})
         commonest = " ".join(vocabulary[:160])
         for where in STORE, MEMORY:
             template = "{{ sys.search_documents(query)[0].content }}"
-            self.assertEqual(self.render(template, "-D", f"query={texts[7]}", where=where), texts[7])
+            found = self.render(template, "-D", f"query={texts[7]}", where=where)
+            self.assertEqual(found, texts[7])
         template = "{{ sys.search_documents(query) | length }}"
         self.assertEqual(self.render(template, "-D", f"query={commonest}"), "5")
 
