@@ -15,6 +15,7 @@ from support import CantripTest
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+MATH = "http://schemas.openxmlformats.org/officeDocument/2006/math"
 TEL = "13800138000"
 MAIN = "word/document.xml"
 SETUP = ["--root=root", "--state=state.json"]
@@ -46,6 +47,21 @@ def paragraph(*runs: str) -> str:
     looks = {True: "<w:rPr><w:b/></w:rPr>", False: ""}
     texts = [f"{looks[run[0] == '*']}<w:t xml:space='preserve'>{run.lstrip('*')}" for run in runs]
     return "<w:p>" + "".join(f"<w:r>{text}</w:t></w:r>" for text in texts) + "</w:p>"
+
+
+def formatted(formatting: str, text: str) -> str:
+    return f"<w:r><w:rPr>{formatting}</w:rPr><w:t xml:space='preserve'>{text}</w:t></w:r>"
+
+
+def font(name: str) -> str:
+    return f'<w:rFonts w:ascii="{name}" w:hAnsi="{name}"/>'
+
+
+def math(name: str, *children: str, **parts: str) -> str:
+    """An element of an equation. A child that is not markup is a run of text."""
+    inside = [child if "<" in child else f"<m:r><m:t>{child}</m:t></m:r>" for child in children]
+    inside += [math(part, content) for part, content in parts.items()]
+    return f'<m:{name} xmlns:m="{MATH}">{"".join(inside)}</m:{name}>'
 
 
 def table(*rows: list[str]) -> str:
@@ -132,6 +148,75 @@ class Reading(DocumentTest):
             <w:hyperlink><w:r><w:t>link</w:t></w:r></w:hyperlink></w:p>"""
         self.assertEqual(self.read(document(body, "\ufeff")), "newlink")
 
+    def test_symbols(self) -> None:
+        inserted = [("Symbol", "F0B1"), ("Symbol", "00A3"), ("Wingdings", "F0FC")]
+        inserted += [("Wingdings 2", "0052"), ("Arial", "2030"), ("Symbol", "D800")]
+        runs = [f'<w:r><w:sym w:font="{name}" w:char="{code}"/></w:r>' for name, code in inserted]
+        runs += [formatted(font("Symbol"), "\uf0b3m中"), formatted(font("Wingdings"), "\uf0feJ")]
+        runs += [
+            '<w:r><AlternateContent><Choice><symEx font="Segoe UI Emoji" char="1F60A"/></Choice>'
+            "<Fallback><w:t>😊</w:t></Fallback></AlternateContent></w:r>"
+        ]
+        self.assertEqual(self.read(document(f"<w:p>{''.join(runs)}</w:p>")), "±≤✓☑‰\ufffd≥μ中☑☺😊")
+
+    def test_raised_and_lowered_numbers(self) -> None:
+        up, down = (f'<w:vertAlign w:val="{kind}script"/>' for kind in ("super", "sub"))
+        runs = [("", "10"), (up, "-6"), ("", " CO"), (down, "2"), ("", " 2"), (up, "nd")]
+        body = "".join(formatted(*run) for run in runs)
+        self.assertEqual(self.read(document(f"<w:p>{body}</w:p>")), "10⁻⁶ CO₂ 2nd")
+
+    def test_equations_keep_their_meaning(self) -> None:
+        half, square = math("f", num="1", den="2"), math("sSup", e="x", sup="2")
+        rows = [math("mr", math("e", row[0]), math("e", row[1])) for row in ("ab", "cd")]
+        expected = {
+            "1/2": [half],
+            "3 1/2": ["3", half],
+            "(1/2)x": [half, "x"],
+            "1/2−1": [half, "−1"],
+            "(a+b)/(2c)": [math("f", num="a+b", den="2c")],
+            "(1/2)/3.5": [math("f", num=half, den="3.5")],
+            "2x^2 y+1": ["2", square, "y+1"],
+            "2 10^(n+1)": ["2", math("sSup", e="10", sup="n+1")],
+            "(a+b)^2": [math("sSup", e=math("d", e="a+b"), sup="2")],
+            "a_(ij)^2": [math("sSubSup", e="a", sub="ij", sup="2")],
+            "(_6^14 C)": [math("sPre", sub="6", sup="14", e="C")],
+            "√(x^2)": [math("rad", deg="", e=square)],
+            "8^(1/3)": [math("rad", deg="3", e="8")],
+            "∑_(i=1)^n i": [
+                math("nary", math("naryPr", '<m:chr m:val="∑"/>'), sub="i=1", sup="n", e="i")
+            ],
+            "∫ x": [math("nary", sub="", sup="", e="x")],
+            "lim_(n→∞)(a)": [math("func", fName=math("limLow", e="lim", lim="n→∞"), e="a")],
+            "[a, b; c, d]": [
+                math("d", math("dPr", '<m:begChr m:val="["/><m:endChr m:val="]"/>'),
+                     e=math("m", *rows))
+            ],
+            "x=1; y=2": [math("eqArr", math("e", "x=1"), math("e", "y=2"))],
+            "x\u0302+overline(AB)": [
+                math("acc", e="x"), "+", math("bar", math("barPr", '<m:pos m:val="top"/>'), e="AB")
+            ],
+        }
+        body = "".join(f"<w:p>{math('oMath', *parts)}</w:p>" for parts in expected.values())
+        self.assertEqual(self.read(document(body)).split("\n"), list(expected))
+        mixed = f"<w:p>{formatted('', '3')}{math('oMath', half)}{formatted('', '4')}</w:p>"
+        self.assertEqual(self.read(document(mixed)), "3 1/2 4")
+
+    def test_notes_headers_and_footers_follow_the_body(self) -> None:
+        notes = "<w:footnote><w:p/></w:footnote>" f"<w:footnote>{paragraph(' Net.')}</w:footnote>"
+        parts = {
+            "footer": ("ftr", paragraph("Draft")),
+            "header": ("hdr", "<w:p/>"),
+            "footnotes": ("footnotes", notes),
+        }
+        more = {
+            f"word/{name}.xml": f'<w:{root} xmlns:w="{WORD}">{content}</w:{root}>'.encode()
+            for name, (root, content) in parts.items()
+        }
+        links = "".join(f'<Relationship Type="{LINKS}/{n}" Target="{n}.xml"/>' for n in parts)
+        more["word/_rels/document.xml.rels"] = f"<Relationships>{links}</Relationships>".encode()
+        text = self.read(document(paragraph("Price"), more=more))
+        self.assertEqual(text, "Price\n[footnote] Net.\n[footer] Draft")
+
     def test_what_is_no_document_is_named(self) -> None:
         whole = document(paragraph("a"))
         for file in b"", b"text", whole[:-30], zipped({"a": b"b"}), document("<w:p>"):
@@ -159,13 +244,12 @@ class Reading(DocumentTest):
     def test_costly_xml_is_refused(self) -> None:
         attributes = " ".join(f'a{n}=""' for n in range(100_000))
         self.assertIn("too many", self.read(document(f"<w:p {attributes}/>"), status=1))
-        for tag in "<a{}/>", '<w:p xml:id="a{}"/>':
+        for tag in "<a{}/>", "<?a{}?>", '<w:p xmlns:a="a{}"/>':
             names = "".join(tag.format(n) for n in range(50_000))
             self.assertIn("different names", self.read(document(names), status=1))
-        self.assertIn("10 MB", self.read(document(paragraph("a" * 11_000_000)), status=1))
         self.assertIn("depth", self.read(document("<w:p>" * 9999 + "</w:p>" * 9999), status=1))
         many = document("<w:p/>" * 200_000)
-        self.assertIn("--max-memory", self.read(many, "--max-memory=20M", status=1))
+        self.assertIn("--max-memory", self.read(many, "--max-memory=10M", status=1))
         self.assertIn("--max-steps", self.read(many, "--max-steps=2000000", status=1))
 
     def test_images_stay_in_their_folder(self) -> None:
@@ -240,6 +324,32 @@ class Reviewing(DocumentTest):
         self.assertEqual(opened.paragraphs[0].text, "dog and bird and fish")
         self.assertEqual(comments_in(opened), [("dog", "小明", "was a cat")])
         self.assertIn("more than once", self.events(self.last, "notice")[0]["message"])
+
+    def test_a_quotation_may_differ_in_spaces_and_quotes(self) -> None:
+        opened = self.review(
+            paragraph("the “Buyer’s”\xa0 agent", " pays") + paragraph("甲方\u3000应在 30 日内，付款")
+            + paragraph("notable 'x' and ‘x’"),
+            pair("\"Buyer's\" agent\npays", "comment", "1")
+            + pair("甲方应在30日内, 付款", "content", "即付")
+            + pair("‘x’", "content", "y")
+            + pair("no table", "comment", "2"),
+            status=3,
+        )
+        self.assertEqual(comments_in(opened), [("“Buyer’s”\xa0 agent pays", "小明", "1")])
+        self.assertEqual([p.text for p in opened.paragraphs[1:]], ["即付", "notable 'x' and y"])
+        [error] = self.events(self.last, "error")
+        self.assertIn('"no table" is not in', error["message"])
+
+    def test_edits_among_symbols(self) -> None:
+        sign = '<w:r><w:sym w:font="Symbol" w:char="F0B1"/><w:t>5</w:t></w:r>'
+        symbols = formatted(font("Symbol"), "a\uf062g")
+        opened = self.review(
+            f"<w:p>{sign}{symbols}</w:p>", pair("±5", "content", "6") + pair("β", "content", "beta")
+        )
+        self.assertEqual(
+            [(run.text, run.font.name) for run in opened.paragraphs[0].runs],
+            [("6", None), ("a", "Symbol"), ("beta", None), ("g", "Symbol")],
+        )
 
     def test_a_pair_that_fails_leaves_the_others(self) -> None:
         opened = self.review(
@@ -352,12 +462,70 @@ class Presenting(DocumentTest):
         self.merge('<save_doc_to dir="decks" />' + slides('<svg viewBox="0 0 4 3"/>'))
         self.assertRegex(self.saved()[0], r"^documents/decks/slides-[0-9a-f]{8}\.pptx$")
 
-    def test_without_the_program(self) -> None:
+    def lines(self, drawing: str) -> list[Any]:
+        """The <text> elements of a slide, whose picture must show something."""
+        page = '<svg viewBox="0 0 400 300">{}</svg>'
+        _, found = self.merge(slides(page.format(drawing), page.format("")))
+        self.assertNotEqual(self.image(found[0], "blip").blob, self.image(found[1], "blip").blob)
+        return list(parse_xml(self.image(found[0], "svgBlip").blob).findall(".//{*}text"))
+
+    def test_html_becomes_lines_of_text(self) -> None:
+        lines = self.lines("""<style>.note { color: #f00; font-size: 10px }</style>
+            <foreignObject x="20" y="10" width="50%" height="280">
+            <div xmlns="http://www.w3.org/1999/xhtml"><h1 style="text-align: center">计划</h1>
+            R&D <b>first</b><br>second<ol><li><p>one</p></li><li class="a note">two</li></ol>
+            <table><tr><td>a</td><td>b</td></tr></table><script>no</script></div>
+            </foreignObject>""")
+        self.assertEqual(
+            [line.text.strip() for line in lines],
+            ["计划", "R&D first", "second", "1. one", "2. two", "a | b"],
+        )
+        self.assertEqual([float(lines[0].get(name)) for name in ("x", "font-size")], [120, 32])
+        self.assertEqual([lines[4].get(name) for name in ("fill", "font-size")], ["#f00", "10.00"])
+
+    def test_long_html_is_wrapped_and_fits_its_box(self) -> None:
+        text = "several words " * 20 + "汉字" * 40
+        lines = self.lines(f'<foreignObject width="200" height="100"><p>{text}</p></foreignObject>')
+        self.assertEqual("".join(line.text for line in lines), text)
+        self.assertGreater(len(lines), 5)
+        self.assertLessEqual(float(lines[-1].get("y")), 100)
+
+    def test_html_tags_in_svg_text_are_drawn(self) -> None:
+        [line] = self.lines('<text y="50"><b>bold</b></text>')
+        self.assertEqual(line.find("{*}tspan").text, "bold")
+
+    def test_text_that_is_not_shown_is_reported(self) -> None:
+        page = '<svg viewBox="0 0 4 3">'
+        drawing = "before" + page + "<g>loose</g><text><textPath>bent</textPath></text></svg>after"
+        result = self.reply(slides(drawing).replace("</slide>", "</slide>between"))
+        quoted = [event["message"].split('"')[1] for event in self.events(result, "notice")]
+        self.assertEqual(quoted, ["before", "after", "loose", "bent", "between"])
+        fenced = f'```svg\n<?xml version="1.0"?>\n{page}<title>a</title><text>b</text></svg>\n```'
+        self.assertEqual(self.events(self.reply(slides(fenced)), "notice"), [])
+
+    def test_a_link_to_a_deck_needs_no_grant(self) -> None:
+        self.write("root/documents/a.pptx", "")
+        link = self.output("reply", *SETUP, stdin='<ppt_download filename="a.pptx" />')
+        self.assertEqual(link, "[a.pptx](documents/a.pptx)")
+
+    def test_a_download_names_the_new_deck_and_replaces_no_file(self) -> None:
+        text = slides('<svg viewBox="0 0 4 3"/>') + '<ppt_download filename="plan.pptx" />'
+        self.assertTrue(self.reply(text)["text"].endswith(f"(documents/{TEL}/plan.pptx)"))
+        named = self.work / f"root/documents/{TEL}/plan.pptx"
+        first = named.read_bytes()
+        self.assertIn("ppt/slides/slide1.xml", unzipped(named))
+        second = self.reply(text.replace("4 3", "3 4"))["text"]
+        self.assertRegex(second, r"/plan-[0-9a-f]{8}\.pptx\)$")
+        self.assertEqual(named.read_bytes(), first)
+
+    def test_without_the_sandbox_nothing_is_drawn(self) -> None:
+        self.write("rsvg-convert", "#!/bin/sh\n: > ran").chmod(0o755)
         words = ["reply", *SETUP, "--allow=write"]
         how: Any = {"stdin": slides("<svg/>"), "env": {"PATH": str(self.work)}}
-        self.assertIn("librsvg2-bin", self.call(*words, status=3, **how)[1])
+        self.assertIn("bubblewrap", self.call(*words, status=3, **how)[1])
         self.assertEqual(len(self.events(self.result(*words, "--dry-run", **how), "file")), 1)
         self.assertEqual(self.saved(), [])
+        self.assertFalse((self.work / "ran").exists())
 
 
 if __name__ == "__main__":

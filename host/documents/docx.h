@@ -9,7 +9,8 @@
 /* Whether the name ends in ".docx", in any case. */
 bool ct_is_docx(const char *name);
 
-/* Its text: a line for each paragraph, and for each row of a table, with " | " between cells. */
+/* Its text: a line for each paragraph, and for each row of a table, with " | " between cells.
+ * Footnotes, endnotes, headers and footers follow, each after a label. */
 ct_value ct_docx_text(ct_run *run, const char *name, ct_text file);
 
 /* `name` is plain, such as "image1.png": it has no folder and no leading dot, and differs from the

@@ -6,9 +6,13 @@ host_sources += files(
 )
 if (dependency('libzip', required: get_option('zip')).found()
     and dependency('libxml-2.0', required: get_option('xml')).found())
+  host_needs += dependency('libutf8proc')
   host_sources += files(
+    'characters.c',
     'comments.c',
     'docx.c',
+    'equation.c',
+    'layout.c',
     'pptx.c',
     'revision.c',
     'svg.c',

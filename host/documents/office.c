@@ -10,7 +10,7 @@ enum {
     NAME_STEPS = 1000,
 };
 
-static const char *path_for(ct_run *run, ct_value name) {
+const char *ct_document_path(ct_run *run, ct_value name) {
     const char *chosen = ct_file_path(run, PLACE_CHOSEN, name);
     const char *shared = chosen ? ct_file_path(run, PLACE_SHARED, name) : NULL;
     return shared && strcmp(chosen, shared) == 0 && ct_has_user(run)
@@ -28,8 +28,8 @@ const char *ct_new_document_path(ct_run *run, ct_text stem, ct_text identity,
     stem = ct_cut_text(stem, LONGEST_STEM);
     const char *path;
     do
-        path = path_for(run, ct_format(run, "%.*s-%08" PRIx32 "%s", (int)stem.length, stem.bytes,
-                                       hash++, extension));
+        path = ct_document_path(run, ct_format(run, "%.*s-%08" PRIx32 "%s", (int)stem.length,
+                                               stem.bytes, hash++, extension));
     while (path && ct_spend(run, NAME_STEPS) && ct_file_exists(run, path));
     return ct_has_failed(run) ? NULL : path;
 }

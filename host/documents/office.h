@@ -4,12 +4,16 @@
 
 #include "cantrip.h"
 
-/* The formats' names for things. They look like addresses, but nothing is fetched. */
+/* Namespaces and content types. Some look like addresses, but nothing is fetched. */
 #define SCHEMAS "http://schemas.openxmlformats.org/"
 #define STRICT_SCHEMAS "http://purl.oclc.org/ooxml/"
 #define RELATIONSHIPS SCHEMAS "officeDocument/2006/relationships"
 #define PACKAGE_RELATIONSHIPS SCHEMAS "package/2006/relationships"
 #define OFFICE_TYPE "application/vnd.openxmlformats-officedocument."
+
+enum {
+    LONGEST_QUOTE = 200 /* in bytes, of a text that a message repeats */
+};
 
 /* As `ct_format`, but a C string; NULL on failure. */
 #define ct_print_name(run, ...) ct_to_cstring(run, ct_format(run, __VA_ARGS__))
@@ -22,9 +26,11 @@ static inline ct_text ct_cut_text(ct_text text, size_t most) {
     return (ct_text){text.bytes, length};
 }
 
-/* Where a new document goes: in the folder that <save_doc_to> chose, or else the user's, or else
- * the shared one. Its name is `stem`, a hash of `identity` and of the conversation, and
- * `extension`, so that parallel runs do not take each other's. No file has it yet. */
+/* Where a new document called `name` goes: in the folder that <save_doc_to> chose, or else the
+ * user's, or else the shared one. */
+const char *ct_document_path(ct_run *run, ct_value name);
+/* Such a path that no file has yet. The name is `stem`, a hash of `identity` and of the
+ * conversation, and `extension`, so that parallel runs do not choose the same one. */
 const char *ct_new_document_path(ct_run *run, ct_text stem, ct_text identity,
                                  const char *extension);
 

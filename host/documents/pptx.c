@@ -111,7 +111,7 @@ static const struct {
           LINK("rId3", "image", "../media/slide%zu.svg"))
 // clang-format on
 
-/* The largest size of a slide's shape that lies within `room`. */
+/* The largest size that has the slide's aspect ratio and fits in `room`. */
 static Size fit(const Slide *slide, Size room) {
     int64_t height = room.width * slide->height / slide->width;
     return height <= room.height ? (Size){room.width, height}

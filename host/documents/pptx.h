@@ -13,9 +13,9 @@ typedef struct Slide {
 /* These give bytes that last as a value does, and are NULL on failure. */
 
 /* The SVG element in `text`, as a well-formed file that holds no script and reads nothing outside
- * itself. `title` is for errors. */
+ * itself. A notice quotes any text that will not be shown. `title` is for errors. */
 ct_text ct_prepare_svg(ct_run *run, const char *title, ct_text text);
-/* The page has the shape of the first slide, and the others are centred on it. */
+/* The page has the aspect ratio of the first slide, and the others are centred on it. */
 ct_text ct_pack_slides(ct_run *run, const Slide *slides, size_t count);
 
 #endif

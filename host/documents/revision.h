@@ -14,13 +14,14 @@ typedef struct Edit {
     const struct Edit *earlier;
 } Edit;
 
-/* It lasts as a value does. */
+/* The uploaded document, parsed. It lasts as a value does. */
 typedef struct Original Original;
 
 /* NULL on failure. `name` is for errors. */
 const Original *ct_original_open(ct_run *run, const char *name, ct_text file);
-/* Places an edit at the first `location` in the text. A replacement passes over what an earlier one
- * has taken. */
+/* Sets an edit's range to the first exact `location` in the text, or else to the first that differs
+ * only in white space and the shape of quotes. A replacement skips text that is replaced already.
+ */
 bool ct_original_locate(ct_run *run, const Original *original, ct_text location, Edit *edit);
 /* A copy with `latest` and all earlier edits made. Its bytes are NULL on failure. */
 ct_text ct_original_revise(ct_run *run, const Original *original, const Edit *latest);

@@ -1,4 +1,4 @@
-/* What stands in for the code that needs libzip and libxml2, in a build without their headers. */
+/* In a build without the headers of libzip and libxml2, these fail and name the packages. */
 #include "host/documents/docx.h"
 #include "host/documents/pptx.h"
 #include "host/documents/revision.h"

@@ -14,29 +14,30 @@ typedef struct Review {
     ct_text *saved; /* the copy, as it will be written */
 } Review;
 
-typedef struct Step {
+typedef struct StagedEdit {
     Edit edit;
     Review *review;
-} Step;
+} StagedEdit;
 
 /* ---- The copy ---- */
 
-/* The first edit saves the copy, so that its events are in their place, and a document that cannot
- * be edited fails that spell. All the others together cost one more packing, at the commit. */
+/* The first edit saves the copy, so that the file's events come in order and a document that
+ * cannot be edited fails that spell. If more edits follow, the copy is packed once more, here, when
+ * the run commits. */
 static ct_value pack_again(ct_run *run, void *data) {
-    const Step *step = data;
-    const Review *review = step->review;
-    if (!step->edit.earlier && review->latest != &step->edit)
+    const StagedEdit *staged = data;
+    const Review *review = staged->review;
+    if (!staged->edit.earlier && review->latest != &staged->edit)
         *review->saved = ct_original_revise(run, review->original, review->latest);
     return ct_undefined();
 }
 
-static void take_back(ct_run *run, void *data) {
-    const Step *step = data;
-    step->review->latest = step->edit.earlier;
+static void discard_edit(ct_run *run, void *data) {
+    const StagedEdit *staged = data;
+    staged->review->latest = staged->edit.earlier;
 }
 
-static const ct_staging staging = {.prepare = pack_again, .discard = take_back};
+static const ct_staging staging = {.prepare = pack_again, .discard = discard_edit};
 
 static bool save_copy(ct_run *run, Review *review, const char *upload) {
     const char *name = ct_file_name(upload);
@@ -62,14 +63,14 @@ static ct_value task_variable(ct_run *run, const char *name) {
     return ct_get(run, ct_get(run, ct_state(run), "task"), name);
 }
 
-static bool is_filled(ct_value value) {
+static bool is_nonempty_text(ct_value value) {
     return ct_type_of(value) == CT_STRING && ct_text_of(value).length > 0;
 }
 
-/* A copy of a task variable, in which CRLF is a line end as any other. */
+/* A copy of a task variable, without the carriage returns of CRLF. */
 static ct_text lines_of(ct_run *run, const char *name) {
     ct_value value = task_variable(run, name);
-    ct_text text = is_filled(value) ? ct_text_of(value) : (ct_text){0};
+    ct_text text = is_nonempty_text(value) ? ct_text_of(value) : (ct_text){0};
     char *copy = ct_allocate(run, text.length + 1), *end = copy;
     for (size_t i = 0; copy && i < text.length; i++)
         if (text.bytes[i] != '\r')
@@ -79,9 +80,9 @@ static ct_text lines_of(ct_run *run, const char *name) {
 
 static const char *author_of(ct_run *run) {
     ct_value author = task_variable(run, "comment_author");
-    if (!is_filled(author))
+    if (!is_nonempty_text(author))
         author = ct_get(run, ct_state(run), "agent");
-    return is_filled(author) ? ct_to_cstring(run, author) : "Cantrip";
+    return is_nonempty_text(author) ? ct_to_cstring(run, author) : "Cantrip";
 }
 
 static bool edit_document(ct_run *run, const char *upload, const char *variable) {
@@ -93,23 +94,23 @@ static bool edit_document(ct_run *run, const char *upload, const char *variable)
         ct_fail(run, "%s needs <outbset:task.DOC_location> before it, quoting the document",
                 variable);
     Review *review = ct_slot(run, &staging, sizeof *review);
-    Step *step = ct_allocate(run, sizeof *step);
-    if (!review || !step || ct_has_failed(run))
+    StagedEdit *staged = ct_allocate(run, sizeof *staged);
+    if (!review || !staged || ct_has_failed(run))
         return false;
     if (!review->original) {
         review->original = ct_original_open(run, ct_file_name(upload), ct_file_read(run, upload));
         ct_keep(run);
     }
-    *step = (Step){{.text = lines_of(run, variable), .earlier = review->latest}, review};
-    step->edit.author = strcmp(variable, "DOC_comment") == 0 ? author_of(run) : NULL;
-    if (ct_has_failed(run) || !ct_original_locate(run, review->original, location, &step->edit))
+    *staged = (StagedEdit){{.text = lines_of(run, variable), .earlier = review->latest}, review};
+    staged->edit.author = strcmp(variable, "DOC_comment") == 0 ? author_of(run) : NULL;
+    if (ct_has_failed(run) || !ct_original_locate(run, review->original, location, &staged->edit))
         return false;
-    review->latest = &step->edit;
-    return ct_stage_work(run, &staging, step) &&
-           (step->edit.earlier || save_copy(run, review, upload));
+    review->latest = &staged->edit;
+    return ct_stage_work(run, &staging, staged) &&
+           (staged->edit.earlier || save_copy(run, review, upload));
 }
 
-/* The row's data is the variable, which is first set as any other is. */
+/* Sets the variable that the intrinsic's `data` names, as any `outbset` does, and then edits. */
 static ct_value set_and_edit(ct_run *run, const ct_value *args) {
     const char *variable = ct_intrinsic_data(run);
     ct_value values[] = {ct_cstring(run, variable), args[0]};

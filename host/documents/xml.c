@@ -1,246 +1,388 @@
 #include "host/documents/xml.h"
 
+#include <libxml/SAX2.h>
+#include <libxml/parser.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "host/library.h"
 #include "host/process.h"
 
+// clang-format off
+#define XML_FUNCTIONS(X) \
+    X(xmlCreateIOParserCtxt) X(xmlCtxtUseOptions) X(xmlFreeParserCtxt) X(xmlInitParser) \
+    X(xmlParseDocument) X(xmlSAX2GetLineNumber) X(xmlStopParser)
+// clang-format on
+CT_LIBRARY(LibXml, open_libxml, "libxml2.so.2", "libxml2", XML_FUNCTIONS)
+
 enum {
-    /* What an element or an attribute costs, with the text node that may follow. */
-    NODE_BYTES = 256,
-    NODE_STEPS = 40,
-    /* The parser's time is quadratic in each of these. Real documents stay far below them. */
-    MOST_ATTRIBUTES = 500,
+    NODE_STEPS = 40, /* for an element or an attribute */
+    MOST_DEPTH = 256,
+    /* libxml2's time is quadratic in each of these. Real documents stay far below them. */
+    MOST_ATTRIBUTES = 1000,
     MOST_NAMESPACES = 500,
     MOST_NAMES = 20000,
 };
 
-/* libxml2 allocates outside the run, so what it takes is counted here. */
-static bool pay(Xml *xml, uint64_t nodes, uint64_t bytes) {
-    uint64_t limit = ct_run_limits(xml->run)->memory;
-    if ((xml->weight += nodes * NODE_BYTES + bytes) > limit)
-        ct_fail_limit(xml->run, "the memory for a document passes", limit, "memory");
-    return ct_spend(xml->run, nodes * NODE_STEPS + bytes / 4);
-}
+/* ---- Looking and changing ---- */
 
-static xmlNode *out_of_memory(const Xml *xml) {
-    ct_fail_as(xml->run, CT_ERROR_MEMORY, "out of memory");
-    return NULL;
-}
-
-/* ---- Reading ---- */
-
-typedef struct Input {
-    Xml *xml;
-    xmlParserCtxt *parser;
-    const char *title;
-    ct_text rest;
-} Input;
-
-/* The parser asks for a few kilobytes at a time, so this is where it can be stopped. */
-static int feed(void *data, char *target, int room) {
-    Input *input = data;
-    ct_run *run = input->xml->run;
-    size_t size = input->rest.length < (size_t)room ? input->rest.length : (size_t)room, nodes = 0;
-    for (size_t i = 0; i < size; i++)
-        nodes += (input->rest.bytes[i] == '<') + (input->rest.bytes[i] == '=');
-    /* It keeps two slots for a namespace, and five for an attribute in a table that doubles. */
-    int namespaces = input->parser->nsNr / 2, attributes = input->parser->maxatts / 10;
-    if (namespaces > MOST_NAMESPACES || attributes > MOST_ATTRIBUTES)
-        ct_fail(run, "cannot read %s: it has too many attributes in one place", input->title);
-    if (input->xml->lib.xmlDictSize(input->parser->dict) > MOST_NAMES)
-        ct_fail(run, "cannot read %s: it has too many different names", input->title);
-    if (!pay(input->xml, nodes, size) ||
-        !ct_spend(run, nodes * (size_t)(namespaces + attributes) / 2))
-        return 0;
-    memcpy(target, input->rest.bytes, size);
-    input->rest = (ct_text){input->rest.bytes + size, input->rest.length - size};
-    return (int)size;
-}
-
-static void refuse_dtd(void *parser, const xmlChar *name, const xmlChar *public_id,
-                       const xmlChar *system_id) {
-    const Input *input = ((xmlParserCtxt *)parser)->_private;
-    ct_fail(input->xml->run, "cannot read %s: a DOCTYPE is not allowed", input->title);
-    input->xml->lib.xmlStopParser(parser);
-}
-
-/* The error's type is `const` from libxml2 2.12 on. */
-static void report(void *parser, __typeof__(*xmlGetLastError()) *error) {
-    const Input *input = ((xmlParserCtxt *)parser)->_private;
-    ct_run *run = input->xml->run;
-    if (error->message && strstr(error->message, "huge text node")) {
-        ct_fail(run, "cannot read %s: one element has over 10 MB of text", input->title);
-    } else if (error->code == XML_ERR_NO_MEMORY || !error->message) {
-        out_of_memory(input->xml);
-    } else if (!ct_has_failed(run) &&
-               (error->level == XML_ERR_FATAL || error->code == XML_NS_ERR_UNDEFINED_NAMESPACE)) {
-        ct_text words =
-            ct_text_of(ct_mended_string(run, error->message, strcspn(error->message, "\n")));
-        ct_fail(run, "cannot read %s: invalid XML in line %d: %.*s", input->title, error->line,
-                (int)words.length, words.bytes);
-    } else {
-        ct_spend(run, 10 * NODE_STEPS);
+bool ct_xml_is_one_of(const Element *element, const char *names) {
+    for (size_t length; element && *names; names += length + (names[length] == ' ')) {
+        length = strcspn(names, " ");
+        if (strncmp(element->name, names, length) == 0 && !element->name[length])
+            return true;
     }
+    return false;
 }
 
-bool ct_xml_open(ct_run *run, Xml *xml, const char *title, ct_text source) {
-    *xml = (Xml){.run = run};
-    if (ct_has_failed(run) || !ct_open_libxml(run, &xml->lib))
-        return false;
-    xml->lib.xmlInitParser();
-    Input input = {xml, xml->lib.xmlNewParserCtxt(), title, source};
-    if (!input.parser)
-        return out_of_memory(xml) != NULL;
-    if (source.length >= 3 && memcmp(source.bytes, "\xef\xbb\xbf", 3) == 0)
-        input.rest = (ct_text){source.bytes + 3, source.length - 3};
-    input.parser->_private = &input;
-    input.parser->sax->internalSubset = refuse_dtd;
-    input.parser->sax->serror = report;
-    xml->document = xml->lib.xmlCtxtReadIO(input.parser, feed, NULL, &input, NULL, "UTF-8",
-                                           XML_PARSE_NONET | XML_PARSE_NOCDATA |
-                                               XML_PARSE_IGNORE_ENC | XML_PARSE_COMPACT);
-    xml->lib.xmlFreeParserCtxt(input.parser);
-    if (!xml->document || !(xml->root = xml->lib.xmlDocGetRootElement(xml->document)))
-        ct_fail(run, "cannot read %s: invalid XML", title);
-    return xml->root && !ct_has_failed(run);
+Element *ct_xml_child(const Element *parent, const char *name) {
+    Element *child = parent ? parent->first : NULL;
+    while (child && !ct_xml_is(child, name))
+        child = child->next;
+    return child;
 }
 
-void ct_xml_close(Xml *xml) {
-    if (xml->removed)
-        xml->lib.xmlFreeNodeList(xml->removed);
-    if (xml->document)
-        xml->lib.xmlFreeDoc(xml->document);
-    *xml = (Xml){.run = xml->run};
-}
-
-const char *ct_xml_attribute(const xmlNode *element, const char *name) {
-    for (const xmlAttr *attribute = element->properties; attribute; attribute = attribute->next)
-        if (strcmp((const char *)attribute->name, name) == 0 && attribute->children &&
-            attribute->children->content)
-            return (const char *)attribute->children->content;
+const char *ct_xml_attribute(const Element *element, const char *name) {
+    for (const Attribute *at = element ? element->attributes : NULL; at; at = at->next)
+        if (strcmp(at->name, name) == 0 && strcmp(at->prefix, "xmlns") != 0)
+            return at->value;
     return "";
 }
 
-/* ---- Writing ---- */
-
-typedef struct Saved {
-    ct_run *run;
-    ct_buffer text;
-} Saved;
-
-/* It never tells libxml2 of a failure, which that would print. */
-static int take(void *data, const char *bytes, int size) {
-    Saved *saved = data;
-    if (!ct_has_failed(saved->run))
-        ct_collect(saved->run, &saved->text, (ct_text){bytes, (size_t)size}, "the document");
-    return size;
+Element *ct_xml_insert(Position position, Element *anchor, Element *element) {
+    Element *parent = element->parent = position == XML_INSIDE ? anchor : anchor->parent;
+    Element *previous = element->previous = position == XML_INSIDE  ? anchor->last
+                                            : position == XML_AFTER ? anchor
+                                                                    : anchor->previous;
+    element->next = previous ? previous->next : parent->first;
+    *(previous ? &previous->next : &parent->first) = element;
+    *(element->next ? &element->next->previous : &parent->last) = element;
+    return element;
 }
 
-ct_text ct_xml_save(Xml *xml) {
-    if (ct_has_failed(xml->run))
-        return (ct_text){0};
-    Saved saved = {.run = xml->run};
-    xmlSaveCtxt *writer = xml->lib.xmlSaveToIO(take, NULL, &saved, "UTF-8", 0);
-    bool written = writer && xml->lib.xmlSaveDoc(writer, xml->document) >= 0;
-    if ((writer && xml->lib.xmlSaveClose(writer) < 0) || !written)
-        out_of_memory(xml);
-    return ct_has_failed(xml->run) ? (ct_text){0} : (ct_text){saved.text.bytes, saved.text.size};
+void ct_xml_remove(Element *element) {
+    *(element->previous ? &element->previous->next : &element->parent->first) = element->next;
+    *(element->next ? &element->next->previous : &element->parent->last) = element->previous;
 }
 
-/* XML has no way to write most control characters, U+FFFE or U+FFFF. */
-static const xmlChar *writable(Xml *xml, ct_text text) {
-    xmlChar *copy = ct_allocate(xml->run, text.length + 1), *end = copy;
+static void *allocate_node(ct_run *run, size_t size) {
+    return ct_spend(run, NODE_STEPS) ? ct_allocate(run, size) : NULL;
+}
+
+/* Without its NUL bytes; "" on failure. */
+static char *copy_text(ct_run *run, ct_text text) {
+    char *copy = text.length ? ct_allocate(run, text.length + 1) : NULL, *end = copy;
     if (!copy)
-        return NULL;
-    for (size_t i = 0; i < text.length; i++) {
-        xmlChar byte = (xmlChar)text.bytes[i];
-        if (byte >= ' ' || byte == '\t' || byte == '\n')
-            *end++ = byte;
-        if (byte >= 0xbe && end - copy >= 3 && end[-3] == 0xef && end[-2] == 0xbf)
-            end -= 3;
-    }
+        return "";
+    for (size_t i = 0; i < text.length; i++)
+        if (text.bytes[i])
+            *end++ = text.bytes[i];
     *end = '\0';
     return copy;
 }
 
-xmlNode *ct_xml_add(Xml *xml, Position position, xmlNode *anchor, const char *name, ct_text text) {
-    const LibXml *lib = &xml->lib;
-    const xmlChar *content = text.length ? writable(xml, text) : NULL;
-    if (!anchor || !pay(xml, 1, text.length))
+Element *ct_xml_copy(Xml *xml, Position position, Element *anchor, const Element *original) {
+    Element *copy = anchor ? allocate_node(xml->run, sizeof *copy) : NULL;
+    if (!copy)
         return NULL;
-    xmlNode *element =
-        lib->xmlNewDocRawNode(xml->document, xml->root->ns, (const xmlChar *)name, content);
-    if (!element)
-        return out_of_memory(xml);
-    return position == XML_INSIDE  ? lib->xmlAddChild(anchor, element)
-           : position == XML_AFTER ? lib->xmlAddNextSibling(anchor, element)
-                                   : lib->xmlAddPrevSibling(anchor, element);
+    *copy = *original;
+    return ct_xml_insert(position, anchor, copy);
 }
 
-xmlNode *ct_xml_set(Xml *xml, xmlNode *element, xmlNs *space, const char *name, const char *value) {
-    const xmlChar *text = element && value ? writable(xml, (ct_text){value, strlen(value)}) : NULL;
-    if (!text || !pay(xml, 1, strlen(value)))
-        return NULL;
-    return xml->lib.xmlNewNsProp(element, space, (const xmlChar *)name, text) ? element
-                                                                              : out_of_memory(xml);
+Element *ct_xml_add(Xml *xml, Position position, Element *anchor, const char *name, ct_text text) {
+    Element element = {xml->root->prefix, name, xml->root->space, copy_text(xml->run, text),
+                       .tail = ""};
+    return ct_xml_copy(xml, position, anchor, &element);
 }
 
-xmlNs *ct_xml_declare(Xml *xml, xmlNode *element, const char *name, const char *prefix) {
-    for (xmlNs *space = element->nsDef; space; space = space->next)
-        if (prefix ? space->prefix && !strcmp((const char *)space->prefix, prefix) : !space->prefix)
-            return space;
-    if (!pay(xml, 1, strlen(name)))
+Element *ct_xml_set(Xml *xml, Element *element, const char *prefix, const char *name,
+                    const char *value) {
+    Attribute *attribute = element && value ? allocate_node(xml->run, sizeof *attribute) : NULL;
+    if (!attribute)
         return NULL;
-    xmlNs *space = xml->lib.xmlNewNs(element, (const xmlChar *)name, (const xmlChar *)prefix);
-    if (!space)
-        out_of_memory(xml);
-    return space;
+    *attribute = (Attribute){prefix, name, value, element->attributes};
+    element->attributes = attribute;
+    return element;
 }
 
-bool ct_xml_move_rest(Xml *xml, xmlNode *parent, xmlNode *first) {
-    /* What moves may use a namespace that its old parent declares. */
-    for (const xmlNs *space = first->parent->nsDef; space; space = space->next)
-        if (!ct_xml_declare(xml, parent, space->href ? (const char *)space->href : "",
-                            (const char *)space->prefix))
-            return false;
-    for (xmlNode *node = first, *next; node && ct_spend(xml->run, 8); node = next) {
-        next = node->next;
-        if (node->type == XML_ELEMENT_NODE) {
-            xml->lib.xmlUnlinkNode(node);
-            xml->lib.xmlAddChild(parent, node);
-        }
+/* ---- Parsing ---- */
+
+typedef struct Parser {
+    LibXml lib;
+    xmlParserCtxt *context;
+    Xml *xml;
+    const char *title;
+    ct_text rest;   /* that libxml2 has not been given yet */
+    ct_value names; /* a mapping from each name and namespace seen to its one copy */
+    ct_buffer text; /* since the last tag */
+    Element *open;  /* the innermost element whose end tag has not come */
+    int depth;
+    int namespaces[MOST_DEPTH + 1]; /* how many are in scope at each depth */
+} Parser;
+
+static bool refuse(const Parser *parser, const char *reason) {
+    ct_fail(parser->xml->run, "cannot read %s: %s", parser->title, reason);
+    return false;
+}
+
+/* libxml2 asks for a few kilobytes at a time, so a run that has failed stops it here. */
+static int read_input(void *data, char *target, int room) {
+    Parser *parser = data;
+    size_t size = parser->rest.length < (size_t)room ? parser->rest.length : (size_t)room;
+    if (!ct_spend(parser->xml->run, size / 2))
+        return 0;
+    memcpy(target, parser->rest.bytes, size);
+    parser->rest = (ct_text){parser->rest.bytes + size, parser->rest.length - size};
+    return (int)size;
+}
+
+static const char *intern(Parser *parser, const xmlChar *name) {
+    ct_run *run = parser->xml->run;
+    if (!name || !*name)
+        return "";
+    size_t size = strlen((const char *)name) + 1;
+    ct_value copy = ct_item(run, parser->names, ct_borrow((const char *)name, size, false));
+    if (ct_type_of(copy) == CT_UNDEFINED) {
+        copy = ct_string(run, (const char *)name, size);
+        ct_put(run, parser->names, copy, copy);
+        if (ct_length(run, parser->names) > MOST_NAMES)
+            refuse(parser, "it has too many different names");
     }
-    return !ct_has_failed(xml->run);
+    return ct_spend(run, size / 8) ? ct_text_of(copy).bytes : "";
 }
 
-static bool pay_for_text(Xml *xml, const xmlChar *text) {
-    return pay(xml, 1, text ? strlen((const char *)text) : 0);
+static void read_text(void *data, const xmlChar *text, int length) {
+    Parser *parser = data;
+    if (!ct_has_failed(parser->xml->run))
+        ct_collect(parser->xml->run, &parser->text, (ct_text){(const char *)text, (size_t)length},
+                   parser->title);
 }
 
-/* A copy declares again the namespaces that it uses. */
-static bool pay_for_copy(Xml *xml, const xmlNode *node) {
-    bool paid = pay_for_text(xml, node->ns ? node->ns->href : node->content);
-    if (node->type != XML_ELEMENT_NODE)
-        return paid;
-    for (const xmlNs *space = node->nsDef; paid && space; space = space->next)
-        paid = pay_for_text(xml, space->href);
-    for (const xmlAttr *attribute = node->properties; paid && attribute;
-         attribute = attribute->next)
-        paid = pay_for_text(xml, attribute->ns ? attribute->ns->href : NULL) &&
-               (!attribute->children || pay_for_copy(xml, attribute->children));
-    for (const xmlNode *child = node->children; paid && child; child = child->next)
-        paid = pay_for_copy(xml, child);
-    return paid;
+/* Called at each tag, to store the text before it. */
+static void end_text(Parser *parser) {
+    Element *open = parser->open;
+    if (open)
+        *(open->last ? &open->last->tail : &open->text) =
+            copy_text(parser->xml->run, (ct_text){parser->text.bytes, parser->text.size});
+    parser->text.size = 0;
 }
 
-xmlNode *ct_xml_copy(Xml *xml, xmlNode *parent, xmlNode *original) {
-    if (!parent || !original || !pay_for_copy(xml, original))
-        return NULL;
-    xmlNode *copy = xml->lib.xmlDocCopyNode(original, xml->document, 1);
-    return copy ? xml->lib.xmlAddChild(parent, copy) : out_of_memory(xml);
+/* libxml2 decodes an attribute's value, except that it writes each `&` as `&#38;`. */
+static const char *attribute_value(ct_run *run, const xmlChar *start, const xmlChar *end) {
+    char *value = copy_text(run, (ct_text){(const char *)start, (size_t)(end - start)});
+    char *target = value;
+    for (const char *at = value; *at; at += strncmp(at, "&#38;", 5) == 0 ? 5 : 1)
+        *target++ = *at;
+    if (*target)
+        *target = '\0';
+    return value;
 }
 
-void ct_xml_remove(Xml *xml, xmlNode *node) {
-    xml->lib.xmlUnlinkNode(node);
-    /* A node that was moved out of it may still point to one of its namespaces. */
-    node->next = xml->removed;
-    xml->removed = node;
+/* Each declaration is a prefix and a namespace. Each attribute is its name, prefix and namespace,
+ * and the start and end of its value. Going backwards keeps their order. */
+static void read_attributes(Parser *parser, const xmlChar **declarations, size_t declaration_count,
+                            const xmlChar **attributes, size_t count) {
+    while (count-- > 0) {
+        const xmlChar **fields = attributes + 5 * count;
+        ct_xml_set(parser->xml, parser->open, intern(parser, fields[1]), intern(parser, fields[0]),
+                   attribute_value(parser->xml->run, fields[3], fields[4]));
+    }
+    while (declaration_count-- > 0) {
+        const xmlChar **fields = declarations + 2 * declaration_count;
+        ct_xml_set(parser->xml, parser->open, fields[0] ? "xmlns" : "",
+                   fields[0] ? intern(parser, fields[0]) : "xmlns", intern(parser, fields[1]));
+    }
+}
+
+static void start_element(void *data, const xmlChar *name, const xmlChar *prefix,
+                          const xmlChar *space, int declaration_count, const xmlChar **declarations,
+                          int count, int defaulted, const xmlChar **attributes) {
+    Parser *parser = data;
+    ct_run *run = parser->xml->run;
+    int namespaces = parser->namespaces[parser->depth] + declaration_count;
+    if (parser->depth == MOST_DEPTH)
+        refuse(parser, "its elements pass a depth of 256");
+    if (namespaces > MOST_NAMESPACES)
+        refuse(parser, "it has too many namespaces in one place");
+    ct_spend(run, (uint64_t)(count + 1) * (uint64_t)(count + namespaces) / 2);
+    Element *element = allocate_node(run, sizeof *element);
+    if (!element)
+        return;
+    end_text(parser);
+    *element = (Element){intern(parser, prefix), intern(parser, name), intern(parser, space),
+                         .text = "", .tail = ""};
+    if (parser->open)
+        ct_xml_insert(XML_INSIDE, parser->open, element);
+    else
+        parser->xml->root = element;
+    parser->open = element;
+    parser->namespaces[++parser->depth] = namespaces;
+    read_attributes(parser, declarations, (size_t)declaration_count, attributes, (size_t)count);
+}
+
+static void end_element(void *data, const xmlChar *name, const xmlChar *prefix,
+                        const xmlChar *space) {
+    Parser *parser = data;
+    if (ct_has_failed(parser->xml->run))
+        return;
+    end_text(parser);
+    parser->open = parser->open->parent;
+    parser->depth--;
+}
+
+/* Its target counts as a name. */
+static void skip_instruction(void *parser, const xmlChar *target, const xmlChar *content) {
+    intern(parser, target);
+}
+
+static void refuse_dtd(void *data, const xmlChar *name, const xmlChar *public_id,
+                       const xmlChar *system_id) {
+    const Parser *parser = data;
+    refuse(parser, "a DOCTYPE is not allowed");
+    parser->lib.xmlStopParser(parser->context);
+}
+
+static void skip_warning(void *data, const char *format, ...) {
+    ct_spend(((Parser *)data)->xml->run, 10 * NODE_STEPS);
+}
+
+CT_PRINTF(2) static void report_error(void *data, const char *format, ...) {
+    const Parser *parser = data;
+    ct_run *run = parser->xml->run;
+    char message[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    /* Office accepts any text as the name of a namespace. */
+    if (!ct_spend(run, 10 * NODE_STEPS) || strstr(message, "is not a valid URI"))
+        return;
+    ct_text words = ct_text_of(ct_mended_string(run, message, strcspn(message, "\n")));
+    ct_fail(run, "cannot read %s: invalid XML in line %d: %.*s", parser->title,
+            parser->lib.xmlSAX2GetLineNumber(parser->context), (int)words.length, words.bytes);
+}
+
+/* libxml2 reads a whole tag before it calls back, so attributes are counted beforehand. */
+static bool has_crowded_tag(ct_text source) {
+    int count = -1; /* outside a tag */
+    char quote = 0;
+    for (const char *at = source.bytes; at < source.bytes + source.length; at++) {
+        if (*at == '<' || *at == quote)
+            quote = 0;
+        else if (quote)
+            continue;
+        else if (*at == '>')
+            count = -1;
+        else if (count >= 0 && (*at == '"' || *at == '\''))
+            quote = *at;
+        else if (count >= 0 && *at == '=' && ++count > MOST_ATTRIBUTES)
+            return true;
+        count = *at == '<' ? 0 : count;
+    }
+    return false;
+}
+
+static bool check_source(Parser *parser) {
+    ct_text *source = &parser->rest;
+    if (source->length >= 3 && memcmp(source->bytes, "\xef\xbb\xbf", 3) == 0)
+        *source = (ct_text){source->bytes + 3, source->length - 3};
+    /* libxml2 would guess another encoding from any other start. */
+    if (source->length < 2 || !source->bytes[0] || !strchr("< \t\r\n", source->bytes[0]) ||
+        !source->bytes[1])
+        return refuse(parser, "it is not XML in UTF-8");
+    return !has_crowded_tag(*source) || refuse(parser, "it has too many attributes in one place");
+}
+
+bool ct_xml_parse(ct_run *run, Xml *xml, const char *title, ct_text source) {
+    *xml = (Xml){.run = run};
+    Parser parser = {.xml = xml, .title = title, .rest = source, .names = ct_map(run)};
+    const LibXml *lib = &parser.lib;
+    if (ct_has_failed(run) || !open_libxml(run, &parser.lib) || !check_source(&parser))
+        return false;
+    xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
+                             .startElementNs = start_element,
+                             .endElementNs = end_element,
+                             .characters = read_text,
+                             .ignorableWhitespace = read_text,
+                             .processingInstruction = skip_instruction,
+                             .internalSubset = refuse_dtd,
+                             .warning = skip_warning,
+                             .error = report_error};
+    lib->xmlInitParser();
+    parser.context = lib->xmlCreateIOParserCtxt(&handler, &parser, read_input, NULL, &parser,
+                                                XML_CHAR_ENCODING_NONE);
+    if (!parser.context)
+        return !ct_failed(ct_fail_as(run, CT_ERROR_MEMORY, "out of memory"));
+    lib->xmlCtxtUseOptions(parser.context,
+                           XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_IGNORE_ENC);
+    if (lib->xmlParseDocument(parser.context) != 0 || !xml->root)
+        refuse(&parser, "invalid XML");
+    lib->xmlFreeParserCtxt(parser.context);
+    return xml->root && !ct_has_failed(run);
+}
+
+/* ---- Saving ---- */
+
+static void write_bytes(ct_run *run, ct_buffer *file, const char *bytes, size_t length) {
+    if (ct_spend(run, 2 + length / 4))
+        ct_collect(run, file, (ct_text){bytes, length}, "the document");
+}
+
+static void write_markup(ct_run *run, ct_buffer *file, const char *markup) {
+    write_bytes(run, file, markup, strlen(markup));
+}
+
+/* XML has no way to write most control characters, U+FFFE or U+FFFF. */
+static void write_escaped(ct_run *run, ct_buffer *file, const char *text, const char *special) {
+    const char *start = text;
+    for (char reference[8]; *text; text++) {
+        bool is_special = strchr(special, *text) != NULL;
+        bool is_control = (unsigned char)*text < ' ' && *text != '\t' && *text != '\n';
+        bool is_noncharacter = strncmp(text, "\xef\xbf", 2) == 0 && (unsigned char)text[2] >= 0xbe;
+        if (!is_special && !is_control && !is_noncharacter)
+            continue;
+        write_bytes(run, file, start, (size_t)(text - start));
+        if (is_special)
+            write_bytes(run, file, reference,
+                        (size_t)snprintf(reference, sizeof reference, "&#%d;", *text));
+        text += is_noncharacter ? 2 : 0;
+        start = text + 1;
+    }
+    write_bytes(run, file, start, (size_t)(text - start));
+}
+
+static void write_name(ct_run *run, ct_buffer *file, const char *before, const char *prefix,
+                       const char *name) {
+    write_markup(run, file, before);
+    write_markup(run, file, prefix);
+    write_markup(run, file, *prefix ? ":" : "");
+    write_markup(run, file, name);
+}
+
+static void write_element(ct_run *run, ct_buffer *file, const Element *element) {
+    write_name(run, file, "<", element->prefix, element->name);
+    for (const Attribute *at = element->attributes; at; at = at->next) {
+        write_name(run, file, " ", at->prefix, at->name);
+        write_markup(run, file, "=\"");
+        write_escaped(run, file, at->value, "&<>\r\n\t\"");
+        write_markup(run, file, "\"");
+    }
+    if (element->first || *element->text) {
+        write_markup(run, file, ">");
+        write_escaped(run, file, element->text, "&<>\r");
+        for (const Element *child = element->first; child && !ct_has_failed(run);
+             child = child->next)
+            write_element(run, file, child);
+        write_name(run, file, "</", element->prefix, element->name);
+    }
+    write_markup(run, file, element->first || *element->text ? ">" : "/>");
+    write_escaped(run, file, element->tail, "&<>\r");
+}
+
+ct_text ct_xml_save(const Xml *xml) {
+    ct_buffer file = {0};
+    write_markup(xml->run, &file, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    if (!ct_has_failed(xml->run))
+        write_element(xml->run, &file, xml->root);
+    return ct_has_failed(xml->run) ? (ct_text){0} : (ct_text){file.bytes, file.size};
 }

@@ -1,44 +1,51 @@
-/* XML from outside, as libxml2's tree: with no DTD, so no entities, and within the run's limits. */
+/* XML from outside, parsed within the run's limits. It may have no DTD, and so no entities.
+ *
+ * libxml2 only parses. The tree is our own, and lasts as a value does, so no code here depends on
+ * the layout of libxml2's structs. Comments and processing instructions are dropped. */
 #ifndef CT_HOST_DOCUMENTS_XML_H
 #define CT_HOST_DOCUMENTS_XML_H
 
-#include <libxml/parser.h>
-#include <libxml/xmlsave.h>
 #include <string.h>
 
-#include "host/library.h"
+#include "cantrip.h"
 
-// clang-format off
-#define XML_FUNCTIONS(X) \
-    X(xmlAddChild) X(xmlAddNextSibling) X(xmlAddPrevSibling) X(xmlCtxtReadIO) X(xmlDictSize) \
-    X(xmlDocCopyNode) X(xmlDocGetRootElement) X(xmlFreeDoc) X(xmlFreeNodeList) \
-    X(xmlFreeParserCtxt) X(xmlInitParser) X(xmlNewDocRawNode) X(xmlNewNs) X(xmlNewNsProp) \
-    X(xmlNewParserCtxt) X(xmlNodeSetContent) X(xmlRemoveProp) X(xmlSaveClose) X(xmlSaveDoc) \
-    X(xmlSaveToIO) X(xmlStopParser) X(xmlUnlinkNode)
-// clang-format on
-CT_LIBRARY(LibXml, ct_open_libxml, "libxml2.so.2", "libxml2", XML_FUNCTIONS)
+/* A namespace declaration is an attribute too. */
+typedef struct Attribute {
+    const char *prefix, *name, *value; /* the prefix is "" if there is none */
+    struct Attribute *next;
+} Attribute;
+
+/* No string is NULL. */
+typedef struct Element {
+    const char *prefix, *name;
+    const char *space; /* its namespace; equal ones in one tree have the same address */
+    const char *text;  /* before its first child */
+    const char *tail;  /* between its end tag and the next tag */
+    Attribute *attributes;
+    struct Element *parent, *previous, *next, *first, *last;
+} Element;
 
 typedef struct Xml {
     ct_run *run;
-    LibXml lib;
-    xmlDoc *document;
-    xmlNode *root;
-    xmlNode *removed; /* a chain of nodes to free with the tree */
-    uint64_t weight;  /* about how much memory the tree takes */
+    Element *root;
 } Xml;
 
-/* Parses UTF-8. `title` is for errors. Close `xml` whatever this gives. */
-bool ct_xml_open(ct_run *run, Xml *xml, const char *title, ct_text source);
-void ct_xml_close(Xml *xml);
-/* The tree as text, which lasts as a value does. Its bytes are NULL if the run has failed. */
-ct_text ct_xml_save(Xml *xml);
+/* Parses UTF-8. `title` is for errors. */
+bool ct_xml_parse(ct_run *run, Xml *xml, const char *title, ct_text source);
+/* The tree as text. Its bytes are NULL if the run has failed. */
+ct_text ct_xml_save(const Xml *xml);
 
-/* Whether it is an element with this name, in any namespace. */
-static inline bool ct_xml_is(const xmlNode *node, const char *name) {
-    return node && node->type == XML_ELEMENT_NODE && strcmp((const char *)node->name, name) == 0;
+/* These look at names without their namespaces, and accept a NULL element. */
+
+static inline bool ct_xml_is(const Element *element, const char *name) {
+    return element && strcmp(element->name, name) == 0;
 }
-/* The value of the attribute with this name, in any namespace; "" if there is none. */
-const char *ct_xml_attribute(const xmlNode *element, const char *name);
+/* `names` has spaces between. */
+bool ct_xml_is_one_of(const Element *element, const char *names);
+/* The first child with this name; NULL if there is none. */
+Element *ct_xml_child(const Element *parent, const char *name);
+/* The attribute's value; "" if there is none. */
+const char *ct_xml_attribute(const Element *element, const char *name);
 
 typedef enum Position {
     XML_BEFORE,
@@ -47,18 +54,18 @@ typedef enum Position {
 } Position;
 
 /* These change the tree. They give NULL on failure, and do nothing with a NULL, so calls can chain.
- * Text stays text: markup is escaped, and a character that XML cannot hold is left out. */
+ * Saving escapes any markup in a text, and leaves out the characters that XML cannot hold. */
 
 /* Adds an element in the root's namespace. `text` may have no bytes. */
-xmlNode *ct_xml_add(Xml *xml, Position position, xmlNode *anchor, const char *name, ct_text text);
-/* Gives an element a new attribute. `space` may be NULL. It returns the element. */
-xmlNode *ct_xml_set(Xml *xml, xmlNode *element, xmlNs *space, const char *name, const char *value);
-/* Declares a namespace on an element. A NULL prefix makes it the default. */
-xmlNs *ct_xml_declare(Xml *xml, xmlNode *element, const char *name, const char *prefix);
-/* Moves `first` and the elements after it to the end of `parent`. */
-bool ct_xml_move_rest(Xml *xml, xmlNode *parent, xmlNode *first);
-/* Adds a deep copy of `original` as the last child. */
-xmlNode *ct_xml_copy(Xml *xml, xmlNode *parent, xmlNode *original);
-void ct_xml_remove(Xml *xml, xmlNode *node);
+Element *ct_xml_add(Xml *xml, Position position, Element *anchor, const char *name, ct_text text);
+/* Gives an element a new attribute, and returns the element. It does not copy the strings. */
+Element *ct_xml_set(Xml *xml, Element *element, const char *prefix, const char *name,
+                    const char *value);
+/* Adds a copy that shares the original's attributes and children, so those must not change. */
+Element *ct_xml_copy(Xml *xml, Position position, Element *anchor, const Element *original);
+/* Adds an element that is in no tree. */
+Element *ct_xml_insert(Position position, Element *anchor, Element *element);
+/* Takes an element out of its tree, with its tail. */
+void ct_xml_remove(Element *element);
 
 #endif

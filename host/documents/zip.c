@@ -81,7 +81,7 @@ static bool is_plain_path(const char *name) {
     }
 }
 
-/* The size that the header claims is only a guess at the room needed. */
+/* The size that the header claims is not trusted: it only sets the first buffer's size. */
 static bool inflate_entry(Archive *archive, zip_file_t *entry, uint64_t claimed, ct_text *content) {
     size_t size = 0, capacity = claimed + 1;
     char *bytes = ct_allocate(archive->run, capacity);
@@ -200,7 +200,7 @@ ct_text ct_zip(ct_run *run, const Package *package) {
         return (ct_text){0};
     ct_buffer file = {0};
     zip_source_t *target = archive.lib.zip_source_buffer_create(NULL, 0, 0, NULL);
-    /* All is in memory, so that is all that libzip can lack. */
+    /* libzip writes to memory here, so it can only fail for lack of that. */
     if (!target || !pack_into(&archive, target, package) || !read_back(&archive, target, &file))
         ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
     archive.lib.zip_source_free(target);

@@ -21,9 +21,9 @@ bool ct_unzip(ct_run *run, const char *name, ct_text file, Package *package);
 /* The same parts give the same bytes, which are NULL on failure. */
 ct_text ct_zip(ct_run *run, const Package *package);
 
-/* Names differ by more than case, as Office has it. NULL if there is no such part. */
+/* Ignores case, as Office does. NULL if there is no such part. */
 Part *ct_find_part(const Package *package, const char *name);
-/* Adds a part, without copying. A NULL name or content stands for a failure that the run holds. */
+/* Adds a part, without copying. A NULL name or content means that the run has failed already. */
 bool ct_add_part(ct_run *run, Package *package, const char *name, ct_text content);
 /* Whether a name ends in one of the extensions, in any case. They are given as ".png .jpg". */
 bool ct_has_extension(const char *name, const char *extensions);

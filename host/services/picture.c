@@ -1,4 +1,4 @@
-/* <picture>. */
+/* The <picture> spell, which draws HTML as a PNG in the sandboxed browser. */
 #include <inttypes.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
-/* Python in bubblewrap: with no network, no file of the host's but its installed programs, and
- * limits on memory and processes. There is no way to run it without. */
+/* Runs a program, the guest, in bubblewrap. It has no network, sees only the host's installed
+ * programs, and has limits on memory and processes. Where bubblewrap cannot start, nothing runs. */
 #ifndef CT_HOST_SERVICES_SANDBOX_H
 #define CT_HOST_SERVICES_SANDBOX_H
 
@@ -12,5 +12,7 @@ typedef enum Guest {
 
 /* What the guest printed, given `input`. The bytes are NULL on failure. */
 ct_text ct_run_sandboxed(ct_run *run, Guest guest, ct_text input);
+/* A PNG of the drawing from rsvg-convert, 1920 pixels on its longer side. `title` is for errors. */
+ct_text ct_draw_sandboxed(ct_run *run, const char *title, ct_text svg);
 
 #endif
