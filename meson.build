@@ -58,7 +58,7 @@ core = both_libraries('cantrip', core_sources,
 # ---- libcantrip-host ----
 
 host_sources = []
-host_needs = []
+host_needs = [dependency('threads'), compiler.find_library('m', required: false)]
 subdir('host')
 # The static library is made apart, so that it draws in the static core and not the shared one.
 static_core = declare_dependency(

@@ -2,6 +2,7 @@
 #include "agent/agent.h"
 
 #include "agent/command.h"
+#include "agent/conversation/conversation.h"
 #include "agent/state/state.h"
 #include "runtime/text.h"
 #include "stdlib/library.h"
@@ -9,10 +10,10 @@
 
 // clang-format off
 #define TABLES(X) \
-    X(list_member) X(reference) X(role) X(system) X(talk) \
+    X(list_member) X(reference) X(role) X(system) X(talk) X(transcript) \
     X(check_spell) X(flow_spell) X(output_spell) X(variable_spell) X(view_spell) \
     X(flow_command) X(prompt) X(template_command) X(format1_command) X(tools_prompt) \
-    X(file_writer) X(file_reader) X(construct)
+    X(file_writer) X(file_reader) X(construct) X(message)
 // clang-format on
 
 #define X(name) extern const Table ct_##name##_table;
@@ -35,32 +36,37 @@ static void reset(ct_run *run) {
     agent_of(run)->compiled = NULL;
 }
 
-static bool begin(ct_run *run, const ct_template *compiled) {
+/* False if the run has failed, or is a retry. */
+static bool open_state(ct_run *run, const char *kind) {
+    agent_of(run)->kind = kind;
+    return ct_effects_open(run) && (!setup_of(run)->input || ct_start_turn(run));
+}
+
+ALWAYS_INLINE bool begin_as(ct_run *run, const ct_template *compiled, const char *kind) {
     Agent *agent = agent_of(run);
     bool has_work = agent->setup.input || agent->setup.store;
     agent->effects = NULL;
     agent->compiled = compiled;
-    agent->extension.has_state = has_work || !is_undefined(agent->setup.state);
-    return LIKELY(!has_work) || ct_effects_open(run);
+    agent->extension.has_state =
+        has_work || !is_undefined(agent->setup.state) || !is_undefined(agent->setup.tools);
+    return LIKELY(!has_work) || open_state(run, kind);
 }
 
-/* A template at the output stage speaks for its node, as a reply does. */
+static bool begin(ct_run *run, const ct_template *compiled) {
+    return begin_as(run, compiled, compiled->options.stage == CT_OUTPUT ? "output" : "prompt");
+}
+
 static void rendered(ct_run *run, const ct_template *compiled) {
-    /* Its calls need a step, for their results to be handed back to. */
-    if (compiled->options.stage == CT_OUTPUT && ct_record_output(run) && ct_has_commands(run))
-        ct_record_step(run);
-}
-
-static ct_value begin_message(ct_run *run, ct_value header) {
-    Effects *effects = ct_effects(run);
-    return effects ? ct_begin_message(run, &effects->messages, ct_plain(run, header),
-                                      effects->events.count)
-                   : failure();
-}
-
-static bool end_message(ct_run *run, ct_value number, size_t start) {
-    Effects *effects = ct_effects(run);
-    return effects && ct_end_message(run, &effects->messages, number, start, effects->events.count);
+    if (compiled->options.stage == CT_PROMPT) {
+        ct_finish_prompt(run);
+        return;
+    }
+    /* A template at the output stage speaks for its node, as a reply does. Its calls need a step,
+     * for their results to be handed back to. */
+    ct_value history = ct_stored_view(run, CT_HISTORY);
+    if (ct_settle_next(run) && ct_record_output(run, history) &&
+        agent_of(run)->effects->calls.count)
+        ct_record_step(run, history, ct_undefined());
 }
 
 const ExtensionType ct_agent_extension = {
@@ -71,22 +77,22 @@ const ExtensionType ct_agent_extension = {
     .commit = ct_effects_close,
     .reset = reset,
     .cast = ct_cast,
-    .begin_section = begin_message,
-    .end_section = end_message,
+    .begin_section = ct_open_message,
+    .end_section = ct_close_message,
     .notice = ct_notice,
     .missing = ct_missing,
 };
 
-bool ct_begin_work(ct_run *run) {
+bool ct_begin_work(ct_run *run, const char *kind) {
     if (!ct_run_begin(run))
         return false;
     run->options = (ct_options){.dialect = CT_DIALECT_AGENT, .stage = CT_OUTPUT};
-    begin(run, NULL);
+    begin_as(run, NULL, kind);
     return true;
 }
 
 bool ct_transact(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *data) {
-    if (!ct_begin_work(run))
+    if (!ct_begin_work(run, "work"))
         return false;
     if (!run->failed && !ct_is_retry(run)) {
         ct_value result = work(run, data);
@@ -101,11 +107,4 @@ ct_value ct_events(ct_run *run) {
     static const List no_events;
     return effects ? ct_list_of(run, effects->events.items, effects->events.count, FLAVOR_LIST)
                    : list_value((List *)&no_events, FLAVOR_LIST);
-}
-
-ct_value ct_messages(ct_run *run, ct_image_url *image_url) {
-    const Effects *effects = agent_of(run)->effects;
-    ct_value messages = ct_gather_messages(run, effects ? &effects->messages : &(Messages){0},
-                                           ct_events(run), image_url);
-    return report_outcome(run) ? messages : failure();
 }

@@ -8,8 +8,10 @@
 typedef struct Agent {
     Extension extension;
     ct_setup setup;
-    struct Effects *effects;     /* of the last render: see state/state.h. NULL until it has one. */
-    struct Reply *reply;         /* the one being processed; NULL in a template */
+    struct Effects *effects; /* of the last render: see state/state.h. NULL until it has one. */
+    struct Reply *reply;     /* the one being processed; NULL in a template */
+    const char *kind; /* of run, such as "prompt" or "reply"; each kind has its own run ids */
+    ct_value offered; /* the tools that the reply may call; undefined if it may call any */
     const ct_template *compiled; /* the one rendered last; NULL for any other work */
 } Agent;
 
@@ -22,7 +24,7 @@ static inline const ct_setup *setup_of(const ct_run *run) {
 
 /* Starts work other than a render, such as a reply. `ct_commit` ends it. False if the run is busy.
  */
-bool ct_begin_work(ct_run *run);
+bool ct_begin_work(ct_run *run, const char *kind);
 
 /* ---- spell.c ---- */
 

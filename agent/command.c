@@ -1,7 +1,7 @@
-/* Running a command, and the node's record of its calls. */
 #include "agent/command.h"
 
 #include "agent/state/state.h"
+#include "chat/tools.h"
 #include "runtime/intrinsic.h"
 
 /* How deep in the state a call's values lie: nodes.NAME.steps[].calls[].args. */
@@ -45,8 +45,60 @@ static ct_value call_value(ct_run *run, ct_value plain) {
                          "nesting");
 }
 
-static const Binding *row_for(const ct_run *run, ct_value name) {
-    return ct_registry_find(run->registry, CT_COMMAND, name, CT_DIALECT_AGENT);
+/* ---- Checking a call ---- */
+
+/* The offered tool of this name. If there is none, the run fails. */
+static ct_value offered_tool(ct_run *run, ct_value tools, ct_value name) {
+    ct_value tool = ct_find_tool(run, tools, name), names = ct_list(run);
+    ct_items items = is_given(tool) ? (ct_items){0} : ct_items_of(run, tools);
+    for (size_t i = 0; i < items.count; i++)
+        ct_append(run, names, ct_get(run, items.values[i], "name"));
+    if (is_given(tool) || run->failed)
+        return tool;
+    items = ct_items_of(run, names);
+    ct_value known = ct_join(run, names, ", ");
+    ct_fail_as(run, CT_ERROR_PERMISSION, "there is no tool named '%.*s'", STRING_ARGS(name));
+    ct_suggest_among(run, name, items);
+    ct_error_append(run, " (the tools are: %.*s)", STRING_ARGS(known));
+    return failure();
+}
+
+/* Finds the row, and gives the arguments as it takes them. */
+static ct_value check_call(ct_run *run, Call *call, ct_value args) {
+    ct_value tools = agent_of(run)->offered;
+    call->row = ct_registry_find(run->registry, CT_COMMAND, call->name, CT_DIALECT_AGENT);
+    if (is_given(tools)) {
+        ct_value tool = offered_tool(run, tools, call->name),
+                 schema = ct_get(run, tool, "parameters");
+        args = run->failed ? failure() : ct_fit_schema(run, schema, schema, args);
+        if (call->row && has_trait(call->row, CT_BUILT_IN) &&
+            !is_given(ct_get(run, tool, "by_name")))
+            call->row = NULL;
+    }
+    unsigned lacking = call->row ? call->row->row->grants & ~setup_of(run)->grants : 0;
+    if (!run->failed && ct_is_allowed(run, call->name) && lacking)
+        ct_fail_as(run, CT_ERROR_PERMISSION,
+                   "%s needs the grant '%s', which this run does not have (--allow)",
+                   call->row->row->name, ct_grant_name(lacking & -lacking));
+    return args;
+}
+
+/* ---- Serving it ---- */
+
+bool ct_store_result(ct_run *run, ct_value name, ct_value result) {
+    return ct_change(run, CT_SET, result, "nodes.*.tools.*", ct_current_node(run), name);
+}
+
+static ct_value *event_of(ct_run *run, const Call *call) {
+    return &agent_of(run)->effects->events.items[call->event];
+}
+
+static void take_result(ct_run *run, Call *call, ct_value result) {
+    if (is_undefined(result) || run->failed)
+        return;
+    call->result = call_value(run, ct_plain(run, result));
+    if (ct_set(run, *event_of(run, call), "result", call->result))
+        ct_store_result(run, call->name, call->result);
 }
 
 static ct_value call_row(ct_run *run, const Binding *row, const Map *args) {
@@ -61,147 +113,99 @@ static ct_value call_row(ct_run *run, const Binding *row, const Map *args) {
     return ct_invoke(run, row, &(ct_arguments){values, 0, names, args->count});
 }
 
-static bool store_result(ct_run *run, ct_value name, ct_value result) {
-    return ct_change(run, CT_SET, result, "nodes.*.tools.*", ct_current_node(run), name);
+static bool has_succeeded(ct_run *run, ct_value result) {
+    return !ct_equal(run, ct_get(run, result, "success"), ct_boolean(false));
 }
 
-/* Gives the event; NULL on failure. */
-static Map *run_command(ct_run *run, ct_value name, ct_value args) {
-    const Binding *row = row_for(run, name);
-    unsigned lacking = row ? row->row->grants & ~setup_of(run)->grants : 0;
-    if (!ct_is_allowed(run, name) || !spend(run, 32))
-        return NULL;
-    if (lacking)
-        ct_fail_as(run, CT_ERROR_PERMISSION,
-                   "%s needs the grant '%s', which this run does not have (--allow)",
-                   row->row->name, ct_grant_name(lacking & -lacking));
+/* A call that worked at first and no longer does is in conflict with a parallel run. */
+static void serve_again(ct_run *run, void *data) {
+    Call *call = data;
+    bool had_succeeded = is_given(call->result) && has_succeeded(run, call->result);
+    take_result(run, call, call_row(run, call->row, call->args.as.map));
+    if (had_succeeded && !has_succeeded(run, call->result))
+        ct_report_error(run, call->place,
+                        ct_format(run,
+                                  "%.*s had no effect, since it is in conflict with a change that "
+                                  "another run made meanwhile: %.*s",
+                                  STRING_ARGS(call->name),
+                                  STRING_ARGS(ct_string_at(run, call->result, "message"))));
+}
+
+static void serve(ct_run *run, Call *call, ct_value args) {
     if (run->failed)
-        return NULL;
-
-    /* Its event comes before any that its row adds. */
-    Map *event = ct_effects(run) ? map_new(run, 4) : NULL;
-    name = ct_plain(run, name);
-    args = call_value(run, args);
-    if (!event || run->failed || !PUSH(run, agent_of(run)->effects->events, map_value(event)))
-        return NULL;
-    add_field(event, LITERAL("type"), LITERAL("command"));
-    add_field(event, LITERAL("name"), name);
-    add_field(event, LITERAL("args"), args);
-    ct_value result = row ? call_row(run, row, args.as.map) : ct_undefined();
-    if (!is_undefined(result) &&
-        ct_map_put(run, event, LITERAL("result"), call_value(run, ct_plain(run, result))))
-        store_result(run, name, result);
-    return run->failed ? NULL : event;
+        return;
+    if (has_trait(call->row, CT_REPLAYED)) {
+        ct_perform(run, serve_again, call);
+        return;
+    }
+    if (agent_of(run)->reply && has_trait(call->row, CT_IRREVERSIBLE))
+        ct_release_store(run);
+    ct_value result = call_row(run, call->row, args.as.map);
+    ct_keep(run);
+    if (ct_is_callable(result) && agent_of(run)->reply)
+        call->pending = result;
+    else
+        take_result(run, call,
+                    ct_is_callable(result) ? ct_call(run, result, &(ct_arguments){0}) : result);
 }
 
-bool ct_run_command(ct_run *run, ct_value name, ct_value args) {
+void ct_await_results(ct_run *run) {
+    const Effects *effects = agent_of(run)->effects;
+    for (size_t i = 0; effects && i < effects->calls.count && !run->failed; i++) {
+        Call *call = effects->calls.items[i];
+        if (is_undefined(call->pending))
+            continue;
+        ct_release_store(run);
+        take_result(run, call, ct_call(run, call->pending, &(ct_arguments){0}));
+        if (!run->failed || !is_recoverable(run))
+            continue;
+        ct_recover(run);
+        call->result = ct_undefined();
+        call->error = ct_cstring(run, run->failure.message);
+        *event_of(run, call) = ct_error_event(run, call->place, call->error);
+        if (is_string(call->id))
+            ct_set(run, *event_of(run, call), "id", call->id);
+    }
+}
+
+Call *ct_add_call(ct_run *run, Call call) {
+    Effects *effects = ct_effects(run);
+    Call *kept = effects ? allocate(run, sizeof *kept) : NULL;
+    if (!kept || !PUSH(run, effects->calls, kept))
+        return NULL;
+    ct_keep(run);
+    *kept = call;
+    return kept;
+}
+
+bool ct_announce_call(ct_run *run, Call *call) {
+    Effects *effects = agent_of(run)->effects;
+    ct_value event = RECORD(run, "type", LITERAL("command"), "name", call->name, "args", call->args,
+                            "id", call->id);
+    call->event = effects->events.count;
+    return spend(run, 32) && PUSH(run, effects->events, event);
+}
+
+const Call *ct_run_command(ct_run *run, ct_value name, ct_value args, ct_value id) {
     if (!ct_is_mapping(args))
         ct_fail(run,
                 "the command '%.*s' is malformed: an argument without a name must be a mapping",
                 STRING_ARGS(name));
-    return !run->failed && run_command(run, name, ct_plain(run, args));
-}
-
-/* ---- Steps ---- */
-
-/* The entries of a command's event. */
-enum {
-    EVENT_TYPE,
-    EVENT_NAME,
-    EVENT_ARGS,
-    EVENT_RESULT,
-};
-
-static bool is_command(ct_value event) {
-    return event.as.map->count > EVENT_ARGS &&
-           string_is(event.as.map->entries[EVENT_TYPE].value, "command");
-}
-
-static ct_value call_of(ct_run *run, const Map *event) {
-    Map *call = map_new(run, event->count);
+    Call *call = run->failed
+                     ? NULL
+                     : ct_add_call(run, (Call){.name = ct_plain(run, name),
+                                               .id = id,
+                                               .place = run->place ? *run->place : (Place){0}});
     if (!call)
-        return failure();
-    for (size_t i = EVENT_NAME; i < event->count; i++)
-        call->entries[call->count++] = event->entries[i];
-    bool has_result = event->count > EVENT_RESULT && !is_none(event->entries[EVENT_RESULT].value);
-    if (!has_result && row_for(run, event->entries[EVENT_NAME].value))
-        add_field(call, LITERAL("answered"), ct_boolean(true));
-    return map_value(call);
-}
-
-bool ct_has_commands(const ct_run *run) {
-    for (size_t i = 0; agent_of(run)->effects && i < agent_of(run)->effects->events.count; i++)
-        if (is_command(agent_of(run)->effects->events.items[i]))
-            return true;
-    return false;
-}
-
-bool ct_record_step(ct_run *run) {
-    ct_value think = ct_select_view(run, ct_read_output_ranges(run, 0), CT_HISTORY, false);
-    const Effects *effects = ct_effects(run);
-    List *calls = effects ? list_new(run, effects->events.count) : NULL;
-    Map *step = calls ? map_new(run, 2) : NULL;
-    if (!step)
-        return false;
-    calls->count = 0;
-    for (size_t i = 0; i < effects->events.count; i++)
-        if (is_command(effects->events.items[i]))
-            calls->items[calls->count++] = call_of(run, effects->events.items[i].as.map);
-    add_field(step, LITERAL("think"), think);
-    add_field(step, LITERAL("calls"), list_value(calls, FLAVOR_LIST));
-    return ct_append_to_node(run, LITERAL("steps"), map_value(step));
-}
-
-bool ct_is_answered(ct_run *run, ct_value call) {
-    return ct_type_of(ct_get(run, call, "result")) > CT_NONE ||
-           ct_type_of(ct_get(run, call, "error")) > CT_NONE ||
-           ct_equal(run, ct_get(run, call, "answered"), ct_boolean(true));
-}
-
-static ct_items items_at(ct_run *run, ct_value list) {
-    return ct_is_list(list) ? ct_items_of(run, list) : (ct_items){0};
-}
-
-/* Sets a field of the call at these two positions. */
-static bool set_field(ct_run *run, size_t step, size_t call, ct_value field, ct_value value) {
-    return ct_change(run, CT_SET, value, "nodes.*.steps.*.calls.*.*", ct_current_node(run),
-                     ct_integer((int64_t)step), ct_integer((int64_t)call), field);
-}
-
-bool ct_answer_call(ct_run *run, ct_value name, ct_value result, bool is_error) {
-    ct_items steps = items_at(run, ct_node_part(run, LITERAL("steps")));
-    Suggestion suggestion = {.wanted = name};
-    for (size_t step = 0; step < steps.count; step++) {
-        ct_items calls = items_at(run, ct_get(run, steps.values[step], "calls"));
-        for (size_t call = 0; call < calls.count && spend(run, 16); call++) {
-            ct_value called = ct_get(run, calls.values[call], "name");
-            if (!is_string(called) || ct_is_answered(run, calls.values[call]))
-                continue;
-            if (same_string(called, name))
-                return set_field(run, step, call, is_error ? LITERAL("error") : LITERAL("result"),
-                                 result) &&
-                       (!is_none(result) ||
-                        set_field(run, step, call, LITERAL("answered"), ct_boolean(true))) &&
-                       store_result(run, name, is_error ? ct_none() : result);
-            ct_suggest(&suggestion, called);
-        }
-    }
-    ct_value node = ct_current_node(run);
+        return NULL;
+    /* A template's arguments have their views. A model's strings have only their tags. */
+    bool has_views = agent_of(run)->compiled;
+    args = check_call(run, call, (has_views ? ct_plain_with_views : ct_plain)(run, args));
     if (run->failed)
-        return false;
-    ct_fail(run, "the node '%.*s' has no unanswered call of '%.*s'", STRING_ARGS(node),
-            STRING_ARGS(name));
-    ct_error_suggest(run, &suggestion);
-    return false;
-}
-
-ct_value ct_serve_command(ct_run *run, ct_value name, ct_value args) {
-    if (!ct_require(run, CT_COMMAND, name))
-        return failure();
-    if (!ct_is_mapping(args))
-        return ct_fail_type(run, "the arguments", "a mapping", args);
-    const Map *event = run_command(run, name, ct_plain(run, args));
-    if (!event || !ct_record_step(run))
-        return failure();
-    return event->count > EVENT_RESULT ? event->entries[EVENT_RESULT].value : ct_none();
+        return NULL;
+    call->args = call_value(run, has_views ? ct_plain(run, args) : args);
+    /* Its event comes before any that its row adds. */
+    if (!run->failed && ct_announce_call(run, call) && call->row)
+        serve(run, call, has_views ? args : ct_conceal(run, args));
+    return run->failed ? NULL : call;
 }

@@ -1,18 +1,35 @@
-/* Running a command, and keeping the node's record of its calls. */
+/* Running a command. */
 #ifndef CT_AGENT_COMMAND_H
 #define CT_AGENT_COMMAND_H
 
 #include "agent/agent.h"
 
+/* One call of a command in this run. Its values are plain, and undefined where it has none. */
+typedef struct Call {
+    ct_value name; /* undefined for text that could not be run, which has only its `error` */
+    ct_value args;
+    ct_value id; /* of a native call */
+    ct_value result, error;
+    const Binding *row; /* that serves it; NULL if the caller must */
+    ct_value pending;   /* the function that its row gave in place of a result */
+    size_t event;       /* the position of its event */
+    Place place;
+} Call;
+
 /* Whether the current node may use a command or an output spell. If not, it fails the run. */
 bool ct_is_allowed(ct_run *run, ct_value name);
 
-/* Checks a command, adds its event, calls its row if it has one, and stores the result. After a
- * failure the caller rolls back.
- */
-bool ct_run_command(ct_run *run, ct_value name, ct_value args);
-/* Runs a command that must have a row, as a step of its own, and gives its result or none. */
-ct_value ct_serve_command(ct_run *run, ct_value name, ct_value args);
+/* Checks a command, adds its event, calls its row if it has one, and stores the result. `id` may be
+ * undefined. NULL on failure, after which the caller rolls back. */
+const Call *ct_run_command(ct_run *run, ct_value name, ct_value args, ct_value id);
+/* Adds a call that is not to be run: one that was refused, or only reported. */
+Call *ct_add_call(ct_run *run, Call call);
+/* Adds the `command` event for a call. */
+bool ct_announce_call(ct_run *run, Call *call);
+/* Waits for the results that rows have put off. One that fails becomes an `error` event. */
+void ct_await_results(ct_run *run);
+/* Makes a result `role.<current node>.<name>`. */
+bool ct_store_result(ct_run *run, ct_value name, ct_value result);
 
 /* An expression's value as an argument. What is undefined gives "" and a notice. */
 ct_value ct_command_argument(ct_run *run, ct_value value);
@@ -20,15 +37,5 @@ ct_value ct_command_argument(ct_run *run, ct_value value);
 ct_value ct_command_items(ct_run *run, ct_value value);
 /* Keys and values in turn, as a mapping. A single member stands for the whole mapping. */
 ct_value ct_command_mapping(ct_run *run, ct_value name, ct_items members);
-
-bool ct_has_commands(const ct_run *run);
-/* Adds a step to the current node: the run's `history`, and a call for each of the run's
- * `command` events. */
-bool ct_record_step(ct_run *run);
-/* A call is answered once it has a `result` or an `error`. One whose result is null, or whose row
- * gives none, has `answered` to show it. */
-bool ct_is_answered(ct_run *run, ct_value call);
-/* Answers the current node's earliest unanswered call of `name`, or fails the run. */
-bool ct_answer_call(ct_run *run, ct_value name, ct_value result, bool is_error);
 
 #endif

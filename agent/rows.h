@@ -22,6 +22,14 @@ static inline ct_value state_part(ct_run *run, const char *key) {
     return ct_state_part(run, make_string(key, strlen(key), STRING_ASCII));
 }
 
+/* The same for a row that has no meaning without it. */
+static inline ct_value needed_part(ct_run *run, const char *key) {
+    ct_value part = state_part(run, key);
+    return is_undefined(part) && setup_of(run)->is_stateless
+               ? ct_missing(run, "this needs the state's '%s', and the render has no state", key)
+               : part;
+}
+
 /* Where a list is wanted, one value stands for a list of it. */
 static inline ct_items one_or_many(ct_run *run, const ct_value *value) {
     return ct_is_list(*value) ? ct_items_of(run, *value) : (ct_items){value, 1};
@@ -35,7 +43,7 @@ ct_value ct_find_node(ct_run *run, ct_value name);
 int64_t ct_node_count(ct_run *run, ct_value node, const char *part);
 /* The last item of one of a node's lists; undefined if there is none. */
 ct_value ct_node_latest(ct_run *run, ct_value node, const char *part);
-/* A node's latest output, concealed; undefined if there is none. */
+/* A node's latest output; undefined if there is none. */
 ct_value ct_node_output(ct_run *run, ct_value node);
 /* `ct_missing`, for a node that the state does not list. */
 ct_value ct_missing_node(ct_run *run, ct_value name);
@@ -48,12 +56,6 @@ bool ct_check_successor(ct_run *run, ct_value name);
 /* After that check, adds `name` to this run's choice of `next`, and the message, unless it is
  * undefined, to that node's inputs. */
 bool ct_hand_over(ct_run *run, ct_value name, ct_value message);
-
-/* ---- state/views.c ---- */
-
-/* A node's output, with the `<hidden>` and `<前序任务输出>` parts of its strings marked as out of
- * `display`. */
-ct_value ct_conceal(ct_run *run, ct_value output);
 
 /* ---- names/scope.c ---- */
 

@@ -64,5 +64,7 @@ ct_value ct_cast(ct_run *run, const Binding *spell, const ct_arguments *argument
         run->failure.quotes_nothing = true;
         return failure();
     }
+    if (agent_of(run)->reply && has_trait(spell, CT_IRREVERSIBLE))
+        ct_release_store(run);
     return ct_bind_and_call(run, spell, &(ct_arguments){values, 0, names, count});
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cantrip_chat.h"
+#include "runtime/access.h"
 #include "runtime/unicode.h"
 
 /* transformers appends this to the last message, to find where it ends. Some templates know it. */
@@ -57,10 +58,6 @@ void ct_chat_free(ct_chat *chat) {
 
 ct_value ct_chat_config_of(const ct_chat *chat) {
     return chat->config;
-}
-
-static bool is_given(ct_value value) {
-    return ct_type_of(value) > CT_NONE;
 }
 
 static void put_all(ct_run *run, ct_value target, ct_value source) {
@@ -122,7 +119,7 @@ static ct_value decode_message(ct_run *run, ct_value message) {
     return is_given(calls) ? with(run, message, LITERAL("tool_calls"), calls) : calls;
 }
 
-static ct_value tagged(ct_run *run, ct_value text) {
+static ct_value with_tag(ct_run *run, ct_value text) {
     ct_value parts = ct_list(run);
     ct_append(run, parts, text);
     ct_append(run, parts, LITERAL(CONTINUE_TAG " "));
@@ -133,13 +130,13 @@ static ct_value tag_last_message(ct_run *run, ct_value messages) {
     ct_value last = ct_integer(ct_length(run, messages) - 1),
              message = ct_item(run, messages, last);
     ct_value content = ct_get(run, message, "content"),
-             changed = ct_type_of(content) == CT_STRING ? tagged(run, content) : ct_undefined();
+             changed = ct_type_of(content) == CT_STRING ? with_tag(run, content) : ct_undefined();
     for (int64_t i = ct_is_list(content) ? ct_length(run, content) : 0;
          i-- > 0 && !is_given(changed);) {
         ct_value part = ct_item(run, content, ct_integer(i)), text = ct_get(run, part, "text");
         if (ct_type_of(text) == CT_STRING)
             changed = with(run, content, ct_integer(i),
-                           with(run, part, LITERAL("text"), tagged(run, text)));
+                           with(run, part, LITERAL("text"), with_tag(run, text)));
     }
     if (!is_given(changed))
         return ct_fail_as(run, CT_ERROR_DATA,

@@ -116,11 +116,8 @@ static void process_row(Worker *worker, ct_text line) {
     ct_run *run = worker->run;
     ct_run_reset(run);
     ct_text text = render_row(worker, line);
-    /* The text is in the buffer that its JSON would be written to, so it is copied out first. */
-    char *copy = text.bytes ? ct_allocate(run, text.length) : NULL;
-    ct_value json =
-        copy ? ct_to_json(run, ct_borrow(memcpy(copy, text.bytes, text.length), text.length, false))
-             : ct_bare(CT_FAILED);
+    ct_value json = text.bytes ? ct_to_json(run, ct_borrow(text.bytes, text.length, false))
+                               : ct_bare(CT_FAILED);
     bool is_bad = ct_failed(json);
     text = ct_text_of(is_bad ? ct_to_json(run, describe_failure(worker)) : json);
     char *end = text.bytes ? cli_reserve(&worker->results, text.length + 48) : NULL;
@@ -215,18 +212,23 @@ static bool run_workers(void *data, int output) {
         free(worker->results.bytes);
     }
     if (batch->fault)
-        ct_fail_as(cli->run, CT_ERROR_DATA, "cannot %s: %s",
+        ct_fail_as(cli->run, CT_ERROR_IO, "cannot %s: %s",
                    batch->is_read_fault ? "read the rows" : "write the output",
                    strerror(batch->fault));
     return !batch->fault;
 }
 
-/* Cut at its newline bytes, a UTF-16 file would give an error for every row, and the wrong one. */
-static bool check_start(ct_run *run, int descriptor, const char *path) {
-    char start[4];
-    ssize_t size = pread(descriptor, start, sizeof start, 0);
-    return size < 4 || !memchr(start, '\0', sizeof start) ||
-           ct_check_encoding(run, path, &(ct_text){start, sizeof start});
+/* Cut at its newline bytes, a file of another kind would give a wrong error for every row. */
+static bool open_rows(const Cli *cli, Rows *rows, const char *path) {
+    const char *format = NULL;
+    if (!cli_open_rows(rows, cli->chat != NULL, &format))
+        ct_fail_as(cli->run, CT_ERROR_IO, "cannot read the rows: %s", strerror(errno));
+    else if (format)
+        ct_fail_as(cli->run, CT_ERROR_DATA,
+                   "%s is %s; the rows must be JSON Lines, or one JSON array", path, format);
+    else if (rows->rest.length >= 4 && memchr(rows->rest.bytes, '\0', 4))
+        ct_check_encoding(cli->run, path, &(ct_text){rows->rest.bytes, 4});
+    return !ct_has_failed(cli->run);
 }
 
 Status cli_batch(Cli *cli) {
@@ -248,7 +250,7 @@ Status cli_batch(Cli *cli) {
                      ? (uint64_t)status.st_size
                      : 0;
     bool finished =
-        check_start(run, batch.rows.descriptor, path) &&
+        open_rows(cli, &batch.rows, path) &&
         (output && strcmp(output, "-") != 0 ? ct_produce_file(run, output, run_workers, &batch)
                                             : run_workers(&batch, STDOUT_FILENO));
     batch.shown_at = 0;

@@ -53,6 +53,7 @@ typedef struct Cli {
     ct_store *store;
     uint64_t chunk, threads;
     ct_chat *chat;
+    ct_value request;   /* or the messages, if that is what is to be printed */
     size_t text_length; /* the output is cut to this */
     ct_folders *folders;
     ct_bundle_file *bundle;
@@ -101,6 +102,12 @@ Status cli_set_up(Cli *cli);
 bool cli_read_state(const Cli *cli, const char *path, ct_value *state);
 /* Opens the store of --db for the run. */
 bool cli_open_store(Cli *cli);
+/* Adds the bits that an option names, in lists with commas. */
+Status cli_read_bits(const Cli *cli, OptionId id, const char *(*name_of)(unsigned bit),
+                     unsigned *bits);
+
+/* ---- print.c ---- */
+
 /* Writes notices and errors to standard error, unless `quietly`, and gives the exit status. */
 Status cli_report_events(const Cli *cli, bool quietly);
 /* Prints what a render or a reply gave: one view, or all as JSON. */
@@ -124,6 +131,8 @@ void cli_print_completion(const Cli *cli);
 
 /* Reports the run's last error, and recovers from it. */
 Status cli_report(const Cli *cli);
+/* Fails if the file that -o names could not be written, so that a run does not commit in vain. */
+bool cli_check_output(const Cli *cli);
 /* Writes to standard output, or to the file that -o names. */
 Status cli_print(const Cli *cli, ct_text text);
 Status cli_print_value(const Cli *cli, ct_value string);

@@ -10,16 +10,16 @@
     X(REPLY, reply, "[FILE]", 0, 1, "process a model's reply") \
     X(CALL, call, "NAME [ARGS]", 1, 2, "run one command; ARGS is a JSON object, or a file of one") \
     X(TOOLS, tools, "", 0, 0, "print the commands' schemas, for native tool calling") \
-    X(RESULT, result, "NAME [JSON]", 1, 2, "hand back the result of the node's earliest unanswered call") \
+    X(RESULT, result, "NAME [JSON]", 1, 2, "hand back a result, by --id or to the node's earliest unanswered call") \
     X(COMPOSE, compose, "[DATA]", 0, 1, "build a system prompt from fragments; -o X.ctb makes a bundle") \
     X(COMPILE, compile, "PATH... -o OUT.ctb", 1, MANY, "precompile files and folders into a bundle") \
     X(CHECK, check, "PATH...", 1, MANY, "find errors, and what each template reads, writes and needs") \
     X(PREFIX, prefix, "TEMPLATE DATA1 DATA2", 3, 3, "show where two prompts part, and a cache would miss") \
     X(DISASM, disasm, "TEMPLATE|BUNDLE", 1, 1, "list the bytecode") \
-    X(BATCH, batch, "TEMPLATE ROWS", 2, 2, "render each row of a JSON Lines file, in order") \
+    X(BATCH, batch, "TEMPLATE ROWS", 2, 2, "render each row of a JSON Lines file or a JSON array, in order") \
     X(BENCH, bench, "TEMPLATE [DATA]", 1, 2, "time one template") \
     X(REFERENCE, reference, "", 0, 0, "list every spell, command, function, filter, test and method") \
-    X(STATE, state, "import FILE | export | backup FILE", 1, 2, "merge JSON into a store, print its state, or copy it") \
+    X(STATE, state, "import FILE | export | list | delete | backup FILE", 1, 2, "move a conversation's state into or out of a store, or look after the store") \
     X(ENCRYPT, encrypt, "TEMPLATE", 0, 1, "encrypt a template with the key in CANTRIP_KEY_FILE") \
     X(HELP, help, "[COMMAND]", 0, 1, "show a command's options")
 
@@ -36,7 +36,7 @@
 /* X(id, long name, short name, argument, commands, what it does) */
 #define OPTIONS(X) \
     X(DEFINE, "define", 'D', "NAME=TEXT", RENDERS | ON(CHAT) | ON(CHECK), "set a variable; NAME:=JSON sets any value") \
-    X(DIALECT, "dialect", 0, "agent|jinja|chat|spell|graph", COMPILES, "the template's language (default agent)") \
+    X(DIALECT, "dialect", 0, "agent|jinja|chat|spell|graph", COMPILES, "the template's language (default agent; for compose, plain text)") \
     X(STAGE, "stage", 0, "prompt|output", COMPILES, "output also runs output spells and commands (default prompt)") \
     X(STRICT, "strict", 0, NULL, COMPILES, "make any use of an undefined value an error") \
     X(TRIM_BLOCKS, "trim-blocks", 0, NULL, COMPILES, "drop the first newline after a block tag") \
@@ -61,12 +61,17 @@
     X(ALLOW, "allow", 0, "GRANTS", RUNS, "any of write,delete,publish,exec,net,agents (default none)") \
     X(HANDLER, "handler", 0, "NAME=PROGRAM", RUNS, "a program serves that command or spell") \
     X(DRY_RUN, "dry-run", 0, NULL, RUNS, "report the events, but commit and start nothing") \
-    X(FORMAT, "format", 0, "text|openai", ON(REPLY), "openai reads a chat completion, as JSON or server-sent events") \
+    X(LANGUAGE, "language", 0, "zh|en", READS_STATE, "of the built-in text that a model reads (default: the state's, or zh)") \
+    X(TOOLS, "tools", 0, "FILE", ON(RENDER) | ON(REPLY), "offer these tools: a list of schemas, and names of built-in commands") \
+    X(REQUEST, "request", 0, "openai|responses|anthropic", ON(RENDER), "print the body of a request to this chat API") \
+    X(FORMAT, "format", 0, "text|openai|responses|anthropic", ON(REPLY), "read a chat API's answer, as JSON or server-sent events") \
+    X(SYNTAX, "syntax", 0, "KINDS", ON(REPLY), "any of thinking,spells,commands, or none (default: all, or thinking with tools)") \
     X(STREAM, "stream", 0, NULL, ON(REPLY), "print JSON Lines as the input arrives") \
     X(CHUNK, "chunk", 0, "N", ON(REPLY), "feed N bytes at a time") \
     X(THINKING, "thinking", 0, NULL, ON(REPLY), "the reply starts inside thinking") \
     X(TRUNCATED, "truncated", 0, NULL, ON(REPLY), "the model hit its token limit") \
     X(RAW, "raw", 0, NULL, ON(REPLY), "record the reply, and run nothing") \
+    X(ID, "id", 0, "ID", ON(RESULT), "answer the native call with this id") \
     X(ERROR, "error", 0, "TEXT", ON(RESULT), "the call failed, for this reason") \
     X(DATA, "data", 0, "FILE", ON(CHECK), "report what this data lacks") \
     X(CHAT, "chat", 0, NULL, ON(BATCH), "TEMPLATE is a model, as for `chat`, and each row a conversation") \

@@ -4,6 +4,7 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -14,6 +15,25 @@ Status cli_report(const Cli *cli) {
     fprintf(stderr, "%s%s", error->name[0] ? "" : "cantrip: ", error->report);
     ct_recover(cli->run);
     return STATUS_FAILED;
+}
+
+bool cli_check_output(const Cli *cli) {
+    static const OptionId ids[] = {OPTION_OUTPUT, OPTION_TRACE};
+    for (size_t i = 0; i < sizeof ids / sizeof *ids; i++) {
+        const char *path = cli->option[ids[i]];
+        char *copy =
+            path && strcmp(path, "-") != 0 ? ct_allocate(cli->run, strlen(path) + 1) : NULL;
+        struct stat status;
+        if (!copy)
+            continue;
+        bool exists = stat(path, &status) == 0;
+        errno = EISDIR;
+        if (exists && !S_ISREG(status.st_mode)
+                ? S_ISDIR(status.st_mode)
+                : access(dirname(memcpy(copy, path, strlen(path) + 1)), W_OK) != 0)
+            ct_fail_as(cli->run, CT_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
+    }
+    return !ct_has_failed(cli->run);
 }
 
 Status cli_print(const Cli *cli, ct_text text) {
@@ -38,7 +58,7 @@ Status cli_print_json(const Cli *cli, ct_value value) {
 int cli_open_input(const Cli *cli, const char *path) {
     int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        ct_fail_as(cli->run, CT_ERROR_DATA, "cannot open %s: %s", path, strerror(errno));
+        ct_fail_as(cli->run, CT_ERROR_IO, "cannot open %s: %s", path, strerror(errno));
     return descriptor;
 }
 

@@ -15,6 +15,7 @@ cli_sources = files(
   'main.c',
   'options.c',
   'prefix.c',
+  'print.c',
   'profile.c',
   'reference.c',
   'render.c',

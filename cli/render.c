@@ -3,12 +3,27 @@
 
 #include "cli/cli.h"
 
+static ct_value make_request(const Cli *cli) {
+    if (cli->option[OPTION_REQUEST])
+        return ct_request(cli->run, ct_prompt(cli->run), (ct_api)cli_choice(cli, OPTION_REQUEST),
+                          ct_host_image_url);
+    return cli_choice(cli, OPTION_VIEW) > CT_DISPLAY ? ct_messages(cli->run, ct_host_image_url)
+                                                     : ct_undefined();
+}
+
 Status cli_render(Cli *cli) {
     const char *data_path = cli_operand(cli, 1);
     if (data_path && strcmp(data_path, "-") == 0 && strcmp(cli->operands[0], "-") == 0)
         return cli_usage(cli, "only one of TEMPLATE and DATA can be standard input");
     if (!cli_load_template(cli, cli->operands[0]) ||
-        !ct_render(cli->run, cli->compiled, cli_load_data(cli, data_path)))
+        !ct_render_pending(cli->run, cli->compiled, cli_load_data(cli, data_path)))
+        return cli_report(cli);
+    /* A request that cannot be made must not start a turn. */
+    cli->request = make_request(cli);
+    if (!ct_commit(cli->run))
+        return cli_report(cli);
+    /* A retry has the first run's result only now. */
+    if (cli->option[OPTION_RUN_ID] && ct_failed(cli->request = make_request(cli)))
         return cli_report(cli);
     return cli_print_result(cli);
 }

@@ -1,6 +1,5 @@
 /* `cantrip reply`. */
 #include <errno.h>
-
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,7 +28,7 @@ static void feed_all(const Cli *cli, int descriptor, ct_completion *completion) 
     for (ssize_t got;
          !ct_has_failed(cli->run) && (got = read(descriptor, buffer, sizeof buffer)) != 0;) {
         if (got < 0 && errno != EINTR)
-            ct_fail_as(cli->run, CT_ERROR_DATA, "cannot read %s: %s", cli->source_name,
+            ct_fail_as(cli->run, CT_ERROR_IO, "cannot read %s: %s", cli->source_name,
                        strerror(errno));
         for (size_t at = 0, size; got > 0 && at < (size_t)got; at += size) {
             size = cli->chunk && cli->chunk < (size_t)got - at ? cli->chunk : (size_t)got - at;
@@ -54,11 +53,21 @@ static Status finish_stream(const Cli *cli) {
     return cli_report_events(cli, true);
 }
 
+static const char *syntax_name(unsigned bit) {
+    return bit == CT_READS_THINKING   ? "thinking"
+           : bit == CT_READS_SPELLS   ? "spells"
+           : bit == CT_READS_COMMANDS ? "commands"
+           : bit == CT_READS_NOTHING  ? "none"
+                                      : NULL;
+}
+
 static Status process(const Cli *cli, int descriptor, ct_run *scratch) {
     ct_reply_options options = {.thinking = cli->option[OPTION_THINKING],
                                 .raw = cli->option[OPTION_RAW],
                                 .show = scratch ? show : NULL,
                                 .data = scratch};
+    if (cli_read_bits(cli, OPTION_SYNTAX, syntax_name, &options.syntax) != STATUS_DONE)
+        return STATUS_USAGE;
     bool truncated = cli->option[OPTION_TRUNCATED];
     ct_completion *completion = ct_reply_begin(cli->run, &options) && cli_choice(cli, OPTION_FORMAT)
                                     ? ct_completion_begin(cli->run)

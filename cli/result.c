@@ -16,7 +16,8 @@ Status cli_result(Cli *cli) {
     if (json && error)
         return cli_usage(cli, "give either JSON or --error, not both");
     ct_value result = error ? ct_none() : read_result(cli->run, json);
-    if (ct_failed(result) || !ct_hand_back(cli->run, cli->operands[0], result, error))
+    if (ct_failed(result) ||
+        !ct_hand_back_to(cli->run, cli->option[OPTION_ID], cli->operands[0], result, error))
         return cli_report(cli);
     return cli_print_result(cli);
 }

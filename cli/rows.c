@@ -33,25 +33,115 @@ static bool move_bytes(Buffer *source, size_t start, Buffer *target) {
     return true;
 }
 
+/* ---- Arrays ---- */
+
+/* The depth of brackets that a byte is at; 0 for one in a string. A bracket is inside itself. */
+static size_t depth_of(Rows *rows, char byte) {
+    if (rows->array.in_string) {
+        rows->array.in_string = rows->array.is_escaped || byte != '"';
+        rows->array.is_escaped = !rows->array.is_escaped && byte == '\\';
+        return 0;
+    }
+    rows->array.in_string = byte == '"';
+    rows->array.depth += byte == '[' || byte == '{';
+    return (byte == ']' || byte == '}') && rows->array.depth ? rows->array.depth--
+                                                             : rows->array.depth;
+}
+
+/* Rewrites part of an array in place, so that each item has a line of its own. */
+static void split_items(Rows *rows, char *bytes, size_t size) {
+    for (char *at = bytes; at < bytes + size && rows->array.is_open; at++) {
+        size_t depth = depth_of(rows, *at);
+        rows->array.is_open = depth != 1 || *at != ']';
+        if (*at == '\n')
+            *at = '\r';
+        else if (depth == 1 && (*at == ',' || *at == '[' || *at == ']'))
+            *at = *at == '[' ? ' ' : '\n';
+    }
+}
+
+/* Whether the array's first item has a role, so that the array is one conversation. */
+static bool starts_with_message(Rows rows, const char *at) {
+    for (; *at && (rows.array.depth != 2 || rows.array.in_string || *at != '}'); at++)
+        if (depth_of(&rows, *at) == 2 && strncmp(at, "\"role\"", 6) == 0)
+            return true;
+    return false;
+}
+
+/* ---- Reading ---- */
+
+/* Adds one read to a buffer, with a NUL after it. Gives how many bytes, or -1. */
+static ssize_t read_more(Rows *rows, Buffer *buffer) {
+    char *room = cli_reserve(buffer, BLOCK_SIZE + 2);
+    ssize_t got = -1;
+    while (room && (got = read(rows->descriptor, room, BLOCK_SIZE)) < 0 && errno == EINTR)
+        continue;
+    if (got < 0)
+        return -1;
+    rows->has_ended = got == 0;
+    rows->consumed += (uint64_t)got;
+    split_items(rows, room, (size_t)got);
+    /* An array that never ends must not pass for whole, so it gets a last row that is bad. */
+    if (rows->has_ended && rows->array.is_open && rows->array.depth == 1)
+        got = stpcpy(room, "\n[") - room;
+    room[got] = '\0';
+    buffer->length += (size_t)got;
+    return got;
+}
+
+static const char *format_of(const char *start, const char *first) {
+    static const char *const signatures[][2] = {
+        {"\x1f\x8b", "compressed with gzip"},
+        {"\x28\xb5\x2f\xfd", "compressed with zstd"},
+        {"PAR1", "a Parquet file"},
+        {"PK\x03\x04", "a ZIP file or a workbook"},
+    };
+    for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++)
+        if (strncmp(start, signatures[i][0], strlen(signatures[i][0])) == 0)
+            return signatures[i][1];
+    bool has_json =
+        !*first || *first == '{' || *first == '[' || strstr(first, "\n{") || strstr(first, "\n[");
+    const char *newline = strchr(first, '\n');
+    bool is_table = newline && (first + strcspn(first, ",;\t") < newline || newline[1]);
+    return is_table && !has_json ? "CSV or other text" : NULL;
+}
+
+bool cli_open_rows(Rows *rows, bool are_lists, const char **format) {
+    Buffer *start = &rows->rest;
+    char *first = NULL;
+    while (!rows->has_ended && (!first || !strpbrk(first, "}]")) && start->length < BLOCK_SIZE) {
+        if (read_more(rows, start) < 0)
+            return false;
+        first = start->bytes + strspn(start->bytes, "\xef\xbb\xbf \t\r\n");
+    }
+    if (!first)
+        return true;
+    *format = format_of(start->bytes, first);
+    char second = *first == '[' ? first[1 + strspn(first + 1, " \t\r\n")] : '\0';
+    rows->array.is_open =
+        second == ']' ||
+        (are_lists ? second == '[' || (second == '{' && !starts_with_message(*rows, first))
+                   : second == '{');
+    split_items(rows, start->bytes, start->length);
+    /* Reading the end again lets an array that is still open be reported. */
+    rows->has_ended &= !rows->array.is_open;
+    return true;
+}
+
 bool cli_read_rows(Rows *rows, Buffer *block) {
     if (!move_bytes(&rows->rest, 0, block))
         return false;
-    for (const char *newline = NULL; !newline && !rows->has_ended;) {
+    const char *newline = memrchr(block->bytes, '\n', block->length);
+    while (!newline && !rows->has_ended) {
         if (block->length > rows->longest)
             block->length = rows->longest + 1;
-        char *room = cli_reserve(block, BLOCK_SIZE);
-        ssize_t got = room ? read(rows->descriptor, room, BLOCK_SIZE) : -1;
-        if (got < 0 && errno == EINTR)
-            continue;
+        ssize_t got = read_more(rows, block);
         if (got < 0)
             return false;
-        rows->has_ended = got == 0;
-        rows->consumed += (uint64_t)got;
-        block->length += (size_t)got;
-        if ((newline = memrchr(room, '\n', (size_t)got)) &&
-            !move_bytes(block, (size_t)(newline + 1 - block->bytes), &rows->rest))
-            return false;
+        newline = memrchr(block->bytes + block->length - got, '\n', (size_t)got);
     }
+    if (newline && !move_bytes(block, (size_t)(newline + 1 - block->bytes), &rows->rest))
+        return false;
     for (const char *at = block->bytes, *end = at + block->length;
          (at = memchr(at, '\n', (size_t)(end - at))); at++)
         rows->lines++;

@@ -124,10 +124,8 @@ void ct_compile_agent_statement(Compiler *compiler, const Node *node) {
     if (node->kind != NODE_NOTICE) {
         ct_push_operand(compiler, ct_constant(compiler, ct_integer(node->start)));
         ct_push_operand(compiler, ct_constant(compiler, ct_integer(node->end)));
+        ct_push_operand(compiler, ct_constant(compiler, node->tag ? node->tag->name : ct_none()));
     }
-    if (runs)
-        ct_push_operand(compiler, ct_constant(compiler, node->kind == NODE_SPELL ? node->tag->name
-                                                                                 : ct_none()));
     int32_t arguments = ct_finish_list(compiler, start, 0),
             link = ct_link(compiler, LINK_BUILTIN, row, 0);
     EMIT(FILTER, CALL_PRINT, ct_new_registers(compiler, 1), link, arguments);

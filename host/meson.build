@@ -1,7 +1,6 @@
 # These are opened on first use (library.h), so the build takes only their headers. Each is a feature
 # option, and defines CT_HAS_ and that option's name in capitals.
 foreach feature, package : {
-  'cjson': 'libcjson',
   'curl': 'libcurl',
   'sodium': 'libsodium',
   'sqlite': 'sqlite3',

@@ -307,6 +307,15 @@ typedef struct ct_class {
     bool (*contains)(ct_run *run, void *self, ct_value item);
     /* A list of up to `count` items from the end, for a sequence whose length is costly to find. */
     ct_value (*last)(ct_run *run, void *self, int64_t count);
+    /* What a template gets for a key that a mapping lacks, as from Python's `__missing__`. */
+    ct_value (*missing)(ct_run *run, void *self, ct_value key);
+    /* A list of what a loop goes through, where that is not the items; or else undefined. */
+    ct_value (*iterate)(ct_run *run, void *self);
+    /* Applies an operator to one or two operands, of which one is of this class: "+", "-", "*",
+     * "/",
+     * "//", "%", "**", "==", "<", "neg", "pos", "abs", "int" or "round". Undefined if it does not
+     * apply. */
+    ct_value (*operate)(ct_run *run, const char *name, ct_items operands);
 } ct_class;
 
 /* `type` and `self` must outlive the value. */
@@ -387,6 +396,9 @@ typedef enum ct_trait {
     /* A command whose changes depend on what it reads from the state. It is called again at the
      * commit, under the store's lock, and those changes and that result are the ones that count. */
     CT_REPLAYED = 1024,
+    /* A command of Cantrip's own. Once tools are offered, it runs only if it was offered by name.
+     */
+    CT_BUILT_IN = 2048,
 } ct_trait;
 
 /* What a row is to the lexer and the compiler. A host's rows are plain. */

@@ -27,6 +27,15 @@ typedef struct ct_setup {
     unsigned grants;          /* ct_grant bits */
     bool dry_run;             /* commit nothing, and start no program or request */
     const struct ct_host *host; /* for the standard host's spells */
+    /* A list of the tools that are offered to the model: OpenAI or MCP schemas, and the names of
+     * commands. A prompt's node remembers them for its reply. */
+    ct_value tools;
+    const char *language; /* "zh" or "en", if not the state's */
+    /* No state was meant to be given, and no one reads the notices. So what needs the state, or is
+     * missing from it, is an error. */
+    bool is_stateless;
+    /* Asked now and then while the run waits for a store's lock. A true cancels the run. */
+    bool (*is_interrupted)(ct_run *run);
 } ct_setup;
 
 /* The run's own setup. Change it between renders. */
@@ -42,8 +51,15 @@ CT_API ct_value ct_state_after(ct_run *run);
 /* Whether a value has the shape of a state. If not, the error names the key. */
 CT_API bool ct_check_state(ct_run *run, ct_value state);
 
-/* The last render's `text` as OpenAI's list of messages, from its `{% message %}` blocks. Without
- * `image_url`, a picture's address is its path. */
+/* What else is known of the last run, as a mapping. A reply has `finish` and `next`, and `usage`
+ * and `refusal` if its server gave them. A render has `template`, which must not have been
+ * released. */
+CT_API ct_value ct_details(ct_run *run);
+
+/* The last render's messages and the offered tools, for `ct_request`. It is a mapping that JSON can
+ * hold. Text outside `{% message %}` blocks is a user's message. */
+CT_API ct_value ct_prompt(ct_run *run);
+/* The `messages` of its request for CT_OPENAI. */
 CT_API ct_value ct_messages(ct_run *run, ct_image_url *image_url);
 
 /* ---- For intrinsics ---- */
@@ -57,6 +73,8 @@ CT_API ct_value ct_state(ct_run *run);
 CT_API ct_value ct_talks(ct_run *run, ct_value from, ct_value to, int64_t count);
 /* The record of "talks", "documents" or "agents" with this id, or undefined. */
 CT_API ct_value ct_find_record(ct_run *run, const char *list, ct_value id);
+/* The wording for the run's language, of something that a model will read. */
+CT_API const char *ct_in_language(ct_run *run, const char *chinese, const char *english);
 /* The current node's name. */
 CT_API ct_value ct_current_node(ct_run *run);
 
@@ -101,6 +119,9 @@ CT_API bool ct_call_command(ct_run *run, const char *name, ct_value args);
 /* Answers the current node's earliest unanswered call of `name`: with `result`, or else, if `error`
  * is not NULL, with why it failed. */
 CT_API bool ct_hand_back(ct_run *run, const char *name, ct_value result, const char *error);
+/* The same for the native call with this id. `name` may be NULL. */
+CT_API bool ct_hand_back_to(ct_run *run, const char *id, const char *name, ct_value result,
+                            const char *error);
 
 /* ---- Work outside the state, such as files ---- */
 
@@ -153,8 +174,9 @@ typedef struct ct_transaction {
     void *data;     /* for the store's use */
 } ct_transaction;
 
-/* Where the state is kept. A run holds one reading transaction while it lasts, and opens short
- * writing ones beside it. `ct_run_setup` tells whose state is wanted. */
+/* Where the state is kept. A run holds a reading transaction while it works, and opens short
+ * writing ones. A reply ends its transaction whenever it waits. `ct_run_setup` tells whose state is
+ * wanted. */
 struct ct_store {
     bool (*begin)(ct_run *run, ct_transaction *transaction);
     /* Makes all the changes last, or none. `after` is the whole state with them, for a store that
@@ -191,6 +213,14 @@ CT_API ct_value ct_search_store(ct_run *run, ct_value query, ct_value category, 
 
 /* ---- Replies ---- */
 
+/* What is looked for in a reply's text. */
+typedef enum ct_reply_syntax {
+    CT_READS_THINKING = 1,
+    CT_READS_SPELLS = 2,
+    CT_READS_COMMANDS = 4,
+    CT_READS_NOTHING = 8,
+} ct_reply_syntax;
+
 /* All zeros is the default, and NULL stands for that. */
 typedef struct ct_reply_options {
     bool thinking; /* the prompt opened the thinking, so the reply starts inside it */
@@ -199,6 +229,8 @@ typedef struct ct_reply_options {
      * was thinking. A false fails the reply. */
     bool (*show)(void *data, const char *bytes, size_t length);
     void *data;
+    unsigned
+        syntax; /* ct_reply_syntax bits; by default all, but only thinking if tools were offered */
 } ct_reply_options;
 
 /* Starts a reply on the run, which can do nothing else until `ct_reply_end` or `ct_reply_abandon`.
@@ -209,23 +241,23 @@ static inline bool ct_reply_begin(ct_run *run, const ct_reply_options *options) 
 }
 CT_API bool ct_reply_feed(ct_run *run, const char *bytes, size_t length);
 /* For a chat API that gives these apart from the text: a piece of thinking, and a whole tool call
- * with its arguments as JSON. The calls run after the text, and their events have the `id`. */
+ * with its arguments as JSON. A call runs in its place among the text, and its event has the `id`.
+ */
 CT_API bool ct_reply_think(ct_run *run, const char *bytes, size_t length);
 CT_API bool ct_reply_call(ct_run *run, ct_text id, ct_text name, ct_text arguments);
 /* Runs what had to wait, and commits. The results are then read as a render's are. A spell or a
- * command that failed is an `error` event, and does not make this false. */
+ * command that failed is an `error` event, and does not make this false. After a false, nothing was
+ * committed.
+ *
+ * A command may give a callable object in place of its result. That is called for the result once
+ * all of the reply's commands have started, so that slow ones can run together. */
 CT_API bool ct_reply_end(ct_run *run, bool truncated);
 /* Ends it with no effect. */
 CT_API void ct_reply_abandon(ct_run *run);
 
-typedef struct ct_completion ct_completion;
-
-/* Reads an OpenAI chat completion, as JSON or as server-sent events, into the reply that the run
- * has begun. NULL on failure; otherwise `ct_completion_end` frees it, and comes before
- * `ct_reply_end`. That sets `*truncated` if the model hit its token limit. */
+/* Starts to read a chat API's answer into the reply that the run has begun; NULL on failure.
+ * `ct_completion_end` comes before `ct_reply_end`. */
 CT_API ct_completion *ct_completion_begin(ct_run *run);
-CT_API bool ct_completion_feed(ct_completion *completion, const char *bytes, size_t length);
-CT_API bool ct_completion_end(ct_completion *completion, bool *truncated);
 
 #ifdef __cplusplus
 }

@@ -30,8 +30,26 @@ CT_API ct_text ct_chat_render(ct_run *run, const ct_chat *chat, ct_value convers
 
 /* ---- Chat APIs ---- */
 
+typedef enum ct_api {
+    CT_OPENAI,    /* Chat Completions */
+    CT_RESPONSES, /* OpenAI's Responses */
+    CT_ANTHROPIC, /* Messages */
+} ct_api;
+
 /* Turns the path of a `picture` event into the address that a chat API is given. */
 typedef ct_value ct_image_url(ct_run *run, ct_value path);
+
+/* The body of a request, without `model` and the sampling settings. `prompt` is from `ct_prompt`.
+ * Without `image_url`, a picture's address is its path. */
+CT_API ct_value ct_request(ct_run *run, ct_value prompt, ct_api api, ct_image_url *image_url);
+
+/* Reads an answer of any of the three, as JSON or as server-sent events; its shape tells which. */
+typedef struct ct_completion ct_completion;
+
+/* Pieces may be split anywhere. */
+CT_API bool ct_completion_feed(ct_completion *completion, const char *bytes, size_t length);
+/* Frees it, and sets `*truncated` if the answer is not whole. */
+CT_API bool ct_completion_end(ct_completion *completion, bool *truncated);
 
 #ifdef __cplusplus
 }

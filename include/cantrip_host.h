@@ -31,12 +31,17 @@ CT_API bool ct_host_define(ct_engine *engine);
 
 /* Opens a store for `ct_setup.store`, and makes its file if there is none; NULL on failure. A file
  * that is no store, or is a newer one, is refused and left as it was. Any number of runs, threads
- * and processes may use one store. The caller closes it, when no render is using it. */
+ * and processes may use one store, also across `fork`. The caller closes it, when no render is
+ * using it. */
 CT_API ct_store *ct_store_open(ct_run *run, const char *path);
 CT_API void ct_store_close(ct_store *store);
 /* Copies the whole of such a store as it is at one moment, while others may go on writing. `path`
- * must be new, or a store, which is replaced. */
+ * must be new, or an earlier backup that nothing was committed to since, which is replaced. */
 CT_API bool ct_store_backup(ct_run *run, ct_store *store, const char *path);
+/* The ids of its conversations, oldest first, as a list. */
+CT_API ct_value ct_store_conversations(ct_run *run, ct_store *store);
+/* Erases all that belongs to a conversation. If there is none, the error is CT_ERROR_NOT_FOUND. */
+CT_API bool ct_store_delete(ct_run *run, ct_store *store, const char *conversation);
 
 /* ---- Handlers ---- */
 

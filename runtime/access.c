@@ -63,6 +63,8 @@ static ct_value sequence_item(ct_run *run, ct_value sequence, int64_t index) {
         utf8_next(&end);
         return substring(sequence, start, end);
     }
+    if (index < 0 && index > INT64_MIN && LATER_FUNCTION(sequence, last))
+        sequence = sequence.as.object->type->last(run, sequence.as.object->self, -index);
     int64_t length = ct_length(run, sequence);
     if (index < 0)
         index += length;
@@ -94,6 +96,15 @@ static ct_value find_item(ct_run *run, ct_value value, ct_value key) {
     return ct_failed(value) ? value : absent();
 }
 
+/* The same as a template reads it, for which a host's object may have more. */
+static ct_value find_item_or_default(ct_run *run, ct_value value, ct_value key) {
+    ct_value found = find_item(run, current(run, value), key);
+    if (LIKELY(!is_absent(found)) || !LATER_FUNCTION(value, missing))
+        return found;
+    found = value.as.object->type->missing(run, value.as.object->self, key);
+    return is_undefined(found) ? absent() : found;
+}
+
 /* An attribute or a method, or `absent`. */
 static ct_value find_attribute(ct_run *run, ct_value value, ct_value name) {
     if (is_type(value, CT_NAMESPACE)) {
@@ -122,6 +133,21 @@ ct_value ct_get(ct_run *run, ct_value mapping, const char *key) {
     return is_absent(found) ? ct_undefined() : found;
 }
 
+ct_items ct_items_at(ct_run *run, ct_value mapping, const char *key) {
+    ct_value list = ct_get(run, mapping, key);
+    return ct_is_list(list) ? ct_items_of(run, list) : (ct_items){0};
+}
+
+ct_entries ct_entries_at(ct_run *run, ct_value mapping, const char *key) {
+    ct_value found = ct_get(run, mapping, key);
+    return ct_is_mapping(found) ? ct_entries_of(run, found) : (ct_entries){0};
+}
+
+ct_value ct_string_at(ct_run *run, ct_value mapping, const char *key) {
+    ct_value found = ct_get(run, mapping, key);
+    return is_string(found) ? found : LITERAL("");
+}
+
 ct_value ct_attribute(ct_run *run, ct_value value, ct_value name) {
     if (is_undefined(value))
         return ct_fail_undefined(run, value);
@@ -135,13 +161,15 @@ ct_value ct_member(ct_run *run, ct_value value, ct_value name) {
     ct_value found = find_attribute(run, value, name);
     if (is_absent(found) && ct_is_list(value))
         found = ct_other_member(run, value, name);
-    return is_absent(found) ? ct_item(run, value, name) : found;
+    if (is_absent(found))
+        found = find_item_or_default(run, value, name);
+    return is_absent(found) ? missing(run, value, name) : found;
 }
 
 ct_value ct_subscript(ct_run *run, ct_value value, ct_value key) {
     if (is_undefined(value))
         return ct_fail_undefined(run, value);
-    ct_value found = find_item(run, current(run, value), key);
+    ct_value found = find_item_or_default(run, value, key);
     if (is_absent(found) && is_type(value, CT_OBJECT))
         found = ct_index_method(run, value, key);
     if (!is_absent(found))
@@ -198,7 +226,7 @@ static ct_value slice_sequence(ct_run *run, ct_value sequence, int64_t start, in
 }
 
 ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct_value step) {
-    value = current(run, value);
+    value = scalar_of(run, current(run, value));
     if (!is_string(value) && !ct_is_list(value))
         return ct_fail_type(run, "what is sliced", "a string or a list", value);
     int64_t stride = 1;
@@ -212,6 +240,8 @@ ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct
         const char *first = string_at(run, value, (size_t)from);
         return substring(value, first, to > from ? string_at(run, value, (size_t)to) : first);
     }
+    if (stride == 1 && from < 0 && (to < 0 || to == INT64_MAX) && LATER_FUNCTION(value, last))
+        value = value.as.object->type->last(run, value.as.object->self, -from);
     int64_t length = ct_length(run, value);
     if (length < 0)
         return failure();
@@ -225,7 +255,7 @@ ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct
 
 bool ct_is_iterable(ct_value value) {
     if (is_type(value, CT_OBJECT))
-        return !has_protocol(value, CT_RECORD);
+        return !has_protocol(value, CT_RECORD) || LATER_FUNCTION(value, iterate);
     return is_undefined(value) || is_string(value) || is_type(value, CT_LIST) ||
            is_type(value, CT_MAP);
 }
@@ -238,6 +268,7 @@ bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor) {
     *cursor = (Cursor){.source = iterable};
     if (is_undefined(iterable))
         return permit_undefined(run, iterable);
+    cursor->source = iterable = iterated(run, iterable);
     if (has_protocol(iterable, CT_MAPPING))
         cursor->source = map_value((Map *)ct_as_map(run, iterable));
     else if (!ct_is_iterable(iterable))
@@ -317,12 +348,14 @@ ct_items ct_items_of(ct_run *run, ct_value iterable) {
 bool ct_contains(ct_run *run, ct_value container, ct_value item) {
     container = current(run, container);
     if (is_string(container)) {
-        if (is_string(item))
+        if (is_string(item = scalar_of(run, item)))
             return ct_search(run, container.as.bytes, end_of(container), item) != NULL;
         return !ct_failed(ct_fail_type(run, "what is looked for in a string", "a string", item));
     }
     if (is_type(container, CT_MAP))
         return ct_map_find(run, container.as.map, item) != NULL;
+    if (LATER_FUNCTION(container, contains))
+        return container.as.object->type->contains(run, container.as.object->self, item);
     if (has_protocol(container, CT_MAPPING)) {
         if (!is_string(item))
             ct_hash(run, item, 0);

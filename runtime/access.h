@@ -22,6 +22,25 @@ const Map *ct_as_map(ct_run *run, ct_value mapping);
 /* Anything iterable as a CT_LIST, to read. */
 ct_value ct_as_list(ct_run *run, ct_value iterable);
 
+/* For reading data of a loose shape: whether a value is neither undefined nor none. */
+static inline bool is_given(ct_value value) {
+    return ct_type_of(value) > CT_NONE && !ct_failed(value);
+}
+/* The items of the list at a key; none if there is no list. */
+ct_items ct_items_at(ct_run *run, ct_value mapping, const char *key);
+/* The entries of the mapping at a key; none if there is no mapping. */
+ct_entries ct_entries_at(ct_run *run, ct_value mapping, const char *key);
+/* The string at a key; "" if there is no string. */
+ct_value ct_string_at(ct_run *run, ct_value mapping, const char *key);
+
+/* What a loop over a value goes through: the value, unless its class says otherwise. */
+static inline ct_value iterated(ct_run *run, ct_value value) {
+    if (LIKELY(!LATER_FUNCTION(value, iterate)) || !ct_identical(value, current(run, value)))
+        return value;
+    ct_value items = value.as.object->type->iterate(run, value.as.object->self);
+    return is_undefined(items) ? value : items;
+}
+
 /* Goes through an iterable lazily. It holds only the source and a number, so advancing one that
  * is stored in an older value needs no `write_barrier`. */
 typedef struct Cursor {

@@ -148,6 +148,10 @@ ct_value ct_operate(ct_run *run, Operator operator, ct_value left, ct_value righ
             return overflow(run);
         return operate_on_reals(run, operator, ct_real_of(left), ct_real_of(right));
     }
+    ct_value hosted =
+        ct_host_operation(run, ct_operator_name(operator), (ct_value[]){left, right}, 2);
+    if (!is_undefined(hosted))
+        return hosted;
     /* A record that stands for a float may be more exact than one, so it gets no arithmetic. */
     ct_value first = scalar_of(run, left), second = scalar_of(run, right);
     if (operator!= OPERATOR_MODULO &&((first.head != left.head && !is_type(first, CT_FLOAT)) ||
@@ -182,8 +186,11 @@ ct_value ct_apply_sign(ct_run *run, ct_value number, bool negate) {
     if (is_integer(number))
         return operate_on_integers(run, negate ? OPERATOR_SUBTRACT : OPERATOR_ADD, 0,
                                    number.as.integer);
-    if (!is_number(number))
-        return ct_fail_type(run, "the operand of a sign", "a number", number);
+    if (!is_number(number)) {
+        ct_value hosted = ct_host_operation(run, negate ? "neg" : "pos", &number, 1);
+        return is_undefined(hosted) ? ct_fail_type(run, "the operand of a sign", "a number", number)
+                                    : hosted;
+    }
     if (!negate)
         return number;
     if (is_type(number, CT_FLOAT))

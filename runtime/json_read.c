@@ -57,9 +57,10 @@ int32_t ct_read_json_escape(const char **cursor) {
     const char *at = *cursor, *letter = memchr(letters, at[1], sizeof letters - 1);
     int32_t code = letter ? meanings[letter - letters] : read_unit(at);
     if (is_surrogate(code)) {
-        int32_t low = code < 0xdc00 ? read_unit(at += 6) : -1;
-        code =
-            low < 0xdc00 || low > 0xdfff ? -1 : 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);
+        int32_t low = code < 0xdc00 ? read_unit(at + 6) : -1;
+        bool is_pair = low >= 0xdc00 && low <= 0xdfff;
+        code = is_pair ? 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00) : REPLACEMENT_CHARACTER;
+        at += is_pair ? 6 : 0;
     }
     if (code >= 0)
         *cursor = at + (letter ? 2 : 6);
@@ -71,9 +72,7 @@ static int32_t read_escape(Reader *reader) {
     const char *end = reader->at;
     int32_t code = ct_read_json_escape(&end);
     if (code < 0)
-        refuse(reader, read_unit(end) < 0
-                           ? "a backslash must start an escape such as \\n, \\\\ or \\u4e2d"
-                           : "this is half of a surrogate pair, which is no character");
+        refuse(reader, "a backslash must start an escape such as \\n, \\\\ or \\u4e2d");
     reader->at += end - reader->at;
     return code;
 }

@@ -1,5 +1,7 @@
 #include "runtime/map.h"
 
+#include <stdarg.h>
+
 /* Open addressing. A slot holds an entry's position plus one, and 0 when free. */
 typedef struct MapIndex {
     uint64_t seed;
@@ -231,4 +233,21 @@ ct_value ct_find_stand_in(ct_run *run, ct_value value) {
         return value;
     const ct_entry *entry = ct_map_find(run, run->copies, identity_of(value));
     return entry && ct_is_list(entry->value) == ct_is_list(value) ? entry->value : value;
+}
+
+ct_value ct_record(ct_run *run, ...) {
+    ct_entry fields[SMALL_MAP];
+    size_t count = 0;
+    va_list arguments;
+    va_start(arguments, run);
+    for (const char *key; count < SMALL_MAP && (key = va_arg(arguments, const char *));) {
+        fields[count] =
+            (ct_entry){make_string(key, strlen(key), STRING_ASCII), va_arg(arguments, ct_value)};
+        count += !is_undefined(fields[count].value);
+    }
+    va_end(arguments);
+    Map *record = run->failed ? NULL : map_new(run, count);
+    for (size_t i = 0; record && i < count; i++)
+        add_field(record, fields[i].key, fields[i].value);
+    return record ? map_value(record) : failure();
 }

@@ -65,6 +65,11 @@ ALWAYS_INLINE void add_field(Map *record, ct_value name, ct_value value) {
     record->entries[record->count++] = (ct_entry){tagged(name), value};
 }
 
+/* A mapping of literal keys and their values, less those that are undefined:
+ * `RECORD(run, "type", type, "text", text)`. It may have up to SMALL_MAP. */
+#define RECORD(run, ...) ct_record(run, __VA_ARGS__, (const char *)NULL)
+ct_value ct_record(ct_run *run, ...);
+
 /* The mapping to change in place of `mapping`, which may be frozen or a host's; NULL on failure. */
 Map *ct_map_mutable(ct_run *run, ct_value mapping);
 /* These change a mapping that is new, or from `ct_map_mutable`. */

@@ -260,8 +260,6 @@ Views ct_hidden_views(ct_run *run, ct_value value) {
     value = current(run, value);
     if (is_immediate(value))
         return (Views)(value.head >> IMMEDIATE_VIEWS_SHIFT) & HIDDEN_FROM_ALL;
-    if (has_flag(value, CT_OBJECT, OBJECT_MARKED))
-        value = value.as.object->type->entries(run, value.as.object->self);
     /* A frozen container is from outside the run, and so has no marks. */
     if (is_type(value, CT_LIST) && !is_frozen(run, value.as.list->birth))
         return hidden_views_of_items(run, value.as.list->items, value.as.list->count);

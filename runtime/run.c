@@ -103,7 +103,9 @@ void ct_run_take_views(ct_run *run) {
     ct_text *views = run->last.views;
     views[CT_TEXT] = views[CT_HISTORY] = views[CT_DISPLAY] =
         (ct_text){NULL, run->last.size = output_size(run)};
-    for (int view = 0; UNLIKELY(run->has_views) && view <= CT_DISPLAY && !run->failed; view++)
+    for (int view = 0;
+         UNLIKELY(run->has_views) && run->output.ranges.count && view <= CT_DISPLAY && !run->failed;
+         view++)
         views[view] =
             ct_text_of(ct_select_view(run, ct_read_output_ranges(run, 0), (ct_view)view, false));
 }

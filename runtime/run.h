@@ -76,8 +76,8 @@ struct ct_run {
     ct_value templates;      /* those loaded during this render, by name */
     ct_value modules;        /* those imported without context, by address */
     const Place *place;      /* of the spell, command or call that is running, for notices */
-    /* The views that the items of iterators were hidden from. `ct_next` adds to it, and the call
-     * of a filter reads it afterwards, since it cannot look at those items beforehand. */
+    /* The views that items read from iterators and from the state were hidden from. The call of a
+     * filter looks at this afterwards, since it cannot see those items beforehand. */
     Views hidden_by_reads;
     bool has_views;   /* some text is missing from some view */
     bool has_secrets; /* an encrypted template has run, so a notice could quote it */

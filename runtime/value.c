@@ -110,13 +110,28 @@ bool ct_identical(ct_value left, ct_value right) {
 }
 
 bool ct_make_scalar(ct_run *run, ct_value *value) {
-    if (!has_protocol(*value, CT_RECORD) || !value->as.object->type->scalar)
+    if (!is_type(*value, CT_OBJECT) || !value->as.object->type->scalar)
         return false;
     ct_value plain = value->as.object->type->scalar(run, value->as.object->self);
     if (!is_string(plain) && !is_number(plain))
         return false;
     *value = plain;
     return true;
+}
+
+ct_value ct_host_operation(ct_run *run, const char *name, const ct_value *operands, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (LATER_FUNCTION(operands[i], operate))
+            return operands[i].as.object->type->operate(run, name, (ct_items){operands, count});
+    return ct_undefined();
+}
+
+/* A host's number, such as a decimal, compares with a plain one more exactly than its float does.
+ */
+static ct_value compare_by_host(ct_run *run, const char *name, ct_value left, ct_value right) {
+    return is_number(left) || is_number(right)
+               ? ct_host_operation(run, name, (ct_value[]){left, right}, 2)
+               : ct_undefined();
 }
 
 static bool compare_themselves(ct_value left, ct_value right) {
@@ -195,6 +210,9 @@ bool ct_equal(ct_run *run, ct_value left, ct_value right) {
         return true;
     if (compare_themselves(left, right))
         return compare_records(run, left, right, false) == 0;
+    ct_value is_equal = compare_by_host(run, "==", left, right);
+    if (!is_undefined(is_equal))
+        return ct_truth(run, is_equal);
     if (ct_make_scalar(run, &left) || ct_make_scalar(run, &right))
         return ct_equal(run, left, right);
     if (are_like_sequences(left, right)) {
@@ -246,6 +264,11 @@ static Order order(ct_run *run, Comparison comparison, ct_value left, ct_value r
     }
     if (compare_themselves(left, right))
         return order_integers(compare_records(run, left, right, true), 0);
+    ct_value is_less = compare_by_host(run, "<", left, right);
+    if (!is_undefined(is_less))
+        return ct_truth(run, is_less)       ? ORDER_LESS
+               : ct_equal(run, left, right) ? ORDER_SAME
+                                            : ORDER_GREATER;
     if (ct_make_scalar(run, &left) || ct_make_scalar(run, &right))
         return order(run, comparison, left, right);
     if (is_undefined(left) || is_undefined(right))

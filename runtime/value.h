@@ -32,8 +32,6 @@ enum {
     STRING_GROWS_LEFT = 0x1000, /* it ends a buffer with room to prepend */
     STRING_INHERITED = STRING_SAFE | STRING_ASCII | STRING_MARKED, /* what a slice keeps */
 
-    OBJECT_MARKED = 0x400, /* a mapping object whose entries may have marks */
-
     /* An undefined value carries the name that was missing, as a string carries its bytes. */
     UNDEFINED_ABSENT = 0x100,   /* an argument not given, or a variable not yet set */
     UNDEFINED_LENIENT = 0x200,  /* from an `if` without `else`: exempt from strict mode */
@@ -199,6 +197,14 @@ static inline ct_value scalar_of(ct_run *run, ct_value value) {
         ct_make_scalar(run, &value);
     return value;
 }
+/* One of the functions that follow a class's `size`; NULL if the value has none. */
+#define LATER_FUNCTION(value, name)                                                        \
+    (is_type(value, CT_OBJECT) && (value).as.object->type->size > offsetof(ct_class, name) \
+         ? (value).as.object->type->name                                                   \
+         : NULL)
+
+/* The result of a class's `operate`; undefined if no operand has one that applies. */
+ct_value ct_host_operation(ct_run *run, const char *name, const ct_value *operands, size_t count);
 /* Python's `is`. */
 bool ct_identical(ct_value left, ct_value right);
 

@@ -74,6 +74,7 @@ class Apis(CantripTest):
         deltas.append({"tool_calls": [call | {"function": {"name": "look", "arguments": '{"id"'}}]})
         deltas.append({"tool_calls": [{"index": 0, "function": {"arguments": ": 7}"}}]})
         lines = [json.dumps({"choices": [{"delta": one}]}, ensure_ascii=False) for one in deltas]
+        lines.append(json.dumps({"choices": [{"delta": {}, "finish_reason": "tool_calls"}]}))
         events = ": ping\r\n\r\n" + "".join(f"data: {line}\r\n\r\n" for line in [*lines, "[DONE]"])
         self.assertEqual(self.result("reply", "--format=openai", "--chunk=1", stdin=events), whole)
         self.assertEqual(whole["display"], "Hi 中")
@@ -96,7 +97,7 @@ class Apis(CantripTest):
         call = {"function_call": {"name": "f", "arguments": "junk"}}
         for pieces in (["One\n两 two"], ["One", "\n两", " two"]):
             deltas = [*({"content": piece} for piece in pieces), call]
-            lines = (json.dumps({"choices": [{"delta": delta}]}) for delta in deltas)
+            lines = (json.dumps({"choices": [{"delta": delta, "finish_reason": "stop"}]}) for delta in deltas)
             body = "".join(f"data: {line}\n\n" for line in [*lines, "[DONE]"])
             [error] = self.result("reply", "--format=openai", stdin=body, status=3)["events"]
             self.assertEqual((error["line"], error["column"]), (2, 6))

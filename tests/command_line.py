@@ -54,8 +54,8 @@ class Data(CantripTest):
         return self.error("render", "-", name)
 
     def test_json_is_read_as_python_reads_it(self) -> None:
-        text = r'{"v": 0, "v": [1.0, -0, 1E2, 12345678901234567890123, "\u0000\ud83d\ude00", NaN]}'
-        expected = r"[1.0, 0, 100.0, 12345678901234567890123, '\x00😀', nan]"
+        text = r'{"v": 0, "v": [1.0, -0, 1E2, 12345678901234567890123, "\u0000\ud83d\ude00\ud83d", NaN]}'
+        expected = r"[1.0, 0, 100.0, 12345678901234567890123, '\x00😀�', nan]"
         self.assertEqual(self.printed("d.json", text), expected)
 
     def test_bad_json(self) -> None:
@@ -63,7 +63,6 @@ class Data(CantripTest):
             ('{"a": 1,\n}', "d.json:2:1: error: invalid JSON: expected a key"),
             ('{"中": [1 2]}', "d.json:1:10: error: invalid JSON: expected ',' or ']'"),
             ('{"a": "b', "ends early"),
-            ('{"a": "\\ud83d"}', "surrogate"),
             ('{"a": "C:\\dir"}', "backslash"),
             ('{"a": 01}', "start with 0"),
             ("{} {}", "more after"),

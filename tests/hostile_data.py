@@ -12,6 +12,7 @@ from typing import Any
 from support import CantripTest
 
 ROUNDS = 60
+HIDING = ("<hidden>", "<前序任务输出>")
 PLACES = """variable task project system space input typed output earlier node_input node_variable
 tool talk document file agent plan""".split()
 
@@ -96,9 +97,12 @@ def make_template(chance: random.Random) -> str:
     return "{% macro echo(x) %}{{ x }}{% endmacro %}" + "\n".join(parts)
 
 
-def make_hostile(chance: random.Random) -> str:
+def make_hostile(chance: random.Random, place: str) -> str:
     """It has no white space at its ends, which some spells rightly trim."""
-    return "".join(chance.choices(PIECES, k=chance.randint(1, 6))).strip() or "<"
+    # Text in a state that was written by hand may keep a part of itself from the user.
+    may_hide = place not in ("variable", "typed", "document", "file", "agent", "plan")
+    pieces = [piece for piece in PIECES if not may_hide or piece not in HIDING]
+    return "".join(chance.choices(pieces, k=chance.randint(1, 6))).strip() or "<"
 
 
 def substitute(value: Any, text: dict[str, str]) -> Any:
@@ -117,21 +121,20 @@ class HostileData(CantripTest):
         self.write("data.json", {"v": text["variable"]})
         options = [f"--stage={stage}", f"--input={text['typed']}", "--now=2026-08-04T14:30:25"]
         options += ["--state=state.json", "--strict"]
-        return self.result("render", "case", "data.json", *options)
+        result = self.result("render", "case", "data.json", *options)
+        # The records of views have offsets, which depend on the text.
+        result["state"] = {key: part for key, part in result["state"].items() if key[0] != "$"}
+        return result
 
     def check_stage(self, stage: str, events: set[str]) -> None:
         self.write("part", "{{ v }}{w.输出}")
         for seed in range(ROUNDS):
             chance = random.Random(f"{stage} {seed}")
             self.write("case", make_template(chance))
-            hostile = {place: make_hostile(chance) for place in PLACES}
+            hostile = {place: make_hostile(chance, place) for place in PLACES}
             harmless = self.render(stage, {place: f"⟦{place}⟧" for place in PLACES})
             self.assertEqual({event["type"] for event in harmless["events"]}, events)
             expected, found = substitute(harmless, hostile), self.render(stage, hostile)
-            # The one thing that an output may do is keep a part of itself from the user.
-            outputs = hostile["output"] + hostile["earlier"] + hostile["typed"]
-            if "<hidden>" in outputs or "<前序任务输出>" in outputs:
-                del expected["display"], found["display"]
             self.assertEqual(found, expected, f"seed {seed}")
 
     def test_in_a_prompt(self) -> None:

@@ -179,16 +179,16 @@ class Agents(ServiceTest):
         answer = "command=|<|terminate()|>| {{ 1 }}"
         self.serve(completion(answer))
         result = self.reply(QUESTION)
-        self.assertEqual((result["text"], result["events"]), (answer, []))
+        self.assertEqual(result["text"], answer)
+        self.assertIn("no task variable 'secret'", result["events"][0]["message"])
         messages = [{"role": "system", "content": "Add 2."}, {"role": "user", "content": "why?"}]
         sent = {"model": "small", "messages": messages}
         self.assertEqual(self.server.seen, [("/v1/chat/completions", f"Bearer {KEY}", sent)])
 
     def test_a_local_server_needs_no_key(self) -> None:
-        self.serve(completion("so", "length"))
+        self.serve(completion("<think>hm</think>\n<answer>so</answer>"))
         result = self.reply('<call_agent id="3">hi</call_agent>', key="")
         self.assertEqual(result["text"], "so")
-        self.assertIn("cut short", result["events"][0]["message"])
         sent = {"messages": [{"role": "user", "content": "hi"}]}
         self.assertEqual(self.server.seen[0][1:], (None, sent))
 
@@ -196,7 +196,21 @@ class Agents(ServiceTest):
         self.serve(Answer({"error": {"message": f"Incorrect API key: {KEY}"}}, 401))
         self.assertIn("401: Incorrect API key", self.refusal(QUESTION))
         self.serve(Answer({"choices": []}))
-        self.assertIn("documented form", self.refusal(QUESTION))
+        self.assertIn("not a chat API's answer", self.refusal(QUESTION))
+        for ending in ["length", "content_filter", "abort"]:
+            self.serve(completion("half", ending))
+            self.assertIn("cut short", self.refusal(QUESTION))
+
+    def test_a_prompt_has_its_name_and_the_shared_skills_alone(self) -> None:
+        self.write("documents/a.txt", "hush")
+        self.write("skills/skills/s/SKILL.md", "---\nname: s\ndescription: d\n---\n")
+        prompt = "{agent_name}|<skills names='s'/>|<read_file>a.txt</read_file>{% include 'x' %}"
+        self.serve(Answer({}, 408), completion("!"))
+        tags = creation(name="Ann", prompt=prompt) + QUESTION.replace("1", "4")
+        notices = " ".join(event["message"] for event in self.reply(tags, "--root=.")["events"])
+        self.assertEqual(self.server.seen[1][2]["messages"][0]["content"], "Ann|- s: d|")
+        self.assertIn("<read_file> is not available", notices)
+        self.assertIn("cannot include 'x'", notices)
 
     def test_another_users_agent_is_as_if_missing(self) -> None:
         for tag in [QUESTION.replace("1", "2"), '<copyagent id="2">', '<copyagent id="9">']:
@@ -227,7 +241,6 @@ class Agents(ServiceTest):
         self.assertEqual(fields, ["twin", "d", "Public", "139", "small"])
 
     def test_a_bad_agent_is_not_added(self) -> None:
-        self.write("documents/a.txt", "hush")
         endless = "{% for i in range(99999) %}{% for j in range(99999) %}{% endfor %}{% endfor %}"
         for tag, reason in [
             ("<create_agent>{name}</create_agent>", "not valid JSON"),
@@ -236,9 +249,6 @@ class Agents(ServiceTest):
             (creation(name="n", model=4), "must be a string"),
             (creation(name="n", privacy="Secret"), "Personal"),
             (creation(name="n", prompt="\n{% if %}"), "line 2"),
-            (creation(name="n", prompt="{% include 'state.json' %}"), "not found"),
-            (creation(name="n", prompt="<read_file>a.txt</read_file>"), "root"),
-            (creation(name="n", prompt="<web_search>x</web_search>"), "net"),
             (creation(name="n", prompt=endless), "--max-steps"),
         ]:
             with self.subTest(reason):

@@ -234,7 +234,10 @@ static void test_staging(ct_store *store) {
     CHECK(renders(run, "{{ 'plan' in state }}", "False") && journal_is(""));
 
     finishing = FAIL;
-    CHECK(!render(run, "{{ stage('a') }}") && error_holds(run, "the disk is away"));
+    /* Once a store has the record, the run is committed, and says so with an event. */
+    bool is_committed = render(run, "{{ stage('a') }}");
+    CHECK(store ? is_committed && ct_length(run, ct_events(run)) == 1
+                : !is_committed && error_holds(run, "the disk is away"));
     CHECK(render(run, "") && ct_length(run, ct_events(run)) == (store != NULL));
     finishing = FINISH;
     CHECK(render(run, "") && render(run, ""));

@@ -82,7 +82,7 @@ class Importing(StoreTest):
         self.assertEqual(list(self.work.iterdir()), [])
 
     def test_backup(self) -> None:
-        self.assertIn("cannot back up", self.error("state", "backup", "copy.db", *STORE))
+        self.assertIn("cannot open store.db", self.error("state", "backup", "copy.db", *STORE))
         for number in (1, 2):
             self.load({"task": {"n": number}}, OTHER)
             self.call("state", "backup", "copy.db", "--db", "store.db")
@@ -185,6 +185,7 @@ class Commits(StoreTest):
             "next": [],
             "terminated": False,
             "input": {"user_input": "go"},
+            "transcript": [{"role": "user", "content": "go", "node": "b"}],
             "nodes": {"a": {"steps": []}, "start": {"outputs": ["go"]}, "b": {"inputs": ["go"]}},
         })
 
@@ -306,7 +307,9 @@ class EarlierVersions(StoreTest):
         expected = (stores / "version-1.json").read_text(encoding="utf-8")
         self.assertEqual(self.output("state", "export", *where), expected)
         self.assertEqual(self.export(OTHER)["project"], {"own": True})
-        self.assertEqual(self.render("again", "--run-id", "first", where=where), "已完成")
+        retry = ("reply", "--run-id", "first", "--node", "writer", *where)
+        self.assertEqual(self.output(*retry, stdin="again"), "已完成")
+        self.assertEqual(self.render("a prompt", "--run-id", "first", where=where), "a prompt")
         template = (
             "command=|<|notify(message='new')|>|{{ sys.chat_room.get_talks('writer', 'human').id }}"
             "{{ sys.search_documents('电路').id }}{{ sys.get_documents_text('faq') }}"

@@ -13,7 +13,8 @@ ALWAYS_INLINE ct_value member_of(ct_run *run, ct_value subject, ct_value name, b
         run->missed = subject;
         return make_undefined(name, UNDEFINED_MEMBER);
     }
-    if (has_protocol(subject, CT_MAPPING) && !subscript && !subject.as.object->type->attribute)
+    if (has_protocol(subject, CT_MAPPING) && !subscript && !subject.as.object->type->attribute &&
+        !subject.as.object->type->size)
         return ct_item(run, subject, name);
     return subscript ? ct_subscript(run, subject, name) : ct_member(run, subject, name);
 }
@@ -401,7 +402,10 @@ trace:
         NEXT();
     }
     CASE(MESSAGE)
-    { GIVE(extension_of(run) ? extension_of(run)->begin_section(run, VALUE(b)) : failure()); }
+    {
+        run->place = place_of(frame->program, at);
+        GIVE(extension_of(run) ? extension_of(run)->begin_section(run, VALUE(b)) : failure());
+    }
     CASE(END_MESSAGE)
     {
         CHECK(ct_check_position(run, VALUE(b), entry_position) && extension_of(run) &&

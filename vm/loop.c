@@ -152,6 +152,8 @@ static bool take_source(ct_run *run, Loop *loop, ct_value source, LoopMode mode)
     bool wants_entries = mode == LOOP_ITEMS_METHOD || mode == LOOP_ITEMS_FILTER;
     if (wants_entries && !ct_is_mapping(source))
         return take_source(run, loop, items_of(run, source, mode), LOOP_PLAIN);
+    if (!wants_entries)
+        source = iterated(run, source);
     if (ct_is_mapping(source)) {
         const Map *map = ct_as_map(run, source);
         loop->source = map_value((Map *)map);

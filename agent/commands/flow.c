@@ -27,7 +27,7 @@ static void add_talk(ct_run *run, ct_value receiver, ct_value message) {
     add_field(talk, LITERAL("send_time"), ct_date_time(run, &now));
     if (!run->failed && ct_change(run, CT_APPEND, map_value(talk), "talks") &&
         string_is(receiver, "human"))
-        ct_event(run, "message", "from", sender, "text", text, NULL);
+        ct_event(run, "message", "from", sender, "text", ct_view_of(run, text, CT_DISPLAY), NULL);
 }
 
 /* A node's name may be all digits, which without quotes read as a number. */
@@ -133,19 +133,24 @@ static ct_value write_var(ct_run *run, const ct_value *args) {
 static const ct_intrinsic rows[] = {
     {AGENT_ROW(CT_COMMAND, "notify", "message, receiver='human'", notify,
                "Sends a message, by default to the user. The flow goes on."),
+     .traits = CT_BUILT_IN,
      .schema = SCHEMA(MESSAGE "," RECEIVER, "\"message\"")},
     {AGENT_ROW(CT_COMMAND, "send_message", "receiver, message", send_message,
                "Sends a message to a role, without making it run."),
+     .traits = CT_BUILT_IN,
      .schema = SCHEMA(RECEIVER "," MESSAGE, "\"receiver\",\"message\"")},
     {AGENT_ROW(CT_COMMAND, "terminate", "message=''", terminate,
                "Ends the flow, with a last message to the user."),
+     .traits = CT_BUILT_IN,
      .schema = SCHEMA(MESSAGE, "")},
     {AGENT_ROW(CT_COMMAND, "assignment", "next_roles", assignment,
                "Chooses the roles that run next: a list of `{role, message}`."),
+     .traits = CT_BUILT_IN,
      .schema = SCHEMA(PROPERTY("next_roles", A_LIST_OF(CHOICE), "The roles, each with its task"),
                       "\"next_roles\"")},
     {AGENT_ROW(CT_COMMAND, "write_var", "**variables", write_var,
                "Stores each argument as a variable of that name."),
+     .traits = CT_BUILT_IN,
      .schema = "{\"type\":\"object\",\"properties\":{},\"additionalProperties\":true}"},
 };
 // clang-format on

@@ -45,7 +45,9 @@ static ct_value build(ct_run *run, const ct_value *args) {
     if (step >= STEP_MAP)
         value = ct_command_mapping(run, builder->name, ct_items_of(run, value));
     if (step == STEP_ARGUMENTS)
-        return !run->failed && ct_run_command(run, builder->name, value) ? LITERAL("") : failure();
+        return !run->failed && ct_run_command(run, builder->name, value, ct_undefined())
+                   ? LITERAL("")
+                   : failure();
     ct_items added = step == STEP_ITEMS ? ct_items_of(run, value) : (ct_items){&value, 1};
     for (size_t i = 0; i < added.count; i++)
         ct_append(run, builder->open.items[builder->open.count - 1], added.values[i]);

@@ -1,6 +1,7 @@
 /* The built-in prompts whose parts a node or the state can replace. */
-#include "agent/command.h"
+#include "agent/conversation/conversation.h"
 #include "agent/rows.h"
+#include "agent/state/views.h"
 #include "runtime/json.h"
 #include "runtime/text.h"
 
@@ -9,39 +10,50 @@ enum {
 };
 
 typedef struct PromptPart {
-    const char *key, *placeholders[MOST_PLACEHOLDERS + 1], *wording;
+    const char *key, *placeholders[MOST_PLACEHOLDERS + 1], *chinese, *english;
 } PromptPart;
 
 #define HOW_TO_WRITE "每条指令的开头是 \"command=|<|\"，结尾是 \"|>|\"。\n"
+#define HOW_TO_WRITE_ENGLISH "Each command starts with \"command=|<|\" and ends with \"|>|\".\n"
 
+// clang-format off
 static const PromptPart variables_part = {
-    "output_var_prompt",
-    {"{variables_json}"},
+    "output_var_prompt", {"{variables_json}"},
     "write_var 工具介绍：保存本次得到的结果。请把指令中每个变量的说明换成它的值。\n"
-    "write_var 工具指令：command=|<|write_var({variables_json})|>|"};
+    "write_var 工具指令：command=|<|write_var({variables_json})|>|",
+    "Tool write_var: Saves what you have found. Replace each variable's description with its value.\n"
+    "To call write_var: command=|<|write_var({variables_json})|>|"};
 static const PromptPart choice_part = {
-    "choice_role_prompt",
-    {NULL},
+    "choice_role_prompt", {NULL},
     "assignment 工具介绍：把接下来的工作交给上表中的一个或几个角色，并写明各自要做的事。\n"
-    "assignment "
-    "工具指令：command=|<|assignment(next_roles=[{\"role\":\"角色的名称\",\"message\":"
-    "\"交给它的工作\"}])|>|"};
+    "assignment 工具指令：command=|<|assignment(next_roles=[{\"role\":\"角色的名称\","
+    "\"message\":\"交给它的工作\"}])|>|",
+    "Tool assignment: Hands the work on to one or more of the roles above, and tells each its task.\n"
+    "To call assignment: command=|<|assignment(next_roles=[{\"role\":\"the role's name\","
+    "\"message\":\"its task\"}])|>|"};
 static const PromptPart step_part = {
-    "prompt_step_part", {"{step}"}, "到目前为止的各轮记录：\n\n{step}"};
+    "prompt_step_part", {"{step}"},
+    "到目前为止的各轮记录：\n\n{step}",
+    "The rounds so far:\n\n{step}"};
 static const PromptPart think_part = {
-    "prompt_think_part",
-    {"{react_times}", "{think}", "{return_value}"},
-    "第 {react_times} 轮：\n{think}\n【工具执行结果】：{return_value}\n\n"};
+    "prompt_think_part", {"{react_times}", "{think}", "{return_value}"},
+    "第 {react_times} 轮：\n{think}\n【工具执行结果】：{return_value}\n\n",
+    "Round {react_times}:\n{think}\nResult: {return_value}\n\n"};
 static const PromptPart guide_part = {
-    "prompt_guide_part",
-    {NULL},
+    "prompt_guide_part", {NULL},
     "请根据已有的信息决定下一步，分两段作答：\n【思考】：已经知道什么，还缺什么\n"
-    "【工具指令】：这一步要执行的指令。" HOW_TO_WRITE};
+    "【工具指令】：这一步要执行的指令。" HOW_TO_WRITE,
+    "Decide the next step from what you know, and answer in two parts:\n"
+    "Thought: what you know, and what you still need\n"
+    "Command: the command for this step. " HOW_TO_WRITE_ENGLISH};
 static const PromptPart end_guide_part = {
-    "prompt_end_guide_part",
-    {NULL},
+    "prompt_end_guide_part", {NULL},
     "这是最后一轮，不能再查询。请用已有的信息给出结论，分两段作答：\n【思考】：结论和它的依据\n"
-    "【工具指令】：提交结论的指令。" HOW_TO_WRITE};
+    "【工具指令】：提交结论的指令。" HOW_TO_WRITE,
+    "This is the last round, so look nothing more up. Conclude from what you know, in two parts:\n"
+    "Thought: the conclusion, and what it rests on\n"
+    "Command: the command that hands it in. " HOW_TO_WRITE_ENGLISH};
+// clang-format on
 
 static ct_value current_node_part(ct_run *run, const char *key) {
     return ct_get(run, ct_find_node(run, ct_current_node(run)), key);
@@ -57,7 +69,7 @@ static ct_value wording_of(ct_run *run, const PromptPart *part) {
     if (ct_type_of(text) <= CT_NONE)
         text = ct_get(run, state_part(run, "prompts"), part->key);
     if (ct_type_of(text) <= CT_NONE)
-        return make_string(part->wording, strlen(part->wording), 0);
+        return ct_cstring(run, ct_in_language(run, part->chinese, part->english));
     if (!is_string(text))
         return ct_fail(run, "the prompt part '%s' must be a string, not %s", part->key,
                        ct_type_name(text));
@@ -138,7 +150,8 @@ static void write_cell(ct_run *run, ct_value value) {
 static ct_value assignment_prompt(ct_run *run, const ct_value *args) {
     ct_value descriptions = descriptions_of(run, args[0], "the roles");
     ct_entries roles = run->failed ? (ct_entries){0} : ct_entries_of(run, descriptions);
-    write_text(run, "可选角色列表：\n| 角色 | 角色职责 |\n|-|-|\n");
+    write_text(run, ct_in_language(run, "可选角色列表：\n| 角色 | 角色职责 |\n|-|-|\n",
+                                   "The roles to choose from:\n| Role | Duty |\n|-|-|\n"));
     for (size_t i = 0; i < roles.count && !run->failed; i++) {
         write_cell(run, roles.values[i].key);
         write_cell(run, roles.values[i].value);
@@ -150,33 +163,48 @@ static ct_value assignment_prompt(ct_run *run, const ct_value *args) {
 
 /* The results of a step's calls. One that has none, answered or not, adds nothing. */
 static ct_value results_of(ct_run *run, ct_value step) {
-    ct_value list = ct_get(run, step, "calls");
-    ct_items calls = ct_is_list(list) ? ct_items_of(run, list) : (ct_items){0};
+    ct_items calls = ct_items_at(run, step, "calls");
     size_t start = output_size(run), count = 0;
-    for (size_t i = 0; i < calls.count && spend(run, 16); i++) {
-        ct_value error = ct_get(run, calls.values[i], "error");
-        bool has_failed = ct_type_of(error) > CT_NONE;
-        ct_value result = has_failed ? error : ct_get(run, calls.values[i], "result");
-        if (is_undefined(result) || !ct_is_answered(run, calls.values[i]))
+    for (const ct_value *call = calls.values;
+         call && call < calls.values + calls.count && spend(run, 16); call++) {
+        if (!ct_is_answered(run, *call) ||
+            (!is_given(ct_get(run, *call, "error")) && is_undefined(ct_get(run, *call, "result"))))
             continue;
         write_text(run, count++ ? "\n\n" : "");
-        write_text(run, has_failed ? "执行失败：" : "");
-        (is_string(result) ? ct_write_value : ct_write_compact_json)(run, result);
+        ct_write_outcome(run, *call);
     }
     return ct_capture(run, start, 0);
 }
 
-static ct_value history_of(ct_run *run, ct_items steps) {
+/* What the model wrote in a step, with its native calls as commands. A stored step has its views.
+ */
+static ct_value thought_of(ct_run *run, ct_value step, bool is_stored) {
+    ct_value think = ct_get(run, step, "think");
+    ct_items calls = ct_items_at(run, step, "calls");
+    size_t start = output_size(run);
+    if (is_given(think))
+        ct_write_value(run, is_stored ? think : ct_conceal(run, think));
+    for (size_t i = 0, written = output_size(run); i < calls.count && !run->failed; i++) {
+        if (!is_string(ct_get(run, calls.values[i], "id")))
+            continue;
+        ct_write_format(run, "command=|<|%.*s(",
+                        STRING_ARGS(ct_string_at(run, calls.values[i], "name")));
+        ct_write_compact_json(run, ct_get(run, calls.values[i], "args"));
+        write_text(run, ")|>|");
+        hide_output(run, written, HIDDEN_FROM_DISPLAY);
+    }
+    return ct_capture(run, start, 0);
+}
+
+static ct_value history_of(ct_run *run, ct_items steps, bool are_stored) {
     ct_value wording = wording_of(run, &think_part);
     size_t start = output_size(run);
     for (size_t i = 0; i < steps.count && !run->failed; i++) {
         ct_value step = steps.values[i];
         if (!ct_is_mapping(step))
             return ct_fail_type(run, "a step", "a mapping with 'think' and 'return_value'", step);
-        ct_value think = ct_conceal(run, ct_get(run, step, "think")),
-                 results = ct_get(run, step, "return_value");
-        ct_value values[] = {ct_integer((int64_t)i + 1),
-                             ct_type_of(think) <= CT_NONE ? LITERAL("") : think,
+        ct_value results = ct_get(run, step, "return_value");
+        ct_value values[] = {ct_integer((int64_t)i + 1), thought_of(run, step, are_stored),
                              ct_type_of(results) <= CT_NONE ? results_of(run, step) : results};
         fill(run, &think_part, wording, values);
     }
@@ -191,7 +219,7 @@ static ct_value react_prompt(ct_run *run, const ct_value *args) {
     if (!is_undefined(list) && !ct_is_list(list))
         return ct_fail_type(run, "the steps", "a list", list);
     ct_items steps = is_undefined(list) ? (ct_items){0} : ct_items_of(run, list);
-    write_part(run, &step_part, history_of(run, steps));
+    write_part(run, &step_part, history_of(run, steps, !is_given(args[0])));
     return write_part(
         run, args[1].as.integer <= (int64_t)steps.count + 1 ? &end_guide_part : &guide_part,
         ct_none());
@@ -203,6 +231,7 @@ static const ct_intrinsic rows[] = {
     {AGENT_ROW(CT_FUNCTION, "sys.assignment_prompt", "roles", assignment_prompt,
                "A table of these roles, and then the part `choice_role_prompt`.")},
     {AGENT_ROW(CT_FUNCTION, "sys.react_prompt", "steps?, max_rounds=10", react_prompt,
-               "The rounds so far, by default the node's, and the guide to the next or the last.")},
+               "The rounds so far, by default the node's, and the guide to the next or the last."),
+     .traits = CT_KEEPS_VIEWS},
 };
 DEFINE_TABLE(ct_prompt_table, rows);

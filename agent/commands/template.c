@@ -6,7 +6,7 @@
 
 ct_value ct_command_argument(ct_run *run, ct_value value) {
     if (!is_undefined(value))
-        return ct_plain(run, value);
+        return ct_plain_with_views(run, value);
     if (permit_undefined(run, value) && size_of(value) &&
         !(value.head & (UNDEFINED_LENIENT | UNDEFINED_REASON)))
         ct_notice(run, "'%.*s' is undefined, so the command got nothing for it",
@@ -50,7 +50,8 @@ static ct_value argument_map(ct_run *run, const ct_value *args) {
 }
 
 static ct_value command(ct_run *run, const ct_value *args) {
-    return ct_expect_string(run, args[0], "the name") && ct_run_command(run, args[0], args[1])
+    return ct_expect_string(run, args[0], "the name") &&
+                   ct_run_command(run, args[0], args[1], ct_undefined())
                ? LITERAL("")
                : failure();
 }

@@ -1,17 +1,12 @@
 /* `sys.tools_prompt`: from OpenAI's tool schemas to the text that teaches them as commands. */
 #include "agent/rows.h"
+#include "chat/tools.h"
 #include "grammar/command.h"
 #include "runtime/json.h"
 #include "runtime/unicode.h"
 
-static ct_items list_at(ct_run *run, ct_value schema, const char *key) {
-    ct_value list = ct_get(run, schema, key);
-    return ct_is_list(list) ? ct_items_of(run, list) : (ct_items){0};
-}
-
 static ct_entries properties_of(ct_run *run, ct_value schema) {
-    ct_value properties = ct_get(run, schema, "properties");
-    return ct_is_mapping(properties) ? ct_entries_of(run, properties) : (ct_entries){0};
+    return ct_entries_at(run, schema, "properties");
 }
 
 static bool is_name(ct_value name) {
@@ -27,8 +22,8 @@ static bool is_name(ct_value name) {
 
 /* Of several alternatives, the first that is not null. */
 static ct_value chosen_schema(ct_run *run, ct_value schema) {
-    ct_items choices = list_at(run, schema, "anyOf");
-    choices = choices.count ? choices : list_at(run, schema, "oneOf");
+    ct_items choices = ct_items_at(run, schema, "anyOf");
+    choices = choices.count ? choices : ct_items_at(run, schema, "oneOf");
     for (size_t i = 0; i < choices.count; i++)
         if (!string_is(ct_get(run, choices.values[i], "type"), "null"))
             return choices.values[i];
@@ -36,7 +31,7 @@ static ct_value chosen_schema(ct_run *run, ct_value schema) {
 }
 
 static ct_value type_of(ct_run *run, ct_value schema) {
-    ct_items types = list_at(run, schema, "type");
+    ct_items types = ct_items_at(run, schema, "type");
     for (size_t i = 0; i < types.count; i++)
         if (!string_is(types.values[i], "null"))
             return types.values[i];
@@ -51,7 +46,7 @@ static ct_value example_of(ct_run *run, ct_value schema, ct_value hint) {
     hint = is_string(description) && size_of(description) ? description : hint;
     schema = chosen_schema(run, schema);
     ct_value type = type_of(run, schema);
-    ct_items choices = list_at(run, schema, "enum");
+    ct_items choices = ct_items_at(run, schema, "enum");
     if (choices.count)
         return choices.values[0];
     if (string_is(type, "integer") || string_is(type, "number"))
@@ -92,23 +87,17 @@ static void write_parameter(ct_run *run, ct_entry property, bool is_required) {
              choices = ct_get(run, schema, "enum");
     write_text(run, "- ");
     ct_write_value(run, property.key);
-    write_text(run, is_required ? "（必填" : "（可选");
-    if (is_string(type) && write_text(run, "，"))
+    write_text(run, is_required ? ct_in_language(run, "（必填", " (required")
+                                : ct_in_language(run, "（可选", " (optional"));
+    if (is_string(type) && write_text(run, ct_in_language(run, "，", ", ")))
         write_string(run, type);
-    if (ct_is_list(choices) && write_text(run, "，取值 "))
+    if (ct_is_list(choices) && write_text(run, ct_in_language(run, "，取值 ", ", one of ")))
         ct_write_compact_json(run, choices);
-    write_text(run, "）");
-    if (is_string(description) && size_of(description) && write_text(run, "："))
+    write_text(run, ct_in_language(run, "）", ")"));
+    if (is_string(description) && size_of(description) &&
+        write_text(run, ct_in_language(run, "：", ": ")))
         write_string(run, description);
     write_byte(run, '\n');
-}
-
-static ct_value parameters_of(ct_run *run, ct_value tool) {
-    static const char *const keys[] = {"parameters", "input_schema", "inputSchema"};
-    ct_value schema = ct_undefined();
-    for (size_t i = 0; i < COUNT_OF(keys) && is_undefined(schema); i++)
-        schema = ct_get(run, tool, keys[i]);
-    return schema;
 }
 
 static void write_tool(ct_run *run, ct_value tool, size_t number) {
@@ -120,17 +109,19 @@ static void write_tool(ct_run *run, ct_value tool, size_t number) {
                 number);
         return;
     }
-    ct_value schema = parameters_of(run, tool), required = ct_get(run, schema, "required");
+    ct_value schema = ct_get(run, tool, "parameters"), required = ct_get(run, schema, "required");
     ct_entries properties = properties_of(run, schema);
-    write_string(run, name);
-    write_text(run, " 工具介绍：");
+    ct_write_format(run, ct_in_language(run, "%.*s 工具介绍：", "Tool %.*s: "), STRING_ARGS(name));
     write_string(run, is_string(description) ? description : LITERAL(""));
     write_byte(run, '\n');
     for (size_t i = 0; i < properties.count && spend(run, 64); i++)
         write_parameter(run, properties.values[i],
                         ct_is_list(required) &&
                             ct_contains(run, required, properties.values[i].key));
-    ct_write_format(run, "%.*s 工具指令：command=|<|%.*s(", STRING_ARGS(name), STRING_ARGS(name));
+    ct_write_format(
+        run,
+        ct_in_language(run, "%.*s 工具指令：command=|<|%.*s(", "To call %.*s: command=|<|%.*s("),
+        STRING_ARGS(name), STRING_ARGS(name));
     for (size_t i = 0; i < properties.count && !run->failed; i++) {
         write_text(run, i ? ", " : "");
         write_key(run, properties.values[i].key);
@@ -145,10 +136,8 @@ static ct_value tools_prompt(ct_run *run, const ct_value *args) {
     if (!ct_is_list(args[0]))
         return ct_fail_type(run, "the tools", "a list of schemas", args[0]);
     ct_items tools = ct_items_of(run, args[0]);
-    for (size_t i = 0; i < tools.count && spend(run, 64); i++) {
-        ct_value function = ct_get(run, tools.values[i], "function");
-        write_tool(run, ct_is_mapping(function) ? function : tools.values[i], i + 1);
-    }
+    for (size_t i = 0; i < tools.count && spend(run, 64); i++)
+        write_tool(run, ct_tool_of(run, tools.values[i]), i + 1);
     return run->failed ? failure() : ct_written();
 }
 

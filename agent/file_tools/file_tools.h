@@ -1,8 +1,8 @@
 /* The file tools: commands that keep text files in the state, with every version and log.
  *
- * A file is `{summary, content, versions, logs}`. A tool sets single fields and appends to the two
- * lists, and never replaces the record, so parallel runs lose no version of each other's. What a
- * model can put right is a result with `success: false`, and not a failure. */
+ * A file is `{summary, content, versions, logs}`. A tool that changes one is called again at the
+ * commit, so it never writes over what a parallel run did. What a model can put right is a result
+ * with `success: false`, and not a failure. */
 #ifndef CT_AGENT_FILE_TOOLS_FILE_TOOLS_H
 #define CT_AGENT_FILE_TOOLS_FILE_TOOLS_H
 

@@ -63,10 +63,6 @@ static ct_value read_field(ct_run *run, ct_value file, ct_value version, ct_valu
     return string_is(field, "versions") ? list_versions(run, file) : ct_undefined();
 }
 
-static bool is_given(ct_value value) {
-    return !is_undefined(value) && !is_none(value);
-}
-
 /* Adds the fields to `entry`, or else gives why it cannot. */
 static const char *read_fields(ct_run *run, ct_value entry, ct_value file, ct_value fields,
                                ct_value number) {
@@ -194,15 +190,18 @@ static ct_value list_files_by_directory(ct_run *run, const ct_value *args) {
 static const ct_intrinsic rows[] = {
     {AGENT_ROW(CT_COMMAND, "read_file", "filename?, files?, fields?, version?, **context",
                read_file, "Reads one file, by `filename`, or several, by `files`."),
+     .traits = CT_BUILT_IN,
      .schema = SCHEMA(
          REQUEST_PROPERTIES ","
          PROPERTY("files", A_LIST_OF(SCHEMA(REQUEST_PROPERTIES, "\"filename\"")),
                   "Several files, instead of filename"), "")},
     {AGENT_ROW(CT_COMMAND, "list_all_files", "**context", list_all_files,
                "Lists this conversation's files, oldest first."),
+     .traits = CT_BUILT_IN,
      .schema = SCHEMA("", "")},
     {AGENT_ROW(CT_COMMAND, "list_files_by_directory", "directory, **context",
                list_files_by_directory, "Lists the files in a folder and in its subfolders."),
+     .traits = CT_BUILT_IN,
      .schema = SCHEMA(PROPERTY("directory", A_STRING, "Such as notes"), "\"directory\"")},
 };
 // clang-format on

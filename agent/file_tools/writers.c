@@ -73,19 +73,6 @@ static ct_value replace_once(ct_run *run, ct_value content, ct_value old_text, c
     return ct_concatenate(run, parts, COUNT_OF(parts));
 }
 
-/* Makes an edit, `[name, old text, new text]`, on what a parallel run has written meanwhile. If it
- * no longer fits there, the content is as this run had it. */
-static ct_value edit_again(ct_run *run, ct_value state, ct_value content, ct_value edit) {
-    const ct_value *parts = ct_items_of(run, edit).values;
-    ct_value files = ct_get(run, state, "files");
-    if (is_undefined(files) || run->failed)
-        return content;
-    int64_t count;
-    ct_value latest = ct_file_field(run, ct_item(run, files, parts[0]), "content");
-    ct_value merged = replace_once(run, latest, parts[1], parts[2], &count);
-    return count == 1 ? merged : content;
-}
-
 /* ---- Versions and logs ---- */
 
 static ct_value signed_record(ct_run *run) {
@@ -110,32 +97,20 @@ static ct_value version_of(ct_run *run, ct_value record, ct_value summary, ct_va
     return record;
 }
 
-/* The version takes the content that the file has by then. */
-static ct_value version_again(ct_run *run, ct_value state, ct_value version, ct_value name) {
-    ct_value file = ct_item(run, ct_get(run, state, "files"), name);
-    return version_of(run, ct_map_copy(run, version), ct_file_field(run, file, "summary"),
-                      ct_file_field(run, file, "content"));
-}
-
-/* `file` is the record so far. An undefined `summary` leaves the old one. `edit` is what made the
- * content from the old one, or undefined. */
-static void store(ct_run *run, ct_value name, ct_value file, ct_value summary, ct_value content,
-                  ct_value edit) {
+/* `file` is the record so far. An undefined `summary` leaves the old one. */
+static void store(ct_run *run, ct_value name, ct_value file, ct_value summary, ct_value content) {
     ct_value old_summary = ct_file_field(run, file, "summary");
     if (!is_undefined(file) && ct_file_lacks_version(run, file))
-        ct_change(run, CT_APPEND_UNIQUE,
+        ct_change(run, CT_APPEND,
                   version_of(run, ct_map(run), old_summary, ct_file_field(run, file, "content")),
                   "files.*.versions", name);
     if (is_undefined(summary))
         summary = old_summary;
     else
         ct_change(run, CT_SET, summary = ct_as_content(run, summary), "files.*.summary", name);
-    if (ct_change(run, CT_SET, content, "files.*.content", name) && !is_undefined(edit))
-        ct_rework_at_commit(run, edit_again, edit);
-    if (ct_change(run, CT_APPEND, version_of(run, signed_record(run), summary, content),
-                  "files.*.versions", name) &&
-        !is_undefined(edit))
-        ct_rework_at_commit(run, version_again, name);
+    ct_change(run, CT_SET, content, "files.*.content", name);
+    ct_change(run, CT_APPEND, version_of(run, signed_record(run), summary, content),
+              "files.*.versions", name);
 }
 
 static ct_value conclude(ct_run *run, ct_value name, ct_value log, const char *message) {
@@ -163,7 +138,7 @@ static ct_value create_file(ct_run *run, const ct_value *args) {
     if (!problem && !is_undefined(find_file(run, name)))
         problem = "the file exists; use update_file or rewrite_file to change it";
     if (!problem) {
-        store(run, name, ct_undefined(), summary, ct_as_content(run, content), ct_undefined());
+        store(run, name, ct_undefined(), summary, ct_as_content(run, content));
         add_log(run, name, log);
     }
     return ct_tool_result(run, !problem, problem ? problem : "the file was created", name);
@@ -174,7 +149,7 @@ static ct_value rewrite_file(ct_run *run, const ct_value *args) {
     const char *problem = find_existing(run, name, args[4], &file);
     if (problem)
         return ct_tool_result(run, false, problem, name);
-    store(run, name, file, summary, ct_as_content(run, content), ct_undefined());
+    store(run, name, file, summary, ct_as_content(run, content));
     return conclude(run, name, log, "the file was rewritten");
 }
 
@@ -185,9 +160,7 @@ static ct_value update_content(ct_run *run, ct_value name, ct_value file, ct_val
     ct_value content =
         replace_once(run, ct_file_field(run, file, "content"), old_text, new_text, &count);
     if (count == 1) {
-        ct_value edit[] = {name, old_text, new_text};
-        store(run, name, file, ct_undefined(), content,
-              ct_list_of(run, edit, COUNT_OF(edit), FLAVOR_TUPLE));
+        store(run, name, file, ct_undefined(), content);
         return ct_undefined();
     }
     ct_value result = ct_tool_result(run, false,
@@ -260,13 +233,16 @@ static ct_value delete_files(ct_run *run, const ct_value *args) {
 static const ct_intrinsic rows[] = {
     {AGENT_ROW(CT_COMMAND, "create_file", "filename, content, summary='', log='', **context",
                create_file, "Creates a text file in this conversation. Fails if it exists."),
+     .traits = CT_BUILT_IN | CT_REPLAYED,
      .schema = WHOLE_FILE},
     {AGENT_ROW(CT_COMMAND, "rewrite_file", "filename, content, summary?, log='', **context",
                rewrite_file, "Replaces all of a file, and keeps the old text as a version."),
+     .traits = CT_BUILT_IN | CT_REPLAYED,
      .schema = WHOLE_FILE},
     {AGENT_ROW(CT_COMMAND, "update_file",
                "filename, old_content, new_content, update_type='content', log='', **context",
                update_file, "Replaces text that is in a file exactly once, or else its summary."),
+     .traits = CT_BUILT_IN | CT_REPLAYED,
      .schema = SCHEMA(
          FILENAME_PROPERTY ","
          PROPERTY("old_content", A_STRING, "The exact text to replace, or the whole summary") ","
@@ -277,6 +253,7 @@ static const ct_intrinsic rows[] = {
     {AGENT_ROW(CT_COMMAND, "delete_files", "filenames, **context", delete_files,
                "Deletes files, with all their versions and logs."),
      .grants = CT_ALLOW_DELETE,
+     .traits = CT_BUILT_IN | CT_REPLAYED,
      .schema = SCHEMA(PROPERTY("filenames", A_LIST_OF("{\"type\":\"string\"}"), "Their names"),
                       "\"filenames\"")},
 };

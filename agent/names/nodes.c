@@ -1,4 +1,5 @@
 /* Reading a node from the state, and choosing the nodes that run next. */
+#include "agent/conversation/conversation.h"
 #include "agent/rows.h"
 
 /* A name that is missing may be no error, so looking for a like one must stay cheap. */
@@ -24,7 +25,7 @@ ct_value ct_node_latest(ct_run *run, ct_value node, const char *part) {
 }
 
 ct_value ct_node_output(ct_run *run, ct_value node) {
-    return ct_conceal(run, ct_node_latest(run, node, "outputs"));
+    return ct_node_latest(run, node, "outputs");
 }
 
 ct_value ct_missing_node(ct_run *run, ct_value name) {

@@ -46,7 +46,7 @@ static void write_rounds(ct_run *run, Member *members, size_t count, bool has_la
             separator = has_labels ? "\n" : "\n\n---\n\n";
             if (has_labels)
                 write_label(run, members[i].name, round);
-            ct_write_value(run, ct_conceal(run, members[i].outputs.values[round]));
+            ct_write_value(run, members[i].outputs.values[round]);
             members[kept++] = members[i];
         }
         count = kept;

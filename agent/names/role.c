@@ -9,16 +9,10 @@ static bool exists(ct_run *run, ct_value node) {
 
 /* ---- role.X ---- */
 
-typedef struct Role {
-    ct_value node;
-    ct_value output; /* concealed at once, so that a filter sees its marks before it runs */
-} Role;
-
 static ct_value node_item(ct_run *run, void *self, ct_value key) {
-    const Role *role = self;
-    ct_value node = role->node;
+    ct_value node = *(const ct_value *)self;
     if (string_is(key, "output")) {
-        ct_value output = role->output;
+        ct_value output = ct_node_output(run, node);
         return is_undefined(output)
                    ? with_flags(UNDEFINED_BECAUSE("this node has no output yet"), UNDEFINED_LENIENT)
                    : output;
@@ -34,7 +28,7 @@ static ct_value node_item(ct_run *run, void *self, ct_value key) {
 
 static ct_value node_entries(ct_run *run, void *self) {
     const ct_value own[] = {LITERAL("output"), LITERAL("round"), LITERAL("var")};
-    ct_value tools = ct_get(run, ((const Role *)self)->node, "tools");
+    ct_value tools = ct_get(run, *(const ct_value *)self, "tools");
     ct_value entries = ct_is_mapping(tools) ? ct_map_copy(run, tools) : ct_map(run);
     for (size_t i = 0; i < COUNT_OF(own) && !run->failed; i++) {
         ct_value value = node_item(run, self, own[i]);
@@ -63,16 +57,16 @@ static const ct_class node_class = {.name = "node",
 
 static ct_value output_member(ct_run *run, const ct_value *args) {
     ct_value name = args[1];
-    const Role *role = ct_self(args[0], &node_class);
+    const ct_value *node = ct_self(args[0], &node_class);
     if (!ct_expect_string(run, name, "the name"))
         return failure();
-    if (!role)
+    if (!node)
         return ct_member(run, ct_member(run, args[0], LITERAL("output")), name);
-    ct_value variables = ct_get(run, role->node, "vars"), found = ct_item(run, variables, name);
+    ct_value variables = ct_get(run, *node, "vars"), found = ct_item(run, variables, name);
     if (!is_undefined(found))
         return found;
     /* The member is not called, so a method of that name is never what was meant. */
-    ct_value output = role->output;
+    ct_value output = ct_node_output(run, *node);
     if (ct_is_mapping(output))
         return ct_item(run, output, name);
     return ct_is_list(output) ? ct_member(run, output, name) : ct_item(run, variables, name);
@@ -81,6 +75,8 @@ static ct_value output_member(ct_run *run, const ct_value *args) {
 /* ---- role ---- */
 
 static ct_value absent_node(ct_run *run, ct_value name, bool is_listed) {
+    if (ct_failed(needed_part(run, "nodes")))
+        return failure();
     ct_value hint = is_listed ? LITERAL("") : ct_key_hint(run, state_part(run, "nodes"), name);
     if (ct_failed(hint))
         return hint;
@@ -99,11 +95,11 @@ static ct_value role_attribute(ct_run *run, void *self, ct_value name) {
     ct_value node = ct_find_node(run, name);
     if (!exists(run, node))
         return absent_node(run, name, !is_undefined(node));
-    Role *role = allocate(run, sizeof *role);
-    if (!role)
+    ct_value *kept = allocate(run, sizeof *kept);
+    if (!kept)
         return failure();
-    *role = (Role){node, ct_node_output(run, node)};
-    return run->failed ? failure() : with_flags(ct_object(run, &node_class, role), OBJECT_MARKED);
+    *kept = node;
+    return ct_object(run, &node_class, kept);
 }
 
 static ct_value global_role(ct_run *run, const ct_value *args) {
@@ -152,7 +148,8 @@ static const ct_intrinsic rows[] = {
                "Whether that node has an output, a tool result or a variable.")},
     {AGENT_ROW(CT_FUNCTION, "role.get_roles_outputs", "names, path=none", role_get_roles_outputs,
                "Those nodes' latest outputs, or a dotted field of each. Empty ones are left out, "
-               "and a list gives its items.")},
+               "and a list gives its items."),
+     .traits = CT_KEEPS_VIEWS},
     {AGENT_ROW(CT_FILTER, "{{output}}", "node, name", output_member,
                "`role.X.output.NAME`: a variable of X, or else a member of its output."),
      .form = CT_FORM_INTERNAL, .traits = CT_KEEPS_VIEWS},

@@ -68,13 +68,13 @@ static ct_value global_sys(ct_run *run, const ct_value *args) {
 }
 
 static ct_value sys_space(ct_run *run, const ct_value *args) {
-    return ct_variables(run, state_part(run, "space"), LITERAL("sys.space."));
+    return ct_variables(run, needed_part(run, "space"), LITERAL("sys.space."));
 }
 
 /* The row's data names the part. */
 static ct_value sys_part(ct_run *run, const ct_value *args) {
     const char *part = ct_intrinsic_data(run);
-    return ct_variables(run, state_part(run, part), LITERAL(""));
+    return ct_variables(run, needed_part(run, part), LITERAL(""));
 }
 
 static ct_value sys_test(ct_run *run, const ct_value *args) {
@@ -92,7 +92,7 @@ static ct_value sys_test(ct_run *run, const ct_value *args) {
 static ct_value sys_file(ct_run *run, const ct_value *args) {
     if (!ct_expect_string(run, args[0], "name"))
         return failure();
-    ct_value files = state_part(run, "files");
+    ct_value files = needed_part(run, "files");
     ct_value content = ct_get(run, ct_item(run, files, args[0]), "content");
     return is_undefined(content) ? ct_missing_key(run, files, args[0], "file") : content;
 }
@@ -107,6 +107,8 @@ static ct_value sys_get_documents_json(ct_run *run, const ct_value *args) {
     ct_items ids = is_one ? (ct_items){args, 1} : ct_items_of(run, args[0]);
     for (size_t i = 0; i < ids.count && spend(run, 8); i++) {
         ct_value document = ct_find_record(run, "documents", ids.values[i]);
+        if (is_undefined(document))
+            needed_part(run, "documents");
         if (!is_undefined(document))
             ct_append(run, found, document);
     }

@@ -101,6 +101,8 @@ static ct_value get_talks(ct_run *run, const ct_value *args) {
         return failure();
     if (count.as.integer < 0)
         return ct_fail(run, "get_talks: count cannot be negative");
+    if (setup_of(run)->is_stateless && ct_failed(needed_part(run, "talks")))
+        return failure();
     return new_talks(run, ct_talks(run, from, to, count.as.integer), ct_undefined());
 }
 

@@ -7,6 +7,8 @@
 #include "agent/reply/reply.h"
 
 #include "agent/command.h"
+#include "agent/conversation/conversation.h"
+#include "chat/api/api.h"
 #include "runtime/scan.h"
 #include "runtime/text.h"
 
@@ -110,6 +112,17 @@ static void preview(ct_run *run, Reply *reply) {
     reply->shown = ct_concatenate(run, (ct_value[]){reply->shown, fresh}, 2);
 }
 
+/* A stream may wait long for its next piece. The preview's changes would have to be replayed after
+ * each wait, and what is shown seldom depends on them, so they go too. */
+static void release_store(ct_run *run, const Reply *reply) {
+    if (!setup_of(run)->store)
+        return;
+    Savepoint savepoint = reply->start;
+    savepoint.staged = ct_savepoint(run).staged;
+    ct_roll_back(run, savepoint);
+    ct_release_store(run);
+}
+
 /* Shows what the preview did not get to; or all again, should it have been wrong. */
 static void show_the_rest(ct_run *run, Reply *reply) {
     if (!reply->options.show || run->failed)
@@ -133,24 +146,53 @@ static bool allows(ct_run *run, ct_value name) {
     return is_allowed;
 }
 
+static SegmenterOptions syntax_of(ct_run *run, const Reply *reply) {
+    unsigned all = CT_READS_THINKING | CT_READS_SPELLS | CT_READS_COMMANDS;
+    unsigned syntax = reply->is_raw                      ? CT_READS_NOTHING
+                      : reply->options.syntax            ? reply->options.syntax
+                      : is_given(agent_of(run)->offered) ? CT_READS_THINKING
+                                                         : all;
+    return (SegmenterOptions){.reads_thinking = syntax & CT_READS_THINKING,
+                              .reads_spells = syntax & CT_READS_SPELLS,
+                              .reads_commands = syntax & CT_READS_COMMANDS,
+                              .starts_in_thinking = reply->options.thinking,
+                              .unwraps_answer = allows(run, LITERAL("answer")),
+                              .obeys_raw = allows(run, LITERAL("raw_output"))};
+}
+
+/* Reads what the node's last prompt has left for its reply. */
+static void read_node(ct_run *run, Reply *reply) {
+    ct_value tools = ct_setup_tools(run),
+             offered = is_given(tools) ? tools : ct_node_part(run, LITERAL("offered"));
+    agent_of(run)->offered = ct_is_list(offered) ? ct_plain(run, offered) : ct_undefined();
+    reply->was_made_raw = ct_truth(run, ct_node_part(run, LITERAL("raw")));
+}
+
 bool ct_reply_begin_sized(ct_run *run, const ct_reply_options *options, size_t size) {
-    Reply *reply = ct_begin_work(run) && !run->failed ? allocate(run, sizeof *reply) : NULL;
+    Reply *reply =
+        ct_begin_work(run, "reply") && !run->failed ? allocate(run, sizeof *reply) : NULL;
     if (!reply)
         return false;
     agent_of(run)->reply = reply;
-    *reply = (Reply){.was_made_raw = run->extension->has_state &&
-                                     ct_truth(run, ct_node_part(run, LITERAL("raw"))),
-                     .text.items = (char *)"",
-                     .start = ct_savepoint(run),
+    *reply = (Reply){.text.items = (char *)"",
+                     .answer = {.write = ct_reply_feed, .think = ct_reply_think},
                      .shown = LITERAL("")};
     copy_sized(&reply->options, sizeof reply->options, options, size);
-    ct_segmenter_start(&reply->segmenter, run,
-                       (SegmenterOptions){.is_raw = reply->options.raw || reply->was_made_raw,
-                                          .starts_in_thinking = reply->options.thinking,
-                                          .unwraps_answer = allows(run, LITERAL("answer")),
-                                          .obeys_raw = allows(run, LITERAL("raw_output"))});
+    if (run->extension->has_state)
+        read_node(run, reply);
+    reply->is_raw = reply->options.raw || reply->was_made_raw;
+    ct_segmenter_start(&reply->segmenter, run, syntax_of(run, reply));
+    reply->start = ct_savepoint(run);
     restart_preview(run, reply);
+    ct_release_store(run);
     return !run->failed;
+}
+
+ct_completion *ct_completion_begin(ct_run *run) {
+    if (agent_of(run)->reply)
+        return ct_decoder_new(run, &agent_of(run)->reply->answer);
+    ct_fail(run, "no reply has begun");
+    return NULL;
 }
 
 /* The reply, if it can take this many more bytes and has a use for them. */
@@ -177,11 +219,11 @@ bool ct_reply_call(ct_run *run, ct_text id, ct_text name, ct_text arguments) {
     Reply *reply = accepting(run, id.length + name.length + arguments.length);
     if (!reply)
         return !run->failed;
-    NativeCall call = {.id = ct_mended_string(run, id.bytes, id.length),
-                       .name = ct_mended_string(run, name.bytes, name.length),
-                       .arguments = ct_mended_string(run, arguments.bytes, arguments.length),
-                       .offset = reply->text.count};
-    return !run->failed && PUSH(run, reply->calls, call);
+    ToolCall call = {.id = ct_mended_string(run, id.bytes, id.length),
+                     .name = ct_mended_string(run, name.bytes, name.length),
+                     .arguments = ct_mended_string(run, arguments.bytes, arguments.length),
+                     .offset = reply->text.count};
+    return !run->failed && PUSH(run, reply->answer.calls, call);
 }
 
 bool ct_reply_feed(ct_run *run, const char *bytes, size_t length) {
@@ -189,27 +231,66 @@ bool ct_reply_feed(ct_run *run, const char *bytes, size_t length) {
     if (!reply)
         return !run->failed;
     receive(run, reply, bytes, length);
+    reply->answer.length = reply->text.count;
     ct_segment(&reply->segmenter, (ct_text){reply->text.items, reply->text.count}, false);
     if (reply->options.show && !run->failed)
         preview(run, reply);
+    release_store(run, reply);
     return !run->failed;
 }
 
-/* Runs the nodes, and each native call where it stood among them. */
-static void run_nodes(ct_run *run, Reply *reply) {
+/* Runs the nodes, and each native call where it stood among them. Gives those calls as the
+ * transcript has them, or undefined if there is none. */
+static ct_value run_nodes(ct_run *run, Reply *reply) {
     const Node *node = reply->segmenter.pairing.first;
+    ct_value calls = reply->answer.calls.count ? ct_list(run) : ct_undefined();
     Place place = {1, 1};
-    for (size_t i = 0, placed = 0; i <= reply->calls.count; i++) {
-        size_t offset = i < reply->calls.count ? reply->calls.items[i].offset : SIZE_MAX;
-        for (; node && node->start < offset && !run->failed; node = node->next)
+    for (size_t i = 0, placed = 0; !run->failed; i++) {
+        const ToolCall *call = i < reply->answer.calls.count ? &reply->answer.calls.items[i] : NULL;
+        for (; node && (!call || node->start < call->offset) && !run->failed; node = node->next)
             ct_run_node(run, node);
-        if (i == reply->calls.count || run->failed)
-            return;
-        place = ct_advance_place(place, reply->text.items + placed, reply->text.items + offset);
-        placed = offset;
-        ct_run_native_call(run, &reply->calls.items[i], place,
-                           i + 1 == reply->calls.count && reply->segmenter.is_truncated);
+        if (!call || run->failed)
+            break;
+        place =
+            ct_advance_place(place, reply->text.items + placed, reply->text.items + call->offset);
+        placed = call->offset;
+        ct_append(run, calls, ct_run_native_call(run, call, place));
     }
+    ct_await_results(run);
+    return calls;
+}
+
+static void report_ending(ct_run *run, const Reply *reply) {
+    static const char *const names[] = {"complete", "length", "filtered", "cut"};
+    const Answer *answer = &reply->answer;
+    Finish finish = answer->finish == FINISH_COMPLETE && reply->segmenter.is_truncated
+                        ? FINISH_LENGTH
+                        : answer->finish;
+    if (answer->finish != FINISH_COMPLETE)
+        ct_report_error(
+            run,
+            ct_advance_place((Place){1, 1}, reply->text.items,
+                             reply->text.items + reply->text.count),
+            size_of(answer->reason)
+                ? ct_format(run, "the reply was cut short: the server's reason is '%.*s'",
+                            STRING_ARGS(answer->reason))
+                : LITERAL("the reply may be cut short: the server gave no finish reason"));
+    ct_set_detail(run, "finish", make_string(names[finish], strlen(names[finish]), STRING_ASCII));
+    ct_set_detail(run, "usage", answer->usage);
+    ct_set_detail(run, "refusal", answer->refusal);
+}
+
+/* A reply with native calls is a step on the way, and no output. */
+static void record_reply(ct_run *run, const Reply *reply, ct_value calls) {
+    ct_value history = ct_stored_view(run, CT_HISTORY);
+    bool returns_thinking = reply->answer.returns_thinking && is_given(calls);
+    if (reply->was_made_raw)
+        ct_change(run, CT_REMOVE, ct_none(), "nodes.*.raw", ct_current_node(run));
+    if (ct_settle_next(run) && (is_given(calls) || ct_record_output(run, history)))
+        ct_record_step(run, history,
+                       RECORD(run, "tool_calls", calls, "provider", reply->answer.provider,
+                              "reasoning_content",
+                              returns_thinking ? reply->thinking : ct_undefined()));
 }
 
 static void run_reply(ct_run *run, Reply *reply) {
@@ -219,12 +300,11 @@ static void run_reply(ct_run *run, Reply *reply) {
     run->fuel = 0;
     if (is_string(reply->thinking) && size_of(trimmed(reply->thinking)))
         ct_event(run, "thinking", "text", trimmed(reply->thinking), NULL);
-    run_nodes(run, reply);
+    ct_value calls = run_nodes(run, reply);
     ct_run_take_views(run);
-    if (!run->failed && reply->was_made_raw)
-        ct_change(run, CT_REMOVE, ct_none(), "nodes.*.raw", ct_current_node(run));
-    if (!run->failed && ct_record_output(run))
-        ct_record_step(run);
+    report_ending(run, reply);
+    if (!run->failed)
+        record_reply(run, reply, calls);
 }
 
 bool ct_reply_end(ct_run *run, bool truncated) {
@@ -234,15 +314,20 @@ bool ct_reply_end(ct_run *run, bool truncated) {
         return ct_commit(run);
     }
     if (!run->failed && !ct_is_retry(run)) {
-        reply->segmenter.is_truncated = truncated;
+        reply->segmenter.is_truncated = truncated || reply->answer.finish != FINISH_COMPLETE;
         keep_checked(run, reply, reply->unfinished, reply->unfinished_size, true);
         ct_segment(&reply->segmenter, (ct_text){reply->text.items, reply->text.count}, true);
         run_reply(run, reply);
+        ct_release_store(run);
+        show_the_rest(run, reply);
     }
     agent_of(run)->reply = NULL;
+    agent_of(run)->offered = ct_undefined();
     if (!ct_commit(run))
         return false;
-    show_the_rest(run, reply);
+    /* A retry has the first run's text, and commits nothing that a failure here would belie. */
+    if (ct_is_retry(run))
+        show_the_rest(run, reply);
     return report_outcome(run);
 }
 

@@ -6,12 +6,7 @@
 #include "agent/agent.h"
 #include "agent/effects.h"
 #include "agent/reply/segmenter.h"
-
-/* A tool call that a chat API gave apart from the text. */
-typedef struct NativeCall {
-    ct_value id, name, arguments;
-    size_t offset; /* how much text came before it */
-} NativeCall;
+#include "chat/answer.h"
 
 /* One run of a reply's nodes. */
 typedef struct Pass {
@@ -21,6 +16,7 @@ typedef struct Pass {
 
 typedef struct Reply {
     ct_reply_options options;
+    bool is_raw;
     bool was_made_raw; /* by the node's last prompt */
     VECTOR(char) text; /* all so far, with a NUL after it */
     uint64_t received;
@@ -29,7 +25,7 @@ typedef struct Reply {
     bool has_begun; /* so that a byte-order mark is no longer one */
     Segmenter segmenter;
     ct_value thinking; /* that came apart from the text; undefined if none did */
-    VECTOR(NativeCall) calls;
+    Answer answer;
 
     Savepoint start;
     Pass pass;
@@ -40,6 +36,8 @@ typedef struct Reply {
 
 /* Writes the output of one top-level node. What fails is an `error` event, and stays as text. */
 void ct_run_node(ct_run *run, const Node *node);
-void ct_run_native_call(ct_run *run, const NativeCall *call, Place place, bool may_be_cut);
+/* Gives the call as the transcript has it. One that is refused is an `error` event, and has that
+ * error for its result. */
+ct_value ct_run_native_call(ct_run *run, const ToolCall *call, Place place);
 
 #endif

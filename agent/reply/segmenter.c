@@ -9,9 +9,10 @@ void ct_segmenter_start(Segmenter *segmenter, ct_run *run, SegmenterOptions opti
         .site = {.run = run, .is_reply = true, .dialect = CT_DIALECT_AGENT, .where = CT_AT_OUTPUT},
         .pairing.site = &segmenter->site,
         .parser.run = run,
-        .mode = options.is_raw               ? READS_RAW
-                : options.starts_in_thinking ? READS_THINKING
-                                             : READS_TEXT,
+        .mode = options.reads_thinking && options.starts_in_thinking ? READS_THINKING
+                : options.reads_thinking || options.reads_spells || options.reads_commands
+                    ? READS_START
+                    : READS_RAW,
         .place = {1, 1}};
 }
 
@@ -75,12 +76,12 @@ static void take(Segmenter *segmenter, size_t start, size_t end) {
     segmenter->cursor = segmenter->text_start = end;
 }
 
-static void add_notice(Segmenter *segmenter, size_t offset, ct_value message) {
+void ct_add_notice(Segmenter *segmenter, size_t offset, ct_value message) {
     take(segmenter, offset, offset);
     add(segmenter, new_node(segmenter, NODE_NOTICE, offset, offset, message));
 }
 
-static Node *add_tag(Segmenter *segmenter, const Tag *found) {
+Node *ct_add_tag(Segmenter *segmenter, const Tag *found) {
     take(segmenter, found->start, found->end);
     segmenter->tag_end = found->end;
     Node *node = new_node(segmenter, NODE_TAG, found->start, found->end, ct_undefined());
@@ -105,84 +106,48 @@ static Node *add_tag(Segmenter *segmenter, const Tag *found) {
     return node;
 }
 
-/* ---- Thinking ---- */
-
-/* Makes all before `end` thinking, in place of whatever it had seemed to be. */
-static void think_until(Segmenter *segmenter, size_t end, size_t resume) {
-    const char *text = segmenter->site.text.bytes;
-    size_t start = (size_t)(skip_space(text, text + end) - text);
-    Tag opener, closer;
-    segmenter->pairing = (Pairing){.site = &segmenter->site};
-    segmenter->site.parent = NULL;
-    segmenter->was_reset = true;
-    segmenter->placed = 0;
-    segmenter->place = (Place){1, 1};
-    segmenter->in_answer = false;
-    segmenter->has_thought = true;
-    if (text[start] != '<' || ct_match_spell(&segmenter->site, start, &opener) != MATCH_TAG ||
-        opener.closes || !has_form(opener.spell, CT_FORM_THINKING) || opener.end > end)
-        ct_syntax_tag(&segmenter->site, LITERAL("think"), start, start, &opener);
-    ct_syntax_tag(&segmenter->site, opener.name, end, resume, &closer);
-    closer.closes = true;
-    segmenter->text_start = opener.start;
-    add_tag(segmenter, &opener);
-    add_tag(segmenter, &closer);
-    segmenter->mode = SKIPS_SPACE;
-}
-
-static void think_to_end(Segmenter *segmenter) {
-    size_t end = segmenter->site.text.length;
-    think_until(segmenter, end, end);
-    add_notice(segmenter, end,
-               LITERAL("the thinking never ends, so the whole reply was taken for thinking"));
-}
-
-static bool read_thinking(Segmenter *segmenter) {
-    ct_text text = segmenter->site.text;
-    for (const char *at;
-         (at = memchr(text.bytes + segmenter->cursor, '<', text.length - segmenter->cursor));
-         segmenter->cursor++) {
-        Tag tag;
-        Match match =
-            ct_match_spell(&segmenter->site, segmenter->cursor = (size_t)(at - text.bytes), &tag);
-        if (match == MATCH_MORE)
-            return false;
-        if (match == MATCH_TAG && tag.closes && tag.spell &&
-            has_form(tag.spell, CT_FORM_THINKING)) {
-            think_until(segmenter, tag.start, tag.end);
-            return true;
-        }
-    }
-    segmenter->cursor = text.length;
-    if (segmenter->site.is_last)
-        think_to_end(segmenter);
-    return false;
-}
-
-/* A `</think>` with no opener ends thinking that the prompt opened, unless it is in mid-line. */
-static Match take_lone_closer(Segmenter *segmenter, const Tag *closer) {
-    const char *text = segmenter->site.text.bytes, *before = text + closer->start,
-               *after = text + closer->end;
-    while (before > text && (before[-1] == ' ' || before[-1] == '\t'))
-        before--;
-    while (after - (text + closer->end) < 64 && (*after == ' ' || *after == '\t' || *after == '\r'))
-        after++;
-    bool starts_line = before == text || before[-1] == '\n',
-         is_end = after == text + segmenter->site.text.length;
-    if (!starts_line && is_end && !segmenter->site.is_last)
-        return MATCH_MORE;
-    if (!starts_line && !is_end && *after != '\n')
-        return MATCH_NONE;
-    think_until(segmenter, closer->start, closer->end);
-    return MATCH_TAG;
-}
+/* ---- The start of the answer ---- */
 
 static bool skip_spaces(Segmenter *segmenter) {
     ct_text text = segmenter->site.text;
     segmenter->tag_end = segmenter->text_start = segmenter->cursor =
         (size_t)(skip_space(text.bytes + segmenter->cursor, text.bytes + text.length) - text.bytes);
     if (segmenter->cursor < text.length)
-        segmenter->mode = READS_TEXT;
+        segmenter->mode = READS_START;
+    return segmenter->mode == READS_START;
+}
+
+/* Steps over white space, as far as is worth waiting for. */
+static const char *after_space(const char *at) {
+    const char *start = at;
+    while (at - start < LOOKAHEAD && *at && strchr(" \t\r\n", *at))
+        at++;
+    return at;
+}
+
+static bool read_start(Segmenter *segmenter) {
+    const char *first = after_space(segmenter->site.text.bytes + segmenter->cursor);
+    bool is_bracket = *first == '{' || *first == '[';
+    const char *second = is_bracket ? after_space(first + 1) : first;
+    if (needs_text(segmenter, second))
+        return false;
+    bool is_json = is_bracket && (*second == '"' || (*first == '[' && *second == '{'));
+    segmenter->json = (JsonNesting){0};
+    segmenter->mode = is_json ? READS_JSON : READS_TEXT;
+    return true;
+}
+
+/* Outside a string, the start of a tag shows that it was no JSON after all. */
+static bool read_json(Segmenter *segmenter) {
+    ct_text text = segmenter->site.text;
+    while (segmenter->cursor < text.length && segmenter->mode == READS_JSON) {
+        char byte = text.bytes[segmenter->cursor];
+        bool is_stray = !segmenter->json.in_string && (byte == '<' || byte == '|');
+        segmenter->cursor += !is_stray;
+        if (is_stray || closes_json(&segmenter->json, byte))
+            segmenter->mode = READS_TEXT;
+    }
+    flush_text(segmenter, segmenter->cursor);
     return segmenter->mode == READS_TEXT;
 }
 
@@ -196,7 +161,7 @@ static void close_tag(Segmenter *segmenter, const Tag *closer) {
         segmenter->in_answer = false;
         return;
     }
-    add_tag(segmenter, closer);
+    ct_add_tag(segmenter, closer);
     Node *last = segmenter->pairing.last;
     if (last && last->kind == NODE_SPELL && last->tag->end == closer->end &&
         takes(last->tag->spell, "rest")) {
@@ -216,10 +181,10 @@ static void open_tag(Segmenter *segmenter, const Tag *tag) {
         take(segmenter, tag->start, tag->end);
         segmenter->tag_end = tag->end;
         segmenter->in_answer = true;
+        segmenter->mode = READS_START;
         return;
     }
-    Node *node = add_tag(segmenter, tag);
-    segmenter->has_thought |= has_form(tag->spell, CT_FORM_THINKING);
+    Node *node = ct_add_tag(segmenter, tag);
     if (node && segmenter->options.obeys_raw && is_standard(tag, CT_FORM_RAW)) {
         node->holds = 0;
         segmenter->mode = READS_RAW;
@@ -236,12 +201,6 @@ static void open_tag(Segmenter *segmenter, const Tag *tag) {
 static void leave_body(Segmenter *segmenter) {
     ct_run *run = segmenter->site.run;
     const Tag *opener = segmenter->opener;
-    const char *text = segmenter->site.text.bytes;
-    if (has_form(opener->spell, CT_FORM_THINKING) &&
-        skip_space(text, text + opener->start) == text + opener->start) {
-        think_to_end(segmenter);
-        return;
-    }
     if (segmenter->unclosed || (segmenter->unclosed = map_new(run, 4)))
         ct_map_put(run, segmenter->unclosed, opener->name, ct_none());
     segmenter->cursor = opener->end;
@@ -258,7 +217,7 @@ static bool read_body(Segmenter *segmenter) {
     if (match == MATCH_NONE) {
         leave_body(segmenter);
     } else if (match == MATCH_TAG) {
-        segmenter->mode = has_form(closer.spell, CT_FORM_THINKING) ? SKIPS_SPACE : READS_TEXT;
+        segmenter->mode = READS_TEXT;
         close_tag(segmenter, &closer);
     }
     return match != MATCH_MORE;
@@ -297,23 +256,22 @@ static bool read_rest(Segmenter *segmenter) {
     return segmenter->mode == READS_TEXT;
 }
 
-/* A stray backtick in a body must not swallow the tag that closes it. */
-static Match take_in_code(Segmenter *segmenter, const Tag *tag) {
-    if (closes_something(segmenter, tag)) {
-        Match closes = ct_code_closes(segmenter, tag->start);
-        if (closes != MATCH_NONE)
-            return closes == MATCH_MORE ? MATCH_MORE : MATCH_NONE;
+/* Whether a tag is in code, and so is text: MATCH_TAG if so. */
+static Match is_in_code(Segmenter *segmenter, const Tag *tag) {
+    if (!segmenter->code.sign)
+        return MATCH_NONE;
+    /* A fence that never ends must not swallow the tag that closes the body which it is in. */
+    Match match = is_in_span(segmenter) || closes_something(segmenter, tag)
+                      ? ct_code_closes(segmenter, tag->start)
+                      : MATCH_TAG;
+    if (match == MATCH_NONE)
         segmenter->code = (Code){0};
-        close_tag(segmenter, tag);
-        return MATCH_TAG;
-    }
-    if (!tag->closes && !tag->problem && tag->spell->row->shape == CT_TAG &&
-        !has_trait(tag->spell, CT_KEEPS_VIEWS))
-        add_notice(segmenter, tag->start,
-                   ct_format(segmenter->site.run,
-                             "<%.*s> is inside Markdown code, so it was left as text",
-                             STRING_ARGS(tag->name)));
-    return MATCH_NONE;
+    if (match == MATCH_TAG && !tag->closes && !tag->problem && !has_trait(tag->spell, CT_ONLY_TEXT))
+        ct_add_notice(segmenter, tag->start,
+                      ct_format(segmenter->site.run,
+                                "<%.*s> is inside Markdown code, so it was left as text",
+                                STRING_ARGS(tag->name)));
+    return match;
 }
 
 static Match take_spell(Segmenter *segmenter, size_t offset) {
@@ -321,21 +279,31 @@ static Match take_spell(Segmenter *segmenter, size_t offset) {
     Match match = ct_match_spell(&segmenter->site, offset, &tag);
     if (match != MATCH_TAG || (!tag.spell && !closes_something(segmenter, &tag)))
         return match == MATCH_MORE ? MATCH_MORE : MATCH_NONE;
-    if (segmenter->code.sign)
-        return take_in_code(segmenter, &tag);
-    if (tag.closes && !segmenter->has_thought && string_is(tag.name, "think"))
-        return take_lone_closer(segmenter, &tag);
+    bool is_thinking = tag.spell && has_form(tag.spell, CT_FORM_THINKING);
+    if (!(is_thinking ? segmenter->options.reads_thinking : segmenter->options.reads_spells))
+        return MATCH_NONE;
+    match = is_in_code(segmenter, &tag);
+    if (match != MATCH_NONE)
+        return match == MATCH_MORE ? MATCH_MORE : MATCH_NONE;
+    if (is_thinking)
+        return ct_take_thinking_tag(segmenter, &tag);
     (tag.closes ? close_tag : open_tag)(segmenter, &tag);
     return MATCH_TAG;
 }
 
 /* ---- Commands ---- */
 
-static bool read_command(Segmenter *segmenter) {
+static void add_mention(Segmenter *segmenter, size_t resume) {
+    ct_add_notice(
+        segmenter, segmenter->command.start,
+        LITERAL("this command is in a code span within a sentence, so it was left as text"));
+    segmenter->cursor = resume;
+    segmenter->mode = READS_TEXT;
+}
+
+static void add_command(Segmenter *segmenter) {
     ct_run *run = segmenter->site.run;
     CommandScanner *scanner = &segmenter->command;
-    if (ct_command_scan(scanner, segmenter->site.text, segmenter->site.is_last) == COMMAND_MORE)
-        return false;
     take(segmenter, scanner->start, scanner->end);
     segmenter->mode = READS_TEXT;
     Node *node =
@@ -346,19 +314,45 @@ static bool read_command(Segmenter *segmenter) {
                         ct_cstring(run, run->failure.message));
     }
     add(segmenter, node);
+}
+
+/* Models put real commands in code, but not in the middle of a sentence. */
+static bool judge_command(Segmenter *segmenter) {
+    Match in_span =
+        is_in_span(segmenter) ? ct_code_closes(segmenter, segmenter->command.end) : MATCH_NONE;
+    Match is_alone = in_span == MATCH_TAG ? ct_span_ends_line(segmenter) : MATCH_TAG;
+    if (in_span == MATCH_MORE || is_alone == MATCH_MORE)
+        return false;
+    is_alone == MATCH_TAG ? add_command(segmenter) : add_mention(segmenter, segmenter->command.end);
     return true;
+}
+
+static bool read_command(Segmenter *segmenter) {
+    if (ct_command_scan(&segmenter->command, segmenter->site.text, segmenter->site.is_last) !=
+        COMMAND_MORE)
+        segmenter->mode = JUDGES_COMMAND;
+    return segmenter->mode == JUDGES_COMMAND;
 }
 
 static Match take_command(Segmenter *segmenter, size_t offset) {
     ct_text text = segmenter->site.text;
     const char *next = text.bytes + offset + 1;
-    if (*next != '|' && *next != "｜"[0] && offset + 1 < text.length)
+    if (!segmenter->options.reads_commands ||
+        (*next != '|' && *next != "｜"[0] && offset + 1 < text.length))
         return MATCH_NONE;
     ct_command_start(&segmenter->command, segmenter->site.run,
                      ct_command_look_back(text, segmenter->text_start, offset));
     CommandStatus status = ct_command_opens(&segmenter->command, text, segmenter->site.is_last);
     if (status != COMMAND_OPEN)
         return status == COMMAND_MORE ? MATCH_MORE : MATCH_NONE;
+    /* A mention may be only part of a command, so it is not read to its end. */
+    Match is_mention = is_in_span(segmenter) && !ct_span_starts_line(segmenter)
+                           ? ct_code_closes(segmenter, offset)
+                           : MATCH_NONE;
+    if (is_mention == MATCH_TAG)
+        add_mention(segmenter, offset + 1);
+    if (is_mention != MATCH_NONE)
+        return is_mention;
     flush_text(segmenter, segmenter->command.start);
     segmenter->mode = READS_COMMAND;
     return MATCH_TAG;
@@ -368,13 +362,13 @@ static Match take_command(Segmenter *segmenter, size_t offset) {
 static size_t hold_opener(Segmenter *segmenter) {
     size_t start =
         ct_command_look_back(segmenter->site.text, segmenter->text_start, segmenter->cursor);
-    if (start == segmenter->cursor)
-        return start;
-    ct_command_start(&segmenter->command, segmenter->site.run, start);
-    if (ct_command_opens(&segmenter->command, segmenter->site.text, false) != COMMAND_MORE)
+    if (start == segmenter->cursor || !segmenter->options.reads_commands)
         return segmenter->cursor;
-    segmenter->mode = READS_OPENER;
-    return start;
+    ct_command_start(&segmenter->command, segmenter->site.run, start);
+    CommandStatus status = ct_command_opens(&segmenter->command, segmenter->site.text, false);
+    if (status == COMMAND_MORE)
+        segmenter->mode = READS_OPENER;
+    return status == COMMAND_MORE || status == COMMAND_OPEN ? start : segmenter->cursor;
 }
 
 /* A name or white space may be of any length, so each piece must not read it from its start. */
@@ -389,7 +383,7 @@ static bool read_opener(Segmenter *segmenter) {
 
 static Match take_code(Segmenter *segmenter, size_t offset) {
     Tag tag;
-    Match match = segmenter->site.text.bytes[offset] == '`'
+    Match match = segmenter->site.text.bytes[offset] == '`' && segmenter->options.reads_spells
                       ? ct_match_diagram(segmenter, offset, &tag)
                       : MATCH_NONE;
     if (match == MATCH_TAG) {
@@ -419,10 +413,9 @@ static bool read_text(Segmenter *segmenter) {
     ct_text text = segmenter->site.text;
     Match match = MATCH_NONE;
     while (match != MATCH_MORE && segmenter->mode == READS_TEXT && !segmenter->site.run->failed) {
-        bool in_span = segmenter->code.sign && !segmenter->code.is_fence;
         segmenter->cursor +=
             ct_scan_any(text.bytes + segmenter->cursor, text.length - segmenter->cursor,
-                        in_span ? "<`~-_\n" : "<`~-_");
+                        is_in_span(segmenter) ? "<`~-_\n" : "<`~-_");
         match = segmenter->cursor == text.length ? MATCH_MORE : take_next(segmenter);
         segmenter->cursor += match == MATCH_NONE;
     }
@@ -440,10 +433,16 @@ static bool step(Segmenter *segmenter) {
         return read_opener(segmenter);
     case READS_COMMAND:
         return read_command(segmenter);
+    case JUDGES_COMMAND:
+        return judge_command(segmenter);
+    case READS_START:
+        return read_start(segmenter);
+    case READS_JSON:
+        return read_json(segmenter);
     case READS_BODY:
         return read_body(segmenter);
     case READS_THINKING:
-        return read_thinking(segmenter);
+        return ct_read_thinking(segmenter);
     case READS_REST:
         return read_rest(segmenter);
     case SKIPS_SPACE:
@@ -459,6 +458,8 @@ void ct_segment(Segmenter *segmenter, ct_text text, bool is_last) {
     segmenter->site.is_last = is_last;
     while (!segmenter->site.run->failed && step(segmenter))
         continue;
-    if (is_last && !segmenter->site.run->failed)
-        ct_pairing_finish(&segmenter->pairing, text.length);
+    if (!is_last || segmenter->site.run->failed)
+        return;
+    ct_pairing_finish(&segmenter->pairing, text.length);
+    ct_hold_back(segmenter);
 }

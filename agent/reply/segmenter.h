@@ -4,13 +4,17 @@
 #define CT_AGENT_REPLY_SEGMENTER_H
 
 #include "grammar/parser.h"
+#include "runtime/json.h"
 
 typedef enum SegmenterMode {
     READS_TEXT,
+    READS_START,  /* of the answer, which may be JSON */
+    READS_JSON,   /* in which nothing is a tag */
     READS_OPENER, /* of what may be a command */
     READS_COMMAND,
+    JUDGES_COMMAND, /* that has been read, and may be only a mention in a code span */
     READS_BODY,     /* of `opener`, in which nothing is a tag */
-    READS_THINKING, /* that the prompt opened */
+    READS_THINKING, /* of `opener`; without one, the prompt opened it */
     READS_REST,     /* the text after `rest_owner`, which that spell takes */
     SKIPS_SPACE,    /* after thinking */
     READS_RAW,
@@ -18,7 +22,7 @@ typedef enum SegmenterMode {
 
 /* The syntax that this reply has. The segmenter decides no permission; its caller does. */
 typedef struct SegmenterOptions {
-    bool is_raw;
+    bool reads_thinking, reads_spells, reads_commands;
     bool starts_in_thinking;
     bool unwraps_answer; /* the tags of `<answer>` just go, so that its text can stream */
     bool obeys_raw;      /* after `<raw_output>`, all is text */
@@ -29,7 +33,8 @@ typedef struct Code {
     char sign; /* a backtick or a tilde; 0 outside code */
     bool is_fence;
     bool closes;   /* a look ahead has found its end */
-    size_t length; /* of the run of signs that opened it */
+    size_t start;  /* of the run of signs that opened it */
+    size_t length; /* of that run */
     size_t probe;  /* how far that look ahead has come */
 } Code;
 
@@ -45,6 +50,9 @@ typedef struct Segmenter {
     CommandScanner command;
     Parser parser; /* for commands */
     Tag *opener;
+    JsonNesting json;
+    size_t
+        held_from; /* the end of a thinking tag that never closes, after which nothing runs; or 0 */
     Node *rest_owner;
     Map *unclosed; /* the exact bodies that have no end in the rest of the text, by name */
     size_t placed; /* the offset that `place` is the place of */
@@ -58,12 +66,45 @@ void ct_segmenter_start(Segmenter *segmenter, ct_run *run, SegmenterOptions opti
  * copies must stay. */
 void ct_segment(Segmenter *segmenter, ct_text text, bool is_last);
 
+/* ---- For thinking.c ---- */
+
+Node *ct_add_tag(Segmenter *segmenter, const Tag *found);
+void ct_add_notice(Segmenter *segmenter, size_t offset, ct_value message);
+
+/* ---- thinking.c ---- */
+
+/* Takes a thinking tag in text, unless it is only mentioned. */
+Match ct_take_thinking_tag(Segmenter *segmenter, const Tag *tag);
+/* False when it needs more text. */
+bool ct_read_thinking(Segmenter *segmenter);
+/* Refuses what follows thinking that never ends, once all nodes are known. */
+void ct_hold_back(Segmenter *segmenter);
+
 /* ---- markdown.c ---- */
+
+/* How far a decision may look ahead or back, since each piece of a stream repeats it. */
+enum {
+    LOOKAHEAD = 256
+};
+
+/* Whether `at` is past the text so far, and more may come. */
+static inline bool needs_text(const Segmenter *segmenter, const char *at) {
+    return at >= segmenter->site.text.bytes + segmenter->site.text.length &&
+           !segmenter->site.is_last;
+}
+static inline bool is_in_span(const Segmenter *segmenter) {
+    return segmenter->code.sign && !segmenter->code.is_fence;
+}
 
 /* Takes the run of backticks or tildes, or the newline, at `*offset`, and steps past it. */
 Match ct_code_step(Segmenter *segmenter, size_t *offset);
-/* Whether the code that `offset` is in has an end: MATCH_TAG if so. */
+/* Whether the code that `offset` is in has an end: MATCH_TAG if so. A span without one was only a
+ * stray backtick, and is forgotten. */
 Match ct_code_closes(Segmenter *segmenter, size_t offset);
+/* Whether nothing but marks, or a label with a colon, is before the open span on its line. */
+bool ct_span_starts_line(const Segmenter *segmenter);
+/* Whether nothing but marks follows it there: MATCH_TAG if so. Its end must have been found. */
+Match ct_span_ends_line(const Segmenter *segmenter);
 /* The opener of a diagram at `offset`. */
 Match ct_match_diagram(const Segmenter *segmenter, size_t offset, Tag *tag);
 

@@ -14,7 +14,9 @@ typedef struct Checker {
 } Checker;
 
 static void report(ct_run *run, Checker *checker, const char *fault, ct_value name) {
-    write_text(run, checker->faults++ ? "\n" : "标签校验失败\n");
+    write_text(run, checker->faults++
+                        ? "\n"
+                        : ct_in_language(run, "标签校验失败\n", "The tags have faults\n"));
     write_text(run, fault);
     write_string(run, name);
     write_byte(run, '>');
@@ -30,12 +32,13 @@ static void open_tag(ct_run *run, Checker *checker, ct_value name) {
 static void close_tag(ct_run *run, Checker *checker, ct_value name) {
     ct_value position = ct_item(run, checker->innermost, name);
     if (!is_integer(position) || (size_t)position.as.integer >= checker->open.count) {
-        report(run, checker, "没有开始标签：</", name);
+        report(run, checker, ct_in_language(run, "没有开始标签：</", "No opening tag: </"), name);
         return;
     }
     Opener *opener = &checker->open.items[position.as.integer];
     if ((size_t)position.as.integer + 1 < checker->open.count)
-        report(run, checker, "与内层标签交叉：<", name);
+        report(run, checker, ct_in_language(run, "与内层标签交叉：<", "Crosses an inner tag: <"),
+               name);
     opener->is_closed = true;
     ct_put(run, checker->innermost, name, opener->namesake);
     while (checker->open.count > 0 && checker->open.items[checker->open.count - 1].is_closed)
@@ -56,7 +59,10 @@ static const char *read_tag(ct_run *run, Checker *checker, ct_value text, const 
     if (stop < end && *stop == '>')
         (closes ? close_tag : open_tag)(run, checker, tag);
     else
-        report(run, checker, closes ? "缺少右尖括号：</" : "缺少右尖括号：<", tag);
+        report(run, checker,
+               closes ? ct_in_language(run, "缺少右尖括号：</", "No closing bracket: </")
+                      : ct_in_language(run, "缺少右尖括号：<", "No closing bracket: <"),
+               tag);
     return stop;
 }
 
@@ -67,23 +73,25 @@ static ct_value label_check(ct_run *run, const ct_value *args) {
         at = read_tag(run, &checker, args[0], at);
     for (size_t i = 0; i < checker.open.count; i++)
         if (!checker.open.items[i].is_closed)
-            report(run, &checker, "没有结束标签：<", checker.open.items[i].name);
+            report(run, &checker, ct_in_language(run, "没有结束标签：<", "No closing tag: <"),
+                   checker.open.items[i].name);
     if (checker.faults == 0)
-        write_text(run, "标签校验通过");
+        write_text(run, ct_in_language(run, "标签校验通过", "The tags are correct"));
     return ct_written();
 }
 
 static ct_value capture_char(ct_run *run, const ct_value *args) {
-    return ct_contains(run, args[1], args[0]) ? args[0] : WIDE_LITERAL("无");
+    return ct_contains(run, args[1], args[0]) ? args[0]
+                                              : ct_cstring(run, ct_in_language(run, "无", "none"));
 }
 
 static const ct_intrinsic rows[] = {
     {SPELL("13.1", ANYWHERE, "label_check", "body", label_check,
            "`标签校验通过`, or `标签校验失败` and a line for each unclosed, stray or crossed "
            "`outbset` tag in the body."),
-     .traits = CT_EXACT_BODY},
+     .traits = CT_EXACT_BODY | CT_ONLY_TEXT},
     {SPELL("13.2", ANYWHERE, "capture_char", "name, body", capture_char,
            "The name if the body holds it, or else `无`. `</capture>` closes it too."),
-     .closer = "capture"},
+     .closer = "capture", .traits = CT_ONLY_TEXT},
 };
 DEFINE_TABLE(ct_check_spell_table, rows);

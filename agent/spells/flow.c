@@ -14,12 +14,15 @@ static ct_value node_name(ct_run *run, const ct_value *args) {
 }
 
 static ct_value current_time(ct_run *run, const ct_value *args) {
-    static const char weekdays[][4] = {"日", "一", "二", "三", "四", "五", "六"};
+    static const char *const weekdays[][2] = {{"星期日", "Sunday"},   {"星期一", "Monday"},
+                                              {"星期二", "Tuesday"},  {"星期三", "Wednesday"},
+                                              {"星期四", "Thursday"}, {"星期五", "Friday"},
+                                              {"星期六", "Saturday"}};
     struct tm local;
     if (!ct_local_time(run, &local) || !ct_write_value(run, ct_date_time(run, &local)))
         return failure();
-    write_text(run, " 星期");
-    write_text(run, weekdays[local.tm_wday]);
+    write_byte(run, ' ');
+    write_text(run, ct_in_language(run, weekdays[local.tm_wday][0], weekdays[local.tm_wday][1]));
     return ct_written();
 }
 
@@ -103,7 +106,7 @@ static const ct_intrinsic rows[] = {
     {SPELL("18.2", CT_AT_OUTPUT, "goto", "nodename, body", go_to,
            "Gives a `goto` event, adds the body to that node's inputs, and puts the node in "
            "`next`."),
-     .traits = CT_EVERYDAY},
+     .traits = CT_EVERYDAY | CT_KEEPS_VIEWS},
     {SPELL("21.1", CT_IN_TEMPLATES, "access_control", "allowed_phones", access_control,
            "Fails the run unless the user's `tel` is exactly one of these, which commas or spaces "
            "separate.")},

@@ -12,7 +12,7 @@ static ct_value latest(ct_run *run, ct_value name, const char *part) {
 }
 
 static ct_value latest_output(ct_run *run, const ct_value *args) {
-    return ct_conceal(run, latest(run, args[0], "outputs"));
+    return latest(run, args[0], "outputs");
 }
 
 static ct_value latest_input(ct_run *run, const ct_value *args) {
@@ -118,7 +118,7 @@ static ct_value node_files(ct_run *run, const ct_value *args) {
 /* ---- All nodes ---- */
 
 static ct_entries all_nodes(ct_run *run) {
-    ct_value nodes = state_part(run, "nodes");
+    ct_value nodes = needed_part(run, "nodes");
     return ct_is_mapping(nodes) ? ct_entries_of(run, nodes) : (ct_entries){0};
 }
 
@@ -146,9 +146,9 @@ static ct_value earlier_outputs(ct_run *run, const ct_value *args) {
         if (is_undefined(output))
             continue;
         write_text(run, separator);
-        write_text(run, "【");
+        write_text(run, ct_in_language(run, "【", "["));
         ct_write_value(run, name);
-        write_text(run, "】\n");
+        write_text(run, ct_in_language(run, "】\n", "]\n"));
         ct_write_value(run, output);
         separator = "\n\n";
     }

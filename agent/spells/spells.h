@@ -18,9 +18,9 @@ static inline ct_value nothing(void) {
     return LITERAL("");
 }
 
-/* A body as a value for the state: its `text` view, trimmed. */
+/* A body as a value for the state: its `text` view, trimmed, with what is hidden still so. */
 static inline ct_value body_value(ct_run *run, ct_value body) {
-    ct_value text = ct_view_of(run, body, CT_TEXT);
+    ct_value text = is_marked(body) ? ct_plain_with_views(run, body) : body;
     return ct_failed(text) ? text : without_flags(trimmed(text), STRING_SAFE);
 }
 

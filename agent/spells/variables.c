@@ -72,7 +72,8 @@ static ct_value set_and_push(ct_run *run, const ct_value *args) {
     if (!ct_failed(set_variable(run, args)) &&
         (string_is(name, "show") || string_is(name, "show_main") || string_is(name, "list") ||
          string_is(name, "talk")))
-        ct_event(run, "push", "name", name, "text", body_value(run, args[1]), NULL);
+        ct_event(run, "push", "name", name, "text",
+                 ct_view_of(run, body_value(run, args[1]), CT_DISPLAY), NULL);
     return nothing();
 }
 
@@ -120,14 +121,14 @@ static const ct_intrinsic rows[] = {
            "and `available_agents` the user's own too.")},
     {SPELL("6.1", CT_AT_OUTPUT, "set:task.*", "key, body", set_variable,
            "Sets the task variable to the trimmed body."),
-     .data = "task"},
+     .data = "task", .traits = CT_KEEPS_VIEWS},
     {SPELL("6.2", CT_AT_OUTPUT, "set:project.*", "key, body", set_and_push,
            "Sets the project variable; `show`, `show_main`, `list` and `talk` also give a `push` "
            "event."),
-     .data = "project"},
+     .data = "project", .traits = CT_KEEPS_VIEWS},
     {SPELL("6.3", CT_IN_TEMPLATES, "bset:task.*", "key, body", set_variable,
            "Sets the task variable, for the rest of this template too."),
-     .data = "task"},
+     .data = "task", .traits = CT_KEEPS_VIEWS},
     {SPELL("6.4", CT_AT_OUTPUT, "outbset:task.*", "key, body", set_and_show,
            "Sets the task variable, and gives the body."),
      .data = "task", .traits = CT_KEEPS_VIEWS},
@@ -138,6 +139,7 @@ static const ct_intrinsic rows[] = {
      .traits = CT_EVERYDAY},
     {SPELL("17.4", ANYWHERE, "parse_str", "body", parse_str,
            "Puts pages of 100 lines in the task variables `parse_str_1`, `parse_str_2`, …, and "
-           "their number in `parse_str_pages`.")},
+           "their number in `parse_str_pages`."),
+     .traits = CT_KEEPS_VIEWS},
 };
 DEFINE_TABLE(ct_variable_spell_table, rows);

@@ -19,7 +19,7 @@ static ct_value only_display(ct_run *run, const ct_value *args) {
     return ct_write_hidden(run, args[0], ONLY_DISPLAY) ? ct_written() : failure();
 }
 
-/* A later node finds the part again by its tags, so they stay in all views but `display`. */
+/* The tags stay in all views but `display`, so that a later node can find the part. */
 static void write_tag(ct_run *run, const char *opening, const char *name) {
     size_t start = output_size(run);
     if (write_text(run, opening) && write_text(run, name) && write_byte(run, '>'))
@@ -75,37 +75,39 @@ static ct_value code_fence(ct_run *run, const ct_value *args) {
     return LITERAL("```");
 }
 
-#define PART (CT_KEEPS_VIEWS | CT_MAY_BE_TEXT)
+#define PASSES_TEXT (CT_KEEPS_VIEWS | CT_ONLY_TEXT)
+#define PART (PASSES_TEXT | CT_MAY_BE_TEXT)
 #define THINKING(NAME)                                                    \
     SPELL("4.1", CT_AT_OUTPUT, NAME, "body", thinking,                    \
           "Gives nothing; the trimmed body becomes a `thinking` event."), \
-        .shape = CT_SYNTAX, .form = CT_FORM_THINKING, .traits = CT_EVERYDAY | CT_EXACT_BODY
+        .shape = CT_SYNTAX, .form = CT_FORM_THINKING,                     \
+        .traits = CT_EVERYDAY | CT_EXACT_BODY | CT_ONLY_TEXT
 
 static const ct_intrinsic rows[] = {
     {SPELL("3.1", ANYWHERE, "hidden", "body, closer?", hidden,
            "Stays out of `display`, also when this output is printed later. Unclosed, it hides "
            "the rest."),
-     .traits = CT_KEEPS_VIEWS | CT_EVERYDAY | CT_RUNS_TO_END},
+     .traits = PASSES_TEXT | CT_EVERYDAY | CT_RUNS_TO_END},
     {SPELL("3.2", ANYWHERE, "no_escaping", "body", give_body,
            "The body exactly; nothing in it runs, Jinja included."),
-     .traits = CT_KEEPS_VIEWS | CT_CODE_BODY},
+     .traits = PASSES_TEXT | CT_CODE_BODY},
     {THINKING("think")},
     {THINKING("thinking")},
     {THINKING("thought")},
     {THINKING("reasoning")},
     {SPELL("4.2", CT_AT_OUTPUT, "answer", "body", give_body,
            "The body, without the tags. Unclosed, it runs to the end."),
-     .form = CT_FORM_ANSWER, .traits = CT_KEEPS_VIEWS | CT_EVERYDAY | CT_RUNS_TO_END},
+     .form = CT_FORM_ANSWER, .traits = PASSES_TEXT | CT_EVERYDAY | CT_RUNS_TO_END},
     {SPELL("4.3", ANYWHERE, "front_show", "body", only_display, "The body, in `display` only."),
      .traits = PART},
     {SPELL("16.3", CT_AT_OUTPUT, "```mermaid", "body, source", mermaid,
            "In `display`, `<mermaid>` around the HTML-escaped source; unchanged in the other "
            "views."),
-     .shape = CT_SYNTAX, .form = CT_FORM_FENCE, .traits = CT_KEEPS_VIEWS},
+     .shape = CT_SYNTAX, .form = CT_FORM_FENCE, .traits = PASSES_TEXT},
     {SPELL("19.1", ANYWHERE, "--__code__--", NULL, code_fence, "Three backticks."),
-     .shape = CT_PLACEHOLDER},
+     .shape = CT_PLACEHOLDER, .traits = CT_ONLY_TEXT},
     {SPELL("19.2", ANYWHERE, "--code--", NULL, code_fence, "Three backticks."),
-     .shape = CT_PLACEHOLDER},
+     .shape = CT_PLACEHOLDER, .traits = CT_ONLY_TEXT},
     {SPELL("22.4", CT_IN_TEMPLATES, "[[[", "body", only_text,
            "The body, in `text` only. Unclosed, or as a nested array, it is plain text."),
      .shape = CT_SYNTAX, .form = CT_FORM_BRACKETS, .traits = PART},
@@ -124,9 +126,9 @@ static const ct_intrinsic rows[] = {
      .traits = PART},
     {SPELL("22.10", ANYWHERE, "__source_code__begin:", "body", give_body,
            "The body exactly; nothing in it runs, Jinja included."),
-     .shape = CT_SYNTAX, .form = CT_FORM_VERBATIM, .traits = CT_KEEPS_VIEWS | CT_CODE_BODY},
+     .shape = CT_SYNTAX, .form = CT_FORM_VERBATIM, .traits = PASSES_TEXT | CT_CODE_BODY},
     {SPELL("22.11", CT_IN_TEMPLATES, "\\{", "body", give_body,
            "A plain brace. With the backslash doubled, a backslash and a brace."),
-     .shape = CT_SYNTAX, .form = CT_FORM_ESCAPE, .traits = CT_KEEPS_VIEWS},
+     .shape = CT_SYNTAX, .form = CT_FORM_ESCAPE, .traits = PASSES_TEXT},
 };
 DEFINE_TABLE(ct_view_spell_table, rows);

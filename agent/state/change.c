@@ -82,34 +82,13 @@ static bool exists(ct_run *run, const Draft *draft, ct_items path) {
     return !is_undefined(found) && !run->failed;
 }
 
-/* What stands for a change's value in the log, if that is to be worked out again. */
-typedef struct Reworked {
-    Rework *rework;
-    ct_value value, data;
-} Reworked;
-
-static const ct_class reworked_class = {.name = "change"};
-
-bool ct_rework_at_commit(ct_run *run, Rework *rework, ct_value data) {
-    Reworked *reworked = allocate(run, sizeof *reworked);
-    if (!reworked || run->failed)
-        return false;
-    ct_delta *change =
-        &agent_of(run)->effects->changes.items[agent_of(run)->effects->changes.count - 1];
-    *reworked = (Reworked){rework, change->value, data};
-    change->value = ct_object(run, &reworked_class, reworked);
-    ct_keep(run);
-    return !run->failed;
-}
-
-bool ct_apply(ct_run *run, Draft *draft, ct_delta *change) {
-    const Reworked *late = ct_self(change->value, &reworked_class);
-    if (late)
-        change->value =
-            ct_plain(run, late->rework(run, ct_draft_state(run, draft), late->value, late->data));
+/* Rewrites the change as what it came to: with its id, its indexes from 0, and as CT_SET, CT_APPEND
+ * or CT_REMOVE. Its path is followed by the position of an item that was appended. False on
+ * failure, and if it changed nothing. */
+static bool apply(ct_run *run, Draft *draft, ct_delta *change) {
     if (change->operation == CT_REMOVE && !exists(run, draft, change->path))
         return false;
-    ct_value *path = allocate_array(run, change->path.count + 1, sizeof *path);
+    ct_value *path = allocate_array(run, change->path.count + 2, sizeof *path);
     if (!path)
         return false;
     change->path.values = memcpy(path, change->path.values, change->path.count * sizeof *path);
@@ -131,8 +110,41 @@ bool ct_apply(ct_run *run, Draft *draft, ct_delta *change) {
                   ct_list_has(run, draft, make_object(&part->object), change->value)))
         return false;
     change->operation = appends ? CT_APPEND : change->operation;
-    return ct_draft_put(run, draft, part, appends ? ct_integer(part->length) : path[count - 1],
-                        change->value);
+    path[count] = ct_integer(part->length);
+    return ct_draft_put(run, draft, part, path[count - !appends], change->value) &&
+           PUSH(run, draft->changes, *change);
+}
+
+/* Sets or removes the record for the value at a path. Where the mirror ends on the way there, the
+ * rest of it is made. */
+static void record_views(ct_run *run, Draft *draft, ct_items keys, ct_value views) {
+    ct_value path[LONGEST_PATH], found = ct_draft_show(run, draft, draft->root);
+    size_t depth = 0;
+    for (size_t i = 0; i < keys.count; i++)
+        path[i] = i ? ct_to_string(run, keys.values[i]) : ct_views_key(keys.values[0]);
+    while (depth < keys.count && ct_is_mapping(found))
+        found = ct_item(run, found, path[depth++]);
+    if (is_undefined(views) && (depth < keys.count || is_undefined(found)))
+        return;
+    for (size_t i = keys.count; i > depth; i--) {
+        ct_value outer = ct_map(run);
+        ct_put(run, outer, path[i - 1], views);
+        views = outer;
+    }
+    if (!run->failed)
+        apply(run, draft,
+              &(ct_delta){is_undefined(views) ? CT_REMOVE : CT_SET, {path, depth}, views});
+}
+
+bool ct_apply(ct_run *run, Draft *draft, ct_delta change, ct_value views) {
+    if (run->failed || !apply(run, draft, &change))
+        return !run->failed;
+    bool appends = change.operation == CT_APPEND;
+    /* A new item has no old record to remove. */
+    if ((!appends || !is_undefined(views)) && is_string(ct_views_key(change.path.values[0])))
+        record_views(run, draft, (ct_items){change.path.values, change.path.count + appends},
+                     views);
+    return !run->failed;
 }
 
 /* ---- Asking for one ---- */
@@ -149,12 +161,15 @@ static bool check_change(ct_run *run, const ct_delta *change, ct_value *path) {
            ct_check_change(run, (ct_items){path, count + appends}, change->value);
 }
 
-/* Logs a change that has been checked, and makes it. Its path and its value are the state's now. */
-static bool adopt(ct_run *run, Draft *draft, ct_delta change) {
+/* Makes a change, and logs it. Its path and its value are the state's now. */
+static bool log_change(ct_run *run, ct_delta change, ct_value views) {
+    Draft *draft = ct_draft(run);
+    Effects *effects = agent_of(run)->effects;
     ct_keep(run);
-    if (!run->failed && PUSH(run, agent_of(run)->effects->changes, change))
-        ct_apply(run, draft, &change);
-    return !run->failed;
+    return draft &&
+           (effects->is_in_action ||
+            PUSH(run, effects->log, (LogEntry){.change = change, .views = views})) &&
+           ct_apply(run, draft, change, views);
 }
 
 /* A copy of the keys, with room for one more. */
@@ -169,34 +184,36 @@ static ct_value *plain_path(ct_run *run, ct_items keys) {
     return path;
 }
 
-static bool change_at(ct_run *run, ct_operation operation, ct_value value, ct_items keys) {
+/* `views` is the record for the value; NULL to make one from its marks. */
+static bool change_at(ct_run *run, ct_operation operation, ct_value value, ct_items keys,
+                      const ct_value *views) {
+    bool takes_views = !views && is_string(ct_views_key(keys.values[0]));
     /* The whole state must stay within the limit, or it could not be read back. */
     run->nesting += (unsigned)keys.count + (operation != CT_SET);
-    value = operation == CT_REMOVE ? ct_undefined() : ct_plain(run, value);
+    value = operation == CT_REMOVE ? ct_undefined()
+                                   : (takes_views ? ct_plain_with_views : ct_plain)(run, value);
     run->nesting -= (unsigned)keys.count + (operation != CT_SET);
-    Draft *draft = ct_draft(run);
+    ct_value record = takes_views ? ct_take_views(run, &value) : views ? *views : ct_undefined();
     ct_value *path = plain_path(run, keys);
     run->failed |= ct_failed(value);
     ct_delta change = {operation, {path, keys.count}, value};
-    if (!draft || !path || run->failed || !check_change(run, &change, path))
+    if (!ct_draft(run) || !path || !check_change(run, &change, path))
         return false;
 
     /* An agent's id is told to the model, so it cannot wait for the commit. */
     if (adds_record(&change) && string_is(path[0], "agents") && !has_id(run, value))
         change.value = with_id(run, value, ct_reserve_agent_id(run));
-    return adopt(run, draft, change);
+    return log_change(run, change, record);
 }
 
-bool ct_append_to_node(ct_run *run, ct_value list, ct_value value) {
-    ct_value node = ct_plain(run, ct_current_node(run));
-    Draft *draft = ct_draft(run);
-    ct_value *path = draft ? allocate_array(run, 3, sizeof *path) : NULL;
-    if (!path)
-        return false;
-    path[0] = LITERAL("nodes");
-    path[1] = node;
-    path[2] = list;
-    return adopt(run, draft, (ct_delta){CT_APPEND, {path, 3}, value});
+bool ct_change_path(ct_run *run, ct_operation operation, ct_value value, ct_items keys) {
+    ct_value *path = plain_path(run, keys), views = ct_take_views(run, &value);
+    return !run->failed && log_change(run, (ct_delta){operation, {path, keys.count}, value}, views);
+}
+
+bool ct_has_changed(ct_run *run, ct_value key) {
+    const Draft *draft = ct_draft(run);
+    return draft && ct_draft_is_edited(run, draft, part_of(draft->root), key);
 }
 
 bool ct_change(ct_run *run, ct_operation operation, ct_value value, const char *path, ...) {
@@ -213,73 +230,42 @@ bool ct_change(ct_run *run, ct_operation operation, ct_value value, const char *
     va_end(arguments);
     if (path)
         ct_fail(run, "a path into the state has at most %zu keys", COUNT_OF(keys));
-    return change_at(run, operation, value, (ct_items){keys, count});
+    return change_at(run, operation, value, (ct_items){keys, count}, NULL);
 }
 
-/* `path` has `depth` keys, and room for those below them. */
-static void merge(ct_run *run, ct_value *path, size_t depth, ct_value old, ct_value value) {
+/* `path` has `depth` keys, and room for those below them. `views` is the record for `value`. */
+static void merge(ct_run *run, ct_value *path, size_t depth, ct_value old, ct_value value,
+                  ct_value views) {
     ct_items keys = {path, depth};
     const Shape *shape = ct_shape_at(keys);
     if (depth == 1 && ct_holds_records(path[0]) && !string_is(path[0], "talks")) {
         ct_items records = ct_items_of(run, value);
         if (is_undefined(old) && records.count == 0)
-            change_at(run, CT_SET, value, keys);
+            change_at(run, CT_SET, value, keys, NULL);
         for (size_t i = 0; i < records.count && !run->failed; i++)
-            change_at(run, CT_APPEND, records.values[i], keys);
+            change_at(run, CT_APPEND, records.values[i], keys, NULL);
     } else if (shape && shape->type == CT_MAP && (ct_is_mapping(old) || ct_truth(run, value))) {
         ct_entries entries = ct_entries_of(run, value);
         for (size_t i = 0; i < entries.count && !run->failed; i++) {
-            path[depth] = entries.values[i].key;
-            merge(run, path, depth + 1, ct_item(run, old, path[depth]), entries.values[i].value);
+            ct_value key = path[depth] = entries.values[i].key;
+            ct_value record =
+                depth ? ct_item(run, views, key) : ct_item(run, value, ct_views_key(key));
+            if (depth || !is_reserved(key))
+                merge(run, path, depth + 1, ct_item(run, old, key), entries.values[i].value,
+                      record);
         }
     } else {
-        change_at(run, CT_SET, value, keys);
+        views = is_undefined(views) ? ct_undefined() : ct_plain(run, views);
+        change_at(run, CT_SET, value, keys, &views);
     }
 }
 
 bool ct_merge_state(ct_run *run, ct_value state) {
-    ct_value path[LONGEST_PATH], old = ct_state(run);
-    if (!run->failed && ct_check_state(run, state))
-        merge(run, path, 0, old, ct_plain(run, state));
-    return !run->failed;
-}
-
-/* ---- Turns and outputs ---- */
-
-static bool has_items(ct_run *run, ct_value list) {
-    return ct_is_list(list) && ct_length(run, list) > 0;
-}
-
-bool ct_start_turn(ct_run *run) {
-    ct_value input = ct_cstring(run, setup_of(run)->input),
-             nodes = ct_state_part(run, LITERAL("nodes"));
-    ct_entries entries = ct_is_mapping(nodes) ? ct_entries_of(run, nodes) : (ct_entries){0};
-    for (size_t i = 0; i < entries.count; i++)
-        if (has_items(run, ct_get(run, entries.values[i].value, "steps")))
-            ct_change(run, CT_SET, ct_list(run), "nodes.*.steps", entries.values[i].key);
-    return ct_change(run, CT_SET, input, "input.user_input") &&
-           ct_change(run, CT_APPEND, input, "nodes.start.outputs") &&
-           ct_change(run, CT_APPEND, input, "nodes.*.inputs", ct_current_node(run)) &&
-           ct_change(run, CT_SET, ct_list(run), "next") &&
-           ct_change(run, CT_SET, ct_boolean(false), "terminated");
-}
-
-/* Drops the nodes that an earlier run chose. */
-static bool forget_next(ct_run *run) {
-    Draft *draft = ct_draft(run);
-    if (!draft || ct_draft_is_edited(run, draft, part_of(draft->root), LITERAL("next")))
-        return draft != NULL;
-    return !has_items(run, ct_state_part(run, LITERAL("next"))) ||
-           ct_change(run, CT_SET, ct_list(run), "next");
-}
-
-bool ct_choose_next(ct_run *run, ct_value node) {
-    return forget_next(run) && ct_change(run, CT_APPEND_UNIQUE, node, "next");
-}
-
-bool ct_record_output(ct_run *run) {
-    ct_value text = ct_select_view(run, ct_read_output_ranges(run, 0), CT_TEXT, false);
-    if (!ct_failed(text) && skip_space(text.as.bytes, end_of(text)) == end_of(text))
-        text = ct_select_view(run, ct_read_output_ranges(run, 0), CT_HISTORY, false);
-    return !run->failed && forget_next(run) && ct_append_to_node(run, LITERAL("outputs"), text);
+    const Draft *draft = ct_draft(run);
+    ct_value path[LONGEST_PATH];
+    if (draft && ct_check_state(run, state))
+        merge(run, path, 0, ct_draft_state(run, draft, false), ct_plain(run, state),
+              ct_undefined());
+    /* The steps that it describes may have been replaced. */
+    return !run->failed && ct_change_path(run, CT_REMOVE, ct_undefined(), KEYS(TURN_KEY));
 }

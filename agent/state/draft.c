@@ -1,20 +1,23 @@
 #include "agent/state/draft.h"
 
+#include "agent/state/views.h"
 #include "runtime/sort.h"
 
-/* The version of a view that follows every edit. */
+/* The version of a snapshot that follows every edit. */
 #define LIVE SIZE_MAX
 
 /* A container as it was after `version` edits. */
-typedef struct View {
+typedef struct Snapshot {
     const Draft *draft;
     ct_value container;
     size_t version;
-    int64_t length; /* of a list */
-} View;
+    bool with_views; /* its text is given the views that it was stored with */
+    ct_value record; /* of those views: see views.h */
+    int64_t length;  /* of a list */
+} Snapshot;
 
 const ct_class ct_part_class = {.name = "part"};
-static ct_value show(ct_run *run, const Draft *draft, ct_value value, size_t version);
+static ct_value show(ct_run *run, Snapshot snapshot);
 
 /* Most of a draft's mappings are empty, and need no call. */
 static inline const ct_entry *find(ct_run *run, const Map *map, ct_value key) {
@@ -64,7 +67,7 @@ static Part *new_part(ct_run *run, Draft *draft, ct_value base, bool is_original
 }
 
 bool ct_draft_open(ct_run *run, Draft *draft, ct_value state, ct_transaction *transaction) {
-    *draft = (Draft){.transaction = transaction};
+    *draft = (Draft){.revisions = draft->revisions, .transaction = transaction};
     Part *root = run->failed ? NULL : new_part(run, draft, state, true);
     draft->root = root ? make_object(&root->object) : failure();
     ct_keep(run);
@@ -153,70 +156,99 @@ void ct_draft_undo(Draft *draft, size_t edits) {
 
 /* ---- Reading ---- */
 
-static size_t version_of(const View *view) {
-    return view->version == LIVE ? view->draft->edits.count : view->version;
+static size_t version_of(const Snapshot *snapshot) {
+    return snapshot->version == LIVE ? snapshot->draft->edits.count : snapshot->version;
 }
 
-static bool hides(const View *view, ct_value key) {
-    return view->version == LIVE && is_reserved(key);
+static bool is_root(const Snapshot *snapshot) {
+    return snapshot->version == LIVE;
 }
 
-static ct_value view_item(ct_run *run, void *self, ct_value key) {
-    const View *view = self;
-    size_t version = version_of(view);
-    if (hides(view, key) || ct_is_list(key) || ct_is_mapping(key))
+static bool hides(const Snapshot *snapshot, ct_value key) {
+    return is_root(snapshot) && is_reserved(key) && is_undefined(ct_viewed_key(key));
+}
+
+static bool is_mapping(ct_value value) {
+    const Part *part = part_of(value);
+    return part ? !part->is_list : ct_is_mapping(value);
+}
+
+/* The snapshot of `member`, which is at `key` in another. */
+static Snapshot enter(ct_run *run, const Snapshot *outer, ct_value key, ct_value member) {
+    Snapshot inner = {.draft = outer->draft,
+                      .container = member,
+                      .version = version_of(outer),
+                      .with_views = outer->with_views};
+    ct_value records = is_root(outer) ? outer->container : outer->record;
+    if (is_root(outer) && inner.with_views)
+        inner.with_views = is_string(key = ct_views_key(key));
+    if (inner.with_views && is_given(member) && is_mapping(records))
+        inner.record = item_at(run, inner.draft, records,
+                               is_integer(key) ? ct_to_string(run, key) : key, inner.version);
+    return inner;
+}
+
+static ct_value snapshot_item(ct_run *run, void *self, ct_value key) {
+    const Snapshot *snapshot = self;
+    if (hides(snapshot, key) || ct_is_list(key) || ct_is_mapping(key))
         return ct_undefined();
-    return show(run, view->draft, item_at(run, view->draft, view->container, key, version),
-                version);
+    ct_value member = item_at(run, snapshot->draft, snapshot->container, key, version_of(snapshot));
+    return show(run, enter(run, snapshot, key, member));
 }
 
 /* Adds the keys that were edited, in the order that they were first set. */
-static void add_edited(ct_run *run, const View *view, const Part *part, Map *entries) {
+static void add_edited(ct_run *run, Snapshot *snapshot, const Part *part, Map *entries) {
     ct_entry *edited = allocate_array(run, part->latest.count, sizeof *edited);
     size_t count = 0;
     for (uint32_t i = 0; edited && i < part->latest.count; i++) {
         ct_value key = part->latest.entries[i].key;
-        size_t number = edit_of(run, view->draft, part, key, version_of(view));
-        const Edit *edit = number ? &view->draft->edits.items[number - 1] : NULL;
-        if (edit && !is_undefined(edit->value) && !hides(view, key))
+        size_t number = edit_of(run, snapshot->draft, part, key, version_of(snapshot));
+        const Edit *edit = number ? &snapshot->draft->edits.items[number - 1] : NULL;
+        if (edit && !is_undefined(edit->value) && !hides(snapshot, key))
             edited[count++] = (ct_entry){ct_integer((int64_t)edit->since), key};
     }
     if (count > 1)
         ct_sort_entries(run, edited, count, false);
     for (size_t i = 0; i < count && spend(run, 8); i++)
-        ct_map_put(run, entries, edited[i].value, view_item(run, (void *)view, edited[i].value));
+        ct_map_put(run, entries, edited[i].value, snapshot_item(run, snapshot, edited[i].value));
 }
 
-static ct_value view_entries(ct_run *run, void *self) {
-    const View *view = self;
-    const Part *part = part_of(view->container);
-    const Map *base = base_entries(run, part ? part->base : view->container);
+static ct_value snapshot_entries(ct_run *run, void *self) {
+    Snapshot *snapshot = self;
+    const Draft *draft = snapshot->draft;
+    const Part *part = part_of(snapshot->container);
+    const Map *base = base_entries(run, part ? part->base : snapshot->container);
     Map *entries = base ? map_new(run, base->count) : NULL;
-    size_t version = version_of(view);
     for (uint32_t i = 0; entries && i < base->count && spend(run, 8); i++) {
         ct_entry entry = base->entries[i];
-        size_t number = part ? edit_of(run, view->draft, part, entry.key, version) : 0;
-        if (!hides(view, entry.key) && !(number && view->draft->edits.items[number - 1].is_moved))
-            ct_map_put(run, entries, entry.key, show(run, view->draft, entry.value, version));
+        size_t number = part ? edit_of(run, draft, part, entry.key, version_of(snapshot)) : 0;
+        if (hides(snapshot, entry.key) || (number && draft->edits.items[number - 1].is_moved))
+            continue;
+        /* An edited key only takes its place here, and gets its value below. */
+        ct_map_put(run, entries, entry.key,
+                   number ? ct_none() : show(run, enter(run, snapshot, entry.key, entry.value)));
     }
     if (entries && part)
-        add_edited(run, view, part, entries);
+        add_edited(run, snapshot, part, entries);
     return entries && !run->failed ? map_value(entries) : failure();
 }
 
 static int64_t mapping_length(ct_run *run, void *self) {
-    const View *view = self;
-    ct_value entries = is_type(view->container, CT_MAP) ? view->container : view_entries(run, self);
+    Snapshot plain = *(const Snapshot *)self;
+    plain.with_views = false;
+    ct_value entries =
+        is_type(plain.container, CT_MAP) ? plain.container : snapshot_entries(run, &plain);
     return ct_failed(entries) ? -1 : (int64_t)entries.as.map->count;
 }
 
 static int64_t list_length(ct_run *run, void *self) {
-    return ((const View *)self)->length;
+    return ((const Snapshot *)self)->length;
 }
 
-static const ct_class list_view = {"list", CT_SEQUENCE, .length = list_length, .item = view_item};
-static const ct_class mapping_view = {"dict", CT_MAPPING, .length = mapping_length,
-                                      .item = view_item, .entries = view_entries};
+static const ct_class list_class = {"list", CT_SEQUENCE, .length = list_length,
+                                    .item = snapshot_item};
+static const ct_class mapping_class = {"dict", CT_MAPPING, .length = mapping_length,
+                                       .item = snapshot_item, .entries = snapshot_entries};
 
 static int64_t length_at(ct_run *run, const Draft *draft, const Part *part, size_t version) {
     int64_t length = part->length;
@@ -226,26 +258,47 @@ static int64_t length_at(ct_run *run, const Draft *draft, const Part *part, size
     return length;
 }
 
-static ct_value show(ct_run *run, const Draft *draft, ct_value value, size_t version) {
-    if (ct_type_of(value) <= CT_STRING)
-        return value;
+static ct_value show(ct_run *run, Snapshot snapshot) {
+    ct_value value = snapshot.container;
     const Part *part = part_of(value);
     bool is_list = part ? part->is_list : ct_is_list(value);
-    if (!part && !is_list && !ct_is_mapping(value))
-        return value;
-    View *view = allocate(run, sizeof *view);
-    if (!view)
+    if (!is_list && !is_mapping(value))
+        return snapshot.with_views && is_given(value)
+                   ? ct_restore_views(run, value, snapshot.record)
+                   : value;
+    Snapshot *kept = allocate(run, sizeof *kept);
+    if (!kept)
         return failure();
-    *view = (View){draft, value, version, 0};
+    *kept = snapshot;
     if (is_list)
-        view->length = part ? length_at(run, draft, part, version) : base_length(run, value);
-    return run->failed ? failure() : ct_object(run, is_list ? &list_view : &mapping_view, view);
+        kept->length =
+            part ? length_at(run, snapshot.draft, part, snapshot.version) : base_length(run, value);
+    /* Any item may turn out to be hidden, and a filter that is given this must be ready for it. */
+    run->has_views |= snapshot.with_views;
+    return run->failed ? failure() : ct_object(run, is_list ? &list_class : &mapping_class, kept);
 }
 
 ct_value ct_draft_show(ct_run *run, const Draft *draft, ct_value value) {
-    return show(run, draft, value, draft->edits.count);
+    return show(run, (Snapshot){.draft = draft, .container = value, .version = draft->edits.count});
 }
 
-ct_value ct_draft_state(ct_run *run, const Draft *draft) {
-    return show(run, draft, draft->root, LIVE);
+ct_value ct_draft_read(ct_run *run, const Draft *draft, ct_items path) {
+    ct_value value = draft->root;
+    for (size_t i = 0; i < path.count; i++)
+        value = is_mapping(value) && !run->failed ? ct_draft_get(run, draft, value, path.values[i])
+                                                  : ct_undefined();
+    if (!is_given(value))
+        return run->failed ? failure() : is_undefined(value) ? ct_undefined() : value;
+    Snapshot snapshot = {
+        .draft = draft, .container = draft->root, .version = LIVE, .with_views = true};
+    for (size_t i = 0; i < path.count; i++)
+        snapshot = enter(run, &snapshot, path.values[i], value);
+    return run->failed ? failure() : show(run, snapshot);
+}
+
+ct_value ct_draft_state(ct_run *run, const Draft *draft, bool with_views) {
+    return show(run, (Snapshot){.draft = draft,
+                                .container = draft->root,
+                                .version = LIVE,
+                                .with_views = with_views});
 }

@@ -49,10 +49,12 @@ typedef struct Edit {
 typedef struct Draft {
     ct_value root; /* a Part */
     VECTOR(Edit) edits;
+    VECTOR(ct_delta) changes; /* what the edits come to, as a store takes them */
     uint64_t revisions;
     ct_transaction *transaction; /* that the state came from; NULL without a store */
 } Draft;
 
+/* Of `draft`, only `revisions` must be set beforehand. */
 bool ct_draft_open(ct_run *run, Draft *draft, ct_value state, ct_transaction *transaction);
 
 extern const ct_class ct_part_class;
@@ -76,8 +78,10 @@ void ct_draft_undo(Draft *draft, size_t edits);
 /* A value of the draft for others to read. A container becomes a new object each time, so that a
  * template's `append` changes a copy that nothing else will see. */
 ct_value ct_draft_show(ct_run *run, const Draft *draft, ct_value value);
-/* The root, without Cantrip's own keys. It follows later edits. */
-ct_value ct_draft_state(ct_run *run, const Draft *draft);
+/* The same for the value at a path of strings, with the views that its text was stored with. */
+ct_value ct_draft_read(ct_run *run, const Draft *draft, ct_items path);
+/* The root, which follows later edits. Of Cantrip's own keys it has only those for views. */
+ct_value ct_draft_state(ct_run *run, const Draft *draft, bool with_views);
 
 static inline bool is_reserved(ct_value key) {
     return is_string(key) && size_of(key) && key.as.bytes[0] == '$';

@@ -22,8 +22,14 @@ Savepoint ct_savepoint(ct_run *run) {
     const Effects *effects = agent_of(run)->effects;
     if (!effects)
         return (Savepoint){0};
-    return (Savepoint){effects->events.count, effects->changes.count, effects->draft.edits.count,
-                       effects->staged.count};
+    const Draft *draft = effects->draft;
+    return (Savepoint){.events = effects->events.count,
+                       .calls = effects->calls.count,
+                       .log = effects->log.count,
+                       .staged = effects->staged.count,
+                       .draft = draft,
+                       .edits = draft ? draft->edits.count : 0,
+                       .changes = draft ? draft->changes.count : 0};
 }
 
 void ct_roll_back(ct_run *run, Savepoint savepoint) {
@@ -35,9 +41,15 @@ void ct_roll_back(ct_run *run, Savepoint savepoint) {
         if (staged.staging->discard)
             staged.staging->discard(run, staged.data);
     }
-    ct_draft_undo(&effects->draft, savepoint.edits);
+    if (effects->draft && effects->draft == savepoint.draft) {
+        ct_draft_undo(effects->draft, savepoint.edits);
+        effects->draft->changes.count = savepoint.changes;
+    } else {
+        ct_drop_draft(effects);
+    }
     effects->events.count = savepoint.events;
-    effects->changes.count = savepoint.changes;
+    effects->calls.count = savepoint.calls;
+    effects->log.count = savepoint.log;
 }
 
 bool ct_stage_work(ct_run *run, const ct_staging *staging, void *data) {
@@ -108,6 +120,18 @@ static bool add_notice(ct_run *run, ct_value message) {
                     ct_integer(place.column), NULL);
 }
 
+ct_value ct_error_event(ct_run *run, Place place, ct_value message) {
+    ct_keep(run);
+    return RECORD(run, "type", LITERAL("error"), "message", message, "line", ct_integer(place.line),
+                  "column", ct_integer(place.column));
+}
+
+bool ct_report_error(ct_run *run, Place place, ct_value message) {
+    Effects *effects = ct_effects(run);
+    ct_value event = ct_error_event(run, place, message);
+    return effects && !run->failed && PUSH(run, effects->events, event);
+}
+
 bool ct_notice(ct_run *run, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -121,31 +145,23 @@ ct_value ct_missing(ct_run *run, const char *format, ...) {
     va_start(arguments, format);
     ct_value message = message_of(run, format, arguments);
     va_end(arguments);
-    if (run->options.strict && !run->failed)
+    if ((run->options.strict || setup_of(run)->is_stateless) && !run->failed)
         return ct_fail_as(run, CT_ERROR_UNDEFINED, "%.*s", STRING_ARGS(message));
     return add_notice(run, message) ? LITERAL("") : failure();
 }
 
 ct_value ct_changes(ct_run *run) {
     static const char *const operations[] = {"set", "append", "append", "remove"};
+    const Draft *draft = agent_of(run)->effects ? agent_of(run)->effects->draft : NULL;
     ct_value changes = ct_list(run);
-    for (size_t i = 0; agent_of(run)->effects && i < agent_of(run)->effects->changes.count; i++) {
-        const ct_delta *delta = &agent_of(run)->effects->changes.items[i];
-        ct_value change = ct_map(run);
-        ct_set(run, change, "operation",
-               ct_cstring(run,
-                          delta->operation <= CT_REMOVE ? operations[delta->operation] : "rework"));
-        ct_set(run, change, "path",
-               ct_list_of(run, delta->path.values, delta->path.count, FLAVOR_LIST));
-        ct_set(run, change, "value",
-               delta->operation < CT_REMOVE && !is_undefined(delta->value) ? delta->value
-                                                                           : ct_none());
-        ct_append(run, changes, change);
+    for (size_t i = 0; draft && i < draft->changes.count; i++) {
+        const ct_delta *change = &draft->changes.items[i];
+        if (!is_reserved(change->path.values[0]))
+            ct_append(run, changes,
+                      RECORD(run, "operation", ct_cstring(run, operations[change->operation]),
+                             "path",
+                             ct_list_of(run, change->path.values, change->path.count, FLAVOR_LIST),
+                             "value", change->operation == CT_REMOVE ? ct_none() : change->value));
     }
     return report_outcome(run) ? changes : failure();
-}
-
-void ct_add_to_event(ct_run *run, size_t position, const char *key, ct_value value) {
-    if (agent_of(run)->effects && position < agent_of(run)->effects->events.count)
-        ct_set(run, agent_of(run)->effects->events.items[position], key, value);
 }

@@ -113,7 +113,7 @@ static bool select_records(ct_run *run, Draft *draft, ct_value name, Lookup look
     *selection = (Selection){0};
     if (!part)
         return !run->failed;
-    selection->list = ct_draft_show(run, draft, list);
+    selection->list = ct_draft_read(run, draft, KEYS(name));
     ct_store *store = draft->transaction ? draft->transaction->store : NULL;
     bool asks_store = store && store->find && part->is_original && part->base_length > 0;
     if (is_undefined(term)) {

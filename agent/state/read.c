@@ -1,22 +1,23 @@
-/* Reading the parts of the state that every command and spell asks for. These go down the draft
- * itself, and make a view only of what they give. */
+/* Reading the parts of the state that every command and spell asks for. */
 #include "agent/state/state.h"
 
-static ct_value member(ct_run *run, const Draft *draft, ct_value container, ct_value key) {
-    const Part *part = part_of(container);
-    bool is_mapping = part ? !part->is_list : ct_is_mapping(container);
-    return is_mapping && !run->failed ? ct_draft_get(run, draft, container, key) : ct_undefined();
-}
-
-static ct_value shown(ct_run *run, const Draft *draft, ct_value value) {
-    return run->failed           ? failure()
-           : is_undefined(value) ? ct_undefined()
-                                 : ct_draft_show(run, draft, value);
-}
-
-ct_value ct_state_part(ct_run *run, ct_value key) {
+ct_value ct_read_path(ct_run *run, ct_items path) {
     const Draft *draft = ct_draft(run);
-    return draft ? shown(run, draft, ct_draft_get(run, draft, draft->root, key)) : failure();
+    return draft ? ct_draft_read(run, draft, path) : failure();
+}
+
+ct_value ct_state(ct_run *run) {
+    const Draft *draft = ct_draft(run);
+    return draft ? ct_draft_state(run, draft, true) : failure();
+}
+
+ct_value ct_state_after(ct_run *run) {
+    const Effects *effects = agent_of(run)->effects;
+    if (setup_of(run)->store)
+        return ct_fail(run, "this run's state is in its store");
+    if (effects && effects->draft)
+        return ct_plain(run, ct_draft_state(run, effects->draft, false));
+    return is_undefined(setup_of(run)->state) ? ct_map(run) : setup_of(run)->state;
 }
 
 ct_value ct_current_node(ct_run *run) {
@@ -27,10 +28,13 @@ ct_value ct_current_node(ct_run *run) {
 }
 
 ct_value ct_node_part(ct_run *run, ct_value key) {
-    const Draft *draft = ct_draft(run);
-    ct_value nodes = draft ? ct_draft_get(run, draft, draft->root, LITERAL("nodes")) : failure();
-    if (is_undefined(nodes) || ct_failed(nodes))
-        return shown(run, draft, nodes);
-    return shown(run, draft,
-                 member(run, draft, member(run, draft, nodes, ct_current_node(run)), key));
+    return ct_read_path(run, KEYS(LITERAL("nodes"), ct_current_node(run), key));
+}
+
+const char *ct_in_language(ct_run *run, const char *chinese, const char *english) {
+    const char *given = setup_of(run)->language;
+    ct_value language = given ? ct_cstring(run, given) : ct_state_part(run, LITERAL("language"));
+    bool is_english =
+        is_string(language) && size_of(language) >= 2 && same_bytes(language.as.bytes, "en", 2);
+    return is_english ? english : chinese;
 }

@@ -9,7 +9,8 @@ static const Shape steps[] = {{"*", CT_MAP, step}, {0}};
 static const Shape node[] = {
     {"inputs", CT_LIST, NULL}, {"outputs", CT_LIST, NULL}, {"tools", CT_MAP, NULL},
     {"vars", CT_MAP, NULL}, {"files", CT_LIST, NULL}, {"next", CT_LIST, NULL},
-    {"steps", CT_LIST, steps}, {"allowed", CT_LIST, NULL}, {"prompts", CT_MAP, NULL}, {0},
+    {"steps", CT_LIST, steps}, {"allowed", CT_LIST, NULL}, {"prompts", CT_MAP, NULL},
+    {"offered", CT_LIST, records}, {0},
 };
 static const Shape nodes[] = {{"*", CT_MAP, node}, {0}};
 static const Shape state_keys[] = {
@@ -18,17 +19,18 @@ static const Shape state_keys[] = {
     {"project", CT_MAP, NULL}, {"system", CT_MAP, NULL}, {"variables", CT_MAP, records},
     {"prompts", CT_MAP, NULL}, {"nodes", CT_MAP, nodes}, {"files", CT_MAP, records},
     {"talks", CT_LIST, records}, {"documents", CT_LIST, records}, {"agents", CT_LIST, records},
-    {"next", CT_LIST, NULL}, {"terminated", CT_BOOLEAN, NULL}, {0},
+    {"next", CT_LIST, NULL}, {"terminated", CT_BOOLEAN, NULL}, {"transcript", CT_LIST, records}, {0},
 };
 // clang-format on
 static const Shape whole_state = {"", CT_MAP, state_keys};
 
 ct_scope ct_scope_of(ct_value key) {
+    key = is_string(ct_viewed_key(key)) ? ct_viewed_key(key) : key;
     if (string_is(key, "project"))
         return CT_OF_PROJECT;
     bool is_shared = string_is(key, "system") || string_is(key, "prompts") ||
                      string_is(key, "documents") || string_is(key, "agents") ||
-                     (is_reserved(key) && !same_string(key, RUNS_KEY));
+                     same_string(key, STAGED_KEY) || same_string(key, AGENT_ID_KEY);
     return is_shared ? CT_OF_STORE : CT_OF_CONVERSATION;
 }
 
@@ -93,7 +95,7 @@ static bool check(ct_run *run, const Shape *shape, ct_value *path, size_t depth,
     ct_entries entries = shape->type == CT_MAP ? ct_entries_of(run, value) : (ct_entries){0};
     for (size_t i = 0; i < entries.count && spend(run, 4); i++) {
         ct_value key = path[depth] = entries.values[i].key;
-        if (depth == 0 && is_reserved(key))
+        if (depth == 0 && is_reserved(key) && is_undefined(ct_viewed_key(key)))
             ct_fail_as(run, CT_ERROR_DATA, "a key of the state cannot start with $, as '%.*s' does",
                        STRING_ARGS(key));
         check(run, member_of(shape, key), path, depth + 1, entries.values[i].value);

@@ -4,12 +4,14 @@
 
 #include "agent/effects.h"
 #include "agent/state/draft.h"
+#include "agent/state/views.h"
 #include "chat/messages.h"
 
 /* Cantrip's own keys in a store. */
-#define RUNS_KEY LITERAL("$runs")         /* for each run id, its result */
-#define STAGED_KEY LITERAL("$staged")     /* for each commit, the work that is not finished */
-#define AGENT_ID_KEY LITERAL("$agent_id") /* the last id that was handed out */
+#define RUNS_KEY LITERAL("$runs")               /* for each run id, its results */
+#define LATEST_RUNS_KEY LITERAL("$latest_runs") /* the ids whose results are kept */
+#define STAGED_KEY LITERAL("$staged")           /* for each commit, the work that is not finished */
+#define AGENT_ID_KEY LITERAL("$agent_id")       /* the last id that was handed out */
 
 enum {
     LONGEST_PATH = 16
@@ -26,32 +28,60 @@ typedef struct Slot {
     struct Slot *next;
 } Slot;
 
+/* One thing that a run did to the state: a change, or else an action. */
+typedef struct LogEntry {
+    ct_delta change;
+    ct_value views; /* the record for its value: see views.h */
+    Action *action;
+    void *data;
+} LogEntry;
+
 typedef struct Effects {
     VECTOR(ct_value) events;
-    VECTOR(ct_delta) changes; /* as they were asked for, to be replayed at the commit */
+    VECTOR(struct Call *) calls; /* of commands: see agent/command.h */
+    VECTOR(LogEntry) log;
     VECTOR(Staged) staged;
-    Draft draft;                /* its root is undefined until the state is first used */
-    ct_transaction transaction; /* the reading one; its store is NULL unless it is open */
-    ct_value (*redo)(ct_run *run, void *data);
-    void *redo_data;
+    Draft *draft;               /* the state with the log applied; NULL while it is not open */
+    ct_transaction transaction; /* that the draft reads; its store is NULL unless it is open */
+    uint64_t revisions;         /* where the next draft's start */
+    bool is_in_action; /* so changes are not logged, since the action will make them again */
     Slot *slots;
     uint64_t programs;
     ct_value earlier; /* the first result, if the run's id was committed before */
+    ct_value details; /* those that `ct_details` cannot work out afterwards */
     Messages messages;
 } Effects;
 
 /* The run's effects, made on first use; NULL on failure. */
 Effects *ct_effects(ct_run *run);
+
+/* ---- transaction.c ---- */
+
 /* The run's draft, opened on first use; NULL on failure. */
 Draft *ct_draft(ct_run *run);
+/* Forgets the draft, so that the next use makes it anew from the log. */
+void ct_drop_draft(Effects *effects);
+/* Takes the store's lock, and makes the run's draft from the state as it is now. */
+Draft *ct_lock_draft(ct_run *run);
+bool ct_replay_log(ct_run *run);
 
-/* Makes a change to the draft, and rewrites it as what it came to: with its id, its indexes from 0,
- * and as CT_SET, CT_APPEND or CT_REMOVE. False on failure, and if it changed nothing. */
-bool ct_apply(ct_run *run, Draft *draft, ct_delta *change);
-/* Appends to one of the current node's lists, with no copy: the value must be plain, last as a
- * plain one does, and keep the state in its shape and within the limit on nesting. */
-bool ct_append_to_node(ct_run *run, ct_value list, ct_value value);
-bool ct_start_turn(ct_run *run);
+/* Call `ct_end_transaction` whatever this gives. */
+bool ct_begin_transaction(ct_run *run, ct_transaction *transaction, Draft *draft, bool writes);
+/* Makes a draft's changes last, unless the run has failed. */
+bool ct_commit_draft(ct_run *run, const Draft *draft);
+void ct_end_transaction(ct_transaction *transaction);
+
+/* ---- change.c ---- */
+
+/* Makes a change to a draft, and records the views of its value. */
+bool ct_apply(ct_run *run, Draft *draft, ct_delta change, ct_value views);
+
+/* ---- retries.c ---- */
+
+/* Sets `earlier`, if the run's id was committed before, and gives whether it was. */
+bool ct_find_earlier_result(ct_run *run, const Draft *draft);
+void ct_keep_result(ct_run *run, Draft *draft);
+void ct_give_earlier_result(ct_run *run);
 
 /* ---- The state's shape ---- */
 

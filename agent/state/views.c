@@ -1,12 +1,50 @@
-/* The state keeps only the `text` view of an output, so its private parts are found again by their
- * tags each time that it is read. */
+#include "agent/state/views.h"
+
 #include "agent/rows.h"
 #include "runtime/text.h"
+#include "runtime/unicode.h"
+
+#define VIEWS_PREFIX "$views:"
+
+/* ---- Keys ---- */
+
+static const char mirrors[][20] = {
+    VIEWS_PREFIX "nodes", VIEWS_PREFIX "task",    VIEWS_PREFIX "talks",  VIEWS_PREFIX "transcript",
+    VIEWS_PREFIX "space", VIEWS_PREFIX "project", VIEWS_PREFIX "system", VIEWS_PREFIX "input",
+};
+
+/* Finds a mirror's name from one offset on, and gives it from another. */
+static ct_value translate_key(ct_value key, size_t from, size_t to) {
+    for (size_t i = 0; is_string(key) && size_of(key) && i < COUNT_OF(mirrors); i++)
+        if (key.as.bytes[0] == mirrors[i][from] && string_is(key, mirrors[i] + from))
+            return make_string(mirrors[i] + to, strlen(mirrors[i] + to), STRING_ASCII);
+    return ct_undefined();
+}
+
+ct_value ct_views_key(ct_value key) {
+    return translate_key(key, strlen(VIEWS_PREFIX), 0);
+}
+
+ct_value ct_viewed_key(ct_value key) {
+    return translate_key(key, 0, strlen(VIEWS_PREFIX));
+}
+
+/* ---- Text without a record ---- */
 
 typedef struct Tag {
     ct_value opener, closer;
     bool runs_to_end;
 } Tag;
+
+#define HIDDEN_TAG ((Tag){LITERAL("<hidden>"), LITERAL("</hidden>"), true})
+#define EARLIER_TAG ((Tag){WIDE_LITERAL("<前序任务输出>"), WIDE_LITERAL("</前序任务输出>"), false})
+
+static bool has_hiding_tag(ct_run *run, ct_value text) {
+    const char *first =
+        spend_bytes(run, size_of(text)) ? memchr(text.as.bytes, '<', size_of(text)) : NULL;
+    return first && (ct_search(run, first, end_of(text), HIDDEN_TAG.opener) ||
+                     ct_search(run, first, end_of(text), EARLIER_TAG.opener));
+}
 
 /* The end of the private part that opens at `start`; `start` itself if that opener is just text.
  * A closer with no opener prolongs the part, since data in a body may have forged the one before.
@@ -54,57 +92,125 @@ static ct_value conceal_parts(ct_run *run, ct_value text, const Tag *tag) {
 }
 
 static ct_value conceal_text(ct_run *run, ct_value text) {
-    if (!spend_bytes(run, size_of(text)) || !memchr(text.as.bytes, '<', size_of(text)))
+    if (!has_hiding_tag(run, text))
         return text;
-    const Tag hidden = {LITERAL("<hidden>"), LITERAL("</hidden>"), true};
-    const Tag earlier = {WIDE_LITERAL("<前序任务输出>"), WIDE_LITERAL("</前序任务输出>"), false};
-    text = conceal_parts(run, text, &hidden);
-    return ct_failed(text) ? text : conceal_parts(run, text, &earlier);
+    text = conceal_parts(run, text, &HIDDEN_TAG);
+    return ct_failed(text) ? text : conceal_parts(run, text, &EARLIER_TAG);
 }
 
-/* Most outputs hide nothing, so a container is copied only once an item has changed. */
-static bool has_changed(ct_value before, ct_value after) {
-    return before.head != after.head || before.as.bytes != after.as.bytes;
-}
-
-static ct_value conceal_items(ct_run *run, ct_value list) {
-    ct_items items = ct_items_of(run, list);
-    ct_value result = list;
-    for (size_t i = 0; i < items.count && spend(run, 2); i++) {
-        ct_value item = ct_conceal(run, items.values[i]);
-        if (!has_changed(items.values[i], item))
-            continue;
-        if (!has_changed(list, result))
-            result = ct_list_of(run, items.values, items.count, FLAVOR_LIST);
-        if (!run->failed)
-            result.as.list->items[i] = item;
+ct_value ct_conceal(ct_run *run, ct_value value) {
+    if (is_string(value))
+        return conceal_text(run, value);
+    if (is_type(value, CT_LIST)) {
+        value = ct_list_of(run, value.as.list->items, value.as.list->count, FLAVOR_LIST);
+        for (size_t i = 0; !run->failed && i < value.as.list->count; i++)
+            value.as.list->items[i] = ct_conceal(run, value.as.list->items[i]);
+    } else if (is_type(value, CT_MAP)) {
+        value = ct_map_copy(run, value);
+        for (size_t i = 0; !run->failed && i < value.as.map->count; i++)
+            value.as.map->entries[i].value = ct_conceal(run, value.as.map->entries[i].value);
     }
-    return result;
+    return run->failed ? failure() : value;
 }
 
-static ct_value conceal_entries(ct_run *run, ct_value mapping) {
-    ct_entries entries = ct_entries_of(run, mapping);
-    ct_value result = mapping;
-    for (size_t i = 0; i < entries.count && spend(run, 2); i++) {
-        ct_value value = ct_conceal(run, entries.values[i].value);
-        if (!has_changed(entries.values[i].value, value))
+/* ---- Records ---- */
+
+/* FNV-1a. It tells a record from one that was left behind when someone edited the text. */
+static ct_value checksum_of(ct_run *run, ct_value text) {
+    uint32_t sum = 0x811c9dc5;
+    for (size_t i = 0; i < size_of(text); i++)
+        sum = (sum ^ (uint8_t)text.as.bytes[i]) * 0x01000193;
+    spend(run, size_of(text) / 4);
+    return ct_integer(sum);
+}
+
+static ct_value record_of_text(ct_run *run, ct_value text) {
+    if (!is_marked(text) && !has_hiding_tag(run, text))
+        return ct_undefined();
+    ct_value record = ct_list(run), piece;
+    Mark mark;
+    ct_append(run, record, checksum_of(run, text));
+    for (RangeReader reader = ct_read_ranges(run, text); ct_next_range(&reader, &piece, &mark);) {
+        if (!(mark.flags & HIDDEN_FROM_ALL))
             continue;
-        if (!has_changed(mapping, result))
-            result = ct_map_copy(run, mapping);
-        if (!run->failed)
-            result.as.map->entries[i].value = value;
+        ct_append(run, record, ct_integer(piece.as.bytes - text.as.bytes));
+        ct_append(run, record, ct_integer(end_of(piece) - text.as.bytes));
+        ct_append(run, record, ct_integer(mark.flags & HIDDEN_FROM_ALL));
     }
-    return result;
+    return record;
 }
 
-ct_value ct_conceal(ct_run *run, ct_value output) {
-    if (is_string(output))
-        return conceal_text(run, output);
-    if (!ct_is_list(output) && !ct_is_mapping(output))
-        return output;
-    if (!nest(run))
-        return failure();
-    output = ct_is_list(output) ? conceal_items(run, output) : conceal_entries(run, output);
-    unnest(run);
-    return run->failed ? failure() : output;
+static void take_member_views(ct_run *run, ct_value key, ct_value *member, ct_value *records) {
+    ct_value record = ct_take_views(run, member);
+    if (is_undefined(record))
+        return;
+    *records = is_undefined(*records) ? ct_map(run) : *records;
+    ct_put(run, *records, ct_to_string(run, key), record);
+}
+
+ct_value ct_take_views(ct_run *run, ct_value *value) {
+    ct_value record = ct_undefined();
+    if (is_string(*value)) {
+        record = record_of_text(run, *value);
+        *value = without_flags(*value, STRING_MARKED);
+    } else if (is_immediate(*value) && ct_hidden_views(run, *value)) {
+        record = ct_integer(ct_hidden_views(run, *value));
+        *value = without_flags(*value, FLAG_MASK);
+    }
+    for (size_t i = 0; is_type(*value, CT_LIST) && i < value->as.list->count; i++)
+        take_member_views(run, ct_integer((int64_t)i), &value->as.list->items[i], &record);
+    for (size_t i = 0; is_type(*value, CT_MAP) && i < value->as.map->count; i++)
+        take_member_views(run, value->as.map->entries[i].key, &value->as.map->entries[i].value,
+                          &record);
+    return record;
+}
+
+/* Whether a record is this text's, with ranges that are in order and split no character. */
+static bool describes(ct_run *run, ct_items record, ct_value text) {
+    if (record.count % 3 != 1 || !ct_equal(run, record.values[0], checksum_of(run, text)))
+        return false;
+    uint64_t least = 0;
+    for (size_t i = 1; i < record.count; i++) {
+        uint64_t number = (uint64_t)record.values[i].as.integer;
+        bool is_offset = i % 3 != 0;
+        if (!is_integer(record.values[i]) ||
+            (is_offset && (number < least || number > size_of(text) ||
+                           (number < size_of(text) && is_continuation(text.as.bytes[number])))))
+            return false;
+        least = is_offset ? number : least;
+    }
+    return true;
+}
+
+/* Stored text is never out of `text`, whatever a record says. */
+static Views stored_views(ct_value number) {
+    return (Views)number.as.integer & (HIDDEN_FROM_HISTORY | HIDDEN_FROM_DISPLAY);
+}
+
+static ct_value restore_text(ct_run *run, ct_value text, ct_items record) {
+    if (!describes(run, record, text))
+        return conceal_text(run, text);
+    const char *shown = text.as.bytes;
+    size_t start = output_size(run);
+    for (const ct_value *range = record.values + 1; range < record.values + record.count;
+         range += 3) {
+        const char *hidden = text.as.bytes + range[0].as.integer;
+        write_string(run, substring(text, shown, hidden));
+        shown = text.as.bytes + range[1].as.integer;
+        ct_write_hidden(run, substring(text, hidden, shown), stored_views(range[2]));
+    }
+    write_string(run, substring(text, shown, end_of(text)));
+    return ct_capture(run, start, text.head & STRING_ASCII);
+}
+
+ct_value ct_restore_views(ct_run *run, ct_value value, ct_value record) {
+    if (is_string(value))
+        value =
+            restore_text(run, value, ct_is_list(record) ? ct_items_of(run, record) : (ct_items){0});
+    else if (is_immediate(value) && is_integer(record))
+        value = with_flags(value, (uint64_t)stored_views(record) << IMMEDIATE_VIEWS_SHIFT);
+    Views hidden = ct_hidden_views(run, value);
+    run->hidden_by_reads |= hidden;
+    run->has_views |= hidden != 0;
+    return value;
 }

@@ -138,9 +138,16 @@ static void select_on_demand(ct_run *run, const Folder *folders, const char *nam
 Selection *ct_select_fragments(ct_run *run, const ct_layers *layers) {
     const char *given[] = {layers->project, layers->global, layers->local,
                            layers->builtin, layers->home,   layers->workspace};
-    for (size_t i = 0; i < COUNT_OF(given); i++)
+    bool has_layer = false;
+    for (size_t i = 0; i < COUNT_OF(given); i++) {
+        has_layer |= given[i] != NULL;
         if (given[i] && ct_folder_kind(run, (Folder){.root = given[i]}, NULL) != KIND_FOLDER)
             ct_fail_as(run, CT_ERROR_DATA, "there is no folder %s", given[i]);
+    }
+    if (!has_layer)
+        ct_fail_as(run, CT_ERROR_DATA,
+                   "there is nothing to compose: give a layer's folder, or a home or a workspace "
+                   "(--builtin, --local, --global, --project, --home, --workspace)");
     const Folder folders[LAYER_COUNT] = {
         layers->project ? (Folder){layers->project, NULL, true}
                         : (Folder){layers->workspace, ".aicode/prompts.custom", true},

@@ -55,7 +55,8 @@ ct_value ct_file_link(ct_run *run, const char *path) {
 }
 
 ct_value ct_file_image(ct_run *run, const char *path) {
-    return path ? markdown(run, "![", "图片", path) : ct_bare(CT_FAILED);
+    return path ? markdown(run, "![", ct_in_language(run, "图片", "image"), path)
+                : ct_bare(CT_FAILED);
 }
 
 bool ct_file_event(ct_run *run, const char *type, const char *path) {

@@ -184,12 +184,13 @@ static const ct_intrinsic rows[] = {
                 shared_skills,
                 "A line `- name: description` for each skill that its attributes or a `<select>` "
                 "in it choose."),
-     .traits = CT_EVERYDAY, .accepts = contains_select},
+     .traits = CT_EVERYDAY | CT_OMITS_BLANKS, .accepts = contains_select},
     {FILE_SPELL("15.1", CT_IN_TEMPLATES, "select", "groups?, experts?, name_like?", select_skills,
                 "Adds the skills that match all of these comma lists."),
-     .within = "skills"},
+     .within = "skills", .traits = CT_OMITS_BLANKS},
     {FILE_SPELL("15.3", CT_IN_TEMPLATES, "my_skills", "names?", own_skills,
-                "The same lines for the user's own skills, in `skills/` in the user's folder.")},
+                "The same lines for the user's own skills, in `skills/` in the user's folder."),
+     .traits = CT_OMITS_BLANKS},
 };
 
 bool ct_define_skills(ct_engine *engine) {

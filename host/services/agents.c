@@ -1,5 +1,7 @@
 /* The store's agents: adding them, and asking them. A model may have written an agent's prompt, so
- * that is a template which can reach nothing. */
+ * that is a template which can reach only its own name and the shared skills. */
+#include <string.h>
+
 #include "host/process.h"
 #include "host/services/requests.h"
 #include "host/services/services.h"
@@ -31,13 +33,88 @@ static ct_value find_usable(ct_run *run, ct_value id) {
 
 /* ---- Prompts ---- */
 
-static ct_value render_in(ct_run *run, ct_run *apart, ct_text source) {
+static ct_value unavailable(ct_run *run, const ct_value *args) {
+    return ct_missing(run, "<%s> is not available to an agent's prompt",
+                      (const char *)ct_intrinsic_data(run));
+}
+
+static bool load_nothing(ct_run *run, void *data, const char *name, ct_source *source) {
+    source->text = (ct_text){"", 0};
+    return ct_notice(run, "an agent's prompt cannot include '%s'", name);
+}
+
+/* The names of the standard spells, and rows to hide the host's with. */
+typedef struct Spells {
+    ct_run *run;
+    ct_value standard;
+    ct_intrinsic *withheld;
+    size_t count;
+} Spells;
+
+static void note_standard(void *data, const ct_intrinsic *row) {
+    const Spells *spells = data;
+    if (row->kind == CT_SPELL)
+        ct_set(spells->run, spells->standard, row->name, ct_none());
+}
+
+static void withhold(void *data, const ct_intrinsic *row) {
+    Spells *spells = data;
+    bool reads_skills = strcmp(row->name, "skills") == 0 || strcmp(row->name, "select") == 0 ||
+                        strcmp(row->name, "skills_file") == 0;
+    if (row->kind != CT_SPELL || !(row->where & CT_IN_TEMPLATES) || reads_skills ||
+        ct_type_of(ct_get(spells->run, spells->standard, row->name)) == CT_NONE)
+        return;
+    if (spells->withheld) {
+        ct_intrinsic *copy = &spells->withheld[spells->count];
+        *copy = *row;
+        copy->function = unavailable;
+        copy->data = (void *)row->name;
+        copy->grants = 0;
+    }
+    spells->count++;
+}
+
+/* Gives an engine the host's spells, of which all but those for shared skills only give a notice.
+ */
+static bool define_for_agent(ct_run *run, ct_engine *engine) {
+    Spells spells = {.run = run, .standard = ct_map(run)};
+    ct_each_intrinsic(engine, CT_DIALECT_AGENT, note_standard, &spells);
+    if (!ct_host_define(engine))
+        return false;
+    ct_each_intrinsic(engine, CT_DIALECT_AGENT, withhold, &spells);
+    spells =
+        (Spells){run, spells.standard, ct_allocate(run, spells.count * sizeof(ct_intrinsic)), 0};
+    if (ct_has_failed(run))
+        return false;
+    ct_each_intrinsic(engine, CT_DIALECT_AGENT, withhold, &spells);
+    ct_set_loader(engine, &(ct_loader){.load = load_nothing});
+    return ct_define(engine, spells.withheld, spells.count);
+}
+
+static void pass_on_notices(ct_run *run, ct_run *apart) {
+    ct_items events = ct_items_of(apart, ct_events(apart));
+    for (size_t i = 0; i < events.count; i++)
+        if (ct_is_word(ct_get(apart, events.values[i], "type"), "notice"))
+            ct_notice(run, "in the agent's prompt: %.*s",
+                      STRING_ARGS(ct_get(apart, events.values[i], "message")));
+}
+
+static ct_value render_in(ct_run *run, ct_run *apart, ct_value agent) {
+    ct_text source = ct_text_of(field(run, agent, "prompt")),
+            name = ct_text_of(field(run, agent, "name"));
+    ct_host host = {.root = ct_host_of(run)->root};
+    ct_value state = ct_map(apart);
+    ct_set(apart, state, "agent", ct_string(apart, name.bytes, name.length));
+    *ct_run_setup(apart) =
+        (ct_setup){.state = state, .host = &host, .language = ct_in_language(run, "zh", "en")};
     *ct_run_limits(apart) = *ct_run_limits(run);
     ct_set_now(apart, ct_now(run));
-    ct_template *compiled = ct_compile(apart, "prompt", source.bytes, source.length, NULL);
+    ct_template *compiled =
+        ct_has_failed(run) ? NULL : ct_compile(apart, "prompt", source.bytes, source.length, NULL);
     bool rendered = compiled && ct_render(apart, compiled, ct_undefined());
     ct_template_release(compiled);
     ct_text text = ct_output(apart, CT_TEXT);
+    pass_on_notices(run, apart);
     if (rendered)
         return ct_string(run, text.bytes, text.length);
     const ct_error *error = ct_last_error(apart);
@@ -47,15 +124,15 @@ static ct_value render_in(ct_run *run, ct_run *apart, ct_text source) {
                    error->line, error->column, error->message);
 }
 
-/* It takes an engine of its own, which has no loader, no bundle, no handler and no key. */
-static ct_value render_prompt(ct_run *run, ct_value prompt) {
+/* It takes an engine of its own, which has no bundle, no handler and no key. */
+static ct_value render_prompt(ct_run *run, ct_value agent) {
     if (!ct_spend(run, STEPS_PER_ENGINE))
         return ct_nothing(run);
     int64_t start = ct_milliseconds();
     ct_engine *engine = ct_engine_new(NULL);
-    ct_run *apart = engine && ct_host_define(engine) ? ct_run_new(engine) : NULL;
-    ct_value text = apart ? render_in(run, apart, ct_text_of(prompt))
-                          : ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
+    ct_run *apart = engine && define_for_agent(run, engine) ? ct_run_new(engine) : NULL;
+    ct_value text =
+        apart ? render_in(run, apart, agent) : ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
     ct_run_free(apart);
     ct_engine_free(engine);
     /* The caller pays, also for a failure, or each agent would get the limit on steps anew. */
@@ -67,7 +144,7 @@ ct_value ct_spell_call_agent(ct_run *run, const ct_value *args) {
     ct_value agent = find_usable(run, args[0]);
     if (!ct_text_of(args[1]).length)
         return ct_fail(run, "there is no question; put it between the tags");
-    const char *prompt = ct_to_cstring(run, render_prompt(run, field(run, agent, "prompt"))),
+    const char *prompt = ct_to_cstring(run, render_prompt(run, agent)),
                *model = ct_to_cstring(run, field(run, agent, "model")),
                *question = ct_to_cstring(run, args[1]);
     return ct_has_failed(run) ? ct_nothing(run) : ct_ask_model(run, model, prompt, question);
@@ -95,8 +172,7 @@ static ct_value add_agent(ct_run *run, ct_value wanted) {
                        STRING_ARGS(privacy));
     ct_set(run, agent, "privacy", ct_cstring(run, is_public ? "Public" : "Personal"));
     ct_set(run, agent, "owner", current_user(run));
-    if (ct_failed(render_prompt(run, field(run, agent, "prompt"))) ||
-        !ct_change(run, CT_APPEND, agent, "agents"))
+    if (ct_failed(render_prompt(run, agent)) || !ct_change(run, CT_APPEND, agent, "agents"))
         return ct_nothing(run);
     ct_value agents = ct_get(run, ct_state(run), "agents");
     return field(run, ct_item(run, agents, ct_integer(-1)), "id");

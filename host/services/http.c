@@ -85,26 +85,28 @@ static bool prepare(Transfer *transfer, const char *json) {
            SET(transfer, XFERINFODATA, transfer->run) && SET(transfer, NOPROGRESS, 0L);
 }
 
-static bool attempt(Transfer *transfer) {
+static CURLcode attempt(Transfer *transfer) {
     const Curl *curl = &transfer->curl;
     long left = (long)(transfer->deadline - ct_milliseconds());
     transfer->response->body.size = 0;
     CURLcode code = left > 0 && SET(transfer, TIMEOUT_MS, left)
                         ? curl->curl_easy_perform(transfer->handle)
                         : CURLE_OPERATION_TIMEDOUT;
-    if (code == CURLE_OPERATION_TIMEDOUT)
-        ct_fail_late(transfer->run, transfer->service->title);
-    else if (code != CURLE_OK)
-        ct_fail(transfer->run, "the request to %s failed: %s", transfer->service->title,
-                curl->curl_easy_strerror(code));
     curl->curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &transfer->response->status);
-    return code == CURLE_OK;
+    return code;
+}
+
+static bool is_worth_retrying(CURLcode code, long status) {
+    if (code == CURLE_OK)
+        return status == 408 || status == 429 || status / 100 == 5;
+    /* These are the ways in which a dropped connection shows. */
+    return code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR ||
+           code == CURLE_PARTIAL_FILE || code == CURLE_HTTP2_STREAM;
 }
 
 /* Waits for the next attempt; false if that would be in vain, or too late. */
 static bool pause_after(Transfer *transfer, int attempts) {
-    long status = transfer->response->status;
-    if (attempts == MOST_ATTEMPTS || (status != 429 && status / 100 != 5))
+    if (attempts == MOST_ATTEMPTS)
         return false;
     curl_off_t asked = 0;
     transfer->curl.curl_easy_getinfo(transfer->handle, CURLINFO_RETRY_AFTER, &asked);
@@ -118,6 +120,19 @@ static bool pause_after(Transfer *transfer, int attempts) {
     return !ct_has_failed(transfer->run);
 }
 
+static void perform(Transfer *transfer) {
+    CURLcode code = attempt(transfer);
+    for (int attempts = 1;
+         is_worth_retrying(code, transfer->response->status) && pause_after(transfer, attempts);
+         attempts++)
+        code = attempt(transfer);
+    if (code == CURLE_OPERATION_TIMEDOUT)
+        ct_fail_late(transfer->run, transfer->service->title);
+    else if (code != CURLE_OK)
+        ct_fail_as(transfer->run, CT_ERROR_IO, "the request to %s failed: %s",
+                   transfer->service->title, transfer->curl.curl_easy_strerror(code));
+}
+
 bool ct_post(ct_run *run, const Service *service, const char *json, Response *response) {
     Transfer transfer = {
         .run = run, .service = service, .response = response, .deadline = ct_deadline(run)};
@@ -126,15 +141,20 @@ bool ct_post(ct_run *run, const Service *service, const char *json, Response *re
         return false;
     /* The first handle sets the library up, which is safe among threads since libcurl 7.84. */
     transfer.handle = transfer.curl.curl_easy_init();
-    if (transfer.handle && prepare(&transfer, json)) {
-        for (int attempts = 1; attempt(&transfer) && pause_after(&transfer, attempts);)
-            attempts++;
-    } else {
+    if (transfer.handle && prepare(&transfer, json))
+        perform(&transfer);
+    else
         ct_fail(run, "libcurl could not set up the request to %s", service->title);
-    }
     transfer.curl.curl_easy_cleanup(transfer.handle);
     transfer.curl.curl_slist_free_all(transfer.headers);
     return !ct_has_failed(run);
+}
+
+#else
+
+bool ct_post(ct_run *run, const Service *service, const char *json, Response *response) {
+    return !ct_failed(
+        ct_fail_unbuilt(run, "web search and calls to other agents", "libcurl4-openssl-dev"));
 }
 
 #endif

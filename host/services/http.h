@@ -15,8 +15,8 @@ typedef struct Response {
     ct_buffer body;
 } Response;
 
-/* Tries again after 429 and 5xx, all within `ct_limits.seconds`, and follows no redirect. False
- * only if there is no response. */
+/* Tries again after 408, 429, 5xx and a dropped connection, all within `ct_limits.seconds`, and
+ * follows no redirect. False only if there is no response. */
 bool ct_post(ct_run *run, const Service *service, const char *json, Response *response);
 
 #endif

@@ -1,27 +1,10 @@
 #include "host/services/requests.h"
 
-#include "host/library.h"
-
-#if defined(CT_HAS_CJSON) && defined(CT_HAS_CURL)
-#include <cJSON.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "host/services/http.h"
 #include "host/services/services.h"
-
-#define JSON_FUNCTIONS(X)               \
-    X(cJSON_CreateObject)               \
-    X(cJSON_AddArrayToObject)           \
-    X(cJSON_AddItemToArray)             \
-    X(cJSON_AddStringToObject)          \
-    X(cJSON_AddNumberToObject)          \
-    X(cJSON_AddTrueToObject)            \
-    X(cJSON_PrintUnformatted)           \
-    X(cJSON_ParseWithLength)            \
-    X(cJSON_GetObjectItemCaseSensitive) \
-    X(cJSON_GetStringValue) X(cJSON_IsArray) X(cJSON_IsObject) X(cJSON_Delete) X(cJSON_free)
-CT_LIBRARY(Json, open_json, "libcjson.so.1", "libcjson1", JSON_FUNCTIONS)
 
 #define BOCHA_URL "https://api.bochaai.com/v1/web-search"
 
@@ -31,112 +14,83 @@ enum {
     SHORTEST_SECRET = 10,
 };
 
-typedef struct Exchange {
-    ct_run *run;
-    Service service;
-    Json json;
-    cJSON *request, *reply;
-} Exchange;
-
-static const cJSON *member(const Exchange *exchange, const cJSON *object, const char *name) {
-    return exchange->json.cJSON_GetObjectItemCaseSensitive(object, name);
-}
-
-/* NULL unless the object has a string there. */
-static const char *text_at(const Exchange *exchange, const cJSON *object, const char *name) {
-    return exchange->json.cJSON_GetStringValue(member(exchange, object, name));
-}
-
-/* The first item of a list, or NULL. */
-static const cJSON *first_at(const Exchange *exchange, const cJSON *object, const char *name) {
-    const cJSON *list = member(exchange, object, name);
-    return exchange->json.cJSON_IsArray(list) ? list->child : NULL;
-}
-
-/* A service may quote the key back; it is starred out in the reply's own tree. */
-static ct_value without_key(const Exchange *exchange, const char *text, size_t shortest) {
-    ct_text key = exchange->service.key;
-    char *at = (char *)text, *end = at + strlen(text);
+/* A service may quote the key back, so it is starred out. */
+static ct_value without_key(ct_run *run, const Service *service, ct_text text, size_t shortest) {
+    ct_text key = service->key;
+    char *copy = ct_allocate(run, text.length + 1);
+    if (!copy)
+        return ct_bare(CT_FAILED);
+    char *at = memcpy(copy, text.bytes, text.length), *end = copy + text.length;
     while (key.length >= shortest && (at = memmem(at, (size_t)(end - at), key.bytes, key.length)))
         at = (char *)memset(at, '*', key.length) + key.length;
-    return ct_mended_string(exchange->run, text, (size_t)(end - text));
+    return ct_mended_string(run, copy, text.length);
 }
 
-static ct_value fail_refused(const Exchange *exchange, long status) {
-    const cJSON *reply = exchange->reply;
-    const char *reasons[] = {text_at(exchange, member(exchange, reply, "error"), "message"),
-                             text_at(exchange, reply, "error"), text_at(exchange, reply, "message"),
-                             text_at(exchange, reply, "msg")};
+/* Undefined if it is not JSON. */
+static ct_value parse_body(ct_run *run, const Response *response) {
+    ct_value text = ct_mended_string(run, response->body.bytes, response->body.size);
+    ct_value body = ct_failed(text) ? text
+                                    : ct_parse_json(run, "the response", text.as.bytes,
+                                                    ct_text_of(text).length);
+    if (ct_failed(body) && ct_last_error(run)->kind == CT_ERROR_DATA)
+        ct_recover(run);
+    return ct_failed(body) ? ct_undefined() : body;
+}
+
+static ct_value fail_refused(ct_run *run, const Service *service, ct_value body, long status) {
+    ct_value error = ct_get(run, body, "error");
+    const ct_value reasons[] = {ct_get(run, error, "message"), error, ct_get(run, body, "message"),
+                                ct_get(run, body, "msg")};
     ct_text reason = {"", 0};
     for (size_t i = 0; i < COUNT_OF(reasons) && !reason.length; i++)
-        reason = reasons[i] ? ct_text_of(without_key(exchange, reasons[i], 1)) : reason;
-    return ct_fail(
-        exchange->run, "%s answered with status %ld%s%s%.*s", exchange->service.title, status,
+        if (ct_type_of(reasons[i]) == CT_STRING)
+            reason = ct_text_of(without_key(run, service, ct_text_of(reasons[i]), 1));
+    return ct_fail_as(
+        run, CT_ERROR_IO, "%s answered with status %ld%s%s%.*s", service->title, status,
         status / 100 == 3 ? ", and redirects are not followed" : "", reason.length ? ": " : "",
         reason.length < LONGEST_REASON ? (int)reason.length : LONGEST_REASON, reason.bytes);
 }
 
-static ct_value fail_unreadable(const Exchange *exchange) {
-    return ct_fail(exchange->run, "%s sent an answer that is not in its documented form",
-                   exchange->service.title);
-}
-
-static bool begin(Exchange *exchange, const char *key) {
+/* False in a dry run, and unless the service answers with success. */
+static bool post(ct_run *run, Service *service, const char *key, ct_value request,
+                 Response *response) {
     /* A key that was read from a file often has a line's end. */
     key = key ? key + strspn(key, " \t\r\n") : "";
     size_t length = strlen(key);
     while (length && strchr(" \t\r\n", key[length - 1]))
         length--;
-    exchange->service.key = (ct_text){key, length};
-    if (!ct_may_start(exchange->run) || !open_json(exchange->run, &exchange->json))
+    service->key = (ct_text){key, length};
+    const char *json = ct_to_cstring(run, ct_to_json(run, request));
+    if (!ct_may_start(run) || !ct_post(run, service, json, response))
         return false;
-    exchange->request = exchange->json.cJSON_CreateObject();
-    return true;
-}
-
-/* Sends the request, if it was `built`, and gives what `read` makes of a good reply. */
-static ct_value finish(Exchange *exchange, bool built, ct_value (*read)(const Exchange *)) {
-    const Json *json = &exchange->json;
-    char *text = built ? json->cJSON_PrintUnformatted(exchange->request) : NULL;
-    ct_value result = ct_bare(CT_FAILED);
-    Response response;
-    if (!text) {
-        ct_fail_as(exchange->run, CT_ERROR_MEMORY, "out of memory");
-    } else if (ct_post(exchange->run, &exchange->service, text, &response)) {
-        exchange->reply = json->cJSON_ParseWithLength(response.body.bytes, response.body.size);
-        result =
-            response.status / 100 == 2 ? read(exchange) : fail_refused(exchange, response.status);
-    }
-    json->cJSON_free(text);
-    json->cJSON_Delete(exchange->request);
-    json->cJSON_Delete(exchange->reply);
-    return result;
+    if (response->status / 100 != 2)
+        fail_refused(run, service, parse_body(run, response), response->status);
+    return !ct_has_failed(run);
 }
 
 /* ---- Bocha ---- */
 
-static ct_value read_hits(const Exchange *exchange) {
+static ct_value read_hits(ct_run *run, const Service *service, ct_value body) {
     static const char *const fields[] = {"name",    "url",      "snippet",
                                          "summary", "siteName", "datePublished"};
-    ct_run *run = exchange->run;
     /* An error can come with status 200; its code is then a number or a string. */
-    const cJSON *code = member(exchange, exchange->reply, "code"),
-                *data = member(exchange, exchange->reply, "data");
-    long status = !code               ? 200
-                  : code->valuestring ? strtol(code->valuestring, NULL, 10)
-                                      : code->valueint;
+    ct_value code = ct_get(run, body, "code"), data = ct_get(run, body, "data");
+    const char *digits = ct_type_of(code) > CT_NONE ? ct_to_cstring(run, code) : NULL;
+    long status = digits ? strtol(digits, NULL, 10) : 200;
     if (status != 200)
-        return fail_refused(exchange, status);
-    if (!exchange->json.cJSON_IsObject(data))
-        return fail_unreadable(exchange);
-    ct_value hits = ct_list(run);
-    for (const cJSON *page = first_at(exchange, member(exchange, data, "webPages"), "value");
-         page && !ct_has_failed(run); page = page->next) {
+        return fail_refused(run, service, body, status);
+    if (!ct_is_mapping(data))
+        return ct_fail_as(run, CT_ERROR_IO, "%s sent an answer that is not in its documented form",
+                          service->title);
+    ct_value hits = ct_list(run), list = ct_get(run, ct_get(run, data, "webPages"), "value");
+    ct_items pages = ct_is_list(list) ? ct_items_of(run, list) : (ct_items){0};
+    for (size_t page = 0; page < pages.count; page++) {
         ct_value hit = ct_map(run);
         for (size_t i = 0; i < COUNT_OF(fields); i++) {
-            const char *text = text_at(exchange, page, fields[i]);
-            if (text)
-                ct_set(run, hit, fields[i], without_key(exchange, text, SHORTEST_SECRET));
+            ct_value text = ct_get(run, pages.values[page], fields[i]);
+            if (ct_type_of(text) == CT_STRING)
+                ct_set(run, hit, fields[i],
+                       without_key(run, service, ct_text_of(text), SHORTEST_SECRET));
         }
         ct_append(run, hits, hit);
     }
@@ -145,74 +99,91 @@ static ct_value read_hits(const Exchange *exchange) {
 
 ct_value ct_search_web(ct_run *run, const char *query, const char *freshness, int count) {
     const ct_host *host = ct_host_of(run);
-    const char *url = host->search_url && *host->search_url ? host->search_url : BOCHA_URL;
-    Exchange exchange = {.run = run, .service = {.title = "the search service", .url = url}};
+    Service service = {.title = "the search service",
+                       .url = host->search_url && *host->search_url ? host->search_url : BOCHA_URL};
     if (!ct_run_setup(run)->dry_run && (!host->search_key || !*host->search_key))
         return ct_fail(run, "web search is not set up here: the host must set BOCHA_API_KEY");
-    if (!begin(&exchange, host->search_key))
-        return ct_nothing(run);
-    const Json *json = &exchange.json;
-    bool built = json->cJSON_AddStringToObject(exchange.request, "query", query) &&
-                 json->cJSON_AddStringToObject(exchange.request, "freshness", freshness) &&
-                 json->cJSON_AddNumberToObject(exchange.request, "count", count) &&
-                 json->cJSON_AddTrueToObject(exchange.request, "summary");
-    return finish(&exchange, built, read_hits);
+    ct_value request = ct_map(run);
+    ct_set(run, request, "query", ct_cstring(run, query));
+    ct_set(run, request, "freshness", ct_cstring(run, freshness));
+    ct_set(run, request, "count", ct_integer(count));
+    ct_set(run, request, "summary", ct_boolean(true));
+    Response response;
+    return post(run, &service, host->search_key, request, &response)
+               ? read_hits(run, &service, parse_body(run, &response))
+               : ct_nothing(run);
 }
 
 /* ---- Chat completions ---- */
 
-static ct_value read_completion(const Exchange *exchange) {
-    const cJSON *choice = first_at(exchange, exchange->reply, "choices"),
-                *message = member(exchange, choice, "message");
-    const char *content = text_at(exchange, message, "content"),
-               *ending = text_at(exchange, choice, "finish_reason");
-    content = content ? content : text_at(exchange, message, "refusal");
-    if (!content)
-        return member(exchange, exchange->reply, "error") ? fail_refused(exchange, 200)
-                                                          : fail_unreadable(exchange);
-    if (ending && strcmp(ending, "length") == 0)
-        ct_notice(exchange->run, "the agent's answer was cut short at its model's token limit");
-    return without_key(exchange, content, SHORTEST_SECRET);
+/* Processes the answer as any reply, in a run that may do nothing but think and answer. */
+static bool process_answer(ct_run *apart, const Response *response, bool *is_cut) {
+    static const char state[] = "{\"nodes\": {\"main\": {\"allowed\": [\"answer\"]}}}";
+    ct_run_setup(apart)->state = ct_parse_json(apart, "state", state, strlen(state));
+    ct_reply_options options = {.syntax = CT_READS_THINKING | CT_READS_SPELLS};
+    ct_completion *completion = ct_reply_begin(apart, &options) ? ct_completion_begin(apart) : NULL;
+    if (completion) {
+        ct_completion_feed(completion, response->body.size ? response->body.bytes : "",
+                           response->body.size);
+        ct_completion_end(completion, is_cut);
+    }
+    return ct_reply_end(apart, *is_cut);
 }
 
-static bool add_message(const Json *json, cJSON *messages, const char *role, const char *content) {
-    cJSON *message = messages ? json->cJSON_CreateObject() : NULL;
-    return json->cJSON_AddItemToArray(messages, message) &&
-           json->cJSON_AddStringToObject(message, "role", role) &&
-           json->cJSON_AddStringToObject(message, "content", content);
+static ct_value read_answer(ct_run *run, const Service *service, const Response *response) {
+    ct_engine *engine = ct_engine_new(NULL);
+    ct_run *apart = engine ? ct_run_new(engine) : NULL;
+    bool is_cut = false;
+    ct_value text = ct_bare(CT_FAILED);
+    if (!apart) {
+        ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
+    } else if (!process_answer(apart, response, &is_cut)) {
+        const char *message = ct_last_error(apart)->message;
+        ct_value reason = without_key(run, service, (ct_text){message, strlen(message)}, 1);
+        ct_fail_as(run, CT_ERROR_IO, "%s gave no answer: %.*s", service->title,
+                   STRING_ARGS(reason));
+    } else if (is_cut) {
+        ct_fail_as(run, CT_ERROR_IO, "the agent's answer was cut short (%.*s)",
+                   STRING_ARGS(ct_get(apart, ct_details(apart), "finish")));
+    } else {
+        text = without_key(run, service, ct_output(apart, CT_TEXT), SHORTEST_SECRET);
+    }
+    ct_run_free(apart);
+    ct_engine_free(engine);
+    return text;
+}
+
+static void add_message(ct_run *run, ct_value messages, const char *role, const char *content) {
+    ct_value message = ct_map(run);
+    ct_set(run, message, "role", ct_cstring(run, role));
+    ct_set(run, message, "content", ct_cstring(run, content));
+    ct_append(run, messages, message);
+}
+
+/* The base may have a query, as Azure's does. */
+static const char *completions_url(ct_run *run, const char *base) {
+    size_t path = strcspn(base, "?"), length = path;
+    while (length && base[length - 1] == '/')
+        length--;
+    return ct_to_cstring(run,
+                         ct_format(run, "%.*s/chat/completions%s", (int)length, base, base + path));
 }
 
 ct_value ct_ask_model(ct_run *run, const char *model, const char *prompt, const char *question) {
     const ct_host *host = ct_host_of(run);
     const char *base = host->model_url ? host->model_url : "";
-    size_t length = strlen(base);
-    if (!length && !ct_run_setup(run)->dry_run)
+    if (!*base && !ct_run_setup(run)->dry_run)
         return ct_fail(run, "agents cannot be called here: the host must set OPENAI_BASE_URL");
-    while (length && base[length - 1] == '/')
-        length--;
-    const char *url =
-        ct_to_cstring(run, ct_format(run, "%.*s/chat/completions", (int)length, base));
-    Exchange exchange = {.run = run, .service = {.title = "the model's server", .url = url}};
-    if (!begin(&exchange, host->model_key))
-        return ct_nothing(run);
-    const Json *json = &exchange.json;
-    cJSON *messages = json->cJSON_AddArrayToObject(exchange.request, "messages");
-    bool built = (!*model || json->cJSON_AddStringToObject(exchange.request, "model", model)) &&
-                 (!*prompt || add_message(json, messages, "system", prompt)) &&
-                 add_message(json, messages, "user", question);
-    return finish(&exchange, built, read_completion);
+    Service service = {.title = "the model's server", .url = completions_url(run, base)};
+    ct_value request = ct_map(run), messages = ct_list(run);
+    if (*prompt)
+        add_message(run, messages, "system", prompt);
+    add_message(run, messages, "user", question);
+    ct_set(run, request, "messages", messages);
+    if (*model)
+        ct_set(run, request, "model", ct_cstring(run, model));
+    Response response;
+    return post(run, &service, host->model_key, request, &response)
+               ? read_answer(run, &service, &response)
+               : ct_nothing(run);
 }
-
-#else
-
-#define PACKAGES "libcurl4-openssl-dev and libcjson-dev"
-
-ct_value ct_search_web(ct_run *run, const char *query, const char *freshness, int count) {
-    return ct_fail_unbuilt(run, "web search", PACKAGES);
-}
-
-ct_value ct_ask_model(ct_run *run, const char *model, const char *prompt, const char *question) {
-    return ct_fail_unbuilt(run, "calls to other agents", PACKAGES);
-}
-
-#endif

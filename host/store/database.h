@@ -16,22 +16,24 @@
     X(sqlite3_bind_int64) X(sqlite3_bind_text64) X(sqlite3_bind_null) \
     X(sqlite3_column_type) X(sqlite3_column_int64) X(sqlite3_column_double) \
     X(sqlite3_column_text) X(sqlite3_column_bytes) \
-    X(sqlite3_get_autocommit) \
+    X(sqlite3_get_autocommit) X(sqlite3_changes) \
     X(sqlite3_backup_init) X(sqlite3_backup_step) X(sqlite3_backup_finish)
 // clang-format on
 CT_LIBRARY(Sqlite, open_sqlite, "libsqlite3.so.0", "libsqlite3-0", SQLITE_FUNCTIONS)
 
 enum {
-    MOST_STATEMENTS = 24
+    MOST_STATEMENTS = 32
 };
 
 typedef struct Database {
     Sqlite sqlite;
     sqlite3 *handle;
-    ct_run *run;        /* that is using it */
-    const char *name;   /* for errors */
-    bool is_metered;    /* its work counts as the run's steps, and stops with the run */
-    uint64_t surcharge; /* steps for each instruction, beyond the usual */
+    ct_run *run;       /* that is using it */
+    const char *name;  /* for errors */
+    bool is_metered;   /* its work counts as the run's steps, and stops with the run */
+    bool is_writing;   /* it has the lock of its file */
+    bool is_inherited; /* from the parent process, so it must not be used: see forks.c */
+    struct Database *older, *newer; /* among all that are open */
     struct {
         const char *sql;
         sqlite3_stmt *prepared;
@@ -39,8 +41,8 @@ typedef struct Database {
     sqlite3_stmt *row; /* the statement being read */
 } Database;
 
-/* Opens a file, or with a NULL `path` a database in memory. Close it whatever this gives. `name`
- * must outlive it. */
+/* Opens a file, or with a NULL `path` a database in memory. Close it whatever this gives. It must
+ * not move while it is open, and `name` must outlive it. */
 bool ct_database_open(ct_run *run, Database *database, const char *path, const char *name);
 void ct_database_close(Database *database);
 /* Fails the run with SQLite's last error, and gives false. */
@@ -48,6 +50,12 @@ bool ct_database_fail(Database *database);
 
 /* Runs statements that have no parameters, to their end whatever the run's limits. */
 bool ct_run_sql(Database *database, const char *sql);
+/* The same, but it waits for no lock and fails no run. It gives SQLite's status. */
+int ct_try_sql(Database *database, const char *sql);
+/* Starts a transaction that has the file's lock, and waits for that unless the run is cancelled. */
+bool ct_begin_writing(Database *database);
+/* Ends any transaction that has not committed. False if the connection is of no more use. */
+bool ct_drop_transaction(Database *database);
 /* Starts a statement, and gives whether it has a first row. `sql` must be a literal: it is prepared
  * once, and found again by its address. The parameters are integers, strings and none. */
 bool ct_query(Database *database, const char *sql, const ct_value *parameters, size_t count);
@@ -62,5 +70,19 @@ int64_t ct_column_integer(Database *database, int column);
 /* It lasts until the next row. */
 ct_text ct_column_text(Database *database, int column);
 ct_value ct_column_json(Database *database, int column);
+
+/* ---- forks.c ---- */
+
+/* These bracket each use of SQLite, and may be nested. A fork waits until no thread is between
+ * them. */
+void ct_enter_sqlite(void);
+void ct_leave_sqlite(void);
+/* These bracket a change to a list of connections that threads share. */
+void ct_lock_connections(void);
+void ct_unlock_connections(void);
+/* Adds a database to those that are open, before it opens its file. */
+void ct_track_database(Database *database);
+/* Closes its handle, and takes it off that list. */
+void ct_untrack_database(Database *database);
 
 #endif

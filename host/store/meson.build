@@ -3,10 +3,12 @@ if dependency('sqlite3', required: get_option('sqlite')).found()
   host_needs += dependency('libutf8proc')
   host_sources += files(
     'database.c',
+    'forks.c',
     'read.c',
     'recent.c',
     'schema.c',
     'store.c',
+    'upkeep.c',
     'words.c',
     'write.c',
   )

@@ -1,6 +1,10 @@
 /* Reading the store: lists and mappings that fetch a row only when it is asked for. */
 #include "host/store/store.h"
 
+/* The columns (id, kind, value), with the JSON of a shared text as the value. */
+#define ENTRY \
+    "id, kind, iif(kind = 3, (SELECT value FROM texts WHERE texts.id = entries.value), value)"
+
 typedef struct Container {
     Connection *connection;
     int64_t id;
@@ -14,7 +18,7 @@ ct_value ct_root_key(ct_run *run, ct_scope scope) {
     if (scope == CT_OF_STORE)
         return ct_cstring(run, "store");
     return scope == CT_OF_PROJECT ? ct_format(run, "project:%s", setup->project)
-                                  : ct_format(run, "conversation:%s", setup->conversation);
+                                  : ct_format(run, CONVERSATION_PREFIX "%s", setup->conversation);
 }
 
 /* A conversation that is its own project keeps those variables, where no project's name can reach
@@ -25,7 +29,7 @@ ct_scope ct_home_of(ct_run *run, ct_value key) {
 }
 
 bool ct_find_entry(Database *database, int64_t parent, ct_value key) {
-    return QUERY(database, "SELECT id, kind, value FROM entries WHERE parent = ? AND key = ?",
+    return QUERY(database, "SELECT " ENTRY " FROM entries WHERE parent = ? AND key = ?",
                  ct_integer(parent), key);
 }
 
@@ -58,7 +62,7 @@ static ct_value entries_of(ct_run *run, Connection *connection, const int64_t *p
     Database *database = &connection->database;
     ct_value entries = ct_map(run);
     for (bool found = QUERY(database,
-                            "SELECT id, kind, value, key, parent FROM entries WHERE id IN"
+                            "SELECT " ENTRY ", key, parent FROM entries WHERE id IN"
                             " (SELECT id FROM entries WHERE parent IN (?, ?, ?)) ORDER BY id",
                             ct_integer(parents[0]), ct_integer(parents[1]), ct_integer(parents[2]));
          found; found = ct_next_row(database)) {
@@ -143,7 +147,7 @@ static ct_value make_container(ct_run *run, const ct_class *type, Container cont
 static ct_value row_value(ct_run *run, Connection *connection) {
     Database *database = &connection->database;
     int64_t kind = ct_column_integer(database, 1);
-    if (kind != KIND_JSON)
+    if (kind == KIND_LIST || kind == KIND_MAPPING)
         return make_container(run, kind == KIND_LIST ? &list_class : &mapping_class,
                               (Container){connection, ct_column_integer(database, 0), ct_none()});
     return ct_column_json(database, 2);

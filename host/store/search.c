@@ -63,6 +63,7 @@ static const ct_intrinsic rows[] = {
      .dialects = 1 << CT_DIALECT_AGENT},
     {ROW(CT_COMMAND, "knowledge_retrieve", "querys, count=5", knowledge_retrieve,
          "Searches the knowledge base, and gives a list of documents for each query."),
+     .traits = CT_BUILT_IN,
      .schema = "{\"type\":\"object\",\"properties\":{"
                "\"querys\":{\"type\":\"array\",\"items\":{\"type\":\"string\"},"
                "\"description\":\"Questions or keywords, one query an item\"},"

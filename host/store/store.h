@@ -9,6 +9,7 @@ typedef enum Kind {
     KIND_JSON = 0,
     KIND_MAPPING = 1,
     KIND_LIST = 2,
+    KIND_TEXT = 3, /* the id of a row of `texts`, which has its JSON */
 } Kind;
 
 enum {
@@ -21,14 +22,30 @@ enum {
 typedef struct Connection {
     Database database;
     int64_t roots[SCOPE_COUNT]; /* the entry of each scope, or NO_ENTRY */
+    ct_value repeated;          /* while it commits: see write.c */
     struct Connection *next;    /* among those that are idle */
 } Connection;
+
+#define CONVERSATION_PREFIX "conversation:"
+
+/* ---- store.c ---- */
+
+/* An idle connection, or a new one; NULL on failure. */
+Connection *ct_take_connection(ct_run *run, ct_store *store);
+/* Ends its transaction, if it has one, and gives it back. */
+void ct_return_connection(ct_store *store, Connection *connection);
+/* A path that SQLite gives no meaning of its own, as it does to ":memory:" and "file:x". */
+const char *ct_literal_path(ct_run *run, const char *path);
 
 /* ---- schema.c ---- */
 
 /* Opens a store's file, making or upgrading its tables. Anything else is refused, and left as it
  * was. Close the database whatever this gives. */
 bool ct_open_store_file(ct_run *run, Database *database, const char *path, const char *name);
+
+/* The same, but it changes nothing. Gives the format's version: 0 for an empty file, -1 on failure.
+ */
+int64_t ct_inspect_store_file(ct_run *run, Database *database, const char *path, const char *name);
 
 /* ---- read.c ---- */
 
@@ -46,7 +63,12 @@ ct_value ct_read_positions(ct_run *run, ct_transaction *transaction, ct_value li
 
 /* ---- write.c ---- */
 
-bool ct_write_change(ct_run *run, Connection *connection, const ct_delta *change);
+bool ct_write_changes(Connection *connection, const ct_delta *changes, size_t count);
+/* Removes a key with all that is under it, and gives whether it was there. */
+bool ct_remove_entry(Database *database, int64_t parent, ct_value key);
+
+/* A backup has a root entry with this key, until something is committed to it. */
+#define BACKUP_KEY "backup"
 
 /* ---- words.c: the full-text index, of a store or in memory ---- */
 

@@ -18,6 +18,14 @@ bool ct_store_backup(ct_run *run, ct_store *store, const char *path) {
     return !ct_failed(refuse(run));
 }
 
+ct_value ct_store_conversations(ct_run *run, ct_store *store) {
+    return refuse(run);
+}
+
+bool ct_store_delete(ct_run *run, ct_store *store, const char *conversation) {
+    return !ct_failed(refuse(run));
+}
+
 ct_value ct_find_documents(ct_run *run, ct_value documents, ct_value query, ct_value category,
                            int64_t count) {
     return refuse(run);

@@ -9,7 +9,10 @@ from .errors import (
     BundleError,
     CommandError,
     DataError,
+    InputOutputError,
     LimitError,
+    NotAllowedError,
+    StoreError,
     TemplateError,
     TemplateNotFound,
     TemplateRuntimeError,
@@ -18,7 +21,8 @@ from .errors import (
 )
 from .fragments import Fragments
 from .loaders import BundleLoader, DictLoader, FileSystemLoader
-from .replies import Reply, Result, Stream
+from .replies import Reply, Stream
+from .results import Result
 
 __all__ = [
     "UNDEFINED",
@@ -32,11 +36,14 @@ __all__ = [
     "Environment",
     "FileSystemLoader",
     "Fragments",
+    "InputOutputError",
     "LimitError",
     "Markup",
+    "NotAllowedError",
     "Reply",
     "Result",
     "Store",
+    "StoreError",
     "Stream",
     "Template",
     "TemplateError",

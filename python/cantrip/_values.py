@@ -1,5 +1,6 @@
 """How a template sees objects that are not plain dicts, lists, strings or numbers."""
 
+import collections
 import contextlib
 import enum
 import functools
@@ -65,6 +66,9 @@ class Listed(abc.Sequence[Any]):
     def __len__(self) -> int:
         return len(self._items)
 
+    def __contains__(self, item: object) -> bool:
+        return item in (self._whole if isinstance(self._whole, abc.Container) else self._items)
+
     def __bool__(self) -> bool:
         return bool(self._whole)
 
@@ -89,6 +93,7 @@ class Kind(enum.IntEnum):
     MARKUP = enum.auto()
     INTEGER = enum.auto()
     FLOAT = enum.auto()
+    TEXT = enum.auto()  # a string that prints as something else, or has other habits of its own
 
 
 # A frame leads to the globals, and so to everything, by names with no underscore.
@@ -106,6 +111,29 @@ _KINDS: list[tuple[Any, Kind]] = [
 ]
 _CONTAINERS = (dict, list, abc.MutableMapping, abc.MutableSequence, abc.Mapping)
 _CONTAINER_METHODS = {name for kind in _CONTAINERS for name in dir(kind)}
+_OPERATORS: dict[str, abc.Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": operator.pow,
+    "==": operator.eq,
+    "<": operator.lt,
+    "neg": operator.neg,
+    "pos": operator.pos,
+    "abs": abs,
+    "int": int,
+    "round": round,
+}
+
+
+def _overrides(kind: type, *methods: str) -> bool:
+    """Whether one of these methods is neither Python's own nor NumPy's, whose numbers are plain."""
+    owners = (next(base for base in kind.__mro__ if name in vars(base)) for name in methods)
+    standard = ("builtins", "collections", "collections.abc", "numpy")
+    return any(owner.__module__ not in standard for owner in owners)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -114,6 +142,10 @@ def kind_of(kind: type) -> int:
         return Kind.MARKUP
     if hasattr(kind, "__fields_set__") or hasattr(kind, "model_fields_set"):
         return Kind.RECORD  # pydantic's models can be iterated, but are meant as records
+    if issubclass(kind, str) and _overrides(kind, "__str__", "__repr__", "__iter__", "__len__"):
+        return Kind.TEXT
+    if issubclass(kind, (int, float)) and _overrides(kind, "__str__", "__repr__"):
+        return Kind.RECORD
     return next((found for bases, found in _KINDS if issubclass(kind, bases)), Kind.RECORD)
 
 
@@ -141,6 +173,46 @@ def attribute(owner: object, name: str) -> object:
 
 def scalar(value: object) -> object:
     """The string or number that an object stands for, if any."""
-    if isinstance(value, enum.Enum):
-        return value.value if isinstance(value, (str, int, float)) else UNDEFINED
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, int):
+        return int.__int__(value)
     return float(value) if isinstance(value, (Decimal, numbers.Real)) else UNDEFINED
+
+
+def iterate(container: Any) -> object:
+    """What a loop goes through, if that may differ from the items."""
+    kind = type(container)
+    is_own = issubclass(kind, (dict, list, tuple)) and _overrides(kind, "__iter__")
+    if is_own or isinstance(container, str):
+        return list(itertools.islice(container, _MOST_ITEMS))
+    return UNDEFINED
+
+
+def missing(owner: Any, key: Any) -> object:
+    """An item that only Python's own subscript finds. Reading never adds to a defaultdict."""
+    if isinstance(owner, collections.defaultdict) and not _overrides(type(owner), "__missing__"):
+        return owner.default_factory() if owner.default_factory else UNDEFINED
+    if isinstance(owner, type) or (isinstance(key, str) and not isinstance(owner, abc.Mapping)):
+        return UNDEFINED  # `attribute` has looked for this
+    try:
+        return owner[key]
+    except (TypeError, LookupError):
+        return UNDEFINED
+
+
+def contains(container: Any, item: object) -> bool:
+    return item in container
+
+
+def operate(name: str, *operands: Any) -> object:
+    """Applies an operator, or gives UNDEFINED if the objects do not have it."""
+    try:
+        return _OPERATORS[name](*operands)
+    except (TypeError, ValueError):
+        return UNDEFINED
+
+
+def mend(text: str) -> str:
+    """Joins the halves of surrogate pairs, and puts U+FFFD for a half that is alone."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -8,7 +8,7 @@ from typing import Any
 from . import _core
 from .environment import Environment
 from .loaders import PathLike
-from .tools import schema_of
+from .schemas import schema_of
 
 Messages = Sequence[Mapping[str, Any]]
 

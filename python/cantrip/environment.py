@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
-from typing import Any
+from typing import Any, TypeVar, overload
 
 from . import _core
+from ._calls import serve
 from ._values import UNDEFINED
 from .errors import TemplateNotFound
 from .loaders import BundleLoader, FileSystemLoader, Finder, Loader
+from .tools import Tool
 
+Function = TypeVar("Function", bound=Callable[..., Any])
+_COMMAND = 3  # the role of `Environment.commands`: see engine.c
 _DIALECTS = ("agent", "jinja", "chat", "spell", "graph")
 _STAGES = ("prompt", "output")
 _LIMITS = "source reply data file nesting depth steps memory programs seconds".split()
@@ -55,10 +60,17 @@ class Registry(MutableMapping[str, Any]):
 class Engine:
     """An environment as it was at one moment. It keeps alive all that the library borrows."""
 
-    def __init__(self, environment: Environment, bundle: bytes | None = None) -> None:
+    def __init__(
+        self,
+        environment: Environment,
+        bundle: bytes | None = None,
+        commands: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._environment = environment
+        registries = [*enumerate(environment._registries()), (_COMMAND, commands or {})]
         self.rows = tuple(
-            (role, name, value)
-            for role, registry in enumerate(environment._registries())
+            (role, name, functools.partial(serve, name, value) if role == _COMMAND else value)
+            for role, registry in registries
             for name, value in registry.items()
         )
         loader = environment.loader
@@ -73,6 +85,10 @@ class Engine:
             self.sources = Finder(environment, loader)
         self.bundle = bundle
         self.handle = _core.new_engine(self.rows, self.sources, bundle, environment._limits)
+
+    def with_commands(self, commands: Mapping[str, Any]) -> Engine:
+        """One that also has these commands, which are for one conversation alone."""
+        return Engine(self._environment, self.bundle, commands) if commands else self
 
     def has_new_folders(self) -> bool:
         return any(map(os.path.isdir, self.absent))
@@ -167,6 +183,24 @@ class Environment:
             registry.update(added)
         for name, value in state.items():
             setattr(self, name, value)
+
+    @overload
+    def tool(self, function: Function, /) -> Function:
+        ...
+
+    @overload
+    def tool(self, *, name: str | None = None) -> Callable[[Function], Function]:
+        ...
+
+    def tool(self, function: Any = None, /, *, name: str | None = None) -> Any:
+        """A decorator: makes a function a command, with a schema from its hints and docstring."""
+
+        def register(function: Function) -> Function:
+            tool = Tool(function, name)
+            self.commands[tool.name] = tool
+            return function
+
+        return register if function is None else register(function)
 
     def from_string(self, source: str, *, name: str = "<template>") -> Template:
         """Compiles a template. `name` is for errors."""

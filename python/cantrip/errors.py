@@ -44,6 +44,18 @@ class LimitError(TemplateError):
     """A limit was reached. `Environment(limits=…)` raises them."""
 
 
+class StoreError(TemplateRuntimeError):
+    """The store could not be read or written."""
+
+
+class NotAllowedError(TemplateRuntimeError):
+    """A grant is lacking, or the node or the user may not do this."""
+
+
+class InputOutputError(TemplateRuntimeError):
+    """A file, a program or a request failed."""
+
+
 class CommandError(Exception):
     """Raise it in a command or a spell to give an `error` event, and let the reply go on."""
 
@@ -55,6 +67,9 @@ _BY_KIND: dict[int, type[TemplateError]] = {
     5: DataError,
     6: BundleError,
     7: LimitError,
+    10: InputOutputError,
+    11: NotAllowedError,
+    12: StoreError,
 }
 _OUT_OF_MEMORY = 8
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import _core
-from .conversation import Conversation
 from .environment import Environment
 from .loaders import PathLike
-from .replies import Result
+from .results import Result
 
 
 @dataclass(kw_only=True)
@@ -24,19 +23,25 @@ class Fragments:
     workspace: PathLike | None = None
     environment: Environment | None = None
 
-    def _read(self, fragment: str | None, data: Mapping[str, Any], lists: bool) -> list[Any]:
-        folders = (self.builtin, self.local, self.global_, self.project, self.home, self.workspace)
-        paths = (None if folder is None else os.fspath(folder) for folder in folders)
-        opened = Conversation(self.environment or Environment())._open()
+    def _read(self, fragment: str | None, data: Mapping[str, Any], lists: bool) -> Any:
+        names = ("builtin", "local", "global_", "project", "home", "workspace")
+        folders = {name: getattr(self, name) for name in names}
+        paths = {name: folder and os.fspath(folder) for name, folder in folders.items()}
+        environment = self.environment or Environment()
+        engine = environment._engine()
+        session = _core.new_session(engine.handle, key_file=environment._key_file)
         options = self.environment._options if self.environment else None
-        return _core.compose(opened[1], *paths, fragment, options, data, lists)
+        return _core.compose(
+            session, **paths, fragment=fragment, options=options, data=data, lists=lists
+        )
 
     def compose(
         self, data: Mapping[str, Any] | None = None, *, fragment: str | None = None
     ) -> Result:
         """Reads the folders anew, and gives the prompt or one on-demand fragment."""
-        return Result(*self._read(fragment, data or {}, False))
+        return Result(**self._read(fragment, data or {}, False))
 
     def describe(self) -> list[dict[str, Any]]:
         """Each number with its layer, its summary and what it hides."""
-        return self._read(None, {}, True)
+        fragments: list[dict[str, Any]] = self._read(None, {}, True)
+        return fragments

@@ -2,28 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
-from dataclasses import dataclass
+import json
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator, Mapping
 from threading import Lock
 from typing import Any
 
 from . import _core
+from ._calls import Calls, in_thread
+from ._values import mend
+from .environment import position
+from .results import APIS, Event, Result
 
-Event = dict[str, Any]
-Piece = str | bytes
+# Text, or a chat API's bytes; or one of its events, as a dict or as an SDK's object.
+Piece = Any
+_SYNTAX = ("thinking", "spells", "commands", "none")
 
 
-@dataclass(frozen=True)
-class Result:
-    """What a run gave. `state` is None with a store; the last two are None unless asked for."""
+def is_object(piece: object) -> bool:
+    return isinstance(piece, Mapping) or hasattr(piece, "model_dump")
 
-    text: str
-    history: str
-    display: str
-    events: list[Event]
-    state: dict[str, Any] | None
-    messages: list[dict[str, Any]] | None
-    spans: list[dict[str, Any]] | None
+
+def _json_of(piece: Any) -> str:
+    return json.dumps(piece if isinstance(piece, Mapping) else piece.model_dump(), default=dict)
+
+
+def _syntax_bits(syntax: str | Iterable[str] | None) -> int:
+    if syntax is None:
+        return 0
+    names = syntax.split(",") if isinstance(syntax, str) else list(syntax) or ["none"]
+    return sum({1 << position("syntax", name.strip(), _SYNTAX) for name in names})
 
 
 class Reply:
@@ -32,19 +39,20 @@ class Reply:
     def __init__(
         self,
         session: _core.Handle,
-        finish: Callable[[list[Any]], Result],
-        streams: bool,
+        finish: Callable[[dict[str, Any]], Result],
         *,
-        thinking: bool = False,
-        raw: bool = False,
-        format: str = "text",
+        streams: bool,
+        thinking: bool,
+        raw: bool,
+        format: str,
+        syntax: str | Iterable[str] | None,
     ) -> None:
-        if format not in ("text", "openai"):
-            raise ValueError(f"format must be text or openai, not {format!r}")
+        self._is_answer = position("format", format, ("text", *APIS)) > 0
         self._session: _core.Handle | None = session
         self._finish, self._lock = finish, Lock()
         self._shown: list[str | None] = []
-        _core.begin_reply(session, self._shown, streams, thinking, raw, format == "openai")
+        self._half = ""  # of a surrogate pair, which the last piece ended with
+        _core.begin_reply(session, self._shown, streams, thinking, raw, _syntax_bits(syntax))
 
     def _take_session(self) -> _core.Handle:
         session, self._session = self._session, None
@@ -59,18 +67,46 @@ class Reply:
             {"type": "reset"} if one is None else {"type": "text", "text": one} for one in pieces
         ]
 
-    def feed(self, piece: Piece) -> list[Event]:
-        """Takes a piece that was split anywhere, and gives what can be shown so far."""
+    def _whole_characters(self, text: str) -> str:
+        text, self._half = self._half + text, ""
+        if text.isascii():
+            return text
+        if "\ud800" <= text[-1] <= "\udbff":
+            text, self._half = text[:-1], text[-1]
+        return mend(text)
+
+    def _feed(self, piece: str | bytes) -> list[Event]:
         with self._lock:
             session = self._take_session()
-            _core.feed_reply(session, piece)
+            whole = self._whole_characters(piece) if isinstance(piece, str) else piece
+            _core.feed_reply(session, whole, self._is_answer)
             self._session = session
             return self.shown()
 
+    def feed(self, piece: Piece) -> list[Event]:
+        """Takes a piece that was split anywhere, and gives what can be shown so far."""
+        if isinstance(piece, (str, bytes)) or not is_object(piece):
+            return self._feed(piece)
+        self._is_answer = True
+        return self._feed(f"data: {_json_of(piece)}\n\n")
+
+    def _feed_all(self, reply: Piece | Iterable[Piece]) -> None:
+        if is_object(reply):
+            self._is_answer = True
+            self._feed(_json_of(reply))
+            return
+        for piece in [reply] if isinstance(reply, (str, bytes)) else reply:
+            self.feed(piece)
+
+    def _end(self, calls: Calls, truncated: bool = False) -> Result:
+        with self._lock, calls.running():
+            session = self._take_session()
+            _core.feed_reply(session, mend(self._half), self._is_answer)
+            return self._finish(_core.end_reply(session, truncated))
+
     def end(self, truncated: bool = False) -> Result:
         """Runs what had to wait, and commits. `truncated` says that it hit its token limit."""
-        with self._lock:
-            return self._finish(_core.end_reply(self._take_session(), truncated))
+        return self._end(Calls(), truncated)
 
 
 class Stream:
@@ -93,21 +129,21 @@ class Stream:
         if not isinstance(self._pieces, Iterable):
             raise TypeError("these pieces need `async for`")
         reply = self._start()
-        for piece in self._pieces:
+        if is_object(self._pieces):
+            reply._feed_all(self._pieces)
+        for piece in () if is_object(self._pieces) else self._pieces:
             yield from reply.feed(piece)
         self.result = reply.end()
         yield from reply.shown() + self.result.events
 
     async def __aiter__(self) -> AsyncIterator[Event]:
-        import asyncio  # slow to import, and whoever gets here has it already
-
         if not isinstance(self._pieces, AsyncIterable):
             raise TypeError("these pieces need a plain `for`")
-        reply = self._start()
+        # Its two ends may wait for the store's lock, and for commands. A piece waits for neither.
+        reply = await in_thread(lambda _: self._start())
         async for piece in self._pieces:
             for event in reply.feed(piece):
                 yield event
-        # Commands and the store may block.
-        self.result = await asyncio.to_thread(reply.end)
+        self.result = await in_thread(reply._end)
         for event in reply.shown() + self.result.events:
             yield event

@@ -1,76 +1,128 @@
-"""A tool's JSON Schema, from a function's type hints and its Google-style docstring."""
+"""A function as a tool: JSON becomes the arguments that its hints ask for, and its result JSON."""
 
-import inspect
-import json
-import re
-import textwrap
-import types
+import contextlib
+import dataclasses
+import datetime
+import decimal
+import enum
+import functools
+import numbers
 import typing
-from collections.abc import Callable
+from collections import abc
 from typing import Any
 
-_NONE = type(None)
-_TYPES = {int: "integer", float: "number", str: "string", bool: "boolean", _NONE: "null"}
-_SECTION = re.compile(r"^\s*(Args|Returns|Raises):", re.MULTILINE)
-_ARGUMENT = re.compile(r"^(\w+)(?: \([^)]*\))?:\s*", re.MULTILINE)
-_CHOICES = re.compile(r"\(choices:\s*(.*?)\)\s*$", re.IGNORECASE)
+from .errors import CommandError
+from .schemas import FORMATS, TYPES, hints_of, is_class, is_record, schema_of, split_hint
+
+__all__ = ["Tool", "schema_of", "to_json_value"]
 
 
-def _union(members: tuple[Any, ...]) -> dict[str, Any]:
-    kinds = [_schema_of_hint(member) for member in members if member is not _NONE]
-    if len(kinds) == 1:
-        schema = kinds[0]
-    elif all(isinstance(kind.get("type"), str) for kind in kinds):
-        schema = {"type": sorted(kind["type"] for kind in kinds)}
-    else:
-        schema = {"anyOf": kinds}
-    return schema | {"nullable": True} if _NONE in members else schema
+def _record_from(kind: Any, value: Any) -> Any:
+    if hasattr(kind, "model_validate"):
+        return kind.model_validate(value)
+    hints = typing.get_type_hints(kind)
+    return kind(**{key: _from_json(hints.get(key, Any), item) for key, item in value.items()})
 
 
-def _schema_of_hint(hint: Any) -> dict[str, Any]:
-    origin, members = typing.get_origin(hint) or hint, typing.get_args(hint)
-    if origin in (typing.Union, types.UnionType):
-        return _union(members)
+def _scalar_from(kind: type, value: Any) -> Any:
+    if type(value) is kind or (kind is float and type(value) is int):
+        return value
+    if kind in (int, float) and isinstance(value, str):
+        return kind(value)
+    raise TypeError(f"it must be of type {TYPES[kind]}")
+
+
+def _union_from(members: tuple[Any, ...], value: Any) -> Any:
+    for member in sorted(members, key=lambda member: member is not type(value)):
+        with contextlib.suppress(TypeError, ValueError, ArithmeticError):
+            return _from_json(member, value)
+    raise TypeError("it fits none of its types")
+
+
+def _items_from(origin: Any, members: tuple[Any, ...], items: Any) -> Any:
+    if not isinstance(items, list):
+        raise TypeError("it must be a list")
+    is_fixed = origin is tuple and members and ... not in members
+    hints = members if is_fixed else (members[:1] or (Any,)) * len(items)
+    converted = [_from_json(hint, item) for hint, item in zip(hints, items, strict=True)]
+    return converted if origin.__module__ == "collections.abc" else origin(converted)
+
+
+def _from_json(hint: Any, value: Any) -> Any:
+    origin, members = split_hint(hint)
+    if origin is typing.Union:
+        return _union_from(members, value)
     if origin is typing.Literal:
-        kinds = list(dict.fromkeys(_TYPES[type(member)] for member in members))
-        return {"type": kinds[0] if len(kinds) == 1 else kinds, "enum": list(members)}
-    if origin is list and members:
-        return {"type": "array", "items": _schema_of_hint(members[0])}
-    if origin is tuple and members and ... not in members:
-        return {"type": "array", "prefixItems": [_schema_of_hint(member) for member in members]}
-    if origin is dict and members:
-        return {"type": "object", "additionalProperties": _schema_of_hint(members[1])}
-    if origin in (list, tuple):
-        return {"type": "array"}
-    return {} if hint is Any else {"type": _TYPES.get(origin, "object")}
+        by_value = {to_json_value(member): member for member in members}
+        if value not in list(by_value):
+            raise ValueError(f"it must be one of {list(by_value)}")
+        return by_value[value]
+    if origin in TYPES:
+        return _scalar_from(origin, value)
+    if is_class(origin, datetime.date, datetime.time):
+        return origin.fromisoformat(str(value).replace("Z", "+00:00"))
+    if origin is decimal.Decimal or origin in FORMATS or is_class(origin, enum.Enum):
+        return origin(value if is_class(origin, enum.Enum) else str(value))
+    if (is_record(origin) or is_class(origin, abc.Mapping)) and not isinstance(value, dict):
+        raise TypeError("it must be an object")
+    if is_record(origin):
+        return _record_from(origin, value)
+    if is_class(origin, abc.Mapping) and members:
+        return {_from_json(members[0], key): _from_json(members[1], value[key]) for key in value}
+    if is_class(origin, abc.Iterable) and not is_class(origin, str, bytes, abc.Mapping):
+        return _items_from(origin, members, value)
+    return value
 
 
-def _named_parts(pattern: re.Pattern[str], text: str) -> tuple[str, dict[str, str]]:
-    first, *rest = (textwrap.dedent(part).strip() for part in pattern.split(text))
-    return first, dict(zip(rest[::2], rest[1::2]))
+def _to_json_key(key: Any) -> Any:
+    plain = to_json_value(key)
+    return str(key) if isinstance(plain, (list, dict)) else plain
 
 
-def schema_of(function: Callable[..., Any]) -> dict[str, Any]:
-    """The tool in OpenAI's form. Each parameter needs a hint, and a line under `Args:`."""
-    summary, sections = _named_parts(_SECTION, inspect.getdoc(function) or "")
-    described = _named_parts(_ARGUMENT, sections.get("Args", ""))[1]
-    hints, properties, required = typing.get_type_hints(function), {}, []
-    for name, parameter in inspect.signature(function).parameters.items():
-        if name not in hints or name not in described:
-            raise ValueError(f"{function.__name__}: '{name}' needs a hint and a line under 'Args:'")
-        description = re.sub(r"\s*\n\s*", " ", described[name])
-        properties[name] = _schema_of_hint(hints[name])
-        if choices := _CHOICES.search(description):
-            properties[name]["enum"] = json.loads(choices[1])
-            description = description[: choices.start()].strip()
-        properties[name]["description"] = description
-        if parameter.default is parameter.empty:
-            required.append(name)
-    parameters: dict[str, Any] = {"type": "object", "properties": properties}
-    if required:
-        parameters["required"] = required
-    tool = {"name": function.__name__, "description": summary, "parameters": parameters}
-    if "return" in hints:
-        returned = {"description": sections["Returns"]} if "Returns" in sections else {}
-        tool["return"] = _schema_of_hint(hints["return"]) | returned
-    return {"type": "function", "function": tool}
+def to_json_value(value: Any) -> Any:
+    """A result as JSON can hold it. The tool has run by now, so nothing is refused."""
+    if value is None or type(value) in (str, int, float, bool):
+        return value
+    if isinstance(value, enum.Enum):
+        return to_json_value(value.value)
+    if hasattr(value, "model_dump"):
+        return to_json_value(value.model_dump())
+    if dataclasses.is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, abc.Mapping):
+        return {_to_json_key(key): to_json_value(item) for key, item in value.items()}
+    if isinstance(value, (datetime.date, datetime.time)):
+        return value.isoformat()
+    if isinstance(value, numbers.Real):
+        return int(value) if isinstance(value, numbers.Integral) else float(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, abc.Iterable) and not isinstance(value, str):
+        return [to_json_value(item) for item in value]
+    return str(value)
+
+
+class Tool:
+    """A command with a schema, which `Environment.tool` makes of a function."""
+
+    def __init__(self, function: abc.Callable[..., Any], name: str | None = None) -> None:
+        self.function, self.name = function, name or function.__name__
+        self.schema = schema_of(function, self.name, is_standard=True)
+        self._hints = hints_of(function)
+        functools.update_wrapper(self, function, updated=())
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.function(*arguments, **named)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tool, (self.function, self.name)
+
+    def convert(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        converted = {}
+        for key, value in arguments.items():
+            try:
+                converted[key] = _from_json(self._hints.get(key, Any), value)
+            except (TypeError, ValueError, ArithmeticError) as problem:
+                message = f"{self.name} was not run: the argument '{key}' is wrong: {problem}"
+                raise CommandError(message) from None
+        return converted

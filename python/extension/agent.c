@@ -2,21 +2,8 @@
  * interpreter's lock. Each has a session of its own, which one thread uses at a time. */
 #include "python/extension/binding.h"
 
-/* Evaluates a call of the library without the lock. */
-#define UNLOCKED(session, statement) \
-    do {                             \
-        py_unlock(session);          \
-        statement;                   \
-        py_lock(session);            \
-    } while (0)
-
-static int read_session(PyObject *capsule, void *session) {
+int py_read_session(PyObject *capsule, void *session) {
     return (*(Session **)session = PyCapsule_GetPointer(capsule, "session")) != NULL;
-}
-
-static int read_store(PyObject *capsule, void *store) {
-    *(ct_store **)store = capsule == Py_None ? NULL : PyCapsule_GetPointer(capsule, "store");
-    return !PyErr_Occurred();
 }
 
 static bool close_reply(Session *session, bool *truncated) {
@@ -37,136 +24,182 @@ static void destroy_session(PyObject *capsule) {
     py_drop_owner(capsule);
 }
 
-/* The capsule keeps `args`, and so the engine, the store and all these strings. */
-static PyObject *new_session(PyObject *module, PyObject *args) {
+/* Lets Ctrl-C through, as KeyboardInterrupt. */
+static bool is_interrupted(ct_run *run) {
+    Entry entry = py_enter(run);
+    return ct_failed(
+        py_leave(entry, PyErr_CheckSignals() < 0 ? py_fail(entry.session) : ct_none()));
+}
+
+/* The capsule keeps the arguments, and so the engine, the store and all these strings. */
+static PyObject *new_session(PyObject *module, PyObject *args, PyObject *keywords) {
+    static char *names[] = {"engine",     "store",     "tools",     "now",       "conversation",
+                            "project",    "run_id",    "node",      "input",     "language",
+                            "grants",     "dry_run",   "root",      "link_base", "search_url",
+                            "search_key", "model_url", "model_key", "key_file",  NULL};
     Engine *engine;
-    ct_setup setup = {0};
+    ct_setup setup = {.is_interrupted = is_interrupted};
     ct_host host = {0};
-    const char *state;
-    int dry_run;
-    PyObject *now;
+    int dry_run = false;
+    PyObject *store = Py_None, *tools = Py_None, *now = Py_None;
     Session *session;
-    if (!PyArg_ParseTuple(args, "O&O&zzzzzzIpOzzzzzzz", py_read_engine, &engine, read_store,
-                          &setup.store, &state, &setup.conversation, &setup.project, &setup.run_id,
-                          &setup.node, &setup.input, &setup.grants, &dry_run, &now, &host.root,
-                          &host.link_base, &host.search_url, &host.search_key, &host.model_url,
-                          &host.model_key, &host.key_file) ||
+    if (!PyArg_ParseTupleAndKeywords(
+            args, keywords, "O&|$OOOzzzzzzIpzzzzzzz", names, py_read_engine, &engine, &store,
+            &tools, &now, &setup.conversation, &setup.project, &setup.run_id, &setup.node,
+            &setup.input, &setup.language, &setup.grants, &dry_run, &host.root, &host.link_base,
+            &host.search_url, &host.search_key, &host.model_url, &host.model_key, &host.key_file) ||
         !(session = py_acquire(engine)))
         return NULL;
-    ct_run *run = session->run;
     session->host = host;
     setup.host = &session->host;
     setup.dry_run = dry_run;
-    if (state && !ct_failed(setup.state = ct_parse_json(run, "the state", state, strlen(state))))
-        ct_check_state(run, setup.state);
+    setup.store = py_store(session, store);
+    setup.tools = tools == Py_None ? ct_undefined() : py_value(session, tools);
     if (now != Py_None)
-        ct_set_now(run, PyLong_AsLongLong(now));
-    *ct_run_setup(run) = setup;
-    PyObject *capsule = py_capsule(session, "session", destroy_session, args);
+        ct_set_now(session->run, PyLong_AsLongLong(now));
+    *ct_run_setup(session->run) = setup;
+    PyObject *owner = Py_BuildValue("ON", args, keywords ? PyDict_Copy(keywords) : PyDict_New());
+    PyObject *capsule = owner ? py_capsule(session, "session", destroy_session, owner) : NULL;
     PyObject *result = py_checked(session, Py_XNewRef(capsule));
+    Py_XDECREF(owner);
     Py_XDECREF(capsule);
     return result;
 }
 
-/* (text, history, display, events, state, messages, spans) */
-static PyObject *result_of(Session *session, bool done, ct_value messages, ct_value spans) {
+/* A dict of the views, the events and the details, added to `fields`. */
+static PyObject *result_with(Session *session, bool done, ct_value fields) {
+    static const char *const names[] = {"text", "history", "display"};
     ct_run *run = session->run;
     if (!done || ct_has_failed(run))
         return py_checked(session, NULL);
-    ct_value result = ct_list(run);
     for (int view = CT_TEXT; view <= CT_DISPLAY; view++) {
         ct_text text = ct_output(run, (ct_view)view);
-        ct_append(run, result, ct_borrow(text.bytes, text.length, false));
+        ct_set(run, fields, names[view], ct_borrow(text.bytes, text.length, false));
     }
-    ct_append(run, result, ct_events(run));
-    ct_append(run, result, ct_run_setup(run)->store ? ct_none() : ct_state_after(run));
-    ct_append(run, result, messages);
-    ct_append(run, result, spans);
-    return py_checked(session, py_object(session, result));
+    ct_set(run, fields, "events", ct_events(run));
+    return py_checked(session, py_object(session, fields));
 }
 
-static PyObject *plain_result(Session *session, bool done) {
-    return result_of(session, done, ct_none(), ct_none());
+static PyObject *result_of(Session *session, bool done) {
+    return result_with(session, done, done ? ct_details(session->run) : ct_undefined());
 }
 
-static PyObject *run_template(PyObject *module, PyObject *args) {
+/* Messages that cannot be made must fail the render before it commits. */
+static bool render(ct_run *run, const ct_template *compiled, ct_value variables,
+                   bool with_messages) {
+    if (!ct_render_pending(run, compiled, variables))
+        return false;
+    if (with_messages)
+        ct_messages(run, ct_host_image_url);
+    return ct_commit(run);
+}
+
+static PyObject *run_template(PyObject *module, PyObject *args, PyObject *keywords) {
+    static char *names[] = {"session", "template", "data", "messages", "spans", NULL};
     Session *session;
     ct_template *compiled;
     PyObject *data;
     int with_messages, with_spans;
-    if (!PyArg_ParseTuple(args, "O&O&Opp", read_session, &session, py_read_template, &compiled,
-                          &data, &with_messages, &with_spans))
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&O&Opp", names, py_read_session, &session,
+                                     py_read_template, &compiled, &data, &with_messages,
+                                     &with_spans))
         return NULL;
     ct_run *run = session->run;
     ct_value variables = py_value(session, data);
     bool done;
     ct_set_spans(run, with_spans);
-    UNLOCKED(session, done = ct_render(run, compiled, variables));
-    return result_of(session, done,
-                     done && with_messages ? ct_messages(run, ct_host_image_url) : ct_none(),
-                     done && with_spans ? ct_spans(run) : ct_none());
+    UNLOCKED(session, done = render(run, compiled, variables, with_messages));
+    if (!done)
+        return py_checked(session, NULL);
+    ct_value fields = ct_details(run);
+    ct_set(run, fields, "_prompt", ct_prompt(run));
+    if (with_messages)
+        ct_set(run, fields, "messages", ct_messages(run, ct_host_image_url));
+    if (with_spans)
+        ct_set(run, fields, "spans", ct_spans(run));
+    return result_with(session, true, fields);
+}
+
+static PyObject *make_request(PyObject *module, PyObject *args) {
+    Session *session;
+    PyObject *prompt;
+    int api;
+    if (!PyArg_ParseTuple(args, "O&Oi", py_read_session, &session, &prompt, &api))
+        return NULL;
+    ct_value request =
+        ct_request(session->run, py_value(session, prompt), (ct_api)api, ct_host_image_url);
+    return py_checked(session, py_object(session, request));
 }
 
 static PyObject *call_command(PyObject *module, PyObject *args) {
     Session *session;
     const char *name;
     PyObject *arguments;
-    if (!PyArg_ParseTuple(args, "O&sO", read_session, &session, &name, &arguments))
+    if (!PyArg_ParseTuple(args, "O&sO", py_read_session, &session, &name, &arguments))
         return NULL;
     ct_value value = py_value(session, arguments);
     bool done;
     UNLOCKED(session, done = ct_call_command(session->run, name, value));
-    return plain_result(session, done);
+    return result_of(session, done);
 }
 
-static PyObject *hand_back(PyObject *module, PyObject *args) {
+static PyObject *hand_back(PyObject *module, PyObject *args, PyObject *keywords) {
+    static char *names[] = {"session", "id", "name", "result", "error", NULL};
     Session *session;
-    const char *name, *error;
+    const char *id, *name, *error;
     PyObject *result;
-    if (!PyArg_ParseTuple(args, "O&sOz", read_session, &session, &name, &result, &error))
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&zzOz", names, py_read_session, &session,
+                                     &id, &name, &result, &error))
         return NULL;
     ct_value value = py_value(session, result);
     bool done;
-    UNLOCKED(session, done = ct_hand_back(session->run, name, value, error));
-    return plain_result(session, done);
+    UNLOCKED(session, done = ct_hand_back_to(session->run, id, name, value, error));
+    return result_of(session, done);
 }
 
-static ct_value merge_and_export(ct_run *run, void *data) {
-    const char *json = data;
-    if (!json)
+static ct_value merge_or_export(ct_run *run, void *data) {
+    const ct_text *json = data;
+    if (!json->bytes)
         return ct_to_json(run, ct_state(run));
-    ct_value state = ct_parse_json(run, "the state", json, strlen(json));
-    return !ct_failed(state) && ct_check_state(run, state) && ct_merge_state(run, state)
-               ? ct_borrow("", 0, true)
-               : ct_bare(CT_FAILED);
+    ct_value state = ct_parse_json(run, "the state", json->bytes, json->length);
+    return !ct_failed(state) && ct_merge_state(run, state) ? ct_borrow("", 0, true)
+                                                           : ct_bare(CT_FAILED);
 }
 
-/* Merges JSON into the state; without any, the result's text is the state as JSON. */
+/* Merges JSON into the state; without any, it gives the state as JSON. */
 static PyObject *exchange_state(PyObject *module, PyObject *args) {
     Session *session;
-    char *json;
-    if (!PyArg_ParseTuple(args, "O&z", read_session, &session, &json))
+    const char *bytes;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(args, "O&z#", py_read_session, &session, &bytes, &size))
         return NULL;
+    /* No template runs here, and the work is bounded by the size of the state. */
+    ct_run_limits(session->run)->steps = INT64_MAX;
     bool done;
-    UNLOCKED(session, done = ct_transact(session->run, merge_and_export, json));
-    return plain_result(session, done);
+    UNLOCKED(session,
+             done = ct_transact(session->run, merge_or_export, &(ct_text){bytes, (size_t)size}));
+    return py_checked(session, done ? py_text(ct_output(session->run, CT_TEXT)) : NULL);
 }
 
-static PyObject *compose(PyObject *module, PyObject *args) {
+static PyObject *compose(PyObject *module, PyObject *args, PyObject *keywords) {
+    static char *names[] = {"session",   "builtin",  "local",   "global_", "project", "home",
+                            "workspace", "fragment", "options", "data",    "lists",   NULL};
     Session *session;
     ct_layers layers = {0};
     ct_options options;
     PyObject *data, *given;
     int lists;
-    if (!PyArg_ParseTuple(args, "O&zzzzzzzOOp", read_session, &session, &layers.builtin,
-                          &layers.local, &layers.global, &layers.project, &layers.home,
-                          &layers.workspace, &layers.fragment, &given, &data, &lists) ||
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&zzzzzzzOOp", names, py_read_session,
+                                     &session, &layers.builtin, &layers.local, &layers.global,
+                                     &layers.project, &layers.home, &layers.workspace,
+                                     &layers.fragment, &given, &data, &lists) ||
         (given != Py_None && !py_read_options(given, &options)))
         return NULL;
     layers.options = given != Py_None ? &options : NULL;
     if (lists)
         return py_checked(session, py_object(session, ct_list_fragments(session->run, &layers)));
-    return plain_result(session, ct_compose(session->run, &layers, py_value(session, data)));
+    bool done = ct_compose(session->run, &layers, py_value(session, data));
+    return result_with(session, done, ct_map(session->run));
 }
 
 /* ---- Replies ---- */
@@ -180,28 +213,31 @@ static bool show(void *data, const char *bytes, size_t length) {
 }
 
 /* The pieces of `display` are appended to `shown`, with None for "drop what was shown". */
-static PyObject *begin_reply(PyObject *module, PyObject *args) {
+static PyObject *begin_reply(PyObject *module, PyObject *args, PyObject *keywords) {
+    static char *names[] = {"session", "shown", "streams", "thinking", "raw", "syntax", NULL};
     Session *session;
     PyObject *shown;
-    int streams, thinking, raw, is_completion;
-    if (!PyArg_ParseTuple(args, "O&O!pppp", read_session, &session, &PyList_Type, &shown, &streams,
-                          &thinking, &raw, &is_completion))
+    int streams, thinking, raw;
+    unsigned syntax;
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&O!pppI", names, py_read_session, &session,
+                                     &PyList_Type, &shown, &streams, &thinking, &raw, &syntax))
         return NULL;
-    ct_reply_options options = {thinking, raw, streams ? show : NULL, session->run};
-    bool begun;
+    ct_reply_options options = {thinking, raw, streams ? show : NULL, session->run, syntax};
     session->shown = Py_NewRef(shown);
-    UNLOCKED(session, begun = ct_reply_begin(session->run, &options));
-    if (begun && is_completion)
-        session->completion = ct_completion_begin(session->run);
+    UNLOCKED(session, ct_reply_begin(session->run, &options));
     return py_checked(session, Py_NewRef(Py_None));
 }
 
+/* Takes a piece of text, or of a chat API's answer. */
 static PyObject *feed_reply(PyObject *module, PyObject *args) {
     Session *session;
     const char *bytes;
     Py_ssize_t size;
-    if (!PyArg_ParseTuple(args, "O&s#", read_session, &session, &bytes, &size))
+    int is_answer;
+    if (!PyArg_ParseTuple(args, "O&s#p", py_read_session, &session, &bytes, &size, &is_answer))
         return NULL;
+    if (is_answer && !session->completion)
+        session->completion = ct_completion_begin(session->run);
     if (session->completion)
         UNLOCKED(session, ct_completion_feed(session->completion, bytes, (size_t)size));
     else
@@ -212,52 +248,25 @@ static PyObject *feed_reply(PyObject *module, PyObject *args) {
 static PyObject *end_reply(PyObject *module, PyObject *args) {
     Session *session;
     int given;
-    if (!PyArg_ParseTuple(args, "O&p", read_session, &session, &given))
+    if (!PyArg_ParseTuple(args, "O&p", py_read_session, &session, &given))
         return NULL;
     bool truncated = given, done;
     close_reply(session, &truncated);
     UNLOCKED(session, done = ct_reply_end(session->run, truncated));
     Py_CLEAR(session->shown);
-    return plain_result(session, done);
-}
-
-/* ---- Stores ---- */
-
-static void destroy_store(PyObject *capsule) {
-    ct_store_close(PyCapsule_GetPointer(capsule, "store"));
-}
-
-static PyObject *open_store(PyObject *module, PyObject *args) {
-    Session *session;
-    const char *path;
-    if (!PyArg_ParseTuple(args, "O&s", read_session, &session, &path))
-        return NULL;
-    ct_store *store;
-    UNLOCKED(session, store = ct_store_open(session->run, path));
-    return py_checked(session, py_capsule(store, "store", destroy_store, NULL));
-}
-
-static PyObject *back_up_store(PyObject *module, PyObject *args) {
-    Session *session;
-    ct_store *store;
-    const char *path;
-    if (!PyArg_ParseTuple(args, "O&O&s", read_session, &session, read_store, &store, &path))
-        return NULL;
-    UNLOCKED(session, ct_store_backup(session->run, store, path));
-    return py_checked(session, Py_NewRef(Py_None));
+    return result_of(session, done);
 }
 
 PyMethodDef py_agent_functions[] = {
-    {"new_session", new_session, METH_VARARGS, NULL},
-    {"run_template", run_template, METH_VARARGS, NULL},
+    KEYWORD_FUNCTION(new_session),
+    KEYWORD_FUNCTION(run_template),
+    {"make_request", make_request, METH_VARARGS, NULL},
     {"call_command", call_command, METH_VARARGS, NULL},
-    {"hand_back", hand_back, METH_VARARGS, NULL},
+    KEYWORD_FUNCTION(hand_back),
     {"exchange_state", exchange_state, METH_VARARGS, NULL},
-    {"compose", compose, METH_VARARGS, NULL},
-    {"begin_reply", begin_reply, METH_VARARGS, NULL},
+    KEYWORD_FUNCTION(compose),
+    KEYWORD_FUNCTION(begin_reply),
     {"feed_reply", feed_reply, METH_VARARGS, NULL},
     {"end_reply", end_reply, METH_VARARGS, NULL},
-    {"open_store", open_store, METH_VARARGS, NULL},
-    {"back_up_store", back_up_store, METH_VARARGS, NULL},
     {0},
 };

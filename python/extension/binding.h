@@ -35,16 +35,18 @@ struct Session {
     PyThreadState *thread; /* while the run goes on without the interpreter's lock */
     PyObject *shown;       /* while a reply is open: the pieces that have not been taken */
     ct_completion *completion;
+    ct_store memory; /* for a state that Python keeps */
 };
 
 /* From cantrip._values and cantrip.errors. */
 typedef struct Hooks {
-    PyObject *undefined, *markup, *listed, *kind_of, *scalar, *attribute, *make_error,
-        *command_error;
+    PyObject *undefined, *markup, *listed, *kind_of, *scalar, *attribute, *iterate, *missing,
+        *contains, *operate, *mend, *make_error, *command_error;
 } Hooks;
 
 extern Hooks py_hooks;
-extern PyMethodDef py_engine_functions[], py_agent_functions[], py_chat_functions[];
+extern PyMethodDef py_engine_functions[], py_agent_functions[], py_chat_functions[],
+    py_store_functions[];
 
 /* ---- session.c ---- */
 
@@ -104,6 +106,26 @@ ct_value py_apply(ct_run *run, PyObject *function, ct_value positional, ct_value
 /* These give new references; or NULL, with an exception or a failed run. */
 PyObject *py_object(Session *session, ct_value value);
 PyObject *py_text(ct_text text);
+
+/* ---- agent.c ---- */
+
+int py_read_session(PyObject *capsule, void *session);
+
+/* Evaluates a call of the library without the lock. */
+#define UNLOCKED(session, statement) \
+    do {                             \
+        py_unlock(session);          \
+        statement;                   \
+        py_lock(session);            \
+    } while (0)
+/* A row of a table of functions, for one that takes keywords. */
+#define KEYWORD_FUNCTION(name) \
+    { #name, (PyCFunction)(void (*)(void))(name), METH_VARARGS | METH_KEYWORDS, NULL }
+
+/* ---- stores.c ---- */
+
+/* The store for a capsule of a SQLite store, or for a cantrip._memory.Access; NULL for None. */
+ct_store *py_store(Session *session, PyObject *object);
 
 /* ---- render.c ---- */
 

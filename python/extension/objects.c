@@ -14,6 +14,7 @@ typedef enum Kind {
     KIND_MARKUP,
     KIND_INTEGER,
     KIND_FLOAT,
+    KIND_TEXT,
     KIND_DICT,
     KIND_LIST,
     KIND_COUNT,
@@ -167,11 +168,6 @@ static bool truth(ct_run *run, void *self) {
     return is_true > 0;
 }
 
-static ct_value scalar(ct_run *run, void *self) {
-    Entry entry = py_enter(run);
-    return py_leave(entry, py_take(entry.session, PyObject_CallOneArg(py_hooks.scalar, self)));
-}
-
 static int compare(ct_run *run, void *self, void *other, bool orders) {
     Entry entry = py_enter(run);
     int is_equal = PyObject_RichCompareBool(self, other, Py_EQ);
@@ -187,18 +183,58 @@ static uint64_t hash(ct_run *run, void *self) {
     return (uint64_t)found;
 }
 
-#define ANY_OBJECT .attribute = attribute, .text = text, .truth = truth
+/* Calls a function of cantrip._values with the object, and with a value unless that is a signal. */
+static ct_value ask(ct_run *run, PyObject *hook, void *self, ct_value value) {
+    Entry entry = py_enter(run);
+    PyObject *other = ct_type_of(value) == CT_DONE ? NULL : py_object(entry.session, value);
+    PyObject *answer = other || ct_type_of(value) == CT_DONE
+                           ? PyObject_CallFunctionObjArgs(hook, self, other, NULL)
+                           : NULL;
+    Py_XDECREF(other);
+    return py_leave(entry, py_take(entry.session, answer));
+}
+
+static ct_value scalar(ct_run *run, void *self) {
+    return ask(run, py_hooks.scalar, self, ct_bare(CT_DONE));
+}
+
+static ct_value iterate(ct_run *run, void *self) {
+    return ask(run, py_hooks.iterate, self, ct_bare(CT_DONE));
+}
+
+static ct_value missing(ct_run *run, void *self, ct_value key) {
+    return ask(run, py_hooks.missing, self, key);
+}
+
+static bool contains(ct_run *run, void *self, ct_value item) {
+    return ct_truth(run, ask(run, py_hooks.contains, self, item));
+}
+
+static ct_value operate(ct_run *run, const char *name, ct_items operands) {
+    ct_value arguments = ct_list(run);
+    ct_append(run, arguments, ct_cstring(run, name));
+    for (size_t i = 0; i < operands.count; i++)
+        ct_append(run, arguments, operands.values[i]);
+    return ct_has_failed(run) ? ct_bare(CT_FAILED)
+                              : py_apply(run, py_hooks.operate, ct_tuple(arguments), ct_map(run));
+}
+
+#define ANY_OBJECT .attribute = attribute, .text = text, .truth = truth, .size = sizeof(ct_class)
+#define RECORD                                                                          \
+    ANY_OBJECT, .scalar = scalar, .compare = compare, .hash = hash, .operate = operate, \
+                .missing = missing
 
 static const ct_class classes[KIND_COUNT] = {
     [KIND_DICT] = {"dict", CT_MAPPING, .length = length, .item = mapping_item, .entries = entries},
     [KIND_LIST] = {"list", CT_SEQUENCE, .length = list_length, .item = list_item},
-    [KIND_RECORD] = {"object", CT_RECORD, ANY_OBJECT, .scalar = scalar, .compare = compare,
-                     .hash = hash},
+    [KIND_RECORD] = {"object", CT_RECORD, RECORD},
+    [KIND_TEXT] = {"str", CT_RECORD, RECORD, .length = length, .iterate = iterate,
+                   .contains = contains},
     [KIND_CALLABLE] = {"function", CT_RECORD, ANY_OBJECT, .call = call},
-    [KIND_SEQUENCE] = {"sequence", CT_SEQUENCE, ANY_OBJECT, .length = length,
-                       .item = sequence_item},
+    [KIND_SEQUENCE] = {"sequence", CT_SEQUENCE, ANY_OBJECT, .length = length, .item = sequence_item,
+                       .iterate = iterate, .contains = contains},
     [KIND_MAPPING] = {"mapping", CT_MAPPING, ANY_OBJECT, .length = length, .item = mapping_item,
-                      .entries = entries},
+                      .entries = entries, .iterate = iterate, .missing = missing},
     [KIND_ITERATOR] = {"iterator", CT_ITERATOR, ANY_OBJECT, .next = next},
 };
 
@@ -215,6 +251,10 @@ static ct_value string_value(Session *session, PyObject *string) {
     Py_ssize_t size = PyUnicode_GET_LENGTH(string);
     bool is_plain = PyUnicode_IS_COMPACT_ASCII(string);
     const char *bytes = is_plain ? PyUnicode_DATA(string) : PyUnicode_AsUTF8AndSize(string, &size);
+    if (!bytes && PyErr_ExceptionMatches(PyExc_UnicodeEncodeError)) {
+        PyErr_Clear();
+        return py_take(session, PyObject_CallOneArg(py_hooks.mend, string));
+    }
     if (!bytes)
         return py_fail(session);
     if (size > INT32_MAX)

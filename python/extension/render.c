@@ -38,6 +38,7 @@ static PyObject *render_with(PyObject *capsule, PyObject *variables) {
     if (!py_read_template(capsule, &compiled) ||
         !py_read_engine(PyCapsule_GetContext(capsule), &engine) || !(session = py_acquire(engine)))
         return NULL;
+    ct_run_setup(session->run)->is_stateless = true;
     bool done = ct_render(session->run, compiled, py_value(session, variables));
     return py_release(session, done ? py_text(ct_output(session->run, CT_TEXT)) : NULL);
 }

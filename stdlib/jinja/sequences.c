@@ -44,6 +44,8 @@ static ct_value filter_last(ct_run *run, const ct_value *args) {
         utf8_previous(&start);
         return substring(source, start, end_of(source));
     }
+    if (LATER_FUNCTION(source, last))
+        source = source.as.object->type->last(run, source.as.object->self, 1);
     Cursor cursor;
     ct_value item;
     int64_t length = ct_iterate(run, source, &cursor) ? ct_length(run, source) : 0;

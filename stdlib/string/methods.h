@@ -17,8 +17,12 @@ extern const Table ct_case_table, ct_format_table, ct_layout_table, ct_number_ta
     ct_percent_table, ct_predicate_table, ct_replace_table, ct_search_table, ct_split_table,
     ct_wrap_table;
 
+/* An object that stands for a string is that string here, whatever it prints as. */
 ALWAYS_INLINE ct_value text_of(ct_run *run, ct_value value) {
-    return LIKELY(is_string(value)) ? value : ct_to_string(run, value);
+    if (LIKELY(is_string(value)))
+        return value;
+    ct_value scalar = scalar_of(run, value);
+    return is_string(scalar) ? scalar : ct_to_string(run, value);
 }
 
 /* Signals written text that is safe if `subject` is, and ASCII if it and `added` both are. */

@@ -10,6 +10,9 @@
 #include "stdlib/string/spec.h"
 
 static ct_value int_filter(ct_run *run, const ct_value *args) {
+    ct_value hosted = ct_host_operation(run, "int", args, 1);
+    if (!is_undefined(hosted))
+        return hosted;
     ct_value value = scalar_of(run, args[0]);
     ct_value integer = ct_read_integer(run, value, is_integer(args[2]) ? args[2].as.integer : -1);
     if (!is_undefined(integer))
@@ -27,8 +30,11 @@ static ct_value float_filter(ct_run *run, const ct_value *args) {
 
 static ct_value absolute(ct_run *run, const ct_value *args) {
     ct_value number = args[0];
-    if (!is_number(number))
-        return ct_fail_type(run, "the subject of abs", "a number", number);
+    if (!is_number(number)) {
+        ct_value hosted = ct_host_operation(run, "abs", args, 1);
+        return is_undefined(hosted) ? ct_fail_type(run, "the subject of abs", "a number", number)
+                                    : hosted;
+    }
     return is_whole(number) ? ct_apply_sign(run, number, is_negative(number))
                             : ct_float(fabs(number.as.real));
 }
@@ -118,7 +124,11 @@ static ct_value round_toward(ct_run *run, ct_value number, ct_value precision,
 
 static ct_value round_filter(ct_run *run, const ct_value *args) {
     ct_value number = args[0], precision = args[1], method = args[2];
-    if (!is_number(number))
+    ct_value hosted =
+        string_is(method, "common") ? ct_host_operation(run, "round", args, 2) : ct_undefined();
+    if (!is_undefined(hosted))
+        return hosted;
+    if (!is_number(number = scalar_of(run, number)))
         return ct_fail_type(run, "what is rounded", "a number", number);
     if (string_is(method, "common"))
         return round_to_nearest(run, number, precision);

@@ -7,9 +7,9 @@
 - name: escapes are JSON's and the single quote
   reply: 'command=|<|t(a="\u00e9\t\"\\\/", b=''it\''s'' )|>|'
   calls: [{"name": "t", "args": {"a": "é\t\"\\/", "b": "it's"}}]
-- name: other escapes keep their backslash
+- name: other escapes keep their backslash, and half a surrogate pair is U+FFFD
   reply: 'command=|<|t(a="C:\Users\x \ud800 \u12")|>|'
-  calls: [{"name": "t", "args": {"a": "C:\\Users\\x \\ud800 \\u12"}}]
+  calls: [{"name": "t", "args": {"a": "C:\\Users\\x \uFFFD \\u12"}}]
 - name: a raw string has no escapes
   reply: 'command=|<|t(a=r"\n\d", b=u"\n")|>|'
   calls: [{"name": "t", "args": {"a": "\\n\\d", "b": "\n"}}]

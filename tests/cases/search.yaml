@@ -7,12 +7,12 @@
       - {id: cut, title: Concatenate, content: "Join the lists, or not. One cat helps with all of it."}
   template: >-
     {% for word in ['扇', '线', '电源', '电源线', '断开电源线', '电扇'] %}{{ sys.search_documents(word).id | sort }}{% endfor %}
-  expect: '["fan"]["fan","net"]["fan","net"]["fan"]["fan"][]'
-- name: only whole words match, in any case or width
+  expect: '["fan"]["fan","net"]["fan","net"]["fan","net"]["fan","net"][]'
+- name: whole words match, in any inflection, case or width
   state: *library
   template: >-
     {% for word in ['conc', 'nap', 'ＮＡＰＳ', 'café', 'wi-fi', 'fi-wi', 'doesn’t'] %}{{ sys.search_documents(word).id }}{% endfor %}
-  expect: '[][]["cat"]["cat"]["net"][]["cat"]'
+  expect: '[]["cat"]["cat"]["cat"]["net"][]["cat"]'
 - name: any word matches, and the best comes first
   state: *library
   template: >-

@@ -49,7 +49,8 @@
 - name: bset stores the trimmed text view, for spells and Jinja after it
   state: {}
   template: "<bset:task.v>\n a[[[b]]]<front_show>c</front_show> </bset:task.v><get:task.v>{{ sys.task.v }}"
-  display: abab
+  expect: abab
+  display: aa
   after: {task: {v: ab}}
 - name: set gives nothing, and a value may start with a tag
   state: {task: {page: old}}

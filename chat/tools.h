@@ -1,0 +1,17 @@
+/* Tools that are offered to a model, and checking its calls against their schemas. */
+#ifndef CT_CHAT_TOOLS_H
+#define CT_CHAT_TOOLS_H
+
+#include "runtime/access.h"
+
+/* A tool as `{name, description, parameters, strict}`, from its schema for either of OpenAI's APIs,
+ * Anthropic's or MCP. The name may be missing. */
+ct_value ct_tool_of(ct_run *run, ct_value schema);
+/* The one of a list of such tools that has this name; undefined if none has. */
+ct_value ct_find_tool(ct_run *run, ct_value tools, ct_value name);
+
+/* A value as its JSON Schema wants it, such as 12 for "12". If it does not fit, the run fails in
+ * words that a model can act on. `root` is the schema that a `$ref` starts from. */
+ct_value ct_fit_schema(ct_run *run, ct_value root, ct_value schema, ct_value value);
+
+#endif

@@ -1,0 +1,81 @@
+/* Printing what a run gave. */
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+static bool is_event(ct_run *run, ct_value event, const char *type) {
+    return ct_equal(run, ct_get(run, event, "type"), ct_borrow(type, strlen(type), true));
+}
+
+Status cli_report_events(const Cli *cli, bool quietly) {
+    ct_run *run = cli->run;
+    ct_items events = ct_items_of(run, ct_events(run));
+    Status status = STATUS_DONE;
+    for (size_t i = 0; i < events.count; i++) {
+        ct_value event = events.values[i];
+        bool is_error = is_event(run, event, "error");
+        status = is_error ? STATUS_PARTLY_FAILED : status;
+        if (quietly || !(is_error || is_event(run, event, "notice")))
+            continue;
+
+        ct_text message = ct_text_of(ct_get(run, event, "message"));
+        int line = (int)ct_get(run, event, "line").as.integer;
+        if (line)
+            fprintf(stderr, "%s:%d:%d: ", cli->source_name, line,
+                    (int)ct_get(run, event, "column").as.integer);
+        fprintf(stderr, "%s%s: %.*s\n", line ? "" : "cantrip: ", is_error ? "error" : "notice",
+                (int)message.length, message.bytes);
+    }
+    return status;
+}
+
+ct_value cli_views(ct_run *run) {
+    static const char *const views[] = {"text", "history", "display"};
+    ct_value result = ct_map(run);
+    for (int view = CT_TEXT; view <= CT_DISPLAY; view++) {
+        ct_text text = ct_output(run, (ct_view)view);
+        ct_set(run, result, views[view], ct_string(run, text.bytes, text.length));
+    }
+    ct_set(run, result, "events", ct_events(run));
+    return result;
+}
+
+static void put_all(ct_run *run, ct_value target, ct_value source) {
+    ct_entries entries = ct_is_mapping(source) ? ct_entries_of(run, source) : (ct_entries){0};
+    for (size_t i = 0; i < entries.count; i++)
+        ct_put(run, target, entries.values[i].key, entries.values[i].value);
+}
+
+static ct_value whole_result(const Cli *cli) {
+    ct_run *run = cli->run;
+    ct_value result = cli_views(run);
+    if (cli->text_length < ct_output(run, CT_TEXT).length)
+        ct_set(run, result, "text",
+               ct_string(run, ct_output(run, CT_TEXT).bytes, cli->text_length));
+    if (!cli->chat && cli->command != COMMAND_COMPOSE)
+        put_all(run, result, ct_details(run));
+    if (ct_type_of(cli->request) != CT_UNDEFINED)
+        ct_set(run, result, cli->option[OPTION_REQUEST] ? "request" : "messages", cli->request);
+    if (cli->option[OPTION_SPANS])
+        ct_set(run, result, "spans", ct_spans(run));
+    if (cli->option[OPTION_STATE])
+        ct_set(run, result, "state", ct_state_after(run));
+    return result;
+}
+
+static Status print_view(const Cli *cli) {
+    if (cli->option[OPTION_JSON] || ct_type_of(cli->request) != CT_UNDEFINED)
+        return cli_print_json(cli, cli->option[OPTION_JSON] ? whole_result(cli) : cli->request);
+    ct_text text = ct_output(cli->run, (ct_view)cli_choice(cli, OPTION_VIEW));
+    return cli_print(cli, (ct_text){text.bytes, text.length < cli->text_length ? text.length
+                                                                               : cli->text_length});
+}
+
+Status cli_print_result(const Cli *cli) {
+    Status outcome = cli_report_events(cli, cli->option[OPTION_JSON]);
+    Status printed = cli->option[OPTION_TRACE] ? cli_write_trace(cli) : STATUS_DONE;
+    if (printed == STATUS_DONE)
+        printed = print_view(cli);
+    return printed == STATUS_DONE ? outcome : printed;
+}
