@@ -13,7 +13,7 @@
     X(list_member) X(reference) X(role) X(system) X(talk) X(transcript) \
     X(check_spell) X(flow_spell) X(output_spell) X(variable_spell) X(view_spell) \
     X(flow_command) X(prompt) X(template_command) X(format1_command) X(tools_prompt) \
-    X(file_writer) X(file_reader) X(construct) X(message)
+    X(file_writer) X(file_reader) X(construct) X(message) X(optional)
 // clang-format on
 
 #define X(name) extern const Table ct_##name##_table;
@@ -39,13 +39,15 @@ static void reset(ct_run *run) {
 /* False if the run has failed, or is a retry. */
 static bool open_state(ct_run *run, const char *kind) {
     agent_of(run)->kind = kind;
-    return ct_effects_open(run) && (!setup_of(run)->input || ct_start_turn(run));
+    return ct_effects_open(run) && (!setup_of(run)->input || ct_start_turn(run)) &&
+           ct_start_fitting(run);
 }
 
 ALWAYS_INLINE bool begin_as(ct_run *run, const ct_template *compiled, const char *kind) {
     Agent *agent = agent_of(run);
-    bool has_work = agent->setup.input || agent->setup.store;
+    bool has_work = agent->setup.input || agent->setup.store || agent->setup.budget;
     agent->effects = NULL;
+    agent->fitting = NULL;
     agent->compiled = compiled;
     agent->extension.has_state =
         has_work || !is_undefined(agent->setup.state) || !is_undefined(agent->setup.tools);
@@ -56,9 +58,10 @@ static bool begin(ct_run *run, const ct_template *compiled) {
     return begin_as(run, compiled, compiled->options.stage == CT_OUTPUT ? "output" : "prompt");
 }
 
-static void rendered(ct_run *run, const ct_template *compiled) {
+static void rendered(ct_run *run, const ct_template *compiled, ct_value data) {
     if (compiled->options.stage == CT_PROMPT) {
-        ct_finish_prompt(run);
+        if (ct_fit_prompt(run, data))
+            ct_finish_prompt(run);
         return;
     }
     /* A template at the output stage speaks for its node, as a reply does. Its calls need a step,

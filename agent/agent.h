@@ -10,6 +10,7 @@ typedef struct Agent {
     ct_setup setup;
     struct Effects *effects; /* of the last render: see state/state.h. NULL until it has one. */
     struct Reply *reply;     /* the one being processed; NULL in a template */
+    struct Fitting *fitting; /* while a prompt with a budget renders: see conversation/optional.c */
     const char *kind; /* of run, such as "prompt" or "reply"; each kind has its own run ids */
     ct_value offered; /* the tools that the reply may call; undefined if it may call any */
     const ct_template *compiled; /* the one rendered last; NULL for any other work */

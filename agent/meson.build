@@ -7,6 +7,7 @@ core_sources += files(
   'commands/prompts.c',
   'commands/template.c',
   'commands/tools_prompt.c',
+  'conversation/optional.c',
   'conversation/prompt.c',
   'conversation/steps.c',
   'conversation/transcript.c',

@@ -1,6 +1,7 @@
 /* Casting a spell: its permissions, and its arguments as text. */
 #include "runtime/spell.h"
 #include "agent/command.h"
+#include "agent/conversation/conversation.h"
 #include "agent/effects.h"
 #include "runtime/access.h"
 #include "runtime/unicode.h"
@@ -66,5 +67,8 @@ ct_value ct_cast(ct_run *run, const Binding *spell, const ct_arguments *argument
     }
     if (agent_of(run)->reply && has_trait(spell, CT_IRREVERSIBLE))
         ct_release_store(run);
-    return ct_bind_and_call(run, spell, &(ct_arguments){values, 0, names, count});
+    ct_arguments prepared = {values, 0, names, count};
+    return agent_of(run)->fitting && has_trait(spell, CT_IRREVERSIBLE)
+               ? ct_cast_once(run, spell, &prepared)
+               : ct_bind_and_call(run, spell, &prepared);
 }

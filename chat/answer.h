@@ -31,6 +31,7 @@ typedef struct Answer {
     /* The rest are undefined where there is none. */
     ct_value reason; /* the provider's word for why it finished; "" if it gave none */
     ct_value usage, refusal;
+    ct_value errors;       /* a list of the calls that could not be read, each with a `message` */
     ct_value provider;     /* what must be sent back in the next request: see api/api.h */
     bool returns_thinking; /* the provider wants it back as `reasoning_content` */
 } Answer;

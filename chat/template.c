@@ -1,46 +1,45 @@
-/* Rendering a conversation as transformers' `apply_chat_template` does. */
+/* A model's chat templates: compiling them, choosing one, and what is known of each. */
+#include "chat/template.h"
+
 #include <stdlib.h>
-#include <string.h>
 
-#include "cantrip_chat.h"
-#include "runtime/access.h"
-#include "runtime/unicode.h"
-
-/* transformers appends this to the last message, to find where it ends. Some templates know it. */
-#define CONTINUE_TAG "CONTINUE_FINAL_MESSAGE_TAG"
-
-struct ct_chat {
-    ct_run *keeper; /* owns `config` */
-    ct_value config, sources;
-    char *name;
-    size_t count;
-    ct_template *templates[]; /* in the order of `sources`; NULL for one that does not compile */
-};
+#include "chat/format/describe.h"
 
 static ct_template *compile(ct_run *run, const ct_chat *chat, ct_value source) {
-    return ct_compile(run, chat->name, source.as.bytes, ct_text_of(source).length,
+    return ct_compile(run, chat->name, source.as.bytes, size_of(source),
                       &(ct_options){.dialect = CT_DIALECT_CHAT});
 }
 
+static ct_value special_tokens(ct_run *run, ct_value config) {
+    ct_value tokens = ct_map(run);
+    ct_entries entries = ct_entries_of(run, config);
+    for (const ct_entry *entry = entries.values; entry < entries.values + entries.count; entry++)
+        if (!is_none(entry->value) && !string_is(entry->key, "chat_template") &&
+            !string_is(entry->key, "added_tokens") && !string_is(entry->key, "tokenizer_class"))
+            ct_put(run, tokens, entry->key, entry->value);
+    return tokens;
+}
+
 ct_chat *ct_chat_new(ct_run *run, const char *name, ct_value config) {
-    config = ct_chat_config(run, config);
-    ct_text json = ct_text_of(ct_failed(config) ? config : ct_to_json(run, config));
-    if (ct_failed(config) || ct_has_failed(run))
+    if (ct_failed(config = ct_chat_config(run, config)))
         return NULL;
-    size_t count = (size_t)ct_length(run, ct_get(run, config, "chat_template"));
-    ct_chat *chat = calloc(1, sizeof *chat + count * sizeof(ct_template *));
-    if (!chat || !(chat->name = strdup(name)) || !(chat->keeper = ct_run_new(ct_engine_of(run))) ||
-        ct_failed(chat->config = ct_parse_json(chat->keeper, name, json.bytes, json.length))) {
-        ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
+    size_t count = ct_entries_at(run, config, "chat_template").count;
+    ct_chat *chat = calloc(1, sizeof *chat + count * sizeof(Variant));
+    if (!chat || !(chat->name = strdup(name)) || !(chat->keeper = ct_run_like(run)) ||
+        !is_given(chat->config = ct_copy_between(run, chat->keeper, config)) ||
+        ct_failed(chat->tokens = special_tokens(chat->keeper, chat->config))) {
+        ct_fail_memory(run);
         ct_chat_free(chat);
         return NULL;
     }
-    chat->sources = ct_get(run, chat->config, "chat_template");
-    for (ct_entries sources = ct_entries_of(run, chat->sources); chat->count < sources.count;
-         chat->count++)
-        chat->templates[chat->count] = compile(run, chat, sources.values[chat->count].value);
+    for (ct_entries sources = ct_entries_at(run, chat->config, "chat_template");
+         chat->count < count; chat->count++) {
+        ct_entry entry = sources.values[chat->count];
+        chat->variants[chat->count] =
+            (Variant){entry.key, entry.value, compile(run, chat, entry.value), NULL};
+    }
     /* Among several, a broken one matters only when it is asked for. */
-    if (count != 1 || chat->templates[0])
+    if (count != 1 || chat->variants[0].compiled)
         return chat;
     ct_chat_free(chat);
     return NULL;
@@ -49,8 +48,11 @@ ct_chat *ct_chat_new(ct_run *run, const char *name, ct_value config) {
 void ct_chat_free(ct_chat *chat) {
     if (!chat)
         return;
-    for (size_t i = 0; i < chat->count; i++)
-        ct_template_release(chat->templates[i]);
+    for (Variant *variant = chat->variants; variant < chat->variants + chat->count; variant++) {
+        const Study *study = variant->study;
+        ct_template_release(variant->compiled);
+        ct_run_free(study ? study->keeper : NULL);
+    }
     ct_run_free(chat->keeper);
     free(chat->name);
     free(chat);
@@ -60,173 +62,157 @@ ct_value ct_chat_config_of(const ct_chat *chat) {
     return chat->config;
 }
 
-static void put_all(ct_run *run, ct_value target, ct_value source) {
-    ct_entries entries = ct_is_mapping(source) ? ct_entries_of(run, source) : (ct_entries){0};
-    for (size_t i = 0; i < entries.count; i++)
-        ct_put(run, target, entries.values[i].key, entries.values[i].value);
-}
-
-/* A copy of a list or a mapping, with one part replaced. */
-static ct_value with(ct_run *run, ct_value container, ct_value key, ct_value value) {
-    ct_value copy = ct_is_list(container) ? ct_list(run) : ct_map(run);
-    ct_items items = ct_is_list(container) ? ct_items_of(run, container) : (ct_items){0};
-    for (size_t i = 0; i < items.count; i++)
-        ct_append(run, copy, (int64_t)i == key.as.integer ? value : items.values[i]);
-    if (!ct_is_list(container)) {
-        put_all(run, copy, container);
-        ct_put(run, copy, key, value);
-    }
-    return copy;
-}
-
-/* Each of these gives undefined where nothing needs decoding, so that nothing is copied. */
-typedef ct_value Decoder(ct_run *run, ct_value value);
-
-static ct_value decode_each(ct_run *run, ct_value list, Decoder *decode) {
-    ct_items items = ct_is_list(list) ? ct_items_of(run, list) : (ct_items){0};
-    ct_value copy = ct_undefined();
-    for (size_t i = 0; i < items.count; i++) {
-        ct_value item = decode(run, items.values[i]);
-        if (is_given(item) && !is_given(copy)) {
-            copy = ct_list(run);
-            for (size_t earlier = 0; earlier < i; earlier++)
-                ct_append(run, copy, items.values[earlier]);
-        }
-        if (is_given(copy))
-            ct_append(run, copy, is_given(item) ? item : items.values[i]);
-    }
-    return copy;
-}
-
-/* Arguments that are not a JSON object stay as the model wrote them. */
-static ct_value decode_call(ct_run *run, ct_value call) {
-    ct_value function = ct_get(run, call, "function"),
-             owner = ct_is_mapping(function) ? function : call;
-    ct_value arguments = ct_get(run, owner, "arguments");
-    if (ct_type_of(arguments) != CT_STRING)
-        return ct_undefined();
-    ct_text text = ct_text_of(arguments);
-    arguments =
-        text.length ? ct_parse_json(run, "arguments", text.bytes, text.length) : ct_map(run);
-    if (!ct_is_mapping(arguments))
-        return ct_undefined();
-    owner = with(run, owner, LITERAL("arguments"), arguments);
-    return ct_is_mapping(function) ? with(run, call, LITERAL("function"), owner) : owner;
-}
-
-static ct_value decode_message(ct_run *run, ct_value message) {
-    ct_value calls = decode_each(run, ct_get(run, message, "tool_calls"), decode_call);
-    return is_given(calls) ? with(run, message, LITERAL("tool_calls"), calls) : calls;
-}
-
-static ct_value with_tag(ct_run *run, ct_value text) {
-    ct_value parts = ct_list(run);
-    ct_append(run, parts, text);
-    ct_append(run, parts, LITERAL(CONTINUE_TAG " "));
-    return ct_join(run, parts, "");
-}
-
-static ct_value tag_last_message(ct_run *run, ct_value messages) {
-    ct_value last = ct_integer(ct_length(run, messages) - 1),
-             message = ct_item(run, messages, last);
-    ct_value content = ct_get(run, message, "content"),
-             changed = ct_type_of(content) == CT_STRING ? with_tag(run, content) : ct_undefined();
-    for (int64_t i = ct_is_list(content) ? ct_length(run, content) : 0;
-         i-- > 0 && !is_given(changed);) {
-        ct_value part = ct_item(run, content, ct_integer(i)), text = ct_get(run, part, "text");
-        if (ct_type_of(text) == CT_STRING)
-            changed = with(run, content, ct_integer(i),
-                           with(run, part, LITERAL("text"), with_tag(run, text)));
-    }
-    if (!is_given(changed))
-        return ct_fail_as(run, CT_ERROR_DATA,
-                          "continue_final_message needs a last message that has text");
-    return with(run, messages, last, with(run, message, LITERAL("content"), changed));
-}
-
-static ct_text cut_at_tag(ct_run *run, ct_text text) {
-    const size_t size = sizeof CONTINUE_TAG - 1;
-    for (size_t at = text.length >= size ? text.length - size + 1 : 0; at-- > 0;) {
-        if (memcmp(text.bytes + at, CONTINUE_TAG, size) != 0)
-            continue;
-        ct_value kept = ct_borrow(text.bytes, at, false);
-        /* A template that trimmed the tag's space would have trimmed the message's. */
-        return ct_text_of(
-            text.bytes[at + size] == ' '
-                ? kept
-                : substring(kept, text.bytes, skip_space_back(text.bytes, end_of(kept))));
-    }
-    ct_fail(run, "the template does not print the last message, so it cannot be continued");
-    return (ct_text){0};
-}
-
-static ct_value gather_variables(ct_run *run, const ct_chat *chat, ct_value conversation,
-                                 ct_value arguments) {
-    ct_value variables = ct_map(run);
-    put_all(run, variables, chat->config);
-    ct_put(run, variables, LITERAL("chat_template"), ct_undefined());
-    ct_put(run, variables, LITERAL("tools"), ct_none());
-    ct_put(run, variables, LITERAL("documents"), ct_none());
-    ct_put(run, variables, LITERAL("add_generation_prompt"), ct_boolean(false));
-    ct_put(run, variables, LITERAL("messages"),
-           ct_is_mapping(conversation) ? ct_undefined() : conversation);
-    put_all(run, variables, conversation);
-    put_all(run, variables, ct_get(run, conversation, "chat_template_kwargs"));
-    put_all(run, variables, arguments);
-    ct_value messages = ct_get(run, variables, "messages"),
-             decoded = decode_each(run, messages, decode_message);
-    if (!ct_is_list(messages))
-        return ct_fail_as(
-            run, CT_ERROR_DATA,
-            "a conversation must be a list of messages, or a request that has one as 'messages'");
-    if (is_given(decoded))
-        ct_put(run, variables, LITERAL("messages"), decoded);
-    return variables;
-}
-
-/* NULL on failure. A request can name a template, but never bring its own. */
-static const ct_template *choose(ct_run *run, const ct_chat *chat, ct_value variables) {
-    ct_value name = ct_get(run, variables, "chat_template");
+/* A request can name a template, but never bring its own. */
+const Variant *ct_choose_variant(ct_run *run, const ct_chat *chat, ct_value variables) {
+    ct_value name = ct_get(run, variables, "chat_template"),
+             sources = ct_get(run, chat->config, "chat_template");
     if (!is_given(name))
-        name = is_given(ct_get(run, variables, "tools")) &&
-                       is_given(ct_get(run, chat->sources, "tool_use"))
-                   ? LITERAL("tool_use")
-                   : LITERAL("default");
-    ct_entries sources = ct_entries_of(run, chat->sources);
-    for (size_t i = 0; i < sources.count; i++) {
-        if (!ct_equal(run, sources.values[i].key, name))
+        name =
+            is_given(ct_get(run, variables, "tools")) && is_given(ct_get(run, sources, "tool_use"))
+                ? LITERAL("tool_use")
+                : LITERAL("default");
+    for (const Variant *variant = chat->variants; variant < chat->variants + chat->count;
+         variant++) {
+        if (!ct_equal(run, variant->name, name))
             continue;
-        if (!chat->templates[i])
-            ct_template_release(compile(run, chat, sources.values[i].value)); /* for its error */
-        return chat->templates[i];
+        if (!variant->compiled)
+            ct_template_release(compile(run, chat, variant->source)); /* for its error */
+        return variant->compiled ? variant : NULL;
     }
-    ct_value known =
-        ct_to_json(run, ct_call_intrinsic(run, CT_FILTER, "list",
-                                          &(ct_arguments){.values = &chat->sources, .count = 1}));
-    name = ct_to_string(run, name);
-    if (!ct_has_failed(run))
+    ct_value known = ct_to_json(run, ct_as_list(run, sources));
+    const char *wanted = ct_to_cstring(run, name);
+    if (wanted && !run->failed)
         ct_fail_as(run, CT_ERROR_NOT_FOUND,
-                   "the model has no chat template named '%.80s'; it has %.*s",
-                   ct_to_cstring(run, name) ? ct_to_cstring(run, name) : "", STRING_ARGS(known));
+                   "the model has no chat template named '%.80s'; it has %.*s", wanted,
+                   STRING_ARGS(known));
     return NULL;
 }
 
-ct_text ct_chat_render(ct_run *run, const ct_chat *chat, ct_value conversation,
-                       ct_value arguments) {
-    ct_value variables = ct_failed(conversation) || ct_failed(arguments)
-                             ? ct_bare(CT_FAILED)
-                             : gather_variables(run, chat, conversation, arguments);
-    if (ct_failed(variables))
-        return (ct_text){0};
-    bool continues = ct_truth(run, ct_get(run, variables, "continue_final_message"));
-    if (continues && ct_truth(run, ct_get(run, variables, "add_generation_prompt")))
-        ct_fail_as(run, CT_ERROR_DATA,
-                   "continue_final_message and add_generation_prompt do not go together");
-    else if (continues)
-        ct_put(run, variables, LITERAL("messages"),
-               tag_last_message(run, ct_get(run, variables, "messages")));
-    const ct_template *compiled = ct_has_failed(run) ? NULL : choose(run, chat, variables);
-    if (!compiled || !ct_render(run, compiled, variables))
-        return (ct_text){0};
-    return continues ? cut_at_tag(run, ct_output(run, CT_TEXT)) : ct_output(run, CT_TEXT);
+/* ---- Studying a template ---- */
+
+static ct_value known_tokens(ct_run *run, ct_value turns, const char *key) {
+    ct_items tokens = ct_items_at(run, turns, key);
+    ct_value known = ct_list(run);
+    for (size_t i = 0; i < tokens.count; i++)
+        if (!string_is(tokens.values[i], UNKNOWN_EOS))
+            ct_append(run, known, tokens.values[i]);
+    return known;
+}
+
+static void add_control_token(ct_run *run, Study *study, ct_value record) {
+    ct_value text = ct_string_at(run, record, "content");
+    size_t position = 0;
+    if (is_blank(text) || !ct_put(run, study->control_tokens, text, record))
+        return;
+    study->starts_control[(uint8_t)*text.as.bytes] = true;
+    while (position < study->control_sizes.count &&
+           study->control_sizes.items[position] > size_of(text))
+        position++;
+    if ((position < study->control_sizes.count &&
+         study->control_sizes.items[position] == size_of(text)) ||
+        !PUSH(run, study->control_sizes, 0))
+        return;
+    size_t *sizes = study->control_sizes.items;
+    memmove(sizes + position + 1, sizes + position,
+            (study->control_sizes.count - 1 - position) * sizeof *sizes);
+    sizes[position] = size_of(text);
+}
+
+/* Where a model's files list no tokens, those that the template shows stand in, without ids. */
+static void find_control_tokens(ct_run *run, Study *study, const ct_chat *chat, ct_value source) {
+    ct_items added = ct_items_at(run, chat->config, "added_tokens"),
+             shown = ct_items_of(run, study->turn_tokens);
+    ct_entries special = ct_entries_of(run, chat->tokens);
+    study->control_tokens = ct_map(run);
+    for (size_t i = 0; i < added.count; i++)
+        if (ct_truth(run, ct_get(run, added.values[i], "special")) ||
+            find_text(source, ct_string_at(run, added.values[i], "content")))
+            add_control_token(run, study, added.values[i]);
+    for (size_t i = 0; added.count == 0 && i < shown.count + special.count; i++)
+        add_control_token(
+            run, study,
+            RECORD(run, "content",
+                   i < shown.count ? shown.values[i] : special.values[i - shown.count].value));
+}
+
+/* The model's files know tokens that have no shape to tell them by. */
+static void add_header_tokens(ct_run *run, Study *study, ct_value header) {
+    ct_entries controls = ct_entries_of(run, study->control_tokens);
+    for (size_t i = 0; i < controls.count; i++)
+        if (find_text(header, controls.values[i].key))
+            ct_add_once(run, study->turn_tokens, controls.values[i].key);
+}
+
+static Study *make_study(ct_run *run, const ct_chat *chat, const Variant *variant) {
+    ct_run *keeper = ct_run_new(run->engine), *prober = ct_run_new(run->engine);
+    Study *study = keeper && prober ? allocate(keeper, sizeof *study) : NULL;
+    if (study) {
+        ct_value description =
+            ct_describe(prober, variant->compiled, variant->source, chat->tokens);
+        *study =
+            (Study){.keeper = keeper, .description = ct_copy_between(prober, keeper, description)};
+        ct_value turns = ct_get(keeper, study->description, "turns");
+        study->turn_tokens = known_tokens(keeper, turns, "tokens");
+        study->stops = known_tokens(keeper, turns, "close");
+        find_control_tokens(keeper, study, chat, variant->source);
+        add_header_tokens(keeper, study, ct_string_at(keeper, turns, "open"));
+    }
+    if (!study || prober->failed || keeper->failed) {
+        study ? ct_fail_like(run, prober->failed ? prober : keeper) : (void)ct_fail_memory(run);
+        ct_run_free(keeper);
+        study = NULL;
+    }
+    ct_run_free(prober);
+    return study;
+}
+
+/* Threads that come at once each make one, and all use the first that is finished. */
+const Study *ct_study(ct_run *run, const ct_chat *chat, const Variant *variant) {
+    Study *known = variant->study, *made = known ? NULL : make_study(run, chat, variant);
+    if (!made)
+        return known;
+    if (atomic_compare_exchange_strong(&((Variant *)variant)->study, &known, made))
+        return made;
+    ct_run_free(made->keeper);
+    return known;
+}
+
+ct_value ct_reply_format(ct_run *run, const Request *request) {
+    ct_value given = ct_get(run, request->arguments, "reply_format");
+    if (!is_given(given))
+        return request->study->description;
+    if (!ct_is_mapping(given))
+        return ct_fail_as(run, CT_ERROR_DATA, "a reply format must be a mapping, not %s",
+                          ct_type_name(given));
+    ct_value description = ct_map_copy(run, request->study->description);
+    put_all(run, description, given);
+    return description;
+}
+
+static bool open_without_messages(ct_run *run, const ct_chat *chat, ct_value arguments,
+                                  Request *request) {
+    *request =
+        (Request){.chat = chat,
+                  .arguments = arguments,
+                  .variant = ct_failed(arguments) ? NULL : ct_choose_variant(run, chat, arguments)};
+    return request->variant && (request->study = ct_study(run, chat, request->variant));
+}
+
+ct_value ct_chat_describe(ct_run *run, const ct_chat *chat, ct_value arguments) {
+    Request request;
+    ct_value description = open_without_messages(run, chat, arguments, &request)
+                               ? ct_reply_format(run, &request)
+                               : failure();
+    return report_outcome(run) ? description : failure();
+}
+
+ct_value ct_chat_control_tokens(ct_run *run, const ct_chat *chat) {
+    ct_value tokens = ct_map(run);
+    for (const Variant *variant = chat->variants; variant < chat->variants + chat->count;
+         variant++) {
+        const Study *study = variant->compiled ? ct_study(run, chat, variant) : NULL;
+        put_all(run, tokens, study ? study->control_tokens : ct_undefined());
+    }
+    tokens = ct_as_list(run, tokens);
+    return report_outcome(run) ? tokens : failure();
 }

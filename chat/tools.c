@@ -175,8 +175,7 @@ static ct_value fit_members(ct_run *run, Position position, ct_value schema, ct_
     return fitted;
 }
 
-/* The schema that a pointer such as `#/$defs/Order` names; undefined if there is none. */
-static ct_value follow_reference(ct_run *run, ct_value schema, ct_value pointer) {
+ct_value ct_follow_reference(ct_run *run, ct_value schema, ct_value pointer) {
     for (const char *at = memchr(pointer.as.bytes, '/', size_of(pointer)), *stop; at; at = stop) {
         stop = memchr(at + 1, '/', (size_t)(end_of(pointer) - at - 1));
         schema = ct_item(run, schema, substring(pointer, at + 1, stop ? stop : end_of(pointer)));
@@ -205,7 +204,7 @@ static ct_value fit(ct_run *run, Position position, ct_value schema, ct_value va
     ct_items every = ct_items_at(run, schema, "allOf"), any = ct_items_at(run, schema, "anyOf");
     any = any.count ? any : ct_items_at(run, schema, "oneOf");
     if (size_of(reference))
-        value = fit(run, position, follow_reference(run, position.root, reference), value);
+        value = fit(run, position, ct_follow_reference(run, position.root, reference), value);
     if (every.count == 1)
         value = fit(run, position, every.values[0], value);
     if (any.count && !run->failed)

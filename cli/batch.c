@@ -84,19 +84,24 @@ static void write_results(Worker *worker, bool is_last) {
     pthread_mutex_unlock(&batch->writing);
 }
 
-static ct_text render_row(const Worker *worker, ct_text line) {
+/* The fields of a row's line, but for those that are kept. */
+static ct_value render_row(const Worker *worker, ct_value row) {
     const Cli *cli = worker->batch->cli;
     ct_run *run = worker->run;
-    ct_value row = ct_parse_json(run, "row", line.bytes, line.length);
-    if (ct_failed(row))
-        return (ct_text){0};
     if (cli->chat)
-        return ct_chat_render(run, cli->chat, row, worker->batch->arguments);
+        return cli_apply_chat(cli, run, row, worker->batch->arguments);
     ct_entries defined =
         ct_is_mapping(row) ? ct_entries_of(run, worker->batch->arguments) : (ct_entries){0};
     for (size_t i = 0; i < defined.count; i++)
         ct_put(run, row, defined.values[i].key, defined.values[i].value);
-    return ct_render(run, cli->compiled, row) ? ct_output(run, CT_TEXT) : (ct_text){0};
+    if (!ct_render(run, cli->compiled, row))
+        return ct_bare(CT_FAILED);
+    ct_text text = ct_output(run, CT_TEXT);
+    ct_value fields = ct_map(run), details = cli->budget ? ct_details(run) : ct_undefined();
+    ct_set(run, fields, "text", ct_borrow(text.bytes, text.length, false));
+    ct_set(run, fields, "tokens", ct_get(run, details, "tokens"));
+    ct_set(run, fields, "estimated", ct_get(run, details, "estimated"));
+    return fields;
 }
 
 static ct_value describe_failure(const Worker *worker) {
@@ -112,23 +117,53 @@ static ct_value describe_failure(const Worker *worker) {
     return ct_format(run, "row %" PRIu64 ": %s", worker->line, error->message);
 }
 
-static void process_row(Worker *worker, ct_text line) {
-    ct_run *run = worker->run;
-    ct_run_reset(run);
-    ct_text text = render_row(worker, line);
-    ct_value json = text.bytes ? ct_to_json(run, ct_borrow(text.bytes, text.length, false))
-                               : ct_bare(CT_FAILED);
-    bool is_bad = ct_failed(json);
-    text = ct_text_of(is_bad ? ct_to_json(run, describe_failure(worker)) : json);
-    char *end = text.bytes ? cli_reserve(&worker->results, text.length + 48) : NULL;
+static void add_text(Worker *worker, ct_text text) {
+    char *end = text.bytes ? cli_reserve(&worker->results, text.length) : NULL;
     if (!end) {
         worker->batch->fault = ENOMEM;
         return;
     }
-    end = mempcpy(stpcpy(end, is_bad ? "{\"error\": " : "{\"text\": "), text.bytes, text.length);
-    end =
-        is_bad ? end + sprintf(end, ", \"row\": %" PRIu64 "}\n", worker->line) : stpcpy(end, "}\n");
-    worker->results.length = (size_t)(end - worker->results.bytes);
+    memcpy(end, text.bytes, text.length);
+    worker->results.length += text.length;
+}
+
+/* Adds a field to the line that starts at `start`, unless its value is undefined. */
+static void add_field(Worker *worker, size_t start, ct_value name, ct_value value) {
+    if (ct_type_of(value) == CT_UNDEFINED)
+        return;
+    add_text(worker, worker->results.length == start ? (ct_text){"{", 1} : (ct_text){", ", 2});
+    add_text(worker, ct_text_of(ct_to_json(worker->run, name)));
+    add_text(worker, (ct_text){": ", 2});
+    add_text(worker, ct_text_of(ct_to_json(worker->run, value)));
+}
+
+static void process_row(Worker *worker, ct_text line) {
+    const Cli *cli = worker->batch->cli;
+    ct_run *run = worker->run;
+    size_t start = worker->results.length;
+    ct_run_reset(run);
+    ct_value row = ct_parse_json(run, "row", line.bytes, line.length),
+             fields = ct_failed(row) ? row : render_row(worker, row);
+    bool is_bad = ct_failed(fields);
+    if (is_bad) {
+        ct_value message = describe_failure(worker);
+        fields = ct_map(run);
+        ct_set(run, fields, "error", message);
+        ct_set(run, fields, "row", ct_integer((int64_t)worker->line));
+        row = cli->option[OPTION_KEEP] ? ct_parse_json(run, "row", line.bytes, line.length) : row;
+    }
+    ct_entries entries = ct_entries_of(run, fields);
+    for (const ct_entry *entry = entries.values; entry < entries.values + entries.count; entry++)
+        if (!ct_equal(run, entry->key, ct_borrow("events", 6, true)) ||
+            ct_length(run, entry->value) > 0)
+            add_field(worker, start, entry->key, entry->value);
+    for (const Given *given = cli->given;
+         cli->option[OPTION_KEEP] && given < cli->given + cli->given_count; given++)
+        if (given->id == OPTION_KEEP &&
+            ct_type_of(ct_get(run, fields, given->argument)) == CT_UNDEFINED)
+            add_field(worker, start, ct_cstring(run, given->argument),
+                      ct_get(run, row, given->argument));
+    add_text(worker, (ct_text){"}\n", 2});
     worker->done++;
     worker->bad += is_bad;
 }

@@ -51,10 +51,11 @@ typedef struct Cli {
     ct_options options;
     ct_host host;
     ct_store *store;
-    uint64_t chunk, threads;
+    uint64_t chunk, threads, budget, budget_step;
     ct_chat *chat;
-    ct_value request;   /* or the messages, if that is what is to be printed */
-    size_t text_length; /* the output is cut to this */
+    ct_run *model_run; /* for `render --model` */
+    ct_value request;  /* or the messages, if that is what is to be printed */
+    ct_value applied;  /* what the chat template gave, if one was applied */
     ct_folders *folders;
     ct_bundle_file *bundle;
     ct_template *compiled;
@@ -84,7 +85,7 @@ COMMANDS(X)
 /* ---- options.c ---- */
 
 /* Reads the command, its options and its operands. */
-Status cli_parse(Cli *cli, int argc, char **argv);
+Status cli_read_arguments(Cli *cli, int argc, char **argv);
 /* Finds a command by name, or reports it. */
 Status cli_find_command(Cli *cli, const char *name, CommandId *command);
 /* The position of an option's argument among those that its row lists; 0 if it was not given. */
@@ -122,6 +123,8 @@ ct_value cli_views(ct_run *run);
 bool cli_load_chat(Cli *cli, const char *path);
 /* The variables of -D and of the options for chat templates. */
 ct_value cli_chat_arguments(const Cli *cli);
+/* What `ct_chat_apply` gives for the options. */
+ct_value cli_apply_chat(const Cli *cli, ct_run *run, ct_value conversation, ct_value arguments);
 Status cli_write_trace(const Cli *cli);
 /* A report of where the template's time goes. */
 ct_value cli_profile(const Cli *cli, ct_value data, double seconds);
@@ -140,6 +143,11 @@ Status cli_print_value(const Cli *cli, ct_value string);
 Status cli_print_json(const Cli *cli, ct_value value);
 /* Opens a file to read, or standard input for "-"; -1 on failure. The caller closes it. */
 int cli_open_input(const Cli *cli, const char *path);
+/* Passes all of an input to `feed`, in pieces of at most --chunk. False if either fails. */
+bool cli_feed_input(const Cli *cli, int descriptor,
+                    bool (*feed)(void *data, const char *bytes, size_t length), void *data);
+/* Prints a line of JSON to standard output at once. */
+bool cli_print_line(ct_run *run, ct_value value);
 /* Seconds, from some moment in the past. */
 double cli_clock(void);
 /* Makes includes come from the folders of -I, or else from this one. */

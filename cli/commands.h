@@ -7,6 +7,7 @@
 #define COMMANDS(X) \
     X(RENDER, render, "TEMPLATE [DATA]", 1, 2, "render a template; - is standard input") \
     X(CHAT, chat, "MODEL CONVERSATION", 2, 2, "apply the chat template of a .jinja, tokenizer_config.json, folder or .gguf") \
+    X(PARSE, parse, "MODEL CONVERSATION [OUTPUT]", 1, 3, "read what a model wrote after that conversation, as an OpenAI message") \
     X(REPLY, reply, "[FILE]", 0, 1, "process a model's reply") \
     X(CALL, call, "NAME [ARGS]", 1, 2, "run one command; ARGS is a JSON object, or a file of one") \
     X(TOOLS, tools, "", 0, 0, "print the commands' schemas, for native tool calling") \
@@ -27,15 +28,17 @@
 #define RENDERS (ON(RENDER) | ON(BENCH) | ON(BATCH) | ON(PREFIX) | ON(COMPOSE))
 #define COMPILES (RENDERS | ON(DISASM) | ON(COMPILE) | ON(ENCRYPT) | ON(CHECK))
 #define CHATS (ON(CHAT) | ON(BATCH))
+#define APPLIES (ON(CHAT) | ON(PARSE)) /* those whose first operand is a model */
+#define BUDGETS (CHATS | ON(RENDER))
 #define RUNS (ON(RENDER) | ON(REPLY) | ON(CALL) | ON(RESULT)) /* those that have a state and effects */
 #define STORES (RUNS | ON(STATE))
 #define READS_STATE (RUNS | RENDERS)
 #define TRACES (ON(RENDER) | ON(REPLY))
-#define LIMITED (COMPILES | STORES | ON(CHAT))
+#define LIMITED (COMPILES | STORES | APPLIES)
 
 /* X(id, long name, short name, argument, commands, what it does) */
 #define OPTIONS(X) \
-    X(DEFINE, "define", 'D', "NAME=TEXT", RENDERS | ON(CHAT) | ON(CHECK), "set a variable; NAME:=JSON sets any value") \
+    X(DEFINE, "define", 'D', "NAME=TEXT", RENDERS | APPLIES | ON(CHECK) | ON(REPLY), "set a variable; NAME:=JSON sets any value") \
     X(DIALECT, "dialect", 0, "agent|jinja|chat|spell|graph", COMPILES, "the template's language (default agent; for compose, plain text)") \
     X(STAGE, "stage", 0, "prompt|output", COMPILES, "output also runs output spells and commands (default prompt)") \
     X(STRICT, "strict", 0, NULL, COMPILES, "make any use of an undefined value an error") \
@@ -66,8 +69,8 @@
     X(REQUEST, "request", 0, "openai|responses|anthropic", ON(RENDER), "print the body of a request to this chat API") \
     X(FORMAT, "format", 0, "text|openai|responses|anthropic", ON(REPLY), "read a chat API's answer, as JSON or server-sent events") \
     X(SYNTAX, "syntax", 0, "KINDS", ON(REPLY), "any of thinking,spells,commands, or none (default: all, or thinking with tools)") \
-    X(STREAM, "stream", 0, NULL, ON(REPLY), "print JSON Lines as the input arrives") \
-    X(CHUNK, "chunk", 0, "N", ON(REPLY), "feed N bytes at a time") \
+    X(STREAM, "stream", 0, NULL, ON(REPLY) | ON(PARSE), "print JSON Lines as the input arrives") \
+    X(CHUNK, "chunk", 0, "N", ON(REPLY) | ON(PARSE), "feed N bytes at a time") \
     X(THINKING, "thinking", 0, NULL, ON(REPLY), "the reply starts inside thinking") \
     X(TRUNCATED, "truncated", 0, NULL, ON(REPLY), "the model hit its token limit") \
     X(RAW, "raw", 0, NULL, ON(REPLY), "record the reply, and run nothing") \
@@ -76,8 +79,16 @@
     X(DATA, "data", 0, "FILE", ON(CHECK), "report what this data lacks") \
     X(CHAT, "chat", 0, NULL, ON(BATCH), "TEMPLATE is a model, as for `chat`, and each row a conversation") \
     X(GENERATION_PROMPT, "add-generation-prompt", 0, NULL, CHATS, "end with the opening of the assistant's turn") \
-    X(CONTINUE, "continue-final-message", 0, NULL, CHATS, "leave the last message open, for the model to go on") \
-    X(TEMPLATE, "template", 0, "NAME", CHATS, "which of the model's named templates") \
+    X(CONTINUE, "continue-final-message", 0, NULL, CHATS | ON(PARSE), "leave the last message open, for the model to go on") \
+    X(TEMPLATE, "template", 0, "NAME", CHATS | ON(PARSE) | TRACES, "which of the model's named templates") \
+    X(MODEL, "model", 0, "MODEL", TRACES, "write the prompt, or read the reply, with this model's chat template") \
+    X(DESCRIBE, "describe", 0, NULL, ON(PARSE), "instead, print the format that the template shows") \
+    X(REPLY_FORMAT, "reply-format", 0, "FILE", ON(PARSE) | ON(REPLY), "a description of the format, for what the template does not show") \
+    X(SEGMENTS, "segments", 0, NULL, BUDGETS, "print control tokens and text apart, as JSON") \
+    X(TRUST_DATA, "trust-data", 0, NULL, BUDGETS, "give text even if data would start or end a turn in it") \
+    X(BUDGET, "budget", 0, "N", BUDGETS, "drop optional parts and old turns until the prompt fits N tokens") \
+    X(BUDGET_STEP, "budget-step", 0, "N", BUDGETS, "drop turns by this many tokens (default: a quarter of the budget)") \
+    X(KEEP, "keep", 0, "FIELD", ON(BATCH), "copy this field of each row into its line") \
     X(THREADS, "threads", 'j', "N", ON(BATCH), "how many threads (default: one for each core)") \
     X(BUILTIN, "builtin", 0, "DIR", ON(COMPOSE), "the lowest layer of fragments") \
     X(LOCAL, "local", 0, "DIR", ON(COMPOSE), "copies of built-in fragments, by exact name") \
@@ -89,18 +100,18 @@
     X(LIST, "list", 0, NULL, ON(COMPOSE), "list each number with its layer, summary and what it hides") \
     X(SPANS, "spans", 0, NULL, TRACES | ON(CHAT), "say which bytes are template and which data; implies --json") \
     X(TRACE, "trace", 0, "FILE.html", TRACES | ON(CHAT), "write a page with source and output side by side") \
-    X(NOW, "now", 0, "TIME", READS_STATE | ON(CHAT), "fix the clock, in local time: 2026-08-04T14:30:25") \
+    X(NOW, "now", 0, "TIME", READS_STATE | APPLIES, "fix the clock, in local time: 2026-08-04T14:30:25") \
     X(VIEW, "view", 0, "text|history|display|messages", RUNS | ON(COMPOSE), "what to print (default text)") \
     X(JSON, "json", 0, NULL, (READS_STATE & ~ON(BATCH)) | ON(CHAT) | ON(CHECK), "print the whole result as JSON") \
     X(OUTPUT, "output", 'o', "FILE", LIMITED | ON(REFERENCE), "write to FILE, replacing it atomically") \
     X(SECONDS, "seconds", 0, "N", ON(BENCH), "time to spend on each figure (default 0.2)") \
-    X(MAX_SOURCE, "max-source", 0, "BYTES", COMPILES | ON(CHAT), "limit a template's size (default 16M)") \
-    X(MAX_REPLY, "max-reply", 0, "BYTES", ON(REPLY), "limit a reply's size (default 64M)") \
+    X(MAX_SOURCE, "max-source", 0, "BYTES", COMPILES | APPLIES, "limit a template's size (default 16M)") \
+    X(MAX_REPLY, "max-reply", 0, "BYTES", ON(REPLY) | ON(PARSE), "limit a reply's size (default 64M)") \
     X(MAX_DATA, "max-data", 0, "BYTES", LIMITED, "limit a data file's size (default 256M)") \
     X(MAX_FILE, "max-file", 0, "BYTES", READS_STATE, "limit a file that a spell reads (default 64M)") \
     X(MAX_NESTING, "max-nesting", 0, "N", LIMITED, "limit nesting in source and data (default 200)") \
-    X(MAX_DEPTH, "max-depth", 0, "N", READS_STATE | ON(CHAT), "limit the depth of macros and includes (default 200)") \
-    X(MAX_STEPS, "max-steps", 0, "N", RENDERS | STORES | ON(CHAT), "limit the work of one run (default 200000000)") \
+    X(MAX_DEPTH, "max-depth", 0, "N", READS_STATE | APPLIES, "limit the depth of macros and includes (default 200)") \
+    X(MAX_STEPS, "max-steps", 0, "N", RENDERS | STORES | APPLIES, "limit the work of one run (default 200000000)") \
     X(MAX_MEMORY, "max-memory", 0, "BYTES", LIMITED, "limit the memory of one run (default 1G)") \
     X(MAX_PROGRAMS, "max-programs", 0, "N", RUNS, "limit the programs and requests of one run (default 32)") \
     X(MAX_SECONDS, "max-seconds", 0, "N", RUNS, "limit the time for each of those (default 60)") \

@@ -129,3 +129,25 @@ ct_value cli_load_data(const Cli *cli, const char *path) {
             data = ct_bare(CT_FAILED);
     return data;
 }
+
+bool cli_print_line(ct_run *run, ct_value value) {
+    ct_text line = ct_text_of(ct_to_json(run, value));
+    return !ct_has_failed(run) && fwrite(line.bytes, 1, line.length, stdout) == line.length &&
+           putchar('\n') != EOF && fflush(stdout) == 0;
+}
+
+bool cli_feed_input(const Cli *cli, int descriptor,
+                    bool (*feed)(void *data, const char *bytes, size_t length), void *data) {
+    char buffer[1 << 16];
+    for (ssize_t got; (got = read(descriptor, buffer, sizeof buffer)) != 0;) {
+        if (got < 0 && errno != EINTR)
+            return !ct_failed(ct_fail_as(cli->run, CT_ERROR_IO, "cannot read %s: %s",
+                                         cli->source_name, strerror(errno)));
+        for (size_t at = 0, size; got > 0 && at < (size_t)got; at += size) {
+            size = cli->chunk && cli->chunk < (size_t)got - at ? cli->chunk : (size_t)got - at;
+            if (!feed(data, buffer + at, size))
+                return false;
+        }
+    }
+    return true;
+}

@@ -5,7 +5,7 @@
 #include "cli/cli.h"
 
 static Status run_command(Cli *cli, int argc, char **argv) {
-    Status status = cli_parse(cli, argc, argv);
+    Status status = cli_read_arguments(cli, argc, argv);
     if (status != STATUS_DONE || cli->command == COMMAND_COUNT)
         return status;
     if (cli->option[OPTION_HELP])
@@ -24,7 +24,7 @@ int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     Cli cli = {.command = COMMAND_COUNT,
                .source_name = "cantrip",
-               .text_length = SIZE_MAX,
+
                .engine = ct_engine_new(NULL),
                .given = calloc((size_t)argc, sizeof(Given))};
     cli.run = cli.engine ? ct_run_new(cli.engine) : NULL;
@@ -38,6 +38,7 @@ int main(int argc, char **argv) {
         status = STATUS_FAILED;
     }
     ct_template_release(cli.compiled);
+    ct_run_free(cli.model_run);
     ct_chat_free(cli.chat);
     ct_run_free(cli.run);
     ct_store_close(cli.store);

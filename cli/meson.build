@@ -13,7 +13,7 @@ cli_sources = files(
   'help.c',
   'io.c',
   'main.c',
-  'options.c',
+  'options.c', 'parse.c',
   'prefix.c',
   'print.c',
   'profile.c',

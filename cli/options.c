@@ -135,7 +135,7 @@ static Status read_options(Cli *cli, int argc, char **argv) {
     return status;
 }
 
-Status cli_parse(Cli *cli, int argc, char **argv) {
+Status cli_read_arguments(Cli *cli, int argc, char **argv) {
     if (argc < 2)
         return cli_usage(cli, "no command was given");
     if (strcmp(argv[1], "--version") == 0) {
@@ -189,6 +189,8 @@ static Status apply_limits(Cli *cli) {
         {OPTION_MAX_SECONDS, &limits->seconds, 1 << 20},
         {OPTION_CHUNK, &cli->chunk, 1 << 30},
         {OPTION_THREADS, &cli->threads, 256},
+        {OPTION_BUDGET, &cli->budget, INT32_MAX},
+        {OPTION_BUDGET_STEP, &cli->budget_step, INT32_MAX},
     };
     Status status = STATUS_DONE;
     for (size_t i = 0; i < sizeof rows / sizeof *rows && status == STATUS_DONE; i++)
@@ -230,5 +232,14 @@ Status cli_apply_options(Cli *cli) {
                              "--%s does not go with --bundle, whose templates are already compiled",
                              cli_options[id].name);
     Status status = apply_limits(cli);
+    bool has_model = cli->command == COMMAND_CHAT || cli->command == COMMAND_PARSE ||
+                     cli->option[OPTION_CHAT] || cli->option[OPTION_MODEL];
+    for (int id = OPTION_REPLY_FORMAT; !has_model && id <= OPTION_TRUST_DATA; id++)
+        if (cli->option[id])
+            return cli_usage(cli, "--%s needs a model's chat template", cli_options[id].name);
+    if (status == STATUS_DONE && (cli->option[OPTION_BUDGET] || cli->option[OPTION_BUDGET_STEP]) &&
+        !cli->budget)
+        return cli_usage(cli,
+                         "--budget takes a number of tokens from 1, and --budget-step needs it");
     return status == STATUS_DONE ? apply_clock(cli) : status;
 }

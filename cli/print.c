@@ -8,9 +8,22 @@ static bool is_event(ct_run *run, ct_value event, const char *type) {
     return ct_equal(run, ct_get(run, event, "type"), ct_borrow(type, strlen(type), true));
 }
 
+/* Those of the run, and then those of a chat template. */
+static ct_value all_events(const Cli *cli) {
+    ct_run *run = cli->run;
+    const ct_value lists[] = {ct_events(run), ct_get(run, cli->applied, "events")};
+    ct_value events = ct_list(run);
+    for (size_t i = 0; i < 2; i++) {
+        ct_items items = ct_is_list(lists[i]) ? ct_items_of(run, lists[i]) : (ct_items){0};
+        for (size_t j = 0; j < items.count; j++)
+            ct_append(run, events, items.values[j]);
+    }
+    return events;
+}
+
 Status cli_report_events(const Cli *cli, bool quietly) {
     ct_run *run = cli->run;
-    ct_items events = ct_items_of(run, ct_events(run));
+    ct_items events = ct_items_of(run, all_events(cli));
     Status status = STATUS_DONE;
     for (size_t i = 0; i < events.count; i++) {
         ct_value event = events.values[i];
@@ -50,11 +63,10 @@ static void put_all(ct_run *run, ct_value target, ct_value source) {
 static ct_value whole_result(const Cli *cli) {
     ct_run *run = cli->run;
     ct_value result = cli_views(run);
-    if (cli->text_length < ct_output(run, CT_TEXT).length)
-        ct_set(run, result, "text",
-               ct_string(run, ct_output(run, CT_TEXT).bytes, cli->text_length));
-    if (!cli->chat && cli->command != COMMAND_COMPOSE)
+    if (cli->command != COMMAND_CHAT && cli->command != COMMAND_COMPOSE)
         put_all(run, result, ct_details(run));
+    put_all(run, result, cli->applied);
+    ct_set(run, result, "events", all_events(cli));
     if (ct_type_of(cli->request) != CT_UNDEFINED)
         ct_set(run, result, cli->option[OPTION_REQUEST] ? "request" : "messages", cli->request);
     if (cli->option[OPTION_SPANS])
@@ -65,11 +77,15 @@ static ct_value whole_result(const Cli *cli) {
 }
 
 static Status print_view(const Cli *cli) {
-    if (cli->option[OPTION_JSON] || ct_type_of(cli->request) != CT_UNDEFINED)
-        return cli_print_json(cli, cli->option[OPTION_JSON] ? whole_result(cli) : cli->request);
-    ct_text text = ct_output(cli->run, (ct_view)cli_choice(cli, OPTION_VIEW));
-    return cli_print(cli, (ct_text){text.bytes, text.length < cli->text_length ? text.length
-                                                                               : cli->text_length});
+    if (cli->option[OPTION_JSON])
+        return cli_print_json(cli, whole_result(cli));
+    if (ct_is_mapping(cli->applied))
+        return cli->option[OPTION_SEGMENTS]
+                   ? cli_print_json(cli, ct_get(cli->run, cli->applied, "segments"))
+                   : cli_print_value(cli, ct_get(cli->run, cli->applied, "text"));
+    if (ct_type_of(cli->request) != CT_UNDEFINED)
+        return cli_print_json(cli, cli->request);
+    return cli_print(cli, ct_output(cli->run, (ct_view)cli_choice(cli, OPTION_VIEW)));
 }
 
 Status cli_print_result(const Cli *cli) {

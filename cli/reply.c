@@ -1,16 +1,8 @@
 /* `cantrip reply`. */
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
-
-static bool print_line(ct_run *run, ct_value event) {
-    ct_text line = ct_text_of(ct_to_json(run, event));
-    return !ct_has_failed(run) && fwrite(line.bytes, 1, line.length, stdout) == line.length &&
-           putchar('\n') != EOF && fflush(stdout) == 0;
-}
 
 /* The reply's run is busy, so the lines are made in one of their own. */
 static bool show(void *data, const char *bytes, size_t length) {
@@ -20,24 +12,15 @@ static bool show(void *data, const char *bytes, size_t length) {
     ct_set(scratch, event, "type", ct_cstring(scratch, bytes ? "text" : "reset"));
     if (bytes)
         ct_set(scratch, event, "text", ct_borrow(bytes, length, false));
-    return print_line(scratch, event);
+    return cli_print_line(scratch, event);
 }
 
-static void feed_all(const Cli *cli, int descriptor, ct_completion *completion) {
-    char buffer[1 << 16];
-    for (ssize_t got;
-         !ct_has_failed(cli->run) && (got = read(descriptor, buffer, sizeof buffer)) != 0;) {
-        if (got < 0 && errno != EINTR)
-            ct_fail_as(cli->run, CT_ERROR_IO, "cannot read %s: %s", cli->source_name,
-                       strerror(errno));
-        for (size_t at = 0, size; got > 0 && at < (size_t)got; at += size) {
-            size = cli->chunk && cli->chunk < (size_t)got - at ? cli->chunk : (size_t)got - at;
-            if (completion)
-                ct_completion_feed(completion, buffer + at, size);
-            else
-                ct_reply_feed(cli->run, buffer + at, size);
-        }
-    }
+static bool feed_text(void *run, const char *bytes, size_t length) {
+    return ct_reply_feed(run, bytes, length);
+}
+
+static bool feed_answer(void *completion, const char *bytes, size_t length) {
+    return ct_completion_feed(completion, bytes, length);
 }
 
 static Status finish_stream(const Cli *cli) {
@@ -48,7 +31,7 @@ static Status finish_stream(const Cli *cli) {
     ct_value done = ct_map(run);
     ct_set(run, done, "type", ct_cstring(run, "done"));
     for (size_t i = 0; i <= events.count; i++)
-        if (!print_line(run, i < events.count ? events.values[i] : done))
+        if (!cli_print_line(run, i < events.count ? events.values[i] : done))
             return ct_has_failed(run) ? cli_report(cli) : STATUS_FAILED;
     return cli_report_events(cli, true);
 }
@@ -65,14 +48,21 @@ static Status process(const Cli *cli, int descriptor, ct_run *scratch) {
     ct_reply_options options = {.thinking = cli->option[OPTION_THINKING],
                                 .raw = cli->option[OPTION_RAW],
                                 .show = scratch ? show : NULL,
-                                .data = scratch};
+                                .data = scratch,
+                                .model = cli->chat,
+                                .model_arguments =
+                                    cli->chat ? cli_chat_arguments(cli) : ct_undefined()};
+    if (ct_failed(options.model_arguments))
+        return cli_report(cli);
     if (cli_read_bits(cli, OPTION_SYNTAX, syntax_name, &options.syntax) != STATUS_DONE)
         return STATUS_USAGE;
     bool truncated = cli->option[OPTION_TRUNCATED];
     ct_completion *completion = ct_reply_begin(cli->run, &options) && cli_choice(cli, OPTION_FORMAT)
                                     ? ct_completion_begin(cli->run)
                                     : NULL;
-    feed_all(cli, descriptor, completion);
+    if (!ct_has_failed(cli->run))
+        cli_feed_input(cli, descriptor, completion ? feed_answer : feed_text,
+                       completion ? (void *)completion : cli->run);
     if (completion)
         ct_completion_end(completion, &truncated);
     if (!ct_reply_end(cli->run, truncated))
@@ -86,6 +76,10 @@ Status cli_reply(Cli *cli) {
     if (streams && (cli->option[OPTION_OUTPUT] || cli->option[OPTION_VIEW]))
         return cli_usage(cli, "--stream prints the display view and the events to standard output, "
                               "so it takes no -o or --view");
+    if (cli->option[OPTION_MODEL] && cli_choice(cli, OPTION_FORMAT))
+        return cli_usage(cli, "--model reads the model's own text, so it takes no --format");
+    if (cli->option[OPTION_MODEL] && !cli_load_chat(cli, cli->option[OPTION_MODEL]))
+        return cli_report(cli);
     cli->source_name = is_piped ? "<stdin>" : path;
     int descriptor = cli_open_input(cli, is_piped ? "-" : path);
     ct_run *scratch = streams ? ct_run_new(cli->engine) : NULL;

@@ -79,6 +79,8 @@ Status cli_set_up(Cli *cli) {
         .dry_run = option[OPTION_DRY_RUN],
         .host = &cli->host,
         .language = option[OPTION_LANGUAGE],
+        .budget = cli->command == COMMAND_CHAT || option[OPTION_CHAT] ? 0 : cli->budget,
+        .budget_step = cli->budget_step,
     };
     if (cli_read_bits(cli, OPTION_ALLOW, ct_grant_name, &setup->grants) != STATUS_DONE)
         return STATUS_USAGE;

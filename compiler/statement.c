@@ -25,6 +25,9 @@ static void compile_output(Compiler *compiler, const Node *node) {
 static void compile_if(Compiler *compiler, const Node *node) {
     int32_t end = ct_new_label(compiler);
     bool was_conditional = compiler->setting.is_conditional;
+    LoopSite *loop = node->variant && compiler->unit->loop ? compiler->unit->loop : &(LoopSite){0};
+    bool forbade_break = loop->forbids_break;
+    loop->forbids_break = true;
     compiler->setting.is_conditional = true;
     for (const Node *branch = node->branches; branch; branch = branch->next) {
         int32_t next = branch->next ? ct_new_label(compiler) : end;
@@ -40,6 +43,7 @@ static void compile_if(Compiler *compiler, const Node *node) {
     }
     ct_place_label(compiler, end);
     compiler->setting.is_conditional = was_conditional;
+    loop->forbids_break = forbade_break;
 }
 
 void ct_compile_assignment(Compiler *compiler, const Node *target, int32_t value) {

@@ -25,7 +25,7 @@ ALWAYS_INLINE void render(ct_run *run, const ct_template *compiled, ct_value dat
     ct_run_take_views(run);
     if (extension && UNLIKELY(extension->has_state || compiled->options.stage == CT_OUTPUT) &&
         !run->failed)
-        extension->type->rendered(run, compiled);
+        extension->type->rendered(run, compiled, data);
 }
 
 ALWAYS_INLINE bool commit(ct_run *run) {

@@ -123,6 +123,16 @@ Node *ct_node_name(Parser *parser, const Token *token) {
     return node;
 }
 
+Node *ct_node_optional(Parser *parser, Node *opening, Nodes body, Node *otherwise) {
+    Anchor anchor = ANCHOR(opening);
+    Node *closing = ct_node_builtin(parser, anchor, LITERAL(ROW_END_OPTIONAL), NULL);
+    body = appended(body, ct_node(parser, NODE_DO, anchor, closing, NULL, NULL));
+    Nodes branches = only(ct_node(parser, NODE_BRANCH, anchor, opening, body.first, NULL));
+    if (otherwise)
+        branches = appended(branches, ct_node(parser, NODE_BRANCH, anchor, NULL, otherwise, NULL));
+    return with_variant(ct_node(parser, NODE_IF, anchor, branches.first, NULL, NULL), true);
+}
+
 Node *ct_node_message_header(Parser *parser, Node *role, Node *keywords) {
     Nodes items = appended(only(ct_node_constant(parser, ANCHOR(role), LITERAL("role"))), role);
     for (const Node *keyword = keywords; keyword; keyword = keyword->next) {

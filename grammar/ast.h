@@ -39,7 +39,7 @@ typedef enum NodeKind {
     /* Statements */
     NODE_TEXT,         /* value */
     NODE_PRINT,        /* items* */
-    NODE_IF,           /* branches* */
+    NODE_IF,           /* branches*, variant: true if it stands for `{% optional %}` */
     NODE_BRANCH,       /* condition?, body* */
     NODE_FOR,          /* clause, body*, otherwise*, variant: true if recursive */
     NODE_CLAUSE,       /* target, iterable, filter?, variant: as the loop's */
@@ -142,6 +142,8 @@ static inline bool is_statement(const Node *node) {
 #define ROW_ARGUMENT_LIST "{{argument list}}"
 #define ROW_ARGUMENT_MAP "{{argument map}}"
 #define ROW_MESSAGES "{{messages}}"
+#define ROW_OPTIONAL "{{optional}}"
+#define ROW_END_OPTIONAL "{{end of optional}}"
 #define ROW_ATTEMPT "{{attempt}}"
 #define ROW_REFUSE "{{refuse}}"
 #define ROW_NOTICE "{{notice}}"

@@ -162,6 +162,12 @@ keywords(A) ::= keywords(A) COMMA keyword(K). { A = appended(A, K); }
 statement(A) ::= TAG_MESSAGES(T) expression(L) END_TAG. {
     A = NODE(MESSAGES, T, ct_node_builtin(parser, ANCHOR(T), LITERAL(ROW_MESSAGES), L));
 }
+statement(A) ::= optional(O) block(B) TAG_ENDOPTIONAL END_TAG. { A = ct_node_optional(parser, O, B, NULL); }
+statement(A) ::= optional(O) block(B) TAG_ELSE block(E) TAG_ENDOPTIONAL END_TAG. {
+    A = ct_node_optional(parser, O, B, E.first);
+}
+optional(A) ::= TAG_OPTIONAL(T).               { A = ct_node_builtin(parser, ANCHOR(T), LITERAL(ROW_OPTIONAL), NULL); }
+optional(A) ::= TAG_OPTIONAL(T) expression(P). { A = ct_node_builtin(parser, ANCHOR(T), LITERAL(ROW_OPTIONAL), P); }
 statement(A) ::= SPELL(T) attributes(L) END_SPELL. {
     A = NODE(TAG, T, L.first);
     A->tag = tag_of(T);
@@ -199,9 +205,10 @@ bad_head(A) ::= TAG_FILTER bad_tag(E).     { A = E; }
 bad_head(A) ::= TAG_BLOCK bad_tag(E).      { A = E; }
 bad_head(A) ::= TAG_AUTOESCAPE bad_tag(E). { A = E; }
 bad_head(A) ::= TAG_MESSAGE bad_tag(E).    { A = E; }
+bad_head(A) ::= TAG_OPTIONAL bad_tag(E).   { A = E; }
 bad_block(A) ::= bad_head(H) body(B).      { A = NODE(ERROR, H, NULL, B.first); }
 bad_block(A) ::= bad_block(A) TAG_ELSE END_TAG body.
-statement(A) ::= bad_block(A) TAG_ENDFOR|TAG_ENDWITH|TAG_ENDMACRO|TAG_ENDCALL|TAG_ENDFILTER|TAG_ENDBLOCK|TAG_ENDAUTOESCAPE|TAG_ENDMESSAGE END_TAG.
+statement(A) ::= bad_block(A) TAG_ENDFOR|TAG_ENDWITH|TAG_ENDMACRO|TAG_ENDCALL|TAG_ENDFILTER|TAG_ENDBLOCK|TAG_ENDAUTOESCAPE|TAG_ENDMESSAGE|TAG_ENDOPTIONAL END_TAG.
 
 // ---- Inheritance, includes and imports ----
 

@@ -10,10 +10,11 @@
 
 /* ---- Blocks ---- */
 
-#define BLOCKS(X)                                                                      \
-    X(IF)                                                                              \
-    X(FOR) X(SET) X(WITH) X(MACRO) X(CALL) X(FILTER) X(BLOCK) X(AUTOESCAPE) X(MESSAGE) \
-        X(GENERATION)
+#define BLOCKS(X)                                                                             \
+    X(IF)                                                                                     \
+    X(FOR)                                                                                    \
+    X(SET) X(WITH) X(MACRO) X(CALL) X(FILTER) X(BLOCK) X(AUTOESCAPE) X(MESSAGE) X(GENERATION) \
+        X(OPTIONAL)
 
 #define X(name) [TOKEN_TAG_##name] = TOKEN_TAG_END##name,
 static const uint8_t closer_of[MOST_TOKENS] = {BLOCKS(X)};

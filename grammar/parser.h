@@ -51,6 +51,8 @@ Node *ct_node_name(Parser *parser, const Token *token);
 Token *ct_token_join(Parser *parser, Token *left, ct_value separator, const Token *right);
 /* Refuses arguments in an order that Python does not allow. */
 Node *ct_check_arguments(Parser *parser, Node *arguments);
+/* An `if` whose condition is `opening`, and whose body ends with the call that closes the part. */
+Node *ct_node_optional(Parser *parser, Node *opening, Nodes body, Node *otherwise);
 /* The header of a message: a mapping of its role and the keywords after it. */
 Node *ct_node_message_header(Parser *parser, Node *role, Node *keywords);
 

@@ -99,6 +99,7 @@ static const Statement statements[] = {
     {"generation", TOKEN_TAG_GENERATION, ONLY_CHAT}, {"endgeneration", TOKEN_TAG_ENDGENERATION, ONLY_CHAT},
     {"message", TOKEN_TAG_MESSAGE, ONLY_AGENT}, {"endmessage", TOKEN_TAG_ENDMESSAGE, ONLY_AGENT},
     {"messages", TOKEN_TAG_MESSAGES, ONLY_AGENT},
+    {"optional", TOKEN_TAG_OPTIONAL, ONLY_AGENT}, {"endoptional", TOKEN_TAG_ENDOPTIONAL, ONLY_AGENT},
 };
 
 static int refuse_statement(Lexer *lexer, const Token *name) {

@@ -36,6 +36,11 @@ typedef struct ct_setup {
     bool is_stateless;
     /* Asked now and then while the run waits for a store's lock. A true cancels the run. */
     bool (*is_interrupted)(ct_run *run);
+    /* The most tokens that a prompt may have, with its tools; 0 for no limit. Turns are dropped in
+     * steps of `budget_step`, by default a quarter of that. Without a tokenizer, counts are
+     * estimates. */
+    uint64_t budget, budget_step;
+    ct_tokenizer *tokenizer;
 } ct_setup;
 
 /* The run's own setup. Change it between renders. */
@@ -231,6 +236,10 @@ typedef struct ct_reply_options {
     void *data;
     unsigned
         syntax; /* ct_reply_syntax bits; by default all, but only thinking if tools were offered */
+    /* The text is a model's own output, in the format of this chat template. The arguments are
+     * those that its prompt was rendered with. */
+    const ct_chat *model;
+    ct_value model_arguments;
 } ct_reply_options;
 
 /* Starts a reply on the run, which can do nothing else until `ct_reply_end` or `ct_reply_abandon`.

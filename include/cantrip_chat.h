@@ -22,11 +22,67 @@ CT_API ct_chat *ct_chat_new(ct_run *run, const char *name, ct_value config);
 CT_API void ct_chat_free(ct_chat *chat);
 /* The chat owns it. */
 CT_API ct_value ct_chat_config_of(const ct_chat *chat);
-/* Renders a list of messages, or a whole OpenAI request. `arguments` is a mapping of those of
- * transformers' `apply_chat_template`, or undefined. The run owns the text, whose bytes are NULL on
- * failure. */
+/* Renders a list of messages, or a whole OpenAI request. The run owns the text, whose bytes are
+ * NULL on failure. It fails if data would start or end a turn in the text.
+ *
+ * `arguments` is undefined, or a mapping of those of transformers' `apply_chat_template` and of
+ * `trust_data`, `budget`, `budget_step` and `reply_format`. A request cannot set those four. */
 CT_API ct_text ct_chat_render(ct_run *run, const ct_chat *chat, ct_value conversation,
                               ct_value arguments);
+
+/* ---- Tokens ---- */
+
+/* Gives the list of ids for plain text, in which nothing may become a control token. `is_start`
+ * says that nothing comes before the text, for tokenizers that put a space there. */
+typedef ct_value ct_encode(ct_run *run, void *data, ct_text text, bool is_start);
+
+/* An encoder, with a cache of what it has encoded. Threads may share it, if they may share
+ * `encode`. */
+typedef struct ct_tokenizer ct_tokenizer;
+
+/* NULL on failure. The cache holds about `cache_size` bytes. The caller frees it. */
+CT_API ct_tokenizer *ct_tokenizer_new(ct_run *run, ct_encode *encode, void *data,
+                                      size_t cache_size);
+CT_API void ct_tokenizer_free(ct_tokenizer *tokenizer);
+
+/* A list of the texts that `encode` must not make control tokens of. */
+CT_API ct_value ct_chat_control_tokens(ct_run *run, const ct_chat *chat);
+
+typedef enum ct_chat_result {
+    CT_CHAT_TEXT,     /* `text` */
+    CT_CHAT_SEGMENTS, /* `segments`: each `{token, id, assistant}` or `{text, assistant}` */
+    CT_CHAT_IDS,      /* `ids`; it needs a tokenizer */
+    CT_CHAT_MASKS,    /* those, and `mask`: 1 for each id that the assistant writes, or else 0 */
+} ct_chat_result;
+
+/* As `ct_chat_render`, but it gives a mapping of what was wanted and of `events`. With a budget
+ * that has `tokens` and `estimated` too. `tokenizer` may be NULL. */
+CT_API ct_value ct_chat_apply(ct_run *run, const ct_chat *chat, ct_value conversation,
+                              ct_value arguments, ct_chat_result wanted, ct_tokenizer *tokenizer);
+
+/* ---- Reading a model's output ---- */
+
+/* How the template's model writes reasoning and calls, and what the template can do. */
+CT_API ct_value ct_chat_describe(ct_run *run, const ct_chat *chat, ct_value arguments);
+
+/* Reads what a model writes after one prompt. It needs neither the chat nor the run that it was
+ * made with. Each function reports its failure on the run that it is given, which owns its result.
+ */
+typedef struct ct_parser ct_parser;
+
+/* For the generation prompt of this conversation; NULL on failure. The caller frees it. */
+CT_API ct_parser *ct_parser_new(ct_run *run, const ct_chat *chat, ct_value conversation,
+                                ct_value arguments);
+CT_API void ct_parser_free(ct_parser *parser);
+/* Pieces may be split anywhere. A malformed call is no failure: the message has it in `errors`. */
+CT_API bool ct_parser_feed(ct_run *run, ct_parser *parser, const char *bytes, size_t length);
+CT_API bool ct_parser_end(ct_run *run, ct_parser *parser);
+/* A list of OpenAI's deltas, for what has become certain since the last call. */
+CT_API ct_value ct_parser_deltas(ct_run *run, ct_parser *parser);
+/* The whole message, in OpenAI's shape. */
+CT_API ct_value ct_parser_message(ct_run *run, const ct_parser *parser);
+/* Forgets the output, to read another sample of the same prompt. */
+CT_API void ct_parser_restart(ct_parser *parser);
 
 /* ---- Chat APIs ---- */
 

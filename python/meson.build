@@ -20,6 +20,7 @@ if get_option('wheel')
     'cantrip/_calls.py',
     'cantrip/_core.pyi',
     'cantrip/_memory.py',
+    'cantrip/_tokens.py',
     'cantrip/_values.py',
     'cantrip/chat.py',
     'cantrip/conversation.py',

@@ -15,7 +15,7 @@ typedef struct ExtensionType {
     /* These two are called only at the output stage, or if `has_state`. The first follows a
      * template that has run. The second ends every render, and drops the effects of one that
      * failed. */
-    void (*rendered)(ct_run *run, const ct_template *compiled);
+    void (*rendered)(ct_run *run, const ct_template *compiled, ct_value data);
     void (*commit)(ct_run *run);
     void (*reset)(ct_run *run);
 

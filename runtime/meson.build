@@ -3,7 +3,7 @@ core_sources += files(
   'arena.c',
   'arithmetic.c',
   'error.c',
-  'intrinsic.c',
+  'incoming.c', 'intrinsic.c',
   'json_read.c',
   'json_write.c',
   'list.c',

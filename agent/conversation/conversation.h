@@ -65,4 +65,16 @@ bool ct_finish_prompt(ct_run *run);
 ct_value ct_setup_tools(ct_run *run);
 bool ct_set_detail(ct_run *run, const char *key, ct_value value);
 
+/* ---- optional.c ---- */
+
+/* The first comes before a prompt's template runs. The second comes after, and runs it again until
+ * the prompt fits. Neither does anything without a budget. */
+bool ct_start_fitting(ct_run *run);
+bool ct_fit_prompt(ct_run *run, ct_value data);
+/* Whether an optional part is kept. If so, `ct_leave_part` follows it. */
+bool ct_enter_part(ct_run *run, double priority, bool is_turn);
+void ct_leave_part(ct_run *run);
+/* Calls a spell that starts a program or a request only once, however often the template runs. */
+ct_value ct_cast_once(ct_run *run, const Binding *spell, const ct_arguments *arguments);
+
 #endif

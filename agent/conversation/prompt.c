@@ -4,6 +4,7 @@
 #include "agent/conversation/conversation.h"
 #include "agent/rows.h"
 #include "agent/state/state.h"
+#include "chat/tokens/budget.h"
 #include "chat/tools.h"
 #include "grammar/ast.h"
 #include "runtime/hash.h"
@@ -92,8 +93,16 @@ static ct_value write_messages(ct_run *run, const ct_value *args) {
         return ct_fail_type(run, "the messages", "a list", args[0]);
     ct_value place = running_place(run);
     ct_items messages = ct_items_of(run, args[0]);
-    for (size_t i = 0; i < messages.count && spend(run, 32); i++)
-        write_message(run, messages.values[i], place);
+    for (size_t start = 0, end; start < messages.count && !run->failed; start = end) {
+        end = ct_end_of_turn(run, messages, start);
+        bool is_optional = end < messages.count && !ct_is_instruction(run, messages.values[start]);
+        bool is_kept = !is_optional || ct_enter_part(run, 0, true);
+        for (size_t i = start; i < end && spend(run, 32); i++)
+            if (is_kept || ct_is_instruction(run, messages.values[i]))
+                write_message(run, messages.values[i], place);
+        if (is_optional && is_kept)
+            ct_leave_part(run);
+    }
     return run->failed ? failure() : ct_written();
 }
 

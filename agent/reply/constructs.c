@@ -42,9 +42,9 @@ static ct_value source_between(ct_run *run, ct_value start, ct_value end) {
     const Reply *reply = agent_of(run)->reply;
     if (!reply || !is_integer(start) || !is_integer(end) ||
         (uint64_t)start.as.integer > (uint64_t)end.as.integer ||
-        (uint64_t)end.as.integer > reply->text.count)
+        (uint64_t)end.as.integer > reply->input.text.count)
         return ct_fail(run, "only a reply's own code can call this");
-    return make_string(reply->text.items + start.as.integer,
+    return make_string(reply->input.text.items + start.as.integer,
                        (size_t)(end.as.integer - start.as.integer), 0);
 }
 
@@ -128,14 +128,15 @@ static void run_construct(ct_run *run, const Node *node) {
     if (succeeded)
         return;
     output_truncate(run, start);
-    const char *text = agent_of(run)->reply->text.items;
+    const char *text = agent_of(run)->reply->input.text.items;
     give_failed(run, make_string(text + node->start, node->end - node->start, 0), !node->tag,
                 node->place, savepoint);
 }
 
 void ct_run_node(ct_run *run, const Node *node) {
     const Reply *reply = agent_of(run)->reply;
-    Site site = {"reply", {reply->text.items, reply->text.count}, {node->place.line, 1}, true};
+    Site site = {
+        "reply", {reply->input.text.items, reply->input.text.count}, {node->place.line, 1}, true};
     size_t start = output_size(run);
     bool is_traced = run->tracing;
     if (node->kind == NODE_TEXT) {

@@ -9,63 +9,8 @@
 #include "agent/command.h"
 #include "agent/conversation/conversation.h"
 #include "chat/api/api.h"
-#include "runtime/scan.h"
+#include "chat/format/parser.h"
 #include "runtime/text.h"
-
-/* ---- Taking text in ---- */
-
-/* When the text grows, nodes still point into the old copy, which stays in the arena. */
-static void keep(ct_run *run, Reply *reply, const char *bytes, size_t size) {
-    if (reply->text.count + size >= reply->text.capacity) {
-        size_t capacity = reply->text.count * 2 + size + 16;
-        char *grown = allocate(run, capacity);
-        if (!grown)
-            return;
-        copy_bytes(grown, reply->text.items, reply->text.count);
-        reply->text.items = grown;
-        reply->text.capacity = capacity;
-    }
-    copy_bytes(reply->text.items + reply->text.count, bytes, size);
-    reply->text.items[reply->text.count += size] = '\0';
-}
-
-static bool may_be_finished(const char *bytes, size_t size) {
-    uint8_t lead = (uint8_t)bytes[0];
-    size_t wanted = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 1;
-    return size < wanted && is_continuation(bytes[size - 1]) == (size > 1) &&
-           (size < 3 || is_continuation(bytes[1]));
-}
-
-/* Keeps valid text, and a replacement for each bad byte. Gives how much waits for more. */
-static size_t keep_checked(ct_run *run, Reply *reply, const char *bytes, size_t size,
-                           bool is_last) {
-    while (size > 0 && !run->failed) {
-        size_t valid = ct_scan_utf8(bytes, size);
-        if (valid == 0 && !is_last && may_be_finished(bytes, size))
-            return size;
-        size_t mark =
-            !reply->has_begun && valid >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-        reply->has_begun = true;
-        keep(run, reply, valid ? bytes + mark : "\xef\xbf\xbd", valid ? valid - mark : 3);
-        bytes += valid ? valid : 1;
-        size -= valid ? valid : 1;
-    }
-    return 0;
-}
-
-static void receive(ct_run *run, Reply *reply, const char *bytes, size_t size) {
-    for (; reply->unfinished_size && size > 0; bytes++, size--) {
-        size_t held = reply->unfinished_size;
-        reply->unfinished[held++] = *bytes;
-        reply->unfinished_size = keep_checked(run, reply, reply->unfinished, held, false);
-        memmove(reply->unfinished, reply->unfinished + held - reply->unfinished_size,
-                reply->unfinished_size);
-    }
-    if (size > 0) {
-        reply->unfinished_size = keep_checked(run, reply, bytes, size, false);
-        memcpy(reply->unfinished, bytes + size - reply->unfinished_size, reply->unfinished_size);
-    }
-}
 
 /* ---- Showing it ---- */
 
@@ -168,18 +113,35 @@ static void read_node(ct_run *run, Reply *reply) {
     reply->was_made_raw = ct_truth(run, ct_node_part(run, LITERAL("raw")));
 }
 
+static bool take_text(ct_run *run, const char *bytes, size_t length);
+
+/* Any question gives the end of the prompt, which is all that the parser needs of it. */
+static void open_parser(ct_run *run, Reply *reply) {
+    ct_value question = RECORD(run, "role", LITERAL("user"), "content", LITERAL("?"));
+    ct_value offered = agent_of(run)->offered;
+    ct_value request =
+        ct_openai_request(run, (ct_items){&question, 1},
+                          is_given(offered) ? ct_items_of(run, offered) : (ct_items){0});
+    reply->parser =
+        ct_parser_new(run, reply->options.model, request, reply->options.model_arguments);
+    reply->answer.write = take_text;
+    reply->answer.returns_thinking = true;
+}
+
 bool ct_reply_begin_sized(ct_run *run, const ct_reply_options *options, size_t size) {
     Reply *reply =
         ct_begin_work(run, "reply") && !run->failed ? allocate(run, sizeof *reply) : NULL;
     if (!reply)
         return false;
     agent_of(run)->reply = reply;
-    *reply = (Reply){.text.items = (char *)"",
+    *reply = (Reply){.input.text.items = (char *)"",
                      .answer = {.write = ct_reply_feed, .think = ct_reply_think},
                      .shown = LITERAL("")};
     copy_sized(&reply->options, sizeof reply->options, options, size);
     if (run->extension->has_state)
         read_node(run, reply);
+    if (reply->options.model && !run->failed)
+        open_parser(run, reply);
     reply->is_raw = reply->options.raw || reply->was_made_raw;
     ct_segmenter_start(&reply->segmenter, run, syntax_of(run, reply));
     reply->start = ct_savepoint(run);
@@ -222,20 +184,30 @@ bool ct_reply_call(ct_run *run, ct_text id, ct_text name, ct_text arguments) {
     ToolCall call = {.id = ct_mended_string(run, id.bytes, id.length),
                      .name = ct_mended_string(run, name.bytes, name.length),
                      .arguments = ct_mended_string(run, arguments.bytes, arguments.length),
-                     .offset = reply->text.count};
+                     .offset = reply->input.text.count};
     return !run->failed && PUSH(run, reply->answer.calls, call);
 }
 
-bool ct_reply_feed(ct_run *run, const char *bytes, size_t length) {
+static bool take_text(ct_run *run, const char *bytes, size_t length) {
     Reply *reply = accepting(run, length);
     if (!reply)
         return !run->failed;
-    receive(run, reply, bytes, length);
-    reply->answer.length = reply->text.count;
-    ct_segment(&reply->segmenter, (ct_text){reply->text.items, reply->text.count}, false);
+    ct_receive(run, &reply->input, bytes, length);
+    reply->answer.length = reply->input.text.count;
+    ct_segment(&reply->segmenter, (ct_text){reply->input.text.items, reply->input.text.count},
+               false);
     if (reply->options.show && !run->failed)
         preview(run, reply);
     release_store(run, reply);
+    return !run->failed;
+}
+
+bool ct_reply_feed(ct_run *run, const char *bytes, size_t length) {
+    Reply *reply = agent_of(run)->reply;
+    if (!reply || !reply->parser)
+        return take_text(run, bytes, length);
+    if (!run->failed && ct_parser_feed(run, reply->parser, bytes, length))
+        ct_parser_pass_on(run, reply->parser, &reply->answer);
     return !run->failed;
 }
 
@@ -251,8 +223,8 @@ static ct_value run_nodes(ct_run *run, Reply *reply) {
             ct_run_node(run, node);
         if (!call || run->failed)
             break;
-        place =
-            ct_advance_place(place, reply->text.items + placed, reply->text.items + call->offset);
+        place = ct_advance_place(place, reply->input.text.items + placed,
+                                 reply->input.text.items + call->offset);
         placed = call->offset;
         ct_append(run, calls, ct_run_native_call(run, call, place));
     }
@@ -266,11 +238,16 @@ static void report_ending(ct_run *run, const Reply *reply) {
     Finish finish = answer->finish == FINISH_COMPLETE && reply->segmenter.is_truncated
                         ? FINISH_LENGTH
                         : answer->finish;
-    if (answer->finish != FINISH_COMPLETE)
+    ct_value text = grown_string(&reply->input.text);
+    ct_items errors = is_given(answer->errors) ? ct_items_of(run, answer->errors) : (ct_items){0};
+    Place end = errors.count || finish != FINISH_COMPLETE
+                    ? ct_advance_place((Place){1, 1}, text.as.bytes, end_of(text))
+                    : (Place){0};
+    for (size_t i = 0; i < errors.count; i++)
+        ct_report_error(run, end, ct_string_at(run, errors.values[i], "message"));
+    if (answer->finish != FINISH_COMPLETE && errors.count == 0)
         ct_report_error(
-            run,
-            ct_advance_place((Place){1, 1}, reply->text.items,
-                             reply->text.items + reply->text.count),
+            run, end,
             size_of(answer->reason)
                 ? ct_format(run, "the reply was cut short: the server's reason is '%.*s'",
                             STRING_ARGS(answer->reason))
@@ -313,10 +290,14 @@ bool ct_reply_end(ct_run *run, bool truncated) {
         ct_fail(run, "no reply has begun");
         return ct_commit(run);
     }
+    if (reply->parser && !run->failed && ct_parser_end(run, reply->parser))
+        ct_parser_pass_on(run, reply->parser, &reply->answer);
+    ct_parser_free(reply->parser);
     if (!run->failed && !ct_is_retry(run)) {
         reply->segmenter.is_truncated = truncated || reply->answer.finish != FINISH_COMPLETE;
-        keep_checked(run, reply, reply->unfinished, reply->unfinished_size, true);
-        ct_segment(&reply->segmenter, (ct_text){reply->text.items, reply->text.count}, true);
+        ct_receive_end(run, &reply->input);
+        ct_segment(&reply->segmenter, (ct_text){reply->input.text.items, reply->input.text.count},
+                   true);
         run_reply(run, reply);
         ct_release_store(run);
         show_the_rest(run, reply);

@@ -7,6 +7,7 @@
 #include "agent/effects.h"
 #include "agent/reply/segmenter.h"
 #include "chat/answer.h"
+#include "runtime/incoming.h"
 
 /* One run of a reply's nodes. */
 typedef struct Pass {
@@ -18,11 +19,9 @@ typedef struct Reply {
     ct_reply_options options;
     bool is_raw;
     bool was_made_raw; /* by the node's last prompt */
-    VECTOR(char) text; /* all so far, with a NUL after it */
+    Incoming input;
     uint64_t received;
-    char unfinished[4]; /* the start of a character that the last piece cut */
-    size_t unfinished_size;
-    bool has_begun; /* so that a byte-order mark is no longer one */
+    ct_parser *parser; /* in front of all this, if the reply is in a model's own format */
     Segmenter segmenter;
     ct_value thinking; /* that came apart from the text; undefined if none did */
     Answer answer;

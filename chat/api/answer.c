@@ -2,20 +2,14 @@
 #include <strings.h>
 
 #include "chat/api/api.h"
-#include "runtime/text.h"
+#include "chat/runs.h"
 
 enum {
     MOST_CALLS = 256
 };
 
 ct_value ct_decoder_keep(Decoder *decoder, ct_value value) {
-    ct_run *run = decoder->run;
-    if (is_string(value))
-        return ct_copy_string(run, value.as.bytes, size_of(value));
-    if (ct_type_of(value) <= CT_FLOAT)
-        return value;
-    ct_value json = ct_to_json(decoder->scratch, value);
-    return ct_failed(json) ? ct_none() : ct_read_json(run, ct_text_of(json), &(size_t){0});
+    return ct_copy_between(decoder->scratch, decoder->run, value);
 }
 
 static ct_value joined(Decoder *decoder, ct_value kept, ct_value piece) {

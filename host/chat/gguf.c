@@ -72,6 +72,7 @@ static bool take_prefix(ct_text *key, const char *prefix) {
 typedef struct Metadata {
     ct_value templates;
     Reader tokens; /* at the array of all tokens */
+    Reader types;  /* at the array of their types; without a run if there is none */
     uint64_t token_count;
     uint64_t ids[COUNT_OF(token_keys)]; /* each plus one; 0 if it is not given */
 } Metadata;
@@ -94,6 +95,11 @@ static void read_entry(Reader *reader, Metadata *metadata) {
                take_number(&value, 4) == TYPE_STRING) {
         metadata->token_count = take_number(&value, 8);
         metadata->tokens = value;
+    } else if (type == TYPE_ARRAY && key.length == strlen("ggml.token_type") &&
+               take_prefix(&key, "ggml.token_type") &&
+               type_sizes[take_number(&value, 4) % TYPE_COUNT] == sizeof(uint32_t)) {
+        uint64_t count = take_number(&value, 8);
+        metadata->types = (Reader){run, value.at, value.at + count * sizeof(uint32_t)};
     } else if (type_sizes[type] && take_prefix(&key, "ggml.")) {
         for (size_t i = 0; i < COUNT_OF(token_keys); i++) {
             ct_text rest = key;
@@ -102,6 +108,29 @@ static void read_entry(Reader *reader, Metadata *metadata) {
                 metadata->ids[i] = take_number(&value, type_sizes[type]) + 1;
         }
     }
+}
+
+static ct_value added_tokens(ct_run *run, Metadata metadata) {
+    enum {
+        UNKNOWN = 2,
+        CONTROL = 3,
+        USER_DEFINED = 4
+    };
+    ct_value tokens = ct_list(run);
+    for (uint64_t id = 0;
+         id < metadata.token_count && metadata.types.at < metadata.types.end && !ct_has_failed(run);
+         id++) {
+        ct_text text = take_string(&metadata.tokens);
+        uint64_t type = take_number(&metadata.types, sizeof(uint32_t));
+        if (type < UNKNOWN || type > USER_DEFINED)
+            continue;
+        ct_value token = ct_map(run);
+        ct_set(run, token, "id", ct_integer((int64_t)id));
+        ct_set(run, token, "content", ct_mended_string(run, text.bytes, text.length));
+        ct_set(run, token, "special", ct_boolean(type <= CONTROL));
+        ct_append(run, tokens, token);
+    }
+    return tokens;
 }
 
 ct_value ct_parse_gguf(ct_run *run, const char *name, const char *bytes, size_t length) {
@@ -117,6 +146,7 @@ ct_value ct_parse_gguf(ct_run *run, const char *name, const char *bytes, size_t 
         read_entry(&reader, &metadata);
     ct_value config = ct_map(run);
     ct_set(run, config, "chat_template", metadata.templates);
+    ct_set(run, config, "added_tokens", added_tokens(run, metadata));
     for (size_t i = 0; i < COUNT_OF(token_keys) && !ct_has_failed(run); i++) {
         if (metadata.ids[i] == 0 || metadata.ids[i] > metadata.token_count)
             continue;

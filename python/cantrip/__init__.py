@@ -2,7 +2,7 @@
 
 from ._core import VERSION as __version__
 from ._values import UNDEFINED, Markup
-from .chat import ChatTemplate
+from .chat import ChatTemplate, Parser
 from .conversation import Conversation, Store
 from .environment import Environment, Template
 from .errors import (
@@ -40,6 +40,7 @@ __all__ = [
     "LimitError",
     "Markup",
     "NotAllowedError",
+    "Parser",
     "Reply",
     "Result",
     "Store",

@@ -23,7 +23,18 @@ def check(
     engine: Handle, name: str, source: str | None, options: Options, data: object, state: object
 ) -> dict[str, Any]: ...
 def new_chat(engine: Handle, name: str, config: object) -> tuple[Handle, dict[str, Any]]: ...
-def render_chat(chat: Handle, conversation: object, arguments: object, spans: bool) -> Any: ...
+def new_tokenizer(engine: Handle, encode: Callable[[str, bool], Any], cache: int) -> Handle: ...
+def apply_chat(
+    chat: Handle,
+    conversation: object,
+    arguments: object,
+    wanted: int,
+    tokenizer: Handle | None,
+    spans: bool,
+) -> Fields: ...
+def study_chat(chat: Handle, arguments: object = ...) -> Any: ...
+def new_parser(chat: Handle, conversation: object, arguments: object) -> Handle: ...
+def feed_parser(parser: Handle, piece: str | bytes, is_last: bool, message: bool) -> Any: ...
 def new_session(
     engine: Handle,
     *,
@@ -45,6 +56,9 @@ def new_session(
     model_url: str | None = None,
     model_key: str | None = None,
     key_file: str | None = None,
+    budget: int = 0,
+    budget_step: int = 0,
+    tokenizer: Handle | None = None,
 ) -> Handle: ...
 def run_template(
     session: Handle, template: Handle, data: object, messages: bool, spans: bool
@@ -65,7 +79,14 @@ def compose(
     **folders: str | None,
 ) -> Any: ...
 def begin_reply(
-    session: Handle, shown: list[str | None], streams: bool, thinking: bool, raw: bool, syntax: int
+    session: Handle,
+    shown: list[str | None],
+    streams: bool,
+    thinking: bool,
+    raw: bool,
+    syntax: int,
+    model: Handle | None,
+    model_arguments: object,
 ) -> None: ...
 def feed_reply(session: Handle, piece: str | bytes, is_answer: bool) -> None: ...
 def end_reply(session: Handle, truncated: bool) -> Fields: ...

@@ -216,3 +216,22 @@ def operate(name: str, *operands: Any) -> object:
 def mend(text: str) -> str:
     """Joins the halves of surrogate pairs, and puts U+FFFD for a half that is alone."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+class Halves:
+    """Joins the halves of a surrogate pair that came in two pieces of a stream."""
+
+    def __init__(self) -> None:
+        self._half = ""
+
+    def join(self, piece: str) -> str:
+        text, self._half = self._half + piece, ""
+        if text.isascii():
+            return text
+        if "\ud800" <= text[-1] <= "\udbff":
+            text, self._half = text[:-1], text[-1]
+        return mend(text)
+
+    def rest(self) -> str:
+        half, self._half = self._half, ""
+        return mend(half)

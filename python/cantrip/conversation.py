@@ -10,10 +10,12 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Literal
 
-from . import _core
+from . import _core, _tokens
 from ._calls import Calls, in_thread
 from ._memory import Access, Memory, as_json
+from ._tokens import Tokenizer
 from ._values import mend
+from .chat import ChatTemplate
 from .environment import Engine, Environment, Template, position
 from .errors import TemplateNotFound
 from .loaders import PathLike
@@ -144,6 +146,7 @@ class Conversation:
         input: str | None = None,
         run_id: str | None = None,
         tools: Tools = None,
+        **budget: Any,
     ) -> _Run:
         if self.store and (self.state is not None or not self.id):
             raise ValueError("a store needs an id, and no state")
@@ -176,6 +179,7 @@ class Conversation:
             model_url=self.model_url,
             model_key=self.model_key,
             key_file=self.environment._key_file,
+            **budget,
         )
         return _Run(session, engine, access, root)
 
@@ -208,9 +212,13 @@ class Conversation:
         tools: Tools = None,
         messages: bool = False,
         spans: bool = False,
+        budget: int | None = None,
+        budget_step: int | None = None,
+        tokenizer: Tokenizer = None,
     ) -> Result:
         """Renders a prompt. Give `input`, the user's words, once a turn."""
-        setup = {"node": node, "input": input, "run_id": run_id, "tools": tools}
+        setup: dict[str, Any] = {"node": node, "input": input, "run_id": run_id, "tools": tools}
+        setup |= _budget_settings(budget, budget_step, tokenizer)
         return self._render(Calls(), template, data, messages, spans, **setup)
 
     async def arender(
@@ -224,9 +232,13 @@ class Conversation:
         tools: Tools = None,
         messages: bool = False,
         spans: bool = False,
+        budget: int | None = None,
+        budget_step: int | None = None,
+        tokenizer: Tokenizer = None,
     ) -> Result:
         """As `render`, without blocking the loop."""
-        setup = {"node": node, "input": input, "run_id": run_id, "tools": tools}
+        setup: dict[str, Any] = {"node": node, "input": input, "run_id": run_id, "tools": tools}
+        setup |= _budget_settings(budget, budget_step, tokenizer)
         return await in_thread(
             lambda calls: self._render(calls, template, data, messages, spans, **setup)
         )
@@ -244,6 +256,8 @@ class Conversation:
         raw: bool = False,
         format: str = "text",
         syntax: str | Iterable[str] | None = None,
+        model: ChatTemplate | None = None,
+        model_arguments: Mapping[str, Any] | None = None,
     ) -> Reply:
         """Starts a reply to feed by hand. `format` is needed only for a chat API's raw bytes."""
         run = self._open(node=node, run_id=run_id, tools=tools)
@@ -255,6 +269,8 @@ class Conversation:
             raw=raw,
             format=format,
             syntax=syntax,
+            model=model,
+            model_arguments=model_arguments,
         )
 
     def reply(
@@ -269,9 +285,12 @@ class Conversation:
         raw: bool = False,
         format: str = "text",
         syntax: str | Iterable[str] | None = None,
+        model: ChatTemplate | None = None,
+        model_arguments: Mapping[str, Any] | None = None,
     ) -> Result:
         """Processes a reply: text, a chat API's answer, or the pieces of either."""
         reading: dict[str, Any] = {"thinking": thinking, "raw": raw, "format": format}
+        reading |= {"model": model, "model_arguments": model_arguments}
         reply = self.begin(
             node=node, run_id=run_id, tools=tools, streams=False, syntax=syntax, **reading
         )
@@ -290,9 +309,12 @@ class Conversation:
         raw: bool = False,
         format: str = "text",
         syntax: str | Iterable[str] | None = None,
+        model: ChatTemplate | None = None,
+        model_arguments: Mapping[str, Any] | None = None,
     ) -> Result:
         """As `reply`, without blocking the loop. Its async tools run together, on that loop."""
         reading: dict[str, Any] = {"thinking": thinking, "raw": raw, "format": format}
+        reading |= {"model": model, "model_arguments": model_arguments}
         pieces = [piece async for piece in text] if isinstance(text, AsyncIterable) else text
 
         def process(calls: Calls) -> Result:
@@ -315,9 +337,12 @@ class Conversation:
         raw: bool = False,
         format: str = "text",
         syntax: str | Iterable[str] | None = None,
+        model: ChatTemplate | None = None,
+        model_arguments: Mapping[str, Any] | None = None,
     ) -> Stream:
         """Processes a reply as it arrives, giving the events of `cantrip reply --stream`."""
         reading: dict[str, Any] = {"thinking": thinking, "raw": raw, "format": format}
+        reading |= {"model": model, "model_arguments": model_arguments}
         begin = partial(self.begin, node=node, run_id=run_id, tools=tools, syntax=syntax, **reading)
         return Stream(begin, pieces)
 
@@ -353,6 +378,17 @@ class Conversation:
         run = self._open()
         state: dict[str, Any] = json.loads(_core.exchange_state(run.session, None))
         return state
+
+
+def _budget_settings(budget: int | None, step: int | None, tokenizer: Tokenizer) -> dict[str, Any]:
+    if budget is None and step is None:
+        return {}
+    if budget is None or budget < 1 or (step is not None and step < 1):
+        raise ValueError("budget takes a number of tokens from 1, and budget_step needs it")
+    settings: dict[str, Any] = {"budget": budget, "budget_step": step or 0}
+    if tokenizer is not None:
+        settings["tokenizer"] = _core.new_tokenizer(plain_engine(), _tokens.counter(tokenizer), 0)
+    return settings
 
 
 def _check_state(engine: Engine, state: object) -> None:

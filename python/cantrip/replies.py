@@ -9,7 +9,8 @@ from typing import Any
 
 from . import _core
 from ._calls import Calls, in_thread
-from ._values import mend
+from ._values import Halves
+from .chat import ChatTemplate
 from .environment import position
 from .results import APIS, Event, Result
 
@@ -46,13 +47,24 @@ class Reply:
         raw: bool,
         format: str,
         syntax: str | Iterable[str] | None,
+        model: ChatTemplate | None,
+        model_arguments: Mapping[str, Any] | None,
     ) -> None:
         self._is_answer = position("format", format, ("text", *APIS)) > 0
         self._session: _core.Handle | None = session
         self._finish, self._lock = finish, Lock()
         self._shown: list[str | None] = []
-        self._half = ""  # of a surrogate pair, which the last piece ended with
-        _core.begin_reply(session, self._shown, streams, thinking, raw, _syntax_bits(syntax))
+        self._halves = Halves()
+        _core.begin_reply(
+            session,
+            self._shown,
+            streams=streams,
+            thinking=thinking,
+            raw=raw,
+            syntax=_syntax_bits(syntax),
+            model=model._chat if model else None,
+            model_arguments={**(model._arguments if model else {}), **(model_arguments or {})},
+        )
 
     def _take_session(self) -> _core.Handle:
         session, self._session = self._session, None
@@ -67,18 +79,10 @@ class Reply:
             {"type": "reset"} if one is None else {"type": "text", "text": one} for one in pieces
         ]
 
-    def _whole_characters(self, text: str) -> str:
-        text, self._half = self._half + text, ""
-        if text.isascii():
-            return text
-        if "\ud800" <= text[-1] <= "\udbff":
-            text, self._half = text[:-1], text[-1]
-        return mend(text)
-
     def _feed(self, piece: str | bytes) -> list[Event]:
         with self._lock:
             session = self._take_session()
-            whole = self._whole_characters(piece) if isinstance(piece, str) else piece
+            whole = self._halves.join(piece) if isinstance(piece, str) else piece
             _core.feed_reply(session, whole, self._is_answer)
             self._session = session
             return self.shown()
@@ -101,7 +105,7 @@ class Reply:
     def _end(self, calls: Calls, truncated: bool = False) -> Result:
         with self._lock, calls.running():
             session = self._take_session()
-            _core.feed_reply(session, mend(self._half), self._is_answer)
+            _core.feed_reply(session, self._halves.rest(), self._is_answer)
             return self._finish(_core.end_reply(session, truncated))
 
     def end(self, truncated: bool = False) -> Result:

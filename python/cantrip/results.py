@@ -39,6 +39,8 @@ class Result:
     usage: dict[str, int] | None = None
     refusal: str | None = None
     next: list[str] = field(default_factory=list)
+    tokens: int | None = None
+    estimated: bool | None = None
     _prompt: dict[str, Any] | None = field(default=None, repr=False, compare=False)
     _root: str | None = field(default=None, repr=False, compare=False)
     _state: Callable[[], dict[str, Any]] | None = field(default=None, repr=False, compare=False)

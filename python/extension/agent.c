@@ -33,26 +33,31 @@ static bool is_interrupted(ct_run *run) {
 
 /* The capsule keeps the arguments, and so the engine, the store and all these strings. */
 static PyObject *new_session(PyObject *module, PyObject *args, PyObject *keywords) {
-    static char *names[] = {"engine",     "store",     "tools",     "now",       "conversation",
-                            "project",    "run_id",    "node",      "input",     "language",
-                            "grants",     "dry_run",   "root",      "link_base", "search_url",
-                            "search_key", "model_url", "model_key", "key_file",  NULL};
+    static char *names[] = {"engine",      "store",     "tools",     "now",       "conversation",
+                            "project",     "run_id",    "node",      "input",     "language",
+                            "grants",      "dry_run",   "root",      "link_base", "search_url",
+                            "search_key",  "model_url", "model_key", "key_file",  "budget",
+                            "budget_step", "tokenizer", NULL};
     Engine *engine;
     ct_setup setup = {.is_interrupted = is_interrupted};
     ct_host host = {0};
     int dry_run = false;
+    unsigned long long budget = 0, budget_step = 0;
     PyObject *store = Py_None, *tools = Py_None, *now = Py_None;
     Session *session;
     if (!PyArg_ParseTupleAndKeywords(
-            args, keywords, "O&|$OOOzzzzzzIpzzzzzzz", names, py_read_engine, &engine, &store,
+            args, keywords, "O&|$OOOzzzzzzIpzzzzzzzKKO&", names, py_read_engine, &engine, &store,
             &tools, &now, &setup.conversation, &setup.project, &setup.run_id, &setup.node,
             &setup.input, &setup.language, &setup.grants, &dry_run, &host.root, &host.link_base,
-            &host.search_url, &host.search_key, &host.model_url, &host.model_key, &host.key_file) ||
+            &host.search_url, &host.search_key, &host.model_url, &host.model_key, &host.key_file,
+            &budget, &budget_step, py_read_tokenizer, &setup.tokenizer) ||
         !(session = py_acquire(engine)))
         return NULL;
     session->host = host;
     setup.host = &session->host;
     setup.dry_run = dry_run;
+    setup.budget = budget;
+    setup.budget_step = budget_step;
     setup.store = py_store(session, store);
     setup.tools = tools == Py_None ? ct_undefined() : py_value(session, tools);
     if (now != Py_None)
@@ -214,15 +219,27 @@ static bool show(void *data, const char *bytes, size_t length) {
 
 /* The pieces of `display` are appended to `shown`, with None for "drop what was shown". */
 static PyObject *begin_reply(PyObject *module, PyObject *args, PyObject *keywords) {
-    static char *names[] = {"session", "shown", "streams", "thinking", "raw", "syntax", NULL};
+    static char *names[] = {"session", "shown", "streams",         "thinking", "raw",
+                            "syntax",  "model", "model_arguments", NULL};
     Session *session;
-    PyObject *shown;
+    PyObject *shown, *model, *arguments;
     int streams, thinking, raw;
     unsigned syntax;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&O!pppI", names, py_read_session, &session,
-                                     &PyList_Type, &shown, &streams, &thinking, &raw, &syntax))
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&O!pppIOO", names, py_read_session, &session,
+                                     &PyList_Type, &shown, &streams, &thinking, &raw, &syntax,
+                                     &model, &arguments))
         return NULL;
-    ct_reply_options options = {thinking, raw, streams ? show : NULL, session->run, syntax};
+    ct_reply_options options = {.thinking = thinking,
+                                .raw = raw,
+                                .show = streams ? show : NULL,
+                                .data = session->run,
+                                .syntax = syntax};
+    if (model != Py_None && !(options.model = PyCapsule_GetPointer(model, "chat")))
+        return NULL;
+    /* The parser renders on a run of its own, which cannot read Python's objects. */
+    ct_text json = ct_text_of(ct_to_json(session->run, py_value(session, arguments)));
+    if (!ct_has_failed(session->run))
+        options.model_arguments = ct_parse_json(session->run, "arguments", json.bytes, json.length);
     session->shown = Py_NewRef(shown);
     UNLOCKED(session, ct_reply_begin(session->run, &options));
     return py_checked(session, Py_NewRef(Py_None));

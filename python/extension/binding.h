@@ -122,6 +122,11 @@ int py_read_session(PyObject *capsule, void *session);
 #define KEYWORD_FUNCTION(name) \
     { #name, (PyCFunction)(void (*)(void))(name), METH_VARARGS | METH_KEYWORDS, NULL }
 
+/* ---- chat.c ---- */
+
+/* A converter for "O&", which takes None too. */
+int py_read_tokenizer(PyObject *capsule, void *tokenizer);
+
 /* ---- stores.c ---- */
 
 /* The store for a capsule of a SQLite store, or for a cantrip._memory.Access; NULL for None. */

@@ -139,6 +139,10 @@ static ct_value entries(ct_run *run, void *self) {
 }
 
 static ct_value next(ct_run *run, void *self) {
+    if (ct_run_setup(run)->budget)
+        return ct_fail_as(run, CT_ERROR_DATA,
+                          "with a budget a template may run several times, so its data cannot hold "
+                          "an iterator; pass a list");
     Entry entry = py_enter(run);
     PyObject *item = PyIter_Next(self);
     return py_leave(entry,
