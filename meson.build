@@ -52,8 +52,14 @@ library_settings = {
   'gnu_symbol_visibility': 'hidden',
   'install': not meson.is_subproject() and not get_option('wheel'),
 }
+versioned = {
+  'version': meson.project_version(),
+  'link_depends': 'tools/symbols.map',
+  'link_args': compiler.get_supported_link_arguments(
+    '-Wl,--version-script=' + meson.current_source_dir() / 'tools/symbols.map'),
+}
 core = both_libraries('cantrip', core_sources,
-  dependencies: core_needs, version: meson.project_version(), kwargs: library_settings)
+  dependencies: core_needs, kwargs: library_settings + versioned)
 
 # ---- libcantrip-host ----
 
@@ -66,8 +72,7 @@ static_core = declare_dependency(
 host_archive = static_library('cantrip-host', host_sources,
   dependencies: [host_needs, static_core], pic: true, kwargs: library_settings)
 host = shared_library('cantrip-host', objects: host_archive.extract_all_objects(recursive: false),
-  dependencies: host_needs, link_with: core.get_shared_lib(), version: meson.project_version(),
-  kwargs: library_settings)
+  dependencies: host_needs, link_with: core.get_shared_lib(), kwargs: library_settings + versioned)
 static_host = declare_dependency(link_with: host_archive, dependencies: [static_core, host_needs])
 
 # A project that has this one as a subproject gets the static libraries.
@@ -77,13 +82,16 @@ if meson.is_subproject()
   subdir_done()
 endif
 
-subdir('python')
+if get_option('agent')
+  subdir('python')
+endif
 if get_option('wheel')
   subdir_done()
 endif
 
 install_headers('include/cantrip.h', 'include/cantrip_agent.h', 'include/cantrip_chat.h',
   'include/cantrip_host.h', 'include/cantrip_tools.h')
+install_subdir('formats', install_dir: get_option('datadir') / 'cantrip')
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(core, description: 'A template compiler and bytecode VM for LLM prompts')
 pkgconfig.generate(host, description: 'The standard host for Cantrip', requires: 'cantrip')
@@ -103,6 +111,9 @@ custom_target(output: '_cantrip', command: [cantrip, 'help', '--completion=zsh']
   install: true, install_dir: get_option('datadir') / 'zsh/site-functions')
 
 if get_option('tests')
+  executable('server', 'examples/server.c', dependencies: static_core)
+endif
+if get_option('tests') and get_option('agent')
   subdir('bench')
   executable('embed', 'examples/embed.c', dependencies: static_core)
   subdir('tests')

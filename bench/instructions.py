@@ -41,11 +41,11 @@ def count_all() -> dict[str, int]:
         program: list[object] = [measure.BUILD / "bench/footprint", *measure.files_of(name)]
         few, many = (total([*program, renders], ["ct_render"]) for renders in (10, 110))
         counts[f"render {name}"] = (many - few) // 100
-        counts[f"compile {name}"] = total([*program, 2], ["ct_compile"])
+        counts[f"compile {name}"] = total([*program, 2], ["ct_compile_sized"])
     # With no time to fill, this program takes the reply twice.
     program = [measure.BUILD / "bench/reply", 1e-9, reply.WHOLE]
     for name, commands in (("tool calls", reply.TOOLS), ("built-in commands", reply.BUILT_IN)):
-        inside = ["ct_reply_begin", "ct_reply_feed", "ct_reply_end"]
+        inside = ["ct_reply_begin_sized", "ct_reply_feed", "ct_reply_end"]
         counts[f"reply with {name}"] = total(program, inside, reply.short_reply(commands)) // 2
     return dict(sorted(counts.items()))
 

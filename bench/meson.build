@@ -1,4 +1,5 @@
 executable('reply', 'reply.c', dependencies: static_host)
+executable('parse', 'parse.c', dependencies: static_host)
 executable('footprint', 'footprint.c', dependencies: static_host)
 executable('empty', 'empty.c')
 

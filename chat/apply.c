@@ -153,7 +153,7 @@ static void check_special_tokens(ct_run *run, const Request *request, ct_value e
 static ct_value list_of_ids(ct_run *run, Ids ids) {
     List *list = list_new(run, ids.count);
     for (size_t i = 0; list && i < ids.count; i++)
-        list->items[list->count++] = ct_integer(ids.items[i]);
+        list->items[i] = ct_integer(ids.items[i]);
     return list ? list_value(list, FLAVOR_LIST) : failure();
 }
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +39,7 @@ typedef struct Batch {
     int output;
     double shown_at;
     _Atomic int fault; /* the errno that stopped it */
-    _Atomic bool is_read_fault;
+    _Atomic bool is_read_fault, has_noticed;
 } Batch;
 
 typedef struct Worker {
@@ -137,6 +138,16 @@ static void add_field(Worker *worker, size_t start, ct_value name, ct_value valu
     add_text(worker, ct_text_of(ct_to_json(worker->run, value)));
 }
 
+/* A chat template's notices are about the model, and so the same for every row. */
+static void report_notices(const Worker *worker, ct_value events) {
+    ct_run *run = worker->run;
+    ct_value message = ct_is_list(events)
+                           ? ct_get(run, ct_item(run, events, ct_integer(0)), "message")
+                           : ct_undefined();
+    if (ct_type_of(message) == CT_STRING && !atomic_exchange(&worker->batch->has_noticed, true))
+        fprintf(stderr, "cantrip: notice: %.*s\n", TEXT_ARGS(message));
+}
+
 static void process_row(Worker *worker, ct_text line) {
     const Cli *cli = worker->batch->cli;
     ct_run *run = worker->run;
@@ -152,10 +163,10 @@ static void process_row(Worker *worker, ct_text line) {
         ct_set(run, fields, "row", ct_integer((int64_t)worker->line));
         row = cli->option[OPTION_KEEP] ? ct_parse_json(run, "row", line.bytes, line.length) : row;
     }
+    report_notices(worker, ct_get(run, fields, "events"));
     ct_entries entries = ct_entries_of(run, fields);
     for (const ct_entry *entry = entries.values; entry < entries.values + entries.count; entry++)
-        if (!ct_equal(run, entry->key, ct_borrow("events", 6, true)) ||
-            ct_length(run, entry->value) > 0)
+        if (!ct_equal(run, entry->key, ct_borrow("events", 6, true)))
             add_field(worker, start, entry->key, entry->value);
     for (const Given *given = cli->given;
          cli->option[OPTION_KEEP] && given < cli->given + cli->given_count; given++)

@@ -37,12 +37,12 @@ static bool is_listed(ct_run *run, ct_value list, ct_value item) {
 }
 
 static void describe(ct_run *run, ct_value lines, ct_value result) {
-    static const char *const keys[] = {"inputs", "nodes",    "reads", "writes",
-                                       "spells", "commands", "needs", "includes"};
+    static const char *const keys[] = {"inputs",   "nodes", "reads",    "writes",        "spells",
+                                       "commands", "needs", "includes", "optional_parts"};
     ct_append(run, lines, ct_format(run, "%.*s\n", TEXT_ARGS(ct_get(run, result, "name"))));
     for (size_t key = 0; key < sizeof keys / sizeof *keys; key++) {
         ct_items items = ct_items_of(run, ct_get(run, result, keys[key]));
-        const char *label = keys[key];
+        const char *label = strcmp(keys[key], "optional_parts") == 0 ? "may drop" : keys[key];
         for (size_t i = 0; i < items.count; i++) {
             bool is_optional =
                 key == 0 && is_listed(run, ct_get(run, result, "optional"), items.values[i]);

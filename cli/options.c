@@ -215,8 +215,16 @@ static Status apply_clock(const Cli *cli) {
 }
 
 Status cli_apply_options(Cli *cli) {
+#ifdef CT_HAS_AGENT
+    const ct_dialect usual = CT_DIALECT_AGENT;
+#else
+    const ct_dialect usual = CT_DIALECT_JINJA;
+    if (cli->option[OPTION_BUDGET] && cli->command != COMMAND_CHAT && !cli->option[OPTION_CHAT])
+        return cli_usage(cli, "this build has no agent language, so --budget is only for chat");
+#endif
     cli->options = (ct_options){
-        .dialect = (ct_dialect)cli_choice(cli, OPTION_DIALECT),
+        .dialect =
+            cli->option[OPTION_DIALECT] ? (ct_dialect)cli_choice(cli, OPTION_DIALECT) : usual,
         .stage = (ct_stage)cli_choice(cli, OPTION_STAGE),
         .strict = cli->option[OPTION_STRICT],
         .trim_blocks = cli->option[OPTION_TRIM_BLOCKS],

@@ -15,18 +15,14 @@ foreach feature, package : {
   endif
 endforeach
 
-host_sources += files(
-  'encryption.c',
-  'folder.c',
-  'front_matter.c',
-  'intrinsics.c',
-  'library.c',
-  'loader.c',
-  'process.c',
-  'system.c',
-  'yaml.c',
-)
+host_sources += files('folder.c', 'library.c', 'loader.c', 'system.c', 'yaml.c')
 subdir('chat')
+if not get_option('agent')
+  host_sources += files('without_agent.c')
+  subdir_done()
+endif
+
+host_sources += files('encryption.c', 'front_matter.c', 'intrinsics.c', 'process.c')
 subdir('compose')
 subdir('documents')
 subdir('files')

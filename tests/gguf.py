@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Mapping
 
-Value = str | int | list[str] | list[float]
+Value = str | int | list[str] | list[int] | list[float]
 
 
 def string(text: str) -> bytes:
@@ -15,9 +15,9 @@ def typed(value: Value) -> bytes:
         return struct.pack("<I", 8) + string(value)
     if isinstance(value, int):
         return struct.pack("<II", 4, value)
-    head = struct.pack("<IIQ", 9, 8 if isinstance(value[0], str) else 6, len(value))
-    items = (string(item) if isinstance(item, str) else struct.pack("<f", item) for item in value)
-    return head + b"".join(items)
+    kind, letter = (8, "") if isinstance(value[0], str) else (5, "<i") if isinstance(value[0], int) else (6, "<f")
+    items = (string(item) if isinstance(item, str) else struct.pack(letter, item) for item in value)
+    return struct.pack("<IIQ", 9, kind, len(value)) + b"".join(items)
 
 
 def metadata(entries: Mapping[str, Value]) -> bytes:

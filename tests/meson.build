@@ -13,9 +13,11 @@ foreach script : [
   'encryption',
   'files',
   'install',
+  'layers',
   'limits',
   'manual',
   'manual_numbers',
+  'parse',
   'programs',
   'hostile_data',
   'reference',
@@ -24,6 +26,7 @@ foreach script : [
   'services',
   'store',
   'test_results',
+  'tokens',
 ]
   test(script, test_python, args: [files(script + '.py'), cantrip], timeout: 1800,
     env: {'PYTHONDONTWRITEBYTECODE': '1', 'CANTRIP_SANITIZED': sanitized ? '1' : ''})

@@ -127,7 +127,7 @@ bool ct_refuse_call(ct_parser *parser, const Scan *scan, const char *problem) {
     Progress *progress = &parser->progress;
     ct_run *run = parser->run;
     ParsedCall *call = current_call(parser);
-    Scan end = *scan, rest = *scan;
+    Scan end = *scan;
     while (end.at < end.end && is_continuation(*end.at))
         end.at++;
     advance(parser, &end, ct_read_content);
@@ -137,8 +137,8 @@ bool ct_refuse_call(ct_parser *parser, const Scan *scan, const char *problem) {
         return true;
     }
     call->is_withdrawn = true;
-    skip_layout(&rest);
-    bool is_cut = rest.at == rest.end && rest.is_last && end.at == end.end;
+    /* What is decided only at the end was waiting for more text. */
+    bool is_cut = progress->has_ended;
     progress->is_cut |= is_cut;
     if (is_undefined(progress->errors))
         progress->errors = ct_list(run);

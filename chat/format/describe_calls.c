@@ -283,7 +283,10 @@ static ct_value add_inner_call(ct_run *run, ct_value patterns, ct_value call) {
     ct_value inner = call, opener = ct_take_piece(&inner), closer = ct_last_piece(inner);
     inner = trimmed(up_to(inner, closer.as.bytes));
     if (!ct_is_marker(opener) || !ct_is_marker(closer) || is_blank(inner) ||
-        *inner.as.bytes != '<' || !ct_is_marker(ct_last_piece(inner)))
+        *inner.as.bytes != '<' ||
+        (find_text(call, ct_hole(HOLE_NAME)) &&
+         !find_text(text_before(inner, ct_hole(HOLE_ARGUMENTS)), ct_hole(HOLE_NAME))) ||
+        !ct_is_marker(ct_last_piece(inner)))
         return LITERAL("");
     ct_append(run, patterns, inner);
     return closer;
@@ -301,7 +304,7 @@ static void add_bare_call(const Describer *describer, ct_value patterns, ct_valu
         ct_replace_text(run, usual, ct_hole(HOLE_ARGUMENTS), is_list ? LITERAL("") : LITERAL("{}"));
     if (describer->hole == HOLE_ARGUMENTS && find_text(bare, ct_hole(HOLE_NAME)) &&
         size_of(ct_without_suffix(bare, usual)) == size_of(bare))
-        ct_append(run, patterns, bare);
+        ct_append(run, patterns, trimmed(bare));
 }
 
 static void describe_frame(const Describer *describer, ct_value one, bool *is_parallel) {

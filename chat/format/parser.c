@@ -264,13 +264,21 @@ bool ct_parser_feed(ct_run *run, ct_parser *parser, const char *bytes, size_t le
     return read_on(run, parser);
 }
 
+static bool has_word(ct_value text, ct_value word) {
+    for (const char *at = text.as.bytes; size_of(word) && (at = find_text(from(text, at), word));
+         at += size_of(word))
+        if ((at == text.as.bytes || !is_word_byte(at[-1])) &&
+            (at + size_of(word) == end_of(text) || !is_word_byte(at[size_of(word)])))
+            return true;
+    return false;
+}
+
 /* With no format for calls, an answer that names an offered tool may be a call that would be lost.
  */
 static void refuse_unread_calls(const ct_parser *parser) {
     ct_entries tools = ct_entries_of(parser->run, parser->tools);
     for (size_t i = 0; i < tools.count && parser->format.first_calls.count == 0; i++)
-        if (size_of(tools.values[i].key) &&
-            find_text(grown_string(&parser->progress.content.text), tools.values[i].key))
+        if (has_word(grown_string(&parser->progress.content.text), tools.values[i].key))
             ct_fail_as(parser->run, CT_ERROR_DATA,
                        "the output names the tool '%.*s', but no format for tool calls is known, "
                        "since this "

@@ -30,9 +30,10 @@ typedef enum Subject {
     FOUND_SPELL,
     FOUND_COMMAND,
     FOUND_INCLUDE,
-    FOUND_STATE,   /* a variable of the state that is read, such as `task.V` */
-    FOUND_WRITTEN, /* and one that is set */
-    FOUND_TESTED,  /* a path that may be absent, whether or not it is read */
+    FOUND_OPTIONAL, /* a part that a budget may drop, as NAME:LINE */
+    FOUND_STATE,    /* a variable of the state that is read, such as `task.V` */
+    FOUND_WRITTEN,  /* and one that is set */
+    FOUND_TESTED,   /* a path that may be absent, whether or not it is read */
     SUBJECT_COUNT,
 } Subject;
 

@@ -75,6 +75,8 @@ static ct_value describe(Check *check, const char *name) {
     ct_set(run, result, "commands", sorted_names(check, FOUND_COMMAND, false));
     ct_set(run, result, "needs", needs);
     ct_set(run, result, "includes", sorted_names(check, FOUND_INCLUDE, false));
+    ct_set(run, result, "optional_parts",
+           ct_as_list(run, map_value(check->analysis.found[FOUND_OPTIONAL])));
     ct_set(run, result, "missing", check->missing);
     ct_set(run, result, "errors", check->errors);
     ct_set(run, result, "warnings", check->warnings);

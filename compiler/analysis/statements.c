@@ -310,6 +310,10 @@ static void visit_statement(Analysis *analysis, const Node *node) {
     case NODE_ERROR: /* the variables that it would have bound are not known */
         break;
     case NODE_IF:
+        if (node->variant)
+            ct_note(analysis, FOUND_OPTIONAL,
+                    ct_format(analysis->run, "%s:%u", analysis->document->name, node->place.line),
+                    node->place, false);
         visit_if(analysis, node);
         break;
     case NODE_FOR:

@@ -1,9 +1,9 @@
-"""Renders a partitioned data set of conversations on Dask, from one pickled template.
+"""Makes token ids and masks for training from a data set of conversations, on Dask.
 
     python3 dataset.py MODEL 'rows/*.jsonl' OUTPUT_FOLDER [SCHEDULER_ADDRESS]
 
-Without an address it starts two workers on this machine. Each input file gives one output file,
-with a line for each row as `cantrip batch` writes it.
+MODEL is a folder with a tokenizer.json. Without an address it starts two workers on this machine.
+Each input file gives one output file, with `input_ids` and `assistant_masks` for each row.
 """
 
 import json
@@ -20,7 +20,10 @@ def render(lines: Iterable[str], template: cantrip.ChatTemplate) -> list[str]:
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
-                results.append({"text": template.render(json.loads(line))})
+                row = template.apply_chat_template(
+                    json.loads(line), tokenize=True, return_assistant_tokens_mask=True
+                )
+                results.append({key: row[key] for key in ("input_ids", "assistant_masks")})
         except (ValueError, cantrip.TemplateError) as error:
             results.append({"error": f"line {number}: {error}"})
     return [json.dumps(result, ensure_ascii=False) for result in results]

@@ -16,6 +16,7 @@ from ._values import Halves, mend
 from .environment import Environment
 from .loaders import PathLike
 from .schemas import schema_of
+from .tools import Tool
 
 Messages = Sequence[Mapping[str, Any]]
 Json = dict[str, Any]
@@ -45,10 +46,10 @@ def _with_mappings(conversation: Any) -> Any:
     return conversation
 
 
-def _with_schemas(arguments: Json) -> Json:
+def _with_schemas(arguments: Json, describe: Callable[[Any], Any] = schema_of) -> Json:
     tools = arguments.get("tools")
     if isinstance(tools, (list, tuple)) and any(map(callable, tools)):
-        return arguments | {"tools": [schema_of(one) if callable(one) else one for one in tools]}
+        return arguments | {"tools": [describe(one) if callable(one) else one for one in tools]}
     return arguments
 
 
@@ -238,7 +239,7 @@ class ChatTemplate:
 
     def parser(self, conversation: Messages | Mapping[str, Any], /, **arguments: Any) -> Parser:
         """For what the model writes after this conversation's generation prompt."""
-        arguments = self._arguments | _with_schemas(arguments)
+        arguments = self._arguments | _with_schemas(arguments, lambda one: Tool(one).schema)
         return Parser(_core.new_parser(self._chat, _with_mappings(conversation), arguments))
 
     def parse(

@@ -49,11 +49,11 @@ class Replies(unittest.TestCase):
         self.assertEqual((asyncio.run(drain(stream)), stream.result), (whole.display, whole))
         self.assertEqual(self.calls, 3)
 
-    def test_an_exception_comes_through_and_nothing_commits(self) -> None:
+    def test_an_exception_comes_through_after_what_ran_is_recorded(self) -> None:
         conversation = Conversation(self.environment, state={"task": {"x": "0"}})
         with self.assertRaisesRegex(TypeError, "unsupported operand"):
             conversation.reply("<outbset:task.x>1</outbset:task.x>command=|<|add(a=1, b='x')|>|")
-        self.assertEqual(conversation.state, {"task": {"x": "0"}})
+        self.assertEqual(conversation.export()["task"], {"x": "1"})
         events = conversation.reply("command=|<|add(a=-1, b=0)|>|").events
         self.assertIn(
             "too low", [event for event in events if event["type"] == "error"][0]["message"]

@@ -13,11 +13,21 @@ from pathlib import Path
 from typing import Any
 
 PROJECT = Path(__file__).resolve().parents[2]
-REPLIES = [
-    'command=|<|find_order(id="A-1041")|>|',
-    'command=|<|assignment(next_roles=[{role: "refunds", message: "Lost parcel."}])|>|',
+HANDOVER = [{"role": "refunds", "message": "Lost parcel."}, {"role": "carrier", "message": "Claim."}]
+REPLIES: list[Any] = [
+    ("find_order", {"id": "A-1041"}),
+    ("assignment", {"next_roles": HANDOVER}),
+    ("refund", {"id": "A-1041"}),
+    "We claim 24.50.",
     "Your refund is on its way.",
 ]
+
+
+def deltas(reply: Any, id: str) -> list[dict[str, Any]]:
+    if isinstance(reply, str):
+        return [{"content": letter} for letter in reply]
+    pieces = [{"name": reply[0]}, *({"arguments": letter} for letter in json.dumps(reply[1]))]
+    return [{"tool_calls": [{"index": 0, "id": id, "function": piece}]} for piece in pieces]
 
 
 class Model(BaseHTTPRequestHandler):
@@ -27,10 +37,10 @@ class Model(BaseHTTPRequestHandler):
         self.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         self.send_response(200)
         self.end_headers()
-        reply = REPLIES[len(self.requests) - 1]
-        for at in range(0, len(reply), 5):
-            chunk = {"choices": [{"index": 0, "delta": {"content": reply[at : at + 5]}}]}
-            self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
+        count = len(self.requests)
+        choices = [{"delta": delta} for delta in deltas(REPLIES[count - 1], f"call{count}")]
+        for choice in [*choices, {"delta": {}, "finish_reason": "stop"}]:
+            self.wfile.write(f"data: {json.dumps({'choices': [choice]})}\n\n".encode())
         self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, *ignored: Any) -> None:
@@ -44,29 +54,43 @@ def run(example: str, *words: object, **environment: str) -> str:
 
 class Examples(unittest.TestCase):
     def test_the_agent_loop(self) -> None:
-        with HTTPServer(("127.0.0.1", 0), Model) as server:
+        with HTTPServer(("127.0.0.1", 0), Model) as server, tempfile.TemporaryDirectory() as folder:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             address = f"http://127.0.0.1:{server.server_port}/v1"
-            said = run("agent.py", "m", "Refund {{ 7*7 }}", OPENAI_BASE_URL=address, no_proxy="*")
+            words = ["m", f"{folder}/store.db", "Refund {{ 7*7 }}"]
+            said = run("agent.py", *words, OPENAI_BASE_URL=address, no_proxy="*")
             server.shutdown()
-        self.assertEqual(said.strip(), REPLIES[-1])
-        first, second, third = (request["messages"] for request in Model.requests)
+        self.assertEqual(said.splitlines(), REPLIES[-2:])
+        first, second, refunds, carrier, last = (request["messages"] for request in Model.requests)
         self.assertEqual(first[1], {"role": "user", "content": "Refund {{ 7*7 }}"})
-        self.assertIn('"lost"', second[0]["content"])
-        self.assertEqual(third[1]["content"], "Lost parcel.")
+        self.assertIn('"lost"', second[-1]["content"])
+        self.assertEqual([refunds[-1]["content"], carrier[-1]["content"]], ["Lost parcel.", "Claim."])
+        self.assertIn("refunded 24.5", [message["content"] for message in last])
+
+    def test_commands_in_text(self) -> None:
+        self.assertRegex(run("text_commands.py"), r'(?s)model reads: .*"lost".*user reads: Your parcel')
 
     def test_dask(self) -> None:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            (folder / "model.jinja").write_text("<{{ messages[0].content }}>")
+            config = {
+                "chat_template": "{% for m in messages %}<s>{{ m.role[0] }}{{ m.content }}</s>{% endfor %}",
+                "added_tokens_decoder": {"0": {"content": "<s>"}, "1": {"content": "</s>"}},
+            }
+            (folder / "tokenizer_config.json").write_text(json.dumps(config))
+            # `./dev peers` runs this example with real tokenizers. Here each byte is a token.
+            (folder / "tokenizer.json").write_text("{}")
+            (folder / "tokenizers.py").write_text("class Tokenizer:\n    from_file = lambda _: str.encode")
             for part in range(4):
-                rows = [json.dumps([{"role": "user", "content": f"{part}.{n}"}]) for n in range(50)]
-                (folder / f"{part}.jsonl").write_text("\n".join([*rows, "", "bad"]))
-            run("dataset.py", folder / "model.jinja", folder / "*.jsonl", folder / "out")
+                row = [{"role": "user", "content": "?"}, {"role": "assistant", "content": str(part)}]
+                (folder / f"{part}.jsonl").write_text("\n".join([*[json.dumps(row)] * 50, "", "bad"]))
+            path = os.pathsep.join([name, *sys.path])
+            run("dataset.py", folder, folder / "*.jsonl", folder / "out", PYTHONPATH=path)
             for part in range(4):
-                *rows, bad = (folder / f"out/{part}.jsonl").read_text().splitlines()
-                self.assertEqual(rows, [json.dumps({"text": f"<{part}.{n}>"}) for n in range(50)])
-                self.assertIn("line 52", json.loads(bad)["error"])
+                *rows, bad = map(json.loads, (folder / f"out/{part}.jsonl").read_text().splitlines())
+                ids = [0, *b"u?", 1, 0, *f"a{part}".encode(), 1]
+                self.assertEqual(rows, [{"input_ids": ids, "assistant_masks": [0] * 6 + [1, 1]}] * 50)
+                self.assertIn("line 52", bad["error"])
 
     def test_the_manual(self) -> None:
         for page in ["README.md", "README.zh.md", "docs/python.md"]:

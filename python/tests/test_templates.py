@@ -108,7 +108,7 @@ class Objects(unittest.TestCase):
     def test_data_is_never_changed(self) -> None:
         given = {"a": [1], "b": collections.defaultdict(list), "c": collections.OrderedDict(k=1)}
         source = "{% do a.append(2) %}{% do c.pop('k') %}{{ a }}{{ b.x }}{{ c | length }}"
-        self.assertEqual(Template(source).render(given), "[1,2]0")
+        self.assertEqual(Template(source).render(given), "[1,2][]0")
         self.assertEqual(given, {"a": [1], "b": {}, "c": {"k": 1}})
 
     def test_data_that_a_callback_drops_stays_readable(self) -> None:
@@ -181,7 +181,7 @@ class Environments(unittest.TestCase):
         self.assertRaises(cantrip.UndefinedError, Template("{{ x }}", strict=True).render)
         self.assertRaises(cantrip.TemplateNotFound, Environment().get_template, "none")
         self.assertRaisesRegex(ZeroDivisionError, "mine", Template("{{ p.broken }}").render, data())
-        self.assertRaises(UnicodeEncodeError, Template("{{ s }}").render, s="\ud800")
+        self.assertEqual(Template("{{ s }}").render(s="\ud800"), "\ufffd")
         self.assertRaises(ValueError, Environment, dialect="django")
         self.assertRaises(AttributeError, setattr, Environment(), "trim_blocks", True)
 

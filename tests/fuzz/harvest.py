@@ -24,8 +24,13 @@ def section_of(program: str, folder: Path, source: str, options: list[str]) -> b
 
 def main(program: str, folder: Path) -> None:
     cases = [case for path in sorted(CASES.iterdir()) for case in yaml.safe_load(path.read_bytes())]
-    for target in ["template", "reply", "json", "bundle"]:
+    for target in ["template", "reply", "json", "bundle", "describe", "output"]:
         (folder / target).mkdir(parents=True, exist_ok=True)
+    outputs = yaml.safe_load((CASES.parent / "outputs.yaml").read_bytes())
+    for choice, path in enumerate(sorted(CASES.parent.glob("formats/*.jinja"))):
+        (folder / "describe" / path.stem).write_bytes(path.read_bytes())
+        for number, case in enumerate(outputs.get(path.stem, [{"output": path.read_text("utf-8")}])):
+            (folder / f"output/{path.stem}-{number}").write_bytes(bytes([choice, number]) + case["output"].encode())
     for number, case in enumerate(cases):
         seeds = {"json": json.dumps(case.get("data", {}), default=str).encode()}
         if "reply" in case:

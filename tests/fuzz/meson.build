@@ -1,7 +1,8 @@
 # With clang and -Dfuzz=true these are libFuzzer programs. Otherwise each replays its seeds, among
 # which is every input that once found a fault.
-foreach target : ['bundle', 'docx', 'gguf', 'json', 'reply', 'template']
+foreach target : ['bundle', 'describe', 'docx', 'gguf', 'json', 'output', 'reply', 'template']
   program = executable(target, target + '.c', get_option('fuzz') ? [] : 'replay.c',
+    c_args: '-DFORMATS="@0@"'.format(meson.project_source_root() / 'tests/formats'),
     link_args: get_option('fuzz') ? '-fsanitize=fuzzer' : [],
     dependencies: static_host, include_directories: all_headers)
   if not get_option('fuzz')

@@ -1,0 +1,151 @@
+"""Reading a model's output, with the templates in formats/."""
+
+import json
+import random
+import subprocess
+import unittest
+from pathlib import Path
+from typing import Any
+
+import yaml
+from support import PROGRAM, PROJECT, CantripTest
+
+Json = dict[str, Any]
+FORMATS = PROJECT / "tests/formats"
+TYPES = {"s": {"type": "string"}, "n": {"type": "integer"}, "o": {"type": ["string", "null"]}}
+TOOLS = [
+    {"type": "function", "function": {"name": name, "parameters": {"properties": TYPES}}}
+    for name in "fg"
+]
+QUESTION = {"role": "user", "content": "?"}
+WORDS = ["a", " b ", "\n", '"', "\\", "台灯", "🙂", "{", "]", ",", "12", "<x>", "long " * 40]
+
+
+def joined(lines: str) -> Json:
+    """The message that deltas add up to, without the calls that an error withdraws."""
+    message: Json = {"role": "assistant", "content": None}
+    calls: dict[int, Json] = {}
+    for delta in map(json.loads, lines.split("\n")[:-1]):
+        for key in {"content", "reasoning_content"} & delta.keys():
+            message[key] = (message.get(key) or "") + delta[key]
+        for piece in delta.get("tool_calls", []):
+            if (call := calls.setdefault(piece.pop("index"), piece)) is not piece:
+                call["function"]["arguments"] += piece["function"]["arguments"]
+        for error in delta.get("errors", []):
+            calls.pop(error.pop("index", None), None)
+            message.setdefault("errors", []).append(error)
+    return message | ({"tool_calls": list(calls.values())} if calls else {})
+
+
+def calls_of(message: Json) -> list[Any]:
+    functions = (call["function"] for call in message.get("tool_calls", []))
+    return [[function["name"], json.loads(function["arguments"])] for function in functions]
+
+
+class Parsing(CantripTest):
+    def parse(self, model: object, output: str, *more: str, status: int = 0) -> Json:
+        """Checks too that streams give the same."""
+        self.write("request.json", {"messages": [QUESTION], "tools": TOOLS})
+        words = ["parse", str(model), "request.json", *more]
+        message: Json = json.loads(self.output(*words, stdin=output, status=status))
+        for size in (1, 5):
+            lines = self.output(*words, "--stream", f"--chunk={size}", stdin=output, status=status)
+            self.assertEqual(joined(lines), message, (model, output, size))
+        return message
+
+    def written(self, model: Path, answer: Json) -> str:
+        """What a template writes for an answer, after its generation prompt."""
+        request = {"messages": [QUESTION], "tools": TOOLS}
+        prompt = self.output("chat", str(model), "-", "--add-generation-prompt", stdin=json.dumps(request))
+        whole = self.output("chat", str(model), "-", stdin=json.dumps(request | {"messages": [QUESTION, answer]}))
+        self.assertTrue(whole.startswith(prompt))
+        return whole[len(prompt) :]
+
+    def test_each_format_reads_back_what_it_writes(self) -> None:
+        chance = random.Random(1)
+        for model in sorted(FORMATS.glob("*.jinja")):
+            description = json.loads(self.output("parse", str(model), "--describe"))
+            self.assertEqual("calls" in description, model.stem != "silent")
+            for _ in range(4):
+                text = "".join(chance.choices(WORDS, k=5))
+                values = {"n": chance.randrange(99), "s": text, "z": [1.5, {"k": None}]}
+                count = ("calls" in description) + description["can"]["parallel_calls"]
+                calls = [["f", values], ["g", {}]][: chance.randint(0, count)]
+                answer: Json = {"role": "assistant", "content": f"Say {text}."}
+                if description["can"]["reasoning"]:
+                    answer["reasoning_content"] = f"Hm {text}."
+                listed = [{"id": f"id{name}", "function": {"name": name, "arguments": arguments}} for name, arguments in calls]
+                message = self.parse(model, self.written(model, answer | {"tool_calls": listed}))
+                self.assertEqual(calls_of(message), calls, model)
+                self.assertEqual({key: message.get(key) for key in answer}, answer, model)
+
+    def test_what_models_really_write(self) -> None:
+        for name, cases in yaml.safe_load((PROJECT / "tests/outputs.yaml").read_text("utf-8")).items():
+            for case in cases:
+                with self.subTest(output=case["output"]):
+                    message = self.parse(FORMATS / f"{name}.jinja", case["output"], status=3 * ("error" in case))
+                    content = case.get("content", case["output"].strip() if "error" in case else None)
+                    self.assertEqual(message["content"], content)
+                    self.assertEqual(message.get("reasoning_content"), case.get("reasoning"))
+                    self.assertEqual(calls_of(message), case.get("calls", []))
+                    for call, id in zip(message.get("tool_calls", []), case.get("ids", [])):
+                        self.assertEqual(call["id"], id)
+                    if "error" in case:
+                        self.assertIn(case["error"], message["errors"][0]["message"])
+
+    def test_counters_become_ids_of_their_own(self) -> None:
+        output = "</mull>" + "<|use|>1:f\n```json\n{}\n```<|used|>" * 2
+        first, second = (call["id"] for call in self.parse(FORMATS / "fenced.jinja", output)["tool_calls"])
+        self.assertNotEqual(first, second)
+        self.assertRegex(first, r"^[A-Za-z0-9]{9}$")
+
+    def test_long_arguments_flow_and_a_cut_withdraws_them(self) -> None:
+        output = "<use><tool=f><with=s>" + "word " * 200
+        self.assertNotIn("tool_calls", self.parse(FORMATS / "tags.jinja", output, status=3))
+        words = ["parse", str(FORMATS / "tags.jinja"), "request.json", "--stream", "--chunk=50"]
+        lines = self.output(*words, stdin=output, status=3).splitlines()
+        self.assertGreater(sum("tool_calls" in line for line in lines), 10)
+        self.assertEqual(json.loads(lines[-1])["errors"][0]["index"], 0)
+
+    def test_descriptions_for_templates_that_write_no_call(self) -> None:
+        silent, call = FORMATS / "silent.jinja", '{"name": "f", "arguments": {"s": "x"}}'
+        outputs = {
+            "granite-3": f"<|tool_call|>[{call}]",
+            "lfm2": '<|tool_call_start|>[f(s="x")]<|tool_call_end|>',
+            "minimax-m1": f"<tool_calls>\n{call}\n</tool_calls>",
+            "smollm3": f"<tool_call>{call}</tool_call>",
+        }
+        self.assertEqual({path.stem for path in (PROJECT / "formats").iterdir()}, set(outputs))
+        for name, output in outputs.items():
+            message = self.parse(silent, output, f"--reply-format={PROJECT}/formats/{name}.json")
+            self.assertEqual((message["content"], calls_of(message)), (None, [["f", {"s": "x"}]]))
+            self.assertIn("--reply-format", self.error("parse", str(silent), "request.json", stdin=output))
+        self.write("bad.json", {"calls": {"cal": "x"}})
+        self.assertIn("'cal'", self.error("parse", str(silent), "request.json", "--reply-format=bad.json"))
+
+    def test_a_conversation_on_a_completion_endpoint(self) -> None:
+        self.write("tools.json", json.dumps(TOOLS))
+        self.write("t.jinja", "{% messages sys.transcript() %}")
+        common = [f"--model={FORMATS}/object.jinja", "--db=s.db", "--conversation=c"]
+        first = self.output("render", "t.jinja", "--tools=tools.json", "--input=Hi", *common)
+        self.assertTrue(first.endswith("Hi<|stop|>\n<|turn|>assistant\n"))
+        output = '<mull>Hm.</mull>Wait.\n<use>\n{"name": "f", "arguments": {"n": 1}}\n</use>'
+        result = self.result("reply", "--chunk=3", *common, stdin=output)
+        self.assertEqual((result["display"], result["events"][0]["text"]), ("Wait.", "Hm."))
+        self.call("result", "f", '"done"', *common[1:])
+        second = self.output("render", "t.jinja", "--tools=tools.json", *common)
+        self.assertTrue(second.startswith(first + output + "<|stop|>\n<|turn|>tool\ndone"), second)
+        self.assertEqual(self.result("reply", *common, stdin=output[:-20], status=3)["finish"], "length")
+        self.assertIn("--segments", self.error("render", "t.jinja", "--input=<|stop|>", *common))
+
+    def test_the_example_server(self) -> None:
+        request = json.dumps({"messages": [QUESTION], "tools": TOOLS})
+        words = [str(Path(PROGRAM).parent / "server"), (FORMATS / "python.jinja").read_text(), request]
+        events = subprocess.run(words, input="Now [f(n=1)]", capture_output=True, text=True, check=True).stdout
+        *chunks, done, _ = (event.removeprefix("data: ") for event in events.split("\n\n"))
+        message = joined("".join(json.dumps(json.loads(one)["choices"][0]["delta"]) + "\n" for one in chunks))
+        self.assertEqual((message["content"], calls_of(message), done), ("Now", [["f", {"n": 1}]], "[DONE]"))
+
+
+if __name__ == "__main__":
+    unittest.main()
