@@ -1,4 +1,5 @@
-/* Hashing bytes. It is inline, since most of what is hashed is a short name. */
+/* Hashing bytes. It is inline, since most of what is hashed is a short name. Stores hold some
+ * of its results, so it must not change. */
 #ifndef CT_RUNTIME_HASH_H
 #define CT_RUNTIME_HASH_H
 

@@ -1,6 +1,7 @@
 #include "agent/state/views.h"
 
 #include "agent/rows.h"
+#include "runtime/hash.h"
 #include "runtime/text.h"
 #include "runtime/unicode.h"
 
@@ -115,13 +116,10 @@ ct_value ct_conceal(ct_run *run, ct_value value) {
 
 /* ---- Records ---- */
 
-/* FNV-1a. It tells a record from one that was left behind when someone edited the text. */
+/* It tells a record from one that was left behind when someone edited the text. */
 static ct_value checksum_of(ct_run *run, ct_value text) {
-    uint32_t sum = 0x811c9dc5;
-    for (size_t i = 0; i < size_of(text); i++)
-        sum = (sum ^ (uint8_t)text.as.bytes[i]) * 0x01000193;
-    spend(run, size_of(text) / 4);
-    return ct_integer(sum);
+    spend_bytes(run, size_of(text));
+    return ct_integer((uint32_t)hash_bytes(text.as.bytes, size_of(text), 0));
 }
 
 static ct_value record_of_text(ct_run *run, ct_value text) {

@@ -195,6 +195,7 @@ static Prober start_prober(ct_run *run, const ct_template *compiled, ct_value so
                     .tokens = tokens,
                     .reasoning_open = LITERAL(""),
                     .reasoning_close = LITERAL(""),
+                    .outputs = ct_map(run),
                     .openers = ct_list(run),
                     .separators = ct_list(run),
                     .ends = ct_list(run)};

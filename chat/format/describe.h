@@ -58,6 +58,7 @@ typedef struct Prober {
     ct_run *run;
     const ct_template *compiled;
     ct_value source, tokens, tools;
+    ct_value outputs;     /* of the probes so far, by their bits */
     unsigned manner;      /* the bits that this template needs in every probe */
     unsigned call_manner; /* and in those with a call */
     ct_value header;      /* what follows the question in all of them, before the model's text */

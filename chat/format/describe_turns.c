@@ -103,6 +103,18 @@ static ct_value split_header(Turns *turns, ct_value header) {
     return from(opener, skip_space(opener.as.bytes, end_of(opener)));
 }
 
+/* In some templates the assistant goes on right after a call's result, with no header. */
+static ct_value find_resumption(Prober *prober, ct_value opener) {
+    ct_value rest = text_after(ct_probe(prober, WITH_CALL | WITH_FOLLOWER | WITH_PROMPT),
+                               PROBE_FOLLOWER),
+             last = ct_last_piece(rest);
+    return is_token(last) && !find_text(rest, trimmed(opener)) &&
+                   !same_string(last, prober->reasoning_close) &&
+                   !same_string(last, trimmed(prober->reasoning_open))
+               ? last
+               : ct_undefined();
+}
+
 ct_value ct_describe_turns(Prober *prober, bool has_calls) {
     ct_run *run = prober->run;
     Turns turns = {prober, LITERAL(""), ct_list(run)};
@@ -133,5 +145,6 @@ ct_value ct_describe_turns(Prober *prober, bool has_calls) {
     add_markers(prober, tokens, gap);
     /* With no token to end it, an answer lasts until the user's next turn starts. */
     ct_value next = stops.count ? ct_undefined() : trimmed(gap);
-    return RECORD(run, "open", opener, "close", turns.stops, "next", next, "tokens", tokens);
+    return RECORD(run, "open", opener, "close", turns.stops, "next", next, "resume",
+                  has_calls ? find_resumption(prober, opener) : ct_undefined(), "tokens", tokens);
 }

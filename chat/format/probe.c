@@ -88,9 +88,8 @@ static ct_value make_messages(ct_run *run, unsigned bits) {
     return messages;
 }
 
-ct_value ct_render_probe(Prober *prober, unsigned bits) {
+static ct_value render(Prober *prober, unsigned bits) {
     ct_run *run = prober->run;
-    bits |= prober->manner | (bits & WITH_CALL ? prober->call_manner : 0);
     if (is_undefined(prober->tools))
         prober->tools = ct_list_of(
             run, (ct_value[]){make_tool(run, PROBE_NAME), make_tool(run, PROBE_SECOND_NAME)}, 2,
@@ -110,6 +109,16 @@ ct_value ct_render_probe(Prober *prober, unsigned bits) {
     ct_value copy =
         text.length > LONGEST_PROBE ? failure() : ct_copy_string(run, text.bytes, text.length);
     return ct_failed(copy) ? ct_undefined() : copy;
+}
+
+ct_value ct_render_probe(Prober *prober, unsigned bits) {
+    bits |= prober->manner | (bits & WITH_CALL ? prober->call_manner : 0);
+    ct_value text = ct_item(prober->run, prober->outputs, ct_integer(bits));
+    if (is_undefined(text)) {
+        text = render(prober, bits);
+        ct_put(prober->run, prober->outputs, ct_integer(bits), is_string(text) ? text : ct_none());
+    }
+    return is_string(text) ? text : ct_undefined();
 }
 
 ct_value ct_probe(Prober *prober, unsigned bits) {

@@ -85,18 +85,30 @@ static size_t end_of_answer(ct_run *run, const MarkedPrompt *prompt, size_t at) 
     return at;
 }
 
+/* Where the assistant goes on after a result, unless another turn or result comes first; or else 0.
+ */
+static size_t resumed_at(ct_run *run, const MarkedPrompt *prompt, size_t at, ct_value resumption,
+                         ct_value opener) {
+    size_t end = own_text_at(prompt, at, resumption);
+    ct_items tokens = end ? ct_items_of(run, prompt->request->study->turn_tokens) : (ct_items){0};
+    return end && !any_own_text_at(prompt, end, tokens) && !own_text_at(prompt, end, opener) ? end
+                                                                                             : 0;
+}
+
 void ct_mark_assistant(ct_run *run, const MarkedPrompt *prompt) {
     const Request *request = prompt->request;
     size_t size = size_of(prompt->text);
     for (size_t at = 0; at < size; at++)
         if (prompt->flags[at] & MARK_GENERATION)
             return;
-    ct_value header = ct_string_at(run, ct_get(run, request->study->description, "turns"), "open"),
-             opener = trimmed(header);
+    ct_value turns = ct_get(run, request->study->description, "turns"),
+             header = ct_string_at(run, turns, "open");
+    ct_value opener = trimmed(header), resumption = ct_string_at(run, turns, "resume");
     ct_value padding = from(header, end_of(opener));
     bool has_prompt = ct_truth(run, ct_get(run, request->variables, "add_generation_prompt"));
     for (size_t at = 0, start; at < size; at++) {
-        if (!(start = own_text_at(prompt, at, opener)))
+        if (!(start = own_text_at(prompt, at, opener)) &&
+            !(start = resumed_at(run, prompt, at, resumption, opener)))
             continue;
         start = own_text_at(prompt, start, padding) ? start + size_of(padding) : start;
         size_t end = end_of_answer(run, prompt, start);
@@ -205,10 +217,13 @@ static bool encode_stretch(const Encoder *encoder, ct_value text, bool is_start,
     if (!ct_encode_text(run, encoder->tokenizer, text, is_start, ids))
         return false;
     const char *cut = NULL;
-    for (size_t i = start; i < ids->count && !cut; i++) {
-        const ct_entry *entry =
-            ct_map_find(run, encoder->controls.as.map, ct_integer(ids->items[i]));
-        cut = entry ? find_text(text, entry->value) : NULL;
+    const Map *controls = encoder->controls.as.map;
+    for (const ct_entry *entry = controls->entries;
+         entry < controls->entries + controls->count && !cut; entry++) {
+        bool is_made = false;
+        for (size_t i = start; i < ids->count; i++)
+            is_made |= ids->items[i] == (uint32_t)entry->key.as.integer;
+        cut = is_made ? find_text(text, entry->value) : NULL;
     }
     if (!cut || (utf8_next(&cut), cut == end_of(text)) || !nest(run))
         return !run->failed;

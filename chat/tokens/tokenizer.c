@@ -78,8 +78,13 @@ static bool recall(ct_run *run, const Generation *generation, ct_value text, boo
     ct_value map = generation->entries[is_start];
     const ct_entry *entry =
         is_type(map, CT_MAP) ? ct_map_find(generation->keeper, map.as.map, text) : NULL;
-    for (size_t at = 0; entry && at < size_of(entry->value); at += sizeof(uint32_t))
-        PUSH(run, *ids, load32(entry->value.as.bytes + at));
+    size_t count = entry ? size_of(entry->value) / sizeof *ids->items : 0;
+    while (ids->count + count > ids->capacity)
+        if (!ct_vector_grow(run, &ids->items, &ids->capacity, sizeof *ids->items))
+            return false;
+    if (entry)
+        memcpy(ids->items + ids->count, entry->value.as.bytes, size_of(entry->value));
+    ids->count += count;
     return entry;
 }
 

@@ -54,8 +54,8 @@ def _encoder_without(controls: Iterable[str], own: Tokenizer) -> Encoder:
     own.no_truncation()
 
     def encode(text: str, is_start: bool) -> Sequence[int]:
-        encoding = own.encode(text if is_start else lead + text, add_special_tokens=False)
-        ids: list[int] = encoding.ids
+        batch = own.encode_batch_fast([text if is_start else lead + text], add_special_tokens=False)
+        ids: list[int] = batch[0].ids
         return ids if is_start else ids[1:]
 
     return encode

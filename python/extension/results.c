@@ -14,12 +14,12 @@ static PyObject *string_object(ct_value value, PyObject *type) {
 }
 
 static PyObject *list_object(Session *session, ct_items items, bool is_tuple) {
-    PyObject *list = PyList_New(0);
+    PyObject *list = PyList_New((Py_ssize_t)items.count);
     for (size_t i = 0; list && i < items.count; i++) {
         PyObject *item = py_object(session, items.values[i]);
-        if (!item || PyList_Append(list, item) < 0)
+        PyList_SET_ITEM(list, (Py_ssize_t)i, item);
+        if (!item)
             Py_CLEAR(list);
-        Py_XDECREF(item);
     }
     if (list && is_tuple)
         Py_SETREF(list, PyList_AsTuple(list));

@@ -74,7 +74,8 @@ class Examples(unittest.TestCase):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             config = {
-                "chat_template": "{% for m in messages %}<s>{{ m.role[0] }}{{ m.content }}</s>{% endfor %}",
+                "chat_template": "{% for m in messages %}<s>{{ m.role }}:{{ m.content }}</s>{% endfor %}"
+                "{{ '<s>assistant:' if add_generation_prompt }}",
                 "added_tokens_decoder": {"0": {"content": "<s>"}, "1": {"content": "</s>"}},
             }
             (folder / "tokenizer_config.json").write_text(json.dumps(config))
@@ -88,8 +89,8 @@ class Examples(unittest.TestCase):
             run("dataset.py", folder, folder / "*.jsonl", folder / "out", PYTHONPATH=path)
             for part in range(4):
                 *rows, bad = map(json.loads, (folder / f"out/{part}.jsonl").read_text().splitlines())
-                ids = [0, *b"u?", 1, 0, *f"a{part}".encode(), 1]
-                self.assertEqual(rows, [{"input_ids": ids, "assistant_masks": [0] * 6 + [1, 1]}] * 50)
+                ids = [0, *b"user:?", 1, 0, *f"assistant:{part}".encode(), 1]
+                self.assertEqual(rows, [{"input_ids": ids, "assistant_masks": [0] * 19 + [1, 1]}] * 50)
                 self.assertIn("line 52", bad["error"])
 
     def test_the_manual(self) -> None:

@@ -152,7 +152,7 @@ class Defaults(unittest.TestCase):
         copy = Conversation(state=self.conversation.export())
         for conversation in (self.conversation, copy):
             result = conversation.render(Template("{{main:all}}"))
-            self.assertEqual((result.text, result.display), ("ab", "a"))
+            self.assertEqual((result.text, result.display), ("a<hidden>b</hidden>", "a"))
 
     def test_an_interrupt_while_waiting_for_the_lock_commits_nothing(self) -> None:
         self.conversation.reply("first")

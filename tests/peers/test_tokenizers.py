@@ -92,7 +92,9 @@ class Tokenizers(unittest.TestCase):
 
 
 # docs/tokens.md says why.
-KNOWN_TO_DIFFER: list[str] = []
+KNOWN_TO_DIFFER = [
+    f"{name}_training--trl" for name in ("deepseekv3", "diffusion_gemma", "gptoss", "phi3_5", "phi3")
+]
 
 
 def in_parts(talk: list[dict[str, Any]]) -> list[dict[str, Any]]:
