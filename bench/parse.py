@@ -25,8 +25,17 @@ HERMES = f"<think>{PROSE * 6}</think>{PROSE * 2}" + 2 * (
     f"\n<tool_call>\n{json.dumps({'name': 'f', 'arguments': ARGUMENTS})}\n</tool_call>"
 )
 PROPERTIES = {key: {"type": "string", "description": "A value."} for key in ARGUMENTS}
-TOOL = {"name": "f", "description": PROSE, "parameters": {"type": "object", "properties": PROPERTIES}}
-REQUEST = {"messages": [{"role": "user", "content": PROSE}], "tools": [{"type": "function", "function": TOOL}], "bos_token": "", "eos_token": ""}
+TOOL = {
+    "name": "f",
+    "description": PROSE,
+    "parameters": {"type": "object", "properties": PROPERTIES},
+}
+REQUEST = {
+    "messages": [{"role": "user", "content": PROSE}],
+    "tools": [{"type": "function", "function": TOOL}],
+    "bos_token": "",
+    "eos_token": "",
+}
 
 
 def baseline(output: str) -> dict[str, Any]:
@@ -37,7 +46,12 @@ def baseline(output: str) -> dict[str, Any]:
         function = {"name": call["name"], "arguments": json.dumps(call["arguments"])}
         calls.append({"id": f"call_{len(calls)}", "type": "function", "function": function})
     reasoning = thinking and thinking[1].strip()
-    return {"role": "assistant", "content": CALL.sub("", rest).strip(), "reasoning_content": reasoning, "tool_calls": calls}
+    return {
+        "role": "assistant",
+        "content": CALL.sub("", rest).strip(),
+        "reasoning_content": reasoning,
+        "tool_calls": calls,
+    }
 
 
 def cantrip(template: Path, request: Path, output: str, piece: int) -> list[Any]:
@@ -69,22 +83,45 @@ def long_arguments(hermes: Path, request: Path) -> None:
     rows = []
     for name, (template, frame) in frames.items():
         outputs = (frame % ("a <b> text" * (size // 10)) for size in (10**5, 10**6, 10**7))
-        rows.append([name, *(measure.short(cantrip(template, request, one, 4)[0] / len(one)) for one in outputs)])
-    measure.print_table("An argument fed 4 bytes at a time, in ns for a byte", ["value", "100 kB", "1 MB", "10 MB"], rows)
+        rows.append(
+            [
+                name,
+                *(
+                    measure.short(cantrip(template, request, one, 4)[0] / len(one))
+                    for one in outputs
+                ),
+            ]
+        )
+    measure.print_table(
+        "An argument fed 4 bytes at a time, in ns for a byte",
+        ["value", "100 kB", "1 MB", "10 MB"],
+        rows,
+    )
 
 
 def descriptions(templates: list[Path], request: Path) -> None:
     results = [one for path in templates if (one := cantrip(path, request, "a", WHOLE))]
     renders = [describing / rendering for _, describing, rendering, _ in results]
-    figures = [statistics.median(one[1] for one in results) / 1e3, statistics.median(renders), max(renders)]
+    figures = [
+        statistics.median(one[1] for one in results) / 1e3,
+        statistics.median(renders),
+        max(renders),
+    ]
     header = ["templates", "median µs", "in renders", "most renders"]
-    measure.print_table("Describing a template", header, [[str(len(results)), *map(measure.short, figures)]])
+    measure.print_table(
+        "Describing a template", header, [[str(len(results)), *map(measure.short, figures)]]
+    )
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         hermes, request = Path(folder, "hermes.jinja"), Path(folder, "request.json")
-        hermes.write_text((FORMATS / "object.jinja").read_text().replace("mull>", "think>").replace("use>", "tool_call>"))
+        hermes.write_text(
+            (FORMATS / "object.jinja")
+            .read_text()
+            .replace("mull>", "think>")
+            .replace("use>", "tool_call>")
+        )
         request.write_text(json.dumps(REQUEST))
         whole_replies(hermes, request)
         long_arguments(hermes, request)

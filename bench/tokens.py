@@ -34,7 +34,9 @@ def main() -> None:
                 for at, role in enumerate(["user", "assistant"] * 20)
             ]
             for count, pairs in times.items():
-                (own, own_ids), (peer, peer_ids) = timed(ours, talk[:count]), timed(theirs, talk[:count])
+                (own, own_ids), (peer, peer_ids) = timed(ours, talk[:count]), timed(
+                    theirs, talk[:count]
+                )
                 if own_ids != peer_ids:
                     sys.exit(f"{name}: the ids differ")
                 pairs.append((own, peer))

@@ -22,7 +22,9 @@ def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for home in ("memory", "a store"):
-            stores = [cantrip.Store(f"{folder}/{n}.db") if home != "memory" else None for n in LENGTHS]
+            stores = [
+                cantrip.Store(f"{folder}/{n}.db") if home != "memory" else None for n in LENGTHS
+            ]
             pair = [cantrip.Conversation(store=store, id=store and "c") for store in stores]
             for conversation, length in zip(pair, LENGTHS):
                 for _ in range(length):

@@ -97,7 +97,10 @@ class Apis(CantripTest):
         call = {"function_call": {"name": "f", "arguments": "junk"}}
         for pieces in (["One\n两 two"], ["One", "\n两", " two"]):
             deltas = [*({"content": piece} for piece in pieces), call]
-            lines = (json.dumps({"choices": [{"delta": delta, "finish_reason": "stop"}]}) for delta in deltas)
+            lines = (
+                json.dumps({"choices": [{"delta": delta, "finish_reason": "stop"}]})
+                for delta in deltas
+            )
             body = "".join(f"data: {line}\n\n" for line in [*lines, "[DONE]"])
             [error] = self.result("reply", "--format=openai", stdin=body, status=3)["events"]
             self.assertEqual((error["line"], error["column"]), (2, 6))

@@ -188,12 +188,17 @@ class Reading(DocumentTest):
             "∫ x": [math("nary", sub="", sup="", e="x")],
             "lim_(n→∞)(a)": [math("func", fName=math("limLow", e="lim", lim="n→∞"), e="a")],
             "[a, b; c, d]": [
-                math("d", math("dPr", '<m:begChr m:val="["/><m:endChr m:val="]"/>'),
-                     e=math("m", *rows))
+                math(
+                    "d",
+                    math("dPr", '<m:begChr m:val="["/><m:endChr m:val="]"/>'),
+                    e=math("m", *rows),
+                )
             ],
             "x=1; y=2": [math("eqArr", math("e", "x=1"), math("e", "y=2"))],
             "x\u0302+overline(AB)": [
-                math("acc", e="x"), "+", math("bar", math("barPr", '<m:pos m:val="top"/>'), e="AB")
+                math("acc", e="x"),
+                "+",
+                math("bar", math("barPr", '<m:pos m:val="top"/>'), e="AB"),
             ],
         }
         body = "".join(f"<w:p>{math('oMath', *parts)}</w:p>" for parts in expected.values())
@@ -290,7 +295,9 @@ class Reviewing(DocumentTest):
                 ("two", "李 & 王", "2"),
             ],
         )
-        self.assertEqual([p.text for p in opened.paragraphs], ["甲方应在三十日内付款。", "one two three"])
+        self.assertEqual(
+            [p.text for p in opened.paragraphs], ["甲方应在三十日内付款。", "one two three"]
+        )
         self.assertEqual([run.text for run in opened.paragraphs[0].runs if run.bold], ["三", "十"])
         self.assertEqual(len(self.saved()), 1)
 
@@ -327,9 +334,10 @@ class Reviewing(DocumentTest):
 
     def test_a_quotation_may_differ_in_spaces_and_quotes(self) -> None:
         opened = self.review(
-            paragraph("the “Buyer’s”\xa0 agent", " pays") + paragraph("甲方\u3000应在 30 日内，付款")
+            paragraph("the “Buyer’s”\xa0 agent", " pays")
+            + paragraph("甲方\u3000应在 30 日内，付款")
             + paragraph("notable 'x' and ‘x’"),
-            pair("\"Buyer's\" agent\npays", "comment", "1")
+            pair('"Buyer\'s" agent\npays', "comment", "1")
             + pair("甲方应在30日内, 付款", "content", "即付")
             + pair("‘x’", "content", "y")
             + pair("no table", "comment", "2"),

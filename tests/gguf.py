@@ -15,7 +15,11 @@ def typed(value: Value) -> bytes:
         return struct.pack("<I", 8) + string(value)
     if isinstance(value, int):
         return struct.pack("<II", 4, value)
-    kind, letter = (8, "") if isinstance(value[0], str) else (5, "<i") if isinstance(value[0], int) else (6, "<f")
+    kind, letter = (
+        (8, "")
+        if isinstance(value[0], str)
+        else (5, "<i") if isinstance(value[0], int) else (6, "<f")
+    )
     items = (string(item) if isinstance(item, str) else struct.pack(letter, item) for item in value)
     return struct.pack("<IIQ", 9, kind, len(value)) + b"".join(items)
 

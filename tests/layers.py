@@ -26,11 +26,17 @@ FREESTANDING = {"runtime/json_nesting.h"}
 class Layers(unittest.TestCase):
     def test_includes_point_downwards(self) -> None:
         for folder, allowed in MAY_INCLUDE.items():
-            sources = [p for p in (PROJECT / folder).rglob("*") if p.suffix in (".c", ".h", ".re", ".y")]
+            sources = [
+                p for p in (PROJECT / folder).rglob("*") if p.suffix in (".c", ".h", ".re", ".y")
+            ]
             self.assertTrue(sources, folder)
             for source in sources:
-                names = set(re.findall(r'#include "(.*)"', source.read_text("utf-8"))) - FREESTANDING
-                used = {re.split("[/_.]", name)[0] for name in names if "/" in name or "cantrip" in name}
+                names = (
+                    set(re.findall(r'#include "(.*)"', source.read_text("utf-8"))) - FREESTANDING
+                )
+                used = {
+                    re.split("[/_.]", name)[0] for name in names if "/" in name or "cantrip" in name
+                }
                 self.assertLessEqual(used, {folder, *allowed.split()}, source)
 
 

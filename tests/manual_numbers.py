@@ -1,12 +1,10 @@
-"""Every number of PowerCore's manual is in the table of spells, and some test casts each spell."""
+"""Every number of PowerCore's manual is in the table of spells, and each spell runs."""
 
 import re
 import unittest
-from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
-import yaml
+import docx
 from support import PROJECT, CantripTest
 
 NUMBERS = """
@@ -29,28 +27,64 @@ class Row(NamedTuple):
     where: str
 
 
-def pattern_of(spelling: str) -> str:
-    """How a use of the spell starts."""
-    start = re.split(r"[ …]|>(?=.)", spelling.lstrip("` "))[0].removesuffix(">")
-    start = "```" + start if spelling.startswith("``") else start
-    pattern = re.escape(start).replace("NAME", r"[^\s<>{}]+")
-    return pattern + r"[\s/>\\]" if start.startswith("<") else pattern
+# What stands for each `…` of an attribute, by its name.
+ATTRIBUTES = {
+    "var": "task.a",
+    "lang": "python",
+    "freshness": "one_day",
+    "count": "1",
+    "id": "1",
+    "privacy": "Public",
+    "allowed_phones": "15500001111",
+    "filename": "a.txt",
+    "from": "a.txt",
+    "to": "b.txt",
+}
+STATE = {
+    "agent": "A",
+    "plan": "P",
+    "user": {"tel": "15500001111"},
+    "task": {"a": 1},
+    "project": {"a": 1},
+    "system": {"a": 1},
+    "uploads": ["a.docx", "a.png"],
+    "nodes": {"a": {"outputs": ["o"], "inputs": ["i"]}},
+    "agents": [{"id": "1", "name": "B", "privacy": "Public", "prompt": "p"}],
+}
+LOCATION = "<outbset:task.DOC_location>a.txt</outbset:task.DOC_location>"
+DECK = '<ppt_merge><slide><svg xmlns="http://www.w3.org/2000/svg"/></slide></ppt_merge>'
+# Uses that cannot be made from a row's spelling.
+USES = {
+    "<select": '<skills><select groups="a" /></skills>',
+    "<slide>": DECK,
+    "<ppt_merge>": DECK,
+    "<create_agent>": '<create_agent>{"name": "C"}</create_agent>',
+    "<creat_agent>": '<creat_agent>{"name": "C"}</creat_agent>',
+    "<save_file>": "<save_file>a.txt</save_file>text",
+    "<append_to_dir_safe": '<append_to_dir_safe dir="a/a.txt">a</append_to_dir_safe>',
+    "<save_to_skill": '<save_to_skill dir="a/a.txt">a</save_to_skill>',
+    "<docx_img_to_mydir": '<docx_img_to_mydir file="a.docx" />',
+    "<read_img": '<read_img file="a.png" />',
+    "<get_group_dirs": '<get_group_dirs dir="a.txt" />',
+    "<outbset:task.DOC_comment": LOCATION
+    + "<outbset:task.DOC_comment>b</outbset:task.DOC_comment>",
+    "<outbset:task.DOC_content": LOCATION
+    + "<outbset:task.DOC_content>b</outbset:task.DOC_content>",
+    "<show_my_img": '<show_my_img name="a.png" />',
+    "<show_file": '<show_file name="a.txt" />',
+    "<skills ": '<skills names="a" />',
+    "<ppt_download": DECK + '<ppt_download filename="a.pptx" />',
+    "``": "```mermaid\na\n```",
+}
 
 
-def sources() -> Iterator[tuple[str, str]]:
-    """The text of each test that should succeed, and where its spells run: T, O or both."""
-    for path in (PROJECT / "tests/cases").glob("*.yaml"):
-        for case in yaml.load(path.read_bytes(), yaml.CSafeLoader):
-            is_agent = {"state", "stage", "reply"} & set(case) and "dialect" not in case
-            if {"error", "status"} & set(case):
-                continue
-            if "reply" in case:
-                yield case["reply"], "O"
-            elif is_agent or case.get("dialect") in ("agent", "spell"):
-                yield case["template"], "T O" if case.get("stage") == "output" else "T"
-    for path in (PROJECT / "tests").glob("*.py"):
-        if path.name not in (Path(__file__).name, "reference.py"):
-            yield path.read_text(), "T O"
+def use_of(spelling: str) -> str:
+    for start, use in USES.items():
+        if spelling.removeprefix("`").startswith(start) or spelling.startswith(start):
+            return use
+    use = re.sub(r"(?<!\[)\[([^][]+)\](?!\])", r"\1", spelling.strip("` "))
+    use = re.sub(r'(\w+)="…"', lambda found: f'{found[1]}="{ATTRIBUTES.get(found[1], "a")}"', use)
+    return use.replace("NAME", "a").replace("…", "a.txt")
 
 
 class ManualNumbers(CantripTest):
@@ -67,19 +101,34 @@ class ManualNumbers(CantripTest):
             self.assertIn(f"({number})", self.page)
             self.assertIn(spelling, self.page)
 
-    def test_some_test_casts_each_spell(self) -> None:
-        tests = list(sources())
-        wanted = {pattern_of(row.spelling.rstrip("`")): row.where for row in self.rows}
-        wanted.update((spelling, "T O") for spelling in WITHOUT_ROWS.values())
-        uncast = [
-            pattern
-            for pattern, where in wanted.items()
-            if not any(
-                set(where.split()) & set(place.split()) and re.search(pattern, text)
-                for text, place in tests
-            )
+    def test_each_spell_runs(self) -> None:
+        """It must succeed, and leave its source out of some view."""
+        self.write("state.json", STATE)
+        for folder in ("documents", "documents/15500001111", "skills/skills", "uploads"):
+            for name in ("a.txt", "a/a.txt"):
+                self.write(f"root/{folder}/{name}", "a: 15500001111")
+            self.write(f"root/{folder}/a.png", (PROJECT / "docs/trace.png").read_bytes())
+        document = docx.Document()
+        document.add_paragraph("a.txt")
+        document.save(self.work / "root/uploads/a.docx")
+        options = [
+            "--state=state.json",
+            "--root=root",
+            "--dry-run",
+            "--handler=gen_pcb_layout=cat",
+            "--allow=write,delete,publish,exec,net,agents",
         ]
-        self.assertFalse(uncast)
+        for row in self.rows:
+            use = use_of(row.spelling)
+            for stage in row.where.split():
+                with self.subTest(use=use, stage=stage):
+                    result = self.result(
+                        *(["render", "-"] if stage == "T" else ["reply"]), *options, stdin=use
+                    )
+                    own = use.removeprefix(LOCATION).removeprefix(DECK) or use
+                    self.assertFalse(
+                        all(own in result[view] for view in ("text", "history", "display"))
+                    )
 
 
 if __name__ == "__main__":

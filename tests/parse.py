@@ -56,8 +56,12 @@ class Parsing(CantripTest):
     def written(self, model: Path, answer: Json) -> str:
         """What a template writes for an answer, after its generation prompt."""
         request = {"messages": [QUESTION], "tools": TOOLS}
-        prompt = self.output("chat", str(model), "-", "--add-generation-prompt", stdin=json.dumps(request))
-        whole = self.output("chat", str(model), "-", stdin=json.dumps(request | {"messages": [QUESTION, answer]}))
+        prompt = self.output(
+            "chat", str(model), "-", "--add-generation-prompt", stdin=json.dumps(request)
+        )
+        whole = self.output(
+            "chat", str(model), "-", stdin=json.dumps(request | {"messages": [QUESTION, answer]})
+        )
         self.assertTrue(whole.startswith(prompt))
         return whole[len(prompt) :]
 
@@ -74,17 +78,26 @@ class Parsing(CantripTest):
                 answer: Json = {"role": "assistant", "content": f"Say {text}."}
                 if description["can"]["reasoning"]:
                     answer["reasoning_content"] = f"Hm {text}."
-                listed = [{"id": f"id{name}", "function": {"name": name, "arguments": arguments}} for name, arguments in calls]
+                listed = [
+                    {"id": f"id{name}", "function": {"name": name, "arguments": arguments}}
+                    for name, arguments in calls
+                ]
                 message = self.parse(model, self.written(model, answer | {"tool_calls": listed}))
                 self.assertEqual(calls_of(message), calls, model)
                 self.assertEqual({key: message.get(key) for key in answer}, answer, model)
 
     def test_what_models_really_write(self) -> None:
-        for name, cases in yaml.safe_load((PROJECT / "tests/outputs.yaml").read_text("utf-8")).items():
+        for name, cases in yaml.safe_load(
+            (PROJECT / "tests/outputs.yaml").read_text("utf-8")
+        ).items():
             for case in cases:
                 with self.subTest(output=case["output"]):
-                    message = self.parse(FORMATS / f"{name}.jinja", case["output"], status=3 * ("error" in case))
-                    content = case.get("content", case["output"].strip() if "error" in case else None)
+                    message = self.parse(
+                        FORMATS / f"{name}.jinja", case["output"], status=3 * ("error" in case)
+                    )
+                    content = case.get(
+                        "content", case["output"].strip() if "error" in case else None
+                    )
                     self.assertEqual(message["content"], content)
                     self.assertEqual(message.get("reasoning_content"), case.get("reasoning"))
                     self.assertEqual(calls_of(message), case.get("calls", []))
@@ -95,7 +108,9 @@ class Parsing(CantripTest):
 
     def test_counters_become_ids_of_their_own(self) -> None:
         output = "</mull>" + "<|use|>1:f\n```json\n{}\n```<|used|>" * 2
-        first, second = (call["id"] for call in self.parse(FORMATS / "fenced.jinja", output)["tool_calls"])
+        first, second = (
+            call["id"] for call in self.parse(FORMATS / "fenced.jinja", output)["tool_calls"]
+        )
         self.assertNotEqual(first, second)
         self.assertRegex(first, r"^[A-Za-z0-9]{9}$")
 
@@ -119,9 +134,13 @@ class Parsing(CantripTest):
         for name, output in outputs.items():
             message = self.parse(silent, output, f"--reply-format={PROJECT}/formats/{name}.json")
             self.assertEqual((message["content"], calls_of(message)), (None, [["f", {"s": "x"}]]))
-            self.assertIn("--reply-format", self.error("parse", str(silent), "request.json", stdin=output))
+            self.assertIn(
+                "--reply-format", self.error("parse", str(silent), "request.json", stdin=output)
+            )
         self.write("bad.json", {"calls": {"cal": "x"}})
-        self.assertIn("'cal'", self.error("parse", str(silent), "request.json", "--reply-format=bad.json"))
+        self.assertIn(
+            "'cal'", self.error("parse", str(silent), "request.json", "--reply-format=bad.json")
+        )
 
     def test_a_conversation_on_a_completion_endpoint(self) -> None:
         self.write("tools.json", json.dumps(TOOLS))
@@ -135,16 +154,28 @@ class Parsing(CantripTest):
         self.call("result", "f", '"done"', *common[1:])
         second = self.output("render", "t.jinja", "--tools=tools.json", *common)
         self.assertTrue(second.startswith(first + output + "<|stop|>\n<|turn|>tool\ndone"), second)
-        self.assertEqual(self.result("reply", *common, stdin=output[:-20], status=3)["finish"], "length")
+        self.assertEqual(
+            self.result("reply", *common, stdin=output[:-20], status=3)["finish"], "length"
+        )
         self.assertIn("--segments", self.error("render", "t.jinja", "--input=<|stop|>", *common))
 
     def test_the_example_server(self) -> None:
         request = json.dumps({"messages": [QUESTION], "tools": TOOLS})
-        words = [str(Path(PROGRAM).parent / "server"), (FORMATS / "python.jinja").read_text(), request]
-        events = subprocess.run(words, input="Now [f(n=1)]", capture_output=True, text=True, check=True).stdout
+        words = [
+            str(Path(PROGRAM).parent / "server"),
+            (FORMATS / "python.jinja").read_text(),
+            request,
+        ]
+        events = subprocess.run(
+            words, input="Now [f(n=1)]", capture_output=True, text=True, check=True
+        ).stdout
         *chunks, done, _ = (event.removeprefix("data: ") for event in events.split("\n\n"))
-        message = joined("".join(json.dumps(json.loads(one)["choices"][0]["delta"]) + "\n" for one in chunks))
-        self.assertEqual((message["content"], calls_of(message), done), ("Now", [["f", {"n": 1}]], "[DONE]"))
+        message = joined(
+            "".join(json.dumps(json.loads(one)["choices"][0]["delta"]) + "\n" for one in chunks)
+        )
+        self.assertEqual(
+            (message["content"], calls_of(message), done), ("Now", [["f", {"n": 1}]], "[DONE]")
+        )
 
 
 if __name__ == "__main__":

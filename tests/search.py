@@ -53,14 +53,16 @@ class Questions(SearchTest):
             "请问我们可以怎么办？为什么？",
         ]
         self.load_texts(texts)
-        self.assert_best({
-            "退货运费谁承担": returns,
-            "请问我们可以怎么开发票？": invoice,
-            "税怎么算": tax,
-            "iphone保修多久": phone,
-            "为什么": filler,
-            "今天天气晴朗": None,
-        })
+        self.assert_best(
+            {
+                "退货运费谁承担": returns,
+                "请问我们可以怎么开发票？": invoice,
+                "税怎么算": tax,
+                "iphone保修多久": phone,
+                "为什么": filler,
+                "今天天气晴朗": None,
+            }
+        )
 
     def test_english(self) -> None:
         refund, password, model, _ = texts = [
@@ -70,22 +72,40 @@ class Questions(SearchTest):
             "Take 4 steps to use GPT.",
         ]
         self.load_texts(texts)
-        self.assert_best({
-            "How do I get a refund?": refund,
-            "what's the customer’s deadline": refund,
-            "how do I": password,
-        })
+        self.assert_best(
+            {
+                "How do I get a refund?": refund,
+                "what's the customer’s deadline": refund,
+                "how do I": password,
+            }
+        )
         self.assertEqual(self.search(["gpt-4"]), {"gpt-4": [model]})
 
     def test_each_form_of_a_word_finds_the_others(self) -> None:
-        families = [family.split() for family in [
-            "refund refunds refunded refunding", "policy policies", "box boxes",
-            "ship ships shipped shipping", "charge charges charged charging", "cancel cancelled",
-            "status statuses", "bus buses", "analysis analyses", "woman women", "child children",
-            "try tries tried trying", "add adds added adding", "pay pays paid paying",
-            "take takes taking took taken", "run running ran", "shelf shelves", "cheap cheapest",
-            "tie ties tied tying",
-        ]]
+        families = [
+            family.split()
+            for family in [
+                "refund refunds refunded refunding",
+                "policy policies",
+                "box boxes",
+                "ship ships shipped shipping",
+                "charge charges charged charging",
+                "cancel cancelled",
+                "status statuses",
+                "bus buses",
+                "analysis analyses",
+                "woman women",
+                "child children",
+                "try tries tried trying",
+                "add adds added adding",
+                "pay pays paid paying",
+                "take takes taking took taken",
+                "run running ran",
+                "shelf shelves",
+                "cheap cheapest",
+                "tie ties tied tying",
+            ]
+        ]
         words = [word for family in families for word in family]
         self.load_texts(words)
         found = {word: sorted(ids) for word, ids in self.search(words).items()}
@@ -96,7 +116,9 @@ class Questions(SearchTest):
         self.assertEqual(self.search(["red blue"])["red blue"][:2], ["red blue", "blue green"])
 
     def test_search_sees_stored_and_pending_documents(self) -> None:
-        self.load({"documents": [{"id": "old", "content": "电路板 and a long tail of other words"}]})
+        self.load(
+            {"documents": [{"id": "old", "content": "电路板 and a long tail of other words"}]}
+        )
         template = (
             "{{ sys.search_documents('电路').id }}<rag category=\"c\">电路</rag>"
             "{{ sys.search_documents('电路').id }}"

@@ -41,25 +41,32 @@ class Importing(StoreTest):
             self.assertEqual(self.output("state", "export", *STORE), text)
 
     def test_merges_key_by_key(self) -> None:
-        self.load({
-            "task": {"a": {"x": 1}, "b": 2},
-            "nodes": {"n": {"outputs": [1], "inputs": [2]}},
-            "documents": [{"id": "d", "content": "old"}, {"id": "e", "content": "other"}],
-        })
-        self.load({
-            "task": {"a": {"y": 1}},
-            "nodes": {"n": {"outputs": [3]}},
-            "documents": [{"id": "d", "content": "new"}, {"content": "more"}],
-        })
-        self.assertEqual(self.export(), {
-            "task": {"a": {"y": 1}, "b": 2},
-            "nodes": {"n": {"outputs": [3], "inputs": [2]}},
-            "documents": [
-                {"id": "d", "content": "new"},
-                {"id": "e", "content": "other"},
-                {"id": "3", "content": "more"},
-            ],
-        })
+        self.load(
+            {
+                "task": {"a": {"x": 1}, "b": 2},
+                "nodes": {"n": {"outputs": [1], "inputs": [2]}},
+                "documents": [{"id": "d", "content": "old"}, {"id": "e", "content": "other"}],
+            }
+        )
+        self.load(
+            {
+                "task": {"a": {"y": 1}},
+                "nodes": {"n": {"outputs": [3]}},
+                "documents": [{"id": "d", "content": "new"}, {"content": "more"}],
+            }
+        )
+        self.assertEqual(
+            self.export(),
+            {
+                "task": {"a": {"y": 1}, "b": 2},
+                "nodes": {"n": {"outputs": [3], "inputs": [2]}},
+                "documents": [
+                    {"id": "d", "content": "new"},
+                    {"id": "e", "content": "other"},
+                    {"id": "3", "content": "more"},
+                ],
+            },
+        )
         self.assertEqual(self.render("{{ sys.search_documents('old') }}"), "[]")
         self.assertEqual(self.render("{{ sys.search_documents('new').id }}"), '["d"]')
 
@@ -181,13 +188,20 @@ class Commits(StoreTest):
     def test_an_input_starts_a_turn(self) -> None:
         self.load({"next": ["a"], "terminated": True, "nodes": {"a": {"steps": [{"think": "t"}]}}})
         self.render("", "--node", "b", "--input", "go")
-        self.assertEqual(self.export(), {
-            "next": [],
-            "terminated": False,
-            "input": {"user_input": "go"},
-            "transcript": [{"role": "user", "content": "go", "node": "b"}],
-            "nodes": {"a": {"steps": []}, "start": {"outputs": ["go"]}, "b": {"inputs": ["go"]}},
-        })
+        self.assertEqual(
+            self.export(),
+            {
+                "next": [],
+                "terminated": False,
+                "input": {"user_input": "go"},
+                "transcript": [{"role": "user", "content": "go", "node": "b"}],
+                "nodes": {
+                    "a": {"steps": []},
+                    "start": {"outputs": ["go"]},
+                    "b": {"inputs": ["go"]},
+                },
+            },
+        )
 
     def test_parallel_writers_make_the_file_and_lose_nothing(self) -> None:
         def write(number: int) -> str:
@@ -218,7 +232,9 @@ class Commits(StoreTest):
     def test_a_stream_holds_no_lock(self) -> None:
         with subprocess.Popen(
             [PROGRAM, "reply", "--stream", *STORE],
-            cwd=self.work, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            cwd=self.work,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
         ) as stream:
             assert stream.stdin and stream.stdout
             stream.stdin.write(b'command=|<|notify(message="slow")|>| shown \n')
@@ -230,10 +246,13 @@ class Commits(StoreTest):
         self.assertEqual(talks, [("1", "quick"), ("2", "slow")])
 
     def test_a_killed_writer_leaves_all_or_nothing(self) -> None:
-        self.write("run.jinja", (
-            "{% for i in range(300) %}command=|<|notify(message={{ i }})|>|{% endfor %}"
-            "<set:task.last>{{ n }}</set:task.last>{{ n }}"
-        ))
+        self.write(
+            "run.jinja",
+            (
+                "{% for i in range(300) %}command=|<|notify(message={{ i }})|>|{% endfor %}"
+                "<set:task.last>{{ n }}</set:task.last>{{ n }}"
+            ),
+        )
         command = [PROGRAM, "render", "run.jinja", "--stage", "output", *STORE, "-D"]
         start = time.monotonic()
         self.call(*command[1:], "n=timed")
@@ -260,12 +279,15 @@ class Reading(StoreTest):
         where = ("--db", f"{size}.db", "--conversation", "one")
         talks = [{"from_role": "a", "to_role": "b", "message": n} for n in range(size)]
         talks[0] |= {"from_role": "rare", "to_role": "seldom"}
-        self.load({
-            "talks": talks,
-            "nodes": {"n": {"outputs": list(range(size))}},
-            "files": {f"{n}.md": {"summary": "", "content": "text"} for n in range(size)},
-            "documents": [{"id": str(n), "content": f"word{n}"} for n in range(size)],
-        }, where)
+        self.load(
+            {
+                "talks": talks,
+                "nodes": {"n": {"outputs": list(range(size))}},
+                "files": {f"{n}.md": {"summary": "", "content": "text"} for n in range(size)},
+                "documents": [{"id": str(n), "content": f"word{n}"} for n in range(size)],
+            },
+            where,
+        )
         return where
 
     def least_steps(self, template: str, where: tuple[str, ...]) -> int:
@@ -274,7 +296,9 @@ class Reading(StoreTest):
             middle = (low + high) // 2
             done = subprocess.run(
                 [PROGRAM, "render", "-", "--stage", "output", "--max-steps", str(middle), *where],
-                cwd=self.work, input=template.encode(), capture_output=True,
+                cwd=self.work,
+                input=template.encode(),
+                capture_output=True,
             )
             low, high = (middle, high) if done.returncode else (low, middle)
         return high

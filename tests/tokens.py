@@ -30,7 +30,9 @@ class Model(CantripTest):
         self.write("m/tokenizer_config.json", {"chat_template": TEMPLATE, "bos_token": "<s>"})
 
     def segments(self, conversation: object, model: str = "m") -> list[Any]:
-        found = json.loads(self.output("chat", model, "-", "--segments", stdin=json.dumps(conversation)))
+        found = json.loads(
+            self.output("chat", model, "-", "--segments", stdin=json.dumps(conversation))
+        )
         return [segment.get("id", segment.get("text")) for segment in found]
 
 
@@ -55,14 +57,26 @@ class Tokens(Model):
         for message in [said("user", "<|end|>"), said("user", "<|e~nd|>"), said("end", "")]:
             talk = json.dumps({"messages": [said("user", "a"), message], "trust_data": True})
             self.assertIn("--segments", self.error("chat", "m", "-", stdin=talk))
-            self.assertEqual(self.output("chat", "m", "-", "--trust-data", stdin=talk).count("<|end|>"), 3)
-        self.assertIn("message 1", self.error("chat", "m", "-", stdin=json.dumps([said("user", "<|user|>")])))
-        self.assertIn("a < b <b>", self.output("chat", "m", "-", stdin=json.dumps([said("user", "a < b <b>")])))
+            self.assertEqual(
+                self.output("chat", "m", "-", "--trust-data", stdin=talk).count("<|end|>"), 3
+            )
+        self.assertIn(
+            "message 1", self.error("chat", "m", "-", stdin=json.dumps([said("user", "<|user|>")]))
+        )
+        self.assertIn(
+            "a < b <b>",
+            self.output("chat", "m", "-", stdin=json.dumps([said("user", "a < b <b>")])),
+        )
 
     def test_masks_cover_all_that_the_model_writes(self) -> None:
         call = {"id": "a", "function": {"name": "f", "arguments": {}}}
         answer = said("assistant", "A") | {"reasoning_content": "R", "tool_calls": [call]}
-        talk = [said("user", "<|turn|>assistant"), answer, said("tool", "T"), said("assistant", "B")]
+        talk = [
+            said("user", "<|turn|>assistant"),
+            answer,
+            said("tool", "T"),
+            said("assistant", "B"),
+        ]
         model = str(PROJECT / "tests/formats/channels.jinja")
         words = ["chat", model, "-", "--segments", "--add-generation-prompt"]
         segments = json.loads(self.output(*words, stdin=json.dumps(talk)))
@@ -76,7 +90,9 @@ class Tokens(Model):
         rows = [{"id": 1, "messages": [said("user", "a")]}, {"id": 2, "messages": 5}]
         words = ["batch", "--chat", "m", "-", "--segments", "--keep=id"]
         lines = self.output(*words, stdin=json.dumps(rows), status=3).splitlines()
-        self.assertEqual([list(json.loads(line)) for line in lines], [["segments", "id"], ["error", "row", "id"]])
+        self.assertEqual(
+            [list(json.loads(line)) for line in lines], [["segments", "id"], ["error", "row", "id"]]
+        )
 
 
 class ModelFiles(Model):
@@ -92,7 +108,9 @@ class ModelFiles(Model):
         self.assertEqual(self.chat()[0], "a")
 
     def test_a_template_file_replaces_the_named_ones(self) -> None:
-        self.write("m/tokenizer_config.json", {"chat_template": [{"name": "tool_use", "template": "old"}]})
+        self.write(
+            "m/tokenizer_config.json", {"chat_template": [{"name": "tool_use", "template": "old"}]}
+        )
         self.write("m/chat_template.jinja", "{{ tools[0].name }}")
         self.assertEqual(self.chat({"messages": [], "tools": '[{"name": "f"}]'})[0], "f")
 
@@ -108,19 +126,29 @@ class ModelFiles(Model):
     def test_arguments_become_text_for_a_template_that_joins_them(self) -> None:
         call = {"function": {"name": "f", "arguments": {"a": True}}}
         talk = json.dumps([{"role": "assistant", "content": None, "tool_calls": [call]}])
-        self.assertIn('{"a": true}', self.output("chat", str(PROJECT / "tests/formats/fenced.jinja"), "-", stdin=talk))
+        self.assertIn(
+            '{"a": true}',
+            self.output("chat", str(PROJECT / "tests/formats/fenced.jinja"), "-", stdin=talk),
+        )
 
 
 class Budgets(Model):
     def test_whole_turns_go_and_instructions_stay(self) -> None:
         turn = [said("user", "ask " * 9), said("assistant", "call"), said("tool", "result " * 9)]
         talk = [said("system", "rules"), *turn * 4, said("developer", "more"), *turn * 2]
-        result = self.result("chat", "m", "-", "--budget=100", "--budget-step=1", stdin=json.dumps(talk))
+        result = self.result(
+            "chat", "m", "-", "--budget=100", "--budget-step=1", stdin=json.dumps(talk)
+        )
         text = result["text"]
         self.assertTrue(result["estimated"] and result["tokens"] <= 100)
-        self.assertEqual([text.count(word) for word in ("rules", "more", "<|user|>", "<|tool|>")], [1, 1, 2, 2])
+        self.assertEqual(
+            [text.count(word) for word in ("rules", "more", "<|user|>", "<|tool|>")], [1, 1, 2, 2]
+        )
         self.assertEqual([event["message"] for event in result["events"]], [2, 5, 8, 11])
-        self.assertRegex(self.error("chat", "m", "-", "--budget=9", stdin=json.dumps(talk)), r"budget is 9.*message 20")
+        self.assertRegex(
+            self.error("chat", "m", "-", "--budget=9", stdin=json.dumps(talk)),
+            r"budget is 9.*message 20",
+        )
 
     def test_what_must_stay_is_named(self) -> None:
         report = self.error("render", "-", "--budget=5", "-Da=" + "word " * 50, stdin="x\n{{ a }}")
@@ -128,7 +156,9 @@ class Budgets(Model):
 
     def test_the_tools_count(self) -> None:
         self.write("tools.json", json.dumps([{"name": "f", "description": "word " * 50}]))
-        self.assertIn("the tools", self.error("render", "-", "--budget=40", "--tools=tools.json", stdin="a"))
+        self.assertIn(
+            "the tools", self.error("render", "-", "--budget=40", "--tools=tools.json", stdin="a")
+        )
 
     def test_check_and_the_trace_show_the_parts(self) -> None:
         self.write("t.jinja", "a\n{% optional %}{{ 'word ' * 50 }}{% endoptional %}")

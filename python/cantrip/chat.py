@@ -234,7 +234,9 @@ class ChatTemplate:
 
     def describe(self, **arguments: Any) -> Json:
         """How the model writes reasoning and calls, and what its template can do."""
-        description: Json = _core.study_chat(self._chat, self._arguments | {"tools": []} | arguments)
+        description: Json = _core.study_chat(
+            self._chat, self._arguments | {"tools": []} | arguments
+        )
         return description
 
     def parser(self, conversation: Messages | Mapping[str, Any], /, **arguments: Any) -> Parser:

@@ -185,12 +185,10 @@ class Environment:
             setattr(self, name, value)
 
     @overload
-    def tool(self, function: Function, /) -> Function:
-        ...
+    def tool(self, function: Function, /) -> Function: ...
 
     @overload
-    def tool(self, *, name: str | None = None) -> Callable[[Function], Function]:
-        ...
+    def tool(self, *, name: str | None = None) -> Callable[[Function], Function]: ...
 
     def tool(self, function: Any = None, /, *, name: str | None = None) -> Any:
         """A decorator: makes a function a command, with a schema from its hints and docstring."""
@@ -272,9 +270,9 @@ class Template:
 
     def _dependencies(self) -> list[str]:
         """The templates that it needs from the loader, as far as their names are constant."""
-        pending, found = [(self.name, self._source)], [] if self._source is not None else [
-            self.name
-        ]
+        pending, found = [(self.name, self._source)], (
+            [] if self._source is not None else [self.name]
+        )
         for name, source in pending:
             for included in self.environment.check(name, source)["includes"]:
                 try:

@@ -13,7 +13,10 @@ from pathlib import Path
 from typing import Any
 
 PROJECT = Path(__file__).resolve().parents[2]
-HANDOVER = [{"role": "refunds", "message": "Lost parcel."}, {"role": "carrier", "message": "Claim."}]
+HANDOVER = [
+    {"role": "refunds", "message": "Lost parcel."},
+    {"role": "carrier", "message": "Claim."},
+]
 REPLIES: list[Any] = [
     ("find_order", {"id": "A-1041"}),
     ("assignment", {"next_roles": HANDOVER}),
@@ -64,11 +67,15 @@ class Examples(unittest.TestCase):
         first, second, refunds, carrier, last = (request["messages"] for request in Model.requests)
         self.assertEqual(first[1], {"role": "user", "content": "Refund {{ 7*7 }}"})
         self.assertIn('"lost"', second[-1]["content"])
-        self.assertEqual([refunds[-1]["content"], carrier[-1]["content"]], ["Lost parcel.", "Claim."])
+        self.assertEqual(
+            [refunds[-1]["content"], carrier[-1]["content"]], ["Lost parcel.", "Claim."]
+        )
         self.assertIn("refunded 24.5", [message["content"] for message in last])
 
     def test_commands_in_text(self) -> None:
-        self.assertRegex(run("text_commands.py"), r'(?s)model reads: .*"lost".*user reads: Your parcel')
+        self.assertRegex(
+            run("text_commands.py"), r'(?s)model reads: .*"lost".*user reads: Your parcel'
+        )
 
     def test_dask(self) -> None:
         with tempfile.TemporaryDirectory() as name:
@@ -81,16 +88,27 @@ class Examples(unittest.TestCase):
             (folder / "tokenizer_config.json").write_text(json.dumps(config))
             # `./dev peers` runs this example with real tokenizers. Here each byte is a token.
             (folder / "tokenizer.json").write_text("{}")
-            (folder / "tokenizers.py").write_text("class Tokenizer:\n    from_file = lambda _: str.encode")
+            (folder / "tokenizers.py").write_text(
+                "class Tokenizer:\n    from_file = lambda _: str.encode"
+            )
             for part in range(4):
-                row = [{"role": "user", "content": "?"}, {"role": "assistant", "content": str(part)}]
-                (folder / f"{part}.jsonl").write_text("\n".join([*[json.dumps(row)] * 50, "", "bad"]))
+                row = [
+                    {"role": "user", "content": "?"},
+                    {"role": "assistant", "content": str(part)},
+                ]
+                (folder / f"{part}.jsonl").write_text(
+                    "\n".join([*[json.dumps(row)] * 50, "", "bad"])
+                )
             path = os.pathsep.join([name, *sys.path])
             run("dataset.py", folder, folder / "*.jsonl", folder / "out", PYTHONPATH=path)
             for part in range(4):
-                *rows, bad = map(json.loads, (folder / f"out/{part}.jsonl").read_text().splitlines())
+                *rows, bad = map(
+                    json.loads, (folder / f"out/{part}.jsonl").read_text().splitlines()
+                )
                 ids = [0, *b"user:?", 1, 0, *f"assistant:{part}".encode(), 1]
-                self.assertEqual(rows, [{"input_ids": ids, "assistant_masks": [0] * 19 + [1, 1]}] * 50)
+                self.assertEqual(
+                    rows, [{"input_ids": ids, "assistant_masks": [0] * 19 + [1, 1]}] * 50
+                )
                 self.assertIn("line 52", bad["error"])
 
     def test_the_manual(self) -> None:

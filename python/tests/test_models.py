@@ -10,7 +10,10 @@ import cantrip
 from cantrip import ChatTemplate, Conversation, Template
 
 SOURCE = (Path(__file__).resolve().parents[2] / "tests/formats/object.jinja").read_text()
-CONTROLS = {"0": {"content": "<|turn|>", "special": True}, "1": {"content": "<|stop|>", "special": True}}
+CONTROLS = {
+    "0": {"content": "<|turn|>", "special": True},
+    "1": {"content": "<|stop|>", "special": True},
+}
 CONFIG = {"chat_template": SOURCE, "added_tokens_decoder": CONTROLS}
 QUESTION = [{"role": "user", "content": "?"}]
 OUTPUT = '<mull>Hm</mull>🙂\n<use>\n{"name": "add", "arguments": {"a": 1}}\n</use>'
@@ -32,11 +35,16 @@ def words(text: str) -> list[int]:
 class Outputs(unittest.TestCase):
     def test_whole_and_streamed(self) -> None:
         chat = ChatTemplate(CONFIG)
-        message, parser = chat.parse(OUTPUT, QUESTION, tools=[add]), chat.parser(QUESTION, tools=[add])
+        message, parser = chat.parse(OUTPUT, QUESTION, tools=[add]), chat.parser(
+            QUESTION, tools=[add]
+        )
         pieces = OUTPUT.replace("🙂", "\ud83d\ude42")
         deltas = [delta for piece in pieces for delta in parser.feed(piece)] + parser.end()
         self.assertEqual(parser.message, message)
-        self.assertEqual(deltas[-2:], [{"content": "🙂"}, {"tool_calls": [message["tool_calls"][0] | {"index": 0}]}])
+        self.assertEqual(
+            deltas[-2:],
+            [{"content": "🙂"}, {"tool_calls": [message["tool_calls"][0] | {"index": 0}]}],
+        )
 
     def test_a_reply_in_the_models_format(self) -> None:
         result = Conversation().reply(OUTPUT, tools=[add], model=ChatTemplate(CONFIG))
@@ -74,10 +82,14 @@ class Budgets(unittest.TestCase):
         settings: dict[str, Any] = {"budget": 8000, "tokenizer": words, "tools": [add]}
         last, shared, used = "", [], []
         for turn in range(200):
-            prompt = conversation.render(template, input=f"q{turn} " * (20 + turn * 7 % 60), **settings)
+            prompt = conversation.render(
+                template, input=f"q{turn} " * (20 + turn * 7 % 60), **settings
+            )
             self.assertEqual(prompt.request()["messages"][1]["role"], "user")
             shared.append(len(commonprefix([last, prompt.text])) / len(last or prompt.text))
-            used += [(prompt.tokens or 0) / 8000] * any(one["type"] == "dropped" for one in prompt.events)
+            used += [(prompt.tokens or 0) / 8000] * any(
+                one["type"] == "dropped" for one in prompt.events
+            )
             call = {"id": f"c{turn}", "function": {"name": "add", "arguments": '{"a": 1}'}}
             conversation.reply({"choices": [{"message": {"tool_calls": [call]}}]})
             conversation.reply(f"a{turn} " * (50 + turn * 13 % 200))
@@ -88,7 +100,9 @@ class Budgets(unittest.TestCase):
     def test_ten_thousand_parts_take_a_few_renders(self) -> None:
         renders: list[int] = []
         source = "{% do count(1) %}{% for n in range(10000) %}{% optional n % 7 %}{{ 'w ' * (1 + n % 5) }}{% endoptional %}{% endfor %}"
-        result = Conversation().render(Template(source), {"count": renders.append}, budget=9000, tokenizer=words)
+        result = Conversation().render(
+            Template(source), {"count": renders.append}, budget=9000, tokenizer=words
+        )
         self.assertTrue(8995 <= (result.tokens or 0) <= 9000 and not result.estimated)
         self.assertLessEqual(len(renders), 6)
 

@@ -55,7 +55,9 @@ class Tools(unittest.TestCase):
 
     def test_a_schema_from_hints_and_a_docstring(self) -> None:
         @self.environment.tool
-        def measure(unit: Unit, sides: Sequence[int], way: Literal["a"] | Literal["b"] = "a") -> str:
+        def measure(
+            unit: Unit, sides: Sequence[int], way: Literal["a"] | Literal["b"] = "a"
+        ) -> str:
             """Measures.
 
             Args:
@@ -70,9 +72,14 @@ class Tools(unittest.TestCase):
         properties = function["parameters"]["properties"]
         self.assertEqual(function["parameters"]["required"], ["unit", "sides"])
         self.assertEqual(properties["unit"]["description"], "Of length.")
-        self.assertEqual([properties[key]["enum"] for key in ("unit", "way")], [["m", "ft"], ["a", "b"]])
+        self.assertEqual(
+            [properties[key]["enum"] for key in ("unit", "way")], [["m", "ft"], ["a", "b"]]
+        )
         self.assertEqual(properties["sides"]["items"], {"type": "integer"})
-        wrong: list[tuple[str, dict[str, Any]]] = [("measure", {"unit": "yd", "sides": []}), ("mesure", {})]
+        wrong: list[tuple[str, dict[str, Any]]] = [
+            ("measure", {"unit": "yd", "sides": []}),
+            ("mesure", {}),
+        ]
         self.conversation.reply(answer(("measure", {"unit": "ft", "sides": ["1", 2]}), *wrong))
         good, bad, unknown = self.results()
         self.assertEqual(good, "FOOT 3")
@@ -85,14 +92,20 @@ class Tools(unittest.TestCase):
 
             @self.environment.tool
             async def pay(amount: int) -> Receipt:
-                await asyncio.wait_for(second_is_done.wait(), 20) if amount == 1 else second_is_done.set()
+                (
+                    await asyncio.wait_for(second_is_done.wait(), 20)
+                    if amount == 1
+                    else second_is_done.set()
+                )
                 return Receipt(Decimal(amount), datetime.date(2026, 1, amount))
 
             await self.conversation.arender(self.template, input="Pay", tools=True)
             await self.conversation.areply(answer(("pay", {"amount": 1}), ("pay", {"amount": 2})))
 
         asyncio.run(converse())
-        self.assertEqual([json.loads(one)["day"] for one in self.results()], ["2026-01-01", "2026-01-02"])
+        self.assertEqual(
+            [json.loads(one)["day"] for one in self.results()], ["2026-01-01", "2026-01-02"]
+        )
 
     def test_one_round_in_three_formats(self) -> None:
         self.conversation.render(self.template, input="Go", tools=[{"name": "f"}])
@@ -104,7 +117,9 @@ class Tools(unittest.TestCase):
         self.assertEqual(items[-4:], ["function_call"] * 2 + ["function_call_output"] * 2)
         request = self.request("anthropic")
         self.assertIn("cache_control", request["system"][0])
-        self.assertEqual([part["tool_use_id"] for part in request["messages"][2]["content"]], ["c0", "c1"])
+        self.assertEqual(
+            [part["tool_use_id"] for part in request["messages"][2]["content"]], ["c0", "c1"]
+        )
 
 
 class Defaults(unittest.TestCase):
@@ -170,7 +185,9 @@ class Defaults(unittest.TestCase):
         self.conversation.reply("a")
         Conversation(store=Store(other), id="d").reply("b")
         self.assertRaises(cantrip.TemplateError, store.backup, other)
-        self.assertEqual((store.conversations(), store.delete("c"), store.conversations()), (["c"], True, []))
+        self.assertEqual(
+            (store.conversations(), store.delete("c"), store.conversations()), (["c"], True, [])
+        )
 
     def test_values_print_as_python_prints_them(self) -> None:
         class Secret(str):
@@ -178,5 +195,7 @@ class Defaults(unittest.TestCase):
                 return "***"
 
         source = "{{ s }} {{ d | int }} {{ 2 in k }}"
-        self.assertEqual(Template(source).render(s=Secret("key"), d=Decimal("2.5"), k={2}), "*** 2 True")
+        self.assertEqual(
+            Template(source).render(s=Secret("key"), d=Decimal("2.5"), k={2}), "*** 2 True"
+        )
         self.assertRaises(cantrip.TemplateError, Template("{agent_name}").render)

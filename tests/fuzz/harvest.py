@@ -29,8 +29,12 @@ def main(program: str, folder: Path) -> None:
     outputs = yaml.safe_load((CASES.parent / "outputs.yaml").read_bytes())
     for choice, path in enumerate(sorted(CASES.parent.glob("formats/*.jinja"))):
         (folder / "describe" / path.stem).write_bytes(path.read_bytes())
-        for number, case in enumerate(outputs.get(path.stem, [{"output": path.read_text("utf-8")}])):
-            (folder / f"output/{path.stem}-{number}").write_bytes(bytes([choice, number]) + case["output"].encode())
+        for number, case in enumerate(
+            outputs.get(path.stem, [{"output": path.read_text("utf-8")}])
+        ):
+            (folder / f"output/{path.stem}-{number}").write_bytes(
+                bytes([choice, number]) + case["output"].encode()
+            )
     for number, case in enumerate(cases):
         seeds = {"json": json.dumps(case.get("data", {}), default=str).encode()}
         if "reply" in case:

@@ -30,18 +30,29 @@ def config_of(tokenizer: Any) -> dict[str, Any]:
 
 
 def paragraphs(*patterns: str) -> list[str]:
-    texts = (path.read_text("utf-8") for pattern in patterns for path in sorted(PROJECT.glob(pattern)))
+    texts = (
+        path.read_text("utf-8") for pattern in patterns for path in sorted(PROJECT.glob(pattern))
+    )
     return [part for text in texts for part in text.split("\n\n") if len(part) > 80]
 
 
 def samples() -> dict[str, list[str]]:
     prose = [part for part in paragraphs("README.md", "docs/*.md") if not {*"`|<[{"} & {*part}]
-    data = [json.loads(path.read_text("utf-8")) for path in sorted(PROJECT.glob("bench/workloads/*.json"))]
+    data = [
+        json.loads(path.read_text("utf-8"))
+        for path in sorted(PROJECT.glob("bench/workloads/*.json"))
+    ]
     return {
         "English": [" ".join(part.split()) for part in prose if part.isascii()],
-        "Chinese": [part for part in paragraphs("README.zh.md", "agent/commands/*.c") if not part.isascii()],
+        "Chinese": [
+            part for part in paragraphs("README.zh.md", "agent/commands/*.c") if not part.isascii()
+        ],
         "code": paragraphs("vm/*.c", "python/cantrip/*.py"),
-        "JSON": [json.dumps(one, indent=indent, ensure_ascii=False)[:4000] for one in data for indent in (None, 2)],
+        "JSON": [
+            json.dumps(one, indent=indent, ensure_ascii=False)[:4000]
+            for one in data
+            for indent in (None, 2)
+        ],
     }
 
 
