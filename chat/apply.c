@@ -40,7 +40,7 @@ static int64_t count_prompt(ct_run *run, const MarkedPrompt *prompt, ct_tokenize
 }
 
 static bool is_dropped(const Trimming *trimming, size_t message) {
-    return trimming->part_of[message] &&
+    return trimming->budget.parts.count && trimming->part_of[message] &&
            trimming->budget.parts.items[trimming->part_of[message] - 1].is_dropped;
 }
 

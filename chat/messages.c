@@ -2,25 +2,11 @@
 
 #include "runtime/access.h"
 #include "runtime/output.h"
+#include "runtime/roles.h"
 #include "runtime/text.h"
 #include "runtime/unicode.h"
 
 /* ---- Marking them ---- */
-
-static void check_role(ct_run *run, ct_value role) {
-    const ct_value roles[] = {LITERAL("system"), LITERAL("developer"), LITERAL("user"),
-                              LITERAL("assistant"), LITERAL("tool")};
-    for (size_t i = 0; i < COUNT_OF(roles); i++)
-        if (is_string(role) && same_string(role, roles[i]))
-            return;
-    if (!is_string(role)) {
-        ct_fail_type(run, "a message's role", "a string", is_undefined(role) ? ct_none() : role);
-        return;
-    }
-    ct_fail(run, "a message's role must be system, developer, user, assistant or tool, not '%.*s'",
-            STRING_ARGS(role));
-    ct_suggest_among(run, role, (ct_items){roles, COUNT_OF(roles)});
-}
 
 /* A call in OpenAI's shape, from that or from `{id, name, arguments}`, as an event has it. */
 static ct_value normal_call(ct_run *run, ct_value call) {
@@ -42,7 +28,7 @@ static ct_value normal_call(ct_run *run, ct_value call) {
 static void check_fields(ct_run *run, ct_value fields) {
     ct_value role = ct_get(run, fields, "role"), calls = ct_get(run, fields, "tool_calls"),
              content = ct_get(run, fields, "content");
-    check_role(run, role);
+    check_message_role(run, role);
     if (is_given(calls) && !ct_is_list(calls))
         ct_fail_type(run, "tool_calls", "a list", calls);
     if (is_given(calls) && ct_truth(run, calls) && !string_is(role, "assistant"))

@@ -30,22 +30,19 @@ static bool is_implied(ct_items paths, size_t index) {
     return false;
 }
 
-static bool is_listed(ct_run *run, ct_value list, ct_value item) {
-    return ct_truth(
-        run, ct_call_intrinsic(run, CT_TEST, "in",
-                               &(ct_arguments){.values = (ct_value[]){item, list}, .count = 2}));
-}
-
 static void describe(ct_run *run, ct_value lines, ct_value result) {
     static const char *const keys[] = {"inputs",   "nodes", "reads",    "writes",        "spells",
                                        "commands", "needs", "includes", "optional_parts"};
     ct_append(run, lines, ct_format(run, "%.*s\n", TEXT_ARGS(ct_get(run, result, "name"))));
+    ct_items optional =
+        ct_items_of(run, ct_get(run, result, "optional")); /* in the inputs' order */
     for (size_t key = 0; key < sizeof keys / sizeof *keys; key++) {
         ct_items items = ct_items_of(run, ct_get(run, result, keys[key]));
         const char *label = strcmp(keys[key], "optional_parts") == 0 ? "may drop" : keys[key];
         for (size_t i = 0; i < items.count; i++) {
             bool is_optional =
-                key == 0 && is_listed(run, ct_get(run, result, "optional"), items.values[i]);
+                key == 0 && optional.count && ct_equal(run, *optional.values, items.values[i]);
+            optional = is_optional ? (ct_items){optional.values + 1, optional.count - 1} : optional;
             if (key == 0 && !is_optional && is_implied(items, i))
                 continue;
             ct_append(run, lines,
@@ -56,47 +53,72 @@ static void describe(ct_run *run, ct_value lines, ct_value result) {
     }
 }
 
-/* Includes are found from the folder that was given, as they are in a bundle. */
-static ct_value check_file(Cli *cli, const Source *source, ct_value data) {
-    ct_run *run = cli->run;
-    size_t length = (size_t)(source->name - source->path);
-    char *folder = ct_allocate(run, length + 1);
-    ct_text text = folder ? ct_read_file(run, source->path, ct_run_limits(run)->source, "source")
-                          : (ct_text){0};
-    if (!text.bytes)
-        return ct_bare(CT_FAILED);
-    *(char *)mempcpy(folder, source->path, length > 1 ? length - 1 : length) = '\0';
-    if (!cli_open_folders(cli, length ? folder : "."))
-        return ct_bare(CT_FAILED);
-    ct_value result =
-        ct_check(run, source->path, text, &cli->options, data, ct_run_setup(run)->state);
+/* The folder that the first `length` bytes of a path name. */
+static const char *folder_of(ct_run *run, const char *path, size_t length) {
+    char *folder = length ? ct_allocate(run, length + 1) : NULL;
+    if (folder)
+        sprintf(folder, "%.*s", (int)(length > 1 ? length - 1 : length), path);
+    return folder ? folder : ".";
+}
+
+static ct_value check_file(Project *project, const Source *source) {
+    ct_run *run = project->cli.run;
+    const char *name = strcmp(source->path, "-") == 0 ? "<stdin>" : source->name;
+    ct_text text = ct_read_file(run, source->path, ct_run_limits(run)->source, "source");
+    ct_value result = text.bytes ? ct_check(run, name == source->name ? source->path : name, text,
+                                            &project->cli.options, project->data, project->state)
+                                 : ct_bare(CT_FAILED);
     if (!ct_failed(result))
-        ct_set(run, result, "name", ct_mended_string(run, source->name, strlen(source->name)));
+        ct_set(run, result, "name", ct_mended_string(run, name, strlen(name)));
     return result;
+}
+
+/* Adds what is to be printed to `texts`; false if the template has an error. Includes are found
+ * from the folder that was given, as they are in a bundle. */
+static bool report_on(const Cli *cli, const Source *source, ct_value texts) {
+    const char *slash = strrchr(source->path, '/');
+    Project project;
+    bool is_open = cli_open_project(
+        cli, folder_of(cli->run, source->path, slash ? (size_t)(slash + 1 - source->path) : 0),
+        folder_of(cli->run, source->path, (size_t)(source->name - source->path)), &project);
+    ct_run *run = project.cli.run;
+    ct_value result = is_open ? check_file(&project, source) : ct_bare(CT_FAILED),
+             lines = ct_list(run);
+    bool is_right = !ct_failed(result) && !ct_truth(run, ct_get(run, result, "errors"));
+    if (!ct_failed(result) && !cli->option[OPTION_JSON]) {
+        print_problems(run, result, "errors", "error");
+        print_problems(run, result, "warnings", "warning");
+        describe(run, lines, result);
+    }
+    ct_value text = ct_failed(result)          ? result
+                    : cli->option[OPTION_JSON] ? ct_to_json(run, result)
+                                               : ct_join(run, lines, "");
+    if (ct_failed(text))
+        cli_report(&project.cli);
+    else
+        ct_append(cli->run, texts, ct_string(cli->run, text.as.bytes, ct_text_of(text).length));
+    cli_close_project(&project);
+    return is_right && !ct_failed(text);
+}
+
+static bool is_template(const Source *source) {
+    const char *slash = strrchr(source->path, '/');
+    return source->name && strcmp(slash ? slash + 1 : source->path, PROJECT_FILE) != 0;
 }
 
 Status cli_check(Cli *cli) {
     ct_run *run = cli->run;
-    bool has_data = cli->option[OPTION_DATA] || cli->option[OPTION_DEFINE], failed = false;
-    ct_value data = has_data ? cli_load_data(cli, cli->option[OPTION_DATA]) : ct_undefined();
-    const Source *sources = !ct_failed(data) && cli_declare(cli) ? cli_find_sources(cli) : NULL;
+    Source piped = {.path = cli->operands[0], .name = cli->operands[0]};
+    const Source *sources =
+        cli->operand_count == 1 && strcmp(piped.path, "-") == 0 ? &piped : cli_find_sources(cli);
     if (!sources)
         return cli_report(cli);
-    ct_value results = ct_list(run);
-    for (const Source *source = sources; source; source = source->next) {
-        ct_value result = source->name ? check_file(cli, source, data) : ct_undefined();
-        if (ct_failed(result))
-            cli_report(cli);
-        failed |= ct_failed(result) || ct_truth(run, ct_get(run, result, "errors"));
-        if (ct_is_mapping(result) && cli->option[OPTION_JSON]) {
-            ct_append(run, results, result);
-        } else if (ct_is_mapping(result)) {
-            print_problems(run, result, "errors", "error");
-            print_problems(run, result, "warnings", "warning");
-            describe(run, results, result);
-        }
-    }
-    Status printed = cli->option[OPTION_JSON] ? cli_print_json(cli, results)
-                                              : cli_print_value(cli, ct_join(run, results, ""));
-    return failed ? STATUS_FAILED : printed;
+    ct_value texts = ct_list(run);
+    bool is_right = true;
+    for (const Source *source = sources; source; source = source->next)
+        is_right &= !is_template(source) || report_on(cli, source, texts);
+    ct_value all = ct_join(run, texts, cli->option[OPTION_JSON] ? "," : "");
+    Status printed = cli_print_value(
+        cli, cli->option[OPTION_JSON] ? ct_format(run, "[%.*s]\n", TEXT_ARGS(all)) : all);
+    return is_right ? printed : STATUS_FAILED;
 }

@@ -92,6 +92,8 @@ Status cli_find_command(Cli *cli, const char *name, CommandId *command);
 int cli_choice(const Cli *cli, OptionId id);
 /* Puts the language options, the clock and the limits into effect. */
 Status cli_apply_options(Cli *cli);
+/* That part of it which gives the engine its delimiters. */
+Status cli_apply_syntax(const Cli *cli);
 /* Reports wrong usage. */
 Status cli_usage(const Cli *cli, const char *format, ...) CT_PRINTF(2);
 
@@ -114,10 +116,9 @@ Status cli_report_events(const Cli *cli, bool quietly);
 /* Prints what a render or a reply gave: one view, or all as JSON. */
 Status cli_print_result(const Cli *cli);
 
-/* The three views and the events, as a mapping. */
-ct_value cli_views(ct_run *run);
+Status cli_write_trace(const Cli *cli);
 
-/* ---- chat.c, trace.c, profile.c and completion.c ---- */
+/* ---- chat.c, reference.c, profile.c and completion.c ---- */
 
 /* Sets `cli->chat`. */
 bool cli_load_chat(Cli *cli, const char *path);
@@ -125,7 +126,8 @@ bool cli_load_chat(Cli *cli, const char *path);
 ct_value cli_chat_arguments(const Cli *cli);
 /* What `ct_chat_apply` gives for the options. */
 ct_value cli_apply_chat(const Cli *cli, ct_run *run, ct_value conversation, ct_value arguments);
-Status cli_write_trace(const Cli *cli);
+/* How a row is written, as the reference has it. */
+ct_value cli_spelling_of(ct_run *run, const ct_intrinsic *row);
 /* A report of where the template's time goes. */
 ct_value cli_profile(const Cli *cli, ct_value data, double seconds);
 void cli_print_completion(const Cli *cli);

@@ -15,6 +15,7 @@
     X(COMPOSE, compose, "[DATA]", 0, 1, "build a system prompt from fragments; -o X.ctb makes a bundle") \
     X(COMPILE, compile, "PATH... -o OUT.ctb", 1, MANY, "precompile files and folders into a bundle") \
     X(CHECK, check, "PATH...", 1, MANY, "find errors, and what each template reads, writes and needs") \
+    X(LSP, lsp, "", 0, 0, "a language server, on standard input and output") \
     X(PREFIX, prefix, "TEMPLATE DATA1 DATA2", 3, 3, "show where two prompts part, and a cache would miss") \
     X(DISASM, disasm, "TEMPLATE|BUNDLE", 1, 1, "list the bytecode") \
     X(BATCH, batch, "TEMPLATE ROWS", 2, 2, "render each row of a JSON Lines file or a JSON array, in order") \
@@ -46,6 +47,15 @@
     X(LSTRIP_BLOCKS, "lstrip-blocks", 0, NULL, COMPILES, "drop the indent before a block tag") \
     X(KEEP_NEWLINE, "keep-trailing-newline", 0, NULL, COMPILES, "keep the template's last newline") \
     X(AUTOESCAPE, "autoescape", 0, NULL, COMPILES, "escape printed values for HTML") \
+    X(BLOCK_START, "block-start-string", 0, "TEXT", COMPILES, "for the jinja dialect: in place of {%") \
+    X(BLOCK_END, "block-end-string", 0, "TEXT", COMPILES, "for the jinja dialect: in place of %}") \
+    X(VARIABLE_START, "variable-start-string", 0, "TEXT", COMPILES, "for the jinja dialect: in place of {{") \
+    X(VARIABLE_END, "variable-end-string", 0, "TEXT", COMPILES, "for the jinja dialect: in place of }}") \
+    X(COMMENT_START, "comment-start-string", 0, "TEXT", COMPILES, "for the jinja dialect: in place of {#") \
+    X(COMMENT_END, "comment-end-string", 0, "TEXT", COMPILES, "for the jinja dialect: in place of #}") \
+    X(LINE_STATEMENT, "line-statement-prefix", 0, "TEXT", COMPILES, "for the jinja dialect: a line that starts so is a statement") \
+    X(LINE_COMMENT, "line-comment-prefix", 0, "TEXT", COMPILES, "for the jinja dialect: the rest of a line is a comment") \
+    X(NEWLINE, "newline-sequence", 0, "lf|crlf|cr", COMPILES, "for the jinja dialect: what its line breaks become") \
     X(UNOPTIMIZED, "no-optimize", 0, NULL, COMPILES, "emit plain bytecode, with nothing folded or fused") \
     X(INCLUDE, "include", 'I', "DIR", RENDERS | ON(CHECK), "find includes here (default: the template's folder)") \
     X(BUNDLE, "bundle", 0, "FILE", ON(RENDER) | ON(BATCH) | ON(PREFIX) | ON(DISASM), "TEMPLATE is a name in this bundle") \
@@ -115,6 +125,7 @@
     X(MAX_MEMORY, "max-memory", 0, "BYTES", LIMITED, "limit the memory of one run (default 1G)") \
     X(MAX_PROGRAMS, "max-programs", 0, "N", RUNS, "limit the programs and requests of one run (default 32)") \
     X(MAX_SECONDS, "max-seconds", 0, "N", RUNS, "limit the time for each of those (default 60)") \
+    X(STDIO, "stdio", 0, NULL, ON(LSP), "changes nothing; some editors pass it") \
     X(MAN, "man", 0, NULL, ON(HELP), "print the manual page") \
     X(COMPLETION, "completion", 0, "bash|zsh", ON(HELP), "print a shell's completion script") \
     X(HELP, "help", 'h', NULL, ~0U, "show this help")

@@ -9,23 +9,26 @@ cli_sources = files(
   'handlers.c',
   'help.c',
   'io.c',
+  'lsp/cursor.c',
+  'lsp/features.c',
+  'lsp/names.c',
+  'lsp/protocol.c',
+  'lsp/server.c',
   'main.c',
   'options.c',
   'parse.c',
   'prefix.c',
   'print.c',
   'profile.c',
+  'project.c',
   'reference.c',
   'render.c',
   'rows.c',
   'setup.c',
   'sources.c',
-  'trace.c',
 )
 if get_option('agent')
   cli_sources += files('call.c', 'compose.c', 'encrypt.c', 'reply.c', 'result.c', 'state.c')
 else
   cli_sources += files('without_agent.c')
 endif
-cli_sources += custom_target(input: 'trace.html', output: 'pages.h', capture: true,
-  command: [python, files('../tools/embed_files.py'), '@INPUT@'])

@@ -214,6 +214,27 @@ static Status apply_clock(const Cli *cli) {
     return STATUS_DONE;
 }
 
+Status cli_apply_syntax(const Cli *cli) {
+    static const char *const newlines[] = {"\n", "\r\n", "\r"};
+    const char *const *option = cli->option;
+    for (int id = OPTION_BLOCK_START; id <= OPTION_NEWLINE; id++)
+        if (option[id] && cli->options.dialect != CT_DIALECT_JINJA)
+            return cli_usage(cli, "--%s needs --dialect jinja", cli_options[id].name);
+    ct_syntax syntax = {option[OPTION_BLOCK_START],
+                        option[OPTION_BLOCK_END],
+                        option[OPTION_VARIABLE_START],
+                        option[OPTION_VARIABLE_END],
+                        option[OPTION_COMMENT_START],
+                        option[OPTION_COMMENT_END],
+                        option[OPTION_LINE_STATEMENT],
+                        option[OPTION_LINE_COMMENT],
+                        newlines[cli_choice(cli, OPTION_NEWLINE)]};
+    return ct_set_syntax(cli->engine, &syntax)
+               ? STATUS_DONE
+               : cli_usage(cli,
+                           "no delimiter can be empty, and the three that open a tag must differ");
+}
+
 Status cli_apply_options(Cli *cli) {
 #ifdef CT_HAS_AGENT
     const ct_dialect usual = CT_DIALECT_AGENT;
@@ -239,7 +260,8 @@ Status cli_apply_options(Cli *cli) {
             return cli_usage(cli,
                              "--%s does not go with --bundle, whose templates are already compiled",
                              cli_options[id].name);
-    Status status = apply_limits(cli);
+    Status status = cli_apply_syntax(cli);
+    status = status == STATUS_DONE ? apply_limits(cli) : status;
     bool has_model = cli->command == COMMAND_CHAT || cli->command == COMMAND_PARSE ||
                      cli->option[OPTION_CHAT] || cli->option[OPTION_MODEL];
     for (int id = OPTION_REPLY_FORMAT; !has_model && id <= OPTION_TRUST_DATA; id++)

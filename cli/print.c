@@ -43,7 +43,7 @@ Status cli_report_events(const Cli *cli, bool quietly) {
     return status;
 }
 
-ct_value cli_views(ct_run *run) {
+static ct_value views_of(ct_run *run) {
     static const char *const views[] = {"text", "history", "display"};
     ct_value result = ct_map(run);
     for (int view = CT_TEXT; view <= CT_DISPLAY; view++) {
@@ -62,7 +62,7 @@ static void put_all(ct_run *run, ct_value target, ct_value source) {
 
 static ct_value whole_result(const Cli *cli) {
     ct_run *run = cli->run;
-    ct_value result = cli_views(run);
+    ct_value result = views_of(run);
     if (cli->command != COMMAND_CHAT && cli->command != COMMAND_COMPOSE)
         put_all(run, result, ct_details(run));
     put_all(run, result, cli->applied);
@@ -86,6 +86,13 @@ static Status print_view(const Cli *cli) {
     if (ct_type_of(cli->request) != CT_UNDEFINED)
         return cli_print_json(cli, cli->request);
     return cli_print(cli, ct_output(cli->run, (ct_view)cli_choice(cli, OPTION_VIEW)));
+}
+
+Status cli_write_trace(const Cli *cli) {
+    ct_value page = ct_trace_page(cli->run, cli->source_name, cli->command == COMMAND_REPLY);
+    return !ct_failed(page) && ct_write_file(cli->run, cli->option[OPTION_TRACE], ct_text_of(page))
+               ? STATUS_DONE
+               : cli_report(cli);
 }
 
 Status cli_print_result(const Cli *cli) {

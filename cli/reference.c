@@ -183,6 +183,17 @@ static void put_signature(FILE *page, const ct_intrinsic *row) {
         fprintf(page, "`%s(%s)`", name, parameters);
 }
 
+ct_value cli_spelling_of(ct_run *run, const ct_intrinsic *row) {
+    char text[512] = "";
+    FILE *page = fmemopen(text, sizeof text - 1, "w");
+    if (page) {
+        (row->kind == CT_SPELL ? put_spell : put_signature)(page, row);
+        fclose(page);
+    }
+    const char *start = text + strspn(text, "`");
+    return ct_mended_string(run, start, strcspn(start, "`"));
+}
+
 static void put_grants(FILE *page, unsigned grants) {
     const char *separator = "";
     for (unsigned grant = 1; ct_grant_name(grant); grant *= 2) {

@@ -40,6 +40,7 @@ static Program *load(Compiler *compiler, const Node *tree) {
 
 ct_options ct_effective_options(const ct_options *options) {
     ct_options effective = *options;
+    effective.unoptimized |= options->hooks != 0;
     if (options->dialect == CT_DIALECT_CHAT)
         effective.trim_blocks = effective.lstrip_blocks = true;
     else if (options->dialect != CT_DIALECT_JINJA)
@@ -53,7 +54,9 @@ Program *ct_compile_template(ct_run *run, const char *name, ct_text source,
     size_t position = arena_position(&run->arena);
     Node *tree = run->failed ? NULL : ct_parse(run, name, &source, &effective, ct_undefined());
     Compiler compiler = new_compiler(run, name, source, &effective);
-    if (tree)
+    if (tree && options->hooks)
+        ct_apply_hooks(run, name, tree, options->hooks);
+    if (tree && !run->failed)
         generate(&compiler, tree);
     Program *program = tree ? load(&compiler, tree) : NULL;
     if (!program)
@@ -73,6 +76,19 @@ Program *ct_compile_construct(ct_run *run, const Node *node) {
     Program *program = load(&compiler, &tree);
     ct_arena_rewind(run, position);
     return program;
+}
+
+ct_value ct_variables_of(ct_run *run, const char *name, ct_text source, Node *tree,
+                         const ct_options *options) {
+    Compiler compiler = new_compiler(run, name, source, options);
+    ct_value names = ct_list(run);
+    compiler.optimizes = false;
+    compiler.diagnostics = ct_list(run); /* what only compiling finds is no error here */
+    generate(&compiler, tree);
+    for (size_t i = 0; i < compiler.links.count; i++)
+        if (compiler.links.items[i].kind == LINK_NAME)
+            ct_append(run, names, compiler.constants.items[~compiler.links.items[i].name].value);
+    return names;
 }
 
 Program *ct_check_tree(ct_run *run, const char *name, ct_text source, Node *tree,

@@ -293,4 +293,12 @@ int32_t ct_compile_owner(Compiler *compiler, const Node *node);
 bool ct_is_node_variable(const Compiler *compiler, const Node *node);
 void ct_compile_node_variable(Compiler *compiler, const Node *node, int32_t target);
 
+/* The names that a tree's code would look up in the data. */
+ct_value ct_variables_of(ct_run *run, const char *name, ct_text source, Node *tree,
+                         const ct_options *options);
+
+/* ---- hooks.c ---- */
+
+void ct_apply_hooks(ct_run *run, const char *name, Node *tree, unsigned hooks);
+
 #endif

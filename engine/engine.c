@@ -1,6 +1,7 @@
 /* Engines and runs. */
 #include "engine/engine.h"
 
+#include "runtime/scan.h"
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -71,6 +72,7 @@ ct_run *ct_run_new(ct_engine *engine) {
         return NULL;
     run->engine = engine;
     run->registry = &engine->registry;
+    run->syntax = &engine->syntax;
     run->find_template = ct_find_included;
     run->compile_encrypted = ct_compile_encrypted;
     if (!extension)
@@ -87,6 +89,33 @@ ct_run *ct_run_new(ct_engine *engine) {
 void ct_run_free(ct_run *run) {
     if (run)
         ct_run_close(run);
+}
+
+bool ct_set_syntax_sized(ct_engine *engine, const ct_syntax *given, size_t size) {
+    static const char *const usual[] = {"{%", "%}", "{{", "}}", "{#", "#}", NULL, NULL, "\n"};
+    ct_syntax syntax;
+    copy_sized(&syntax, sizeof syntax, given, size);
+    const char **fields[] = {&syntax.block_start,    &syntax.block_end,     &syntax.variable_start,
+                             &syntax.variable_end,   &syntax.comment_start, &syntax.comment_end,
+                             &syntax.line_statement, &syntax.line_comment,  &syntax.newline};
+    bool is_usual = true;
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        size_t length = *fields[i] ? strlen(*fields[i]) : 1;
+        if (length == 0 || (*fields[i] && ct_scan_utf8(*fields[i], length) < length))
+            return false;
+        is_usual &= !*fields[i] || (usual[i] && strcmp(*fields[i], usual[i]) == 0);
+        *fields[i] = *fields[i] ? *fields[i] : usual[i];
+    }
+    if (strcmp(syntax.block_start, syntax.variable_start) == 0 ||
+        strcmp(syntax.block_start, syntax.comment_start) == 0 ||
+        strcmp(syntax.variable_start, syntax.comment_start) == 0)
+        return false;
+    engine->syntax = is_usual ? (ct_syntax){0} : syntax;
+    return true;
+}
+
+const ct_options *ct_running_options(const ct_run *run) {
+    return &run->options;
 }
 
 ct_engine *ct_engine_of(const ct_run *run) {

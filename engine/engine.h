@@ -21,6 +21,7 @@ struct ct_engine {
     ct_allocator allocator;
     uint64_t seed;
     ct_loader loader;
+    ct_syntax syntax;
     ct_source_hook *decrypt;
     void *decrypt_data;
     const ct_bundle *bundle;

@@ -49,7 +49,8 @@ static bool same_options(const ct_options *left, const ct_options *right) {
            left->strict == right->strict && left->trim_blocks == right->trim_blocks &&
            left->lstrip_blocks == right->lstrip_blocks &&
            left->keep_trailing_newline == right->keep_trailing_newline &&
-           left->autoescape == right->autoescape && left->unoptimized == right->unoptimized;
+           left->autoescape == right->autoescape && left->unoptimized == right->unoptimized &&
+           left->hooks == right->hooks;
 }
 
 /* The link to a name's entry, or the NULL that ends its bucket. Hold the lock. */
@@ -126,7 +127,8 @@ static Program *get_template(ct_run *run, const char *name, const ct_options *op
     }
     ct_source source;
     if (!entry.program && !run->failed && ct_load_source(run, name, &source))
-        entry.program = ct_compile_source(run, source.label, source.text, options);
+        entry.program = ct_compile_source(run, source.label, source.text,
+                                          source.options ? source.options : options);
     if (entry.program)
         remember(engine, name, entry);
     return entry.program;

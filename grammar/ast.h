@@ -135,6 +135,12 @@ static inline bool is_statement(const Node *node) {
     return node->kind >= NODE_TEXT;
 }
 
+/* Whether a node's first child is what it assigns to, or its parameters. */
+static inline bool binds_first_child(const Node *node) {
+    return node->kind == NODE_SET || node->kind == NODE_SET_BLOCK || node->kind == NODE_CLAUSE ||
+           node->kind == NODE_MACRO || node->kind == NODE_CALL_BLOCK;
+}
+
 /* The internal rows that the parser and the compiler turn the agent language into. */
 #define ROW_REFERENCE "{{reference}}"
 #define ROW_COMMAND "{{command}}"

@@ -139,7 +139,7 @@ static inline bool count_branch(size_t *branches, uint8_t stand_in) {
 /* Fails the run with the scanner's problem. */
 void ct_fail_command(const CommandScanner *scanner, ct_text text);
 ct_value ct_command_unescape(ct_run *run, const char *start, const char *end);
-ct_value ct_command_word(ct_run *run, const char *start, const char *end);
+ct_value ct_command_word(ct_run *run, const char *bytes, const char *end);
 
 /* A copy of text from a command, with its escapes decoded if `flags` says that it has any. */
 static inline ct_value command_text(ct_run *run, const char *start, const char *end,

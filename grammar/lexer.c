@@ -10,6 +10,8 @@ Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *
     return (Lexer){
         .run = run,
         .options = options,
+        .syntax =
+            options->dialect == CT_DIALECT_JINJA && run->syntax->block_start ? run->syntax : NULL,
         .name = name,
         .source = source,
         .cursor = source.bytes,
@@ -49,13 +51,18 @@ void ct_lexer_close_tag(Lexer *lexer, char sign, bool is_block) {
 
 void ct_lexer_skip_tag(Lexer *lexer, uint32_t from) {
     const char *end = lexer->mode == IN_STATEMENT ? "%}" : lexer->mode == IN_ANGLES ? ">>" : "}}";
+    if (lexer->syntax)
+        end = lexer->is_line                ? "\n"
+              : lexer->mode == IN_STATEMENT ? lexer->syntax->block_end
+                                            : lexer->syntax->variable_end;
     const char *at = lexer->source.bytes + from;
     at = at > lexer->counted ? at : lexer->counted;
-    at += at == lexer->tag_start;
-    while (at < lexer->limit && strncmp(at, end, 2) != 0 && strncmp(at, "{{", 2) != 0 &&
-           strncmp(at, "{%", 2) != 0)
+    /* `from` lies before the tag when the tag was read ahead, inside a command. */
+    at = at > lexer->tag_start ? at : lexer->tag_start + 1;
+    while (at < lexer->limit && strncmp(at, end, strlen(end)) != 0 &&
+           (lexer->syntax || (strncmp(at, "{{", 2) != 0 && strncmp(at, "{%", 2) != 0)))
         at++;
-    lexer->cursor = at < lexer->limit && *at != '{' ? at + 2 : at;
+    lexer->cursor = strncmp(at, end, strlen(end)) == 0 ? at + strlen(end) : at;
     lexer->mode = IN_TEXT;
     lexer->brackets = 0;
 }

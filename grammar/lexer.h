@@ -39,6 +39,8 @@ typedef enum Opening {
 typedef struct Lexer {
     ct_run *run;
     const ct_options *options;
+    const ct_syntax *syntax; /* NULL for the usual delimiters */
+    bool is_line;            /* the statement began with a line's prefix, and ends with the line */
     const char *name;
     ct_text source; /* with a NUL after it */
     const char *cursor, *limit;
@@ -91,6 +93,19 @@ int ct_lex_tag(Lexer *lexer, Token *token);
 void ct_lexer_close_tag(Lexer *lexer, char sign, bool is_block);
 /* The value of a string literal with Python's escapes, from the bytes between its quotes. */
 ct_value ct_unescape(Lexer *lexer, const char *start, const char *end);
+
+/* Where text ends, once the tag at `tag` has taken the white space that it is owed. */
+const char *ct_trim_before(const Lexer *lexer, const char *start, const char *tag, char sign,
+                           bool is_block);
+/* The name of a statement, just inside its opening delimiter. */
+int ct_lex_statement(Lexer *lexer, Token *token);
+
+/* ---- delimiters.c ---- */
+
+int ct_lex_delimited_text(Lexer *lexer, Token *token);
+/* The end of the current tag, if that comes next; or else TOKEN_END. */
+int ct_lex_delimited_end(Lexer *lexer, Token *token);
+ct_value ct_with_newlines(const Lexer *lexer, const char *start, const char *end);
 
 /* ---- agent_lexer.re ---- */
 

@@ -5,6 +5,7 @@ core_sources += files(
   'command_nodes.c',
   'command_opener.c',
   'command_tokens.c',
+  'delimiters.c',
   'lexer.c',
   'literal.c',
   'pairing.c',

@@ -1,6 +1,6 @@
 /* Drives the lexer and the grammar.
  *
- * A source is first parsed at full speed. If the grammar gets stuck, or if all errors are wanted,
+ * A source is first parsed at full speed. If that fails and its errors must be explained,
  * it is parsed with care: each token is tried before it is given, so that an error can say what was
  * expected, and parsing can go on after the tag that has it. */
 #include "grammar/parser.h"
@@ -10,11 +10,11 @@
 
 /* ---- Blocks ---- */
 
-#define BLOCKS(X)                                                                             \
-    X(IF)                                                                                     \
-    X(FOR)                                                                                    \
-    X(SET) X(WITH) X(MACRO) X(CALL) X(FILTER) X(BLOCK) X(AUTOESCAPE) X(MESSAGE) X(GENERATION) \
-        X(OPTIONAL)
+#define BLOCKS(X) \
+    X(IF)         \
+    X(FOR)        \
+    X(SET)        \
+    X(WITH) X(MACRO) X(CALL) X(FILTER) X(BLOCK) X(AUTOESCAPE) X(MESSAGE) X(GENERATION) X(OPTIONAL)
 
 #define X(name) [TOKEN_TAG_##name] = TOKEN_TAG_END##name,
 static const uint8_t closer_of[MOST_TOKENS] = {BLOCKS(X)};
@@ -28,6 +28,7 @@ const bool ct_affects_blocks[MOST_TOKENS] = {
 #undef X
 
 int ct_block_change(int *head, int type) {
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): no token's number is negative here
     int change = closer_of[type]
                      ? 1
                      : -(is_closer[type] || (type == TOKEN_ASSIGN && *head == TOKEN_TAG_SET));
@@ -205,7 +206,9 @@ static bool close_blocks(Parser *parser, int type) {
 static int end_of_tag(const Parser *parser, int type) {
     const char *spelling = parser->lexer.source.bytes + parser->token->start;
     return type == TOKEN_BEGIN_PRINT ? TOKEN_END_PRINT
-           : type != TOKEN_TEXT && type != TOKEN_EXACT_TEXT && strncmp(spelling, "{%", 2) == 0 &&
+           : type != TOKEN_TEXT && type != TOKEN_EXACT_TEXT &&
+                   (parser->lexer.syntax ? parser->lexer.mode == IN_STATEMENT
+                                         : strncmp(spelling, "{%", 2) == 0) &&
                    parser->token->end > parser->token->start
                ? TOKEN_END_TAG
                : 0;
@@ -283,9 +286,12 @@ Node *ct_parse(ct_run *run, const char *name, ct_text *source, const ct_options 
     Parser parser;
     parser.run = run;
     parser.diagnostics = diagnostics;
-    if (is_undefined(diagnostics))
-        run_parser(&parser, name, *source, options, ct_grammar_feed_all);
-    if (!is_undefined(diagnostics) || (parser.is_stuck && !run->failed))
+    run_parser(&parser, name, *source, options, ct_grammar_feed_all);
+    if (run->failed && !is_undefined(diagnostics) && run->failure.error.kind == CT_ERROR_SYNTAX) {
+        ct_recover(run);
+        parser.is_stuck = true;
+    }
+    if (parser.is_stuck && !run->failed)
         run_parser(&parser, name, *source, options, parse_with_care);
     if (run->failed || !parser.tree)
         return NULL;

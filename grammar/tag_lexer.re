@@ -92,13 +92,19 @@ static int string(Lexer *lexer, Token *token, const char *start) {
     if (at == lexer->limit)
         return SYNTAX_ERROR(lexer, token->place, "this string is never closed; expected %c", *start);
     lexer->cursor = at + 1;
+    if (UNLIKELY(lexer->syntax) && memchr(start, '\n', (size_t)(at - start))) {
+        /* The closing quote comes along, since an escape may look ahead. */
+        ct_value text = ct_with_newlines(lexer, start + 1, at + 1);
+        return literal(lexer, token, TOKEN_STRING, ct_failed(text) ? text : ct_unescape(lexer, text.as.bytes, end_of(text) - 1));
+    }
     return literal(lexer, token, TOKEN_STRING, ct_unescape(lexer, start + 1, at));
 }
 
 static int other_token(Lexer *lexer, const Token *token, const char *start) {
     if (start == lexer->limit)
         return SYNTAX_ERROR(lexer, lexer->opened, "this tag is never closed; expected '%s'",
-                            lexer->mode == IN_STATEMENT ? "%}" : lexer->mode == IN_ANGLES ? ">>" : "}}");
+                            lexer->syntax ? (lexer->mode == IN_STATEMENT ? lexer->syntax->block_end : lexer->syntax->variable_end)
+                            : lexer->mode == IN_STATEMENT ? "%}" : lexer->mode == IN_ANGLES ? ">>" : "}}");
     lexer->cursor = end_of_name(start, start);
     return lexer->cursor > start ? TOKEN_NAME : refuse_character(lexer, token, start);
 }
@@ -106,7 +112,7 @@ static int other_token(Lexer *lexer, const Token *token, const char *start) {
 /* What ends a tag of this mode. In any other it is only its first character, as `}}` is inside
  * brackets. */
 static int tag_end(Lexer *lexer, const char *start, LexerMode mode) {
-    if (mode == lexer->mode && !(mode == IN_EXPRESSION && lexer->brackets)) {
+    if (mode == lexer->mode && !lexer->syntax && !(mode == IN_EXPRESSION && lexer->brackets)) {
         ct_lexer_close_tag(lexer, *start, mode == IN_STATEMENT);
         return mode == IN_STATEMENT ? TOKEN_END_TAG : TOKEN_END_PRINT;
     }
@@ -206,6 +212,9 @@ static int remembered(Lexer *lexer, int type) {
 }
 
 int ct_lex_tag(Lexer *lexer, Token *token) {
+    int end = UNLIKELY(lexer->syntax) ? ct_lex_delimited_end(lexer, token) : TOKEN_END;
+    if (end != TOKEN_END)
+        return remembered(lexer, end);
     const char *start = lexer->cursor + (*lexer->cursor == ' ');
     if (UNLIKELY((signed char)*start <= ' '))
         start = skip_space(start, lexer->limit);

@@ -27,11 +27,10 @@ static const char *match_raw_end(const char *cursor) {
     */
 }
 
-/* Where text ends once the tag at `tag` has taken the white space that it is owed. */
-static const char *trim_before(const Lexer *lexer, const char *start, const char *tag) {
-    if (tag[2] == '-')
+const char *ct_trim_before(const Lexer *lexer, const char *start, const char *tag, char sign, bool is_block) {
+    if (sign == '-')
         return skip_space_back(start, tag);
-    if (tag[2] == '+' || tag[1] == '{' || !lexer->options->lstrip_blocks)
+    if (sign == '+' || !is_block || !lexer->options->lstrip_blocks)
         return tag;
     const char *indent = tag;
     for (const char *at = tag; indent > start && indent[-1] != '\n' && is_space(utf8_previous(&at));)
@@ -69,7 +68,7 @@ static int lex_raw(Lexer *lexer, Token *token, const char *opener) {
         if (end) {
             lexer->cursor = end;
             ct_lexer_close_tag(lexer, end[-3], true);
-            text_token(lexer, token, start, trim_before(lexer, start, at));
+            text_token(lexer, token, start, ct_trim_before(lexer, start, at, at[2], true));
             return TOKEN_EXACT_TEXT;
         }
     }
@@ -117,7 +116,7 @@ static int refuse_statement(Lexer *lexer, const Token *name) {
 
 /* `{%` and the tag's name are one token, which is what lets the grammar nest with one token of
  * lookahead. */
-static int lex_statement(Lexer *lexer, Token *token) {
+int ct_lex_statement(Lexer *lexer, Token *token) {
     lexer->mode = IN_STATEMENT;
     lexer->after_operand = false;
     int type = ct_lex_tag(lexer, token);
@@ -183,10 +182,12 @@ static const char *end_of_text(const Lexer *lexer) {
 static const char *pass_text(Lexer *lexer, const char *limit) {
     const char *start = lexer->cursor, *tag = lexer->cursor = find_opening(lexer, limit);
     bool trims = lexer->site.has_jinja && lexer->opening != OPENS_NOTHING && lexer->opening != OPENS_ANGLES && lexer->opening != OPENS_SPELL;
-    return trims ? trim_before(lexer, start, tag) : tag;
+    return trims ? ct_trim_before(lexer, start, tag, tag[2], tag[1] != '{') : tag;
 }
 
 int ct_lex_text(Lexer *lexer, Token *token) {
+    if (UNLIKELY(lexer->syntax))
+        return ct_lex_delimited_text(lexer, token);
     if (lexer->code)
         return ct_lex_code(lexer, token);
     for (const char *limit = end_of_text(lexer); lexer->cursor <= limit;) {
@@ -211,7 +212,7 @@ int ct_lex_text(Lexer *lexer, Token *token) {
         case OPENS_ANGLES:
             lexer->mode = opening == OPENS_ANGLES ? IN_ANGLES : IN_EXPRESSION;
             return TOKEN_BEGIN_PRINT;
-        case OPENS_STATEMENT: return lex_statement(lexer, token);
+        case OPENS_STATEMENT: return ct_lex_statement(lexer, token);
         case OPENS_RAW: return lex_raw(lexer, token, tag);
         case OPENS_REFERENCE: return lex_reference(lexer, token, tag);
         case OPENS_SPELL: return ct_lex_spell(lexer, token);

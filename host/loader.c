@@ -79,9 +79,9 @@ static bool load(ct_run *run, void *data, const char *name, ct_source *source) {
         char *end =
             strcmp(folder->path, ".") == 0 ? label : stpcpy(stpcpy(label, folder->path), "/");
         stpcpy(end, name);
-        *source = (ct_source){
-            ct_read_descriptor(run, descriptor, label, ct_run_limits(run)->source, "source"),
-            label};
+        *source = (ct_source){.text = ct_read_descriptor(run, descriptor, label,
+                                                         ct_run_limits(run)->source, "source"),
+                              .label = label};
     }
     close(descriptor);
     return !ct_has_failed(run);

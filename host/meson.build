@@ -16,6 +16,7 @@ foreach feature, package : {
 endforeach
 
 host_sources += files('folder.c', 'library.c', 'loader.c', 'system.c', 'yaml.c')
+subdir('authoring')
 subdir('chat')
 if not get_option('agent')
   host_sources += files('without_agent.c')

@@ -175,7 +175,8 @@ static inline ct_value ct_float(double real) {
     return value;
 }
 
-/* The bytes of a string, or the digits of a big integer. The value's owner owns them. */
+/* The bytes of a string, the digits of a big integer, or the name of what is undefined. The value's
+ * owner owns them. */
 static inline ct_text ct_text_of(ct_value string) {
     ct_text text = {string.as.bytes, (size_t)(string.head >> 32)};
     return text;
@@ -316,6 +317,9 @@ typedef struct ct_class {
      * "//", "%", "**", "==", "<", "neg", "pos", "abs", "int" or "round". Undefined if it does not
      * apply. */
     ct_value (*operate)(ct_run *run, const char *name, ct_items operands);
+    /* Its objects are undefined to `default`, and to the tests of a template that is not optimised.
+     */
+    bool is_undefined;
 } ct_class;
 
 /* `type` and `self` must outlive the value. */
@@ -422,6 +426,7 @@ typedef enum ct_form {
 } ct_form;
 
 /* Everything that a template can call is one such row. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): fields can only be added at the end
 typedef struct ct_intrinsic {
     ct_intrinsic_kind kind;
     const char *name;
@@ -510,13 +515,48 @@ typedef enum ct_stage {
     CT_OUTPUT, /* they run */
 } ct_stage;
 
+/* Operations that a template hands to filters of the host's, whose names no template can write.
+ * Each filter gets the operands, and gives the result. Such a template is not optimised. */
+typedef enum ct_hook {
+    /* `$attribute(a, name)` and `$item(a, key)`; and `$value(a)` of each variable, container and
+     * call. */
+    CT_HOOK_ACCESS = 1,
+    CT_HOOK_ARITHMETIC = 2, /* `$operator(a, sign, b?)` */
+    CT_HOOK_PRINT = 4,      /* `$print(a)` */
+    /* `$context(a, variables)` of what is called or filtered, with all that the template has set.
+     */
+    CT_HOOK_CONTEXT = 8,
+    CT_HOOK_TEMPLATES =
+        16, /* `$template(name, this_name)`, of what is included, imported or extended */
+} ct_hook;
+
 /* All zeros is the default, and NULL stands for that. The flags are Jinja2's. */
 typedef struct ct_options {
     ct_dialect dialect;
     ct_stage stage;
     bool strict, trim_blocks, lstrip_blocks, keep_trailing_newline, autoescape;
     bool unoptimized; /* plain bytecode: no folding and no fused instructions */
+    unsigned hooks;   /* ct_hook bits. An include has them only if its loader says so. */
 } ct_options;
+
+/* Other delimiters for the `jinja` dialect, as Jinja2's settings of these names. NULL is the usual
+ * one. */
+typedef struct ct_syntax {
+    const char *block_start, *block_end, *variable_start, *variable_end, *comment_start,
+        *comment_end;
+    const char *line_statement, *line_comment; /* prefixes; by default there are none */
+    const char *newline;                       /* what a template's own line breaks become */
+} ct_syntax;
+
+/* Call it before compiling. The strings must outlive the engine. False if one is empty, or if two
+ * that open a tag are the same. */
+CT_API bool ct_set_syntax_sized(ct_engine *engine, const ct_syntax *syntax, size_t size);
+static inline bool ct_set_syntax(ct_engine *engine, const ct_syntax *syntax) {
+    return ct_set_syntax_sized(engine, syntax, sizeof *syntax);
+}
+/* For an intrinsic: the options of the template that is running, with `autoescape` as it is there.
+ */
+CT_API const ct_options *ct_running_options(const ct_run *run);
 
 /* Compiles a template; NULL on failure. The caller releases it. `name` is for errors. */
 CT_API ct_template *ct_compile_sized(ct_run *run, const char *name, const char *source,
@@ -542,6 +582,7 @@ CT_API ct_value ct_disassemble(ct_run *run, const ct_template *compiled);
 typedef struct ct_source {
     ct_text text;
     const char *label; /* the name for errors, such as a path; NULL for the name asked for */
+    const ct_options *options; /* to compile it with; NULL for those asked for */
 } ct_source;
 
 /* Any thread that uses the engine may call these. */

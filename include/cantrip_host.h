@@ -133,6 +133,16 @@ CT_API ct_value ct_parse_gguf(ct_run *run, const char *name, const char *bytes, 
 /* For `ct_messages`: a picture under the root, as a data URL. */
 CT_API ct_value ct_host_image_url(ct_run *run, ct_value path);
 
+/* ---- For prompt authors ---- */
+
+/* The HTML of a page that shows the last render or reply, which must have had spans on. */
+CT_API ct_value ct_trace_page(ct_run *run, const char *title, bool is_reply);
+/* Renders twice, and gives a mapping: the bytes of the `first` and the `second` prompt, how many
+ * they have `shared`, and their `parting` or none. Unless it `fixes_clock`, the second is a minute
+ * later. The run stays a dry one, with spans on and its clock fixed. */
+CT_API ct_value ct_compare_prompts(ct_run *run, const ct_template *compiled, ct_value first_data,
+                                   ct_value second_data, bool fixes_clock);
+
 #ifdef __cplusplus
 }
 #endif

@@ -24,6 +24,28 @@ static inline ct_value ct_check(ct_run *run, const char *name, ct_text source,
     return ct_check_sized(run, name, source, options, sizeof *options, data, state);
 }
 
+/* Parses a template, and gives a mapping: `variables` has the names that it may look up in its
+ * data, and `templates` those that it extends, includes and imports, with none for each that is not
+ * constant. */
+CT_API ct_value ct_outline_sized(ct_run *run, const char *name, ct_text source,
+                                 const ct_options *options, size_t size);
+static inline ct_value ct_outline(ct_run *run, const char *name, ct_text source,
+                                  const ct_options *options) {
+    return ct_outline_sized(run, name, source, options, sizeof *options);
+}
+
+/* A list of what a source defines, even if it has errors. Each has a `name`; its `line` and
+ * `column`; its `kind`, which is variable, parameter, macro, block, module, import or parent; the
+ * `start` and `end` of its statement; and `scope_end`. Offsets are in bytes, with LF for each line
+ * break. A variable has the `path` that it was read from, a macro its `parameters`, and an import
+ * its `template` and `original`. */
+CT_API ct_value ct_definitions_sized(ct_run *run, const char *name, ct_text source,
+                                     const ct_options *options, size_t size);
+static inline ct_value ct_definitions(ct_run *run, const char *name, ct_text source,
+                                      const ct_options *options) {
+    return ct_definitions_sized(run, name, source, options, sizeof *options);
+}
+
 /* Makes the run's renders note where each byte comes from. It costs nothing when off. */
 CT_API void ct_set_spans(ct_run *run, bool on);
 /* Covers the last render's `text` with mappings `{start, end, origin, line, column, template,

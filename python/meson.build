@@ -7,7 +7,8 @@ if not python_headers.found()
 endif
 
 interpreter.extension_module('_core',
-  'extension/agent.c', 'extension/chat.c', 'extension/engine.c', 'extension/module.c',
+  'extension/agent.c', 'extension/chat.c', 'extension/engine.c', 'extension/jinja.c',
+  'extension/module.c',
   'extension/objects.c', 'extension/render.c', 'extension/results.c',
   'extension/session.c', 'extension/stores.c',
   include_directories: all_headers, dependencies: [static_host, python_headers],
@@ -15,23 +16,6 @@ interpreter.extension_module('_core',
   install: get_option('wheel'), subdir: 'cantrip')
 
 if get_option('wheel')
-  interpreter.install_sources(
-    'cantrip/__init__.py',
-    'cantrip/_calls.py',
-    'cantrip/_core.pyi',
-    'cantrip/_memory.py',
-    'cantrip/_tokens.py',
-    'cantrip/_values.py',
-    'cantrip/chat.py',
-    'cantrip/conversation.py',
-    'cantrip/environment.py',
-    'cantrip/errors.py',
-    'cantrip/fragments.py',
-    'cantrip/loaders.py',
-    'cantrip/py.typed',
-    'cantrip/replies.py',
-    'cantrip/results.py',
-    'cantrip/schemas.py',
-    'cantrip/tools.py',
-    subdir: 'cantrip')
+  install_subdir('cantrip', install_dir: interpreter.get_install_dir(),
+    exclude_directories: ['__pycache__', 'jinja/__pycache__'])
 endif

@@ -14,7 +14,6 @@ enum {
     /* Endless recursion has hundreds of callers, and the nearest tell the story. */
     CALLERS_SHOWN = 12,
     LONGEST_SUGGESTION = 64,
-    MOST_DIAGNOSTICS = 1000,
 };
 
 static void append_list(char *buffer, size_t capacity, const char *format, va_list arguments) {
@@ -45,7 +44,7 @@ static void begin(ct_run *run, ct_error_kind kind, const char *format, va_list a
     memcpy(failure->message, failure->report, strlen(failure->report) + 1);
     failure->error = (ct_error){.kind = kind};
     failure->callers = 0;
-    failure->option[0] = '\0';
+    failure->option[0] = failure->suggestion[0] = '\0';
     failure->quotes_nothing = kind == CT_ERROR_MEMORY || kind == CT_ERROR_CANCELLED;
     failure->unknown = ct_undefined();
     failure->name[0] = failure->details[0] = '\0';
@@ -81,6 +80,7 @@ void ct_error_append(ct_run *run, const char *format, ...) {
 }
 
 void ct_error_conceal(ct_run *run) {
+    run->failure.suggestion[0] = '\0';
     static const char *const causes[] = {
         [CT_ERROR_SYNTAX] = "the syntax is wrong",
         [CT_ERROR_UNDEFINED] = "a value is undefined",
@@ -273,6 +273,10 @@ bool ct_diagnose(ct_run *run, ct_value diagnostics, const char *code) {
     ct_set(run, diagnostic, "line", ct_integer(failure->error.line));
     ct_set(run, diagnostic, "column", ct_integer(failure->error.column));
     ct_set(run, diagnostic, "excerpt", ct_cstring(run, failure->details));
+    if (*failure->suggestion) {
+        ct_set(run, diagnostic, "misspelt", ct_cstring(run, failure->misspelt));
+        ct_set(run, diagnostic, "suggestion", ct_cstring(run, failure->suggestion));
+    }
     return ct_append(run, diagnostics, diagnostic);
 }
 
@@ -331,8 +335,17 @@ void ct_suggest_keys(ct_run *run, Suggestion *suggestion, ct_value mapping) {
 }
 
 void ct_error_suggest(ct_run *run, const Suggestion *suggestion) {
-    if (is_string(suggestion->best))
-        ct_error_append(run, "; did you mean '%.*s'?", STRING_ARGS(suggestion->best));
+    Failure *failure = &run->failure;
+    if (!is_string(suggestion->best))
+        return;
+    ct_error_append(run, "; did you mean '%.*s'?", STRING_ARGS(suggestion->best));
+    if (size_of(suggestion->wanted) < sizeof failure->misspelt &&
+        size_of(suggestion->best) < sizeof failure->suggestion) {
+        snprintf(failure->misspelt, sizeof failure->misspelt, "%.*s",
+                 STRING_ARGS(suggestion->wanted));
+        snprintf(failure->suggestion, sizeof failure->suggestion, "%.*s",
+                 STRING_ARGS(suggestion->best));
+    }
 }
 
 void ct_suggest_among(ct_run *run, ct_value wanted, ct_items names) {

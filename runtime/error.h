@@ -16,6 +16,7 @@ typedef struct Failure {
     unsigned callers; /* how many were added, shown or not */
     bool quotes_nothing; /* the message may be shown even for an encrypted template */
     char option[16];     /* which limit was passed; "" for none */
+    char misspelt[128], suggestion[128]; /* of "did you mean"; "" for none */
     char message[2048];
     char name[1024];
     char details[4096]; /* the source line, the caret and the callers */
@@ -32,6 +33,10 @@ void ct_error_conceal(ct_run *run);
 void ct_error_append(ct_run *run, const char *format, ...) CT_PRINTF(2);
 /* The place of `end`, given that of `start`. */
 Place ct_advance_place(Place place, const char *start, const char *end);
+
+enum {
+    MOST_DIAGNOSTICS = 1000 /* in one list */
+};
 
 /* Moves the run's failure to a list of diagnostics, as a mapping with this `code`, and recovers.
  * False if `diagnostics` is undefined, or the run cannot go on. */

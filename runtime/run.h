@@ -95,6 +95,7 @@ struct ct_run {
     Extension *extension; /* the agent language; NULL in a build without it */
     ct_engine *engine;
     const Registry *registry;
+    const ct_syntax *syntax; /* the engine's; its `block_start` is NULL while all is as usual */
     ct_allocator allocator;
     /* Finds an included template, which then lasts as the run's values do. */
     const ct_template *(*find_template)(ct_run *run, ct_value name);

@@ -203,6 +203,13 @@ static inline ct_value scalar_of(ct_run *run, ct_value value) {
          ? (value).as.object->type->name                                                   \
          : NULL)
 
+/* Whether it is undefined, or a host's object that stands for that. */
+static inline bool counts_as_undefined(ct_value value) {
+    return is_undefined(value) || (is_type(value, CT_OBJECT) &&
+                                   value.as.object->type->size > offsetof(ct_class, is_undefined) &&
+                                   value.as.object->type->is_undefined);
+}
+
 /* The result of a class's `operate`; undefined if no operand has one that applies. */
 ct_value ct_host_operation(ct_run *run, const char *name, const ct_value *operands, size_t count);
 /* Python's `is`. */

@@ -15,6 +15,7 @@ foreach script : [
   'install',
   'layers',
   'limits',
+  'lsp',
   'manual',
   'manual_numbers',
   'parse',

@@ -114,6 +114,7 @@ bool ct_run_template(ct_run *run, const Program *program, ct_value data, bool ne
 }
 
 static const Program *find_template(ct_run *run, ct_value name) {
+    name = scalar_of(run, name);
     if (is_string(name))
         return run->find_template(run, name);
     ct_fail_type(run, "a template's name", "a string", name);
@@ -126,7 +127,7 @@ static bool is_not_found(const ct_run *run) {
 
 /* The first template of a list that exists. */
 static const Program *select_template(ct_run *run, ct_value names) {
-    if (is_string(names) || is_undefined(names))
+    if (is_string(scalar_of(run, names)) || is_undefined(names))
         return find_template(run, names);
     ct_items items = ct_truth(run, names) ? ct_items_of(run, names) : (ct_items){0};
     for (size_t i = 0; i < items.count && !run->failed; i++) {

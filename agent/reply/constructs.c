@@ -212,7 +212,7 @@ ct_value ct_run_native_call(ct_run *run, const ToolCall *call, Place place) {
     run->place = NULL;
     if (run->failed)
         refuse_native_call(run, (Call){.name = name, .args = ct_none(), .id = id, .place = place},
-                           savepoint, effects->events.count > savepoint.events);
+                           savepoint, effects && effects->events.count > savepoint.events);
     ct_value function = RECORD(run, "name", name, "arguments",
                                size_of(trimmed(call->arguments)) ? call->arguments : LITERAL("{}"));
     ct_value written = RECORD(run, "id", id, "type", LITERAL("function"), "function", function);

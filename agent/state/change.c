@@ -89,7 +89,7 @@ static bool apply(ct_run *run, Draft *draft, ct_delta *change) {
     if (change->operation == CT_REMOVE && !exists(run, draft, change->path))
         return false;
     ct_value *path = allocate_array(run, change->path.count + 2, sizeof *path);
-    if (!path)
+    if (!path || !change->path.values)
         return false;
     change->path.values = memcpy(path, change->path.values, change->path.count * sizeof *path);
     if (adds_record(change))
@@ -187,7 +187,7 @@ static ct_value *plain_path(ct_run *run, ct_items keys) {
 /* `views` is the record for the value; NULL to make one from its marks. */
 static bool change_at(ct_run *run, ct_operation operation, ct_value value, ct_items keys,
                       const ct_value *views) {
-    bool takes_views = !views && is_string(ct_views_key(keys.values[0]));
+    bool takes_views = !views && keys.count && is_string(ct_views_key(keys.values[0]));
     /* The whole state must stay within the limit, or it could not be read back. */
     run->nesting += (unsigned)keys.count + (operation != CT_SET);
     value = operation == CT_REMOVE ? ct_undefined()

@@ -131,8 +131,8 @@ static bool is_json_number(ct_value word) {
                *at = skip_digits(start, end);
     if (at == start || (*start == '0' && at - start > 1))
         return false;
-    if (at < end && *at == '.' && (start = at + 1, at = skip_digits(start, end)) == start)
-        return false;
+    if (end - at > 1 && *at == '.' && is_ascii_digit(at[1]))
+        at = skip_digits(at + 1, end);
     if (at == end || (*at | 0x20) != 'e')
         return at == end;
     start = at + 1 + (at + 1 < end && (at[1] == '+' || at[1] == '-'));

@@ -34,6 +34,8 @@ typedef enum Subject {
     FOUND_STATE,    /* a variable of the state that is read, such as `task.V` */
     FOUND_WRITTEN,  /* and one that is set */
     FOUND_TESTED,   /* a path that may be absent, whether or not it is read */
+    FOUND_SELECTED, /* the items of a list that a filter chooses among, so that any may lack a field
+                     */
     SUBJECT_COUNT,
 } Subject;
 
@@ -56,6 +58,7 @@ typedef struct Analysis {
     VariableScope *names;
     Map *fields; /* of all namespaces, by name */
     VECTOR(struct Macro *) macros;
+    ct_value caller; /* the body of the `call` block whose macro is about to be followed */
     size_t visits, depth;
     size_t conditions; /* how many conditions the node being visited is under */
 } Analysis;

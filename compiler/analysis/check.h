@@ -25,6 +25,8 @@ typedef struct Check {
     ct_value nodes;     /* of the state, where a bare name can be one */
     ct_value documents; /* by the name that includes use; none for one that could not be loaded */
     ct_value looked_up; /* the names that the first template's code looks for in the data */
+    ct_value assigned,
+        tested; /* for calls.c: the names that a source binds, and the members that it tests */
 } Check;
 
 /* Moves the run's failure to a list of diagnostics, at this place if it has none. */
@@ -32,6 +34,7 @@ void ct_check_report(Check *check, ct_value list, const char *code, const Docume
                      Place place);
 /* Parses a source, and reports all that is wrong with it. NULL on failure. */
 Document *ct_check_source(Check *check, const char *name, ct_text source);
+void ct_check_calls(Check *check, const Document *document);
 /* These report what the template reads and they lack. */
 void ct_check_data(Check *check, ct_value data);
 void ct_check_against_state(Check *check, ct_value state);

@@ -250,6 +250,11 @@ static ct_value paths_of_filter(Analysis *analysis, const Node *node) {
              arguments =
                  (has_default ? visit_conditional : visit_all)(analysis, node->arguments, false);
     ct_value attribute = attribute_paths(analysis, node, subject);
+    ct_items chosen = paths_in(is_among(node->value, "select reject selectattr rejectattr")
+                                   ? ct_item_paths(analysis, subject)
+                                   : no_paths());
+    for (size_t i = 0; i < chosen.count; i++)
+        ct_note(analysis, FOUND_SELECTED, chosen.values[i], node->place, true);
     if (has_default)
         return ct_either_paths(analysis, subject, arguments);
     if (is_among(node->value, "list sort reverse unique select reject selectattr rejectattr"))

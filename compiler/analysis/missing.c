@@ -13,21 +13,35 @@ static bool is_read_too(const Check *check, ct_value path, ct_value step, ct_val
                        ct_concatenate(run, parts, 2));
 }
 
+/* Whether a path goes through one that was found to be of this subject, such as tested for. */
+static bool passes_through(const Check *check, ct_value path, Subject subject) {
+    for (const char *at = path.as.bytes; at < end_of(path); at++)
+        if (*at == '.' && ct_map_find(check->analysis.run, check->analysis.found[subject],
+                                      substring(path, path.as.bytes, at)))
+            return true;
+    return false;
+}
+
 static void report_missing(Check *check, const ct_entry *found, const char *what, ct_value name,
                            ct_items owners) {
     ct_run *run = check->analysis.run;
     Suggestion suggestion = {.wanted = name};
-    for (size_t i = 0; i < owners.count; i++)
+    bool is_shown = ct_length(run, check->missing) < 2 * MOST_DIAGNOSTICS;
+    for (size_t i = 0; i < owners.count && is_shown; i++)
         ct_suggest_keys(run, &suggestion, owners.values[i]);
-    if (same_string(name, found->key))
+    if (is_shown && same_string(name, found->key))
         ct_suggest_keys(run, &suggestion, check->nodes);
     bool is_slip =
         is_string(suggestion.best) && !is_read_too(check, found->key, name, suggestion.best);
     ct_append(run, check->missing, found->key);
+    /* What is read only under a condition may be left out on purpose. */
+    bool is_error =
+        (finding_of(found)->is_certain && !passes_through(check, found->key, FOUND_SELECTED)) ||
+        is_slip;
+    if (ct_length(run, is_error ? check->errors : check->warnings) >= MOST_DIAGNOSTICS)
+        return;
     ct_fail_as(run, CT_ERROR_UNDEFINED, "%s '%.*s'", what, STRING_ARGS(found->key));
     ct_error_suggest(run, &suggestion);
-    /* What is read only under a condition may be left out on purpose. */
-    bool is_error = finding_of(found)->is_certain || is_slip;
     ct_check_report(check, is_error ? check->errors : check->warnings, "missing-input",
                     finding_of(found)->document, finding_of(found)->place);
 }
@@ -57,6 +71,19 @@ static bool has_mapping(ct_items values) {
     return values.count > 0;
 }
 
+/* Whether a path goes on into none, a string or a number, with no test of that before it. */
+static bool goes_into_scalar(const Check *check, ct_value path, ct_value step, ct_items owners) {
+    ct_run *run = check->analysis.run;
+    for (size_t i = 0; i < owners.count; i++)
+        if (ct_type_of(owners.values[i]) > CT_STRING ||
+            !is_absent(ct_bind_method(run, owners.values[i], step)))
+            return false;
+    ct_value owner =
+        substring(path, path.as.bytes, step.as.bytes - (step.as.bytes > path.as.bytes));
+    const ct_entry *read = ct_map_find(run, check->analysis.found[FOUND_INPUT], owner);
+    return owners.count && !(read && finding_of(read)->is_optional);
+}
+
 /* Only a path's last step is reported, since each shorter path is an input of its own. */
 static void check_input(Check *check, const ct_entry *input, ct_value data) {
     ct_run *run = check->analysis.run;
@@ -66,7 +93,8 @@ static void check_input(Check *check, const ct_entry *input, ct_value data) {
         end = *at == '[' ? at + 2 : at + ct_scan_any(at, (size_t)(limit - at), ".[");
         ct_value step = substring(input->key, at, end);
         ct_items found = follow(run, owners, step);
-        if (end >= limit && found.count == 0 && *at != '[' && *at != '*' && has_mapping(owners))
+        if (end >= limit && found.count == 0 && *at != '[' && *at != '*' &&
+            (has_mapping(owners) || goes_into_scalar(check, input->key, step, owners)))
             report_missing(check, input, "the data has no", step, owners);
         owners = found;
     }

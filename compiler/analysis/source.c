@@ -65,7 +65,8 @@ static void warn_of_near_miss(Check *check, const Document *document, ct_value n
     ct_run *run = check->analysis.run;
     Suggestion suggestion = {.wanted = as_pattern(run, name)};
     bool is_closer = name.as.bytes > document->source.bytes && name.as.bytes[-1] == '/';
-    if (size_of(name) < SHORTEST_NEAR_MISS || is_closer || run->failed)
+    if (size_of(name) < SHORTEST_NEAR_MISS || is_closer || run->failed ||
+        ct_length(run, check->warnings) >= MOST_DIAGNOSTICS)
         return;
     ct_registry_suggest(run->registry, CT_SPELL, check->analysis.options.dialect, &suggestion);
     const Binding *near = is_string(suggestion.best)
@@ -134,6 +135,7 @@ Document *ct_check_source(Check *check, const char *name, ct_text source) {
         *document = (Document){.name = name, .source = source, .tree = tree};
         if (tree) {
             find_unknown_rows(check, document, tree->body);
+            ct_check_calls(check, document);
             check_code(check, document, tree);
             find_near_misses(check, document);
         }

@@ -165,7 +165,7 @@ static void visit_with(Analysis *analysis, const Node *node) {
 /* ---- Macros ---- */
 
 static void visit_macro(Analysis *analysis, Macro *macro, ct_value positional, ct_value named) {
-    static const char special[][8] = {"caller", "varargs", "kwargs"};
+    static const char special[][8] = {"varargs", "kwargs"};
     ct_run *run = analysis->run;
     Document *document = analysis->document;
     VariableScope *outer = enter(analysis, macro->names);
@@ -173,6 +173,8 @@ static void visit_macro(Analysis *analysis, Macro *macro, ct_value positional, c
     macro->is_open = macro->was_called = true;
     for (size_t i = 0; i < COUNT_OF(special); i++)
         bind(analysis, make_string(special[i], strlen(special[i]), 0), ct_undefined());
+    bind(analysis, LITERAL("caller"), analysis->caller);
+    analysis->caller = ct_undefined();
     int64_t position = 0;
     for (const Node *parameter = macro->node->parameters; parameter; parameter = parameter->next) {
         ct_value given = ct_either_paths(analysis, ct_item(run, positional, ct_integer(position++)),
@@ -188,7 +190,8 @@ static void visit_macro(Analysis *analysis, Macro *macro, ct_value positional, c
 
 void ct_follow_call(Analysis *analysis, ct_value callee, const Node *arguments) {
     ct_run *run = analysis->run;
-    ct_value positional = ct_list(run), named = ct_map(run);
+    ct_value positional = ct_list(run), named = ct_map(run), caller = analysis->caller;
+    analysis->caller = ct_undefined();
     for (const Node *argument = arguments; argument; argument = argument->next) {
         ct_value paths = ct_paths_of(analysis, argument, false);
         if (argument->kind == NODE_KEYWORD)
@@ -196,6 +199,7 @@ void ct_follow_call(Analysis *analysis, ct_value callee, const Node *arguments) 
         else
             ct_append(run, positional, paths);
     }
+    analysis->caller = caller;
     Macro *macro = ct_self(callee, &macro_class);
     if (macro && !macro->is_open && !run->failed && analysis->visits < MOST_VISITS &&
         analysis->depth < DEEPEST)
@@ -207,9 +211,15 @@ static void define_macro(Analysis *analysis, const Node *node) {
     if (!macro || !PUSH(analysis->run, analysis->macros, macro))
         return;
     *macro = (Macro){.node = node, .names = analysis->names, .document = analysis->document};
-    if (node->kind == NODE_MACRO)
+    if (node->kind == NODE_MACRO) {
         bind(analysis, node->value, ct_object(analysis->run, &macro_class, macro));
-    else
+        return;
+    }
+    /* The body of a `call` block is followed from where its macro calls it, if that can be seen. */
+    analysis->caller = ct_object(analysis->run, &macro_class, macro);
+    ct_paths_of(analysis, node->call, false);
+    analysis->caller = ct_undefined();
+    if (!macro->was_called)
         visit_macro(analysis, macro, ct_undefined(), ct_undefined());
 }
 
@@ -334,8 +344,6 @@ static void visit_statement(Analysis *analysis, const Node *node) {
         assign(analysis, node->target, ct_undefined());
         break;
     case NODE_CALL_BLOCK:
-        ct_paths_of(analysis, node->call, false);
-        /* fall through */
     case NODE_MACRO:
         define_macro(analysis, node);
         break;

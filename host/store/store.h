@@ -31,9 +31,9 @@ typedef struct Connection {
 /* ---- store.c ---- */
 
 /* An idle connection, or a new one; NULL on failure. */
-Connection *ct_take_connection(ct_run *run, ct_store *store);
+Connection *ct_take_connection(ct_run *run, ct_store *interface);
 /* Ends its transaction, if it has one, and gives it back. */
-void ct_return_connection(ct_store *store, Connection *connection);
+void ct_return_connection(ct_store *interface, Connection *connection);
 /* A path that SQLite gives no meaning of its own, as it does to ":memory:" and "file:x". */
 const char *ct_literal_path(ct_run *run, const char *path);
 

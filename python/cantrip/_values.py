@@ -94,6 +94,8 @@ class Kind(enum.IntEnum):
     INTEGER = enum.auto()
     FLOAT = enum.auto()
     TEXT = enum.auto()  # a string that prints as something else, or has other habits of its own
+    UNDEFINED = enum.auto()  # one of Jinja2's, or of cantrip.jinja's
+    BORROWED = enum.auto()
 
 
 # A frame leads to the globals, and so to everything, by names with no underscore.
@@ -111,7 +113,7 @@ _KINDS: list[tuple[Any, Kind]] = [
 ]
 _CONTAINERS = (dict, list, abc.MutableMapping, abc.MutableSequence, abc.Mapping)
 _CONTAINER_METHODS = {name for kind in _CONTAINERS for name in dir(kind)}
-_OPERATORS: dict[str, abc.Callable[..., Any]] = {
+OPERATORS: dict[str, abc.Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -138,6 +140,10 @@ def _overrides(kind: type, *methods: str) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def kind_of(kind: type) -> int:
+    if hasattr(kind, "_fail_with_undefined_error"):
+        return Kind.UNDEFINED
+    if kind.__module__ == "cantrip.jinja.runtime" and hasattr(kind, "_loan"):
+        return Kind.BORROWED
     if issubclass(kind, str) and hasattr(kind, "__html__"):
         return Kind.MARKUP
     if hasattr(kind, "__fields_set__") or hasattr(kind, "model_fields_set"):
@@ -175,6 +181,8 @@ def scalar(value: object) -> object:
     """The string or number that an object stands for, if any."""
     if isinstance(value, str):
         return str.__str__(value)
+    if type(value).__module__ != "builtins" and hasattr(type(value), "_alias"):
+        return getattr(value, "_alias")  # a template of cantrip.jinja's stands for its name
     if isinstance(value, int):
         return int.__int__(value)
     return float(value) if isinstance(value, (Decimal, numbers.Real)) else UNDEFINED
@@ -184,7 +192,7 @@ def iterate(container: Any) -> object:
     """What a loop goes through, if that may differ from the items."""
     kind = type(container)
     is_own = issubclass(kind, (dict, list, tuple)) and _overrides(kind, "__iter__")
-    if is_own or isinstance(container, str):
+    if is_own or isinstance(container, str) or kind_of(kind) == Kind.UNDEFINED:
         return list(itertools.islice(container, _MOST_ITEMS))
     return UNDEFINED
 
@@ -208,7 +216,7 @@ def contains(container: Any, item: object) -> bool:
 def operate(name: str, *operands: Any) -> object:
     """Applies an operator, or gives UNDEFINED if the objects do not have it."""
     try:
-        return _OPERATORS[name](*operands)
+        return OPERATORS[name](*operands)
     except (TypeError, ValueError):
         return UNDEFINED
 

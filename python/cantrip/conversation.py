@@ -243,6 +243,33 @@ class Conversation:
             lambda calls: self._render(calls, template, data, messages, spans, **setup)
         )
 
+    def _study(self, template: Template, node: str | None, *data: Mapping[str, Any]) -> Any:
+        engine, compiled = template._load()
+        run = self._open(engine, node=node)
+        with Calls().running():
+            return _core.study_template(
+                run.session, compiled, template.name, self.now is not None, *data
+            )
+
+    def trace(
+        self, template: Template, data: Mapping[str, Any] | None = None, *, node: str | None = None
+    ) -> str:
+        """The page of `render --trace`, for a dry run."""
+        page: str = self._study(template, node, data or {})
+        return page
+
+    def prefix(
+        self,
+        template: Template,
+        first: Mapping[str, Any],
+        second: Mapping[str, Any],
+        *,
+        node: str | None = None,
+    ) -> dict[str, Any]:
+        """What `cantrip prefix --json` gives: where the prompts for two sets of data part."""
+        result: dict[str, Any] = self._study(template, node, first, second)
+        return result
+
     # ---- Replies ----
 
     def begin(

@@ -126,6 +126,7 @@ class Environment:
             lstrip_blocks,
             keep_trailing_newline,
             autoescape,
+            0,
         )
         self._limits = {name: int(limit) for name, limit in (limits or {}).items()}
         for name, limit in self._limits.items():

@@ -36,7 +36,7 @@ def split_hint(hint: Any) -> tuple[Any, tuple[Any, ...]]:
     origin, members = typing.get_origin(hint) or hint, typing.get_args(hint)
     if origin is typing.Annotated:
         return split_hint(members[0])
-    return typing.Union if origin is types.UnionType else origin, members
+    return {types.UnionType: typing.Union}.get(origin, origin), members
 
 
 def is_class(origin: Any, *bases: Any) -> bool:

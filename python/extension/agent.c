@@ -125,6 +125,27 @@ static PyObject *run_template(PyObject *module, PyObject *args, PyObject *keywor
     return result_with(session, true, fields);
 }
 
+/* With one mapping of data, the page of a trace; with two, the comparison of their prompts. */
+static PyObject *study_template(PyObject *module, PyObject *args) {
+    Session *session;
+    ct_template *compiled;
+    const char *title;
+    int fixes_clock;
+    PyObject *first, *second = NULL;
+    if (!PyArg_ParseTuple(args, "O&O&spO|O", py_read_session, &session, py_read_template, &compiled,
+                          &title, &fixes_clock, &first, &second))
+        return NULL;
+    ct_run *run = session->run;
+    ct_value data = py_value(session, first), result = ct_bare(CT_FAILED);
+    ct_run_setup(run)->dry_run = true;
+    ct_set_spans(run, true);
+    if (second)
+        result = ct_compare_prompts(run, compiled, data, py_value(session, second), fixes_clock);
+    else if (ct_render(run, compiled, data))
+        result = ct_trace_page(run, title, false);
+    return py_checked(session, py_object(session, result));
+}
+
 static PyObject *make_request(PyObject *module, PyObject *args) {
     Session *session;
     PyObject *prompt;
@@ -277,6 +298,7 @@ static PyObject *end_reply(PyObject *module, PyObject *args) {
 PyMethodDef py_agent_functions[] = {
     KEYWORD_FUNCTION(new_session),
     KEYWORD_FUNCTION(run_template),
+    {"study_template", study_template, METH_VARARGS, NULL},
     {"make_request", make_request, METH_VARARGS, NULL},
     {"call_command", call_command, METH_VARARGS, NULL},
     KEYWORD_FUNCTION(hand_back),

@@ -19,6 +19,7 @@ typedef struct Engine {
     ct_bundle *bundle;
     ct_limits limits;
     Session *idle;
+    PyObject *bridge; /* for cantrip.jinja, or else NULL; borrowed too */
     ct_intrinsic rows[];
 } Engine;
 
@@ -34,6 +35,8 @@ struct Session {
     PyObject *exception;   /* from Python code that the run called */
     PyThreadState *thread; /* while the run goes on without the interpreter's lock */
     PyObject *shown;       /* while a reply is open: the pieces that have not been taken */
+    /* With a bridge: what is being rendered, which is borrowed; and what jinja.c makes of it. */
+    PyObject *template, *variables, *frame, *loans;
     ct_completion *completion;
     ct_store memory; /* for a state that Python keeps */
 };
@@ -46,7 +49,7 @@ typedef struct Hooks {
 
 extern Hooks py_hooks;
 extern PyMethodDef py_engine_functions[], py_agent_functions[], py_chat_functions[],
-    py_store_functions[];
+    py_store_functions[], py_jinja_functions[];
 
 /* ---- session.c ---- */
 
@@ -121,6 +124,17 @@ int py_read_session(PyObject *capsule, void *session);
 /* A row of a table of functions, for one that takes keywords. */
 #define KEYWORD_FUNCTION(name) \
     { #name, (PyCFunction)(void (*)(void))(name), METH_VARARGS | METH_KEYWORDS, NULL }
+
+/* ---- jinja.c ---- */
+
+/* Calls a method of the engine's bridge, and takes over the tuple of arguments. */
+PyObject *py_ask_bridge(Session *session, const char *method, PyObject *arguments);
+PyObject *py_call_bridged(Session *session, PyObject *function, PyObject *tuple,
+                          PyObject *keywords);
+/* A cantrip.jinja.runtime.Borrowed for one of the engine's objects; and that object again. */
+PyObject *py_lend(Session *session, ct_value value);
+ct_value py_take_back(Session *session, PyObject *borrowed);
+void py_end_loans(Session *session);
 
 /* ---- chat.c ---- */
 

@@ -20,18 +20,19 @@ int py_read_template(PyObject *capsule, void *compiled) {
 }
 
 int py_read_options(PyObject *tuple, void *options) {
-    int dialect, stage, flags[5];
-    if (!PyArg_ParseTuple(tuple, "iippppp", &dialect, &stage, &flags[0], &flags[1], &flags[2],
-                          &flags[3], &flags[4]))
+    int dialect, stage, strict, trims, strips, keeps_newline, escapes;
+    unsigned hooks;
+    if (!PyArg_ParseTuple(tuple, "iipppppI", &dialect, &stage, &strict, &trims, &strips,
+                          &keeps_newline, &escapes, &hooks))
         return 0;
-    *(ct_options *)options = (ct_options){(ct_dialect)dialect,
-                                          (ct_stage)stage,
-                                          flags[0],
-                                          flags[1],
-                                          flags[2],
-                                          flags[3],
-                                          flags[4],
-                                          false};
+    *(ct_options *)options = (ct_options){.dialect = (ct_dialect)dialect,
+                                          .stage = (ct_stage)stage,
+                                          .strict = strict,
+                                          .trim_blocks = trims,
+                                          .lstrip_blocks = strips,
+                                          .keep_trailing_newline = keeps_newline,
+                                          .autoescape = escapes,
+                                          .hooks = hooks};
     return 1;
 }
 
@@ -104,12 +105,18 @@ static bool define_rows(Engine *engine, PyObject *rows) {
            PyErr_NoMemory();
 }
 
-/* ---- Loaders: `find(name)` gives (source, label) or None ---- */
+/* ---- Loaders: `find(name)` gives (source, label), with or without options, or None ---- */
 
 static bool load_source(ct_run *run, void *find, const char *name, ct_source *source) {
     Entry entry = py_enter(run);
-    ct_value found =
-        py_leave(entry, py_take(entry.session, PyObject_CallFunction(find, "s", name)));
+    PyObject *answer = PyObject_CallFunction(find, "s", name);
+    ct_options *options = answer && PyTuple_Check(answer) && PyTuple_GET_SIZE(answer) > 2
+                              ? ct_allocate(run, sizeof *options)
+                              : NULL;
+    if (options && !py_read_options(PyTuple_GET_ITEM(answer, 2), options))
+        Py_CLEAR(answer);
+    source->options = options;
+    ct_value found = py_leave(entry, py_take(entry.session, answer));
     if (!ct_is_tuple(found))
         return false;
     source->text = ct_text_of(ct_item(run, found, ct_integer(0)));
@@ -277,7 +284,7 @@ static PyObject *check(PyObject *module, PyObject *args) {
         !(session = py_acquire(engine)))
         return NULL;
     ct_run *run = session->run;
-    ct_source source = {{text, (size_t)size}, NULL};
+    ct_source source = {.text = {text, (size_t)size}};
     if (!text && !engine->loader.load(run, engine->loader.data, name, &source)) {
         ct_fail_as(run, CT_ERROR_NOT_FOUND, "there is no source for a template named '%s'", name);
         return py_release(session, NULL);

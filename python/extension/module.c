@@ -36,6 +36,7 @@ PyMODINIT_FUNC PyInit__core(void) {
     if (module && (PyModule_AddFunctions(module, py_agent_functions) < 0 ||
                    PyModule_AddFunctions(module, py_chat_functions) < 0 ||
                    PyModule_AddFunctions(module, py_store_functions) < 0 ||
+                   PyModule_AddFunctions(module, py_jinja_functions) < 0 ||
                    PyModule_AddObject(module, "render", py_render_method()) < 0 ||
                    PyModule_AddStringConstant(module, "VERSION", ct_version()) < 0))
         Py_CLEAR(module);

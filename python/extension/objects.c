@@ -15,6 +15,8 @@ typedef enum Kind {
     KIND_INTEGER,
     KIND_FLOAT,
     KIND_TEXT,
+    KIND_UNDEFINED,
+    KIND_BORROWED,
     KIND_DICT,
     KIND_LIST,
     KIND_COUNT,
@@ -67,8 +69,10 @@ static PyObject *key_of(Session *session, ct_value key) {
 static ct_value attribute(ct_run *run, void *self, ct_value name) {
     Entry entry = py_enter(run);
     PyObject *key = key_of(entry.session, name);
-    PyObject *found =
-        key ? PyObject_CallFunctionObjArgs(py_hooks.attribute, self, key, NULL) : NULL;
+    PyObject *found = !key ? NULL
+                      : entry.session->engine->bridge
+                          ? py_ask_bridge(entry.session, "attribute", PyTuple_Pack(2, self, key))
+                          : PyObject_CallFunctionObjArgs(py_hooks.attribute, self, key, NULL);
     Py_XDECREF(key);
     return py_leave(entry, py_take(entry.session, found));
 }
@@ -234,6 +238,8 @@ static const ct_class classes[KIND_COUNT] = {
     [KIND_RECORD] = {"object", CT_RECORD, RECORD},
     [KIND_TEXT] = {"str", CT_RECORD, RECORD, .length = length, .iterate = iterate,
                    .contains = contains},
+    [KIND_UNDEFINED] = {"Undefined", CT_RECORD, RECORD, .length = length, .iterate = iterate,
+                        .contains = contains, .call = call, .is_undefined = true},
     [KIND_CALLABLE] = {"function", CT_RECORD, ANY_OBJECT, .call = call},
     [KIND_SEQUENCE] = {"sequence", CT_SEQUENCE, ANY_OBJECT, .length = length, .item = sequence_item,
                        .iterate = iterate, .contains = contains},
@@ -297,6 +303,12 @@ static ct_value other_value(Session *session, PyObject *object) {
     switch (kind) {
     case KIND_HIDDEN:
         return ct_undefined();
+    case KIND_UNDEFINED: /* optimised code knows only the engine's own */
+        return session->engine->bridge && ct_running_options(session->run)->unoptimized
+                   ? ct_object(session->run, &classes[kind], object)
+                   : ct_undefined();
+    case KIND_BORROWED:
+        return py_take_back(session, object);
     case KIND_STRING:
         return string_value(session, object);
     case KIND_MARKUP: {
@@ -346,7 +358,10 @@ ct_value py_apply(ct_run *run, PyObject *function, ct_value positional, ct_value
     PyObject *tuple = py_object(entry.session, positional);
     PyObject *keywords = tuple ? py_object(entry.session, named) : NULL;
     ct_value result =
-        py_take(entry.session, keywords ? PyObject_Call(function, tuple, keywords) : NULL);
+        py_take(entry.session, !keywords ? NULL
+                               : entry.session->engine->bridge
+                                   ? py_call_bridged(entry.session, function, tuple, keywords)
+                                   : PyObject_Call(function, tuple, keywords));
     Py_XDECREF(tuple);
     Py_XDECREF(keywords);
     return py_leave(entry, result);

@@ -1,7 +1,7 @@
 /* `Template.render`. As a method in Python, it would cost more than a small render does. */
 #include "python/extension/binding.h"
 
-static PyObject *loaded_name, *environment_name, *current_name;
+static PyObject *loaded_name, *environment_name, *current_name, *globals_name;
 
 /* The template's (engine, handle), compiled again if its environment has changed. */
 static PyObject *loaded_of(PyObject *template) {
@@ -31,7 +31,17 @@ static PyObject *variables_of(PyObject *args, PyObject *keywords) {
     return variables;
 }
 
-static PyObject *render_with(PyObject *capsule, PyObject *variables) {
+/* The variables, over those of cantrip.jinja's `Template.globals`. */
+static PyObject *with_globals(PyObject *template, PyObject *variables) {
+    PyObject *globals = PyObject_GetAttr(template, globals_name);
+    PyObject *all = !globals                   ? NULL
+                    : PyObject_IsTrue(globals) ? PyNumber_Or(globals, variables)
+                                               : Py_NewRef(variables);
+    Py_XDECREF(globals);
+    return all;
+}
+
+static PyObject *render_with(PyObject *template, PyObject *capsule, PyObject *variables) {
     Engine *engine;
     ct_template *compiled;
     Session *session;
@@ -39,14 +49,17 @@ static PyObject *render_with(PyObject *capsule, PyObject *variables) {
         !py_read_engine(PyCapsule_GetContext(capsule), &engine) || !(session = py_acquire(engine)))
         return NULL;
     ct_run_setup(session->run)->is_stateless = true;
-    bool done = ct_render(session->run, compiled, py_value(session, variables));
+    session->template = template;
+    session->variables = engine->bridge ? with_globals(template, variables) : Py_NewRef(variables);
+    bool done = ct_render(session->run, compiled, py_take(session, session->variables));
     return py_release(session, done ? py_text(ct_output(session->run, CT_TEXT)) : NULL);
 }
 
 static PyObject *render(PyObject *module, PyObject *args, PyObject *keywords) {
     PyObject *template = PyTuple_GetItem(args, 0), *loaded = template ? loaded_of(template) : NULL;
     PyObject *variables = loaded ? variables_of(args, keywords) : NULL;
-    PyObject *text = variables ? render_with(PyTuple_GetItem(loaded, 1), variables) : NULL;
+    PyObject *text =
+        variables ? render_with(template, PyTuple_GetItem(loaded, 1), variables) : NULL;
     Py_XDECREF(loaded);
     Py_XDECREF(variables);
     return text;
@@ -58,6 +71,7 @@ PyObject *py_render_method(void) {
         "The text, for variables given as `dict()` takes them. No data is changed."};
     if (!(loaded_name = PyUnicode_InternFromString("_loaded")) ||
         !(environment_name = PyUnicode_InternFromString("environment")) ||
+        !(globals_name = PyUnicode_InternFromString("globals")) ||
         !(current_name = PyUnicode_InternFromString("_current")))
         return NULL;
     PyObject *function = PyCFunction_New(&definition, NULL);

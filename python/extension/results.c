@@ -50,6 +50,9 @@ static PyObject *container_object(Session *session, ct_value value) {
                    : Py_NewRef(original);
     if (ct_is_mapping(value))
         return dict_object(session, ct_entries_of(run, value));
+    bool has_items = ct_is_list(value) || strcmp(ct_type_name(value), "generator") == 0;
+    if (session->engine->bridge && !has_items && ct_type_of(value) != CT_LIST)
+        return py_lend(session, value);
     if (ct_is_iterable(value))
         return list_object(session, ct_items_of(run, value), ct_is_tuple(value));
     ct_fail(run, "a %s cannot be passed to Python", ct_type_name(value));
@@ -61,6 +64,12 @@ PyObject *py_object(Session *session, ct_value value) {
     case CT_FAILED:
         return NULL;
     case CT_UNDEFINED:
+        if (session->engine->bridge)
+            return py_ask_bridge(
+                session, "undefined",
+                Py_BuildValue("(N)", PyUnicode_DecodeUTF8(value.as.bytes,
+                                                          (Py_ssize_t)ct_text_of(value).length,
+                                                          "replace")));
         ct_truth(session->run, value); /* in strict mode, this fails */
         return ct_has_failed(session->run) ? NULL : Py_NewRef(py_hooks.undefined);
     case CT_NONE:
@@ -74,6 +83,9 @@ PyObject *py_object(Session *session, ct_value value) {
     case CT_BIG_INTEGER:
         return string_object(value, (PyObject *)&PyLong_Type);
     case CT_STRING:
+        if (ct_is_safe(value) && session->engine->bridge)
+            return py_ask_bridge(session, "markup",
+                                 Py_BuildValue("(N)", string_object(value, NULL)));
         return string_object(value, ct_is_safe(value) ? py_hooks.markup : NULL);
     default:
         break;

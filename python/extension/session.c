@@ -55,9 +55,13 @@ static void raise_failure(Session *session) {
         return;
     }
     const ct_error *error = ct_last_error(session->run);
-    PyObject *exception =
-        PyObject_CallFunction(py_hooks.make_error, "iyyIIy", (int)error->kind, error->message,
-                              error->name, error->line, error->column, error->report);
+    PyObject *fields = Py_BuildValue("iyyIIy", (int)error->kind, error->message, error->name,
+                                     error->line, error->column, error->report);
+    PyObject *exception = !fields ? NULL
+                          : session->engine->bridge
+                              ? py_ask_bridge(session, "error", Py_NewRef(fields))
+                              : PyObject_CallObject(py_hooks.make_error, fields);
+    Py_XDECREF(fields);
     if (exception)
         PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
     Py_XDECREF(exception);
@@ -73,6 +77,8 @@ PyObject *py_checked(Session *session, PyObject *result) {
 }
 
 static void let_go(Session *session) {
+    if (session->engine->bridge)
+        py_end_loans(session);
     ct_run_reset(session->run);
     Py_CLEAR(session->exception);
     while (session->held_count)

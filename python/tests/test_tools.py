@@ -189,6 +189,12 @@ class Defaults(unittest.TestCase):
             (store.conversations(), store.delete("c"), store.conversations()), (["c"], True, [])
         )
 
+    def test_a_trace_and_a_prefix_change_nothing(self) -> None:
+        template = Template("<bset:task.a>1</bset:task.a>Hi {{ name }}")
+        self.assertIn("&lt;b&gt;", self.conversation.trace(template, {"name": "<b>"}))
+        parting = self.conversation.prefix(template, {"name": "a"}, {"name": "b"})["parting"]
+        self.assertEqual((parting["expression"], self.conversation.export()), ("{{ name }}", {}))
+
     def test_values_print_as_python_prints_them(self) -> None:
         class Secret(str):
             def __str__(self) -> str:

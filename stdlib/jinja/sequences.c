@@ -6,7 +6,8 @@
 #include "stdlib/library.h"
 
 static ct_value filter_default(ct_run *run, const ct_value *args) {
-    bool lacking = is_undefined(args[0]) || (ct_truth(run, args[2]) && !ct_truth(run, args[0]));
+    bool lacking =
+        counts_as_undefined(args[0]) || (ct_truth(run, args[2]) && !ct_truth(run, args[0]));
     return lacking ? args[1] : args[0];
 }
 

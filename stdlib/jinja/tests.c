@@ -45,8 +45,8 @@ static bool is_empty(ct_run *run, ct_value value) {
     return is_undefined(value) || is_none(value);
 }
 
-TEST(defined, !is_undefined(value))
-TEST(undefined, is_undefined(value))
+TEST(defined, !counts_as_undefined(value))
+TEST(undefined, counts_as_undefined(value))
 TEST(none, is_none(value))
 TEST(boolean, is_type(value, CT_BOOLEAN))
 TEST(true, is_type(value, CT_BOOLEAN) && value.as.integer)

@@ -1,4 +1,4 @@
-"""Times reading a model's output: parse.py [TEMPLATE...]. Any templates given are only described.
+"""Times reading a model's output: outputs.py [TEMPLATE...]. Any templates given are only described.
 
 The Python reader gives the same message for well-formed output of the Hermes format, and checks nothing.
 """

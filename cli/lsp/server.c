@@ -1,0 +1,231 @@
+/* `cantrip lsp`: JSON-RPC on standard input and output, and the documents that are open. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "cli/lsp/lsp.h"
+
+enum {
+    PARSE_ERROR = -32700,
+    METHOD_NOT_FOUND = -32601,
+    REQUEST_FAILED = -32803
+};
+
+static const char capabilities[] =
+    "{\"serverInfo\": {\"name\": \"cantrip\", \"version\": \"" CT_VERSION "\"}, \"capabilities\": {"
+    "\"textDocumentSync\": {\"openClose\": true, \"change\": 2, \"save\": true}, "
+    "\"hoverProvider\": true,"
+    "\"completionProvider\": {\"triggerCharacters\": [\".\", \"|\", \"<\", \"{\", \"%\", \"\\\"\", "
+    "\"'\", \"@\"]},"
+    "\"signatureHelpProvider\": {\"triggerCharacters\": [\"(\", \",\"]}, \"definitionProvider\": "
+    "true,"
+    "\"documentSymbolProvider\": true, \"codeActionProvider\": {\"codeActionKinds\": "
+    "[\"quickfix\"]}}}";
+
+static const struct {
+    const char *method;
+    Feature *answer;
+} features[] = {
+    {"textDocument/codeAction", lsp_code_actions},
+    {"textDocument/completion", lsp_completion},
+    {"textDocument/definition", lsp_definition},
+    {"textDocument/documentSymbol", lsp_symbols},
+    {"textDocument/hover", lsp_hover},
+    {"textDocument/signatureHelp", lsp_signature_help},
+};
+
+typedef struct Document {
+    struct Document *next;
+    char *text; /* as `lsp_plain_text` gives it */
+    size_t length;
+    char uri[];
+} Document;
+
+typedef struct Server {
+    const Cli *cli;
+    ct_run *run; /* owns the message that is being answered */
+    Document *documents;
+    bool is_shut_down;
+} Server;
+
+/* ---- Messages ---- */
+
+/* Undefined at the end of the input. */
+static ct_value receive(ct_run *run) {
+    char line[256];
+    size_t length = 0;
+    while (fgets(line, sizeof line, stdin) && (line[strspn(line, "\r\n")] || !length))
+        if (strncasecmp(line, "Content-Length:", 15) == 0)
+            length = strtoul(line + 15, NULL, 10);
+    char *body = length && length <= ct_run_limits(run)->data ? ct_allocate(run, length) : NULL;
+    if (!body || fread(body, 1, length, stdin) != length)
+        return ct_undefined();
+    return ct_parse_json(run, "message", body, length);
+}
+
+static void send(ct_run *run, ct_value message) {
+    ct_set(run, message, "jsonrpc", word("2.0"));
+    ct_text json = ct_text_of(ct_to_json(run, message));
+    if (!ct_has_failed(run) && printf("Content-Length: %zu\r\n\r\n", json.length) > 0 &&
+        fwrite(json.bytes, 1, json.length, stdout))
+        fflush(stdout);
+}
+
+static void send_error(ct_run *run, ct_value id, int code, const char *message) {
+    ct_recover(run);
+    send(run, OBJECT(run, "id", id, "error",
+                     OBJECT(run, "code", ct_integer(code), "message", ct_cstring(run, message))));
+}
+
+/* ---- Documents ---- */
+
+/* The link to a document, or the NULL that ends the list. */
+static Document **link_to(Server *server, ct_value uri) {
+    Document **link = &server->documents;
+    while (*link && !is_word(server->run, uri, (*link)->uri))
+        link = &(*link)->next;
+    return link;
+}
+
+static void close_document(Document **link) {
+    Document *document = *link;
+    *link = document->next;
+    free(document->text);
+    free(document);
+}
+
+/* A change without a range is the whole text. */
+static void apply_change(ct_run *run, Document *document, ct_value change) {
+    ct_value range = ct_get(run, change, "range"), given = ct_get(run, change, "text");
+    ct_text old = {document->text ? document->text : "", document->length},
+            added =
+                lsp_plain_text(run, ct_text_of(ct_type_of(given) == CT_STRING ? given : word("")));
+    size_t start = ct_is_mapping(range)
+                       ? lsp_offset_of_position(run, old, ct_get(run, range, "start"))
+                       : 0,
+           end = ct_is_mapping(range) ? lsp_offset_of_position(run, old, ct_get(run, range, "end"))
+                                      : old.length;
+    end = end < start ? start : end;
+    size_t length = start + added.length + old.length - end;
+    char *text = malloc(length + 1);
+    if (!text)
+        return;
+    memcpy(text, old.bytes, start);
+    memcpy(text + start, added.bytes, added.length);
+    memcpy(text + start + added.length, old.bytes + end, old.length - end + 1);
+    free(document->text);
+    document->text = text;
+    document->length = length;
+}
+
+/* A project that cannot be read still leaves a query, with its run failed. */
+static bool open_query(const Server *server, const Document *document, Query *query) {
+    ct_run *run = server->run;
+    const char *path = lsp_path_of(run, word(document->uri)),
+               *slash = path ? strrchr(path, '/') : NULL;
+    char *folder = slash ? ct_allocate(run, (size_t)(slash - path) + 2) : NULL;
+    if (folder)
+        sprintf(folder, "%.*s/", (int)(slash - path), path);
+    *query = (Query){.uri = word(document->uri),
+                     .path = path ? path : document->uri,
+                     .text = {document->text ? document->text : "", document->length}};
+    bool is_open = cli_open_project(server->cli, folder ? folder : ".", folder ? folder : ".",
+                                    &query->project);
+    query->run = query->project.cli.run;
+    return is_open;
+}
+
+static void publish(const Server *server, const Document *document) {
+    Query query;
+    ct_value diagnostics = open_query(server, document, &query)
+                               ? lsp_diagnostics(&query, ct_undefined())
+                               : lsp_last_error(&query);
+    send(query.run, OBJECT(query.run, "method", word("textDocument/publishDiagnostics"), "params",
+                           OBJECT(query.run, "uri", query.uri, "diagnostics", diagnostics)));
+    cli_close_project(&query.project);
+}
+
+static void take_notification(Server *server, ct_value method, ct_value parameters) {
+    ct_run *run = server->run;
+    ct_value given = ct_get(run, parameters, "textDocument"), uri = ct_get(run, given, "uri");
+    Document **link = link_to(server, uri);
+    bool opens = is_word(run, method, "textDocument/didOpen");
+    if (opens && !*link && ct_type_of(uri) == CT_STRING &&
+        (*link = calloc(1, sizeof(Document) + ct_text_of(uri).length + 1)))
+        memcpy((*link)->uri, uri.as.bytes, ct_text_of(uri).length);
+    if (*link && (opens || is_word(run, method, "textDocument/didChange"))) {
+        ct_items changes =
+            opens ? (ct_items){&given, 1} : items_at(run, parameters, "contentChanges");
+        for (size_t i = 0; i < changes.count; i++)
+            apply_change(run, *link, changes.values[i]);
+        publish(server, *link);
+    } else if (*link && is_word(run, method, "textDocument/didClose")) {
+        close_document(link);
+        send(run, OBJECT(run, "method", word("textDocument/publishDiagnostics"), "params",
+                         OBJECT(run, "uri", uri, "diagnostics", ct_list(run))));
+    } else if (is_word(run, method, "textDocument/didSave") ||
+               is_word(run, method, "workspace/didChangeWatchedFiles")) {
+        /* Any document may include the file, or read it as its data. */
+        for (const Document *document = server->documents; document; document = document->next)
+            publish(server, document);
+    }
+}
+
+static void answer(Server *server, ct_value id, Feature *feature, ct_value parameters) {
+    const Document *document = *link_to(
+        server, ct_get(server->run, ct_get(server->run, parameters, "textDocument"), "uri"));
+    if (!document) {
+        send_error(server->run, id, REQUEST_FAILED, "this document is not open");
+        return;
+    }
+    Query query;
+    if (!open_query(server, document, &query)) {
+        ct_recover(query.run);
+        query.project.data = query.project.state = ct_undefined();
+    }
+    query.offset =
+        lsp_offset_of_position(query.run, query.text, ct_get(query.run, parameters, "position"));
+    send(query.run, OBJECT(query.run, "id", id, "result", feature(&query, parameters)));
+    if (ct_has_failed(query.run))
+        send_error(server->run, id, REQUEST_FAILED, ct_last_error(query.run)->message);
+    cli_close_project(&query.project);
+}
+
+static void take_request(Server *server, ct_value id, ct_value method, ct_value parameters) {
+    ct_run *run = server->run;
+    for (size_t i = 0; i < sizeof features / sizeof *features; i++)
+        if (is_word(run, method, features[i].method)) {
+            answer(server, id, features[i].answer, parameters);
+            return;
+        }
+    if (is_word(run, method, "initialize"))
+        send(run,
+             OBJECT(run, "id", id, "result",
+                    ct_parse_json(run, "capabilities", capabilities, sizeof capabilities - 1)));
+    else if ((server->is_shut_down = is_word(run, method, "shutdown")))
+        send(run, OBJECT(run, "id", id, "result", ct_none()));
+    else if (ct_type_of(method) == CT_STRING)
+        send_error(run, id, METHOD_NOT_FOUND, "this server has no such method");
+}
+
+Status cli_lsp(Cli *cli) {
+    Server server = {.cli = cli, .run = ct_run_new(cli->engine)};
+    for (ct_value message; server.run && ct_type_of(message = receive(server.run)) != CT_UNDEFINED;
+         ct_run_reset(server.run)) {
+        ct_run *run = server.run;
+        ct_value id = ct_get(run, message, "id"), method = ct_get(run, message, "method"),
+                 parameters = ct_get(run, message, "params");
+        if (is_word(run, method, "exit"))
+            break;
+        if (ct_failed(message))
+            send_error(run, ct_none(), PARSE_ERROR, ct_last_error(run)->message);
+        else if (ct_type_of(id) == CT_UNDEFINED)
+            take_notification(&server, method, parameters);
+        else
+            take_request(&server, id, method, parameters);
+    }
+    while (server.documents)
+        close_document(&server.documents);
+    ct_run_free(server.run);
+    return server.is_shut_down ? STATUS_DONE : STATUS_FAILED;
+}

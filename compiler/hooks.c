@@ -1,0 +1,162 @@
+/* Rewrites a tree so that a host sees operations which the VM would do itself: see ct_hook.
+ *
+ * Each becomes a call of a filter whose name starts with `$`, which no template can write. */
+#include "compiler/compiler.h"
+#include "runtime/arithmetic.h"
+
+typedef struct Rewriter {
+    ct_run *run;
+    unsigned hooks;
+    ct_value name;
+    ct_value assigned; /* the names that the template sets anywhere, as keys */
+    Node spare;        /* stands for a node that there was no memory for */
+} Rewriter;
+
+static Node *new_node(Rewriter *rewriter, const Node *near, NodeKind kind, ct_value value) {
+    Node *node = allocate(rewriter->run, sizeof *node);
+    node = node ? node : &rewriter->spare;
+    *node = (Node){.kind = (uint8_t)kind,
+                   .place = near->place,
+                   .start = near->start,
+                   .end = near->end,
+                   .value = value};
+    return node;
+}
+
+static void make_filter(Node *node, ct_value name, Node *subject, Node *arguments) {
+    *node = (Node){.kind = NODE_FILTER,
+                   .holds = node->holds | HOLDS_CALL,
+                   .height = node->height,
+                   .place = node->place,
+                   .start = node->start,
+                   .end = node->end,
+                   .value = name,
+                   .children = {subject, arguments},
+                   .next = node->next};
+}
+
+/* Turns a node into a filter of what it was. */
+static void wrap(Rewriter *rewriter, Node *node, ct_value name, Node *arguments) {
+    Node *inner = new_node(rewriter, node, NODE_CONSTANT, ct_none());
+    *inner = *node;
+    inner->next = NULL;
+    make_filter(node, name, inner, arguments);
+}
+
+static void find_assigned(Rewriter *rewriter, const Node *nodes, bool is_target) {
+    for (const Node *node = nodes; node; node = node->next) {
+        if ((is_target && node->kind == NODE_NAME) || node->kind == NODE_MACRO ||
+            node->kind == NODE_IMPORT)
+            ct_put(rewriter->run, rewriter->assigned, node->value, ct_none());
+        bool assigns = node->kind == NODE_SET || node->kind == NODE_SET_BLOCK ||
+                       (is_target && node->kind == NODE_TUPLE);
+        for (int i = 0; i < MOST_CHILDREN; i++)
+            find_assigned(rewriter, node->children[i], assigns && i == 0);
+    }
+}
+
+/* Passes what is about to be called, or filtered, through the hook that gets those variables. */
+static void show_variables(Rewriter *rewriter, Node *node) {
+    ct_entries names = ct_entries_of(rewriter->run, rewriter->assigned);
+    if (!(rewriter->hooks & CT_HOOK_CONTEXT) || !node || names.count == 0)
+        return;
+    Node *mapping = new_node(rewriter, node, NODE_MAP, ct_undefined());
+    for (size_t i = 0; i < names.count && !rewriter->run->failed; i++) {
+        Node *key = new_node(rewriter, node, NODE_CONSTANT, names.values[i].key);
+        key->next = new_node(rewriter, node, NODE_NAME, names.values[i].key);
+        key->next->next = mapping->items;
+        mapping->items = key;
+    }
+    wrap(rewriter, node, LITERAL("$context"), mapping);
+}
+
+static void hook_operator(Rewriter *rewriter, Node *node, const char *sign, Node *left,
+                          Node *right) {
+    Node *arguments =
+        new_node(rewriter, node, NODE_CONSTANT, make_string(sign, strlen(sign), STRING_ASCII));
+    arguments->next = right;
+    make_filter(node, LITERAL("$operator"), left, arguments);
+}
+
+static void hook_sum(Rewriter *rewriter, Node *node) {
+    Node *sum = node->items, *operand = sum->next;
+    sum->next = NULL;
+    for (Node *next; operand && !rewriter->run->failed; operand = next) {
+        Node *step =
+            (next = operand->next) ? new_node(rewriter, node, NODE_SUM, ct_undefined()) : node;
+        step->holds = node->holds;
+        operand->next = NULL;
+        hook_operator(rewriter, step, "+", sum, operand);
+        sum = step;
+    }
+}
+
+static void hook_arithmetic(Rewriter *rewriter, Node *node) {
+    if (node->kind == NODE_SUM)
+        hook_sum(rewriter, node);
+    else if (node->kind == NODE_OPERATOR)
+        hook_operator(rewriter, node, ct_operator_name((Operator)node->variant), node->left,
+                      node->right);
+    else if (node->kind == NODE_SIGN)
+        hook_operator(rewriter, node, node->variant ? "-" : "+", node->operand, NULL);
+}
+
+static void hook_access(Rewriter *rewriter, Node *node) {
+    if (node->kind == NODE_MEMBER)
+        make_filter(node, LITERAL("$attribute"), node->subject,
+                    new_node(rewriter, node, NODE_CONSTANT, node->value));
+    else if (node->kind == NODE_ITEM)
+        make_filter(node, LITERAL("$item"), node->subject, node->key);
+    else if (node->kind == NODE_NAME || node->kind == NODE_LIST || node->kind == NODE_MAP ||
+             node->kind == NODE_SLICE || node->kind == NODE_SUM || node->kind == NODE_CALL ||
+             node->kind == NODE_FILTER)
+        wrap(rewriter, node, LITERAL("$value"), NULL);
+}
+
+static void rewrite_all(Rewriter *rewriter, Node *nodes);
+
+/* What is assigned to stays as it is. So does the outermost node of what a block calls or filters.
+ */
+static void rewrite_children(Rewriter *rewriter, Node *node) {
+    bool has_target =
+        node->kind == NODE_SET || node->kind == NODE_SET_BLOCK || node->kind == NODE_CLAUSE;
+    bool applies = node->kind == NODE_CALL_BLOCK || node->kind == NODE_FILTER_BLOCK ||
+                   node->kind == NODE_SET_BLOCK;
+    for (int i = has_target; i < MOST_CHILDREN; i++) {
+        if (node->kind == NODE_FROM && i > 0)
+            break;
+        if (applies && i == MOST_CHILDREN - 1 && node->children[i])
+            rewrite_children(rewriter, node->children[i]);
+        else
+            rewrite_all(rewriter, node->children[i]);
+    }
+    if (node->kind == NODE_CALL || node->kind == NODE_FILTER || node->kind == NODE_TEST)
+        show_variables(rewriter, node->subject);
+}
+
+static void rewrite_all(Rewriter *rewriter, Node *nodes) {
+    for (Node *node = nodes; node && !rewriter->run->failed; node = node->next) {
+        NodeKind kind = node->kind;
+        rewrite_children(rewriter, node);
+        for (Node *item = kind == NODE_PRINT && rewriter->hooks & CT_HOOK_PRINT ? node->items
+                                                                                : NULL;
+             item; item = item->next)
+            wrap(rewriter, item, LITERAL("$print"), NULL);
+        if (kind >= NODE_EXTENDS && kind <= NODE_FROM && rewriter->hooks & CT_HOOK_TEMPLATES)
+            wrap(rewriter, node->template, LITERAL("$template"),
+                 new_node(rewriter, node, NODE_CONSTANT, rewriter->name));
+        if (rewriter->hooks & CT_HOOK_ARITHMETIC)
+            hook_arithmetic(rewriter, node);
+        if (rewriter->hooks & CT_HOOK_ACCESS)
+            hook_access(rewriter, node);
+    }
+}
+
+void ct_apply_hooks(ct_run *run, const char *name, Node *tree, unsigned hooks) {
+    Rewriter rewriter = {.run = run,
+                         .hooks = hooks,
+                         .name = ct_mended_string(run, name, strlen(name)),
+                         .assigned = ct_map(run)};
+    find_assigned(&rewriter, tree->body, false);
+    rewrite_all(&rewriter, tree);
+}
