@@ -1,6 +1,6 @@
 """Times reading a model's output: outputs.py [TEMPLATE...]. Any templates given are only described.
 
-The Python reader gives the same message for well-formed output of the Hermes format, and checks nothing.
+The Python reader gives the same message for well-formed Hermes output, and checks nothing.
 """
 
 import json
@@ -41,7 +41,7 @@ REQUEST = {
 def baseline(output: str) -> dict[str, Any]:
     thinking = THINKING.match(output)
     rest = output[thinking.end() :] if thinking else output
-    calls = []
+    calls: list[object] = []
     for call in map(json.loads, CALL.findall(rest)):
         function = {"name": call["name"], "arguments": json.dumps(call["arguments"])}
         calls.append({"id": f"call_{len(calls)}", "type": "function", "function": function})

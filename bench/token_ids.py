@@ -1,4 +1,4 @@
-"""Times messages to token ids beside transformers. `./dev peers` runs it, with real vocabularies."""
+"""Times messages to token ids beside transformers. `./dev peers` runs it."""
 
 import random
 import statistics

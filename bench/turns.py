@@ -25,7 +25,9 @@ def main() -> None:
             stores = [
                 cantrip.Store(f"{folder}/{n}.db") if home != "memory" else None for n in LENGTHS
             ]
-            pair = [cantrip.Conversation(store=store, id=store and "c") for store in stores]
+            pair = [
+                cantrip.Conversation(store=store, id="c" if store else None) for store in stores
+            ]
             for conversation, length in zip(pair, LENGTHS):
                 for _ in range(length):
                     turn(conversation)

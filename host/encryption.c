@@ -48,7 +48,7 @@ bool ct_create_key_file(ct_run *run, const char *path) {
     X(sodium_bin2base64)    \
     X(sodium_base642bin)    \
     X(crypto_aead_xchacha20poly1305_ietf_encrypt) X(crypto_aead_xchacha20poly1305_ietf_decrypt)
-CT_LIBRARY(Sodium, open_sodium, "libsodium.so.23", "libsodium23", SODIUM_FUNCTIONS)
+CT_LIBRARY(Sodium, open_sodium, CT_HAS_SODIUM, SODIUM_FUNCTIONS)
 
 #define VERSION "1:"
 #define HEADING CT_ENCRYPTED_PREFIX VERSION

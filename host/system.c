@@ -10,6 +10,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+enum {
+    MOST_TRIES = 1000
+};
+
 bool ct_fail_system(ct_run *run, const char *verb, const char *path) {
     char reason[128];
     ct_fail_as(run, CT_ERROR_DATA, "cannot %s %s: %s", verb, path,
@@ -21,7 +25,13 @@ int ct_open_resolving(int folder, const char *path, int flags, unsigned rules) {
     struct open_how how = {.flags = (unsigned)(flags | O_CLOEXEC),
                            .mode = flags & O_CREAT ? 0666 : 0,
                            .resolve = RESOLVE_BENEATH | rules};
-    return (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
+    /* A path with `..` gives EAGAIN if anything on the machine was renamed meanwhile. So does a
+     * leased file under O_NONBLOCK, so the tries have an end. */
+    int descriptor, tries = 0;
+    do
+        descriptor = (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
+    while (descriptor < 0 && errno == EAGAIN && ++tries < MOST_TRIES);
+    return descriptor;
 }
 
 int ct_open_beneath(int folder, const char *path, int flags) {

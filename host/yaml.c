@@ -17,7 +17,7 @@
 #define YAML_FUNCTIONS(X)     \
     X(yaml_parser_initialize) \
     X(yaml_parser_set_input_string) X(yaml_parser_parse) X(yaml_event_delete) X(yaml_parser_delete)
-CT_LIBRARY(Yaml, open_yaml, "libyaml-0.so.2", "libyaml-0-2", YAML_FUNCTIONS)
+CT_LIBRARY(Yaml, open_yaml, CT_HAS_YAML, YAML_FUNCTIONS)
 
 #define DIGITS "0123456789"
 

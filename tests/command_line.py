@@ -54,7 +54,10 @@ class Data(CantripTest):
         return self.error("render", "-", name)
 
     def test_json_is_read_as_python_reads_it(self) -> None:
-        text = r'{"v": 0, "v": [1.0, -0, 1E2, 12345678901234567890123, "\u0000\ud83d\ude00\ud83d", NaN]}'
+        text = (
+            r'{"v": 0, "v": [1.0, -0, 1E2, 12345678901234567890123, '
+            r'"\u0000\ud83d\ude00\ud83d", NaN]}'
+        )
         expected = r"[1.0, 0, 100.0, 12345678901234567890123, '\x00😀�', nan]"
         self.assertEqual(self.printed("d.json", text), expected)
 
@@ -166,6 +169,32 @@ class Output(CantripTest):
         self.assertEqual((figures["bytes"], figures["crc32"]), (9, 0xCBF43926))
         for stage in ("compile", "load", "parse", "render"):
             self.assertGreater(figures[f"{stage}_ns"], 0)
+
+
+class Delimiters(CantripTest):
+    WORDS = """--dialect=jinja --block-start-string=<% --block-end-string=%>
+        --variable-start-string=${ --variable-end-string=} --comment-start-string=<#
+        --comment-end-string=#> --line-statement-prefix=% --line-comment-prefix=//""".split()
+
+    def test_from_source_and_from_a_bundle(self) -> None:
+        self.write("src/part", "<% raw %>${a}<% endraw %>")
+        self.write(
+            "src/main",
+            '% for a in [1,\n 2]:\n{{"n": ${ {"b": a}.b }}}<# gone #> // gone\n% endfor\n'
+            " <%- include 'part' %>{% kept %}",
+        )
+        words = [*self.WORDS, "--newline-sequence=crlf"]
+        expected = '{{"n": 1}}\r\n{{"n": 2}}\r\n${a}{% kept %}'
+        self.assertEqual(self.output("render", "src/main", *words), expected)
+        self.output("compile", "src", "-o", "b.ctb", *words)
+        self.assertEqual(self.output("render", "main", "--bundle=b.ctb"), expected)
+
+    def test_an_error_has_its_place(self) -> None:
+        self.assertIn(":2:", self.error("render", "-", *self.WORDS, stdin="a\n% if\n% endif"))
+
+    def test_refusals(self) -> None:
+        for words in ["--dialect=jinja --block-start-string={{", "--block-start-string=<%"]:
+            self.error("render", "-", *words.split(), status=2)
 
 
 class Bundles(CantripTest):

@@ -60,7 +60,8 @@ class Installed(unittest.TestCase):
         headers = "".join(path.read_text() for path in (self.work / "prefix/include").iterdir())
         declared = set(re.findall(r"CT_API [^(]*\b(ct_\w+)\(", headers))
         listing = "nm --defined-only --format=just-symbols"
-        self.assertEqual(set(self.shell(f"{listing} -D prefix/lib/*.so").split()), declared)
+        exported = set(self.shell(f"{listing} -D prefix/lib/*.so").split())
+        self.assertEqual(exported - {"CANTRIP_0.2"}, {f"{name}@@CANTRIP_0.2" for name in declared})
         archived = self.shell(f"{listing} -g prefix/lib/*.a").split()
         self.assertEqual([name for name in archived if not name.startswith("ct_")], [])
 

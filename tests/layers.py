@@ -11,7 +11,7 @@ MAY_INCLUDE = {
     "grammar": "runtime",
     "vm": "runtime",
     "stdlib": "runtime",
-    "compiler": "runtime grammar vm",
+    "compiler": "cantrip runtime grammar vm",
     "engine": "cantrip runtime compiler stdlib vm",
     "chat": "cantrip runtime",
     "agent": "cantrip runtime grammar vm compiler stdlib chat",

@@ -119,7 +119,8 @@ class Server(CantripTest):
             )
         self.client.open(
             self.path,
-            "{% set a = 1 %}{% macro m(p) %}{% set b = 1 %}{% endmacro %}{% block c %}{% endblock %}",
+            "{% set a = 1 %}{% macro m(p) %}{% set b = 1 %}{% endmacro %}{% block c %}"
+            "{% endblock %}",
         )
         self.assertEqual(
             [symbol["name"] for symbol in self.client.ask("documentSymbol")], ["a", "m", "c"]
@@ -163,7 +164,7 @@ class Check(CantripTest):
         ]
 
     def test_what_it_finds(self) -> None:
-        for source, data, codes in [
+        cases: list[tuple[str, object, str]] = [
             (
                 "a\n{% if x %}\n{{ 2 + }}{{ 1 | uper }}",
                 None,
@@ -182,7 +183,8 @@ class Check(CantripTest):
             ("{% message 'sytem', cache=true %}{% endmessage %}", None, "unknown-role"),
             ("{{ a.b }}{{ c.d }}", {"a": None, "c": "text"}, "missing-input missing-input"),
             (
-                "{% macro m() %}{{ caller(a) }}{% endmacro %}{% call(x) m() %}{{ x.b }}{% endcall %}",
+                "{% macro m() %}{{ caller(a) }}{% endmacro %}{% call(x) m() %}{{ x.b }}"
+                "{% endcall %}",
                 {"a": {}},
                 "missing-input",
             ),
@@ -191,7 +193,8 @@ class Check(CantripTest):
                 None,
                 "[taught-spell] [taught-spell]",
             ),
-        ]:
+        ]
+        for source, data, codes in cases:
             self.assertEqual(self.codes(source, data), codes.split(), source)
 
     def test_no_false_errors(self) -> None:

@@ -82,7 +82,8 @@ class Tokens(Model):
         segments = json.loads(self.output(*words, stdin=json.dumps(talk)))
         self.assertEqual(
             "".join(one.get("token", one.get("text")) for one in segments if one["assistant"]),
-            "<|on|>mull<|text|>R<|break|><|turn|>assistant<|on|>say<|text|>A<|break|><|turn|>assistant"
+            "<|on|>mull<|text|>R<|break|><|turn|>assistant<|on|>say<|text|>A<|break|>"
+            "<|turn|>assistant"
             " for=tools.f<|on|>aside json<|text|>{}<|stop|><|on|>say<|text|>B<|stop|>",
         )
 

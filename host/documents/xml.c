@@ -13,7 +13,7 @@
     X(xmlCreateIOParserCtxt) X(xmlCtxtUseOptions) X(xmlFreeParserCtxt) X(xmlInitParser) \
     X(xmlParseDocument) X(xmlSAX2GetLineNumber) X(xmlStopParser)
 // clang-format on
-CT_LIBRARY(LibXml, open_libxml, "libxml2.so.2", "libxml2", XML_FUNCTIONS)
+CT_LIBRARY(LibXml, open_libxml, CT_HAS_XML, XML_FUNCTIONS)
 
 enum {
     NODE_STEPS = 40, /* for an element or an attribute */

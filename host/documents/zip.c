@@ -15,7 +15,7 @@
     X(zip_source_close) X(zip_source_free) X(zip_source_keep) X(zip_source_open) \
     X(zip_source_read) X(zip_stat_index)
 // clang-format on
-CT_LIBRARY(LibZip, open_libzip, "libzip.so.4", "libzip4", ZIP_FUNCTIONS)
+CT_LIBRARY(LibZip, open_libzip, CT_HAS_ZIP, ZIP_FUNCTIONS)
 
 enum {
     ENTRY_STEPS = 1000,

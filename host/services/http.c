@@ -15,7 +15,7 @@
 /* These are also macros, which check their arguments only in a direct call. */
 #undef curl_easy_setopt
 #undef curl_easy_getinfo
-CT_LIBRARY(Curl, open_curl, "libcurl.so.4", "libcurl4", CURL_FUNCTIONS)
+CT_LIBRARY(Curl, open_curl, CT_HAS_CURL, CURL_FUNCTIONS)
 
 enum {
     MOST_ATTEMPTS = 3,
@@ -71,13 +71,21 @@ static bool add_key(Transfer *transfer) {
     return !key.length || add_header(transfer, ct_to_cstring(run, header));
 }
 
+static bool allow_only_http(Transfer *transfer) {
+#if CURL_AT_LEAST_VERSION(7, 85, 0)
+    return SET(transfer, PROTOCOLS_STR, "http,https");
+#else
+    return SET(transfer, PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+#endif
+}
+
 /* libcurl's defaults check the certificate and the host's name, and follow no redirect. */
 static bool prepare(Transfer *transfer, const char *json) {
     return add_header(transfer, "Content-Type: application/json") &&
            add_header(transfer, "Accept: application/json") && add_header(transfer, "Expect:") &&
            add_key(transfer) && SET(transfer, HTTPHEADER, transfer->headers) &&
-           SET(transfer, URL, transfer->service->url) &&
-           SET(transfer, PROTOCOLS_STR, "http,https") && SET(transfer, DEFAULT_PROTOCOL, "https") &&
+           SET(transfer, URL, transfer->service->url) && allow_only_http(transfer) &&
+           SET(transfer, DEFAULT_PROTOCOL, "https") &&
            SET(transfer, USERAGENT, "cantrip/" CT_VERSION) && SET(transfer, POSTFIELDS, json) &&
            SET(transfer, ACCEPT_ENCODING, "") && SET(transfer, NOSIGNAL, 1L) &&
            SET(transfer, WRITEFUNCTION, receive) && SET(transfer, WRITEDATA, transfer) &&

@@ -19,7 +19,7 @@
     X(sqlite3_get_autocommit) X(sqlite3_changes) \
     X(sqlite3_backup_init) X(sqlite3_backup_step) X(sqlite3_backup_finish)
 // clang-format on
-CT_LIBRARY(Sqlite, open_sqlite, "libsqlite3.so.0", "libsqlite3-0", SQLITE_FUNCTIONS)
+CT_LIBRARY(Sqlite, open_sqlite, CT_HAS_SQLITE, SQLITE_FUNCTIONS)
 
 enum {
     MOST_STATEMENTS = 32

@@ -392,7 +392,7 @@ static bool read_query(ct_run *run, Query *query, ct_text text) {
 /* ---- Ranking, by BM25 ---- */
 
 #define RANKING_FUNCTIONS(X) X(sqlite3_bind_pointer) X(sqlite3_value_int) X(sqlite3_result_double)
-CT_LIBRARY(RankingCalls, open_ranking_calls, "libsqlite3.so.0", "libsqlite3-0", RANKING_FUNCTIONS)
+CT_LIBRARY(RankingCalls, open_ranking_calls, CT_HAS_SQLITE, RANKING_FUNCTIONS)
 
 /* The search under way. FTS5's callback finds it in a slot of the run. */
 typedef struct Search {

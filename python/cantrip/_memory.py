@@ -58,7 +58,7 @@ class Editor:
         parent[key] = value
 
     def _enter(self, parent: Any, path: Path, is_list: bool) -> Any:
-        key = path[-1]
+        key: Any = path[-1]
         child = parent[key] if isinstance(parent, list) else parent.get(key)
         if child is None:
             child = [] if is_list else {}

@@ -4,8 +4,8 @@ import secrets
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-# A `tokenizers.Tokenizer`, a fast tokenizer of transformers, a tiktoken encoding, or a function from
-# text to ids.
+# A `tokenizers.Tokenizer`, a fast tokenizer of transformers, a tiktoken encoding, or a function
+# from text to ids.
 Tokenizer = Any
 # The second argument says that nothing comes before the text.
 Encoder = Callable[[str, bool], Sequence[int]]
@@ -44,7 +44,7 @@ def _encoder_without(controls: Iterable[str], own: Tokenizer) -> Encoder:
     """Changes a tokenizer so that these tokens are ordinary text to it."""
     from tokenizers import AddedToken
 
-    # Text that follows a token is encoded after this one, since some tokenizers treat a start apart.
+    # Text that follows a token is encoded after this one: some tokenizers treat a start apart.
     lead = f"<{secrets.token_hex(8)}>"
     ordinary = {one.content for one in own.get_added_tokens_decoder().values() if not one.special}
     own.add_special_tokens([text for text in controls if text in ordinary])
@@ -66,8 +66,8 @@ def encoder(tokenizer: Tokenizer, controls: Iterable[str] = (), is_own: bool = F
     backend = _backend_of(tokenizer)
     if hasattr(backend, "get_added_tokens_decoder"):
         return _encoder_without(controls, backend if is_own else backend.from_str(backend.to_str()))
-    function = getattr(backend, "encode_ordinary", backend)
-    if not callable(function):
+    function: Any = getattr(backend, "encode_ordinary", backend)
+    if not hasattr(function, "__call__"):
         raise TypeError(
             "a tokenizer must be from tokenizers or tiktoken, or a function from text to ids"
         )
@@ -79,4 +79,4 @@ def counter(tokenizer: Tokenizer) -> Encoder:
     backend = _backend_of(tokenizer)
     if not hasattr(backend, "get_added_tokens_decoder") or backend.truncation or backend.padding:
         return encoder(tokenizer)
-    return lambda text, _: backend.encode(text, add_special_tokens=False).ids
+    return lambda text, _: list(backend.encode(text, add_special_tokens=False).ids)

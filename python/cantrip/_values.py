@@ -190,7 +190,7 @@ def scalar(value: object) -> object:
 
 def iterate(container: Any) -> object:
     """What a loop goes through, if that may differ from the items."""
-    kind = type(container)
+    kind: Any = type(container)
     is_own = issubclass(kind, (dict, list, tuple)) and _overrides(kind, "__iter__")
     if is_own or isinstance(container, str) or kind_of(kind) == Kind.UNDEFINED:
         return list(itertools.islice(container, _MOST_ITEMS))

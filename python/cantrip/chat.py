@@ -61,7 +61,7 @@ class Parser:
 
     def feed(self, piece: str | bytes) -> list[Json]:
         """Takes a piece that was split anywhere."""
-        whole = self._halves.join(piece) if isinstance(piece, str) else piece
+        whole: str | bytes = self._halves.join(piece) if isinstance(piece, str) else piece
         deltas: list[Json] = _core.feed_parser(self._handle, whole, False, False)
         return deltas
 
@@ -249,6 +249,6 @@ class ChatTemplate:
     ) -> Json:
         """A whole output as an OpenAI message. What could not be read is in its `errors`."""
         handle = self.parser(conversation, **arguments)._handle
-        whole = mend(output) if isinstance(output, str) else output
+        whole: str | bytes = mend(output) if isinstance(output, str) else output
         message: Json = _core.feed_parser(handle, whole, True, True)
         return message

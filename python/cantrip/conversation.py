@@ -89,7 +89,7 @@ class Conversation:
 
     environment: Environment = field(default_factory=Environment)
     _: KW_ONLY
-    state: _StateField = _StateField()
+    state: Any = _StateField()
     store: Store | None = None
     id: str | None = None
     project: str | None = None

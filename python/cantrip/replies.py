@@ -82,7 +82,7 @@ class Reply:
     def _feed(self, piece: str | bytes) -> list[Event]:
         with self._lock:
             session = self._take_session()
-            whole = self._halves.join(piece) if isinstance(piece, str) else piece
+            whole: str | bytes = self._halves.join(piece) if isinstance(piece, str) else piece
             _core.feed_reply(session, whole, self._is_answer)
             self._session = session
             return self.shown()

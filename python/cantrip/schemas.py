@@ -159,7 +159,9 @@ def _describe_parameter(describer: Describer, hint: Any, description: str | None
 
 
 def hints_of(function: abc.Callable[..., Any]) -> dict[str, Any]:
-    plain = function if inspect.isroutine(function) else getattr(function, "func", function)
+    plain: Any = function
+    if not inspect.isroutine(function):
+        plain = getattr(function, "func", plain)
     return typing.get_type_hints(plain, include_extras=True)
 
 

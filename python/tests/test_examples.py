@@ -81,7 +81,8 @@ class Examples(unittest.TestCase):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             config = {
-                "chat_template": "{% for m in messages %}<s>{{ m.role }}:{{ m.content }}</s>{% endfor %}"
+                "chat_template": "{% for m in messages %}<s>{{ m.role }}:{{ m.content }}"
+                "</s>{% endfor %}"
                 "{{ '<s>assistant:' if add_generation_prompt }}",
                 "added_tokens_decoder": {"0": {"content": "<s>"}, "1": {"content": "</s>"}},
             }

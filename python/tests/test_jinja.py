@@ -105,8 +105,17 @@ def overrides(j: Any) -> object:
             return parent.rpartition("/")[0] + "/" + name
 
     environment = Own(loader=j.DictLoader(SOURCES))
-    source = "{% for a in [[1], [2]] %}{{ a.head }}{{ loop.index }}{{ loop.cycle('a', 'b') }}{% endfor %}"
+    source = (
+        "{% for a in [[1], [2]] %}{{ a.head }}{{ loop.index }}{{ loop.cycle('a', "
+        "'b') }}{% endfor %}"
+    )
     return outcome(environment, source), environment.get_template("folder/outer").render()
+
+
+@scenario
+def a_function_in_the_data_that_asks_for_the_context(j: Any) -> object:
+    look = j.pass_context(lambda context: context.get("b"))
+    return outcome(j.Environment(), "{% set b = 2 %}{{ look() }}", look=look)
 
 
 @scenario
@@ -115,7 +124,10 @@ def functions_that_ask_for_the_context(j: Any) -> object:
     environment.globals["look"] = j.pass_context(lambda context, name: context[name])
     environment.filters["escapes"] = j.pass_eval_context(lambda context, _: context.autoescape)
     environment.filters["apply"] = j.pass_environment(lambda own, macro: macro(own is environment))
-    source = "{% set b = 2 %}{% macro m(x) %}[{{ x }}]{% endmacro %}{{ look('a') }}{{ look('b') }}{{ m | apply }}"
+    source = (
+        "{% set b = 2 %}{% macro m(x) %}[{{ x }}]{% endmacro %}{{ look('a') }}"
+        "{{ look('b') }}{{ m | apply }}"
+    )
     return outcome(
         environment, source + "{% autoescape true %}{{ a | escapes }}{% endautoescape %}", a=1
     )
@@ -160,7 +172,8 @@ def sandboxes(j: Any) -> object:
 def what_a_template_needs(j: Any) -> object:
     meta = importlib.import_module(f"{j.__name__}.meta")
     parsed = j.Environment().parse(
-        "{% set a = b %}{% for c in range(d) %}{{ a }}{{ c.e }}{% include ['x', f] %}{% endfor %}{% import 'y' as g %}"
+        "{% set a = b %}{% for c in range(d) %}{{ a }}{{ c.e }}{% include ['x', "
+        "f] %}{% endfor %}{% import 'y' as g %}"
     )
     return meta.find_undeclared_variables(parsed), list(meta.find_referenced_templates(parsed))
 

@@ -99,7 +99,10 @@ class Budgets(unittest.TestCase):
 
     def test_ten_thousand_parts_take_a_few_renders(self) -> None:
         renders: list[int] = []
-        source = "{% do count(1) %}{% for n in range(10000) %}{% optional n % 7 %}{{ 'w ' * (1 + n % 5) }}{% endoptional %}{% endfor %}"
+        source = (
+            "{% do count(1) %}{% for n in range(10000) %}{% optional n % 7 %}"
+            "{{ 'w ' * (1 + n % 5) }}{% endoptional %}{% endfor %}"
+        )
         result = Conversation().render(
             Template(source), {"count": renders.append}, budget=9000, tokenizer=words
         )

@@ -42,8 +42,8 @@ def main(program: str, folder: Path) -> None:
         else:
             dialect = case.get("dialect", "agent" if {"state", "stage"} & set(case) else "jinja")
             stage = case.get("stage", "prompt")
-            choice = bytes([DIALECTS.index(dialect) + 8 * (stage == "output"), number % 4 * 8])
-            seeds["template"] = choice + case["template"].encode()
+            header = bytes([DIALECTS.index(dialect) + 8 * (stage == "output"), number % 4 * 8])
+            seeds["template"] = header + case["template"].encode()
             options = ["--dialect", dialect, "--stage", stage]
             seeds["bundle"] = section_of(program, folder, case["template"], options)
         for target, seed in seeds.items():

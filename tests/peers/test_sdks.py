@@ -46,7 +46,7 @@ def is_kept(given: Any, checked: Any) -> bool:
 
 
 def steps_of(api: str, body: Json) -> Iterator[tuple[str, str, str]]:
-    """Any API's history, as questions, answers, calls and results, each with its id and its text."""
+    """Any API's history, as questions, answers, calls and results, each with its id and text."""
     for message in body["input" if api == "responses" else "messages"]:
         kind, content = message.get("role") or message["type"], message.get("content")
         if kind in ("tool", "function_call_output"):
@@ -89,7 +89,11 @@ def decide(api: str, body: Json) -> tuple[str, list[Call]]:
     require(not waiting and steps[-1][0] in ("user", "result"), "the history ends badly")
     turn = sum(kind == "user" for kind, _, _ in steps)
     if steps[-1][0] == "user":
-        names = [("double", {"n": turn}), ("double", {"n": -1}), ("dubble", {})]
+        names: list[tuple[str, dict[str, Any]]] = [
+            ("double", {"n": turn}),
+            ("double", {"n": -1}),
+            ("dubble", {}),
+        ]
         return "", [
             (f"t{turn}_{at}", name, arguments) for at, (name, arguments) in enumerate(names)
         ]
@@ -159,13 +163,8 @@ def responses(text: str, calls: list[Call]) -> tuple[Json, list[Json]]:
         place, kind = {"output_index": index, "item_id": item["id"]}, (
             "output_text" if text else "function_call_arguments"
         )
-        events.append(
-            place
-            | {
-                "type": "response.output_item.added",
-                "item": item | ({"content": []} if text else {"arguments": ""}),
-            }
-        )
+        empty: dict[str, Any] = {"content": []} if text else {"arguments": ""}
+        events.append(place | {"type": "response.output_item.added", "item": item | empty})
         events += [
             place | {"type": f"response.{kind}.delta", "delta": letter}
             for letter in text or item["arguments"]

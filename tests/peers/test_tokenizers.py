@@ -36,7 +36,7 @@ class Tokenizers(unittest.TestCase):
                 talk = vocabularies.conversation(chance, HARMLESS, chance.randint(1, 4))[
                     : -1 if number % 2 else None
                 ]
-                settings = {
+                settings: dict[str, Any] = {
                     "tokenize": True,
                     "return_dict": False,
                     "add_generation_prompt": bool(number % 2),
@@ -98,7 +98,7 @@ class Tokenizers(unittest.TestCase):
             source = path.read_text("utf-8")
             bare = re.sub(
                 r"(\{%-?\s*)(end)?generation",
-                lambda found: found[1] + ("endif" if found[2] else "if true"),
+                lambda found: str(found[1]) + ("endif" if found[2] else "if true"),
                 source,
             )
             tagged, derived = (
@@ -128,7 +128,8 @@ class Tokenizers(unittest.TestCase):
             least = min(ours / true for row in counts for ours, true in zip(estimates, row))
             totals = [sum(estimates) / sum(row) for row in counts]
             print(
-                f"{kind}: {len(texts)} texts, {min(totals):.2f} to {max(totals):.2f} in all, and at least {least:.2f}"
+                f"{kind}: {len(texts)} texts, {min(totals):.2f} to {max(totals):.2f} in all, "
+                f"and at least {least:.2f}"
             )
             with self.subTest(kind):
                 self.assertGreaterEqual(least, 1)

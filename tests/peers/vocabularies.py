@@ -20,7 +20,8 @@ def load(name: str) -> Any:
     """A model that comes without a template gets the plainest one for its tokens."""
     tokenizer = PreTrainedTokenizerFast.from_pretrained(folder_of(name))
     tokenizer.chat_template = tokenizer.chat_template or (
-        "{% for m in messages %}{{ bos_token }}{{ m.role }}: {{ m.content }}{{ eos_token }}{% endfor %}"
+        "{% for m in messages %}{{ bos_token }}{{ m.role }}: {{ m.content }}"
+        "{{ eos_token }}{% endfor %}"
     )
     return tokenizer
 

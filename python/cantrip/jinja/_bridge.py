@@ -37,11 +37,17 @@ DELIMITERS = [
     *("line_statement_prefix", "line_comment_prefix", "newline_sequence"),
 ]
 _JINJA = 1
-_CHANGING = "add|append\\w*|clear|discard|extend\\w*|insert|pop\\w*|remove|reverse|rotate|setdefault|sort|\\w*update"
+_CHANGING = (
+    r"add|append\w*|clear|discard|extend\w*|insert|pop\w*|remove|reverse|rotate|setdefault|sort"
+    r"|\w*update"
+)
 # A false alarm only makes the template slower.
 _NEEDS_PYTHON = re.compile(
-    rf"""\.\s*(?:_|(?:{_CHANGING})\s*[(%}}|]|(?:real|imag|encode|bit_length)\b)|(?:\[|attr\s*\()\s*["'](?:_|(?:{_CHANGING})["'])"""
+    rf"""\.\s*(?:_|(?:{_CHANGING})\s*[(%}}|]|(?:real|imag|encode|bit_length)\b)"""
+    rf"""|(?:\[|attr\s*\()\s*["'](?:_|(?:{_CHANGING})["'])"""
 )
+_CALLED = re.compile(r"(?<![.\w])(\w+)\s*\(")
+_ASSIGNS = re.compile(r"\b(?:set|for|with|macro|import|call)\b")
 _ASSERTIONS = re.compile("no (filter|test) is named|twice|inside a loop|underscore|caller")
 
 # What the running coroutine gives a render, to wait for an async function's result.
@@ -187,7 +193,19 @@ class Bridge:
             environment.keep_trailing_newline,
         )
         hooks = self.hooks | ACCESS * bool(_NEEDS_PYTHON.search(source))
-        return _JINJA, 0, self.is_strict, *flags, bool(escapes), hooks
+        plain = _JINJA, 0, self.is_strict, *flags, bool(escapes)
+        return *plain, hooks | CONTEXT * self._calls_its_data(source, (*plain, 0))
+
+    def _calls_its_data(self, source: str, options: _core.Options) -> bool:
+        """A function that comes with the data may ask for the variables that the template sets."""
+        called = set(_CALLED.findall(source)) - self.environment.globals.keys()
+        if not called or not _ASSIGNS.search(source):
+            return False
+        try:
+            variables = _core.outline(self.handle, "", source, options)["variables"]
+        except exceptions.TemplateSyntaxError:
+            return False  # compiling reports it, under the template's name
+        return not called.isdisjoint(variables)
 
     # ---- Templates ----
 
@@ -272,11 +290,10 @@ class Bridge:
                 result = context.call(function.function if is_own else function, *args, **kwargs)
             else:
                 result = getattr(environment, "call")(context, function, *args, **kwargs)
-        return (
-            getattr(waiting, "wait_for", asyncio.run)(result)
-            if environment.is_async and inspect.isawaitable(result)
-            else result
-        )
+        if environment.is_async and inspect.isawaitable(result):
+            wait_for: Any = getattr(waiting, "wait_for", asyncio.run)
+            return wait_for(result)
+        return result
 
     def attribute(self, owner: object, name: str) -> object:
         if is_undefined(owner):
@@ -285,9 +302,9 @@ class Bridge:
         return found if found is UNDEFINED else self.environment._guard(owner, name, found)
 
     def undefined(self, name: str) -> object:
-        return self.environment.undefined(
-            **({"hint": name} if " " in name else {"name": name or None})
-        )
+        if " " in name:
+            return self.environment.undefined(hint=name)
+        return self.environment.undefined(name=name or None)
 
     borrow, markup = Borrowed, Markup
 

@@ -22,7 +22,8 @@ Globals = Mapping[str, Any] | None
 
 _EXTENSIONS = {"do", "loopcontrols", "ExprStmtExtension", "LoopControlExtension"}
 # These work on Jinja2's tokens, nodes or Python code, so an override of one would never run.
-_UNSUPPORTED = "compile lex _parse _generate _compile _tokenize code_generator_class context_class concat handle_exception call_filter call_test _load_template".split()
+_UNSUPPORTED = """compile lex _parse _generate _compile _tokenize code_generator_class context_class
+concat handle_exception call_filter call_test _load_template""".split()
 
 
 class _Watched(dict[str, Any]):
@@ -153,7 +154,7 @@ class Environment:
         return bridge
 
     def add_extension(self, extension: Any) -> None:
-        """`do`, `break` and `continue` always work, so their extensions are accepted. No other is."""
+        """`do`, `break` and `continue` always work, so only their extensions are accepted."""
         name = (
             extension
             if isinstance(extension, str)

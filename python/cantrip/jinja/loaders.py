@@ -51,12 +51,12 @@ class FileSystemLoader(BaseLoader):
             raise TemplateNotFound(
                 template, f"{template!r} is not in {', '.join(map(repr, self.searchpath))}"
             )
-        changed = path.stat().st_mtime_ns
+        file, changed = path, path.stat().st_mtime_ns
         text = path.read_text(self.encoding)
         return (
             text,
             os.path.normpath(path),
-            lambda: path.is_file() and path.stat().st_mtime_ns == changed,
+            lambda: file.is_file() and file.stat().st_mtime_ns == changed,
         )
 
     def list_templates(self) -> list[str]:
@@ -91,7 +91,11 @@ class PackageLoader(BaseLoader):
         if not file.is_file():
             raise TemplateNotFound(template)
         text = file.read_text(self.encoding)
-        return text, str(file), lambda: file.is_file() and file.read_text(self.encoding) == text
+        return (
+            text,
+            str(file),
+            lambda: bool(file.is_file() and file.read_text(self.encoding) == text),
+        )
 
     def list_templates(self) -> list[str]:
         def names(folder: Any, prefix: str) -> Iterator[str]:

@@ -104,7 +104,7 @@ class ChainableUndefined(Undefined):
     def __getattr__(self, name: str) -> Any:
         return super().__getattr__(name) if name.startswith("__") and name.endswith("__") else self
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, *args: Any, **kwargs: Any) -> Any:
         return self
 
 

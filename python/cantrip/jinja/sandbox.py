@@ -16,7 +16,8 @@ MAX_RANGE = 100_000
 _CHANGES: list[tuple[type, str]] = [
     (
         abc.MutableSet,
-        "add clear difference_update discard intersection_update pop remove symmetric_difference_update update",
+        "add clear difference_update discard intersection_update "
+        "pop remove symmetric_difference_update update",
     ),
     (abc.MutableMapping, "clear pop popitem setdefault update"),
     (deque, "appendleft extendleft popleft rotate"),
