@@ -19,7 +19,7 @@ foreach feature, library : {
   endif
 endforeach
 
-host_sources += files('folder.c', 'library.c', 'loader.c', 'system.c', 'yaml.c')
+host_sources += files('beneath.c', 'folder.c', 'library.c', 'loader.c', 'system.c', 'yaml.c')
 subdir('authoring')
 subdir('chat')
 if not get_option('agent')

@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <linux/close_range.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -106,6 +108,18 @@ static bool open_pipe(Child *child, int channel) {
     return true;
 }
 
+/* Before Linux 5.11 it takes a call for each descriptor that could be open. */
+static bool close_on_exec_from(int first) {
+    struct rlimit most;
+    if (syscall(SYS_close_range, first, ~0U, CLOSE_RANGE_CLOEXEC) == 0)
+        return true;
+    if (getrlimit(RLIMIT_NOFILE, &most) != 0)
+        return false;
+    for (int descriptor = first; (rlim_t)descriptor < most.rlim_cur; descriptor++)
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    return true;
+}
+
 /* All are moved out of the way first, since any of them may have another's number. */
 static bool place_descriptors(int *descriptors, bool attached) {
     for (int i = 0; i < CHANNELS; i++)
@@ -114,7 +128,7 @@ static bool place_descriptors(int *descriptors, bool attached) {
     for (int i = 0; i < REFUSAL; i++)
         if (dup2(descriptors[i], i) < 0)
             return false;
-    return close_range(attached ? REFUSAL : ATTACHMENT, ~0U, CLOSE_RANGE_CLOEXEC) == 0;
+    return close_on_exec_from(attached ? REFUSAL : ATTACHMENT);
 }
 
 static bool become_nobody(void) {

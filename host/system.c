@@ -7,35 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-enum {
-    MOST_TRIES = 1000
-};
-
 bool ct_fail_system(ct_run *run, const char *verb, const char *path) {
-    char reason[128];
-    ct_fail_as(run, CT_ERROR_DATA, "cannot %s %s: %s", verb, path,
-               strerror_r(errno, reason, sizeof reason));
+    /* `%m` is errno's reason in both glibc and musl, whose strerror_r differ. */
+    ct_fail_as(run, CT_ERROR_DATA, "cannot %s %s: %m", verb, path);
     return false;
-}
-
-int ct_open_resolving(int folder, const char *path, int flags, unsigned rules) {
-    struct open_how how = {.flags = (unsigned)(flags | O_CLOEXEC),
-                           .mode = flags & O_CREAT ? 0666 : 0,
-                           .resolve = RESOLVE_BENEATH | rules};
-    /* A path with `..` gives EAGAIN if anything on the machine was renamed meanwhile. So does a
-     * leased file under O_NONBLOCK, so the tries have an end. */
-    int descriptor, tries = 0;
-    do
-        descriptor = (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
-    while (descriptor < 0 && errno == EAGAIN && ++tries < MOST_TRIES);
-    return descriptor;
-}
-
-int ct_open_beneath(int folder, const char *path, int flags) {
-    return ct_open_resolving(folder, path, flags, RESOLVE_NO_MAGICLINKS);
 }
 
 void ct_close_quietly(int descriptor) {

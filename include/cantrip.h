@@ -69,7 +69,8 @@ CT_API void ct_engine_free(ct_engine *engine);
 CT_API ct_run *ct_run_new(ct_engine *engine);
 CT_API void ct_run_free(ct_run *run);
 CT_API ct_engine *ct_engine_of(const ct_run *run);
-/* Drops the run's values, output and error. Its memory stays, for the next render. */
+/* Drops the run's values, output and error. Some memory stays for the next render, but
+ * not all that a huge one took. */
 CT_API void ct_run_reset(ct_run *run);
 /* The run's own limits, at their defaults. Change them between renders. */
 CT_API ct_limits *ct_run_limits(ct_run *run);

@@ -47,6 +47,14 @@ void ct_arena_close(ct_run *run) {
     free_chunks(run, first);
 }
 
+void ct_arena_trim(ct_run *run, size_t kept) {
+    Chunk *chunk = run->arena.chunk;
+    for (; chunk->newer && chunk->newer->capacity <= kept; chunk = chunk->newer)
+        kept -= chunk->newer->capacity;
+    free_chunks(run, chunk->newer);
+    chunk->newer = NULL;
+}
+
 void *ct_arena_grow(ct_run *run, size_t size) {
     Arena *arena = &run->arena;
     size_t left = ct_memory_left(run) & ~(size_t)7;

@@ -16,7 +16,7 @@ typedef struct Chunk {
     struct Chunk *older, *newer;
     size_t base; /* the arena's position at `bytes` */
     size_t capacity;
-    char bytes[];
+    _Alignas(8) char bytes[];
 } Chunk;
 
 /* A position counts the bytes handed out so far, so positions order values by age. */
@@ -40,6 +40,8 @@ static inline void heap_free(const ct_allocator *allocator, void *block) {
 
 bool ct_arena_open(ct_run *run);
 void ct_arena_close(ct_run *run);
+/* Frees the chunks that are not in use, but for `kept` bytes of them. */
+void ct_arena_trim(ct_run *run, size_t kept);
 /* Moves to a chunk with room for `size` bytes, and allocates them. */
 void *ct_arena_grow(ct_run *run, size_t size);
 /* Frees all that was allocated after `position`. */

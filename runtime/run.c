@@ -62,6 +62,22 @@ void ct_run_close(ct_run *run) {
     heap_free(&allocator, run);
 }
 
+/* A run keeps its memory for the next render, but not that of a huge one. */
+static void trim(ct_run *run) {
+    const size_t kept = (size_t)16 * MEBIBYTE;
+    Output *output = &run->output;
+    if (run->arena.chunk->newer)
+        ct_arena_trim(run, kept);
+    char *smaller = (size_t)(output->end - output->start) > 2 * kept
+                        ? heap_resize(&run->allocator, output->start, kept)
+                        : NULL;
+    if (smaller) {
+        heap_free(&run->allocator, output->retired);
+        heap_free(&run->allocator, output->ranges.items);
+        *output = (Output){.start = smaller, .top = smaller, .end = smaller + kept - OUTPUT_SLACK};
+    }
+}
+
 void ct_run_reset(ct_run *run) {
     release_deferred(run, 0);
     ct_arena_rewind(run, 0);
@@ -71,6 +87,7 @@ void ct_run_reset(ct_run *run) {
     if (run->extension)
         run->extension->type->reset(run);
     run->failed = false;
+    trim(run);
 }
 
 bool ct_run_begin(ct_run *run) {

@@ -106,6 +106,9 @@ bool ct_identical(ct_value left, ct_value right) {
     if (is_type(left, CT_OBJECT))
         return left.as.object->self == right.as.object->self &&
                left.as.object->type == right.as.object->type;
+    /* Where a pointer has 32 bits, the rest of the word is not set. */
+    if (ct_is_list(left) || ct_is_mapping(left))
+        return left.as.list == right.as.list;
     return left.as.integer == right.as.integer;
 }
 

@@ -1,5 +1,6 @@
 /* Fails each allocation in turn, and then each size of the limit on memory, which fails the
  * arena's in turn. Every outcome must be the right text or a clear error, with nothing leaked. */
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "cantrip_agent.h"
@@ -7,19 +8,24 @@
 
 typedef struct Heap {
     long calls, failing, live;
+    size_t bytes;
 } Heap;
 
 static void *resize(void *data, void *block, size_t size) {
     Heap *heap = data;
     if (size == 0) {
         heap->live--;
+        heap->bytes -= malloc_usable_size(block);
         free(block);
         return NULL;
     }
     if (++heap->calls == heap->failing)
         return NULL;
     heap->live += !block;
-    return realloc(block, size);
+    heap->bytes -= malloc_usable_size(block);
+    block = realloc(block, size);
+    heap->bytes += malloc_usable_size(block);
+    return block;
 }
 
 static bool process_reply(ct_run *run) {
@@ -63,6 +69,24 @@ static bool attempt(Heap *heap, size_t filler, uint64_t memory, ct_error_kind ex
     return succeeded;
 }
 
+static void test_a_huge_render_is_given_back(void) {
+    const char *source = "{% set text = 'a' * size %}{{ text }}{{ text }}";
+    Heap heap = {0};
+    ct_engine *engine = ct_engine_new(&(ct_allocator){resize, &heap});
+    ct_run *run = ct_run_new(engine);
+    ct_template *compiled = ct_compile(run, "huge", source, strlen(source), NULL);
+    for (int round = 0; round < 2; round++) {
+        ct_value data = ct_map(run);
+        ct_set(run, data, "size", ct_integer(50 << 20));
+        CHECK(ct_render(run, compiled, data) && ct_output(run, CT_TEXT).length == 100 << 20);
+        ct_run_reset(run);
+        CHECK(heap.bytes < 40 << 20);
+    }
+    ct_template_release(compiled);
+    ct_run_free(run);
+    ct_engine_free(engine);
+}
+
 int main(void) {
     enum {
         FIRST_CHUNK = 32 << 10,
@@ -78,5 +102,6 @@ int main(void) {
     for (uint64_t memory = 0; memory < 4 * FIRST_CHUNK; memory += 56)
         refusals += !attempt(&(Heap){0}, FIRST_CHUNK, memory, CT_ERROR_LIMIT);
     CHECK(refusals > 100);
+    test_a_huge_render_is_given_back();
     return report();
 }

@@ -13,6 +13,7 @@ foreach script : [
   'encryption',
   'files',
   'install',
+  'kernels',
   'layers',
   'limits',
   'lsp',

@@ -145,10 +145,11 @@ ct_value lsp_completion(Query *query, ct_value parameters) {
     for (const ct_value *name = names.values; name && name < names.values + names.count; name++) {
         ct_value label = ct_get(run, *name, "label");
         ct_append(run, items,
-                  OBJECT(run, "label", label, "kind", ct_get(run, *name, "kind"), "detail",
-                         ct_get(run, *name, "detail"), "documentation",
-                         markdown(run, ct_get(run, *name, "documentation")), "textEdit",
-                         OBJECT(run, "range", range, "newText", label)));
+                  OBJECT(run, "label", label, "sortText",
+                         ct_format(run, "%06d", (int)(name - names.values)), "kind",
+                         ct_get(run, *name, "kind"), "detail", ct_get(run, *name, "detail"),
+                         "documentation", markdown(run, ct_get(run, *name, "documentation")),
+                         "textEdit", OBJECT(run, "range", range, "newText", label)));
     }
     return items;
 }
