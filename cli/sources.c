@@ -1,66 +1,102 @@
 #include "cli/sources.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <fts.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-static int by_name(const FTSENT **left, const FTSENT **right) {
-    return strcmp((*left)->fts_name, (*right)->fts_name);
+typedef struct Walk {
+    const Cli *cli;
+    Source **last;
+    size_t root_size; /* of the operand's path, with a slash after it */
+} Walk;
+
+/* The folders that a path lies in. Links are followed, and may lead back into one. */
+typedef struct Folder {
+    struct stat status;
+    const struct Folder *outer;
+} Folder;
+
+static int by_name(const struct dirent **left, const struct dirent **right) {
+    return strcmp((*left)->d_name, (*right)->d_name);
 }
 
-static bool is_same_file(const char *path, const struct stat *status) {
+static int may_be_source(const struct dirent *entry) {
+    const char *name = entry->d_name, *extension = strrchr(name, '.');
+    return name[0] != '.' && name[strlen(name) - 1] != '~' &&
+           !(extension && strcmp(extension, ".ctb") == 0);
+}
+
+static bool is_same(const struct stat *one, const struct stat *other) {
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+static bool is_left_out(const Cli *cli, const Folder *entry) {
+    static const OptionId own_files[] = {OPTION_OUTPUT, OPTION_DEPFILE, OPTION_DECLARE};
     struct stat other;
-    return path && stat(path, &other) == 0 && other.st_dev == status->st_dev &&
-           other.st_ino == status->st_ino;
-}
-
-static bool is_left_out(const Cli *cli, const FTSENT *entry) {
-    const char *name = entry->fts_name, *extension = strrchr(name, '.');
-    return name[0] == '.' || name[entry->fts_namelen - 1] == '~' ||
-           (extension && strcmp(extension, ".ctb") == 0) ||
-           (entry->fts_info == FTS_F &&
-            (is_same_file(cli->option[OPTION_OUTPUT], entry->fts_statp) ||
-             is_same_file(cli->option[OPTION_DEPFILE], entry->fts_statp) ||
-             is_same_file(cli->option[OPTION_DECLARE], entry->fts_statp)));
-}
-
-static Source *new_source(ct_run *run, const FTSENT *entry) {
-    Source *source = ct_allocate(run, sizeof *source + entry->fts_pathlen + 1);
-    if (!source)
-        return NULL;
-    const char *path = memcpy(source + 1, entry->fts_path, entry->fts_pathlen + 1U),
-               *name = path + entry->fts_pathlen;
-    for (int parts = entry->fts_level > 0 ? entry->fts_level : 1;
-         name > path && (name[-1] != '/' || --parts > 0);)
-        name--;
-    *source = (Source){NULL, path, entry->fts_info == FTS_F ? name : NULL};
-    return source;
-}
-
-static Source **walk(const Cli *cli, char *root, Source **last) {
-    ct_run *run = cli->run;
-    FTS *tree = fts_open((char *[]){root, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-    if (!tree)
-        ct_fail_as(run, CT_ERROR_DATA, "cannot open %s: %s", root, strerror(errno));
-    for (FTSENT *entry; !ct_has_failed(run) && (entry = fts_read(tree));) {
-        if (entry->fts_level > 0 && is_left_out(cli, entry))
-            fts_set(tree, entry, FTS_SKIP);
-        else if (entry->fts_info == FTS_F || entry->fts_info == FTS_D)
-            last = (*last = new_source(run, entry)) ? &(*last)->next : last;
-        else if (entry->fts_info != FTS_DP && entry->fts_info != FTS_DC)
-            ct_fail_as(run, CT_ERROR_DATA, "cannot read %s: %s", entry->fts_path,
-                       entry->fts_errno ? strerror(entry->fts_errno)
-                                        : "it is not a file or a folder");
+    for (size_t i = 0; i < sizeof own_files / sizeof *own_files && S_ISREG(entry->status.st_mode);
+         i++) {
+        const char *path = cli->option[own_files[i]];
+        if (path && stat(path, &other) == 0 && is_same(&other, &entry->status))
+            return true;
     }
-    if (tree)
-        fts_close(tree);
-    return last;
+    for (const Folder *outer = entry->outer; outer; outer = outer->outer)
+        if (is_same(&outer->status, &entry->status))
+            return true;
+    return false;
+}
+
+static void visit(Walk *walk, const char *path, const Folder *outer);
+
+static void visit_entries(Walk *walk, const char *path, const Folder *folder) {
+    ct_run *run = walk->cli->run;
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, may_be_source, by_name);
+    if (count < 0)
+        ct_fail_as(run, CT_ERROR_DATA, "cannot read %s: %s", path, strerror(errno));
+    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+    if (!folder->outer)
+        walk->root_size = strlen(path) + strlen(slash);
+    for (int i = 0; i < count; i++) {
+        size_t size = strlen(path) + strlen(entries[i]->d_name) + 2;
+        char *inner = ct_has_failed(run) ? NULL : ct_allocate(run, size);
+        if (inner) {
+            stpcpy(stpcpy(stpcpy(inner, path), slash), entries[i]->d_name);
+            visit(walk, inner, folder);
+        }
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+static void visit(Walk *walk, const char *path, const Folder *outer) {
+    ct_run *run = walk->cli->run;
+    Folder entry = {.outer = outer};
+    bool exists = stat(path, &entry.status) == 0, is_folder = S_ISDIR(entry.status.st_mode);
+    if (!is_folder && !S_ISREG(entry.status.st_mode)) {
+        ct_fail_as(run, CT_ERROR_DATA, "cannot read %s: %s", path,
+                   exists ? "it is not a file or a folder" : strerror(errno));
+        return;
+    }
+    Source *source =
+        outer && is_left_out(walk->cli, &entry) ? NULL : ct_allocate(run, sizeof *source);
+    if (!source)
+        return;
+    const char *slash = strrchr(path, '/'), *name = outer   ? path + walk->root_size
+                                                    : slash ? slash + 1
+                                                            : path;
+    *source = (Source){NULL, path, is_folder ? NULL : name};
+    *walk->last = source;
+    walk->last = &source->next;
+    if (is_folder)
+        visit_entries(walk, path, &entry);
 }
 
 Source *cli_find_sources(const Cli *cli) {
-    Source *first = NULL, **last = &first;
-    for (int i = 0; i < cli->operand_count; i++)
-        last = walk(cli, cli->operands[i], last);
+    Source *first = NULL;
+    Walk walk = {.cli = cli, .last = &first};
+    for (int i = 0; i < cli->operand_count && !ct_has_failed(cli->run); i++)
+        visit(&walk, cli->operands[i], NULL);
     return ct_has_failed(cli->run) ? NULL : first;
 }

@@ -84,7 +84,7 @@ static bool read_key(ct_run *run, const char *path, Cipher *cipher) {
     size_t size = 0;
     int file = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t got = file < 0 ? -1 : 1;
-    while (got > 0 && (got = TEMP_FAILURE_RETRY(read(file, bytes + size, sizeof bytes - size))) > 0)
+    while (got > 0 && (got = UNINTERRUPTED(read(file, bytes + size, sizeof bytes - size))) > 0)
         size += (size_t)got;
     ct_text secret = secret_in(bytes, size);
     if (got < 0)

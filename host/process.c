@@ -165,7 +165,7 @@ static bool start(Child *child) {
     for (int i = 0; i < CHANNELS; i++)
         shut(&child->theirs[i]);
     int reason;
-    if (TEMP_FAILURE_RETRY(read(child->ours[REFUSAL], &reason, sizeof reason)) > 0) {
+    if (UNINTERRUPTED(read(child->ours[REFUSAL], &reason, sizeof reason)) > 0) {
         errno = reason;
         return false;
     }
@@ -176,7 +176,7 @@ static bool start(Child *child) {
 
 static void read_output(Child *child) {
     char piece[1 << 15];
-    ssize_t got = TEMP_FAILURE_RETRY(read(child->ours[OUTPUT], piece, sizeof piece));
+    ssize_t got = UNINTERRUPTED(read(child->ours[OUTPUT], piece, sizeof piece));
     if (got <= 0)
         shut(&child->ours[OUTPUT]);
     else if (!ct_has_failed(child->run))
@@ -185,8 +185,8 @@ static void read_output(Child *child) {
 }
 
 static void read_errors(Child *child) {
-    ssize_t got = TEMP_FAILURE_RETRY(
-        read(child->ours[ERRORS], child->errors + child->errors_size, ERRORS_KEPT));
+    ssize_t got =
+        UNINTERRUPTED(read(child->ours[ERRORS], child->errors + child->errors_size, ERRORS_KEPT));
     if (got <= 0) {
         shut(&child->ours[ERRORS]);
     } else if ((child->errors_size += (size_t)got) > ERRORS_KEPT) {
@@ -223,7 +223,7 @@ static int finish(Child *child) {
     while ((child->ours[OUTPUT] >= 0 || child->ours[ERRORS] >= 0) && ct_milliseconds() < end)
         attend(child);
     int status = 0;
-    TEMP_FAILURE_RETRY(waitpid(child->id, &status, 0));
+    UNINTERRUPTED(waitpid(child->id, &status, 0));
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -253,7 +253,9 @@ bool ct_run_process(ct_run *run, const ct_process *process, ct_outcome *outcome)
 
 ct_value ct_fail_process(ct_run *run, const ct_process *process, const ct_outcome *outcome) {
     ct_text words = outcome->errors;
-    const char *cause = outcome->status > 128 ? sigdescr_np(outcome->status - 128) : NULL;
+    const char *cause = outcome->status > 128 && outcome->status <= 128 + SIGSYS
+                            ? strsignal(outcome->status - 128)
+                            : NULL;
     if (!words.length && cause)
         words = (ct_text){cause, strlen(cause)};
     while (words.length && (unsigned char)words.bytes[words.length - 1] <= ' ')

@@ -2,7 +2,19 @@
 #ifndef CT_HOST_SYSTEM_H
 #define CT_HOST_SYSTEM_H
 
+#include <errno.h>
+
 #include "cantrip_host.h"
+
+/* Makes a system call again while a signal interrupts it. */
+#define UNINTERRUPTED(call)                    \
+    __extension__({                            \
+        long result_;                          \
+        do                                     \
+            result_ = (call);                  \
+        while (result_ < 0 && errno == EINTR); \
+        result_;                               \
+    })
 
 /* "cannot `verb` `path`: " and errno's reason. It gives false. */
 bool ct_fail_system(ct_run *run, const char *verb, const char *path);

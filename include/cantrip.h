@@ -278,6 +278,7 @@ typedef enum ct_protocol {
 } ct_protocol;
 
 /* How templates read a host's object in place. What the protocol does not need may be NULL. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): fields can only be added at the end
 typedef struct ct_class {
     const char *name;
     ct_protocol protocol;

@@ -187,7 +187,7 @@ static MarkedRange *put_ranges(MarkedRange *target, RangeReader reader, size_t o
 
 uint64_t ct_capture_ranges(ct_run *run, size_t start, const char *copy) {
     RangeReader reader = ct_read_output_ranges(run, start);
-    if (reader.range && reader.range + 1 == reader.end_of_ranges &&
+    if (reader.range != reader.end_of_ranges && reader.range + 1 == reader.end_of_ranges &&
         same_mark(reader.range->mark, (Mark){0}))
         return 0;
     MarkedBuffer *buffer = add_buffer(run, copy, count_ranges(reader));

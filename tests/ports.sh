@@ -33,9 +33,9 @@ cpu_family = '$3'
 cpu = '$3'
 endian = 'little'
 END
-    [ -f "$folder/build/build.ninja" ] || "$ports/zig/bin/meson" setup "$folder/build" --werror \
+    [ -f "$folder/build/build.ninja" ] || "$ports/zig/bin/meson" setup "$folder/build" -Dc_args=-Werror \
         --cross-file "$folder/cross.ini" -Doptimization=1 -Dauto_features=disabled -Dtests=false
-    ninja -C "$folder/build" "$5"
+    ninja -k 0 -C "$folder/build" "$5"
 }
 
 # Debian 12's meson does not know zig.

@@ -1,10 +1,10 @@
 #include "host/services/http.h"
 
+#include "host/library.h"
+
 #ifdef CT_HAS_CURL
 #include <curl/curl.h>
 #include <poll.h>
-
-#include "host/library.h"
 
 #define CURL_FUNCTIONS(X) \
     X(curl_easy_init)     \
