@@ -111,7 +111,7 @@ custom_target(output: '_cantrip', command: [cantrip, 'help', '--completion=zsh']
   install: true, install_dir: get_option('datadir') / 'zsh/site-functions')
 
 if get_option('tests')
-  executable('server', 'examples/server.c', dependencies: static_core)
+  example_server = executable('server', 'examples/server.c', dependencies: static_core)
 endif
 if get_option('tests') and get_option('agent')
   subdir('bench')

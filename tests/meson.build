@@ -31,6 +31,7 @@ foreach script : [
   'tokens',
 ]
   test(script, test_python, args: [files(script + '.py'), cantrip], timeout: 1800,
+    depends: example_server,
     env: {'PYTHONDONTWRITEBYTECODE': '1', 'CANTRIP_SANITIZED': sanitized ? '1' : ''})
 endforeach
 

@@ -12,7 +12,7 @@ install() {
     [ -d "$prefix" ] || micromamba create -y -q -p "$prefix" -c conda-forge --override-channels "$@"
 }
 
-# build TARGET SYSTEM PROCESSOR UTF8PROC OUTPUT
+# build TARGET SYSTEM PROCESSOR UTF8PROC OUTPUT [OPTION]
 build() {
     folder=$ports/$1
     mkdir -p "$folder/include"
@@ -34,13 +34,14 @@ cpu = '$3'
 endian = 'little'
 END
     [ -f "$folder/build/build.ninja" ] || "$ports/zig/bin/meson" setup "$folder/build" -Dc_args=-Werror \
-        --cross-file "$folder/cross.ini" -Doptimization=1 -Dauto_features=disabled -Dtests=false
+        --cross-file "$folder/cross.ini" -Doptimization=1 -Dauto_features=disabled -Dtests=false ${6:-}
     ninja -k 0 -C "$folder/build" "$5"
 }
 
 # Debian 12's meson does not know zig.
 install zig zig meson
-build x86_64-linux-musl linux x86_64 /usr/lib/x86_64-linux-gnu/libutf8proc.a cantrip
+build x86_64-linux-musl linux x86_64 /usr/lib/x86_64-linux-gnu/libutf8proc.a cantrip \
+    -Dvectors=false # zig lacks the runtime that asks an x86 what it can do
 "$PYTHON" tests/run_cases.py "$ports/x86_64-linux-musl/build/cantrip" $cases
 echo "musl: the cases pass"
 
