@@ -13,9 +13,11 @@ enum {
     LARGEST_SET = 10
 };
 
+#ifdef __SSE2__
 static inline bool has_wide_vectors(void) {
     return __builtin_cpu_supports("avx2");
 }
+#endif
 
 /* Passes whole blocks of valid UTF-8 from `at`, and gives where the narrower code must go on. The
  * three bytes before `at` must be valid UTF-8, or its start. */

@@ -14,8 +14,7 @@ enum {
 };
 
 /* The high byte and the line ends show up a transfer that took the file for text. */
-static const char signature[8] = "\x89"
-                                 "CTB\r\n\x1a\n";
+static const unsigned char signature[] = {0x89, 'C', 'T', 'B', '\r', '\n', 0x1a, '\n'};
 
 typedef struct BundleHeader {
     char signature[8];
