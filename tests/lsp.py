@@ -21,6 +21,7 @@ COMPLETIONS = [
     ),
     ("{{ user.¦", "name items", "upper"),
     ("{{ user.name.¦", "upper", "items"),
+    ("{{ (user).¦", "upper items", "name"),
     ("{% set all = orders %}{% for o in all | reverse %}{{ o.lines[0].¦", "sku note", "lines"),
     ("{{ sys.¦", "date transcript task", "sys.date"),
     ("<<sys.task.¦", "topic", "date"),

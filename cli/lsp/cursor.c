@@ -72,8 +72,10 @@ static ct_value path_before(const Query *query, size_t dot) {
         start = start_of_name(text, end, ".");
         path = ct_format(query->run, "%.*s%.*s", (int)(end - start), text + start, TEXT_ARGS(path));
         if (!follows(text, start, "]"))
-            return ct_failed(path) || *path.as.bytes == '.' || *path.as.bytes == '[' ? word("")
-                                                                                     : path;
+            return ct_failed(path) || !ct_text_of(path).length || *path.as.bytes == '.' ||
+                           *path.as.bytes == '['
+                       ? word("")
+                       : path;
         while (start > 0 && text[--start] != '[')
             continue;
         path = ct_format(query->run, "[]%.*s", TEXT_ARGS(path));
