@@ -7,7 +7,16 @@ project('cantrip', 'c',
 )
 
 compiler = meson.get_compiler('c')
-python = find_program('python3')
+python = find_program('python3', version: '>=3.9')
+filesystem = import('fs')
+kernel = {'linux': 'linux', 'darwin': 'macos'}.get(host_machine.system(), '')
+assert(host_machine.endian() == 'little', 'Cantrip needs a little-endian machine')
+assert(compiler.has_type('__int128'), 'Cantrip needs gcc or clang, with __int128')
+
+if kernel == 'macos'
+  add_project_arguments('-D_DARWIN_C_SOURCE',
+    '-include', meson.current_source_dir() / 'platform/macos.h', language: 'c')
+endif
 
 add_project_arguments(
   '-D_GNU_SOURCE',
@@ -32,7 +41,8 @@ all_headers = [public_headers, include_directories('.')]
 
 core_sources = []
 core_needs = [
-  dependency('libutf8proc'),
+  # The pkg-config file of utf8proc 2.7 says 2.5. A wheel must not need it on the machine.
+  dependency('libutf8proc', version: '>=2.5', static: get_option('wheel')),
   dependency('threads'),
   compiler.find_library('m', required: false),
 ]
@@ -60,6 +70,11 @@ versioned = {
 }
 core = both_libraries('cantrip', core_sources,
   dependencies: core_needs, kwargs: library_settings + versioned)
+
+if kernel == ''
+  message('The host and the program need Linux or macOS, so only libcantrip is built')
+  subdir_done()
+endif
 
 # ---- libcantrip-host ----
 

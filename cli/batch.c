@@ -221,11 +221,17 @@ static void *work(void *data) {
     return NULL;
 }
 
-static size_t count_threads(const Cli *cli) {
+static size_t count_cores(void) {
+#ifdef CPU_COUNT
     cpu_set_t cores;
-    size_t count = cli->threads                                      ? cli->threads
-                   : sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores)
-                                                                     : 1;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+        return (size_t)CPU_COUNT(&cores);
+#endif
+    return (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+static size_t count_threads(const Cli *cli) {
+    size_t count = cli->threads ? cli->threads : count_cores();
     return count < MOST_THREADS ? count : MOST_THREADS;
 }
 

@@ -2,11 +2,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/openat2.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "host/system.h"
@@ -36,7 +34,7 @@ static int follow(Walk *walk, const char *name, const char *after, unsigned rule
     ssize_t size = readlinkat(walk->folders[walk->depth], name, target, sizeof target);
     if (size < 0)
         return 0;
-    if (rules & RESOLVE_NO_SYMLINKS || ++walk->links > MOST_LINKS)
+    if (rules & PATH_WITHOUT_LINKS || ++walk->links > MOST_LINKS)
         return refuse(ELOOP);
     if ((size_t)size + strlen(after) >= sizeof walk->rest)
         return refuse(ENAMETOOLONG);
@@ -70,7 +68,7 @@ static int walk_path(Walk *walk, int flags, unsigned rules) {
         if (followed > 0)
             continue;
         if (followed == 0 && is_last)
-            return openat(walk->folders[walk->depth], name, flags | O_NOFOLLOW, 0666);
+            return ct_kernel_open_name(walk->folders[walk->depth], name, flags);
         if (followed < 0 || enter(walk, name) < 0)
             return -1;
         after += strspn(after, "/");
@@ -91,26 +89,23 @@ static int open_by_names(int folder, const char *path, int flags, unsigned rules
     int descriptor = walk_path(&walk, flags, rules);
     while (walk.depth)
         ct_close_quietly(walk.folders[walk.depth--]);
-    if (descriptor < 0 || !(rules & RESOLVE_NO_XDEV) || share_device(folder, descriptor))
+    if (descriptor < 0 || !(rules & PATH_WITHOUT_MOUNTS) || share_device(folder, descriptor))
         return descriptor;
     close(descriptor);
     return refuse(EXDEV);
 }
 
 int ct_open_resolving(int folder, const char *path, int flags, unsigned rules) {
-    struct open_how how = {.flags = (unsigned)(flags | O_CLOEXEC),
-                           .mode = flags & O_CREAT ? 0666 : 0,
-                           .resolve = RESOLVE_BENEATH | rules};
     /* A path with `..` gives EAGAIN if anything on the machine was renamed meanwhile. So does a
      * leased file under O_NONBLOCK, so the tries have an end. */
     int descriptor, tries = 0;
     do
-        descriptor = (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
+        descriptor = ct_kernel_open_beneath(folder, path, flags, rules);
     while (descriptor < 0 && errno == EAGAIN && ++tries < MOST_TRIES);
-    return descriptor < 0 && errno == ENOSYS ? open_by_names(folder, path, flags | O_CLOEXEC, rules)
+    return descriptor < 0 && errno == ENOSYS ? open_by_names(folder, path, flags, rules)
                                              : descriptor;
 }
 
 int ct_open_beneath(int folder, const char *path, int flags) {
-    return ct_open_resolving(folder, path, flags, RESOLVE_NO_MAGICLINKS);
+    return ct_open_resolving(folder, path, flags, 0);
 }

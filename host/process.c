@@ -3,15 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
-#include <linux/close_range.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -95,29 +90,22 @@ static void shut(int *descriptor) {
 /* A file and not a pipe, so that a program which reads none of it can neither block nor signal us.
  */
 static bool open_text(Child *child, int channel, ct_text text) {
-    int file = child->theirs[channel] = memfd_create("input", MFD_CLOEXEC);
+    int file = child->theirs[channel] = ct_kernel_nameless_file();
     return file >= 0 && ct_write_all(file, text) && lseek(file, 0, SEEK_SET) == 0;
 }
 
 static bool open_pipe(Child *child, int channel) {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!ct_kernel_pipe(ends))
         return false;
     child->ours[channel] = ends[0];
     child->theirs[channel] = ends[1];
     return true;
 }
 
-/* Before Linux 5.11 it takes a call for each descriptor that could be open. */
-static bool close_on_exec_from(int first) {
-    struct rlimit most;
-    if (syscall(SYS_close_range, first, ~0U, CLOSE_RANGE_CLOEXEC) == 0)
-        return true;
-    if (getrlimit(RLIMIT_NOFILE, &most) != 0)
-        return false;
-    for (int descriptor = first; (rlim_t)descriptor < most.rlim_cur; descriptor++)
-        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-    return true;
+static void close_on_exec_from(int first) {
+    for (int end = ct_kernel_close_range(first) ? first : getdtablesize(); first < end; first++)
+        fcntl(first, F_SETFD, FD_CLOEXEC);
 }
 
 /* All are moved out of the way first, since any of them may have another's number. */
@@ -128,7 +116,8 @@ static bool place_descriptors(int *descriptors, bool attached) {
     for (int i = 0; i < REFUSAL; i++)
         if (dup2(descriptors[i], i) < 0)
             return false;
-    return close_on_exec_from(attached ? REFUSAL : ATTACHMENT);
+    close_on_exec_from(attached ? REFUSAL : ATTACHMENT);
+    return true;
 }
 
 static bool become_nobody(void) {
@@ -144,10 +133,8 @@ _Noreturn static void become_program(Child *child, pid_t parent) {
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
     if (setsid() >= 0 && place_descriptors(child->theirs, process->attachment.bytes) &&
-        (!process->unprivileged || geteuid() != 0 || become_nobody()) &&
-        prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
-        execvpe(process->words[0], (char *const *)process->words,
-                process->environment ? (char *const *)process->environment : environ);
+        (!process->unprivileged || geteuid() != 0 || become_nobody()))
+        ct_kernel_execute(process->words, process->environment, parent);
     int reason = errno;
     ct_write_all(child->theirs[REFUSAL], (ct_text){(const char *)&reason, sizeof reason});
     _exit(127);
@@ -169,7 +156,7 @@ static bool start(Child *child) {
         errno = reason;
         return false;
     }
-    return (child->exited = (int)syscall(SYS_pidfd_open, child->id, 0)) >= 0;
+    return (child->exited = ct_kernel_watch_exit(child->id)) >= 0;
 }
 
 /* ---- Waiting ---- */

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +9,7 @@
 #include <unistd.h>
 
 bool ct_fail_system(ct_run *run, const char *verb, const char *path) {
-    /* `%m` is errno's reason in both glibc and musl, whose strerror_r differ. */
-    ct_fail_as(run, CT_ERROR_DATA, "cannot %s %s: %m", verb, path);
+    ct_fail_as(run, CT_ERROR_DATA, "cannot %s %s: %s", verb, path, strerror(errno));
     return false;
 }
 
@@ -144,7 +142,7 @@ ct_text ct_read_beneath(ct_run *run, const char *root, const char *path) {
     int folder = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
     int descriptor =
         folder < 0 ? -1
-                   : ct_open_resolving(folder, path, O_RDONLY | O_NONBLOCK, RESOLVE_NO_SYMLINKS);
+                   : ct_open_resolving(folder, path, O_RDONLY | O_NONBLOCK, PATH_WITHOUT_LINKS);
     ct_text content = {0};
     if (descriptor < 0)
         ct_fail_system(run, "open", path);

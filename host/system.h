@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "cantrip_host.h"
+#include "host/kernel.h"
 
 /* Makes a system call again while a signal interrupts it. */
 #define UNINTERRUPTED(call)                    \
@@ -20,7 +21,7 @@
 bool ct_fail_system(ct_run *run, const char *verb, const char *path);
 /* Opens a path that the kernel keeps beneath `folder`; EXDEV says that it tried to leave. */
 int ct_open_beneath(int folder, const char *path, int flags);
-/* The same, under further RESOLVE_ rules of openat2. */
+/* The same, under further rules: PathRule bits. */
 int ct_open_resolving(int folder, const char *path, int flags, unsigned rules);
 /* Leaves errno as it was, and takes -1 for nothing to close. */
 void ct_close_quietly(int descriptor);

@@ -6,8 +6,9 @@
 #ifndef CT_RUNTIME_VALUE_H
 #define CT_RUNTIME_VALUE_H
 
+#include <string.h>
+
 #include "cantrip.h"
-#include "runtime/platform.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

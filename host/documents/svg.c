@@ -79,8 +79,8 @@ static bool has_external_url(const char *style) {
 static size_t import_length(const char *rule) {
     const char *at = rule + strcspn(rule, ";('\"");
     if (*at && *at != ';')
-        at = strchrnul(at + 1, *at == '(' ? ')' : *at);
-    return (size_t)(strchrnul(at, ';') - rule);
+        at += 1 + strcspn(at + 1, (char[]){*at == '(' ? ')' : *at, '\0'});
+    return (size_t)(at - rule) + strcspn(at, ";");
 }
 
 static bool is_unsafe(const Attribute *attribute) {

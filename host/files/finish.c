@@ -8,11 +8,9 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <linux/fs.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "host/files/paths.h"
@@ -165,10 +163,10 @@ static bool move(const Batch *batch, const Change *change) {
         to = from < 0  ? -1
              : deletes ? make_history(batch, change->path)
                        : make_parent(batch, change->target);
-        moved = to >= 0 &&
-                syscall(SYS_renameat2, from, name, to,
-                        deletes ? name : ct_file_name(change->target), RENAME_NOREPLACE) == 0 &&
-                fsync(to) == 0;
+        moved =
+            to >= 0 &&
+            ct_kernel_rename_new(from, name, to, deletes ? name : ct_file_name(change->target)) &&
+            fsync(to) == 0;
     }
     ct_close_quietly(to);
     ct_close_quietly(from);
@@ -198,8 +196,7 @@ static void keep_unplaced_content(const Batch *batch, const Change *change) {
     Number content = ct_content_name(batch->progress.done);
     int history = exists(batch->folder, content.text) ? make_history(batch, change->path) : -1;
     if (history >= 0)
-        syscall(SYS_renameat2, batch->folder, content.text, history, ct_file_name(change->path),
-                RENAME_NOREPLACE);
+        ct_kernel_rename_new(batch->folder, content.text, history, ct_file_name(change->path));
     ct_close_quietly(history);
 }
 

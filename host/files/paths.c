@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/openat2.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -19,7 +18,7 @@ enum {
 /* ---- Opening ---- */
 
 int ct_open_without_links(int folder, const char *path, int flags) {
-    return ct_open_resolving(folder, *path ? path : ".", flags, RESOLVE_NO_SYMLINKS);
+    return ct_open_resolving(folder, *path ? path : ".", flags, PATH_WITHOUT_LINKS);
 }
 
 int ct_open_in_root(ct_run *run, const char *path, int flags) {

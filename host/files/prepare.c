@@ -88,7 +88,7 @@ static bool reserve_space(int root, const char *path, off_t size) {
     if (file >= 0 && size > 0 && fstat(file, &old) == 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0) {
         errno = EFBIG;
         fits = (rlim_t)(old.st_size + size) <= limit.rlim_cur &&
-               (fallocate(file, FALLOC_FL_KEEP_SIZE, old.st_size, size) == 0 ||
+               (ct_kernel_reserve(file, old.st_size, size) ||
                 (errno != ENOSPC && errno != EDQUOT && errno != EFBIG));
     }
     ct_close_quietly(file);
@@ -123,7 +123,7 @@ static bool write_content(int root, int batch, uint64_t index, const Change *cha
 /* With many files, syncing the whole file system once is faster than syncing each. */
 static bool sync_contents(int batch, uint64_t count) {
     if (count > MOST_SEPARATE_SYNCS)
-        return syncfs(batch) == 0;
+        return ct_kernel_sync_all(batch);
     bool synced = true;
     for (uint64_t index = 0; synced && index < count; index++) {
         int file = ct_open_without_links(batch, ct_content_name(index).text, O_RDONLY);

@@ -1,6 +1,5 @@
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -162,7 +161,7 @@ ct_text ct_file_read(ct_run *run, const char *path) {
 static bool is_writable(int root, char *disk_path) {
     for (bool above = false;; above = true) {
         int found = ct_open_resolving(root, *disk_path ? disk_path : ".", O_PATH,
-                                      RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV);
+                                      PATH_WITHOUT_LINKS | PATH_WITHOUT_MOUNTS);
         ct_close_quietly(found);
         if (found < 0 ? errno != ENOENT
                       : faccessat(root, *disk_path ? disk_path : ".", W_OK, AT_EACCESS) != 0)

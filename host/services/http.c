@@ -5,6 +5,7 @@
 #ifdef CT_HAS_CURL
 #include <curl/curl.h>
 #include <poll.h>
+#include <pthread.h>
 
 #define CURL_FUNCTIONS(X) \
     X(curl_easy_init)     \
@@ -147,8 +148,11 @@ bool ct_post(ct_run *run, const Service *service, const char *json, Response *re
     *response = (Response){0};
     if (!open_curl(run, &transfer.curl))
         return false;
-    /* The first handle sets the library up, which is safe among threads since libcurl 7.84. */
+    /* The first handle sets the library up, which is safe among threads only since libcurl 7.84. */
+    static pthread_mutex_t setup = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&setup);
     transfer.handle = transfer.curl.curl_easy_init();
+    pthread_mutex_unlock(&setup);
     if (transfer.handle && prepare(&transfer, json))
         perform(&transfer);
     else

@@ -5,7 +5,7 @@ host_sources += files(
   'http.c',
   'picture.c',
   'requests.c',
-  'sandbox.c',
+  'sandbox_@0@.c'.format(kernel),
   'search.c',
   'services.c',
 )

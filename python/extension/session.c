@@ -6,19 +6,33 @@ enum {
     MANY_HELD = 1 << 16
 };
 
+/* The lowest address of this thread's stack. */
+static uintptr_t find_stack(size_t *size) {
+#ifdef __APPLE__
+    *size = pthread_get_stacksize_np(pthread_self());
+    return (uintptr_t)pthread_get_stackaddr_np(pthread_self()) - *size;
+#else
+    pthread_attr_t thread;
+    void *lowest = NULL;
+    *size = 0;
+    if (pthread_getattr_np(pthread_self(), &thread) == 0) {
+        pthread_attr_getstack(&thread, &lowest, size);
+        pthread_attr_destroy(&thread);
+    }
+    return (uintptr_t)lowest;
+#endif
+}
+
 /* A render that a callback starts is outside the limits of the one around it. */
 static bool has_stack(void) {
     enum {
         NEEDED = 512 << 10
     };
     static _Thread_local uintptr_t floor;
-    pthread_attr_t thread;
-    if (!floor && pthread_getattr_np(pthread_self(), &thread) == 0) {
-        void *lowest;
+    if (!floor) {
         size_t size;
-        pthread_attr_getstack(&thread, &lowest, &size);
-        pthread_attr_destroy(&thread);
-        floor = (uintptr_t)lowest + (size / 2 < NEEDED ? size / 2 : NEEDED);
+        uintptr_t lowest = find_stack(&size);
+        floor = lowest + (size / 2 < NEEDED ? size / 2 : NEEDED);
     }
     /* Far below the floor is another stack, such as a coroutine's. */
     if (floor - (uintptr_t)__builtin_frame_address(0) > NEEDED)
