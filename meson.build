@@ -16,6 +16,8 @@ assert(compiler.has_type('__int128'), 'Cantrip needs gcc or clang, with __int128
 if kernel == 'macos'
   add_project_arguments('-D_DARWIN_C_SOURCE',
     '-include', meson.current_source_dir() / 'platform/macos.h', language: 'c')
+elif host_machine.system() == 'wasi'
+  add_project_arguments('-include', meson.current_source_dir() / 'platform/wasi.h', language: 'c')
 endif
 
 add_project_arguments(

@@ -99,10 +99,19 @@ static void gather_dialects(const ct_engine *engine, Listing *listing) {
     }
 }
 
+/* Orders the manual's numbers, so that 2.9 comes before 2.10 and 11.1. */
+static long position_of(const char *number) {
+    char *end;
+    long chapter = strtol(number, &end, 10);
+    return chapter * 1000 + (*end == '.' ? strtol(end + 1, NULL, 10) : 0);
+}
+
 static int compare_entries(const void *first, const void *second) {
     const Entry *left = first, *right = second;
-    int order = strverscmp(left->row->number ? left->row->number : "",
-                           right->row->number ? right->row->number : "");
+    const char *one = left->row->number ? left->row->number : "",
+               *other = right->row->number ? right->row->number : "";
+    int order = (int)(position_of(one) - position_of(other));
+    order = order ? order : strcmp(one, other);
     order = order ? order : strcmp(left->row->name, right->row->name);
     return order ? order : (int)left->dialects - (int)right->dialects;
 }

@@ -1,4 +1,5 @@
 core_sources += files(
+  'analysis.c',
   'engine.c',
   'render.c',
   'source.c',

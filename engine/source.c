@@ -2,7 +2,7 @@
  * listings and errors. */
 #include "engine/engine.h"
 
-#include "compiler/analysis/check.h"
+#include "compiler/compiler.h"
 
 void ct_set_source_hook(ct_engine *engine, ct_source_hook *hook, void *data) {
     ct_cache_clear(engine);
@@ -77,20 +77,4 @@ Program *ct_compile_source(ct_run *run, const char *name, ct_text source,
     if (!program)
         ct_fail_in(run, name, (ct_text){0}, 0);
     return program;
-}
-
-static bool check_encrypted(ct_run *run, const char *name, ct_text source,
-                            const ct_options *options) {
-    bool is_encrypted = ct_ciphertext_of(source, options).bytes;
-    if (is_encrypted)
-        ct_template_release(ct_compile_source(run, name, source, options));
-    return is_encrypted;
-}
-
-ct_value ct_check_sized(ct_run *run, const char *name, ct_text source, const ct_options *given,
-                        size_t size, ct_value data, ct_value state) {
-    static const SourceReader reader = {ct_load_source, check_encrypted};
-    ct_options options;
-    return ct_check_template(run, &reader, name, source,
-                             copy_sized(&options, sizeof options, given, size), data, state);
 }

@@ -214,6 +214,8 @@ CT_API bool ct_check_encoding(ct_run *run, const char *name, ct_text *file);
 /* Reads JSON as Python does: 1.0 stays a float, and integers keep every digit. The result does
  * not point into `bytes`. `name` is for errors. */
 CT_API ct_value ct_parse_json(ct_run *run, const char *name, const char *bytes, size_t length);
+/* Where the JSON list or object at the start of some bytes ends; `length` if it does not. */
+CT_API size_t ct_json_length(const char *bytes, size_t length);
 
 /* Readers. They serve host objects as well as lists and mappings, and fail as Python would. */
 

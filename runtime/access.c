@@ -218,7 +218,7 @@ static ct_value slice_sequence(ct_run *run, ct_value sequence, int64_t start, in
         return ct_list_slice(run, sequence, (size_t)start, (size_t)count);
     if (is_type(sequence, CT_OBJECT) && sequence.as.object->type->slice)
         return sequence.as.object->type->slice(run, sequence.as.object->self, start, step, count);
-    List *list = list_new(run, (size_t)count);
+    List *list = list_new(run, saturated_size(count));
     for (int64_t i = 0; list && i < count && spend(run, 2); i++)
         list->items[i] = sequence_item(run, sequence, start + i * step);
     return run->failed ? failure()
@@ -327,7 +327,7 @@ ct_value ct_as_list(ct_run *run, ct_value iterable) {
     if (!ct_iterate(run, iterable, &cursor))
         return failure();
     int64_t length = has_protocol(iterable, CT_ITERATOR) ? 0 : ct_length(run, cursor.source);
-    List *list = length < 0 ? NULL : list_new(run, (size_t)length);
+    List *list = length < 0 ? NULL : list_new(run, saturated_size(length));
     if (!list)
         return failure();
     list->count = 0;

@@ -45,7 +45,7 @@ static inline ct_value iterated(ct_run *run, ct_value value) {
  * is stored in an older value needs no `write_barrier`. */
 typedef struct Cursor {
     ct_value source;
-    size_t position;
+    uint64_t position;
 } Cursor;
 
 bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor);

@@ -122,7 +122,7 @@ static bool is_concrete_list(ct_value value) {
 }
 
 static ct_value repeat(ct_run *run, ct_value sequence, int64_t times) {
-    size_t count = times > 0 ? (size_t)times : 0, total;
+    size_t count = times > 0 ? saturated_size(times) : 0, total;
     if (is_string(sequence)) {
         size_t start = output_size(run);
         ct_write_repeated(run, sequence, count);

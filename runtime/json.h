@@ -2,7 +2,6 @@
 #ifndef CT_RUNTIME_JSON_H
 #define CT_RUNTIME_JSON_H
 
-#include "runtime/json_nesting.h"
 #include "runtime/value.h"
 
 typedef struct JsonStyle {
@@ -22,5 +21,23 @@ ct_value ct_read_json(ct_run *run, ct_text text, size_t *stop);
 /* Reads the escape whose backslash is at the cursor, and steps past it; -1 if it is bad. Half of a
  * surrogate pair is U+FFFD. */
 int32_t ct_read_json_escape(const char **cursor);
+
+/* Follows the brackets and strings of JSON that comes a byte at a time, to find where it ends. */
+typedef struct JsonNesting {
+    size_t depth;
+    bool in_string, is_escaped;
+} JsonNesting;
+
+/* Whether this byte closes the outermost list or object. */
+static inline bool closes_json(JsonNesting *nesting, char byte) {
+    if (nesting->in_string) {
+        nesting->in_string = nesting->is_escaped || byte != '"';
+        nesting->is_escaped = !nesting->is_escaped && byte == '\\';
+        return false;
+    }
+    nesting->in_string = byte == '"';
+    nesting->depth += byte == '{' || byte == '[';
+    return (byte == '}' || byte == ']') && nesting->depth && --nesting->depth == 0;
+}
 
 #endif

@@ -255,3 +255,10 @@ ct_value ct_parse_json(ct_run *run, const char *name, const char *bytes, size_t 
     report_outcome(run);
     return value;
 }
+
+size_t ct_json_length(const char *bytes, size_t length) {
+    size_t at = 0;
+    for (JsonNesting nesting = {0}; at < length && !closes_json(&nesting, bytes[at++]);)
+        continue;
+    return at;
+}

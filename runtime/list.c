@@ -79,12 +79,12 @@ ct_value ct_list_join(ct_run *run, ct_value left, ct_value right) {
     Store *store = is_frozen(run, anchor->birth) ? NULL : anchor->store;
     bool is_latest = store && (rightward ? head->items + head->count == store->end
                                          : tail->items == store->first);
-    if (is_latest && rightward && tail->count <= store->limit - store->end) {
+    if (is_latest && rightward && tail->count <= (size_t)(store->limit - store->end)) {
         copy_items(store->end, tail->items, tail->count);
         store->end += tail->count;
         return share(run, left, head->items, count);
     }
-    if (is_latest && !rightward && head->count <= store->first - store->items) {
+    if (is_latest && !rightward && head->count <= (size_t)(store->first - store->items)) {
         store->first -= head->count;
         copy_items(store->first, head->items, head->count);
         return share(run, right, store->first, count);

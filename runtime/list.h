@@ -26,7 +26,7 @@ static inline ct_value list_value(List *list, Flavor flavor) {
 static inline List *list_new(ct_run *run, size_t count) {
     Birth birth = birth_now(run);
     List *list =
-        allocate(run, count > UINT32_MAX ? SIZE_MAX : sizeof *list + count * sizeof(ct_value));
+        allocate(run, count > MOST_ITEMS ? SIZE_MAX : sizeof *list + count * sizeof(ct_value));
     if (list)
         *list = (List){.items = (ct_value *)(list + 1), .count = (uint32_t)count, .birth = birth};
     return list;

@@ -53,7 +53,7 @@ ct_entry *ct_map_find(ct_run *run, const Map *map, ct_value key);
 static inline Map *map_new(ct_run *run, size_t capacity) {
     Birth birth = birth_now(run);
     Map *map =
-        allocate(run, capacity > UINT32_MAX ? SIZE_MAX : sizeof *map + capacity * sizeof(ct_entry));
+        allocate(run, capacity > MOST_ITEMS ? SIZE_MAX : sizeof *map + capacity * sizeof(ct_entry));
     if (map)
         *map =
             (Map){.entries = (ct_entry *)(map + 1), .capacity = (uint32_t)capacity, .birth = birth};

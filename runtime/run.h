@@ -150,6 +150,9 @@ static inline bool has_agent_names(ct_dialect dialect) {
 
 /* ---- Memory ---- */
 
+/* The most items of a list or a mapping: a count has 32 bits, and their size must fit a size_t. */
+#define MOST_ITEMS (SIZE_MAX / 64 < UINT32_MAX ? SIZE_MAX / 64 : UINT32_MAX)
+
 /* How many more bytes the limit on memory allows. */
 size_t ct_memory_left(const ct_run *run);
 ct_value ct_fail_memory_limit(ct_run *run);
@@ -233,7 +236,7 @@ bool ct_refuel(ct_run *run);
 
 /* A step is about an instruction's work. Making text and values is counted when their memory is
  * given back; what only reads (a search, a comparison, a sort) must count itself. */
-static inline bool spend(ct_run *run, size_t steps) {
+static inline bool spend(ct_run *run, uint64_t steps) {
     run->fuel -= (int64_t)steps;
     return LIKELY(run->fuel >= 0) || ct_refuel(run);
 }

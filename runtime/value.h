@@ -111,6 +111,11 @@ static inline const char *end_of(ct_value string) {
     return string.as.bytes + size_of(string);
 }
 
+/* A template's number as a size. Where sizes have 32 bits, a larger one must stay too large. */
+static inline size_t saturated_size(int64_t number) {
+    return (size_t)number == (uint64_t)number ? (size_t)number : SIZE_MAX;
+}
+
 static inline ct_value with_flags(ct_value value, uint64_t flags) {
     value.head |= flags;
     return value;

@@ -11,7 +11,7 @@ MAY_INCLUDE = {
     "grammar": "runtime",
     "vm": "runtime",
     "stdlib": "runtime",
-    "compiler": "cantrip runtime grammar vm",
+    "compiler": "runtime grammar vm",
     "engine": "cantrip runtime compiler stdlib vm",
     "chat": "cantrip runtime",
     "agent": "cantrip runtime grammar vm compiler stdlib chat",
@@ -19,8 +19,6 @@ MAY_INCLUDE = {
     "cli": "cantrip",
     "python": "cantrip",
 }
-# It needs nothing else of the runtime.
-FREESTANDING = {"runtime/json_nesting.h"}
 
 
 class Layers(unittest.TestCase):
@@ -31,9 +29,7 @@ class Layers(unittest.TestCase):
             ]
             self.assertTrue(sources, folder)
             for source in sources:
-                names = (
-                    set(re.findall(r'#include "(.*)"', source.read_text("utf-8"))) - FREESTANDING
-                )
+                names = re.findall(r'#include "(.*)"', source.read_text("utf-8"))
                 used = {
                     re.split("[/_.]", name)[0] for name in names if "/" in name or "cantrip" in name
                 }

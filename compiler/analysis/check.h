@@ -1,4 +1,4 @@
-/* What the parts of `ct_check` share. */
+/* The tools that study a source, and what the parts of `ct_check` share. */
 #ifndef CT_COMPILER_ANALYSIS_CHECK_H
 #define CT_COMPILER_ANALYSIS_CHECK_H
 
@@ -17,6 +17,11 @@ typedef struct SourceReader {
 ct_value ct_check_template(ct_run *run, const SourceReader *reader, const char *name,
                            ct_text source, const ct_options *options, ct_value data,
                            ct_value state);
+
+/* Likewise `ct_outline` and `ct_definitions`. */
+ct_value ct_outline_source(ct_run *run, const char *name, ct_text source, const ct_options *given);
+ct_value ct_find_definitions(ct_run *run, const char *name, ct_text source,
+                             const ct_options *given);
 
 typedef struct Check {
     Analysis analysis; /* first, so that its `load` can find the rest */

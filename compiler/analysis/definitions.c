@@ -1,5 +1,5 @@
 /* `ct_definitions`: the names that a source defines, and where each can be used. */
-#include "cantrip_tools.h"
+#include "compiler/analysis/check.h"
 #include "compiler/compiler.h"
 
 typedef struct Finder {
@@ -95,10 +95,9 @@ static void visit(const Finder *finder, const Node *nodes, const Node *scope) {
     }
 }
 
-ct_value ct_definitions_sized(ct_run *run, const char *name, ct_text source,
-                              const ct_options *given, size_t size) {
-    ct_options options;
-    options = ct_effective_options(copy_sized(&options, sizeof options, given, size));
+ct_value ct_find_definitions(ct_run *run, const char *name, ct_text source,
+                             const ct_options *given) {
+    ct_options options = ct_effective_options(given);
     options.keep_trailing_newline = true;
     Finder finder = {run, ct_list(run)};
     Node *tree = run->failed ? NULL : ct_parse(run, name, &source, &options, ct_list(run));

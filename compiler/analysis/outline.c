@@ -1,5 +1,5 @@
 /* `ct_outline`: what one source names, with no other template read and no intrinsic looked up. */
-#include "cantrip_tools.h"
+#include "compiler/analysis/check.h"
 #include "compiler/compiler.h"
 
 static void add_name(ct_run *run, ct_value names, const Node *node) {
@@ -19,10 +19,8 @@ static void add_templates(ct_run *run, ct_value names, const Node *nodes) {
     }
 }
 
-ct_value ct_outline_sized(ct_run *run, const char *name, ct_text source, const ct_options *given,
-                          size_t size) {
-    ct_options options;
-    options = ct_effective_options(copy_sized(&options, sizeof options, given, size));
+ct_value ct_outline_source(ct_run *run, const char *name, ct_text source, const ct_options *given) {
+    ct_options options = ct_effective_options(given);
     Node *tree = run->failed ? NULL : ct_parse(run, name, &source, &options, ct_undefined());
     ct_value templates = ct_list(run),
              variables = tree ? ct_variables_of(run, name, source, tree, &options) : failure();

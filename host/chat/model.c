@@ -8,7 +8,6 @@
 
 #include "host/folder.h"
 #include "host/system.h"
-#include "runtime/json_nesting.h"
 
 static bool ends_with(const char *text, const char *ending) {
     size_t length = strlen(text), size = strlen(ending);
@@ -61,12 +60,6 @@ static bool is_gguf(const char *path) {
     return has_magic || ends_with(path, ".gguf");
 }
 
-static const char *end_of_list(const char *at, const char *end) {
-    for (JsonNesting nesting = {0}; at < end && !closes_json(&nesting, *at++);)
-        continue;
-    return at;
-}
-
 /* Of a tokenizer.json, this parses only the list of added tokens, and not the vocabulary. */
 static ct_value parse_added_tokens(ct_run *run, const char *name, const char *bytes,
                                    size_t length) {
@@ -75,7 +68,7 @@ static ct_value parse_added_tokens(ct_run *run, const char *name, const char *by
     const char *start = found ? memchr(found, '[', (size_t)(end - found)) : NULL;
     ct_value config = ct_map(run);
     ct_value tokens =
-        start ? ct_parse_json(run, name, start, (size_t)(end_of_list(start, end) - start))
+        start ? ct_parse_json(run, name, start, ct_json_length(start, (size_t)(end - start)))
               : ct_none();
     return !ct_failed(tokens) && ct_set(run, config, "added_tokens", tokens) ? config
                                                                              : ct_bare(CT_FAILED);

@@ -1,7 +1,7 @@
 /* The characters that a text run shows, where those differ from the ones that it stores. */
+#include <stdint.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <uchar.h>
 #include <utf8proc.h>
 
 #include "host/documents/body.h"
@@ -19,7 +19,7 @@ enum {
 // clang-format off
 static const struct {
     const char *name;
-    char32_t characters[CODE_COUNT + 1];
+    uint_least32_t characters[CODE_COUNT + 1];
 } fonts[] = {
     {"Symbol",
      U" !∀#∃%&∋()*+,−./0123456789:;<=>?"
@@ -65,7 +65,7 @@ static const struct {
 // clang-format on
 
 /* NULL for an ordinary font. */
-static const char32_t *symbols_of(const char *font) {
+static const uint_least32_t *symbols_of(const char *font) {
     for (size_t i = 0; i < COUNT_OF(fonts); i++)
         if (strcasecmp(font, fonts[i].name) == 0)
             return fonts[i].characters;
@@ -74,12 +74,13 @@ static const char32_t *symbols_of(const char *font) {
 
 /* What a text run's formatting does to its characters. Each table is NULL if it does not apply. */
 typedef struct Formatting {
-    const char32_t *ascii, *latin, *private_use; /* the symbols shown for each range of codes */
-    const char32_t *shifted;                     /* the forms of `shiftable` */
+    const uint_least32_t *ascii, *latin,
+        *private_use;              /* the symbols shown for each range of codes */
+    const uint_least32_t *shifted; /* the forms of `shiftable` */
 } Formatting;
 
 /* Raised and lowered numbers get Unicode's own characters, so that 10⁶ does not read as 106. */
-static const char32_t shiftable[] = U"0123456789+-−=()";
+static const uint_least32_t shiftable[] = U"0123456789+-−=()";
 
 static void read_fonts(Formatting *formatting, const Element *names) {
     static const char *const ranges[] = {"ascii", "hAnsi", "eastAsia", "cs"};
@@ -113,7 +114,7 @@ bool ct_has_symbol_font(ct_run *run, const Element *text_run) {
     return formatting_of(run, text_run).ascii != NULL;
 }
 
-static int32_t translate(const char32_t *symbols, int32_t code) {
+static int32_t translate(const uint_least32_t *symbols, int32_t code) {
     int32_t index = (code >= PRIVATE_USE ? code - PRIVATE_USE : code) - FIRST_CODE;
     return symbols && index >= 0 && index < CODE_COUNT ? (int32_t)symbols[index] : code;
 }
@@ -125,10 +126,10 @@ static void append_character(ct_run *run, ct_buffer *text, int32_t code) {
 }
 
 static int32_t shown_as(const Formatting *formatting, int32_t code) {
-    const char32_t *symbols = code < 0x80 ? formatting->ascii : formatting->latin;
+    const uint_least32_t *symbols = code < 0x80 ? formatting->ascii : formatting->latin;
     code = translate(code < PRIVATE_USE ? symbols : formatting->private_use, code);
     for (size_t i = 0; formatting->shifted && shiftable[i]; i++)
-        if (shiftable[i] == (char32_t)code)
+        if (shiftable[i] == (uint_least32_t)code)
             return (int32_t)formatting->shifted[i];
     return code;
 }
@@ -147,7 +148,7 @@ static void append_symbol(ct_run *run, ct_buffer *text, const Element *symbol) {
     long code = strtol(ct_xml_attribute(symbol, "char"), NULL, 16);
     bool is_valid =
         code >= FIRST_CODE && code <= 0x10ffff && utf8proc_codepoint_valid((int32_t)code);
-    const char32_t *symbols = symbols_of(ct_xml_attribute(symbol, "font"));
+    const uint_least32_t *symbols = symbols_of(ct_xml_attribute(symbol, "font"));
     append_character(run, text, is_valid ? translate(symbols, (int32_t)code) : UNKNOWN);
 }
 

@@ -290,7 +290,7 @@ static ct_value filter_reverse(ct_run *run, const ct_value *args) {
     ct_value result = generate(run, next_backward, &source, 1);
     Generator *generator = ct_self(result, &generator_class);
     if (generator)
-        generator->cursor.position = (size_t)ct_length(run, source);
+        generator->cursor.position = (uint64_t)ct_length(run, source);
     return result;
 }
 
@@ -301,7 +301,7 @@ static ct_value fill_row(ct_run *run, List *row, ct_value size, ct_value filler)
         return list_value(row, FLAVOR_LIST);
     if (!is_integer(size))
         return ct_fail_type(run, "batch: linecount", "a 64-bit integer", size);
-    List *full = list_new(run, (size_t)size.as.integer);
+    List *full = list_new(run, saturated_size(size.as.integer));
     for (size_t i = 0; full && i < full->count && spend(run, 1); i++)
         full->items[i] = i < row->count ? row->items[i] : filler;
     return list_value(full, FLAVOR_LIST);
@@ -339,7 +339,8 @@ static ct_value filter_batch(ct_run *run, const ct_value *args) {
 /* The cursor's position counts the slices. The first few take one item more than the rest. */
 static ct_value next_slice(ct_run *run, Generator *generator) {
     const List *all = generator->cursor.source.as.list;
-    size_t slices = (size_t)generator->args[1].as.integer, number = generator->cursor.position++;
+    uint64_t slices = (uint64_t)generator->args[1].as.integer,
+             number = generator->cursor.position++;
     if (number == slices)
         return done();
     size_t size = all->count / slices, longer = all->count % slices;

@@ -50,7 +50,7 @@ static ct_value filter_last(ct_run *run, const ct_value *args) {
     Cursor cursor;
     ct_value item;
     int64_t length = ct_iterate(run, source, &cursor) ? ct_length(run, source) : 0;
-    cursor.position = (size_t)length - 1;
+    cursor.position = (uint64_t)length - 1;
     if (length > 0 && ct_next(run, &cursor, &item))
         return item;
     return run->failed ? failure() : UNDEFINED_BECAUSE("an empty sequence has no last item");

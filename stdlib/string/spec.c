@@ -24,7 +24,8 @@ bool ct_write_text_to_spec(ct_run *run, ct_value text, const Spec *spec) {
     if (ct_failed(text))
         return false;
     if (spec->precision >= 0)
-        text = substring(text, text.as.bytes, string_at(run, text, (size_t)spec->precision));
+        text =
+            substring(text, text.as.bytes, string_at(run, text, saturated_size(spec->precision)));
     if (spec->width == 0)
         return write_string(run, text);
     uint64_t margin = margin_for(spec, string_length(run, text)), left = left_margin(spec, margin);
@@ -132,7 +133,7 @@ bool ct_write_integer_to_spec(ct_run *run, ct_value integer, const Spec *spec) {
         .prefix = make_string(prefix, spec->alternate && base != 10 ? sizeof prefix : 0, 0),
         .digits = ct_digits_of(run, integer, base, spec->type == 'X'),
         .rest = LITERAL(""),
-        .fewest_digits = spec->precision > 0 ? (size_t)spec->precision : 0,
+        .fewest_digits = spec->precision > 0 ? saturated_size(spec->precision) : 0,
     };
     return write_numeral(run, &numeral, spec);
 }

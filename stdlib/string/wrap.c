@@ -114,7 +114,7 @@ static void place_piece(ct_run *run, Wrapper *wrapper, Line *line) {
 static void place_part(ct_run *run, Wrapper *wrapper, Line *line) {
     size_t room = 1;
     if (wrapper->columns >= 1 && ct_expect_integer(run, wrapper->width, "the width"))
-        room = (size_t)wrapper->columns - line->length;
+        room = saturated_size(wrapper->columns) - line->length;
     const char *start = wrapper->start;
     const char *cut = start + ct_scan_code_points(start, (size_t)(wrapper->end - start), &room);
     const char *hyphen =

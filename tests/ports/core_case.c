@@ -22,6 +22,7 @@ static bool is_set(const Case *test, const char *name) {
 static bool load(ct_run *run, void *data, const char *name, ct_source *source) {
     ct_value text = ct_get(run, field(data, "files"), name);
     source->text = ct_text_of(text);
+    source->label = ct_to_cstring(run, ct_format(run, "src/%s", name));
     return ct_type_of(text) == CT_STRING;
 }
 
@@ -35,10 +36,13 @@ static ct_options options_of(const Case *test) {
                         .autoescape = is_set(test, "autoescape")};
 }
 
-/* The template goes through a bundle, so that the format is tested too. */
+/* The template goes through a bundle, so that the format is tested too. But a bundle has no source
+ * for errors to quote. */
 static bool render(const Case *test) {
     ct_options options = options_of(test);
     const ct_template *compiled = ct_get_template(test->run, "case", &options);
+    if (is_set(test, "error"))
+        return compiled && ct_render(test->run, compiled, field(test, "data"));
     ct_text bytes = compiled ? ct_bundle_pack(test->keeper, (const char *[]){"case"}, &compiled, 1)
                              : (ct_text){0};
     ct_bundle *bundle =

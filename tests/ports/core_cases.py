@@ -15,6 +15,10 @@ from run_cases import Case, Mismatch, dialect_of, judge
 DIALECTS = ["agent", "jinja", "chat", "spell", "graph"]
 
 
+def needs_host(case: Case) -> bool:
+    return bool({"root", "args"} & set(case)) or case.get("error") == "outside the folders"
+
+
 def check(command: list[str], case: Case) -> str | None:
     fields = {
         **case,
@@ -33,7 +37,7 @@ def check(command: list[str], case: Case) -> str | None:
 
 def main(command: str, *paths: str) -> int:
     every = [case for path in paths for case in yaml.safe_load(Path(path).read_bytes())]
-    cases = [case for case in every if not {"root", "args"} & set(case)]
+    cases = [case for case in every if not needs_host(case)]
     with ThreadPoolExecutor(2) as pool:
         reports = pool.map(lambda case: check(shlex.split(command), case), cases)
         failures = [text for text in reports if text]
