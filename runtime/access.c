@@ -278,7 +278,7 @@ bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor) {
     return !run->failed;
 }
 
-static ct_value next_of_object(ct_run *run, const Object *object, size_t position) {
+static ct_value next_of_object(ct_run *run, const Object *object, uint64_t position) {
     if (object->type->protocol == CT_SEQUENCE) {
         if ((int64_t)position >= object->type->length(run, object->self))
             return ct_bare(CT_DONE);
@@ -296,7 +296,7 @@ static ct_value next_of_object(ct_run *run, const Object *object, size_t positio
 
 bool ct_next(ct_run *run, Cursor *cursor, ct_value *item) {
     ct_value source = current(run, cursor->source);
-    size_t position = cursor->position;
+    uint64_t position = cursor->position;
     if (!spend(run, 2))
         return false;
     if (is_type(source, CT_LIST) && position < source.as.list->count) {

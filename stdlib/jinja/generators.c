@@ -270,7 +270,7 @@ static ct_value filter_items(ct_run *run, const ct_value *args) {
 /* The cursor's position counts the items that are left. */
 static ct_value next_backward(ct_run *run, Generator *generator) {
     ct_value source = current(run, generator->args[0]);
-    size_t left = generator->cursor.position--;
+    uint64_t left = generator->cursor.position--;
     if (left == 0 || (int64_t)left > ct_length(run, source))
         return done();
     if (is_type(source, CT_LIST))

@@ -172,7 +172,7 @@ static ct_value find_argument(ct_run *run, Formatter *formatter, ct_value name, 
         return ct_fail(run, "a format cannot mix numbered fields with '{}'");
     if (is_string(key))
         return ct_field_item(run, formatter->named, key);
-    if ((uint64_t)key.as.integer >= formatter->positional.count)
+    if ((size_t)key.as.integer >= formatter->positional.count)
         return ct_fail(run, "not enough arguments for the format");
     return formatter->positional.values[key.as.integer];
 }

@@ -10,7 +10,7 @@
   expect: "[1]"
 - name: a field's number past 32 bits is no argument
   template: "{{ '{4294967296}'.format('a') }}"
-  error: not enough arguments
+  error: too large
 - name: a list cannot be repeated past the limit on memory
   template: "{{ [1] * 4294967297 }}"
   error: the memory of this run
