@@ -1,8 +1,10 @@
-"""Times real chat templates beside Jinja2: corpus.py FOLDER CONVERSATION.json"""
+"""Times real chat templates beside Jinja2, or beside a peer in the jinja dialect."""
 
+import argparse
 import json
+import shlex
 import statistics
-import sys
+import subprocess
 from pathlib import Path
 
 import measure
@@ -14,7 +16,7 @@ ROUNDS = 5
 SECONDS = 0.02
 
 
-def ratio(path: Path, conversation: Path) -> float | None:
+def beside_jinja(path: Path, conversation: Path) -> float | None:
     """None if the template refuses this conversation."""
     data = json.loads(conversation.read_bytes())
     source = path.read_bytes().decode()
@@ -35,14 +37,39 @@ def ratio(path: Path, conversation: Path) -> float | None:
     return measure.ratio(theirs, (one["render_ns"] for one in ours))
 
 
-def main(folder: str, conversation: str) -> None:
-    found = {path.stem: ratio(path, Path(conversation)) for path in Path(folder).glob("*.jinja")}
+def beside_peer(path: Path, conversation: Path, peer: str) -> float | None:
+    """None if either engine refuses. Outputs are not compared, since peers differ from Jinja2."""
+    commands = [shlex.split(peer), measure.cantrip_command(SECONDS)]
+    try:
+        rounds = [
+            [measure.run_engine([*words, path, conversation])["render_ns"] for words in commands]
+            for _ in range(ROUNDS)
+        ]
+    except subprocess.CalledProcessError:
+        return None
+    return measure.ratio(*zip(*rounds))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("conversation", type=Path)
+    parser.add_argument("--peer", metavar="COMMAND", help="as for run.py, without the name")
+    options = parser.parse_args()
+    found = {
+        path.stem: (
+            beside_peer(path, options.conversation, options.peer)
+            if options.peer
+            else beside_jinja(path, options.conversation)
+        )
+        for path in options.folder.glob("*.jinja")
+    }
     ratios = sorted((times, name) for name, times in found.items() if times)
     mean = statistics.geometric_mean(times for times, _ in ratios)
     rows = [[name, short(times) + "×"] for times, name in [*ratios[:3], ratios[-1]]]
     rows.append([f"geometric mean of {len(ratios)}", short(mean) + "×"])
-    measure.print_table("The least and the most gained on Jinja2", ["template", "ratio"], rows)
+    measure.print_table("The least and the most gained", ["template", "ratio"], rows)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -55,6 +55,10 @@ def collect(engines: dict[str, Engine], rounds: int) -> Results:
 
 def compare(results: Results, title: str, figure: str, peers: list[str]) -> None:
     """Each engine's microseconds, and how many times Cantrip's that is."""
+    measured = {
+        name for engines in results.values() for name in engines if engines[name][0].get(figure)
+    }
+    peers = [peer for peer in peers if peer in measured]
     ratios: dict[str, list[float]] = {peer: [] for peer in peers}
     rows = []
     for workload, engines in results.items():
@@ -104,11 +108,13 @@ def main() -> None:
     compare(results, "Render, beside hand-written C", "render_ns", ["C", "agent dialect"])
     compare(results, "Compile", "compile_ns", [*peers])
     compare(results, "Load and verify a bundle", "load_ns", ["compiling"])
-    compare(results, "JSON to values", "parse_ns", ["cJSON"])
+    compare(results, "JSON to values", "parse_ns", ["cJSON", *peers])
     if options.chart:
         times = {
             workload: {
-                name: measure.medians(figures[name])["render_ns"] for name in ["Cantrip", *peers]
+                name: measure.medians(figures[name])["render_ns"]
+                for name in ["Cantrip", *peers]
+                if "render_ns" in figures[name][0]
             }
             for workload, figures in results.items()
         }

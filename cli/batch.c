@@ -15,7 +15,6 @@
 #include "cli/rows.h"
 
 enum {
-    MOST_THREADS = 256,
     BAR_WIDTH = 30
 };
 /* A block's results are written early past this, since a short row can give a long text. */
@@ -91,10 +90,7 @@ static ct_value render_row(const Worker *worker, ct_value row) {
     ct_run *run = worker->run;
     if (cli->chat)
         return cli_apply_chat(cli, run, row, worker->batch->arguments);
-    ct_entries defined =
-        ct_is_mapping(row) ? ct_entries_of(run, worker->batch->arguments) : (ct_entries){0};
-    for (size_t i = 0; i < defined.count; i++)
-        ct_put(run, row, defined.values[i].key, defined.values[i].value);
+    cli_define_in_row(run, row, worker->batch->arguments);
     if (!ct_render(run, cli->compiled, row))
         return ct_bare(CT_FAILED);
     ct_text text = ct_output(run, CT_TEXT);
@@ -119,13 +115,8 @@ static ct_value describe_failure(const Worker *worker) {
 }
 
 static void add_text(Worker *worker, ct_text text) {
-    char *end = text.bytes ? cli_reserve(&worker->results, text.length) : NULL;
-    if (!end) {
+    if (!text.bytes || !cli_append(&worker->results, text.bytes, text.length))
         worker->batch->fault = ENOMEM;
-        return;
-    }
-    memcpy(end, text.bytes, text.length);
-    worker->results.length += text.length;
 }
 
 /* Adds a field to the line that starts at `start`, unless its value is undefined. */
@@ -179,14 +170,6 @@ static void process_row(Worker *worker, ct_text line) {
     worker->bad += is_bad;
 }
 
-static bool is_blank(const char *start, const char *end) {
-    if (end - start >= 3 && memcmp(start, "\xef\xbb\xbf", 3) == 0)
-        start += 3;
-    while (start < end && (*start == ' ' || *start == '\t' || *start == '\r'))
-        start++;
-    return start == end;
-}
-
 static bool take_block(Worker *worker) {
     Batch *batch = worker->batch;
     pthread_mutex_lock(&batch->reading);
@@ -206,13 +189,9 @@ static bool take_block(Worker *worker) {
 static void *work(void *data) {
     Worker *worker = data;
     while (take_block(worker)) {
-        const char *at = worker->block.bytes, *limit = at + worker->block.length;
-        for (const char *end; at < limit && !worker->batch->fault; at = end + 1) {
-            end = memchr(at, '\n', (size_t)(limit - at));
-            end = end ? end : limit;
-            worker->line++;
-            if (!is_blank(at, end))
-                process_row(worker, (ct_text){at, (size_t)(end - at)});
+        ct_text rest = {worker->block.bytes, worker->block.length}, row;
+        while (!worker->batch->fault && cli_next_row(&rest, &row, &worker->line)) {
+            process_row(worker, row);
             if (worker->results.length > MOST_HELD)
                 write_results(worker, false);
         }
@@ -243,13 +222,7 @@ static bool run_workers(void *data, int output) {
     batch->output = output;
     for (size_t wanted = count_threads(cli); count < wanted && !batch->fault; count++) {
         Worker *worker = &workers[count];
-        *worker = (Worker){.batch = batch, .run = ct_run_new(cli->engine)};
-        if (worker->run) {
-            *ct_run_limits(worker->run) = *ct_run_limits(cli->run);
-            *ct_run_setup(worker->run) = *ct_run_setup(cli->run);
-            if (cli->option[OPTION_NOW])
-                ct_set_now(worker->run, ct_now(cli->run));
-        }
+        *worker = (Worker){.batch = batch, .run = cli_copy_run(cli)};
         int problem = worker->run ? pthread_create(&worker->thread, NULL, work, worker) : ENOMEM;
         if (problem) {
             ct_run_free(worker->run);
@@ -270,19 +243,6 @@ static bool run_workers(void *data, int output) {
     return !batch->fault;
 }
 
-/* Cut at its newline bytes, a file of another kind would give a wrong error for every row. */
-static bool open_rows(const Cli *cli, Rows *rows, const char *path) {
-    const char *format = NULL;
-    if (!cli_open_rows(rows, cli->chat != NULL, &format))
-        ct_fail_as(cli->run, CT_ERROR_IO, "cannot read the rows: %s", strerror(errno));
-    else if (format)
-        ct_fail_as(cli->run, CT_ERROR_DATA,
-                   "%s is %s; the rows must be JSON Lines, or one JSON array", path, format);
-    else if (rows->rest.length >= 4 && memchr(rows->rest.bytes, '\0', 4))
-        ct_check_encoding(cli->run, path, &(ct_text){rows->rest.bytes, 4});
-    return !ct_has_failed(cli->run);
-}
-
 Status cli_batch(Cli *cli) {
     ct_run *run = cli->run;
     const char *path = cli->operands[1], *output = cli->option[OPTION_OUTPUT];
@@ -291,25 +251,23 @@ Status cli_batch(Cli *cli) {
     Batch batch = {.cli = cli,
                    .arguments = is_loaded ? cli_chat_arguments(cli) : ct_bare(CT_FAILED),
                    .shows_progress = isatty(STDERR_FILENO) && (output || !isatty(STDOUT_FILENO)),
-                   .rows.longest = ct_run_limits(run)->data,
                    .reading = PTHREAD_MUTEX_INITIALIZER,
                    .writing = PTHREAD_MUTEX_INITIALIZER,
                    .turn_passed = PTHREAD_COND_INITIALIZER};
-    if (ct_failed(batch.arguments) || (batch.rows.descriptor = cli_open_input(cli, path)) < 0)
+    if (ct_failed(batch.arguments))
         return cli_report(cli);
+    bool is_open = cli_open_rows(cli, path, &batch.rows);
     struct stat status;
     batch.size = fstat(batch.rows.descriptor, &status) == 0 && S_ISREG(status.st_mode)
                      ? (uint64_t)status.st_size
                      : 0;
-    bool finished =
-        open_rows(cli, &batch.rows, path) &&
-        (output && strcmp(output, "-") != 0 ? ct_produce_file(run, output, run_workers, &batch)
-                                            : run_workers(&batch, STDOUT_FILENO));
+    bool finished = is_open && (output && strcmp(output, "-") != 0
+                                    ? ct_produce_file(run, output, run_workers, &batch)
+                                    : run_workers(&batch, STDOUT_FILENO));
     batch.shown_at = 0;
     show_progress(&batch, batch.rows.consumed);
     if (batch.shows_progress)
         fputc('\n', stderr);
-    close(batch.rows.descriptor);
-    free(batch.rows.rest.bytes);
+    cli_close_rows(&batch.rows);
     return !finished ? cli_report(cli) : batch.bad ? STATUS_PARTLY_FAILED : STATUS_DONE;
 }

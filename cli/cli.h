@@ -13,6 +13,7 @@ typedef enum Status {
     STATUS_FAILED,
     STATUS_USAGE,
     STATUS_PARTLY_FAILED,
+    STATUS_SLOWER,
 } Status;
 
 typedef enum CommandId {
@@ -29,7 +30,8 @@ typedef enum OptionId {
 
 #define ON(command) (1U << COMMAND_##command)
 enum {
-    MANY = INT32_MAX
+    MANY = INT32_MAX,
+    MOST_THREADS = 256
 };
 
 typedef struct Given {
@@ -99,6 +101,14 @@ Status cli_usage(const Cli *cli, const char *format, ...) CT_PRINTF(2);
 
 /* ---- setup.c ---- */
 
+/* Gives it a new engine and a new run; and frees those, with all that was loaded. Close it even
+ * after a false. */
+bool cli_open(Cli *cli);
+void cli_close(Cli *cli);
+/* Gives another run the limits, the setup and the clock of this one. */
+void cli_copy_settings(const Cli *cli, ct_run *run);
+/* A new run with those; NULL without memory. The caller frees it. */
+ct_run *cli_copy_run(const Cli *cli);
 /* Gives the run its state, its grants and its host. */
 Status cli_set_up(Cli *cli);
 /* Reads a file that holds a state, and checks its shape. */
@@ -118,7 +128,7 @@ Status cli_print_result(const Cli *cli);
 
 Status cli_write_trace(const Cli *cli);
 
-/* ---- chat.c, reference.c, profile.c and completion.c ---- */
+/* ---- chat.c, reference.c and completion.c ---- */
 
 /* Sets `cli->chat`. */
 bool cli_load_chat(Cli *cli, const char *path);
@@ -128,8 +138,6 @@ ct_value cli_chat_arguments(const Cli *cli);
 ct_value cli_apply_chat(const Cli *cli, ct_run *run, ct_value conversation, ct_value arguments);
 /* How a row is written, as the reference has it. */
 ct_value cli_spelling_of(ct_run *run, const ct_intrinsic *row);
-/* A report of where the template's time goes. */
-ct_value cli_profile(const Cli *cli, ct_value data, double seconds);
 void cli_print_completion(const Cli *cli);
 
 /* ---- io.c ---- */
@@ -158,6 +166,8 @@ bool cli_open_folders(Cli *cli, const char *fallback);
 bool cli_load_template(Cli *cli, const char *path);
 /* The variables: those of a data file, if `path` is not NULL, and those of -D. */
 ct_value cli_load_data(const Cli *cli, const char *path);
+/* Puts the variables of -D over those of a row, if that is a mapping. */
+void cli_define_in_row(ct_run *run, ct_value row, ct_value defined);
 /* Adds the rows of --handler. */
 Status cli_add_handlers(const Cli *cli);
 /* Adds the intrinsics of --declare. */

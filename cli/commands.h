@@ -19,7 +19,7 @@
     X(PREFIX, prefix, "TEMPLATE DATA1 DATA2", 3, 3, "show where two prompts part, and a cache would miss") \
     X(DISASM, disasm, "TEMPLATE|BUNDLE", 1, 1, "list the bytecode") \
     X(BATCH, batch, "TEMPLATE ROWS", 2, 2, "render each row of a JSON Lines file or a JSON array, in order") \
-    X(BENCH, bench, "TEMPLATE [DATA]", 1, 2, "time one template") \
+    X(BENCH, bench, "TEMPLATE|FOLDER|BUNDLE [DATA]", 0, 3, "time templates, or compare two; --work times chat, parse or reply, with their operands") \
     X(REFERENCE, reference, "", 0, 0, "list every spell, command, function, filter, test and method") \
     X(STATE, state, "import FILE | export | list | delete | backup FILE", 1, 2, "move a conversation's state into or out of a store, or look after the store") \
     X(ENCRYPT, encrypt, "TEMPLATE", 0, 1, "encrypt a template with the key in CANTRIP_KEY_FILE") \
@@ -75,12 +75,12 @@
     X(HANDLER, "handler", 0, "NAME=PROGRAM", RUNS, "a program serves that command or spell") \
     X(DRY_RUN, "dry-run", 0, NULL, RUNS, "report the events, but commit and start nothing") \
     X(LANGUAGE, "language", 0, "zh|en", READS_STATE, "of the built-in text that a model reads (default: the state's, or zh)") \
-    X(TOOLS, "tools", 0, "FILE", ON(RENDER) | ON(REPLY), "offer these tools: a list of schemas, and names of built-in commands") \
+    X(TOOLS, "tools", 0, "FILE", ON(RENDER) | ON(REPLY) | ON(BENCH), "offer these tools: a list of schemas, and names of built-in commands") \
     X(REQUEST, "request", 0, "openai|responses|anthropic", ON(RENDER), "print the body of a request to this chat API") \
     X(FORMAT, "format", 0, "text|openai|responses|anthropic", ON(REPLY), "read a chat API's answer, as JSON or server-sent events") \
     X(SYNTAX, "syntax", 0, "KINDS", ON(REPLY), "any of thinking,spells,commands, or none (default: all, or thinking with tools)") \
     X(STREAM, "stream", 0, NULL, ON(REPLY) | ON(PARSE), "print JSON Lines as the input arrives") \
-    X(CHUNK, "chunk", 0, "N", ON(REPLY) | ON(PARSE), "feed N bytes at a time") \
+    X(CHUNK, "chunk", 0, "N", ON(REPLY) | ON(PARSE) | ON(BENCH), "feed N bytes at a time") \
     X(THINKING, "thinking", 0, NULL, ON(REPLY), "the reply starts inside thinking") \
     X(TRUNCATED, "truncated", 0, NULL, ON(REPLY), "the model hit its token limit") \
     X(RAW, "raw", 0, NULL, ON(REPLY), "record the reply, and run nothing") \
@@ -88,18 +88,18 @@
     X(ERROR, "error", 0, "TEXT", ON(RESULT), "the call failed, for this reason") \
     X(DATA, "data", 0, "FILE", ON(CHECK), "report what this data lacks") \
     X(CHAT, "chat", 0, NULL, ON(BATCH), "TEMPLATE is a model, as for `chat`, and each row a conversation") \
-    X(GENERATION_PROMPT, "add-generation-prompt", 0, NULL, CHATS, "end with the opening of the assistant's turn") \
+    X(GENERATION_PROMPT, "add-generation-prompt", 0, NULL, CHATS | ON(BENCH), "end with the opening of the assistant's turn") \
     X(CONTINUE, "continue-final-message", 0, NULL, CHATS | ON(PARSE), "leave the last message open, for the model to go on") \
-    X(TEMPLATE, "template", 0, "NAME", CHATS | ON(PARSE) | TRACES, "which of the model's named templates") \
+    X(TEMPLATE, "template", 0, "NAME", CHATS | ON(PARSE) | ON(BENCH) | TRACES, "which of the model's named templates") \
     X(MODEL, "model", 0, "MODEL", TRACES, "write the prompt, or read the reply, with this model's chat template") \
     X(DESCRIBE, "describe", 0, NULL, ON(PARSE), "instead, print the format that the template shows") \
-    X(REPLY_FORMAT, "reply-format", 0, "FILE", ON(PARSE) | ON(REPLY), "a description of the format, for what the template does not show") \
-    X(SEGMENTS, "segments", 0, NULL, BUDGETS, "print control tokens and text apart, as JSON") \
+    X(REPLY_FORMAT, "reply-format", 0, "FILE", ON(PARSE) | ON(REPLY) | ON(BENCH), "a description of the format, for what the template does not show") \
+    X(SEGMENTS, "segments", 0, NULL, BUDGETS | ON(BENCH), "print control tokens and text apart, as JSON") \
     X(TRUST_DATA, "trust-data", 0, NULL, BUDGETS, "give text even if data would start or end a turn in it") \
     X(BUDGET, "budget", 0, "N", BUDGETS, "drop optional parts and old turns until the prompt fits N tokens") \
     X(BUDGET_STEP, "budget-step", 0, "N", BUDGETS, "drop turns by this many tokens (default: a quarter of the budget)") \
     X(KEEP, "keep", 0, "FIELD", ON(BATCH), "copy this field of each row into its line") \
-    X(THREADS, "threads", 'j', "N", ON(BATCH), "how many threads (default: one for each core)") \
+    X(THREADS, "threads", 'j', "N", ON(BATCH) | ON(BENCH), "how many threads (default: one for each core; for bench, one)") \
     X(BUILTIN, "builtin", 0, "DIR", ON(COMPOSE), "the lowest layer of fragments") \
     X(LOCAL, "local", 0, "DIR", ON(COMPOSE), "copies of built-in fragments, by exact name") \
     X(GLOBAL, "global", 0, "DIR", ON(COMPOSE), "the user's fragments") \
@@ -114,9 +114,13 @@
     X(VIEW, "view", 0, "text|history|display|messages", RUNS | ON(COMPOSE), "what to print (default text)") \
     X(JSON, "json", 0, NULL, (READS_STATE & ~ON(BATCH)) | ON(CHAT) | ON(CHECK), "print the whole result as JSON") \
     X(OUTPUT, "output", 'o', "FILE", LIMITED | ON(REFERENCE), "write to FILE, replacing it atomically") \
+    X(WORK, "work", 0, "render|chat|parse|reply", ON(BENCH), "which command's work to time (default render)") \
+    X(ROWS, "rows", 0, "FILE", ON(BENCH), "time each row of a JSON Lines file or a JSON array") \
+    X(AGAINST, "against", 0, "OLD", ON(BENCH), "compare with this template or model, and exit with 4 if slower") \
+    X(TOLERANCE, "tolerance", 0, "PERCENT", ON(BENCH), "how much slower than OLD it may be (default 5)") \
     X(SECONDS, "seconds", 0, "N", ON(BENCH), "time to spend on each figure (default 0.2)") \
     X(MAX_SOURCE, "max-source", 0, "BYTES", COMPILES | APPLIES, "limit a template's size (default 16M)") \
-    X(MAX_REPLY, "max-reply", 0, "BYTES", ON(REPLY) | ON(PARSE), "limit a reply's size (default 64M)") \
+    X(MAX_REPLY, "max-reply", 0, "BYTES", ON(REPLY) | ON(PARSE) | ON(BENCH), "limit a reply's size (default 64M)") \
     X(MAX_DATA, "max-data", 0, "BYTES", LIMITED, "limit a data file's size (default 256M)") \
     X(MAX_FILE, "max-file", 0, "BYTES", READS_STATE, "limit a file that a spell reads (default 64M)") \
     X(MAX_NESTING, "max-nesting", 0, "N", LIMITED, "limit nesting in source and data (default 200)") \

@@ -4,9 +4,10 @@
 #include "cli/cli.h"
 
 #define PURPOSE "compile and render prompt templates for language models"
-#define STATUSES                                                                \
-    "0 done; 1 an error in the template, the data or the run; 2 wrong usage;\n" \
-    "3 a reply or a batch was processed, but some part of it failed.\n"
+#define STATUSES                                                                 \
+    "0 done; 1 an error in the template, the data or the run; 2 wrong usage;\n"  \
+    "3 a reply, a batch or a table was processed, but some part of it failed;\n" \
+    "4 bench --against found the new template slower.\n"
 
 enum {
     COLUMN = 32

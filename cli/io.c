@@ -130,6 +130,12 @@ ct_value cli_load_data(const Cli *cli, const char *path) {
     return data;
 }
 
+void cli_define_in_row(ct_run *run, ct_value row, ct_value defined) {
+    ct_entries entries = ct_is_mapping(row) ? ct_entries_of(run, defined) : (ct_entries){0};
+    for (size_t i = 0; i < entries.count; i++)
+        ct_put(run, row, entries.values[i].key, entries.values[i].value);
+}
+
 bool cli_print_line(ct_run *run, ct_value value) {
     ct_text line = ct_text_of(ct_to_json(run, value));
     return !ct_has_failed(run) && fwrite(line.bytes, 1, line.length, stdout) == line.length &&

@@ -188,7 +188,7 @@ static Status apply_limits(Cli *cli) {
         {OPTION_MAX_PROGRAMS, &limits->programs, INT64_MAX},
         {OPTION_MAX_SECONDS, &limits->seconds, 1 << 20},
         {OPTION_CHUNK, &cli->chunk, 1 << 30},
-        {OPTION_THREADS, &cli->threads, 256},
+        {OPTION_THREADS, &cli->threads, MOST_THREADS},
         {OPTION_BUDGET, &cli->budget, INT32_MAX},
         {OPTION_BUDGET_STEP, &cli->budget_step, INT32_MAX},
     };
@@ -235,6 +235,11 @@ Status cli_apply_syntax(const Cli *cli) {
                            "no delimiter can be empty, and the three that open a tag must differ");
 }
 
+static bool times_model(const Cli *cli) {
+    const char *work = cli->option[OPTION_WORK];
+    return work && (strcmp(work, "chat") == 0 || strcmp(work, "parse") == 0);
+}
+
 Status cli_apply_options(Cli *cli) {
 #ifdef CT_HAS_AGENT
     const ct_dialect usual = CT_DIALECT_AGENT;
@@ -263,7 +268,7 @@ Status cli_apply_options(Cli *cli) {
     Status status = cli_apply_syntax(cli);
     status = status == STATUS_DONE ? apply_limits(cli) : status;
     bool has_model = cli->command == COMMAND_CHAT || cli->command == COMMAND_PARSE ||
-                     cli->option[OPTION_CHAT] || cli->option[OPTION_MODEL];
+                     cli->option[OPTION_CHAT] || cli->option[OPTION_MODEL] || times_model(cli);
     for (int id = OPTION_REPLY_FORMAT; !has_model && id <= OPTION_TRUST_DATA; id++)
         if (cli->option[id])
             return cli_usage(cli, "--%s needs a model's chat template", cli_options[id].name);

@@ -10,7 +10,8 @@ enum {
     BLOCK_SIZE = 256 << 10
 };
 
-char *cli_reserve(Buffer *buffer, size_t size) {
+/* Room for `size` more bytes, at the address given; NULL without memory. */
+static char *reserve(Buffer *buffer, size_t size) {
     if (buffer->length + size >= buffer->capacity) {
         size_t capacity = buffer->length * 2 + size + 1;
         char *grown = realloc(buffer->bytes, capacity);
@@ -22,9 +23,18 @@ char *cli_reserve(Buffer *buffer, size_t size) {
     return buffer->bytes + buffer->length;
 }
 
+bool cli_append(Buffer *buffer, const void *bytes, size_t size) {
+    char *end = reserve(buffer, size);
+    if (!end)
+        return false;
+    memcpy(end, bytes, size);
+    buffer->length += size;
+    return true;
+}
+
 static bool move_bytes(Buffer *source, size_t start, Buffer *target) {
     target->length = 0;
-    if (!cli_reserve(target, source->length - start))
+    if (!reserve(target, source->length - start))
         return false;
     target->length = source->length - start;
     if (target->length)
@@ -72,7 +82,7 @@ static bool starts_with_message(Rows rows, const char *at) {
 
 /* Adds one read to a buffer, with a NUL after it. Gives how many bytes, or -1. */
 static ssize_t read_more(Rows *rows, Buffer *buffer) {
-    char *room = cli_reserve(buffer, BLOCK_SIZE + 2);
+    char *room = reserve(buffer, BLOCK_SIZE + 2);
     ssize_t got = -1;
     while (room && (got = read(rows->descriptor, room, BLOCK_SIZE)) < 0 && errno == EINTR)
         continue;
@@ -106,7 +116,9 @@ static const char *format_of(const char *start, const char *first) {
     return is_table && !has_json ? "CSV or other text" : NULL;
 }
 
-bool cli_open_rows(Rows *rows, bool are_lists, const char **format) {
+/* Reads the start of the file. If that is of another format, it sets `*format` to its name.
+ * `are_lists` says that a row may be a list of messages. False, with errno set, on failure. */
+static bool read_start(Rows *rows, bool are_lists, const char **format) {
     Buffer *start = &rows->rest;
     char *first = NULL;
     while (!rows->has_ended && (!first || !strpbrk(first, "}]")) && start->length < BLOCK_SIZE) {
@@ -126,6 +138,50 @@ bool cli_open_rows(Rows *rows, bool are_lists, const char **format) {
     /* Reading the end again lets an array that is still open be reported. */
     rows->has_ended &= !rows->array.is_open;
     return true;
+}
+
+/* Cut at its newline bytes, a file of another kind would give a wrong error for every row. */
+bool cli_open_rows(const Cli *cli, const char *path, Rows *rows) {
+    const char *format = NULL;
+    *rows =
+        (Rows){.descriptor = cli_open_input(cli, path), .longest = ct_run_limits(cli->run)->data};
+    if (rows->descriptor < 0)
+        return false;
+    if (!read_start(rows, cli->chat != NULL, &format))
+        ct_fail_as(cli->run, CT_ERROR_IO, "cannot read the rows: %s", strerror(errno));
+    else if (format)
+        ct_fail_as(cli->run, CT_ERROR_DATA,
+                   "%s is %s; the rows must be JSON Lines, or one JSON array", path, format);
+    else if (rows->rest.length >= 4 && memchr(rows->rest.bytes, '\0', 4))
+        ct_check_encoding(cli->run, path, &(ct_text){rows->rest.bytes, 4});
+    return !ct_has_failed(cli->run);
+}
+
+void cli_close_rows(Rows *rows) {
+    if (rows->descriptor >= 0)
+        close(rows->descriptor);
+    free(rows->rest.bytes);
+}
+
+static bool is_blank(const char *start, const char *end) {
+    if (end - start >= 3 && memcmp(start, "\xef\xbb\xbf", 3) == 0)
+        start += 3;
+    while (start < end && (*start == ' ' || *start == '\t' || *start == '\r'))
+        start++;
+    return start == end;
+}
+
+bool cli_next_row(ct_text *block, ct_text *row, uint64_t *line) {
+    while (block->length > 0) {
+        const char *newline = memchr(block->bytes, '\n', block->length);
+        *row = (ct_text){block->bytes, newline ? (size_t)(newline - block->bytes) : block->length};
+        size_t taken = row->length + (newline != NULL);
+        *block = (ct_text){block->bytes + taken, block->length - taken};
+        ++*line;
+        if (!is_blank(row->bytes, row->bytes + row->length))
+            return true;
+    }
+    return false;
 }
 
 bool cli_read_rows(Rows *rows, Buffer *block) {

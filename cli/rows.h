@@ -2,17 +2,15 @@
 #ifndef CT_CLI_ROWS_H
 #define CT_CLI_ROWS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "cli/cli.h"
 
 typedef struct Buffer {
     char *bytes;
     size_t length, capacity;
 } Buffer;
 
-/* Room for `size` more bytes, at the address given; NULL without memory. */
-char *cli_reserve(Buffer *buffer, size_t size);
+/* False without memory. */
+bool cli_append(Buffer *buffer, const void *bytes, size_t size);
 
 typedef struct Rows {
     int descriptor;
@@ -27,11 +25,13 @@ typedef struct Rows {
     } array;
 } Rows;
 
-/* Reads the start of the file. If that is of another format, it sets `*format` to its name.
- * `are_lists` says that a row may be a list of messages. False, with errno set, on failure. */
-bool cli_open_rows(Rows *rows, bool are_lists, const char **format);
+/* Opens a file, or standard input for "-". Close it even after a false. */
+bool cli_open_rows(const Cli *cli, const char *path, Rows *rows);
+void cli_close_rows(Rows *rows);
 
 /* Fills `block` with the next lines; it is empty at the end. False, with errno set, on failure. */
 bool cli_read_rows(Rows *rows, Buffer *block);
+/* Takes the next line that is not blank off a block, and counts the lines. False at the end. */
+bool cli_next_row(ct_text *block, ct_text *row, uint64_t *line);
 
 #endif

@@ -1,8 +1,42 @@
 /* What a run is given: its state, its grants, its tools and its host. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/cli.h"
+
+bool cli_open(Cli *cli) {
+    cli->engine = ct_engine_new(NULL);
+    cli->run = cli->engine && ct_host_define(cli->engine) ? ct_run_new(cli->engine) : NULL;
+    if (!cli->run)
+        fputs("cantrip: error: out of memory\n", stderr);
+    return cli->run != NULL;
+}
+
+void cli_close(Cli *cli) {
+    ct_template_release(cli->compiled);
+    ct_run_free(cli->model_run);
+    ct_chat_free(cli->chat);
+    ct_run_free(cli->run);
+    ct_store_close(cli->store);
+    ct_bundle_file_close(cli->bundle);
+    ct_folders_free(cli->folders);
+    ct_engine_free(cli->engine);
+}
+
+void cli_copy_settings(const Cli *cli, ct_run *run) {
+    *ct_run_limits(run) = *ct_run_limits(cli->run);
+    *ct_run_setup(run) = *ct_run_setup(cli->run);
+    if (cli->option[OPTION_NOW])
+        ct_set_now(run, ct_now(cli->run));
+}
+
+ct_run *cli_copy_run(const Cli *cli) {
+    ct_run *run = ct_run_new(cli->engine);
+    if (run)
+        cli_copy_settings(cli, run);
+    return run;
+}
 
 Status cli_read_bits(const Cli *cli, OptionId id, const char *(*name_of)(unsigned bit),
                      unsigned *bits) {

@@ -14,8 +14,9 @@
 #include "grammar/parser.h"
 #include "runtime/arithmetic.h"
 
-/* Lemon's template has variables that only some grammars use. */
+/* Lemon's template has variables that only some grammars use, and a test that only some can fail. */
 #pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wtype-limits"
 #define ct_lemon__ENGINEALWAYSONSTACK
 /* Declared so that Lemon's steps are inlined: a call for each token and each rule would cost as
  * much as they do. */
@@ -23,16 +24,21 @@ struct yyParser;
 ALWAYS_INLINE void ct_lemon_(void *engine, int type, Token *token);
 ALWAYS_INLINE unsigned short yy_reduce(struct yyParser *engine, unsigned rule, int type, Token *token, Parser *parser);
 
-/* Lemon's stack grows in the arena. `p` is its parser, in the one function that allocates. */
-static void *grow_stack(Parser *parser, const void *old, size_t used, size_t size) {
-    if (!old)
-        return parser->stack = parser->stack ? parser->stack : allocate(parser->run, size);
+/* Lemon's stack grows in the arena. `p` is its parser, in the one function that allocates. Newer
+ * versions of Lemon pass these macros one more argument. */
+static void *grow_stack(Parser *parser, size_t size) {
+    if (size <= parser->stack_size)
+        return parser->stack;
     void *grown = allocate(parser->run, size);
-    return grown ? memcpy(grown, old, used) : NULL;
+    if (!grown)
+        return NULL;
+    parser->stack = parser->stack ? memcpy(grown, parser->stack, parser->stack_size) : grown;
+    parser->stack_size = size;
+    return grown;
 }
-#define malloc(size) grow_stack(p->parser, NULL, 0, size)
-#define realloc(old, size) grow_stack(p->parser, old, (size_t)p->yystksz * sizeof(yyStackEntry), size)
-#define free(block) ((void)(block))
+#define malloc(size) grow_stack(p->parser, size)
+#define realloc(old, size, ...) grow_stack(p->parser, size)
+#define free(block, ...) ((void)(block))
 
 #define NODE(kind, at, ...) NODE_(NODE_##kind, ANCHOR(at), __VA_ARGS__, NULL, NULL, NULL)
 #define NODE_(kind, anchor, a, b, c, ...) ct_node(parser, kind, anchor, a, b, c)

@@ -10,7 +10,8 @@ typedef struct Parser {
     CommandTokens commands; /* stands between the lexer and the grammar at the output stage */
     ct_value diagnostics;   /* as `ct_parse` takes it */
     struct yyParser *engine;
-    void *stack;             /* the engine's first one, kept for the next command of a reply */
+    void *stack; /* the engine's, kept for the next command of a reply */
+    size_t stack_size;
     bool is_stuck;           /* the grammar had no rule for the last token */
     Token *token;            /* the next one is read into this */
     uint32_t taken_end;      /* where the last token that the grammar took ends */

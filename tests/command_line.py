@@ -164,12 +164,6 @@ class Output(CantripTest):
         self.assertEqual(rest[:2], ['{"type":"reset"}', '{"type":"text","text":"ok"}'])
         self.assertEqual(rest[2:], ['{"type":"thinking","text":"hmm"}', '{"type":"done"}'])
 
-    def test_bench(self) -> None:
-        figures = self.result("bench", "-", "--seconds=0.001", "-Dn=3", stdin="12{{ n }}456789")
-        self.assertEqual((figures["bytes"], figures["crc32"]), (9, 0xCBF43926))
-        for stage in ("compile", "load", "parse", "render"):
-            self.assertGreater(figures[f"{stage}_ns"], 0)
-
 
 class Delimiters(CantripTest):
     WORDS = """--dialect=jinja --block-start-string=<% --block-end-string=%>

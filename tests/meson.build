@@ -5,6 +5,7 @@ sanitized = get_option('b_sanitize') != 'none' or get_option('b_coverage')
 # Each of these is a program that takes the path of `cantrip`, and exits with 0 if all is well.
 foreach script : [
   'authoring',
+  'bench',
   'call',
   'chat',
   'command_line',

@@ -24,7 +24,7 @@ int32_t utf8proc_tolower(int32_t code) { return code + find(code)->lower; }
 int32_t utf8proc_toupper(int32_t code) { return code + find(code)->upper; }
 int32_t utf8proc_totitle(int32_t code) { return code + find(code)->title; }
 
-ptrdiff_t utf8proc_decompose_char(int32_t code, int32_t *target, ptrdiff_t room, int how, int *last) {
+ptrdiff_t utf8proc_decompose_char(int32_t code, int32_t *target, ptrdiff_t room, int how, int *_) {
     const Range *range = find(code);
     for (int i = 0; i < range->count && i < room; i++)
         target[i] = code + range->folded[i];
@@ -75,7 +75,9 @@ def properties(code: int) -> list[int]:
 
 def main() -> None:
     print(*(f"#include <{name}.h>" for name in ("stddef", "stdint", "stdlib", "string")), sep="\n")
-    print("typedef struct { int32_t first, category, width, lower, upper, title, count, folded[4]; }")
+    print(
+        "typedef struct { int32_t first, category, width, lower, upper, title, count, folded[4]; }"
+    )
     print("Range;\nstatic const Range ranges[] = {")
     for row, codes in itertools.groupby(range(sys.maxunicode + 1), properties):
         print("{", ", ".join(map(str, [next(codes), *row])), "},")

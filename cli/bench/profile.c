@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/time.h>
 
-#include "cli/cli.h"
+#include "cli/bench/bench.h"
 
 enum {
     MOST_SAMPLES = 20000,
@@ -13,19 +13,19 @@ enum {
     CHARACTERS_SHOWN = 60
 };
 
-typedef struct Sample {
+typedef struct Hit {
     const char *name;
     uint32_t line, count;
-} Sample;
+} Hit;
 
 /* A signal handler can reach only what is static. */
 static ct_probe probe;
-static Sample *samples;
+static Hit *samples;
 static volatile sig_atomic_t sample_count;
 
 static void take_sample(int signal_number) {
     if (probe.name && sample_count < MOST_SAMPLES)
-        samples[sample_count++] = (Sample){probe.name, probe.line, 1};
+        samples[sample_count++] = (Hit){probe.name, probe.line, 1};
 }
 
 static void set_timer(long microseconds) {
@@ -33,13 +33,13 @@ static void set_timer(long microseconds) {
 }
 
 static int by_place(const void *left, const void *right) {
-    const Sample *first = left, *second = right;
+    const Hit *first = left, *second = right;
     int order = strcmp(first->name, second->name);
     return order ? order : (first->line > second->line) - (first->line < second->line);
 }
 
 static int by_count(const void *left, const void *right) {
-    return (int)((const Sample *)right)->count - (int)((const Sample *)left)->count;
+    return (int)((const Hit *)right)->count - (int)((const Hit *)left)->count;
 }
 
 /* Leaves one sample for each line, the commonest first, and gives how many. */
@@ -70,27 +70,29 @@ static ct_value start_of_line(ct_run *run, ct_value source, uint32_t line) {
     return ct_borrow(text.bytes + start, end - start, false);
 }
 
-ct_value cli_profile(const Cli *cli, ct_value data, double seconds) {
-    ct_run *run = cli->run;
-    if (!(samples = ct_allocate(run, MOST_SAMPLES * sizeof *samples)))
-        return ct_bare(CT_FAILED);
+/* Leaves the sources of the last render's templates in the run. */
+static bool take_samples(Caller *caller) {
+    ct_run *run = caller->run;
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = take_sample, .sa_flags = SA_RESTART},
               NULL);
     ct_set_probe(run, &probe);
     set_timer(MICROSECONDS_APART);
-    for (double end = cli_clock() + seconds;
-         cli_clock() < end && ct_render(run, cli->compiled, data);)
-        probe.name = NULL;
+    bool is_rendered = true;
+    uint64_t number = 0;
+    for (double end = cli_clock() + caller->subject->seconds; is_rendered && cli_clock() < end;
+         probe.name = NULL)
+        is_rendered = bench_call(caller, number++);
     set_timer(0);
     ct_set_probe(run, NULL);
-    /* One more render, for the sources of the includes. */
     ct_set_spans(run, true);
-    if (!ct_render(run, cli->compiled, data))
-        return ct_bare(CT_FAILED);
+    return is_rendered && bench_call(caller, 0);
+}
+
+static ct_value list_lines(ct_run *run, ct_value sources) {
     size_t total = (size_t)sample_count, count = tally(total);
-    ct_value sources = ct_span_sources(run), lines = ct_list(run);
+    ct_value lines = ct_list(run);
     ct_append(run, lines, ct_format(run, "\nrender time by line, from %zu samples:\n", total));
-    for (const Sample *sample = samples; sample < samples + count && sample < samples + LINES_SHOWN;
+    for (const Hit *sample = samples; sample < samples + count && sample < samples + LINES_SHOWN;
          sample++)
         ct_append(run, lines,
                   ct_format(run, "%5.1f%%  %s:%-4u %.*s\n", 100.0 * sample->count / (double)total,
@@ -98,4 +100,16 @@ ct_value cli_profile(const Cli *cli, ct_value data, double seconds) {
                             TEXT_ARGS(start_of_line(run, ct_get(run, sources, sample->name),
                                                     sample->line))));
     return ct_join(run, lines, "");
+}
+
+ct_value bench_profile(const Subject *subject) {
+    ct_run *run = subject->cli->run;
+    samples = ct_allocate(run, MOST_SAMPLES * sizeof *samples);
+    Caller caller = {subject, samples ? bench_new_run(subject) : NULL};
+    if (!caller.run)
+        return ct_bare(CT_FAILED);
+    ct_value lines = take_samples(&caller) ? list_lines(run, ct_span_sources(caller.run))
+                                           : ct_fail(run, "%s", ct_last_error(caller.run)->message);
+    ct_run_free(caller.run);
+    return lines;
 }
