@@ -345,6 +345,14 @@ ct_items ct_items_of(ct_run *run, ct_value iterable) {
     return ct_failed(list) ? (ct_items){0} : (ct_items){list.as.list->items, list.as.list->count};
 }
 
+static bool has_string(ct_run *run, const List *list, ct_value string) {
+    for (uint32_t i = 0; i < list->count && spend(run, 2); i++)
+        if ((!is_string(list->items[i]) || size_of(list->items[i]) == size_of(string)) &&
+            ct_equal(run, list->items[i], string))
+            return true;
+    return false;
+}
+
 bool ct_contains(ct_run *run, ct_value container, ct_value item) {
     container = current(run, container);
     if (is_string(container)) {
@@ -354,6 +362,8 @@ bool ct_contains(ct_run *run, ct_value container, ct_value item) {
     }
     if (is_type(container, CT_MAP))
         return ct_map_find(run, container.as.map, item) != NULL;
+    if (is_type(container, CT_LIST) && is_string(item))
+        return has_string(run, container.as.list, item);
     if (LATER_FUNCTION(container, contains))
         return container.as.object->type->contains(run, container.as.object->self, item);
     if (has_protocol(container, CT_MAPPING)) {

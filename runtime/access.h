@@ -19,6 +19,11 @@ bool ct_contains(ct_run *run, ct_value container, ct_value item);
 
 /* A mapping's entries as a Map, to read; NULL on failure. */
 const Map *ct_as_map(ct_run *run, ct_value mapping);
+ALWAYS_INLINE ct_entries entries_of(ct_run *run, ct_value mapping) {
+    return is_current(run, mapping, CT_MAP)
+               ? (ct_entries){mapping.as.map->entries, mapping.as.map->count}
+               : ct_entries_of(run, mapping);
+}
 /* Anything iterable as a CT_LIST, to read. */
 ct_value ct_as_list(ct_run *run, ct_value iterable);
 

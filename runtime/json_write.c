@@ -18,6 +18,7 @@ typedef struct Writer {
     ct_run *run;
     const JsonStyle *style;
     unsigned stops;
+    uint64_t plain_flag; /* a string that has it needs no escape in this style */
     size_t level;
 } Writer;
 
@@ -74,27 +75,40 @@ static bool write_marked(Writer *writer, ct_value string) {
     }
 }
 
-static inline bool write_quoted(Writer *writer, ct_value string) {
+ALWAYS_INLINE bool write_plain(ct_run *run, ct_value string) {
+    size_t size = size_of(string);
+    if (!output_reserve(run, size + 2))
+        return false;
+    char *target = run->output.top;
+    run->output.top = target + size + 2;
+    target[0] = target[size + 1] = '"';
+    copy_bytes(target + 1, string.as.bytes, size);
+    return true;
+}
+
+NEVER_INLINE bool write_scanned(Writer *writer, ct_value string) {
     ct_run *run = writer->run;
     size_t size = size_of(string);
     if (UNLIKELY(is_marked(string)))
         return write_marked(writer, string);
-    write_byte(run, '"');
     if (size <= SHORT_STRING && ct_scan_json(string.as.bytes, size, writer->stops) == size)
-        write_bytes(run, string.as.bytes, size);
-    else
-        write_escaped(writer, string.as.bytes, end_of(string));
+        return write_plain(run, string);
+    write_byte(run, '"');
+    write_escaped(writer, string.as.bytes, end_of(string));
     return write_byte(run, '"');
+}
+
+ALWAYS_INLINE bool write_quoted(Writer *writer, ct_value string) {
+    return string.head & writer->plain_flag ? write_plain(writer->run, string)
+                                            : write_scanned(writer, string);
 }
 
 static bool write_as_text(Writer *writer, ct_value value) {
     ct_value text = ct_to_string(writer->run, value);
-    return !ct_failed(text) && write_quoted(writer, text);
+    return !ct_failed(text) && write_scanned(writer, text);
 }
 
-static bool write_key(Writer *writer, ct_value key) {
-    if (is_string(key))
-        return write_quoted(writer, key);
+static bool write_other_key(Writer *writer, ct_value key) {
     if (!is_number(key) && !is_none(key))
         return writer->style->lenient
                    ? write_as_text(writer, key)
@@ -103,45 +117,63 @@ static bool write_key(Writer *writer, ct_value key) {
     return write_byte(writer->run, '"') && write_json(writer, key) && write_byte(writer->run, '"');
 }
 
-static inline void write_break(Writer *writer) {
-    if (!is_string(writer->style->indent))
-        return;
+NEVER_INLINE void write_indent(Writer *writer) {
     write_byte(writer->run, '\n');
     for (size_t i = 0; i < writer->level && spend(writer->run, 1); i++)
         write_string(writer->run, writer->style->indent);
 }
 
-static inline void begin_member(Writer *writer, size_t position) {
+ALWAYS_INLINE void write_break(Writer *writer) {
+    if (is_string(writer->style->indent))
+        write_indent(writer);
+}
+
+/* Nearly every separator is a sign and a space. */
+ALWAYS_INLINE void write_separator(ct_run *run, ct_value separator) {
+    if (LIKELY(size_of(separator) == 2 && !is_marked(separator)))
+        write_bytes(run, separator.as.bytes, 2);
+    else
+        ct_write_value(run, separator);
+}
+
+ALWAYS_INLINE void begin_member(Writer *writer, size_t position) {
     if (position > 0)
-        write_string(writer->run, writer->style->item_separator);
+        write_separator(writer->run, writer->style->item_separator);
     write_break(writer);
+}
+
+ALWAYS_INLINE void write_member(Writer *writer, ct_value value) {
+    if (is_string(value))
+        write_quoted(writer, value);
+    else
+        write_json(writer, value);
 }
 
 static size_t write_items(Writer *writer, ct_value list) {
     ct_items items = ct_items_of(writer->run, list);
     for (size_t i = 0; i < items.count && spend(writer->run, 4); i++) {
         begin_member(writer, i);
-        write_json(writer, items.values[i]);
+        write_member(writer, items.values[i]);
     }
     return items.count;
 }
 
 static size_t write_entries(Writer *writer, ct_value mapping) {
     ct_run *run = writer->run;
-    ct_entries entries = ct_entries_of(run, mapping);
-    if (writer->style->sort_keys && entries.count > 1) {
-        ct_entry *sorted = allocate_array(run, entries.count, sizeof *sorted);
-        if (!sorted)
-            return 0;
-        memcpy(sorted, entries.values, entries.count * sizeof *sorted);
-        ct_sort_entries(run, sorted, entries.count, false);
-        entries.values = sorted;
-    }
+    ct_entries entries = entries_of(run, mapping);
+    const ct_entry *few[SHORT_RUN], **sorted = NULL;
+    if (writer->style->sort_keys && entries.count > 1 &&
+        !(sorted = ct_order_entries(run, entries, few)))
+        return 0;
     for (size_t i = 0; i < entries.count && spend(run, 8); i++) {
+        const ct_entry *entry = sorted ? sorted[i] : &entries.values[i];
         begin_member(writer, i);
-        write_key(writer, entries.values[i].key);
-        write_string(run, writer->style->key_separator);
-        write_json(writer, entries.values[i].value);
+        if (is_string(entry->key))
+            write_quoted(writer, entry->key);
+        else
+            write_other_key(writer, entry->key);
+        write_separator(run, writer->style->key_separator);
+        write_member(writer, entry->value);
     }
     return entries.count;
 }
@@ -165,6 +197,8 @@ static bool write_json(Writer *writer, ct_value value) {
     switch (ct_type_of(value)) {
     case CT_STRING:
         return write_quoted(writer, value);
+    case CT_MAP:
+        return write_container(writer, value, true);
     case CT_NONE:
         return write_text(run, "null");
     case CT_BOOLEAN:
@@ -201,7 +235,8 @@ static bool write_json(Writer *writer, ct_value value) {
 
 bool ct_write_json(ct_run *run, ct_value value, const JsonStyle *style) {
     unsigned stops = (style->ascii ? JSON_STOP_WIDE : 0) | (style->html_safe ? JSON_STOP_HTML : 0);
-    return write_json(&(Writer){run, style, stops, 0}, value) && !run->failed;
+    Writer writer = {run, style, stops, stops ? STRING_JSON_INERT : STRING_JSON_PLAIN, 0};
+    return write_json(&writer, value) && !run->failed;
 }
 
 bool ct_write_compact_json(ct_run *run, ct_value value) {

@@ -183,6 +183,27 @@ ct_value ct_map_copy(ct_run *run, ct_value mapping) {
     return map->count <= SMALL_MAP || build_index(run, map) ? map_value(map) : failure();
 }
 
+bool ct_settle_keys(ct_run *run, Map *map) {
+    uint32_t count = map->count;
+    map->count = 0;
+    if (count > SMALL_MAP && !build_index(run, map))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        ct_entry entry = map->entries[i];
+        uint32_t *slot = map->index ? slot_for(run, map, entry.key) : NULL;
+        ct_entry *earlier = !slot   ? find_name(run, map, entry.key)
+                            : *slot ? &map->entries[*slot - 1]
+                                    : NULL;
+        if (earlier)
+            earlier->value = entry.value;
+        else
+            map->entries[map->count++] = entry;
+        if (slot && !earlier)
+            *slot = map->count;
+    }
+    return true;
+}
+
 Map *ct_map_mutable(ct_run *run, ct_value mapping) {
     mapping = current(run, mapping);
     if (is_type(mapping, CT_OBJECT) || is_frozen(run, mapping.as.map->birth)) {
@@ -213,23 +234,29 @@ bool ct_remember(ct_run *run, ct_value *cache, ct_value key, ct_value value) {
     return ct_map_put(run, map, key, value);
 }
 
+static const void *address_of(ct_value container) {
+    return is_type(container, CT_OBJECT) ? container.as.object->self
+                                         : (const void *)container.as.list;
+}
+
 static ct_value identity_of(ct_value container) {
-    const void *address =
-        is_type(container, CT_OBJECT) ? container.as.object->self : (const void *)container.as.list;
-    return ct_integer((int64_t)(intptr_t)address);
+    return ct_integer((int64_t)(intptr_t)address_of(container));
 }
 
 bool ct_stand_in(ct_run *run, ct_value original, ct_value copy) {
     if (!run->active)
         return !ct_failed(ct_fail(run, "only the run that made a value can add to it"));
     ct_keep(run);
-    if (!run->copies)
+    if (!run->copies) {
         run->copies = map_new(run, 4);
+        memset(run->copied, 0, sizeof run->copied);
+    }
+    run->copied[hash_address(address_of(original))] = true;
     return run->copies && ct_map_put(run, run->copies, identity_of(original), copy);
 }
 
 ct_value ct_find_stand_in(ct_run *run, ct_value value) {
-    if (!ct_is_list(value) && !ct_is_mapping(value))
+    if ((!ct_is_list(value) && !ct_is_mapping(value)) || !may_have_stand_in(run, address_of(value)))
         return value;
     const ct_entry *entry = ct_map_find(run, run->copies, identity_of(value));
     return entry && ct_is_list(entry->value) == ct_is_list(value) ? entry->value : value;

@@ -6,7 +6,7 @@
 
 /* Up to this many entries, comparing heads in a row is faster than hashing the key. */
 enum {
-    SMALL_MAP = 16
+    SMALL_MAP = 32
 };
 
 typedef struct ct_map {
@@ -30,9 +30,12 @@ static inline ct_value tagged(ct_value string) {
     return string;
 }
 
+/* Whether two keys have the same type, tag and size. */
+ALWAYS_INLINE bool same_tag(ct_value left, ct_value right) {
+    return !((left.head ^ right.head) & ~(uint64_t)FLAG_MASK);
+}
 ALWAYS_INLINE bool same_key(const ct_value *key, ct_value name) {
-    return !((key->head ^ name.head) & ~(uint64_t)FLAG_MASK) &&
-           same_bytes(key->as.bytes, name.as.bytes, size_of(name));
+    return same_tag(*key, name) && same_bytes(key->as.bytes, name.as.bytes, size_of(name));
 }
 
 ct_entry *ct_map_search(ct_run *run, const Map *map, ct_value name);
@@ -87,11 +90,36 @@ ALWAYS_INLINE bool map_put_name(ct_run *run, Map *map, ct_value name, ct_value v
     name = tagged(name);
     bool is_plain = map->count < map->capacity && map->count < SMALL_MAP && !map->index;
     for (uint32_t i = 0; is_plain && i < map->count; i++)
-        is_plain = (map->entries[i].key.head ^ name.head) & ~(uint64_t)FLAG_MASK;
+        is_plain = !same_tag(map->entries[i].key, name);
     if (!is_plain)
         return ct_map_put(run, map, name, value);
     map->entries[map->count++] = (ct_entry){name, value};
     return true;
+}
+
+/* For `map_of`: drops the keys that repeat, and makes the index. */
+bool ct_settle_keys(ct_run *run, Map *map);
+
+/* A mapping of entries whose keys are tagged strings. Of a key that repeats, the last value counts.
+ */
+ALWAYS_INLINE ct_value map_of(ct_run *run, const ct_entry *entries, size_t count) {
+    Map *map = map_new(run, count);
+    if (!map)
+        return failure();
+    /* Only keys whose tags pick the same bit can be the same. */
+    ct_entry *target = map->entries;
+    uint64_t seen = 0;
+    bool is_doubtful = count > SMALL_MAP;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bit = 1ULL << (entries[i].key.head >> 16) % 64;
+        for (size_t earlier = 0; UNLIKELY(seen & bit) && earlier < i && !is_doubtful; earlier++)
+            is_doubtful = same_tag(entries[earlier].key, entries[i].key);
+        seen |= bit;
+        copy_value(&target[i].key, &entries[i].key);
+        copy_value(&target[i].value, &entries[i].value);
+    }
+    map->count = (uint32_t)count;
+    return LIKELY(!is_doubtful) || ct_settle_keys(run, map) ? map_value(map) : failure();
 }
 
 /* Adds to a cache that lasts for the render. `*cache` is undefined until it has an entry. */
@@ -102,9 +130,22 @@ bool ct_remember(ct_run *run, ct_value *cache, ct_value key, ct_value value);
 bool ct_stand_in(ct_run *run, ct_value original, ct_value copy);
 ct_value ct_find_stand_in(ct_run *run, ct_value value);
 
+static inline size_t hash_address(const void *address) {
+    return (uintptr_t)address / 8 % COPIED_COUNT;
+}
+/* False for most lists and mappings, even once the run has changed some. */
+ALWAYS_INLINE bool may_have_stand_in(const ct_run *run, const void *container) {
+    return UNLIKELY(run->copies != NULL) && run->copied[hash_address(container)];
+}
+/* Whether this is a CT_LIST or a CT_MAP, as `type` says, whose own insides may be read. */
+ALWAYS_INLINE bool is_current(const ct_run *run, ct_value value, ct_type type) {
+    return is_type(value, type) && !may_have_stand_in(run, value.as.list);
+}
 /* Pass a container through this before reading its insides. The `ct_` accessors do. */
 ALWAYS_INLINE ct_value current(ct_run *run, ct_value value) {
-    return UNLIKELY(run->copies != NULL) ? ct_find_stand_in(run, value) : value;
+    bool is_doubtful = UNLIKELY(run->copies != NULL) && ct_type_of(value) >= CT_LIST &&
+                       (is_type(value, CT_OBJECT) || run->copied[hash_address(value.as.list)]);
+    return is_doubtful ? ct_find_stand_in(run, value) : value;
 }
 
 #endif

@@ -26,18 +26,35 @@ static const char digit_pairs[] =
     TEN("0") TEN("1") TEN("2") TEN("3") TEN("4") TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
 #undef TEN
 
+static inline char *format_pair(char *target, uint32_t pair) {
+    memcpy(target, digit_pairs + (size_t)pair * 2, 2);
+    return target + 2;
+}
+
+/* For a number under 100, with no zero before it. */
+static inline char *format_leading_pair(char *target, uint32_t pair) {
+    if (pair >= 10)
+        return format_pair(target, pair);
+    *target = (char)('0' + pair);
+    return target + 1;
+}
+
+static char *format_large(char *target, uint64_t magnitude);
+
 /* The count of digits comes from branches, and not from the digits, so that what is written next
  * need not wait for a division. */
 static inline char *format_magnitude(char *target, uint64_t magnitude) {
-    int count = 1;
-    for (uint64_t power = 10; count < LONGEST_INTEGER - 1 && magnitude >= power; power *= 10)
-        count++;
-    char *at = target + count;
-    for (; at - target >= 2; magnitude /= 100)
-        memcpy(at -= 2, digit_pairs + magnitude % 100 * 2, 2);
-    if (at > target)
-        *target = (char)('0' + magnitude);
-    return target + count;
+    if (magnitude >= 10000)
+        return format_large(target, magnitude);
+    uint32_t small = (uint32_t)magnitude;
+    return small < 100 ? format_leading_pair(target, small)
+                       : format_pair(format_leading_pair(target, small / 100), small % 100);
+}
+
+NEVER_INLINE char *format_large(char *target, uint64_t magnitude) {
+    uint32_t low = (uint32_t)(magnitude % 10000);
+    return format_pair(format_pair(format_magnitude(target, magnitude / 10000), low / 100),
+                       low % 100);
 }
 
 char *ct_format_integer(char *target, int64_t integer) {
@@ -230,6 +247,19 @@ static bool find_short_decimal(double real, Decimal *decimal) {
     return false;
 }
 
+/* The same for a large float whose digits after the fifteenth are zeros. */
+static bool find_round_decimal(double real, Decimal *decimal) {
+    int zeros = 1;
+    while (zeros < (int)COUNT_OF(powers_of_ten) - 1 && real >= 1e15 * powers_of_ten[zeros])
+        zeros++;
+    double whole = rint(real / powers_of_ten[zeros]);
+    if (whole >= 1e15 || whole * powers_of_ten[zeros] != real)
+        return false;
+    decimal->count = (int)(format_magnitude(decimal->digits, (uint64_t)whole) - decimal->digits);
+    decimal->point = decimal->count + zeros;
+    return true;
+}
+
 static bool reads_back(const Decimal *decimal, double real) {
     char digits[sizeof decimal->digits + 32];
     memcpy(digits, decimal->digits, sizeof decimal->digits);
@@ -258,7 +288,7 @@ static bool try_digits(double real, int count, Decimal *decimal) {
 Decimal ct_shortest_decimal(ct_run *run, double real) {
     Decimal decimal = {0};
     spend(run, 8);
-    if (!find_short_decimal(real, &decimal))
+    if (!(real < 1e15 ? find_short_decimal : find_round_decimal)(real, &decimal))
         for (int count = real < DBL_MIN ? 1 : DBL_DIG; !try_digits(real, count, &decimal); count++)
             spend(run, 200);
     while (decimal.count > 1 && decimal.digits[decimal.count - 1] == '0')

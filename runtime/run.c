@@ -104,9 +104,11 @@ bool ct_run_begin(ct_run *run) {
     run->last.first_deferred = run->deferred.count;
     run->output.top = run->output.start;
     run->output.marked = run->output.stamped = run->output.ranges.count = 0;
-    run->templates = run->modules = ct_undefined();
+    run->templates = ct_undefined();
+    run->modules = ct_undefined();
+    run->noticed = ct_undefined();
+    run->traced = ct_undefined();
     memset(&run->sites, 0, sizeof run->sites);
-    run->noticed = run->traced = ct_undefined();
     run->place = NULL;
     run->has_views = run->has_secrets = false;
     run->active = true;
@@ -118,8 +120,9 @@ bool ct_run_begin(ct_run *run) {
 
 void ct_run_take_views(ct_run *run) {
     ct_text *views = run->last.views;
-    views[CT_TEXT] = views[CT_HISTORY] = views[CT_DISPLAY] =
-        (ct_text){NULL, run->last.size = output_size(run)};
+    size_t size = run->last.size = output_size(run);
+    for (int view = 0; view <= CT_DISPLAY; view++)
+        views[view] = (ct_text){NULL, size};
     for (int view = 0;
          UNLIKELY(run->has_views) && run->output.ranges.count && view <= CT_DISPLAY && !run->failed;
          view++)

@@ -51,6 +51,7 @@ typedef struct Site {
 
 enum {
     HINT_COUNT = 256,
+    COPIED_COUNT = 1024,
     BOOKMARK_COUNT = 4
 };
 
@@ -88,6 +89,8 @@ struct ct_run {
     ct_value traced;           /* the marked copy of each program, by address */
     ct_value noticed;          /* the places where an undefined value was printed */
     uint8_t hints[HINT_COUNT]; /* for each key tag, the entry where it was last found */
+    /* While there are `copies`: true at the hash of each address that has one. */
+    bool copied[COPIED_COUNT];
     Bookmark bookmarks[BOOKMARK_COUNT];
     unsigned bookmarks_made;
 

@@ -1,33 +1,14 @@
 #include "runtime/scan.h"
 
 #include "runtime/output.h"
+#include "runtime/scan_block.h"
 #include "runtime/unicode.h"
 
 /* Each function takes whole blocks with vector code, where there is any, and what is left with a
  * plain loop. That loop alone is the portable path. */
-#if defined(__SSE2__) && !defined(CT_PORTABLE)
-#include <immintrin.h>
-
+#ifdef VECTORS
 #include "runtime/scan_wide.h"
-#define VECTORS 1
 
-enum {
-    BLOCK = 16
-};
-typedef __m128i Block;
-
-static inline Block load(const char *bytes) {
-    return _mm_loadu_si128((const Block *)bytes);
-}
-static inline Block equal(Block block, char byte) {
-    return _mm_cmpeq_epi8(block, _mm_set1_epi8(byte));
-}
-static inline unsigned bits(Block block) {
-    return (unsigned)_mm_movemask_epi8(block);
-}
-static inline size_t first(unsigned found) {
-    return (size_t)__builtin_ctz(found);
-}
 /* How many of a comparison's bytes are true. */
 static inline size_t tally(Block truths) {
     Block sums = _mm_sad_epu8(_mm_sub_epi8(_mm_setzero_si128(), truths), _mm_setzero_si128());
@@ -37,10 +18,6 @@ static inline size_t tally(Block truths) {
 static inline Block continuations(Block block) {
     return _mm_cmplt_epi8(block, _mm_set1_epi8(-64));
 }
-static inline Block at_least(Block block, uint8_t byte) {
-    return _mm_cmpeq_epi8(_mm_max_epu8(block, _mm_set1_epi8((char)byte)), block);
-}
-
 /* Whether a block breaks UTF-8's rules, given the three bytes before it. */
 static inline bool breaks_utf8(const char *bytes) {
     Block block = load(bytes), before = load(bytes - 1);
@@ -113,14 +90,6 @@ static bool is_short_utf8(const char *bytes, size_t size) {
     return !breaks_utf8(padded + 3);
 }
 
-static inline unsigned json_stops(Block block, unsigned stops) {
-    Block found = equal(block, '"') | equal(block, '\\') | ~at_least(block, ' ');
-    if (stops & JSON_STOP_WIDE)
-        found |= at_least(block, 0x7f);
-    if (stops & JSON_STOP_HTML)
-        found |= equal(block | _mm_set1_epi8(2), '>') | equal(block | _mm_set1_epi8(1), '\'');
-    return bits(found);
-}
 #endif
 
 size_t ct_scan_ascii(const char *bytes, size_t size) {

@@ -2,59 +2,80 @@
 
 #include "runtime/run.h"
 
-/* Below this many entries, insertion beats merging. */
-enum {
-    SHORT_RUN = 8
-};
+typedef const ct_entry *Pointer;
 
 typedef struct Sorter {
     ct_run *run;
-    ct_entry *scratch;
+    Pointer *scratch;
     bool descending;
 } Sorter;
 
 /* Whether `later` must move ahead of `earlier`. */
-static inline bool overtakes(const Sorter *sorter, const ct_entry *later, const ct_entry *earlier) {
+ALWAYS_INLINE bool overtakes(const Sorter *sorter, Pointer later, Pointer earlier) {
     ct_value left = (sorter->descending ? earlier : later)->key;
     ct_value right = (sorter->descending ? later : earlier)->key;
     if (is_type(left, CT_INTEGER) && is_type(right, CT_INTEGER))
         return left.as.integer < right.as.integer;
-    if (is_string(left) && is_string(right) && size_of(left) && size_of(right) &&
-        left.as.bytes[0] != right.as.bytes[0])
-        return (uint8_t)left.as.bytes[0] < (uint8_t)right.as.bytes[0];
+    /* Most names differ within a few bytes. */
+    for (size_t i = 0;
+         is_string(left) && is_string(right) && i < 4 && i < size_of(left) && i < size_of(right);
+         i++)
+        if (left.as.bytes[i] != right.as.bytes[i])
+            return (uint8_t)left.as.bytes[i] < (uint8_t)right.as.bytes[i];
     return spend(sorter->run, 2) && ct_compare(sorter->run, COMPARE_LESS, left, right);
 }
 
-static void insertion_sort(const Sorter *sorter, ct_entry *entries, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        ct_entry moving = entries[i];
+ALWAYS_INLINE void insertion_sort(const Sorter *sorter, const ct_entry *entries, size_t count,
+                                  Pointer *order) {
+    for (size_t i = 0; i < count; i++) {
         size_t at = i;
-        for (; at > 0 && overtakes(sorter, &moving, &entries[at - 1]); at--)
-            entries[at] = entries[at - 1];
-        entries[at] = moving;
+        for (; at > 0 && overtakes(sorter, &entries[i], order[at - 1]); at--)
+            order[at] = order[at - 1];
+        order[at] = &entries[i];
     }
 }
 
-static void merge_sort(const Sorter *sorter, ct_entry *entries, size_t count) {
+static void merge_sort(const Sorter *sorter, const ct_entry *entries, size_t count,
+                       Pointer *order) {
     if (!spend(sorter->run, count * 2))
         return;
     if (count <= SHORT_RUN) {
-        insertion_sort(sorter, entries, count);
+        insertion_sort(sorter, entries, count, order);
         return;
     }
     size_t half = count / 2;
-    merge_sort(sorter, entries, half);
-    merge_sort(sorter, entries + half, count - half);
-    const ct_entry *left = memcpy(sorter->scratch, entries, half * sizeof *entries);
-    const ct_entry *left_end = left + half, *right = entries + half, *right_end = entries + count;
+    merge_sort(sorter, entries, half, order);
+    merge_sort(sorter, entries + half, count - half, order + half);
+    if (sorter->run->failed)
+        return;
+    const Pointer *left = memcpy(sorter->scratch, order, half * sizeof(Pointer));
+    const Pointer *left_end = left + half, *right = order + half, *right_end = order + count;
     while (left < left_end)
-        *entries++ = right < right_end && overtakes(sorter, right, left) ? *right++ : *left++;
+        *order++ = right < right_end && overtakes(sorter, *right, *left) ? *right++ : *left++;
+}
+
+static Pointer *order_of(ct_run *run, ct_entries entries, bool descending) {
+    Pointer *order = allocate_array(run, entries.count + entries.count / 2, sizeof(Pointer));
+    if (order)
+        merge_sort(&(Sorter){run, order + entries.count, descending}, entries.values, entries.count,
+                   order);
+    return run->failed ? NULL : order;
+}
+
+const ct_entry **ct_order_entries(ct_run *run, ct_entries entries, const ct_entry *few[SHORT_RUN]) {
+    if (entries.count > SHORT_RUN)
+        return order_of(run, entries, false);
+    insertion_sort(&(Sorter){.run = run}, entries.values, entries.count, few);
+    return few;
 }
 
 bool ct_sort_entries(ct_run *run, ct_entry *entries, size_t count, bool descending) {
-    Sorter sorter = {run, allocate_array(run, count > SHORT_RUN ? count / 2 : 0, sizeof *entries),
-                     descending};
-    if (sorter.scratch)
-        merge_sort(&sorter, entries, count);
+    ct_entry *copy = count ? allocate_array(run, count, sizeof *copy) : NULL;
+    Pointer *order =
+        copy ? order_of(run, (ct_entries){memcpy(copy, entries, count * sizeof *copy), count},
+                        descending)
+             : NULL;
+    for (size_t i = 0; order && i < count; i++)
+        entries[i] = *order[i];
     return !run->failed;
 }

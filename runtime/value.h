@@ -30,6 +30,9 @@ enum {
     STRING_MARKED = 0x400,      /* its bytes have marks: see marks.h */
     STRING_GROWS_RIGHT = 0x800, /* it starts a buffer with room to append: see text.c */
     STRING_GROWS_LEFT = 0x1000, /* it ends a buffer with room to prepend */
+    /* What reading JSON found out, so that writing it needs no scan. No other string has these. */
+    STRING_JSON_PLAIN = 0x2000, /* it has no quote, backslash or control character */
+    STRING_JSON_INERT = 0x4000, /* nor anything that ASCII or HTML would need escaped */
     STRING_INHERITED = STRING_SAFE | STRING_ASCII | STRING_MARKED, /* what a slice keeps */
 
     /* An undefined value carries the name that was missing, as a string carries its bytes. */
@@ -114,6 +117,12 @@ static inline const char *end_of(ct_value string) {
 /* A template's number as a size. Where sizes have 32 bits, a larger one must stay too large. */
 static inline size_t saturated_size(int64_t number) {
     return (size_t)number == (uint64_t)number ? (size_t)number : SIZE_MAX;
+}
+
+/* A value that was just stored as two words is read as two. One wide load would stall. */
+ALWAYS_INLINE void copy_value(ct_value *target, const ct_value *source) {
+    target->head = source->head;
+    target->as = source->as;
 }
 
 static inline ct_value with_flags(ct_value value, uint64_t flags) {

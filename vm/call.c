@@ -94,7 +94,7 @@ static bool bind_rest(ct_run *run, const Closure *macro, const ct_arguments *arg
     return !run->failed;
 }
 
-static Frame *bind_macro(ct_run *run, const Closure *macro, const ct_arguments *arguments) {
+ALWAYS_INLINE Frame *bind_macro(ct_run *run, const Closure *macro, const ct_arguments *arguments) {
     const Function *function = macro->function;
     const OperandList *parameters = parameters_of(macro);
     Frame *frame = closure_frame(run, macro);
@@ -110,7 +110,7 @@ static Frame *bind_macro(ct_run *run, const Closure *macro, const ct_arguments *
     return is_plain || bind_rest(run, macro, arguments, frame->registers) ? frame : NULL;
 }
 
-ct_value ct_call_macro(ct_run *run, const Closure *macro, const ct_arguments *arguments) {
+ALWAYS_INLINE ct_value run_macro(ct_run *run, const Closure *macro, const ct_arguments *arguments) {
     /* A macro's result is only text, so all that it made can go unless it stored something. */
     Checkpoint checkpoint = checkpoint_open(run);
     bool succeeded = ct_execute_nested(run, bind_macro(run, macro, arguments));
@@ -119,7 +119,7 @@ ct_value ct_call_macro(ct_run *run, const Closure *macro, const ct_arguments *ar
 }
 
 static ct_value call_macro(ct_run *run, void *self, const ct_arguments *arguments) {
-    return ct_call_macro(run, self, arguments);
+    return run_macro(run, self, arguments);
 }
 
 static ct_value macro_attribute(ct_run *run, void *self, ct_value name) {
@@ -232,6 +232,19 @@ static ct_value cast(ct_run *run, const Binding *spell, const OperandList *list,
         constants = constants << 1 | (list->values[list->count + i] < 0);
     return extension_of(run) ? extension_of(run)->cast(run, spell, arguments, constants)
                              : failure();
+}
+
+ct_value ct_call_value(ct_run *run, const Frame *frame, const Instruction *call) {
+    const OperandList *list = operand_list(frame->program, call->c);
+    ct_value callee = operand_of(frame, call->b), values[FEW_ARGUMENTS];
+    if (!is_type(callee, CT_OBJECT) || callee.as.object->type != &ct_macro_class || list->named ||
+        list->count > FEW_ARGUMENTS || (call->mode & CALL_SPREAD))
+        return ct_call_instruction(run, frame, call);
+    for (int32_t i = 0; i < list->count; i++)
+        values[i] = operand_of(frame, list->values[i]);
+    run->place = place_of(frame->program, call);
+    return run_macro(run, callee.as.object->self,
+                     &(ct_arguments){.values = values, .count = (size_t)list->count});
 }
 
 ct_value ct_call_instruction(ct_run *run, const Frame *frame, const Instruction *call) {

@@ -76,7 +76,8 @@ bool ct_execute_nested(ct_run *run, Frame *frame);
 extern const ct_class ct_macro_class;
 ct_value ct_closure(ct_run *run, const Function *function, const Frame *outer);
 /* The result of these two may be CT_WRITTEN. */
-ct_value ct_call_macro(ct_run *run, const Closure *macro, const ct_arguments *arguments);
+/* CALL, which is quickest for a macro with positional arguments. */
+ct_value ct_call_value(ct_run *run, const Frame *frame, const Instruction *call);
 /* FILTER, METHOD or CALL, whatever its arguments. */
 ct_value ct_call_instruction(ct_run *run, const Frame *frame, const Instruction *call);
 /* What a macro, a block or a recursive loop gives once it has written its text. */

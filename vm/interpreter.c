@@ -6,7 +6,7 @@
 
 /* `subject.name`, where `name` is no method of mappings. */
 ALWAYS_INLINE ct_value member_of(ct_run *run, ct_value subject, ct_value name, bool subscript) {
-    if (LIKELY((is_type(subject, CT_MAP) && !run->copies) || is_type(subject, CT_NAMESPACE))) {
+    if (LIKELY(is_current(run, subject, CT_MAP) || is_type(subject, CT_NAMESPACE))) {
         const ct_entry *entry = map_find_name(run, subject.as.map, name);
         if (LIKELY(entry != NULL))
             return entry->value;
@@ -20,13 +20,17 @@ ALWAYS_INLINE ct_value member_of(ct_run *run, ct_value subject, ct_value name, b
 }
 
 ALWAYS_INLINE ct_value item_of(ct_run *run, ct_value subject, ct_value key) {
-    if (is_type(subject, CT_LIST) && is_type(key, CT_INTEGER) && !is_view(subject) &&
-        !run->copies) {
+    if (is_current(run, subject, CT_LIST) && is_type(key, CT_INTEGER) && !is_view(subject)) {
         const List *list = subject.as.list;
         uint64_t index = (uint64_t)key.as.integer + (key.as.integer < 0 ? list->count : 0);
         if (LIKELY(index < list->count))
             return list->items[index];
     }
+    const ct_entry *entry = is_current(run, subject, CT_MAP) && is_string(key)
+                                ? ct_map_find(run, subject.as.map, key)
+                                : NULL;
+    if (entry)
+        return entry->value;
     return ct_subscript(run, subject, key);
 }
 
@@ -306,7 +310,8 @@ trace:
     CASE(CALL)
     {
         call_position = output_size(run);
-        result = ct_call_instruction(run, frame, at);
+        result = at->opcode == OP_CALL ? ct_call_value(run, frame, at)
+                                       : ct_call_instruction(run, frame, at);
     called:
         CHECK(!run->failed);
         if (!(at->mode & CALL_PRINT))
@@ -432,7 +437,7 @@ trace:
     CASE(NEXT)
     {
         CHECK(end_pass(run, frame, loop, -at->d));
-        if (LIKELY(loop->list && !run->copies)) {
+        if (LIKELY(loop->list && !may_have_stand_in(run, loop->list))) {
             if (loop->index + 1 >= loop->list->count)
                 NEXT();
             registers[at->a] = loop->list->items[++loop->index];
@@ -449,7 +454,8 @@ trace:
     {
         CHECK(end_pass(run, frame, loop, -at->d));
         ct_entry pair;
-        if (LIKELY(loop->map && loop->map->count == loop->keys && !run->copies)) {
+        if (LIKELY(loop->map && loop->map->count == loop->keys &&
+                   !may_have_stand_in(run, loop->map))) {
             if (loop->index + 1 >= loop->keys)
                 NEXT();
             pair = loop->map->entries[++loop->index];

@@ -190,7 +190,10 @@ Loop *ct_loop_begin(ct_run *run, Frame *frame, const Instruction *begin, Loop *o
     loop->body = recursive ? frame : NULL;
     loop->depth =
         recursive && is_integer(frame->registers[1]) ? (uint32_t)frame->registers[1].as.integer : 0;
-    if (!take_source(run, loop, source, begin->mode))
+    loop->source = source;
+    if (begin->mode == LOOP_PLAIN && is_current(run, source, CT_LIST))
+        loop->list = source.as.list;
+    else if (!take_source(run, loop, source, begin->mode))
         return NULL;
     frame->registers[begin->a] = make_object(&loop->object);
     loop->checkpoint = checkpoint_open(run);
@@ -232,7 +235,8 @@ NEVER_INLINE ct_value next_of_other(ct_run *run, Frame *frame, Loop *loop) {
 
 ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop) {
     /* A host's list, such as Python's, or a range. */
-    bool is_sequence = has_protocol(loop->source, CT_SEQUENCE) && !run->copies;
+    bool is_sequence = has_protocol(loop->source, CT_SEQUENCE) &&
+                       !may_have_stand_in(run, loop->source.as.object->self);
     ct_value item = is_sequence ? next_of_sequence(run, loop) : next_of_other(run, frame, loop);
     return spend(run, 2) && !run->failed ? item : failure();
 }

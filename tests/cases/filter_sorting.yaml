@@ -18,6 +18,7 @@
 - name: sort's first argument is not the attribute
   template: "{{ [1]|sort('name') }}"
   error: "reverse must be"
+  deviates: from Python 3.12, any true value reverses
 - name: dictsort goes by key or value
   template: "{% set d = {'b': 1, 'C': 0, 'a': 2} %}{{ d|dictsort }} {{ d|dictsort(true)|first }} {{ d|dictsort(by='value', reverse=true)|first }}"
   expect: "[('a', 2), ('b', 1), ('C', 0)] ('C', 0) ('a', 2)"
