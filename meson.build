@@ -29,7 +29,9 @@ add_project_arguments(
     '-Wno-unused-parameter',
     # A value is stored as two words; a vector load of it would stall until both have landed.
     '-fno-tree-slp-vectorize',
-    '-fno-semantic-interposition',
+    '-fno-semantic-interposition', '-fno-plt',
+    # Each of the interpreter's instructions keeps its own jump to the next, which is predicted apart.
+    '-fno-crossjumping',
   ),
   get_option('vectors') ? [] : '-DCT_PORTABLE',
   get_option('agent') ? '-DCT_HAS_AGENT' : [],

@@ -20,6 +20,9 @@ typedef struct Writer {
     unsigned stops;
     uint64_t plain_flag; /* a string that has it needs no escape in this style */
     size_t level;
+    bool is_simple; /* the separators have no marks, and are one or two bytes each */
+    char colon[2], comma[2];
+    size_t spaces; /* in the indent, if it has nothing else; or else 0 */
 } Writer;
 
 static bool write_json(Writer *writer, ct_value value);
@@ -118,9 +121,18 @@ static bool write_other_key(Writer *writer, ct_value key) {
 }
 
 NEVER_INLINE void write_indent(Writer *writer) {
-    write_byte(writer->run, '\n');
-    for (size_t i = 0; i < writer->level && spend(writer->run, 1); i++)
-        write_string(writer->run, writer->style->indent);
+    ct_run *run = writer->run;
+    size_t width = writer->spaces * writer->level;
+    if (writer->spaces && width < OUTPUT_SLACK && output_reserve(run, width + 1)) {
+        char *target = run->output.top;
+        run->output.top = target + 1 + width;
+        *target = '\n';
+        memset(target + 1, ' ', OUTPUT_SLACK - 1);
+        return;
+    }
+    write_byte(run, '\n');
+    for (size_t i = 0; i < writer->level && spend(run, 1); i++)
+        write_string(run, writer->style->indent);
 }
 
 ALWAYS_INLINE void write_break(Writer *writer) {
@@ -128,17 +140,20 @@ ALWAYS_INLINE void write_break(Writer *writer) {
         write_indent(writer);
 }
 
-/* Nearly every separator is a sign and a space. */
-ALWAYS_INLINE void write_separator(ct_run *run, ct_value separator) {
-    if (LIKELY(size_of(separator) == 2 && !is_marked(separator)))
-        write_bytes(run, separator.as.bytes, 2);
-    else
+ALWAYS_INLINE void write_separator(const Writer *writer, ct_value separator, const char pair[2]) {
+    ct_run *run = writer->run;
+    if (UNLIKELY(!writer->is_simple || output_room(run) < 2)) {
         ct_write_value(run, separator);
+        return;
+    }
+    char *target = run->output.top;
+    run->output.top = target + size_of(separator);
+    memcpy(target, pair, 2);
 }
 
 ALWAYS_INLINE void begin_member(Writer *writer, size_t position) {
     if (position > 0)
-        write_separator(writer->run, writer->style->item_separator);
+        write_separator(writer, writer->style->item_separator, writer->comma);
     write_break(writer);
 }
 
@@ -172,7 +187,7 @@ static size_t write_entries(Writer *writer, ct_value mapping) {
             write_quoted(writer, entry->key);
         else
             write_other_key(writer, entry->key);
-        write_separator(run, writer->style->key_separator);
+        write_separator(writer, writer->style->key_separator, writer->colon);
         write_member(writer, entry->value);
     }
     return entries.count;
@@ -233,9 +248,28 @@ static bool write_json(Writer *writer, ct_value value) {
     return false;
 }
 
+static bool copy_separator(ct_value separator, char pair[2]) {
+    if (is_marked(separator) || size_of(separator) == 0 || size_of(separator) > 2)
+        return false;
+    pair[0] = separator.as.bytes[0];
+    pair[1] = end_of(separator)[-1];
+    return true;
+}
+
+static size_t count_spaces(ct_value indent) {
+    size_t count = 0;
+    while (is_string(indent) && !is_marked(indent) && count < size_of(indent) &&
+           count < OUTPUT_SLACK && indent.as.bytes[count] == ' ')
+        count++;
+    return count == size_of(indent) ? count : 0;
+}
+
 bool ct_write_json(ct_run *run, ct_value value, const JsonStyle *style) {
     unsigned stops = (style->ascii ? JSON_STOP_WIDE : 0) | (style->html_safe ? JSON_STOP_HTML : 0);
-    Writer writer = {run, style, stops, stops ? STRING_JSON_INERT : STRING_JSON_PLAIN, 0};
+    Writer writer = {run, style, stops, stops ? STRING_JSON_INERT : STRING_JSON_PLAIN,
+                     .spaces = count_spaces(style->indent)};
+    writer.is_simple = copy_separator(style->key_separator, writer.colon) &&
+                       copy_separator(style->item_separator, writer.comma);
     return write_json(&writer, value) && !run->failed;
 }
 

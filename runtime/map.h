@@ -25,8 +25,11 @@ static inline ct_value map_value(Map *map) {
 static inline ct_value tagged(ct_value string) {
     const uint8_t *bytes = (const uint8_t *)string.as.bytes;
     size_t size = size_of(string);
-    uint64_t tag = size ? bytes[0] * 961U + bytes[size / 2] * 31U + bytes[size - 1] + size * 97 : 0;
-    string.head = (string.head & ~0xffff0000ULL) | (tag & 0xffff) << 16;
+    uint64_t ends = size >= 4 ? (uint64_t)load32(bytes + size - 4) << 24 ^ load32(bytes)
+                    : size    ? (uint64_t)(bytes[0] << 16 | bytes[size / 2] << 8 | bytes[size - 1])
+                              : 0;
+    uint64_t tag = (ends + size) * 0x9e3779b97f4a7c15 >> 48;
+    string.head = (string.head & ~0xffff0000ULL) | tag << 16;
     return string;
 }
 
@@ -44,7 +47,8 @@ ct_entry *ct_map_search(ct_run *run, const Map *map, ct_value name);
  */
 ALWAYS_INLINE ct_entry *map_find_name(ct_run *run, const Map *map, ct_value name) {
     uint32_t hint = run->hints[(name.head >> 16) % HINT_COUNT];
-    if (LIKELY(hint < map->count && same_key(&map->entries[hint].key, name)))
+    if (LIKELY(hint < map->count) && LIKELY(same_tag(map->entries[hint].key, name)) &&
+        LIKELY(same_bytes(map->entries[hint].key.as.bytes, name.as.bytes, size_of(name))))
         return &map->entries[hint];
     return ct_map_search(run, map, name);
 }
@@ -139,7 +143,7 @@ ALWAYS_INLINE bool may_have_stand_in(const ct_run *run, const void *container) {
 }
 /* Whether this is a CT_LIST or a CT_MAP, as `type` says, whose own insides may be read. */
 ALWAYS_INLINE bool is_current(const ct_run *run, ct_value value, ct_type type) {
-    return is_type(value, type) && !may_have_stand_in(run, value.as.list);
+    return LIKELY(is_type(value, type)) && !may_have_stand_in(run, value.as.list);
 }
 /* Pass a container through this before reading its insides. The `ct_` accessors do. */
 ALWAYS_INLINE ct_value current(ct_run *run, ct_value value) {

@@ -316,11 +316,12 @@ bool ct_write_real(ct_run *run, double real) {
     int count = decimal.count, point = decimal.point;
     if (point < -3 || point > 16)
         return write_scientific(run, &decimal);
-    int last = count > point ? count : point + 1;
-    for (int at = point > 0 ? 0 : point - 1; at < last; at++) {
+    char text[40], *end = text;
+    for (int at = point > 0 ? 0 : point - 1; at < count || at <= point; at++) {
         if (at == point)
-            write_byte(run, '.');
-        write_byte(run, (char)(at >= 0 && at < count ? decimal.digits[at] : '0'));
+            *end++ = '.';
+        *end++ = (char)(at >= 0 && at < count ? decimal.digits[at] : '0');
     }
+    write_bytes(run, text, (size_t)(end - text));
     return !run->failed;
 }

@@ -33,19 +33,22 @@ static inline bool output_reserve(ct_run *run, size_t size) {
     return LIKELY(size <= output_room(run)) || ct_output_reserve(run, size);
 }
 
+ALWAYS_INLINE void copy_ends(char *target, const char *source, size_t size, size_t width) {
+    memcpy(target, source, width);
+    memcpy(target + size - width, source + size - width, width);
+}
+
 /* Most pieces are short, and two overlapping moves copy them faster than a call can. */
 ALWAYS_INLINE void copy_bytes(char *target, const char *source, size_t size) {
-    if (size > 32) {
-        memcpy(target, source, size);
-    } else if (size >= 16) {
-        memcpy(target, source, 16);
-        memcpy(target + size - 16, source + size - 16, 16);
+    if (size > 16) {
+        if (size > 32)
+            memcpy(target, source, size);
+        else
+            copy_ends(target, source, size, 16);
     } else if (size >= 8) {
-        memcpy(target, source, 8);
-        memcpy(target + size - 8, source + size - 8, 8);
+        copy_ends(target, source, size, 8);
     } else if (size >= 4) {
-        memcpy(target, source, 4);
-        memcpy(target + size - 4, source + size - 4, 4);
+        copy_ends(target, source, size, 4);
     } else if (size) {
         target[0] = source[0];
         target[size / 2] = source[size / 2];

@@ -30,6 +30,8 @@ void ct_write_escape(ct_run *run, int32_t code) {
 }
 
 static bool write_quoted(ct_run *run, ct_value string) {
+    if (string.head & STRING_JSON_INERT)
+        return write_byte(run, '\'') && write_string(run, string) && write_byte(run, '\'');
     const char *plain = string.as.bytes, *end = end_of(string);
     bool apostrophes = memchr(plain, '\'', size_of(string)) && !memchr(plain, '"', size_of(string));
     char quote = apostrophes ? '"' : '\'';

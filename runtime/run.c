@@ -112,9 +112,10 @@ bool ct_run_begin(ct_run *run) {
     run->place = NULL;
     run->has_views = run->has_secrets = false;
     run->active = true;
-    run->steps = 0;
-    run->fuel = 0;
-    ct_refuel(run);
+    run->steps = run->limits.steps < FUEL_RATION ? run->limits.steps : FUEL_RATION;
+    run->fuel = (int64_t)run->steps;
+    if (UNLIKELY(atomic_load_explicit(&run->cancelled, memory_order_relaxed)))
+        ct_refuel(run);
     return true;
 }
 

@@ -50,7 +50,7 @@ typedef struct Site {
 } Site;
 
 enum {
-    HINT_COUNT = 256,
+    HINT_COUNT = 1024,
     COPIED_COUNT = 1024,
     BOOKMARK_COUNT = 4
 };

@@ -248,6 +248,8 @@ size_t ct_copy_json(char **cursor, const char *bytes, size_t size, unsigned stop
 size_t ct_scan_code_points(const char *bytes, size_t size, size_t *count) {
     size_t at = 0, left = *count;
 #ifdef VECTORS
+    if (size >= WIDE_BLOCK && has_wide_vectors())
+        return ct_wide_scan_code_points(bytes, size, count);
     for (; at + BLOCK <= size; at += BLOCK) {
         size_t starts = BLOCK - tally(continuations(load(bytes + at)));
         if (starts > left)
@@ -292,6 +294,8 @@ size_t ct_count_byte(const char *bytes, size_t size, char byte) {
 const char *ct_find(const char *bytes, size_t size, const char *needle, size_t needle_size) {
     if (needle_size == 0 || needle_size > size)
         return needle_size ? NULL : bytes;
+    if (needle_size == 1)
+        return memchr(bytes, needle[0], size);
     /* Tags start with a rare byte, which memchr finds with no set-up. Where it proves common,
      * memmem takes over and keeps the time linear. */
     const char *last = bytes + size - needle_size;

@@ -110,6 +110,26 @@ WIDE size_t ct_wide_scan_any(const char *bytes, size_t size, const char *set, si
                                  : scan_blocks(bytes, size, set, LARGEST_SET);
 }
 
+WIDE size_t ct_wide_scan_code_points(const char *bytes, size_t size, size_t *count) {
+    const Block last_continuation = _mm256_set1_epi8(-65);
+    size_t left = *count;
+    for (size_t at = 0; at < size; at += WIDE_BLOCK) {
+        /* The last block overlaps the one before. */
+        size_t overlap = at + WIDE_BLOCK > size ? at + WIDE_BLOCK - size : 0;
+        uint32_t starts = (uint32_t)_mm256_movemask_epi8(
+                              _mm256_cmpgt_epi8(load(bytes + at - overlap), last_continuation)) >>
+                          overlap;
+        if ((size_t)__builtin_popcount(starts) > left) {
+            for (*count = 0; left > 0; left--)
+                starts &= starts - 1;
+            return at + (size_t)__builtin_ctz(starts);
+        }
+        left -= (size_t)__builtin_popcount(starts);
+    }
+    *count = left;
+    return size;
+}
+
 /* Counts the bytes that are `wanted` in the bits of `mask`. */
 WIDE ALWAYS_INLINE size_t count_masked(const char *bytes, size_t size, char mask, char wanted) {
     const Block masks = _mm256_set1_epi8(mask), member = _mm256_set1_epi8(wanted);

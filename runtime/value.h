@@ -172,7 +172,7 @@ static inline uint64_t load64(const void *bytes) {
 
 /* Names and roles are short, and two overlapping loads compare them faster than a call can. */
 ALWAYS_INLINE bool same_bytes(const char *left, const char *right, size_t size) {
-    if (size >= 4 && size <= 8)
+    if (LIKELY(size >= 4 && size <= 8))
         return load32(left) == load32(right) && load32(left + size - 4) == load32(right + size - 4);
     if (size > 16)
         return memcmp(left, right, size) == 0;

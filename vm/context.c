@@ -65,7 +65,7 @@ Context *ct_derive_context(ct_run *run, const Frame *frame, const OperandList *l
     return run->failed ? NULL : context;
 }
 
-static Ancestor *new_ancestor(ct_run *run, const Program *program) {
+ALWAYS_INLINE Ancestor *new_ancestor(ct_run *run, const Program *program) {
     if (UNLIKELY(run->tracing))
         program = ct_traced(run, program);
     Ancestor *ancestor = program ? allocate(run, sizeof *ancestor) : NULL;
@@ -74,7 +74,8 @@ static Ancestor *new_ancestor(ct_run *run, const Program *program) {
     return ancestor;
 }
 
-static bool run_in_context(ct_run *run, const Program *program, Context *context, bool nested) {
+ALWAYS_INLINE bool run_ancestors(ct_run *run, const Program *program, Context *context,
+                                 bool nested) {
     Ancestor *ancestor = new_ancestor(run, program);
     if (!ancestor)
         return false;
@@ -84,7 +85,8 @@ static bool run_in_context(ct_run *run, const Program *program, Context *context
         return false;
     if (!context->variables && !context->locals && is_type(context->data, CT_MAP))
         context->only = context->data.as.map;
-    ct_options outer = run->options;
+    ct_options outer;
+    memcpy(&outer, &run->options, sizeof outer); /* as a block, and not field by field */
     run->options = program->options;
     run->options.strict |= outer.strict;
     bool succeeded = true;
@@ -93,11 +95,15 @@ static bool run_in_context(ct_run *run, const Program *program, Context *context
         run->has_secrets |= ancestor->program->ciphertext_section.length != 0;
         succeeded = nested ? ct_execute_nested(run, frame) : frame && ct_execute(run, frame);
     }
-    run->options = outer;
+    memcpy(&run->options, &outer, sizeof outer);
     return succeeded;
 }
 
-static Context *new_context(ct_run *run, ct_value data) {
+static bool run_in_context(ct_run *run, const Program *program, Context *context) {
+    return run_ancestors(run, program, context, true);
+}
+
+ALWAYS_INLINE Context *new_context(ct_run *run, ct_value data) {
     Context *context = allocate(run, sizeof *context);
     if (context)
         *context = (Context){.data = data};
@@ -108,7 +114,7 @@ bool ct_run_template(ct_run *run, const Program *program, ct_value data, bool ne
     Context *context = new_context(run, data);
     ct_value outer = run->data;
     run->data = data;
-    bool succeeded = context && run_in_context(run, program, context, nested);
+    bool succeeded = context && run_ancestors(run, program, context, nested);
     run->data = outer;
     return succeeded;
 }
@@ -176,7 +182,7 @@ static ct_value make_module(ct_run *run, const Program *program, Context *contex
     if (!module || !context || !(context->exports = map_new(run, 4)))
         return failure();
     size_t start = output_size(run);
-    run_in_context(run, program, context, true);
+    run_in_context(run, program, context);
     *module = (Module){
         {&module_class, module}, program, context->exports, ct_capture(run, start, STRING_SAFE)};
     return run->failed ? failure() : make_object(&module->object);
@@ -215,7 +221,7 @@ bool ct_include(ct_run *run, const Frame *frame, const Instruction *include) {
     if (!(include->mode & LOAD_WITH_CONTEXT))
         return ct_write_value(run, shared_module(run, program));
     Context *context = ct_derive_context(run, frame, operand_list(frame->program, include->b));
-    return context && run_in_context(run, program, context, true);
+    return context && run_in_context(run, program, context);
 }
 
 bool ct_extend(ct_run *run, const Frame *frame, ct_value name) {

@@ -63,7 +63,9 @@ ALWAYS_INLINE const ct_value *operand_at(const ct_value *registers, const ct_val
     return (operand < 0 ? constants : registers) + operand;
 }
 static inline ct_value operand_of(const Frame *frame, int32_t operand) {
-    return *operand_at(frame->registers, frame->program->constants, operand);
+    ct_value value;
+    copy_value(&value, operand_at(frame->registers, frame->program->constants, operand));
+    return value;
 }
 
 /* Runs a frame's function to its end. */

@@ -6,7 +6,7 @@
 
 /* `subject.name`, where `name` is no method of mappings. */
 ALWAYS_INLINE ct_value member_of(ct_run *run, ct_value subject, ct_value name, bool subscript) {
-    if (LIKELY(is_current(run, subject, CT_MAP) || is_type(subject, CT_NAMESPACE))) {
+    if (LIKELY(is_current(run, subject, CT_MAP)) || is_type(subject, CT_NAMESPACE)) {
         const ct_entry *entry = map_find_name(run, subject.as.map, name);
         if (LIKELY(entry != NULL))
             return entry->value;
@@ -46,7 +46,9 @@ ALWAYS_INLINE ct_value variable(ct_run *run, const Context *context, const Link 
 ALWAYS_INLINE bool truth_of(ct_run *run, ct_value value) {
     if (LIKELY(is_type(value, CT_BOOLEAN)))
         return value.as.integer != 0;
-    return is_string(value) ? size_of(value) != 0 : ct_truth(run, value);
+    if (is_string(value))
+        return size_of(value) != 0;
+    return is_undefined(value) && !run->options.strict ? false : ct_truth(run, value);
 }
 
 ALWAYS_INLINE bool are_equal(ct_run *run, ct_value left, ct_value right) {
@@ -60,24 +62,48 @@ ALWAYS_INLINE bool are_equal(ct_run *run, ct_value left, ct_value right) {
 ALWAYS_INLINE bool compare(ct_run *run, Comparison comparison, ct_value left, ct_value right) {
     if (comparison < COMPARE_IN && is_type(left, CT_INTEGER) && is_type(right, CT_INTEGER))
         return order_satisfies(order_integers(left.as.integer, right.as.integer), comparison);
+    if (comparison >= COMPARE_IN && is_current(run, right, CT_MAP) && is_string(left))
+        return (ct_map_find(run, right.as.map, left) != NULL) == (comparison == COMPARE_IN);
     return ct_compare(run, comparison, left, right);
+}
+
+/* Most arithmetic in templates steps an index or a counter. */
+ALWAYS_INLINE ct_value operate(ct_run *run, Operator operation, ct_value left, ct_value right) {
+    int64_t result;
+    if (left.head == CT_INTEGER && right.head == CT_INTEGER &&
+        (operation == OPERATOR_ADD
+             ? !__builtin_add_overflow(left.as.integer, right.as.integer, &result)
+             : operation == OPERATOR_SUBTRACT &&
+                   !__builtin_sub_overflow(left.as.integer, right.as.integer, &result)))
+        return ct_integer(result);
+    return ct_operate(run, operation, left, right);
+}
+
+ALWAYS_INLINE ct_value field_of(ct_run *run, Loop *loop, LoopField field) {
+    if (field <= FIELD_INDEX)
+        return ct_integer(loop->index + field);
+    if (field == FIELD_LAST && loop->list && !may_have_stand_in(run, loop->list))
+        return ct_boolean(loop->index + 1 >= loop->list->count);
+    return field == FIELD_FIRST ? ct_boolean(loop->index == 0) : ct_loop_field(run, loop, field);
 }
 
 /* A constant is followed by padding, and the output by slack, so a short one is one block copy. */
 ALWAYS_INLINE bool print_text(ct_run *run, const ct_value *text) {
-    size_t size = size_of(*text);
-    if (UNLIKELY(size > TEXT_PADDING || size > output_room(run) || (text->head & STRING_MARKED)))
+    const uint64_t long_or_marked = (uint64_t)-TEXT_PADDING << 32 | STRING_MARKED;
+    if (text->head & long_or_marked)
         return write_string(run, *text);
-    char *target = run->output.top;
-    run->output.top = target + size;
+    char *target = run->output.top, *end = target + size_of(*text);
+    if (UNLIKELY(end > run->output.end))
+        return ct_write_value(run, *text);
+    run->output.top = end;
     memcpy(target, text->as.bytes, TEXT_PADDING);
     return true;
 }
 
 ALWAYS_INLINE bool print_value(ct_run *run, const Frame *frame, const Instruction *at,
                                ct_value value) {
-    if (LIKELY(is_string(value)))
-        return write_string(run, value);
+    if (LIKELY((value.head & (TYPE_MASK | STRING_MARKED)) == CT_STRING))
+        return write_bytes(run, value.as.bytes, size_of(value));
     return value.head == CT_INTEGER ? write_integer(run, value.as.integer)
                                     : ct_print(run, frame, at, value);
 }
@@ -109,7 +135,10 @@ ALWAYS_INLINE ct_value call_row(ct_run *run, const Frame *frame, const Instructi
         return ct_call_instruction(run, frame, call);
     ct_value args[MOST_PARAMETERS];
     for (int32_t i = 0; i < row->count; i++)
-        args[i] = i < list->count ? operand_of(frame, list->values[i]) : row->parameters[i].preset;
+        copy_value(&args[i],
+                   i < list->count
+                       ? operand_at(frame->registers, frame->program->constants, list->values[i])
+                       : &row->parameters[i].preset);
     return call_bound(run, row, args);
 }
 
@@ -204,7 +233,7 @@ trace:
 
     CASE(MOVE)
     {
-        registers[at->a] = VALUE(b);
+        copy_value(&registers[at->a], &VALUE(b));
         NEXT();
     }
     CASE(UNSET)
@@ -246,7 +275,7 @@ trace:
                               : NULL;
         /* A counter or a flag points to no memory, so the pass may still give its own back. */
         if (entry)
-            entry->value = value;
+            copy_value(&entry->value, &value);
         else
             CHECK(ct_set_attribute(run, owner, TEXT(b), value));
         NEXT();
@@ -270,7 +299,7 @@ trace:
         NEXT();
     }
     CASE(OPERATE)
-    { GIVE(ct_operate(run, at->mode, VALUE(b), VALUE(c))); }
+    { GIVE(operate(run, at->mode, VALUE(b), VALUE(c))); }
     CASE(SUM)
     { GIVE(ct_sum(run, frame, LIST(b))); }
     CASE(CONCATENATE)
@@ -482,8 +511,7 @@ trace:
     }
     CASE(LOOP_FIELD)
     {
-        result = at->mode <= FIELD_INDEX ? ct_integer(loop->index + at->mode)
-                                         : ct_loop_field(run, loop, at->mode);
+        result = field_of(run, loop, at->mode);
         goto checked;
     }
     CASE(FILTER_ITEMS)
