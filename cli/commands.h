@@ -108,7 +108,7 @@
     X(WORKSPACE, "workspace", 0, "DIR", ON(COMPOSE), "likewise for the project") \
     X(FRAGMENT, "fragment", 0, "agent/NAME.md", ON(COMPOSE), "one on-demand fragment") \
     X(LIST, "list", 0, NULL, ON(COMPOSE), "list each number with its layer, summary and what it hides") \
-    X(SPANS, "spans", 0, NULL, TRACES | ON(CHAT), "say which bytes are template and which data; implies --json") \
+    X(SPANS, "spans", 0, NULL, TRACES | ON(CHAT) | ON(BENCH), "say which bytes are template and which data; implies --json") \
     X(TRACE, "trace", 0, "FILE.html", TRACES | ON(CHAT), "write a page with source and output side by side") \
     X(NOW, "now", 0, "TIME", READS_STATE | APPLIES, "fix the clock, in local time: 2026-08-04T14:30:25") \
     X(VIEW, "view", 0, "text|history|display|messages", RUNS | ON(COMPOSE), "what to print (default text)") \

@@ -129,7 +129,12 @@ ct_value ct_item(ct_run *run, ct_value value, ct_value key) {
 }
 
 ct_value ct_get(ct_run *run, ct_value mapping, const char *key) {
-    ct_value found = find_item(run, current(run, mapping), make_string(key, strlen(key), 0));
+    ct_value name = make_string(key, strlen(key), 0);
+    if (is_current(run, mapping, CT_MAP)) {
+        const ct_entry *entry = ct_map_find(run, mapping.as.map, name);
+        return entry && !is_absent(entry->value) ? entry->value : ct_undefined();
+    }
+    ct_value found = find_item(run, current(run, mapping), name);
     return is_absent(found) ? ct_undefined() : found;
 }
 

@@ -23,16 +23,34 @@ static bool same_mark(Mark left, Mark right) {
 
 /* ---- Finding the ranges of a string ---- */
 
-static MarkedBuffer *add_buffer(ct_run *run, const char *bytes, size_t ranges) {
-    size_t position = ct_arena_position_of(run, bytes);
-    MarkedBuffer *buffer = allocate(run, sizeof *buffer + ranges * sizeof(MarkedRange));
+ALWAYS_INLINE bool list_buffer(ct_run *run, size_t position, MarkedBuffer *buffer) {
     /* An entry from this position on is for memory that the arena has taken back. */
     while (run->marked.count && run->marked.items[run->marked.count - 1].position >= position)
         run->marked.count--;
-    if (!buffer || !HEAP_PUSH(run, run->marked, (BufferEntry){position, buffer}))
+    return HEAP_PUSH(run, run->marked, (BufferEntry){position, buffer});
+}
+
+static MarkedBuffer *add_buffer(ct_run *run, const char *bytes, size_t ranges) {
+    size_t position = ct_arena_position_of(run, bytes);
+    MarkedBuffer *buffer = allocate(run, sizeof *buffer + ranges * sizeof(MarkedRange));
+    if (!buffer || !list_buffer(run, position, buffer))
         return NULL;
     *buffer = (MarkedBuffer){bytes, buffer->room, buffer->room, buffer->room + ranges};
     return buffer;
+}
+
+ct_value ct_marked_copy(ct_run *run, ct_value string, size_t count, MarkedRange **ranges) {
+    size_t position = arena_position(&run->arena),
+           room = (count * sizeof **ranges + 7) & ~(size_t)7;
+    MarkedRange *first = allocate(run, room + sizeof(MarkedBuffer) + size_of(string));
+    MarkedBuffer *buffer = first ? (MarkedBuffer *)((char *)first + room) : NULL;
+    if (!buffer || !list_buffer(run, position, buffer))
+        return failure();
+    char *bytes = (char *)(buffer + 1);
+    *buffer = (MarkedBuffer){bytes, *ranges = first, first + count, first + count};
+    copy_bytes(bytes, string.as.bytes, size_of(string));
+    string.as.bytes = bytes;
+    return with_flags(string, STRING_MARKED | STRING_FOLLOWS_MARKS);
 }
 
 static MarkedBuffer *buffer_of(ct_run *run, ct_value string) {
@@ -101,7 +119,7 @@ bool ct_next_range(RangeReader *reader, ct_value *piece, Mark *mark) {
 /* ---- The output's ranges ---- */
 
 /* Gives a mark to the output from the end of its last range up to `end`. */
-static bool cover_output(ct_run *run, size_t end, Mark mark) {
+ALWAYS_INLINE bool cover_output(ct_run *run, size_t end, Mark mark) {
     Output *output = &run->output;
     size_t count = output->ranges.count;
     if (end <= output->marked)
@@ -141,11 +159,31 @@ bool ct_mark_output(ct_run *run, size_t start, Mark added) {
            cover_output(run, output_size(run), added);
 }
 
+bool ct_stamp_output(ct_run *run, uint32_t site) {
+    Output *output = &run->output;
+    size_t first = output->ranges.count;
+    while (first > 0 && output->ranges.items[first - 1].end > output->stamped)
+        first--;
+    /* Bytes that have a site never share a range with bytes that have none. */
+    for (size_t i = first; i < output->ranges.count; i++)
+        if (!output->ranges.items[i].mark.site)
+            output->ranges.items[i].mark.site = site;
+    output->stamped = output_size(run);
+    return cover_output(run, output->stamped, (Mark){.site = site});
+}
+
 bool ct_write_marked(ct_run *run, ct_value string) {
     size_t offset = output_size(run);
     if (!cover_output(run, offset, (Mark){0}) ||
         !write_bytes(run, string.as.bytes, size_of(string)))
         return false;
+    if (string.head & STRING_FOLLOWS_MARKS) {
+        const MarkedBuffer *buffer = (const MarkedBuffer *)string.as.bytes - 1;
+        for (const MarkedRange *range = buffer->first; range < buffer->end && spend(run, 2);
+             range++)
+            cover_output(run, offset + range->end, range->mark);
+        return !run->failed;
+    }
     ct_value piece;
     Mark mark;
     for (RangeReader reader = ct_read_ranges(run, string);

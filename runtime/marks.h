@@ -60,6 +60,10 @@ bool ct_mark_output(ct_run *run, size_t start, Mark added);
 static inline bool hide_output(ct_run *run, size_t start, Views views) {
     return ct_mark_output(run, start, (Mark){.flags = views});
 }
+/* Gives `site` to the bytes that were written since the last call, and have none yet. */
+bool ct_stamp_output(ct_run *run, uint32_t site);
+/* A copy of a string that has no marks, with `count` ranges that the caller must fill in. */
+ct_value ct_marked_copy(ct_run *run, ct_value string, size_t count, MarkedRange **ranges);
 /* Writes a string with its marks, and hides it from further views. */
 bool ct_write_hidden(ct_run *run, ct_value string, Views views);
 /* The same as a new string. */

@@ -1,6 +1,8 @@
 #include "runtime/spans.h"
 
+#include "runtime/list.h"
 #include "runtime/map.h"
+#include "runtime/scan.h"
 
 void ct_set_spans(ct_run *run, bool on) {
     run->tracing = on;
@@ -28,44 +30,61 @@ void ct_write_lines(ct_run *run, ct_text text, Site site, bool is_source) {
     }
 }
 
-bool ct_stamp_output(ct_run *run, uint32_t site) {
-    if (run->output.stamped < output_size(run) &&
-        ct_mark_output(run, run->output.stamped, (Mark){.site = site}))
-        run->output.stamped = output_size(run);
-    return !run->failed;
+ct_value ct_mark_lines(ct_run *run, ct_value text, Site site) {
+    size_t size = size_of(text), count = ct_count_byte(text.as.bytes, size - 1, '\n') + 1, end = 0;
+    MarkedRange *ranges;
+    ct_value marked = ct_marked_copy(run, text, count, &ranges);
+    for (size_t i = 0; i < count && !ct_failed(marked); i++, site.place.line++) {
+        end = i + 1 < count ? (size_t)((const char *)memchr(text.as.bytes + end, '\n', size - end) +
+                                       1 - text.as.bytes)
+                            : size;
+        ranges[i] =
+            (MarkedRange){(uint32_t)end, {.flags = MARK_TEMPLATE, .site = ct_new_site(run, site)}};
+    }
+    return marked;
 }
 
 static ct_value name_of(ct_run *run, const Site *site) {
     return ct_mended_string(run, site->name, strlen(site->name));
 }
 
-static void add_span(ct_run *run, ct_value spans, size_t start, size_t end, Mark mark) {
+typedef struct SpanList {
+    List *list;
+    const char *last_name; /* of the template that the last span came from */
+    ct_value name;
+} SpanList;
+
+static void add_span(ct_run *run, SpanList *spans, size_t start, size_t end, Mark mark) {
     static const Site unknown = {.name = ""};
-    size_t number = mark.site;
     const Site *site =
-        number && number <= run->sites.count ? &run->sites.items[number - 1] : &unknown;
-    const ct_entry fields[] = {
-        {LITERAL("start"), ct_integer((int64_t)start)},
-        {LITERAL("end"), ct_integer((int64_t)end)},
-        {LITERAL("origin"), !(mark.flags & MARK_TEMPLATE) ? LITERAL("data")
-                            : site->is_reply              ? LITERAL("reply")
-                                                          : LITERAL("template")},
-        {LITERAL("line"), ct_integer(site->place.line)},
-        {LITERAL("column"), ct_integer(site->place.column)},
-        {LITERAL("template"), name_of(run, site)},
-        {LITERAL("generation"), ct_boolean(mark.flags & MARK_GENERATION)},
-    };
-    Map *span = map_new(run, COUNT_OF(fields));
-    for (size_t i = 0; span && i < COUNT_OF(fields); i++)
-        ct_map_put(run, span, fields[i].key, fields[i].value);
-    if (span)
-        ct_append(run, spans, map_value(span));
+        mark.site && mark.site <= run->sites.count ? &run->sites.items[mark.site - 1] : &unknown;
+    if (site->name != spans->last_name)
+        spans->name = name_of(run, site);
+    spans->last_name = site->name;
+    Map *span = map_new(run, 7);
+    if (!span)
+        return;
+    add_field(span, LITERAL("start"), ct_integer((int64_t)start));
+    add_field(span, LITERAL("end"), ct_integer((int64_t)end));
+    add_field(span, LITERAL("origin"),
+              !(mark.flags & MARK_TEMPLATE) ? LITERAL("data")
+              : site->is_reply              ? LITERAL("reply")
+                                            : LITERAL("template"));
+    add_field(span, LITERAL("line"), ct_integer(site->place.line));
+    add_field(span, LITERAL("column"), ct_integer(site->place.column));
+    add_field(span, LITERAL("template"), spans->name);
+    add_field(span, LITERAL("generation"), ct_boolean(mark.flags & MARK_GENERATION));
+    spans->list->items[spans->list->count++] = map_value(span);
 }
 
 ct_value ct_spans(ct_run *run) {
     if (!run->tracing)
         ct_fail(run, "spans are off; call ct_set_spans before the render");
-    ct_value spans = ct_list(run);
+    /* There is at most a span for each range, one for the text after them, and one for a retry. */
+    SpanList *spans = &(SpanList){.list = list_new(run, run->output.ranges.count + 2)};
+    if (!spans->list)
+        return report_outcome(run), failure();
+    spans->list->count = 0;
     size_t start = 0, end = 0, length = run->last.views[CT_TEXT].length;
     Mark last = {0}, mark;
     ct_value piece;
@@ -86,7 +105,7 @@ ct_value ct_spans(ct_run *run) {
     /* The first result of a run that was retried has no marks. */
     if (length > end)
         add_span(run, spans, end, length, (Mark){0});
-    return report_outcome(run) ? spans : failure();
+    return report_outcome(run) ? list_value(spans->list, FLAVOR_LIST) : failure();
 }
 
 ct_value ct_span_sources(ct_run *run) {

@@ -11,7 +11,7 @@
 uint32_t ct_new_site(ct_run *run, Site site);
 /* Writes text that starts at a site. Source text gets a site for each of its lines. */
 void ct_write_lines(ct_run *run, ct_text text, Site site, bool is_source);
-/* Gives `site` to the bytes that were written since the last call, and have none yet. */
-bool ct_stamp_output(ct_run *run, uint32_t site);
+/* A copy of a template's text, marked as `ct_write_lines` would. */
+ct_value ct_mark_lines(ct_run *run, ct_value text, Site site);
 
 #endif

@@ -31,8 +31,9 @@ enum {
     STRING_GROWS_RIGHT = 0x800, /* it starts a buffer with room to append: see text.c */
     STRING_GROWS_LEFT = 0x1000, /* it ends a buffer with room to prepend */
     /* What reading JSON found out, so that writing it needs no scan. No other string has these. */
-    STRING_JSON_PLAIN = 0x2000, /* it has no quote, backslash or control character */
-    STRING_JSON_INERT = 0x4000, /* nor anything that ASCII or HTML would need escaped */
+    STRING_JSON_PLAIN = 0x2000,    /* it has no quote, backslash or control character */
+    STRING_JSON_INERT = 0x4000,    /* nor anything that ASCII or HTML would need escaped */
+    STRING_FOLLOWS_MARKS = 0x8000, /* it is all of a marked buffer, which lies just before it */
     STRING_INHERITED = STRING_SAFE | STRING_ASCII | STRING_MARKED, /* what a slice keeps */
 
     /* An undefined value carries the name that was missing, as a string carries its bytes. */

@@ -158,6 +158,12 @@ ALWAYS_INLINE bool end_pass(ct_run *run, Frame *frame, Loop *loop, int32_t lengt
     return spend(run, (size_t)length + 1);
 }
 
+/* These leave nothing in the output, and take nothing from it, so spans need not know of them. */
+#define IS_SILENT(opcode)                                      \
+    (((opcode) >= OP_MOVE && (opcode) <= OP_COMPARE) ||        \
+     ((opcode) >= OP_CLOSURE && (opcode) <= OP_IF_EXTENDED) || \
+     ((opcode) >= OP_LOOP && (opcode) <= OP_EXPORT))
+
 #define CASE(name) op_##name:
 #define DISPATCH() __extension__({ goto *table[at->opcode]; })
 #define NEXT()      \
@@ -202,11 +208,16 @@ bool ct_execute(ct_run *run, Frame *frame) {
 #define X(name, ...) __extension__ &&op_##name,
     static const void *const handlers[] = {OPCODES(X)};
 #undef X
-    /* With this table in its place, tracing costs nothing while it is off. */
+    /* With one of these tables in its place, tracing costs nothing while it is off. */
 #define X(name, ...) __extension__ &&trace,
     static const void *const tracers[] = {OPCODES(X)};
 #undef X
-    const void *const *table = UNLIKELY(run->tracing || run->probe) ? tracers : handlers;
+#define X(name, ...) __extension__(IS_SILENT(OP_##name) ? &&op_##name : &&trace),
+    static const void *const output_tracers[] = {OPCODES(X)};
+#undef X
+    const void *const *table = UNLIKELY(run->probe)     ? tracers
+                               : UNLIKELY(run->tracing) ? output_tracers
+                                                        : handlers;
     const Program *program = frame->program;
     const ct_value *constants = program->constants;
     ct_value *registers = frame->registers;

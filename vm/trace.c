@@ -16,14 +16,15 @@ static void release(void *program) {
 /* Text between tags knows its lines. A literal takes the place of whatever prints it. */
 static ct_value mark_constant(ct_run *run, const Program *program, const Constant *record,
                               ct_value text) {
-    size_t start = output_size(run);
-    if (record->line)
-        ct_write_lines(run, ct_text_of(text),
-                       (Site){program->name, program->source, {record->line, 1}, false}, true);
-    else if (write_string(run, text))
-        ct_mark_output(run, start, (Mark){.flags = MARK_TEMPLATE});
-    ct_value marked = ct_capture(run, start, text.head & STRING_ASCII);
-    return ct_failed(marked) ? text : tagged(marked);
+    MarkedRange *range = NULL;
+    ct_value marked =
+        record->line
+            ? ct_mark_lines(run, text,
+                            (Site){program->name, program->source, {record->line, 1}, false})
+            : ct_marked_copy(run, text, 1, &range);
+    if (range)
+        *range = (MarkedRange){(uint32_t)size_of(text), {.flags = MARK_TEMPLATE}};
+    return ct_failed(marked) ? text : marked;
 }
 
 const Program *ct_traced(ct_run *run, const Program *program) {
@@ -54,16 +55,18 @@ const Program *ct_traced(ct_run *run, const Program *program) {
 }
 
 bool ct_trace_step(ct_run *run, const Program *program, const Instruction *at) {
-    const Place *place = place_of(program, at);
     if (run->probe) {
         run->probe->name = program->name;
-        run->probe->line = place->line;
+        run->probe->line = place_of(program, at)->line;
     }
     if (!run->tracing)
         return true;
     uint32_t *site = &((const TracedProgram *)program)->sites[at - program->code];
-    ct_stamp_output(run, run->site);
-    run->site = *site =
-        *site ? *site : ct_new_site(run, (Site){program->name, program->source, *place, false});
+    if (run->output.stamped < output_size(run))
+        ct_stamp_output(run, run->site);
+    if (!*site)
+        *site =
+            ct_new_site(run, (Site){program->name, program->source, *place_of(program, at), false});
+    run->site = *site;
     return !run->failed;
 }

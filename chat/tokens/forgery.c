@@ -90,12 +90,14 @@ ct_value ct_render_guarded(ct_run *run, const Request *request, ct_value message
         return ct_render_request(run, request, messages, run->tracing);
     if (!ct_render_marked(run, request, messages, &prompt))
         return failure();
-    for (const ct_value *token = tokens.values; token < tokens.values + tokens.count; token++)
-        for (const char *at = prompt.text.as.bytes; (at = find_text(from(prompt.text, at), *token));
-             at += size_of(*token)) {
-            size_t start = (size_t)(at - prompt.text.as.bytes);
-            if (!ct_is_own_text(&prompt, start, start + size_of(*token)))
+    ByteSet firsts = {0};
+    ct_add_first_bytes(&firsts, tokens);
+    for (size_t at = 0, size = size_of(prompt.text);
+         (at = ct_find_first_byte(&prompt, at, &firsts)) < size; at++)
+        for (const ct_value *token = tokens.values; token < tokens.values + tokens.count; token++)
+            if (size_of(*token) <= size - at &&
+                same_bytes(prompt.text.as.bytes + at, token->as.bytes, size_of(*token)) &&
+                !ct_is_own_text(&prompt, at, at + size_of(*token)))
                 return refuse(run, request, *token);
-        }
     return prompt.text;
 }

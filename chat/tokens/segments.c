@@ -3,6 +3,34 @@
 #include <strings.h>
 
 #include "chat/format/markers.h"
+#include "runtime/scan.h"
+
+/* Every byte's flags have this bit, since a scan cannot look for a NUL. */
+enum {
+    NOT_NUL = 0x40
+};
+
+/* The next byte from `at` whose `flag`, which is one of the two, is as wanted; or else `end`. */
+static size_t find_flag(const MarkedPrompt *prompt, size_t at, size_t end, unsigned flag,
+                        bool is_set) {
+    unsigned wanted = NOT_NUL | (is_set ? flag : 0),
+             other = (MARK_TEMPLATE | MARK_GENERATION) & ~flag;
+    const char set[] = {(char)wanted, (char)(wanted | other), '\0'};
+    return at + ct_scan_any((const char *)prompt->flags + at, end - at, set);
+}
+
+void ct_add_first_bytes(ByteSet *set, ct_items texts) {
+    for (const ct_value *text = texts.values; text < texts.values + texts.count; text++)
+        if (size_of(*text) && !memchr(set->bytes, *text->as.bytes, set->count))
+            set->bytes[set->count++] = *text->as.bytes;
+}
+
+size_t ct_find_first_byte(const MarkedPrompt *prompt, size_t at, const ByteSet *set) {
+    size_t size = size_of(prompt->text);
+    if (at >= size || strlen(set->bytes) < set->count)
+        return at;
+    return at + ct_scan_any(prompt->text.as.bytes + at, size - at, set->bytes);
+}
 
 static ct_value text_between(const MarkedPrompt *prompt, size_t start, size_t end) {
     return make_string(prompt->text.as.bytes + start, end - start, 0);
@@ -16,10 +44,10 @@ bool ct_render_marked(ct_run *run, const Request *request, ct_value messages,
     size_t at = 0, size = size_of(prompt->text);
     ct_value piece;
     Mark mark;
-    memset(prompt->flags, 0, size + 1);
+    memset(prompt->flags, NOT_NUL, size + 1);
     for (RangeReader reader = ct_read_result(run);
          at < size && ct_next_range(&reader, &piece, &mark); at += size_of(piece))
-        memset(prompt->flags + at, (int)mark.flags,
+        memset(prompt->flags + at, (int)(mark.flags & (MARK_TEMPLATE | MARK_GENERATION)) | NOT_NUL,
                size_of(piece) < size - at ? size_of(piece) : size - at);
     return true;
 }
@@ -68,18 +96,30 @@ static size_t any_own_text_at(const MarkedPrompt *prompt, size_t at, ct_items te
     return end;
 }
 
+/* The texts that may end what the assistant writes. */
+typedef struct Endings {
+    ct_items stops, separators;
+    ct_value next;
+    ByteSet firsts;
+} Endings;
+
+static Endings endings_of(ct_run *run, const Study *study) {
+    Endings endings = {.stops = ct_items_of(run, study->stops),
+                       .separators = ct_items_at(run, study->description, "separators"),
+                       .next = ct_string_at(run, ct_get(run, study->description, "turns"), "next")};
+    ct_add_first_bytes(&endings.firsts, endings.stops);
+    ct_add_first_bytes(&endings.firsts, (ct_items){&endings.next, 1});
+    return endings;
+}
+
 /* A stop that a separator follows only parts two messages of one answer. */
-static size_t end_of_answer(ct_run *run, const MarkedPrompt *prompt, size_t at) {
-    const Study *study = prompt->request->study;
-    ct_items stops = ct_items_of(run, study->stops),
-             separators = ct_items_at(run, study->description, "separators");
-    ct_value next = ct_string_at(run, ct_get(run, study->description, "turns"), "next");
-    for (; at < size_of(prompt->text); at++) {
-        size_t end = any_own_text_at(prompt, at, stops);
-        if (end && !any_own_text_at(prompt, end, separators) &&
-            any_own_text_at(prompt, at, separators) <= end)
+static size_t end_of_answer(const MarkedPrompt *prompt, const Endings *endings, size_t at) {
+    for (; (at = ct_find_first_byte(prompt, at, &endings->firsts)) < size_of(prompt->text); at++) {
+        size_t end = any_own_text_at(prompt, at, endings->stops);
+        if (end && !any_own_text_at(prompt, end, endings->separators) &&
+            any_own_text_at(prompt, at, endings->separators) <= end)
             return end;
-        if (own_text_at(prompt, at, next))
+        if (own_text_at(prompt, at, endings->next))
             break;
     }
     return at;
@@ -98,30 +138,39 @@ static size_t resumed_at(ct_run *run, const MarkedPrompt *prompt, size_t at, ct_
 void ct_mark_assistant(ct_run *run, const MarkedPrompt *prompt) {
     const Request *request = prompt->request;
     size_t size = size_of(prompt->text);
-    for (size_t at = 0; at < size; at++)
-        if (prompt->flags[at] & MARK_GENERATION)
-            return;
+    if (find_flag(prompt, 0, size, MARK_GENERATION, true) < size)
+        return;
     ct_value turns = ct_get(run, request->study->description, "turns"),
              header = ct_string_at(run, turns, "open");
     ct_value opener = trimmed(header), resumption = ct_string_at(run, turns, "resume");
     ct_value padding = from(header, end_of(opener));
     bool has_prompt = ct_truth(run, ct_get(run, request->variables, "add_generation_prompt"));
-    for (size_t at = 0, start; at < size; at++) {
+    Endings endings = endings_of(run, request->study);
+    ByteSet firsts = {0};
+    ct_add_first_bytes(&firsts, (ct_items){(ct_value[]){opener, resumption}, 2});
+    for (size_t at = 0, start; (at = ct_find_first_byte(prompt, at, &firsts)) < size; at++) {
         if (!(start = own_text_at(prompt, at, opener)) &&
             !(start = resumed_at(run, prompt, at, resumption, opener)))
             continue;
         start = own_text_at(prompt, start, padding) ? start + size_of(padding) : start;
-        size_t end = end_of_answer(run, prompt, start);
+        size_t end = end_of_answer(prompt, &endings, start);
         /* What the generation prompt fills in ahead is not the model's. */
         if (end == size && has_prompt && ct_is_own_text(prompt, start, end))
             return;
+        uint8_t *flags = prompt->flags;
         for (at = start; at < end; at++)
-            prompt->flags[at] |= MARK_GENERATION;
+            flags[at] |= MARK_GENERATION;
         at--;
     }
 }
 
 /* ---- Segments ---- */
+
+/* A field of a control token's record. */
+ALWAYS_INLINE ct_value field_of(ct_run *run, ct_value token, ct_value name) {
+    const ct_entry *entry = map_find_name(run, token.as.map, tagged(name));
+    return entry ? entry->value : ct_none();
+}
 
 /* The longest control token that the template wrote at a position; its end is 0 if there is none.
  */
@@ -145,18 +194,20 @@ Segments ct_find_segments(ct_run *run, const MarkedPrompt *prompt) {
     Segments segments = {0};
     size_t start = 0, size = size_of(prompt->text);
     for (size_t at = 0; at < size && !run->failed; at++) {
-        Segment token = prompt->flags[at] & MARK_TEMPLATE && starts_control[(uint8_t)text[at]]
-                            ? token_at(run, prompt, at)
-                            : (Segment){0};
+        if (!(prompt->flags[at] & MARK_TEMPLATE))
+            at = find_flag(prompt, at, size, MARK_TEMPLATE, true);
+        if (at == size || !starts_control[(uint8_t)text[at]])
+            continue;
+        Segment token = token_at(run, prompt, at);
         if (!token.end)
             continue;
         /* Some tokens take the white space beside them. */
-        if (is_given(ct_get(run, token.token, "lstrip")))
+        if (is_given(field_of(run, token.token, LITERAL("lstrip"))))
             at = (size_t)(skip_space_back(text + start, text + at) - text);
         if (at > start)
             PUSH(run, segments, (Segment){.start = start, .end = at});
         PUSH(run, segments, token);
-        start = is_given(ct_get(run, token.token, "rstrip"))
+        start = is_given(field_of(run, token.token, LITERAL("rstrip")))
                     ? (size_t)(skip_space(text + token.end, text + size) - text)
                     : token.end;
         at = start - 1;
@@ -172,29 +223,39 @@ static bool is_assistant(const MarkedPrompt *prompt, size_t at) {
 
 /* Where the assistant next starts or stops writing, up to `end`. */
 static size_t next_edge(const MarkedPrompt *prompt, size_t start, size_t end) {
-    size_t at = start + 1;
-    while (at < end && is_assistant(prompt, at) == is_assistant(prompt, start))
-        at++;
-    return at;
+    return find_flag(prompt, start, end, MARK_GENERATION, !is_assistant(prompt, start));
+}
+
+/* `token` is undefined for text. */
+static void add_segment(ct_run *run, List *list, ct_value token, ct_value text,
+                        bool is_assistants) {
+    Map *record = map_new(run, is_given(token) ? 3 : 2);
+    if (!record)
+        return;
+    if (is_given(token)) {
+        add_field(record, LITERAL("token"), field_of(run, token, LITERAL("content")));
+        add_field(record, LITERAL("id"), field_of(run, token, LITERAL("id")));
+    } else {
+        add_field(record, LITERAL("text"), text);
+    }
+    add_field(record, LITERAL("assistant"), ct_boolean(is_assistants));
+    ct_list_push(run, list, map_value(record));
 }
 
 ct_value ct_list_segments(ct_run *run, const MarkedPrompt *prompt, Segments segments) {
-    ct_value list = ct_list(run);
-    for (size_t i = 0; i < segments.count; i++) {
+    ct_value text = ct_copy_string(run, prompt->text.as.bytes, size_of(prompt->text)),
+             list = ct_list(run);
+    for (size_t i = 0; i < segments.count && !run->failed; i++) {
         Segment segment = segments.items[i];
-        ct_value id = ct_get(run, segment.token, "id");
         if (is_given(segment.token))
-            ct_append(run, list,
-                      RECORD(run, "token", ct_get(run, segment.token, "content"), "id",
-                             is_given(id) ? id : ct_none(), "assistant",
-                             ct_boolean(is_assistant(prompt, segment.end - 1))));
+            add_segment(run, list.as.list, segment.token, text,
+                        is_assistant(prompt, segment.end - 1));
         for (size_t start = segment.start, end; !is_given(segment.token) && start < segment.end;
              start = end) {
             end = next_edge(prompt, start, segment.end);
-            ct_append(run, list,
-                      RECORD(run, "text",
-                             ct_copy_string(run, prompt->text.as.bytes + start, end - start),
-                             "assistant", ct_boolean(is_assistant(prompt, start))));
+            add_segment(run, list.as.list, segment.token,
+                        substring(text, text.as.bytes + start, text.as.bytes + end),
+                        is_assistant(prompt, start));
         }
     }
     return list;

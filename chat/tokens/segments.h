@@ -19,7 +19,18 @@ typedef struct Segment {
 
 typedef VECTOR(Segment) Segments;
 
+/* The first bytes of some texts, so that a search for those can skip all others. Start it as `{0}`.
+ */
+typedef struct ByteSet {
+    char bytes[UINT8_MAX + 2];
+    size_t count;
+} ByteSet;
+
 /* ---- segments.c ---- */
+
+void ct_add_first_bytes(ByteSet *set, ct_items texts);
+/* The next position from `at` where one of those texts may start; or else the prompt's size. */
+size_t ct_find_first_byte(const MarkedPrompt *prompt, size_t at, const ByteSet *set);
 
 bool ct_render_marked(ct_run *run, const Request *request, ct_value messages, MarkedPrompt *prompt);
 /* Whether these bytes are the template's own, but for a well-known role that it put among them. */

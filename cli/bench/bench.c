@@ -38,7 +38,8 @@ static bool load_operands(Subject *subject) {
 static Status time_one(Subject *subject) {
     const Cli *cli = subject->cli;
     ct_value figures = ct_map(cli->run);
-    bool has_stages = subject->work == WORK_RENDER && !cli->option[OPTION_ROWS];
+    bool has_stages =
+        subject->work == WORK_RENDER && !cli->option[OPTION_ROWS] && !cli->option[OPTION_SPANS];
     if (!load_operands(subject) || !bench_throughput(subject, figures) ||
         (has_stages && !bench_stages(subject, figures)))
         return cli_report(cli);
@@ -186,6 +187,8 @@ static Status check_usage(const Cli *cli, Work work, bool is_table) {
         return cli_usage(cli, "--against compares two templates or two models, on one thread");
     if (option[OPTION_TOLERANCE] && !option[OPTION_AGAINST])
         return cli_usage(cli, "--tolerance needs --against");
+    if (option[OPTION_SPANS] && work == WORK_PARSE)
+        return cli_usage(cli, "--work parse has no spans");
     if (option[OPTION_CHUNK] && work < WORK_PARSE)
         return cli_usage(cli, "--chunk needs --work parse or --work reply");
     return STATUS_DONE;

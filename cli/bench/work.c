@@ -96,7 +96,9 @@ bool bench_read_samples(Subject *subject, const char *data_path, const char *out
 
 ct_run *bench_new_run(const Subject *subject) {
     ct_run *run = cli_copy_run(subject->cli);
-    if (!run)
+    if (run)
+        ct_set_spans(run, subject->cli->option[OPTION_SPANS]);
+    else
         ct_fail_as(subject->cli->run, CT_ERROR_MEMORY, "out of memory");
     return run;
 }
@@ -142,11 +144,8 @@ static ct_value reply(const Subject *subject, ct_run *run, const Sample *sample)
 #endif
 }
 
-ct_value bench_work(const Subject *subject, ct_run *run, const Sample *sample) {
+static ct_value do_work(const Subject *subject, ct_run *run, const Sample *sample) {
     const Cli *cli = subject->cli;
-    /* A render without a state frees what the last one made by itself. */
-    if (subject->work != WORK_RENDER || cli->option[OPTION_STATE])
-        ct_run_reset(run);
     switch (subject->work) {
     case WORK_RENDER:
         return ct_render(run, subject->compiled, sample->data) ? text_view(run)
@@ -162,6 +161,17 @@ ct_value bench_work(const Subject *subject, ct_run *run, const Sample *sample) {
     default:
         return reply(subject, run, sample);
     }
+}
+
+ct_value bench_work(const Subject *subject, ct_run *run, const Sample *sample) {
+    const char *const *option = subject->cli->option;
+    /* A plain render frees what the last one made by itself. */
+    if (subject->work != WORK_RENDER || option[OPTION_STATE] || option[OPTION_SPANS])
+        ct_run_reset(run);
+    ct_value result = do_work(subject, run, sample);
+    return option[OPTION_SPANS] && !ct_failed(result) && ct_failed(ct_spans(run))
+               ? ct_bare(CT_FAILED)
+               : result;
 }
 
 ct_text bench_result(const Subject *subject, ct_run *run, const Sample *sample) {
