@@ -47,7 +47,7 @@ def beside_peer(path: Path, conversation: Path, peer: str) -> float | None:
         ]
     except subprocess.CalledProcessError:
         return None
-    return measure.ratio(*zip(*rounds))
+    return measure.ratio((one[0] for one in rounds), (one[1] for one in rounds))
 
 
 def main() -> None:

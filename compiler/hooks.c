@@ -9,6 +9,7 @@ typedef struct Rewriter {
     unsigned hooks;
     ct_value name;
     ct_value assigned; /* the names that the template sets anywhere, as keys */
+    ct_value macros;   /* those of them that are macros */
     Node spare;        /* stands for a node that there was no memory for */
 } Rewriter;
 
@@ -48,6 +49,8 @@ static void find_assigned(Rewriter *rewriter, const Node *nodes, bool is_target)
         if ((is_target && node->kind == NODE_NAME) || node->kind == NODE_MACRO ||
             node->kind == NODE_IMPORT)
             ct_put(rewriter->run, rewriter->assigned, node->value, ct_none());
+        if (node->kind == NODE_MACRO)
+            ct_put(rewriter->run, rewriter->macros, node->value, ct_none());
         bool assigns = node->kind == NODE_SET || node->kind == NODE_SET_BLOCK ||
                        (is_target && node->kind == NODE_TUPLE);
         for (int i = 0; i < MOST_CHILDREN; i++)
@@ -56,9 +59,9 @@ static void find_assigned(Rewriter *rewriter, const Node *nodes, bool is_target)
 }
 
 /* Passes what is about to be called, or filtered, through the hook that gets those variables. */
-static void show_variables(Rewriter *rewriter, Node *node) {
+static void show_variables(Rewriter *rewriter, Node *node, ct_value hook) {
     ct_entries names = ct_entries_of(rewriter->run, rewriter->assigned);
-    if (!(rewriter->hooks & CT_HOOK_CONTEXT) || !node || names.count == 0)
+    if (!node || names.count == 0)
         return;
     Node *mapping = new_node(rewriter, node, NODE_MAP, ct_undefined());
     for (size_t i = 0; i < names.count && !rewriter->run->failed; i++) {
@@ -67,7 +70,25 @@ static void show_variables(Rewriter *rewriter, Node *node) {
         key->next->next = mapping->items;
         mapping->items = key;
     }
-    wrap(rewriter, node, LITERAL("$context"), mapping);
+    wrap(rewriter, node, hook, mapping);
+}
+
+static bool has_row(const Rewriter *rewriter, ct_intrinsic_kind kind, ct_value name) {
+    return ct_registry_find(rewriter->run->registry, kind, name, CT_DIALECT_JINJA) != NULL;
+}
+
+/* False for what the engine has itself, and for the names that it treats specially. */
+static bool may_be_data(const Rewriter *rewriter, const Node *callee) {
+    if (callee->kind == NODE_NAME)
+        return !has_row(rewriter, CT_FUNCTION, callee->value) &&
+               !string_is(callee->value, "caller") && !string_is(callee->value, "super") &&
+               !string_is(callee->value, "loop") &&
+               is_undefined(ct_item(rewriter->run, rewriter->macros, callee->value));
+    for (int kind = CT_STRING_METHOD; callee->kind == NODE_MEMBER && kind <= CT_NUMBER_METHOD;
+         kind++)
+        if (has_row(rewriter, (ct_intrinsic_kind)kind, callee->value))
+            return false;
+    return true;
 }
 
 static void hook_operator(Rewriter *rewriter, Node *node, const char *sign, Node *left,
@@ -130,8 +151,12 @@ static void rewrite_children(Rewriter *rewriter, Node *node) {
         else
             rewrite_all(rewriter, node->children[i]);
     }
-    if (node->kind == NODE_CALL || node->kind == NODE_FILTER || node->kind == NODE_TEST)
-        show_variables(rewriter, node->subject);
+    if (rewriter->hooks & CT_HOOK_CONTEXT &&
+        (node->kind == NODE_CALL || node->kind == NODE_FILTER || node->kind == NODE_TEST))
+        show_variables(rewriter, node->subject, LITERAL("$context"));
+    else if (rewriter->hooks & CT_HOOK_CALLEES && node->kind == NODE_CALL &&
+             may_be_data(rewriter, node->subject))
+        show_variables(rewriter, node->subject, LITERAL("$callee"));
 }
 
 static void rewrite_all(Rewriter *rewriter, Node *nodes) {
@@ -156,7 +181,8 @@ void ct_apply_hooks(ct_run *run, const char *name, Node *tree, unsigned hooks) {
     Rewriter rewriter = {.run = run,
                          .hooks = hooks,
                          .name = ct_mended_string(run, name, strlen(name)),
-                         .assigned = ct_map(run)};
+                         .assigned = ct_map(run),
+                         .macros = ct_map(run)};
     find_assigned(&rewriter, tree->body, false);
     rewrite_all(&rewriter, tree);
 }

@@ -69,8 +69,8 @@ CT_API void ct_engine_free(ct_engine *engine);
 CT_API ct_run *ct_run_new(ct_engine *engine);
 CT_API void ct_run_free(ct_run *run);
 CT_API ct_engine *ct_engine_of(const ct_run *run);
-/* Drops the run's values, output and error. Some memory stays for the next render, but
- * not all that a huge one took. */
+/* Drops the run's values, output and error. Some memory stays for the next render. What a huge
+ * one took goes back now, or else when the next one begins. */
 CT_API void ct_run_reset(ct_run *run);
 /* The run's own limits, at their defaults. Change them between renders. */
 CT_API ct_limits *ct_run_limits(ct_run *run);
@@ -530,8 +530,11 @@ typedef enum ct_hook {
     /* `$context(a, variables)` of what is called or filtered, with all that the template has set.
      */
     CT_HOOK_CONTEXT = 8,
-    CT_HOOK_TEMPLATES =
-        16, /* `$template(name, this_name)`, of what is included, imported or extended */
+    /* `$template(name, this_name)`, of what is included, imported or extended. */
+    CT_HOOK_TEMPLATES = 16,
+    /* `$callee(a, variables)`: as `$context`, but only of what is called and may come from the
+     * data. This hook alone leaves the template optimised. */
+    CT_HOOK_CALLEES = 32,
 } ct_hook;
 
 /* All zeros is the default, and NULL stands for that. The flags are Jinja2's. */

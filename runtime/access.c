@@ -5,11 +5,6 @@
 #include "runtime/text.h"
 #include "runtime/unicode.h"
 
-/* What a call into a host's object is counted as. */
-enum {
-    OBJECT_STEPS = 4
-};
-
 int64_t ct_length(ct_run *run, ct_value value) {
     value = current(run, value);
     switch (ct_type_of(value)) {
@@ -294,7 +289,7 @@ static ct_value next_of_object(ct_run *run, const Object *object, uint64_t posit
         return failure();
     ct_value item = object->type->next(run, object->self);
     unnest(run);
-    if (UNLIKELY(run->has_views))
+    if (UNLIKELY(run->has_hidden_values))
         run->hidden_by_reads |= ct_hidden_views(run, item);
     return item;
 }

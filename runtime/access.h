@@ -17,6 +17,24 @@ ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct
 /* `item in container`. */
 bool ct_contains(ct_run *run, ct_value container, ct_value item);
 
+/* What a call into a host's object is counted as. */
+enum {
+    OBJECT_STEPS = 4
+};
+
+/* `ct_item`, for a string key and a host's mapping. */
+ALWAYS_INLINE ct_value host_item(ct_run *run, ct_value mapping, ct_value key) {
+    const Object *object = mapping.as.object;
+    if (may_have_stand_in(run, object->self))
+        return ct_item(run, mapping, key);
+    run->fuel -= OBJECT_STEPS;
+    ct_value item = object->type->item(run, object->self, key);
+    if (LIKELY(!is_undefined(item)) || size_of(item) > 0)
+        return item;
+    run->missed = mapping;
+    return make_undefined(key, UNDEFINED_MEMBER);
+}
+
 /* A mapping's entries as a Map, to read; NULL on failure. */
 const Map *ct_as_map(ct_run *run, ct_value mapping);
 ALWAYS_INLINE ct_entries entries_of(ct_run *run, ct_value mapping) {

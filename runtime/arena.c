@@ -67,6 +67,7 @@ void *ct_arena_grow(ct_run *run, size_t size) {
     Chunk *chunk = arena->chunk->newer;
     if (!chunk || chunk->capacity < rounded || chunk->capacity > left) {
         free_chunks(run, chunk);
+        run->has_grown = true;
         /* Doubling keeps the chunks few, which finding one by address relies on. */
         size_t capacity = position + FIRST_CHUNK + rounded;
         chunk = arena->chunk->newer = new_chunk(run, capacity < left ? capacity : left);

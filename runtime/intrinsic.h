@@ -82,8 +82,8 @@ ct_value ct_call_within_views(ct_run *run, const Binding *binding, const ct_valu
 ALWAYS_INLINE ct_value call_bound(ct_run *run, const Binding *binding, const ct_value *args) {
     run->callee = binding;
     run->fuel -= CALL_STEPS;
-    return UNLIKELY(run->has_views) ? ct_call_within_views(run, binding, args)
-                                    : binding->function(run, args);
+    return UNLIKELY(run->has_hidden_values) ? ct_call_within_views(run, binding, args)
+                                            : binding->function(run, args);
 }
 /* Binds and calls. The result may be CT_WRITTEN. */
 ct_value ct_bind_and_call(ct_run *run, const Binding *binding, const ct_arguments *arguments);

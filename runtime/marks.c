@@ -231,6 +231,8 @@ uint64_t ct_capture_ranges(ct_run *run, size_t start, const char *copy) {
     MarkedBuffer *buffer = add_buffer(run, copy, count_ranges(reader));
     if (buffer)
         buffer->end = put_ranges(buffer->first, reader, 0);
+    for (const MarkedRange *range = reader.range; range < reader.end_of_ranges; range++)
+        run->has_hidden_values |= (range->mark.flags & HIDDEN_FROM_ALL) != 0;
     return STRING_MARKED;
 }
 
@@ -339,6 +341,7 @@ ct_value ct_select_view(ct_run *run, RangeReader reader, ct_view view, bool keep
             *buffer->end++ = (MarkedRange){(uint32_t)(end - bytes), {.flags = mark.flags & kept}};
     }
     *end = '\0';
+    run->has_hidden_values |= hidden != 0;
     return make_string(bytes, size, buffer ? STRING_MARKED : 0);
 }
 

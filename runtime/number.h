@@ -41,7 +41,7 @@ ct_value ct_parse_digits(ct_run *run, const char *digits, size_t size, int base,
 
 /* Puts at most LONGEST_INTEGER bytes at `target`, and gives their end.  */
 char *ct_format_integer(char *target, int64_t integer);
-static inline bool write_integer(ct_run *run, int64_t integer) {
+ALWAYS_INLINE bool write_integer(ct_run *run, int64_t integer) {
     if (!output_reserve(run, LONGEST_INTEGER))
         return false;
     run->output.top = ct_format_integer(run->output.top, integer);

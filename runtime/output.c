@@ -32,6 +32,7 @@ bool ct_output_reserve(ct_run *run, size_t size) {
         output->retired = output->start;
         memcpy(start, output->start, used);
     }
+    run->has_grown = true;
     output->start = start;
     output->top = start + used;
     output->end = start + capacity;

@@ -63,11 +63,12 @@ void ct_run_close(ct_run *run) {
 }
 
 /* A run keeps its memory for the next render, but not that of a huge one. */
-static void trim(ct_run *run) {
+NEVER_INLINE void trim(ct_run *run) {
     const size_t kept = (size_t)16 * MEBIBYTE;
     Output *output = &run->output;
-    if (run->arena.chunk->newer)
-        ct_arena_trim(run, kept);
+    /* The chunks that are still in use may be spare the next time. */
+    run->has_grown = run->arena.chunk->base + run->arena.chunk->capacity > kept;
+    ct_arena_trim(run, kept);
     char *smaller = (size_t)(output->end - output->start) > 2 * kept
                         ? heap_resize(&run->allocator, output->start, kept)
                         : NULL;
@@ -87,7 +88,8 @@ void ct_run_reset(ct_run *run) {
     if (run->extension)
         run->extension->type->reset(run);
     run->failed = false;
-    trim(run);
+    if (UNLIKELY(run->has_grown))
+        trim(run);
 }
 
 bool ct_run_begin(ct_run *run) {
@@ -100,6 +102,8 @@ bool ct_run_begin(ct_run *run) {
         release_deferred(run, run->last.first_deferred);
         ct_arena_rewind(run, run->last.start);
     }
+    if (UNLIKELY(run->has_grown))
+        trim(run);
     run->floor = run->last.start = arena_position(&run->arena);
     run->last.first_deferred = run->deferred.count;
     run->output.top = run->output.start;
@@ -110,7 +114,7 @@ bool ct_run_begin(ct_run *run) {
     run->traced = ct_undefined();
     memset(&run->sites, 0, sizeof run->sites);
     run->place = NULL;
-    run->has_views = run->has_secrets = false;
+    run->has_views = run->has_hidden_values = run->has_secrets = false;
     run->active = true;
     run->steps = run->limits.steps < FUEL_RATION ? run->limits.steps : FUEL_RATION;
     run->fuel = (int64_t)run->steps;

@@ -64,8 +64,9 @@ struct ct_run {
     size_t floor;          /* the position where the render began: older values are frozen */
     const Binding *callee; /* the intrinsic being called */
     bool failed;
-    bool active;  /* a render is in progress */
-    bool tracing; /* spans are on */
+    bool active;    /* a render is in progress */
+    bool tracing;   /* spans are on */
+    bool has_grown; /* it has asked for memory since it last gave any back */
     struct ct_probe *probe;
     ct_options options;      /* of the template being run; `autoescape` follows its blocks */
     bool escapes_by_default; /* the autoescape option that includes are compiled with */
@@ -80,8 +81,9 @@ struct ct_run {
     /* The views that items read from iterators and from the state were hidden from. The call of a
      * filter looks at this afterwards, since it cannot see those items beforehand. */
     Views hidden_by_reads;
-    bool has_views;   /* some text is missing from some view */
-    bool has_secrets; /* an encrypted template has run, so a notice could quote it */
+    bool has_views;         /* some output is missing from some view */
+    bool has_hidden_values; /* so is some value, which a filter could be given */
+    bool has_secrets;       /* an encrypted template has run, so a notice could quote it */
 
     VECTOR(struct BufferEntry) marked; /* the strings that have marks: see marks.c */
     VECTOR(Site) sites;

@@ -76,10 +76,15 @@ static void test_a_huge_render_is_given_back(void) {
     ct_run *run = ct_run_new(engine);
     ct_template *compiled = ct_compile(run, "huge", source, strlen(source), NULL);
     for (int round = 0; round < 2; round++) {
-        ct_value data = ct_map(run);
+        ct_value data = ct_map(run), small = ct_map(run);
         ct_set(run, data, "size", ct_integer(50 << 20));
+        ct_set(run, small, "size", ct_integer(1));
         CHECK(ct_render(run, compiled, data) && ct_output(run, CT_TEXT).length == 100 << 20);
-        ct_run_reset(run);
+        /* A reset gives it back, and so does the next render. */
+        if (round == 0)
+            ct_run_reset(run);
+        else
+            CHECK(ct_render(run, compiled, small));
         CHECK(heap.bytes < 40 << 20);
     }
     ct_template_release(compiled);

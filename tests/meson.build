@@ -14,6 +14,7 @@ foreach script : [
   'encryption',
   'files',
   'install',
+  'json_data',
   'kernels',
   'layers',
   'limits',

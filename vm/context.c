@@ -14,7 +14,8 @@ static ct_value look_in_data(ct_run *run, ct_value data, ct_value name) {
     }
     if (is_undefined(data))
         return data;
-    return ct_is_mapping(data) ? ct_item(run, data, name) : ct_attribute(run, data, name);
+    return has_protocol(data, CT_MAPPING) ? host_item(run, data, name)
+                                          : ct_attribute(run, data, name);
 }
 
 ct_value ct_look_up(ct_run *run, const Context *context, const Link *link) {

@@ -13,9 +13,9 @@ ALWAYS_INLINE ct_value member_of(ct_run *run, ct_value subject, ct_value name, b
         run->missed = subject;
         return make_undefined(name, UNDEFINED_MEMBER);
     }
-    if (has_protocol(subject, CT_MAPPING) && !subscript && !subject.as.object->type->attribute &&
+    if (has_protocol(subject, CT_MAPPING) && !subject.as.object->type->attribute &&
         !subject.as.object->type->size)
-        return ct_item(run, subject, name);
+        return host_item(run, subject, name);
     return subscript ? ct_subscript(run, subject, name) : ct_member(run, subject, name);
 }
 

@@ -274,7 +274,7 @@ static ct_value show(ct_run *run, Snapshot snapshot) {
         kept->length =
             part ? length_at(run, snapshot.draft, part, snapshot.version) : base_length(run, value);
     /* Any item may turn out to be hidden, and a filter that is given this must be ready for it. */
-    run->has_views |= snapshot.with_views;
+    run->has_hidden_values |= snapshot.with_views;
     return run->failed ? failure() : ct_object(run, is_list ? &list_class : &mapping_class, kept);
 }
 

@@ -210,5 +210,6 @@ ct_value ct_restore_views(ct_run *run, ct_value value, ct_value record) {
     Views hidden = ct_hidden_views(run, value);
     run->hidden_by_reads |= hidden;
     run->has_views |= hidden != 0;
+    run->has_hidden_values |= hidden != 0;
     return value;
 }

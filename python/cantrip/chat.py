@@ -174,9 +174,12 @@ class ChatTemplate:
     ) -> tuple[str, list[Json]]:
         """The prompt, and which of its UTF-8 bytes are the template's and which are data."""
         result = self._apply(conversation, {"trust_data": True} | arguments, _TEXT, True)
-        size = len(result["text"].encode())  # continuing a message cuts the text
-        spans = [span for span in result["spans"] if span["start"] < size]
-        return result["text"], [span | {"end": min(span["end"], size)} for span in spans]
+        size, spans = len(result["text"].encode()), result["spans"]
+        while spans and spans[-1]["start"] >= size:  # continuing a message cuts the text
+            spans.pop()
+        if spans:
+            spans[-1]["end"] = size
+        return result["text"], spans
 
     def segments(
         self, conversation: Messages | Mapping[str, Any], /, **arguments: Any

@@ -62,8 +62,16 @@ PyObject *py_release(Session *session, PyObject *result);
 void py_free_session(Session *session);
 /* Fails the run with the current exception, which `py_checked` raises again. */
 ct_value py_fail(Session *session);
+bool py_make_room(Session *session);
 /* Takes over a reference, until the session is released. */
-bool py_hold(Session *session, PyObject *object);
+static inline bool py_hold(Session *session, PyObject *object) {
+    if (session->held_count == session->held_capacity && !py_make_room(session)) {
+        Py_DECREF(object);
+        return false;
+    }
+    session->held[session->held_count++] = object;
+    return true;
+}
 /* Wraps a handle, and keeps `owner` alive until `destroy` has called `py_drop_owner`. */
 PyObject *py_capsule(void *handle, const char *name, PyCapsule_Destructor destroy, PyObject *owner);
 void py_drop_owner(PyObject *capsule);

@@ -47,9 +47,24 @@ static ct_value note_context(ct_run *run, const ct_value *args) {
                                : py_fail(entry.session));
 }
 
+/* Few functions ask for the context, and only those pay for it. */
+static ct_value note_context_if_asked(ct_run *run, const ct_value *args) {
+    Entry entry = py_enter(run);
+    PyObject *callee = py_original(args[0]);
+    PyObject *answer =
+        callee ? py_ask_bridge(entry.session, "first_argument_of", PyTuple_Pack(1, callee))
+               : Py_NewRef(Py_None);
+    if (!answer)
+        return py_leave(entry, py_fail(entry.session));
+    bool asks = answer != Py_None;
+    Py_DECREF(answer);
+    return py_leave(entry, asks ? note_context(run, args) : args[0]);
+}
+
 static const ct_intrinsic hook_rows[] = {
     {CT_FILTER, "$value", "value", .function = own_value},
     {CT_FILTER, "$context", "value, variables", .function = note_context},
+    {CT_FILTER, "$callee", "value, variables", .function = note_context_if_asked},
 };
 
 /* ---- Loans ---- */

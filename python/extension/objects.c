@@ -24,7 +24,8 @@ typedef enum Kind {
 
 enum {
     NAME_COUNT = 512,
-    LONGEST_NAME = 64
+    LONGEST_NAME = 64,
+    SMALL_DICT = 8
 };
 
 /* Names are too short for a call of memcmp to pay. */
@@ -34,12 +35,28 @@ static inline bool spells(PyObject *ascii, ct_text text) {
     if ((size_t)PyUnicode_GET_LENGTH(ascii) != size)
         return false;
     if (size < 4)
-        return bytes[0] == text.bytes[0] && bytes[size / 2] == text.bytes[size / 2] &&
-               bytes[size - 1] == text.bytes[size - 1];
+        return size == 0 || (bytes[0] == text.bytes[0] && bytes[size / 2] == text.bytes[size / 2] &&
+                             bytes[size - 1] == text.bytes[size - 1]);
     for (size_t at = 0; at + 4 < size; at += 4)
         if (memcmp(bytes + at, text.bytes + at, 4) != 0)
             return false;
     return memcmp(bytes + size - 4, text.bytes + size - 4, 4) == 0;
+}
+
+static inline bool is_plain_string(PyObject *object) {
+    return PyUnicode_CheckExact(object) && PyUnicode_IS_COMPACT_ASCII(object);
+}
+
+/* `py_value`, with its commonest cases inline. */
+static inline ct_value value_of(Session *session, PyObject *object) {
+    if (is_plain_string(object) && PyUnicode_GET_LENGTH(object) <= INT32_MAX)
+        return py_hold(session, Py_NewRef(object))
+                   ? ct_borrow(PyUnicode_DATA(object), (size_t)PyUnicode_GET_LENGTH(object), true)
+                   : ct_bare(CT_FAILED);
+    int overflow = 1;
+    long long integer =
+        PyLong_CheckExact(object) ? PyLong_AsLongLongAndOverflow(object, &overflow) : 0;
+    return overflow ? py_take(session, Py_NewRef(object)) : ct_integer(integer);
 }
 
 /* Templates ask for the same few names, so each is made and hashed once. A new reference. */
@@ -102,7 +119,7 @@ static ct_value list_item(ct_run *run, void *self, ct_value index) {
     PyObject *item = index.as.integer < PyList_GET_SIZE(self)
                          ? PyList_GET_ITEM(self, index.as.integer)
                          : PyList_GetItem(self, index.as.integer);
-    return py_leave(entry, py_take(entry.session, Py_XNewRef(item)));
+    return py_leave(entry, item ? value_of(entry.session, item) : py_fail(entry.session));
 }
 
 /* It asks before it takes, so that reading never adds to a defaultdict. */
@@ -121,6 +138,18 @@ static ct_value mapping_item(ct_run *run, void *self, ct_value name) {
     Py_XDECREF(key);
     bool is_missing = key && !found && !PyErr_Occurred();
     return py_leave(entry, is_missing ? ct_undefined() : py_take(entry.session, found));
+}
+
+/* Going through a few keys is quicker than making one to look up. */
+static ct_value dict_item(ct_run *run, void *self, ct_value name) {
+    Entry entry = py_enter(run);
+    bool is_sure = ct_type_of(name) == CT_STRING && PyDict_GET_SIZE(self) <= SMALL_DICT;
+    PyObject *key, *item;
+    for (Py_ssize_t at = 0, left = PyDict_GET_SIZE(self);
+         is_sure && left-- > 0 && PyDict_Next(self, &at, &key, &item);)
+        if ((is_sure = is_plain_string(key)) && spells(key, ct_text_of(name)))
+            return py_leave(entry, value_of(entry.session, item));
+    return py_leave(entry, is_sure ? ct_undefined() : mapping_item(run, self, name));
 }
 
 static ct_value entries(ct_run *run, void *self) {
@@ -233,7 +262,7 @@ static ct_value operate(ct_run *run, const char *name, ct_items operands) {
                 .missing = missing
 
 static const ct_class classes[KIND_COUNT] = {
-    [KIND_DICT] = {"dict", CT_MAPPING, .length = length, .item = mapping_item, .entries = entries},
+    [KIND_DICT] = {"dict", CT_MAPPING, .length = length, .item = dict_item, .entries = entries},
     [KIND_LIST] = {"list", CT_SEQUENCE, .length = list_length, .item = list_item},
     [KIND_RECORD] = {"object", CT_RECORD, RECORD},
     [KIND_TEXT] = {"str", CT_RECORD, RECORD, .length = length, .iterate = iterate,
@@ -350,7 +379,7 @@ ct_value py_take(Session *session, PyObject *object) {
 }
 
 ct_value py_value(Session *session, PyObject *object) {
-    return py_take(session, Py_NewRef(object));
+    return value_of(session, object);
 }
 
 ct_value py_apply(ct_run *run, PyObject *function, ct_value positional, ct_value named) {

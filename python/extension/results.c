@@ -13,10 +13,52 @@ static PyObject *string_object(ct_value value, PyObject *type) {
     return string;
 }
 
+static bool is_same_string(ct_value left, ct_value right) {
+    return ct_type_of(left) == CT_STRING && left.head == right.head &&
+           left.as.bytes == right.as.bytes;
+}
+
+/* Whether two values are mappings with the very same strings as keys. */
+static bool have_same_keys(ct_run *run, ct_value left, ct_value right) {
+    if (ct_type_of(left) != CT_MAP || ct_type_of(right) != CT_MAP)
+        return false;
+    ct_entries one = ct_entries_of(run, left), other = ct_entries_of(run, right);
+    for (size_t i = 0; i < one.count && one.count == other.count; i++)
+        if (!is_same_string(one.values[i].key, other.values[i].key))
+            return false;
+    return one.count == other.count;
+}
+
+/* In a list of records, such as spans, it is quickest to copy the last dict and change it. */
+static PyObject *record_object(Session *session, ct_value record, ct_value last,
+                               PyObject *last_dict) {
+    if (!ct_allocate(session->run, sizeof(PyListObject)))
+        return NULL;
+    const ct_entry *entry = ct_entries_of(session->run, record).values,
+                   *before = ct_entries_of(session->run, last).values;
+    PyObject *dict = PyDict_Copy(last_dict), *key;
+    for (Py_ssize_t at = 0; dict && PyDict_Next(last_dict, &at, &key, NULL); entry++, before++) {
+        ct_type type = ct_type_of(entry->value);
+        if (is_same_string(entry->value, before->value) ||
+            ((type == CT_INTEGER || type == CT_BOOLEAN) &&
+             entry->value.head == before->value.head &&
+             entry->value.as.integer == before->value.as.integer))
+            continue;
+        PyObject *item = py_object(session, entry->value);
+        if (!item || PyDict_SetItem(dict, key, item) < 0)
+            Py_CLEAR(dict);
+        Py_XDECREF(item);
+    }
+    return dict;
+}
+
 static PyObject *list_object(Session *session, ct_items items, bool is_tuple) {
     PyObject *list = PyList_New((Py_ssize_t)items.count);
     for (size_t i = 0; list && i < items.count; i++) {
-        PyObject *item = py_object(session, items.values[i]);
+        PyObject *item = i > 0 && have_same_keys(session->run, items.values[i], items.values[i - 1])
+                             ? record_object(session, items.values[i], items.values[i - 1],
+                                             PyList_GET_ITEM(list, i - 1))
+                             : py_object(session, items.values[i]);
         PyList_SET_ITEM(list, (Py_ssize_t)i, item);
         if (!item)
             Py_CLEAR(list);

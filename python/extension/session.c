@@ -156,7 +156,7 @@ static void drop_repeats(Session *session) {
     session->held_count = kept;
 }
 
-static bool make_room(Session *session) {
+bool py_make_room(Session *session) {
     if (session->held_count >= MANY_HELD)
         drop_repeats(session);
     if (session->held_count < session->held_capacity / 2)
@@ -171,15 +171,6 @@ static bool make_room(Session *session) {
         return !ct_failed(ct_fail_as(session->run, CT_ERROR_MEMORY, "out of memory"));
     session->held = held;
     session->held_capacity = capacity;
-    return true;
-}
-
-bool py_hold(Session *session, PyObject *object) {
-    if (session->held_count == session->held_capacity && !make_room(session)) {
-        Py_DECREF(object);
-        return false;
-    }
-    session->held[session->held_count++] = object;
     return true;
 }
 

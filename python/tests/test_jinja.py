@@ -115,7 +115,22 @@ def overrides(j: Any) -> object:
 @scenario
 def a_function_in_the_data_that_asks_for_the_context(j: Any) -> object:
     look = j.pass_context(lambda context: context.get("b"))
-    return outcome(j.Environment(), "{% set b = 2 %}{{ look() }}", look=look)
+    owner = type("Owner", (), {"look": j.pass_context(lambda self, context: context.get("b"))})()
+    source = (
+        "{% set b = 2 %}{{ look() }}{% set b = 3 %}{{ owner.look() }}{% set b = 4 %}{{ all[0]() }}"
+        "{% set alias = look %}{% set b = 5 %}{{ alias() }}"
+    )
+    return outcome(j.Environment(), source, look=look, owner=owner, all=[look])
+
+
+@scenario
+def other_calls_of_the_data_leave_the_variables_alone(j: Any) -> object:
+    source = (
+        "{% set lazy = [1, 2] | map('string') %}{% macro m() %}{{ caller() }}{% endmacro %}"
+        "{% for i in 'ab' %}{{ loop.cycle(plain(), 7) }}{% endfor %}"
+        "{% call m() %}{{ lazy | join }}{% endcall %}{{ missing.method() }}"
+    )
+    return [outcome(j.Environment(), text, plain=int) for text in (source, source[:-22])]
 
 
 @scenario

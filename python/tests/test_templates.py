@@ -99,6 +99,24 @@ class Objects(unittest.TestCase):
                 expected = theirs.from_string(source).render(data())
                 self.assertEqual(ours.from_string(source).render(data()), expected)
 
+    def test_keys_of_any_kind_in_small_and_large_dicts(self) -> None:
+        source = "{{ d.user }}|{{ d['é'] }}|{{ d[1] }}|{{ d[''] }}|{{ d.usex }}|{{ 'name' in d }}"
+        others: dict[Any, int] = {f"key{number}": number for number in range(20)}
+        for first in ("name", "é", 1, "", Role("user"), None):
+            small: dict[Any, int] = {first: 1, "user": 2}
+            for data in (small, small | others):
+                wanted = jinja2.Template(source).render(d=data)
+                self.assertEqual(Template(source, dialect="jinja").render(d=data), wanted)
+
+    def test_records_of_one_shape_share_nothing_that_can_change(self) -> None:
+        kept: list[Any] = []
+        environment = Environment()
+        environment.globals["keep"] = kept.extend
+        source = "{% set same = [] %}{% do keep([{'a': same, 'b': 1}, {'a': same, 'b': true}]) %}"
+        environment.from_string(source).render()
+        self.assertEqual(repr(kept), "[{'a': [], 'b': 1}, {'a': [], 'b': True}]")
+        self.assertIsNot(kept[0], kept[1])
+
     def test_what_is_private_is_out_of_reach(self) -> None:
         for path in ["p._secret", "p['__class__']", "p | attr('__dict__')", "numbers.gi_frame"]:
             self.assertEqual(Template("{{ (%s) is defined }}" % path).render(data()), "False")

@@ -39,3 +39,13 @@
 - name: arguments are positional only
   template: "{{ [1].pop(index=0) }}"
   error: "no argument named 'index'"
+- name: each of many changed lists is seen changed, and their neighbours are not
+  template: >-
+    {% for row in rows %}{% if loop.index is odd %}{% set _ = row.append(loop.index) %}{% endif %}{% endfor -%}
+    {% for row in rows %}{{ row[-1] }}{% for cell in row %}{{ '.' if loop.last }}{% endfor %}{% endfor %}
+  data: {rows: [[0], [0], [0], [0], [0]]}
+  expect: 1.0.3.0.5.
+- name: a loop sees what is appended to its list of data, in loop.last too
+  template: "{% for n in items %}{% if n < 3 %}{% set _ = items.append(n + 1) %}{% endif %}{{ n }}{{ '.' if loop.last }}{% endfor %}"
+  data: {items: [1]}
+  expect: "123."

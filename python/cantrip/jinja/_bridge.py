@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from .environment import Environment
 
 # As ct_hook has them.
-ACCESS, ARITHMETIC, PRINT, CONTEXT, TEMPLATES = (1 << bit for bit in range(5))
+ACCESS, ARITHMETIC, PRINT, CONTEXT, TEMPLATES, CALLEES = (1 << bit for bit in range(6))
 DELIMITERS = [
     *(
         f"{kind}_{end}_string"
@@ -46,8 +46,6 @@ _NEEDS_PYTHON = re.compile(
     rf"""\.\s*(?:_|(?:{_CHANGING})\s*[(%}}|]|(?:real|imag|encode|bit_length)\b)"""
     rf"""|(?:\[|attr\s*\()\s*["'](?:_|(?:{_CHANGING})["'])"""
 )
-_CALLED = re.compile(r"(?<![.\w])(\w+)\s*\(")
-_ASSIGNS = re.compile(r"\b(?:set|for|with|macro|import|call)\b")
 _ASSERTIONS = re.compile("no (filter|test) is named|twice|inside a loop|underscore|caller")
 
 # What the running coroutine gives a render, to wait for an async function's result.
@@ -192,20 +190,8 @@ class Bridge:
             environment.lstrip_blocks,
             environment.keep_trailing_newline,
         )
-        hooks = self.hooks | ACCESS * bool(_NEEDS_PYTHON.search(source))
-        plain = _JINJA, 0, self.is_strict, *flags, bool(escapes)
-        return *plain, hooks | CONTEXT * self._calls_its_data(source, (*plain, 0))
-
-    def _calls_its_data(self, source: str, options: _core.Options) -> bool:
-        """A function that comes with the data may ask for the variables that the template sets."""
-        called = set(_CALLED.findall(source)) - self.environment.globals.keys()
-        if not called or not _ASSIGNS.search(source):
-            return False
-        try:
-            variables = _core.outline(self.handle, "", source, options)["variables"]
-        except exceptions.TemplateSyntaxError:
-            return False  # compiling reports it, under the template's name
-        return not called.isdisjoint(variables)
+        hooks = self.hooks | CALLEES | ACCESS * bool(_NEEDS_PYTHON.search(source))
+        return _JINJA, 0, self.is_strict, *flags, bool(escapes), hooks
 
     # ---- Templates ----
 
@@ -307,6 +293,7 @@ class Bridge:
         return self.environment.undefined(name=name or None)
 
     borrow, markup = Borrowed, Markup
+    first_argument_of = staticmethod(first_argument_of)
 
     def error(
         self, kind: int, message: bytes, name: bytes, line: int, column: int, report: bytes
