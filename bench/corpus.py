@@ -39,7 +39,7 @@ def beside_jinja(path: Path, conversation: Path) -> float | None:
 
 def beside_peer(path: Path, conversation: Path, peer: str) -> float | None:
     """None if either engine refuses. Outputs are not compared, since peers differ from Jinja2."""
-    commands = [shlex.split(peer), measure.cantrip_command(SECONDS)]
+    commands: list[list[object]] = [[*shlex.split(peer)], measure.cantrip_command(SECONDS)]
     try:
         rounds = [
             [measure.run_engine([*words, path, conversation])["render_ns"] for words in commands]

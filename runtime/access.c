@@ -225,7 +225,8 @@ static ct_value slice_sequence(ct_run *run, ct_value sequence, int64_t start, in
                        : list_value(list, ct_is_tuple(sequence) ? FLAVOR_TUPLE : FLAVOR_LIST);
 }
 
-ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct_value step) {
+NEVER_INLINE ct_value slice_any(ct_run *run, ct_value value, ct_value start, ct_value stop,
+                                ct_value step) {
     value = scalar_of(run, current(run, value));
     if (!is_string(value) && !ct_is_list(value))
         return ct_fail_type(run, "what is sliced", "a string or a list", value);
@@ -235,11 +236,6 @@ ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct
     int64_t from = stride > 0 ? 0 : INT64_MAX, to = stride > 0 ? INT64_MAX : -INT64_MAX;
     if (!read_bound(run, start, &from) || !read_bound(run, stop, &to))
         return failure();
-    /* Counting from the front needs no length, which for a string means no scan to its end. */
-    if (is_string(value) && stride == 1 && from >= 0 && to >= 0) {
-        const char *first = string_at(run, value, (size_t)from);
-        return substring(value, first, to > from ? string_at(run, value, (size_t)to) : first);
-    }
     if (stride == 1 && from < 0 && (to < 0 || to == INT64_MAX) && LATER_FUNCTION(value, last))
         value = value.as.object->type->last(run, value.as.object->self, -from);
     int64_t length = ct_length(run, value);
@@ -251,6 +247,26 @@ ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct
     int64_t count = span > 0 ? (span - 1) / (stride > 0 ? stride : -stride) + 1 : 0;
     return is_string(value) ? slice_string(run, value, from, stride, count)
                             : slice_sequence(run, value, from, stride, count);
+}
+
+/* A bound that is left out, or counts from the front; or else -1. */
+static inline int64_t forward_bound(ct_value bound, int64_t preset) {
+    return is_none(bound) ? preset : is_type(bound, CT_INTEGER) ? bound.as.integer : -1;
+}
+
+/* Most slices count from the front. That needs no length, and so no scan to a string's end. */
+ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct_value step) {
+    int64_t from = forward_bound(start, 0), to = forward_bound(stop, INT64_MAX);
+    if (from < 0 || to < from || forward_bound(step, 1) != 1)
+        return slice_any(run, value, start, stop, step);
+    if (is_string(value)) {
+        const char *first = from ? string_at(run, value, saturated_size(from)) : value.as.bytes;
+        return substring(value, first, string_at(run, value, saturated_size(to)));
+    }
+    if (!is_current(run, value, CT_LIST) || is_view(value) || from > value.as.list->count)
+        return slice_any(run, value, start, stop, step);
+    to = to < value.as.list->count ? to : value.as.list->count;
+    return ct_list_slice(run, value, (size_t)from, (size_t)(to - from));
 }
 
 bool ct_is_iterable(ct_value value) {
@@ -294,7 +310,7 @@ static ct_value next_of_object(ct_run *run, const Object *object, uint64_t posit
     return item;
 }
 
-bool ct_next(ct_run *run, Cursor *cursor, ct_value *item) {
+bool ct_next_of_any(ct_run *run, Cursor *cursor, ct_value *item) {
     ct_value source = current(run, cursor->source);
     uint64_t position = cursor->position;
     if (!spend(run, 2))

@@ -72,8 +72,16 @@ typedef struct Cursor {
 } Cursor;
 
 bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor);
+bool ct_next_of_any(ct_run *run, Cursor *cursor, ct_value *item);
 /* False at the end, and on failure. It spends the steps. */
-bool ct_next(ct_run *run, Cursor *cursor, ct_value *item);
+static inline bool ct_next(ct_run *run, Cursor *cursor, ct_value *item) {
+    if (!is_current(run, cursor->source, CT_LIST))
+        return ct_next_of_any(run, cursor, item);
+    if (!spend(run, 2) || cursor->position >= cursor->source.as.list->count)
+        return false;
+    copy_value(item, &cursor->source.as.list->items[cursor->position++]);
+    return true;
+}
 
 /* Python's range: a sequence of `count` integers that are never stored. */
 ct_value ct_range(ct_run *run, int64_t start, int64_t stop, int64_t step);

@@ -1,5 +1,5 @@
 /* Reads JSON straight into values. The text is copied into the arena once, and strings are then
- * slices of that copy, unescaped where they stand. A block of NULs after the copy ends every token.
+ * slices of that copy, unescaped where they stand. NULs after the copy end every token.
  *
  * Each function takes the cursor, pushes the value that it reads on a stack, and gives the cursor
  * after it, or NULL on failure. So the cursor stays in a register. */
@@ -298,11 +298,11 @@ static char *read_container(Reader *reader, char *at) {
 
 static ct_value read_text(ct_run *run, ct_text text, bool is_utf8, size_t *stop) {
     *stop = 0;
-    char *copy = spend(run, text.length / 2) ? allocate(run, text.length + BLOCK) : NULL;
+    char *copy = spend(run, text.length / 2) ? allocate(run, text.length + JSON_PADDING) : NULL;
     if (!copy)
         return failure();
     copy_bytes(copy, text.bytes, text.length);
-    memset(copy + text.length, 0, BLOCK);
+    memset(copy + text.length, 0, JSON_PADDING);
     ct_value few[FEW_MEMBERS];
     Reader reader = {run, copy + text.length, copy, is_utf8, few, few, few + FEW_MEMBERS - 2};
     char *at = read_value(&reader, skip_blanks(copy));

@@ -201,6 +201,17 @@ size_t ct_scan_json(const char *bytes, size_t size, unsigned stops) {
     return at;
 }
 
+size_t ct_scan_padded_json(const char *bytes, unsigned stops) {
+#ifdef VECTORS
+    if (has_wide_vectors())
+        return ct_wide_scan_padded_json(bytes, stops);
+#endif
+    size_t at = 0;
+    for (size_t plain = BLOCK; plain == BLOCK; at += plain)
+        plain = ct_scan_json(bytes + at, BLOCK, stops);
+    return at;
+}
+
 /* Puts the escape for a byte, if it has one of two letters. */
 static inline bool put_short_escape(char **target, uint8_t byte) {
     static const char letters[UINT8_MAX + 1] = {
@@ -294,8 +305,6 @@ size_t ct_count_byte(const char *bytes, size_t size, char byte) {
 const char *ct_find(const char *bytes, size_t size, const char *needle, size_t needle_size) {
     if (needle_size == 0 || needle_size > size)
         return needle_size ? NULL : bytes;
-    if (needle_size == 1)
-        return memchr(bytes, needle[0], size);
     /* Tags start with a rare byte, which memchr finds with no set-up. Where it proves common,
      * memmem takes over and keeps the time linear. */
     const char *last = bytes + size - needle_size;

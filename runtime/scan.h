@@ -18,9 +18,12 @@ size_t ct_scan_any(const char *bytes, size_t size, const char *set);
 enum {
     JSON_STOP_WIDE = 1, /* also DEL and all that is not ASCII */
     JSON_STOP_HTML = 2, /* also < > & ' */
+    JSON_PADDING = 32,
 };
 /* A quote, a backslash or a control character: what a JSON string must escape. */
 size_t ct_scan_json(const char *bytes, size_t size, unsigned stops);
+/* The same, for text that has JSON_PADDING NULs after it. */
+size_t ct_scan_padded_json(const char *bytes, unsigned stops);
 /* Such a byte that needs a `\u` escape. All before it is copied to `*cursor`, escaped, which must
  * have room for twice the size. */
 size_t ct_copy_json(char **cursor, const char *bytes, size_t size, unsigned stops);

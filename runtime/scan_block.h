@@ -44,19 +44,14 @@ static inline unsigned json_stops(Block block, unsigned stops) {
 }
 #endif
 
-/* `ct_scan_json`, for text that has a block of NULs after it. */
+/* `ct_scan_json`, for text that has JSON_PADDING NULs after it. Most strings end in one block. */
 ALWAYS_INLINE size_t scan_padded_json(const char *bytes, unsigned stops) {
-    for (size_t at = 0;; at += BLOCK) {
 #ifdef VECTORS
-        unsigned found = json_stops(load(bytes + at), stops);
-        if (found)
-            return at + first(found);
+    unsigned found = json_stops(load(bytes), stops);
+    return found ? first(found) : BLOCK + ct_scan_padded_json(bytes + BLOCK, stops);
 #else
-        size_t plain = ct_scan_json(bytes + at, BLOCK, stops);
-        if (plain < BLOCK)
-            return at + plain;
+    return ct_scan_padded_json(bytes, stops);
 #endif
-    }
 }
 
 #endif

@@ -3,7 +3,7 @@
 #if defined(__SSE2__) && !defined(CT_PORTABLE)
 #include <immintrin.h>
 
-#include "runtime/value.h"
+#include "runtime/scan.h"
 
 #define WIDE __attribute__((target("avx2")))
 
@@ -110,24 +110,44 @@ WIDE size_t ct_wide_scan_any(const char *bytes, size_t size, const char *set, si
                                  : scan_blocks(bytes, size, set, LARGEST_SET);
 }
 
+/* A bit for each byte that starts a code point. As signed bytes, continuations are the lowest. */
+WIDE static inline uint32_t starts_in(const char *bytes) {
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpgt_epi8(load(bytes), _mm256_set1_epi8(-65)));
+}
+
 WIDE size_t ct_wide_scan_code_points(const char *bytes, size_t size, size_t *count) {
-    const Block last_continuation = _mm256_set1_epi8(-65);
-    size_t left = *count;
-    for (size_t at = 0; at < size; at += WIDE_BLOCK) {
-        /* The last block overlaps the one before. */
-        size_t overlap = at + WIDE_BLOCK > size ? at + WIDE_BLOCK - size : 0;
-        uint32_t starts = (uint32_t)_mm256_movemask_epi8(
-                              _mm256_cmpgt_epi8(load(bytes + at - overlap), last_continuation)) >>
-                          overlap;
-        if ((size_t)__builtin_popcount(starts) > left) {
-            for (*count = 0; left > 0; left--)
-                starts &= starts - 1;
-            return at + (size_t)__builtin_ctz(starts);
-        }
-        left -= (size_t)__builtin_popcount(starts);
-    }
+    size_t left = *count, at = 0, last = size - WIDE_BLOCK;
+    for (size_t found;
+         at < last && (found = (size_t)__builtin_popcount(starts_in(bytes + at))) <= left;
+         at += WIDE_BLOCK)
+        left -= found;
+    /* The last block overlaps the one before. */
+    uint32_t starts = at < last ? starts_in(bytes + at) : starts_in(bytes + last) >> (at - last);
+    for (; left > 0 && starts; left--)
+        starts &= starts - 1;
     *count = left;
-    return size;
+    return starts ? at + (size_t)__builtin_ctz(starts) : size;
+}
+
+WIDE size_t ct_wide_scan_padded_json(const char *bytes, unsigned stops) {
+    /* The signs to stop at, each at the place of its low half. `<` and the backslash share one. */
+    static const uint8_t signs[2][16] = {
+        {[2] = '"', [12] = '\\'}, {[2] = '"', [6] = '&', [7] = '\'', [12] = '\\', [14] = '>'}};
+    const Block table = _mm256_broadcastsi128_si256(
+        _mm_loadu_si128((const __m128i *)signs[(stops & JSON_STOP_HTML) != 0]));
+    const Block other_sign = _mm256_set1_epi8(stops & JSON_STOP_HTML ? '<' : '"');
+    /* With this added and read as signed, the bytes that are out of range are the lowest. */
+    const char shift = stops & JSON_STOP_WIDE ? 1 : -128;
+    const Block shifts = _mm256_set1_epi8(shift), lowest = _mm256_set1_epi8((char)(' ' + shift));
+    for (size_t at = 0;; at += WIDE_BLOCK) {
+        Block block = load(bytes + at);
+        uint32_t found = (uint32_t)_mm256_movemask_epi8(
+            _mm256_cmpeq_epi8(_mm256_shuffle_epi8(table, block), block) |
+            _mm256_cmpeq_epi8(block, other_sign) |
+            _mm256_cmpgt_epi8(lowest, _mm256_add_epi8(block, shifts)));
+        if (found)
+            return at + (size_t)__builtin_ctz(found);
+    }
 }
 
 /* Counts the bytes that are `wanted` in the bits of `mask`. */

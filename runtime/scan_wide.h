@@ -25,6 +25,7 @@ size_t ct_pass_utf8(const char *bytes, size_t size, size_t at);
 
 /* As their namesakes in scan.h, for at least a block of bytes. `width` holds the set. */
 size_t ct_wide_scan_any(const char *bytes, size_t size, const char *set, size_t width);
+size_t ct_wide_scan_padded_json(const char *bytes, unsigned stops);
 size_t ct_wide_scan_code_points(const char *bytes, size_t size, size_t *count);
 size_t ct_wide_count_byte(const char *bytes, size_t size, char byte);
 size_t ct_wide_count_code_points(const char *bytes, size_t size);

@@ -135,12 +135,6 @@ const char *ct_seek_string(ct_run *run, ct_value string, size_t index) {
     return at + passed;
 }
 
-const char *ct_search(ct_run *run, const char *start, const char *end, ct_value needle) {
-    const char *found = ct_find(start, (size_t)(end - start), needle.as.bytes, size_of(needle));
-    spend(run, 2 + (size_t)((found ? found + size_of(needle) : end) - start) / 4);
-    return found;
-}
-
 /* A joined string lies in a buffer with this record at its fixed end: before the bytes of one that
  * grows right, after those of one that grows left. Only the string that fills `used` may grow in
  * place; the shorter ones that share the buffer never see the new bytes. */

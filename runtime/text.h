@@ -3,6 +3,7 @@
 #define CT_RUNTIME_TEXT_H
 
 #include "runtime/run.h"
+#include "runtime/scan.h"
 
 size_t ct_count_string(ct_run *run, ct_value string);
 const char *ct_seek_string(ct_run *run, ct_value string, size_t index);
@@ -20,7 +21,15 @@ static inline const char *string_at(ct_run *run, ct_value string, size_t index) 
 }
 
 /* The first `needle` from `start` to `end`, or NULL. It spends the steps. */
-const char *ct_search(ct_run *run, const char *start, const char *end, ct_value needle);
+static inline const char *ct_search(ct_run *run, const char *start, const char *end,
+                                    ct_value needle) {
+    const char *found =
+        size_of(needle) == 1
+            ? memchr(start, *needle.as.bytes, (size_t)(end - start))
+            : ct_find(start, (size_t)(end - start), needle.as.bytes, size_of(needle));
+    spend(run, 2 + (size_t)((found ? found + size_of(needle) : end) - start) / 4);
+    return found;
+}
 /* A copy of valid UTF-8 that belongs to the run. */
 ct_value ct_copy_string(ct_run *run, const char *bytes, size_t size);
 /* Joins strings, with their marks; the result is not safe. Growing one string at either end, again

@@ -56,6 +56,10 @@ static void check_scans(const char *bytes, size_t size) {
     CHECK(ct_scan_json(bytes, size, 0) == first_of(bytes, size, "\"\\", ' ', 0xff));
     CHECK(ct_scan_json(bytes, size, JSON_STOP_WIDE | JSON_STOP_HTML) ==
           first_of(bytes, size, "\"\\<>&'", ' ', 0x7e));
+    char padded[512 + JSON_PADDING] = {0};
+    for (unsigned stops = 0; stops <= (JSON_STOP_WIDE | JSON_STOP_HTML); stops++)
+        CHECK(ct_scan_padded_json(memcpy(padded, bytes, size), stops) ==
+              ct_scan_json(bytes, size, stops));
     check_json_copy(bytes, size, 0);
     check_json_copy(bytes, size, JSON_STOP_WIDE | JSON_STOP_HTML);
     CHECK(ct_count_code_points(bytes, size) == starts &&

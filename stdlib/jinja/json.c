@@ -10,7 +10,7 @@ static ct_value spaces(ct_run *run, int64_t count) {
 }
 
 /* The style that Python's json.dumps has for this indent. It never looks at a string's. */
-static JsonStyle default_style(ct_run *run, ct_value value, ct_value indent) {
+ALWAYS_INLINE JsonStyle default_style(ct_run *run, ct_value value, ct_value indent) {
     JsonStyle style = {.item_separator = LITERAL(", "), .key_separator = LITERAL(": ")};
     if (is_none(indent) || is_string(value))
         return style;

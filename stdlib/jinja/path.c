@@ -13,10 +13,8 @@ static ct_value parse_key(ct_run *run, ct_value text) {
     return size_of(text) ? ct_read_integer(run, text, 10) : tagged(text);
 }
 
-Path ct_parse_path(ct_run *run, ct_value attribute) {
+Path ct_parse_steps(ct_run *run, ct_value attribute) {
     Path path = {.fallback = ct_none()};
-    if (is_none(attribute))
-        return path;
     size_t dots = is_string(attribute) && spend(run, size_of(attribute))
                       ? ct_count_byte(attribute.as.bytes, size_of(attribute), '.')
                       : 0;

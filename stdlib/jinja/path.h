@@ -11,8 +11,11 @@ typedef struct Path {
     bool ignores_case; /* a string at the end is put in lower case */
 } Path;
 
+Path ct_parse_steps(ct_run *run, ct_value attribute);
 /* None gives the path to the item itself. On failure the path is empty. */
-Path ct_parse_path(ct_run *run, ct_value attribute);
+static inline Path ct_parse_path(ct_run *run, ct_value attribute) {
+    return is_none(attribute) ? (Path){.fallback = ct_none()} : ct_parse_steps(run, attribute);
+}
 /* The same, for filters that compare and so have a `case_sensitive` argument. */
 Path ct_parse_key_path(ct_run *run, ct_value attribute, ct_value case_sensitive);
 ct_value ct_follow_path(ct_run *run, const Path *path, ct_value item);
