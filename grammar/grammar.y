@@ -422,6 +422,14 @@ pairs(A) ::= pairs(A) COMMA expression(K) COLON expression(V). { A = appended(ap
 %code {
 _Static_assert(YYNTOKEN <= MOST_TOKENS, "MOST_TOKENS is too small");
 
+/* The lexer may fail before it fills a token in, and recovery then reads where the token starts. */
+static Token *new_token(ct_run *run) {
+    Token *token = allocate(run, sizeof *token);
+    if (token)
+        token->start = 0;
+    return token;
+}
+
 /* Lemon's stack holds tokens by address, since copying one that was just written stalls. This notes
  * the token that is now on top, and gives the one whose place it took, to be used again. */
 static Token *recycle(const yyParser *engine, Parser *parser, Token *shifted) {
@@ -431,14 +439,14 @@ static Token *recycle(const yyParser *engine, Parser *parser, Token *shifted) {
             return NULL;
     Token *spare = parser->stacked.items[depth];
     parser->stacked.items[depth] = shifted;
-    return spare ? spare : allocate(parser->run, sizeof *spare);
+    return spare ? spare : new_token(parser->run);
 }
 
 void ct_grammar_run(Parser *parser, void (*drive)(Parser *parser)) {
     yyParser engine;
     ct_lemon_Init(&engine, parser);
     parser->engine = &engine;
-    parser->token = parser->token ? parser->token : allocate(parser->run, sizeof *parser->token);
+    parser->token = parser->token ? parser->token : new_token(parser->run);
     if (!parser->run->failed)
         drive(parser);
     parser->engine = NULL;

@@ -17,18 +17,11 @@ static PyObject *loaded_of(PyObject *template) {
     return loaded;
 }
 
-/* What `dict()` makes of the arguments after the template, with no copy of a lone dict. */
-static PyObject *variables_of(PyObject *args, PyObject *keywords) {
-    Py_ssize_t count = PyTuple_GET_SIZE(args);
-    if (count == 1 && keywords)
-        return Py_NewRef(keywords);
-    if (count == 2 && (!keywords || !PyDict_GET_SIZE(keywords)) &&
-        PyDict_CheckExact(PyTuple_GET_ITEM(args, 1)))
-        return Py_NewRef(PyTuple_GET_ITEM(args, 1));
-    PyObject *rest = PyTuple_GetSlice(args, 1, count);
-    PyObject *variables = rest ? PyObject_Call((PyObject *)&PyDict_Type, rest, keywords) : NULL;
-    Py_XDECREF(rest);
-    return variables;
+/* What `dict()` makes of the arguments, with no copy of a lone dict. */
+static PyObject *variables_of(PyObject *const *args, Py_ssize_t count, PyObject *names) {
+    if (count == 1 && !names && PyDict_CheckExact(args[0]))
+        return Py_NewRef(args[0]);
+    return PyObject_Vectorcall((PyObject *)&PyDict_Type, args, (size_t)count, names);
 }
 
 /* The variables, over those of cantrip.jinja's `Template.globals`. */
@@ -55,9 +48,10 @@ static PyObject *render_with(PyObject *template, PyObject *capsule, PyObject *va
     return py_release(session, done ? py_text(ct_output(session->run, CT_TEXT)) : NULL);
 }
 
-static PyObject *render(PyObject *module, PyObject *args, PyObject *keywords) {
-    PyObject *template = PyTuple_GetItem(args, 0), *loaded = template ? loaded_of(template) : NULL;
-    PyObject *variables = loaded ? variables_of(args, keywords) : NULL;
+static PyObject *render(PyObject *template, PyObject *const *args, Py_ssize_t count,
+                        PyObject *names) {
+    PyObject *loaded = loaded_of(template);
+    PyObject *variables = loaded ? variables_of(args, count, names) : NULL;
     PyObject *text =
         variables ? render_with(template, PyTuple_GetItem(loaded, 1), variables) : NULL;
     Py_XDECREF(loaded);
@@ -67,15 +61,13 @@ static PyObject *render(PyObject *module, PyObject *args, PyObject *keywords) {
 
 PyObject *py_render_method(void) {
     static PyMethodDef definition = {
-        "render", (PyCFunction)(void (*)(void))render, METH_VARARGS | METH_KEYWORDS,
+        "render", (PyCFunction)(void (*)(void))render, METH_FASTCALL | METH_KEYWORDS,
         "The text, for variables given as `dict()` takes them. No data is changed."};
     if (!(loaded_name = PyUnicode_InternFromString("_loaded")) ||
         !(environment_name = PyUnicode_InternFromString("environment")) ||
         !(globals_name = PyUnicode_InternFromString("globals")) ||
         !(current_name = PyUnicode_InternFromString("_current")))
         return NULL;
-    PyObject *function = PyCFunction_New(&definition, NULL);
-    PyObject *method = function ? PyInstanceMethod_New(function) : NULL;
-    Py_XDECREF(function);
-    return method;
+    /* As a method of `object`, it can be one of any class. */
+    return PyDescr_NewMethod(&PyBaseObject_Type, &definition);
 }
