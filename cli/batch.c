@@ -102,16 +102,9 @@ static ct_value render_row(const Worker *worker, ct_value row) {
 }
 
 static ct_value describe_failure(const Worker *worker) {
-    ct_run *run = worker->run;
-    const ct_error *error = ct_last_error(run);
-    ct_run_reset(run);
-    if (strcmp(error->name, "row") == 0)
-        return ct_format(run, "row %" PRIu64 ", column %u: %s", worker->line, error->column,
-                         error->message);
-    if (error->line)
-        return ct_format(run, "row %" PRIu64 ": %s:%u:%u: %s", worker->line, error->name,
-                         error->line, error->column, error->message);
-    return ct_format(run, "row %" PRIu64 ": %s", worker->line, error->message);
+    const ct_error *error = ct_last_error(worker->run);
+    ct_run_reset(worker->run);
+    return cli_describe_error(worker->run, error, worker->line);
 }
 
 static void add_text(Worker *worker, ct_text text) {

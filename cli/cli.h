@@ -144,6 +144,8 @@ void cli_print_completion(const Cli *cli);
 
 /* Reports the run's last error, and recovers from it. */
 Status cli_report(const Cli *cli);
+/* An error in one line, with its place, and with the number of its row unless that is 0. */
+ct_value cli_describe_error(ct_run *run, const ct_error *error, uint64_t row);
 /* Fails if the file that -o names could not be written, so that a run does not commit in vain. */
 bool cli_check_output(const Cli *cli);
 /* Writes to standard output, or to the file that -o names. */

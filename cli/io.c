@@ -1,6 +1,7 @@
 /* Reading templates and data, and writing results and errors. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,6 +16,15 @@ Status cli_report(const Cli *cli) {
     fprintf(stderr, "%s%s", error->name[0] ? "" : "cantrip: ", error->report);
     ct_recover(cli->run);
     return STATUS_FAILED;
+}
+
+ct_value cli_describe_error(ct_run *run, const ct_error *error, uint64_t row) {
+    if (row && error->line && strcmp(error->name, "row") == 0)
+        return ct_format(run, "row %" PRIu64 ", column %u: %s", row, error->column, error->message);
+    ct_value rest = error->line ? ct_format(run, "%s:%u:%u: %s", error->name, error->line,
+                                            error->column, error->message)
+                                : ct_cstring(run, error->message);
+    return row ? ct_format(run, "row %" PRIu64 ": %.*s", row, TEXT_ARGS(rest)) : rest;
 }
 
 bool cli_check_output(const Cli *cli) {

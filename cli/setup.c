@@ -120,7 +120,7 @@ Status cli_set_up(Cli *cli) {
         return STATUS_USAGE;
     if (option[OPTION_REQUEST] && option[OPTION_VIEW])
         return cli_usage(cli, "--request and --view do not go together");
-    if (option[OPTION_SPANS])
+    if (option[OPTION_SPANS] && cli->command != COMMAND_BENCH)
         cli->option[OPTION_JSON] = "";
     ct_set_spans(cli->run, option[OPTION_SPANS] || option[OPTION_TRACE]);
     if ((option[OPTION_SPANS] || option[OPTION_TRACE]) && option[OPTION_CONTINUE])

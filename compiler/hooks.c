@@ -64,6 +64,7 @@ static void show_variables(Rewriter *rewriter, Node *node, ct_value hook) {
     if (!node || names.count == 0)
         return;
     Node *mapping = new_node(rewriter, node, NODE_MAP, ct_undefined());
+    mapping->variant = true;
     for (size_t i = 0; i < names.count && !rewriter->run->failed; i++) {
         Node *key = new_node(rewriter, node, NODE_CONSTANT, names.values[i].key);
         key->next = new_node(rewriter, node, NODE_NAME, names.values[i].key);

@@ -132,6 +132,10 @@ static void scan_node(Compiler *compiler, const Node *node, Origin origin) {
         for (const Node *name = node->names; name; name = name->next)
             scan_target(compiler, name->operand, origin, false);
         break;
+    case NODE_MAP:
+        /* What a hook reads must not change what the template's names mean. */
+        scan(compiler, node->variant ? NULL : node->items, origin);
+        break;
     case NODE_ERROR:
     case NODE_AUTOESCAPE:
     case NODE_GENERATION:

@@ -8,23 +8,23 @@
  * `next`, and one marked ? may be NULL. */
 typedef enum NodeKind {
     /* Expressions */
-    NODE_CONSTANT,    /* value */
-    NODE_NAME,        /* value */
-    NODE_LIST,        /* items* */
-    NODE_TUPLE,       /* items* */
-    NODE_MAP,         /* items*: keys and values in turn */
-    NODE_MEMBER,      /* subject, value: the name */
-    NODE_ITEM,        /* subject, key */
-    NODE_SLICE,       /* subject, bounds*: always three */
-    NODE_CALL,        /* callee, arguments* */
-    NODE_FILTER,      /* value: the name, subject? (NULL for a block's body), arguments* */
-    NODE_TEST,        /* value: the name, subject, arguments* */
-    NODE_BUILTIN,     /* value: the name of an internal row, arguments* */
-    NODE_KEYWORD,     /* value: a name, operand?. An argument, a parameter or a name to import. */
-    NODE_SPREAD,      /* operand, variant: the number of stars */
-    NODE_SIGN,        /* operand, variant: true for minus */
-    NODE_OPERATOR,    /* left, right, variant: the Operator */
-    NODE_SUM,         /* items*: the operands of + */
+    NODE_CONSTANT, /* value */
+    NODE_NAME,     /* value */
+    NODE_LIST,     /* items* */
+    NODE_TUPLE,    /* items* */
+    NODE_MAP,      /* items*: keys and values in turn; variant: a hook's, and not the template's */
+    NODE_MEMBER,   /* subject, value: the name */
+    NODE_ITEM,     /* subject, key */
+    NODE_SLICE,    /* subject, bounds*: always three */
+    NODE_CALL,     /* callee, arguments* */
+    NODE_FILTER,   /* value: the name, subject? (NULL for a block's body), arguments* */
+    NODE_TEST,     /* value: the name, subject, arguments* */
+    NODE_BUILTIN,  /* value: the name of an internal row, arguments* */
+    NODE_KEYWORD,  /* value: a name, operand?. An argument, a parameter or a name to import. */
+    NODE_SPREAD,   /* operand, variant: the number of stars */
+    NODE_SIGN,     /* operand, variant: true for minus */
+    NODE_OPERATOR, /* left, right, variant: the Operator */
+    NODE_SUM,      /* items*: the operands of + */
     NODE_CONCATENATE, /* items*: the operands of ~ */
     NODE_AND,         /* items* */
     NODE_OR,          /* items* */

@@ -164,7 +164,9 @@ static void skip_tag(Parser *parser, int type) {
     while (type != TOKEN_END_TAG && type != TOKEN_END_PRINT && type != TOKEN_ERROR &&
            (queued->next_ready < queued->ready.count || queued->next_ahead < queued->ahead.count))
         type = read_token(parser);
-    if (type != TOKEN_END_TAG && type != TOKEN_END_PRINT && parser->lexer.mode != IN_TEXT)
+    /* Reading ahead may have left the lexer in later text, or at the start of a spell. */
+    if (type != TOKEN_END_TAG && type != TOKEN_END_PRINT && parser->lexer.mode != IN_TEXT &&
+        parser->lexer.mode != IN_SPELL)
         ct_lexer_skip_tag(&parser->lexer, parser->token->start);
 }
 

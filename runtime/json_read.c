@@ -105,7 +105,7 @@ static bool check_rest(Reader *reader, const char *at) {
     return reader->is_utf8 || refuse(reader, at, "the text is not UTF-8");
 }
 
-/* Reads on in a string, of which all from `start` to the cursor is inert. */
+/* Reads on in a string, of which all from `start` to the cursor needs no escape in any style. */
 NEVER_INLINE char *read_rest_of_string(Reader *reader, char *start, char *at) {
     uint64_t flags = STRING_ASCII | STRING_JSON_PLAIN;
     for (char *target = at;;) {

@@ -113,17 +113,17 @@ ALWAYS_INLINE ct_value map_of(ct_run *run, const ct_entry *entries, size_t count
     /* Only keys whose tags pick the same bit can be the same. */
     ct_entry *target = map->entries;
     uint64_t seen = 0;
-    bool is_doubtful = count > SMALL_MAP;
+    bool may_repeat = count > SMALL_MAP;
     for (size_t i = 0; i < count; i++) {
         uint64_t bit = 1ULL << (entries[i].key.head >> 16) % 64;
-        for (size_t earlier = 0; UNLIKELY(seen & bit) && earlier < i && !is_doubtful; earlier++)
-            is_doubtful = same_tag(entries[earlier].key, entries[i].key);
+        for (size_t earlier = 0; UNLIKELY(seen & bit) && earlier < i && !may_repeat; earlier++)
+            may_repeat = same_tag(entries[earlier].key, entries[i].key);
         seen |= bit;
         copy_value(&target[i].key, &entries[i].key);
         copy_value(&target[i].value, &entries[i].value);
     }
     map->count = (uint32_t)count;
-    return LIKELY(!is_doubtful) || ct_settle_keys(run, map) ? map_value(map) : failure();
+    return LIKELY(!may_repeat) || ct_settle_keys(run, map) ? map_value(map) : failure();
 }
 
 /* Adds to a cache that lasts for the render. `*cache` is undefined until it has an entry. */
@@ -147,9 +147,9 @@ ALWAYS_INLINE bool is_current(const ct_run *run, ct_value value, ct_type type) {
 }
 /* Pass a container through this before reading its insides. The `ct_` accessors do. */
 ALWAYS_INLINE ct_value current(ct_run *run, ct_value value) {
-    bool is_doubtful = UNLIKELY(run->copies != NULL) && ct_type_of(value) >= CT_LIST &&
-                       (is_type(value, CT_OBJECT) || run->copied[hash_address(value.as.list)]);
-    return is_doubtful ? ct_find_stand_in(run, value) : value;
+    bool may_be_copied = UNLIKELY(run->copies != NULL) && ct_type_of(value) >= CT_LIST &&
+                         (is_type(value, CT_OBJECT) || run->copied[hash_address(value.as.list)]);
+    return may_be_copied ? ct_find_stand_in(run, value) : value;
 }
 
 #endif

@@ -48,11 +48,22 @@ class Bench(CantripTest):
         figures = self.bench("t", "--rows=rows")
         self.assertGreater(figures["p99_ns"], 10 * figures["median_ns"])
 
+    def test_the_limit_on_memory_is_for_each_call(self) -> None:
+        self.write("t", "{{ 'a' * n }}")
+        self.write("rows", '{"n": 1, "more": "text"}\n' * 5000)
+        self.assertIn(
+            "5000 rows",
+            self.output("bench", QUICK, "t", "--rows=rows", "--max-memory=200K", "--spans"),
+        )
+        self.assertIn("--max-memory", self.error("bench", "t", "-Dn:=300000", "--max-memory=200K"))
+        figures = self.bench("t", "--against=t", "--rows=rows", "--tolerance=1e9")
+        self.assertEqual((figures["rows"], figures["differing"]), (5000, 0))
+
     def test_a_bad_row_is_named(self) -> None:
         self.write("t", "{{ 1 // n }}")
         for rows, wanted in {
             '{"n": 1}\n\n{"n": 0}\n': "row 3: t:1:6: division by zero",
-            '{"n": 1}\n{"n": }\n': "row 2: invalid JSON",
+            '{"n": 1}\n{"n": }\n': "row 2, column 7: invalid JSON",
             '{"n": 1}\n7\n': "row 2: the data must be a mapping",
             "\n": "has no rows",
             "a,b\n1,2\n": "is CSV",
@@ -134,6 +145,7 @@ class Bench(CantripTest):
             "t --tolerance=1",
             ". --against=t",
             "t --against=u --tolerance=x",
+            "t --seconds=10ms",
         ]:
             self.error("bench", *words.split(), status=2)
 

@@ -77,10 +77,9 @@ bool ct_execute_nested(ct_run *run, Frame *frame);
 
 extern const ct_class ct_macro_class;
 ct_value ct_closure(ct_run *run, const Function *function, const Frame *outer);
-/* The result of these two may be CT_WRITTEN. */
-/* CALL, which is quickest for a macro with positional arguments. */
+/* The result of these two may be CT_WRITTEN. The first is for CALL, and is quickest for a macro
+ * with positional arguments. The second is for FILTER, METHOD or CALL, whatever its arguments. */
 ct_value ct_call_value(ct_run *run, const Frame *frame, const Instruction *call);
-/* FILTER, METHOD or CALL, whatever its arguments. */
 ct_value ct_call_instruction(ct_run *run, const Frame *frame, const Instruction *call);
 /* What a macro, a block or a recursive loop gives once it has written its text. */
 static inline ct_value written_text(const ct_run *run) {

@@ -158,7 +158,8 @@ ALWAYS_INLINE bool end_pass(ct_run *run, Frame *frame, Loop *loop, int32_t lengt
     return spend(run, (size_t)length + 1);
 }
 
-/* These leave nothing in the output, and take nothing from it, so spans need not know of them. */
+/* These leave nothing in the output, and take nothing from it, so spans need not know of them. The
+ * ranges cannot change, since bundles store the opcodes' numbers. */
 #define IS_SILENT(opcode)                                      \
     (((opcode) >= OP_MOVE && (opcode) <= OP_COMPARE) ||        \
      ((opcode) >= OP_CLOSURE && (opcode) <= OP_IF_EXTENDED) || \

@@ -10,7 +10,8 @@ enum {
     NOT_NUL = 0x40
 };
 
-/* The next byte from `at` whose `flag`, which is one of the two, is as wanted; or else `end`. */
+/* The next byte from `at` that has `flag`, or that lacks it; or else `end`. The flag is
+ * MARK_TEMPLATE or MARK_GENERATION. */
 static size_t find_flag(const MarkedPrompt *prompt, size_t at, size_t end, unsigned flag,
                         bool is_set) {
     unsigned wanted = NOT_NUL | (is_set ? flag : 0),

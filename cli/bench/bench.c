@@ -1,4 +1,5 @@
 /* `cantrip bench`: finds what is to be timed, which is one template, a table of them, or two. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -31,6 +32,13 @@ static bool load_operands(Subject *subject) {
     return load_subject(subject, cli_operand(cli, 0)) &&
            bench_read_samples(subject, cli_operand(cli, 1),
                               cli_operand(cli, subject->work == WORK_REPLY ? 0 : 2));
+}
+
+/* NaN unless all of an option's argument is a number. */
+static double number_of(const char *argument, double preset) {
+    char *end;
+    double number = argument ? strtod(argument, &end) : preset;
+    return !argument || (end != argument && !*end) ? number : NAN;
 }
 
 /* ---- One ---- */
@@ -76,10 +84,7 @@ static bool add_row(Subject subject, const char *name, ct_value rows) {
     if (!is_timed) {
         const ct_error *error = ct_last_error(run);
         ct_recover(run);
-        ct_set(run, row, "error",
-               error->line ? ct_format(run, "%s:%u:%u: %s", error->name, error->line, error->column,
-                                       error->message)
-                           : ct_cstring(run, error->message));
+        ct_set(run, row, "error", cli_describe_error(run, error, 0));
     }
     return ct_append(run, rows, row) && is_timed;
 }
@@ -109,7 +114,7 @@ static Status time_table(Subject *subject) {
     bool shares_samples = cli_operand(cli, 1) || cli->option[OPTION_ROWS];
     if (!ct_failed(names) && ct_length(run, names) == 0)
         names = ct_fail(run, "there are no templates in %s", cli->operands[0]);
-    if (ct_failed(names) ||
+    if (ct_failed(names) || ct_failed(cli_chat_arguments(cli)) ||
         (shares_samples && !bench_read_samples(subject, cli_operand(cli, 1), NULL)))
         return cli_report(cli);
     ct_value rows = ct_list(run);
@@ -151,12 +156,11 @@ static Status judge(Subject *subject, Subject *old, double tolerance) {
 /* The old template has an engine of its own, so that its includes come from its own folder. */
 static Status time_two(Subject *subject) {
     const char *given = subject->cli->option[OPTION_TOLERANCE];
-    char *end = NULL;
-    double tolerance = given ? strtod(given, &end) : 5;
-    if (!(tolerance >= 0) || (given && (end == given || *end)))
+    double tolerance = number_of(given, 5);
+    if (!(tolerance >= 0))
         return cli_usage(subject->cli, "--tolerance takes a number of percent, not '%s'", given);
     Cli cli = *subject->cli;
-    Subject old = {.cli = &cli, .work = subject->work};
+    Subject old = {.cli = &cli, .work = subject->work, .memory = subject->memory};
     Status status = STATUS_FAILED;
     if (cli_open(&cli) && (status = cli_apply_syntax(&cli)) == STATUS_DONE) {
         cli_copy_settings(subject->cli, cli.run);
@@ -187,8 +191,8 @@ static Status check_usage(const Cli *cli, Work work, bool is_table) {
         return cli_usage(cli, "--against compares two templates or two models, on one thread");
     if (option[OPTION_TOLERANCE] && !option[OPTION_AGAINST])
         return cli_usage(cli, "--tolerance needs --against");
-    if (option[OPTION_SPANS] && work == WORK_PARSE)
-        return cli_usage(cli, "--work parse has no spans");
+    if ((option[OPTION_SPANS] || option[OPTION_SEGMENTS]) && work == WORK_PARSE)
+        return cli_usage(cli, "--work parse makes no spans or segments");
     if (option[OPTION_CHUNK] && work < WORK_PARSE)
         return cli_usage(cli, "--chunk needs --work parse or --work reply");
     return STATUS_DONE;
@@ -196,15 +200,17 @@ static Status check_usage(const Cli *cli, Work work, bool is_table) {
 
 Status cli_bench(Cli *cli) {
     const char *seconds = cli->option[OPTION_SECONDS], *path = cli_operand(cli, 0);
-    Subject subject = {.cli = cli,
-                       .work = (Work)cli_choice(cli, OPTION_WORK),
-                       .seconds = seconds ? strtod(seconds, NULL) : 0.2};
+    Subject subject = {
+        .cli = cli, .work = (Work)cli_choice(cli, OPTION_WORK), .seconds = number_of(seconds, 0.2)};
     if (!(subject.seconds > 0 && subject.seconds <= 3600))
         return cli_usage(cli, "--seconds takes a number above 0 and up to 3600, not '%s'", seconds);
     bool is_table =
         subject.work == WORK_RENDER && path && (is_folder(path) || ends_with(path, ".ctb"));
     if (check_usage(cli, subject.work, is_table) != STATUS_DONE)
         return STATUS_USAGE;
+    /* --max-memory is for each call, and not for the run that holds all their inputs. */
+    subject.memory = ct_run_limits(cli->run)->memory;
+    ct_run_limits(cli->run)->memory = SIZE_MAX;
     return is_table                      ? time_table(&subject)
            : cli->option[OPTION_AGAINST] ? time_two(&subject)
                                          : time_one(&subject);

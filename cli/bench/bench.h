@@ -27,7 +27,8 @@ typedef struct Subject {
     ct_value arguments; /* for a chat template */
     const Sample *samples;
     size_t count;
-    double seconds; /* to spend on each figure */
+    uint64_t memory; /* the limit for one call */
+    double seconds;  /* to spend on each figure */
 } Subject;
 
 /* ---- work.c ---- */

@@ -27,6 +27,17 @@ static void compare_outputs(const Caller *callers, ct_value figures) {
     ct_set(run, figures, "differing", ct_integer(differing));
 }
 
+/* The samples of one round: every `stride`th, from `first`. */
+typedef struct Share {
+    Caller *caller;
+    uint64_t first, stride;
+} Share;
+
+static bool call_share(void *data, uint64_t number) {
+    const Share *share = data;
+    return bench_call(share->caller, share->first + number * share->stride);
+}
+
 static void compare_times(Caller *callers, ct_value figures) {
     const Subject *subject = callers[0].subject;
     ct_run *run = subject->cli->run;
@@ -35,13 +46,20 @@ static void compare_times(Caller *callers, ct_value figures) {
         uint64_t fitting = bench_calls_in(bench_call, &callers[side], subject->seconds / ROUNDS);
         calls = fitting < calls ? fitting : calls;
     }
-    /* Whole passes, so that a few slow samples weigh in every round. */
-    calls += subject->count - calls % subject->count;
+    /* A round is whole passes, so that a few slow samples weigh in each. Where one pass is too
+     * long, each round takes every so many, and together the rounds cover all. */
+    uint64_t stride = calls >= subject->count           ? 1
+                      : subject->count / calls < ROUNDS ? subject->count / calls
+                                                        : ROUNDS;
+    calls = stride > 1 ? (subject->count + stride - 1) / stride
+                       : calls + subject->count - 1 - (calls - 1) % subject->count;
     double times[2][ROUNDS], ratios[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         for (int turn = 0; turn < 2; turn++) {
             int side = (round + turn) % 2;
-            if ((times[side][round] = bench_time_calls(bench_call, &callers[side], 0, calls)) < 0) {
+            if ((times[side][round] = bench_time_calls(
+                     call_share, &(Share){&callers[side], (uint64_t)round % stride, stride}, 0,
+                     calls)) < 0) {
                 ct_fail(run, "%s", ct_last_error(callers[side].run)->message);
                 return;
             }

@@ -7,7 +7,7 @@
 #include "cli/bench/bench.h"
 
 enum {
-    MOST_SAMPLES = 20000,
+    MOST_HITS = 20000,
     MICROSECONDS_APART = 97,
     LINES_SHOWN = 10,
     CHARACTERS_SHOWN = 60
@@ -20,12 +20,12 @@ typedef struct Hit {
 
 /* A signal handler can reach only what is static. */
 static ct_probe probe;
-static Hit *samples;
-static volatile sig_atomic_t sample_count;
+static Hit *hits;
+static volatile sig_atomic_t hit_count;
 
-static void take_sample(int signal_number) {
-    if (probe.name && sample_count < MOST_SAMPLES)
-        samples[sample_count++] = (Hit){probe.name, probe.line, 1};
+static void note_hit(int signal_number) {
+    if (probe.name && hit_count < MOST_HITS)
+        hits[hit_count++] = (Hit){probe.name, probe.line, 1};
 }
 
 static void set_timer(long microseconds) {
@@ -42,17 +42,17 @@ static int by_count(const void *left, const void *right) {
     return (int)((const Hit *)right)->count - (int)((const Hit *)left)->count;
 }
 
-/* Leaves one sample for each line, the commonest first, and gives how many. */
+/* Leaves one hit for each line, the commonest first, and gives how many. */
 static size_t tally(size_t total) {
     size_t count = 0;
-    qsort(samples, total, sizeof *samples, by_place);
+    qsort(hits, total, sizeof *hits, by_place);
     for (size_t i = 0; i < total; i++) {
-        if (count > 0 && by_place(&samples[count - 1], &samples[i]) == 0)
-            samples[count - 1].count++;
+        if (count > 0 && by_place(&hits[count - 1], &hits[i]) == 0)
+            hits[count - 1].count++;
         else
-            samples[count++] = samples[i];
+            hits[count++] = hits[i];
     }
-    qsort(samples, count, sizeof *samples, by_count);
+    qsort(hits, count, sizeof *hits, by_count);
     return count;
 }
 
@@ -71,10 +71,9 @@ static ct_value start_of_line(ct_run *run, ct_value source, uint32_t line) {
 }
 
 /* Leaves the sources of the last render's templates in the run. */
-static bool take_samples(Caller *caller) {
+static bool collect_hits(Caller *caller) {
     ct_run *run = caller->run;
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = take_sample, .sa_flags = SA_RESTART},
-              NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = note_hit, .sa_flags = SA_RESTART}, NULL);
     ct_set_probe(run, &probe);
     set_timer(MICROSECONDS_APART);
     bool is_rendered = true;
@@ -89,26 +88,25 @@ static bool take_samples(Caller *caller) {
 }
 
 static ct_value list_lines(ct_run *run, ct_value sources) {
-    size_t total = (size_t)sample_count, count = tally(total);
+    size_t total = (size_t)hit_count, count = tally(total);
     ct_value lines = ct_list(run);
     ct_append(run, lines, ct_format(run, "\nrender time by line, from %zu samples:\n", total));
-    for (const Hit *sample = samples; sample < samples + count && sample < samples + LINES_SHOWN;
-         sample++)
-        ct_append(run, lines,
-                  ct_format(run, "%5.1f%%  %s:%-4u %.*s\n", 100.0 * sample->count / (double)total,
-                            sample->name, sample->line,
-                            TEXT_ARGS(start_of_line(run, ct_get(run, sources, sample->name),
-                                                    sample->line))));
+    for (const Hit *hit = hits; hit < hits + count && hit < hits + LINES_SHOWN; hit++)
+        ct_append(
+            run, lines,
+            ct_format(run, "%5.1f%%  %s:%-4u %.*s\n", 100.0 * hit->count / (double)total, hit->name,
+                      hit->line,
+                      TEXT_ARGS(start_of_line(run, ct_get(run, sources, hit->name), hit->line))));
     return ct_join(run, lines, "");
 }
 
 ct_value bench_profile(const Subject *subject) {
     ct_run *run = subject->cli->run;
-    samples = ct_allocate(run, MOST_SAMPLES * sizeof *samples);
-    Caller caller = {subject, samples ? bench_new_run(subject) : NULL};
+    hits = ct_allocate(run, MOST_HITS * sizeof *hits);
+    Caller caller = {subject, hits ? bench_new_run(subject) : NULL};
     if (!caller.run)
         return ct_bare(CT_FAILED);
-    ct_value lines = take_samples(&caller) ? list_lines(run, ct_span_sources(caller.run))
+    ct_value lines = collect_hits(&caller) ? list_lines(run, ct_span_sources(caller.run))
                                            : ct_fail(run, "%s", ct_last_error(caller.run)->message);
     ct_run_free(caller.run);
     return lines;

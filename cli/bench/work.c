@@ -1,5 +1,4 @@
 /* The four kinds of work that can be timed, and their inputs. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,15 +25,9 @@ static Sample sample_of(const Subject *subject, ct_value row, uint64_t line) {
 static void blame_row(const Subject *subject, ct_run *failed, uint64_t line) {
     ct_run *run = subject->cli->run;
     const ct_error *error = ct_last_error(failed);
-    ct_error_kind kind = error->kind;
-    bool has_place = error->line && strcmp(error->name, "row") != 0;
     ct_recover(run);
-    ct_value row = line ? ct_format(run, "row %" PRIu64 ": ", line) : ct_cstring(run, "");
-    ct_value place = has_place
-                         ? ct_format(run, "%s:%u:%u: ", error->name, error->line, error->column)
-                         : ct_cstring(run, "");
-    ct_value message = ct_cstring(run, error->message);
-    ct_fail_as(run, kind, "%.*s%.*s%.*s", TEXT_ARGS(row), TEXT_ARGS(place), TEXT_ARGS(message));
+    ct_value message = cli_describe_error(run, error, line);
+    ct_fail_as(run, error->kind, "%.*s", TEXT_ARGS(message));
 }
 
 static void add_rows(const Subject *subject, const Buffer *block, uint64_t line, Buffer *samples) {
@@ -96,10 +89,12 @@ bool bench_read_samples(Subject *subject, const char *data_path, const char *out
 
 ct_run *bench_new_run(const Subject *subject) {
     ct_run *run = cli_copy_run(subject->cli);
-    if (run)
-        ct_set_spans(run, subject->cli->option[OPTION_SPANS]);
-    else
+    if (!run) {
         ct_fail_as(subject->cli->run, CT_ERROR_MEMORY, "out of memory");
+        return NULL;
+    }
+    ct_run_limits(run)->memory = subject->memory;
+    ct_set_spans(run, subject->cli->option[OPTION_SPANS]);
     return run;
 }
 

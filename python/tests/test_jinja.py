@@ -124,6 +124,12 @@ def a_function_in_the_data_that_asks_for_the_context(j: Any) -> object:
 
 
 @scenario
+def a_call_does_not_count_as_reading_the_variables(j: Any) -> object:
+    source = "{{ plain() }}{% for i in [1] %}[{{ a }}]{% endfor %}{% set a = 6 %}"
+    return outcome(j.Environment(), source, plain=int, a="from the data")
+
+
+@scenario
 def other_calls_of_the_data_leave_the_variables_alone(j: Any) -> object:
     source = (
         "{% set lazy = [1, 2] | map('string') %}{% macro m() %}{{ caller() }}{% endmacro %}"
