@@ -175,8 +175,10 @@ bool ct_refuel(ct_run *run) {
     run->fuel = 0;
     if (run->steps > run->limits.steps)
         ct_fail_limit(run, "the steps of this run pass", run->limits.steps, "steps");
-    if (run->failed)
+    if (run->failed) {
+        run->fuel = -1; /* so that even a `spend` of nothing is false, and ends its loop */
         return false;
+    }
     uint64_t left = run->limits.steps - run->steps;
     run->fuel = left < FUEL_RATION ? (int64_t)left : FUEL_RATION;
     run->steps += (uint64_t)run->fuel;

@@ -46,3 +46,8 @@
 - name: jinja has no fromjson
   template: "{{ '1'|fromjson }}"
   error: "fromjson"
+- name: the limit on steps ends the escaping of a text
+  template: "{{ ('\\x01' * 100000) | tojson }}"
+  args: [--max-steps=50000]
+  error: --max-steps
+  deviates: it has no limit
