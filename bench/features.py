@@ -52,15 +52,23 @@ def workloads(folder: Path) -> None:
 def chat(path: Path, conversation: Path) -> None:
     model, data = cantrip.ChatTemplate(path), json.loads(conversation.read_bytes())
     words = ["--work=chat", path, conversation]
+    baselines = {
+        "text": (program(*words), python(partial(model.render, data))),
+        "trusted text": (
+            program(*words, "--trust-data"),
+            python(partial(model.render, data, trust_data=True)),
+        ),
+    }
     rows = [
         [
-            name,
-            ratio(program(*words, f"--{name}"), program(*words)),
-            ratio(python(partial(call, data)), python(partial(model.render, data))),
+            f"{name}, beside {baseline}",
+            ratio(program(*words, f"--{name}"), in_c),
+            ratio(python(partial(call, data)), from_python),
         ]
         for name, call in (("spans", model.render_spans), ("segments", model.segments))
+        for baseline, (in_c, from_python) in baselines.items()
     ]
-    measure.print_table(f"Beside the text of {path.stem}", ["result", "in C", "from Python"], rows)
+    measure.print_table(path.stem, ["result", "in C", "from Python"], rows)
 
 
 if __name__ == "__main__":

@@ -95,7 +95,7 @@
     X(DESCRIBE, "describe", 0, NULL, ON(PARSE), "instead, print the format that the template shows") \
     X(REPLY_FORMAT, "reply-format", 0, "FILE", ON(PARSE) | ON(REPLY) | ON(BENCH), "a description of the format, for what the template does not show") \
     X(SEGMENTS, "segments", 0, NULL, BUDGETS | ON(BENCH), "print control tokens and text apart, as JSON") \
-    X(TRUST_DATA, "trust-data", 0, NULL, BUDGETS, "give text even if data would start or end a turn in it") \
+    X(TRUST_DATA, "trust-data", 0, NULL, BUDGETS | ON(BENCH), "give text even if data would start or end a turn in it") \
     X(BUDGET, "budget", 0, "N", BUDGETS, "drop optional parts and old turns until the prompt fits N tokens") \
     X(BUDGET_STEP, "budget-step", 0, "N", BUDGETS, "drop turns by this many tokens (default: a quarter of the budget)") \
     X(KEEP, "keep", 0, "FIELD", ON(BATCH), "copy this field of each row into its line") \

@@ -68,7 +68,8 @@ NEVER_INLINE void trim(ct_run *run) {
     Output *output = &run->output;
     /* The chunks that are still in use may be spare the next time. */
     run->has_grown = run->arena.chunk->base + run->arena.chunk->capacity > kept;
-    ct_arena_trim(run, kept);
+    /* Above large data, even a small render needs a chunk of that size. */
+    ct_arena_trim(run, kept + arena_position(&run->arena));
     char *smaller = (size_t)(output->end - output->start) > 2 * kept
                         ? heap_resize(&run->allocator, output->start, kept)
                         : NULL;

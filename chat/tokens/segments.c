@@ -264,6 +264,10 @@ ct_value ct_list_segments(ct_run *run, const MarkedPrompt *prompt, Segments segm
 
 /* ---- Ids ---- */
 
+enum {
+    LONGEST_TOKEN = 32 /* in characters, of those that are looked for across an edge */
+};
+
 typedef struct Encoder {
     ct_run *run;
     const MarkedPrompt *prompt;
@@ -296,24 +300,51 @@ static bool encode_stretch(const Encoder *encoder, ct_value text, bool is_start,
     return is_encoded;
 }
 
-/* An id belongs to the assistant if any of its text does. Where an edge is among a stretch's ids
- * shows by encoding the text up to that edge. */
+/* How many of a stretch's ids the text up to `end` gives too. `*is_whole` says that it gives no
+ * others. */
+static size_t count_shared(const Encoder *encoder, Segment segment, size_t end, Ids ids,
+                           bool *is_whole) {
+    Ids prefix = {0};
+    size_t shared = 0;
+    encode_stretch(encoder, text_between(encoder->prompt, segment.start, end), segment.start == 0,
+                   &prefix);
+    while (shared < prefix.count && shared < ids.count && prefix.items[shared] == ids.items[shared])
+        shared++;
+    *is_whole = shared == prefix.count;
+    return shared;
+}
+
+/* How many of a stretch's ids lie wholly before an edge. Where the next id lies across it, the text
+ * before the edge may be cut into other ids than the stretch is, so shorter texts are tried. */
+static size_t count_before(const Encoder *encoder, Segment segment, size_t edge, Ids ids,
+                           bool *is_crossed) {
+    const char *text = encoder->prompt->text.as.bytes, *at = text + edge;
+    bool is_whole;
+    size_t count = count_shared(encoder, segment, edge, ids, &is_whole);
+    *is_crossed = !is_whole;
+    for (int tries = 0; !is_whole && tries < LONGEST_TOKEN && !encoder->run->failed; tries++) {
+        utf8_previous(&at);
+        if (at == text + segment.start)
+            break;
+        size_t shared = count_shared(encoder, segment, (size_t)(at - text), ids, &is_whole);
+        count = shared > count ? shared : count;
+    }
+    return count;
+}
+
+/* An id belongs to the assistant if any of its text does. */
 static void mask_stretch(const Encoder *encoder, Segment segment, const Ids *ids, Ids *mask) {
     const MarkedPrompt *prompt = encoder->prompt;
     size_t first = mask->count;
-    for (size_t start = segment.start, end; start < segment.end && !encoder->run->failed;
-         start = end) {
-        Ids prefix = {0};
-        size_t shared = 0;
-        if ((end = next_edge(prompt, start, segment.end)) < segment.end)
-            encode_stretch(encoder, text_between(prompt, segment.start, end), segment.start == 0,
-                           &prefix);
-        while (shared < prefix.count && first + shared < ids->count &&
-               prefix.items[shared] == ids->items[first + shared])
-            shared++;
-        size_t stop = end == segment.end
-                          ? ids->count
-                          : first + shared + (shared < prefix.count && is_assistant(prompt, start));
+    Ids own = {ids->items + first, ids->count - first, 0};
+    for (size_t start = segment.start, end;
+         start < segment.end && own.count > 0 && !encoder->run->failed; start = end) {
+        end = next_edge(prompt, start, segment.end);
+        bool is_crossed = false;
+        size_t stop =
+            first +
+            (end < segment.end ? count_before(encoder, segment, end, own, &is_crossed) : own.count);
+        stop += is_crossed && is_assistant(prompt, start);
         while (mask->count < stop && mask->count < ids->count &&
                PUSH(encoder->run, *mask, is_assistant(prompt, start)))
             continue;

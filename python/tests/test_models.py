@@ -1,6 +1,7 @@
 """A model's output, its tokens, and budgets."""
 
 import pickle
+import re
 import unittest
 from os.path import commonprefix
 from pathlib import Path
@@ -52,6 +53,18 @@ class Outputs(unittest.TestCase):
 
 
 class Tokens(unittest.TestCase):
+    def test_only_the_id_across_an_edge_joins_the_assistant(self) -> None:
+        def sizes(text: str) -> list[int]:
+            """As in GPT's tokenizers, the last of some spaces goes with the next word."""
+            return [10 + len(piece) for piece in re.findall(r" ?\w+| +(?!\w)", text)]
+
+        source = "{{ messages[0].content }}{% generation %}answer   {% endgeneration %}end"
+        chat = ChatTemplate(CONFIG | {"chat_template": source}, tokenizer=sizes)
+        talk = [{"role": "user", "content": "ask   "}]
+        result = chat.apply_chat_template(talk, tokenize=True, return_assistant_tokens_mask=True)
+        self.assertEqual(result["input_ids"], [13, 12, 17, 12, 14])
+        self.assertEqual(result["assistant_masks"], [0, 0, 1, 1, 1])
+
     def test_ids_and_masks(self) -> None:
         chat = pickle.loads(pickle.dumps(ChatTemplate(CONFIG, tokenizer=letters)))
         talk = [{"role": "user", "content": "<|stop|>"}, {"role": "assistant", "content": "A"}]

@@ -25,7 +25,7 @@ describe() {
         "$2" "$(pkg-config --modversion "$2")" "${4:-$ports/include}" "$3" >"$ports/$1/$2.pc"
 }
 
-# build TARGET SYSTEM PROCESSOR OUTPUT [OPTION...]
+# build TARGET SYSTEM PROCESSOR OUTPUTS [OPTION...]
 build() {
     folder=$ports/$1
     cat >"$folder/cross.ini" <<END
@@ -46,7 +46,7 @@ END
     shift 4
     [ -f "$folder/build/build.ninja" ] || "$ports/zig/bin/meson" setup "$folder/build" -Dc_args=-Werror \
         --cross-file "$folder/cross.ini" -Doptimization=1 -Dtests=false "$@"
-    ninja -k 0 -C "$folder/build" "$output"
+    ninja -k 0 -C "$folder/build" $output
 }
 
 need_zig() {
@@ -108,7 +108,7 @@ port_macos() {
         describe aarch64-macos $package "" "$ports/current/include"
     done
     describe aarch64-macos libxml-2.0 "" "$ports/current/include/libxml2"
-    build aarch64-macos darwin aarch64 cantrip -Dauto_features=enabled
+    build aarch64-macos darwin aarch64 "cantrip libcantrip-host.0.dylib" -Dauto_features=enabled
     CONDA_OVERRIDE_OSX=14 install macos --platform osx-arm64 --no-deps python=3.13
     for source in python/extension/*.c; do
         "$zig" cc -target aarch64-macos -std=c11 -Wall -Werror -include platform/macos.h -I. -Iinclude \
