@@ -70,6 +70,11 @@ class Bench(CantripTest):
         }.items():
             self.assertIn(wanted, self.error("bench", "t", "--rows=-", stdin=rows))
 
+    def test_a_template_that_fails_now_and_then(self) -> None:
+        self.write("t", "{{ 1 // (range(50) | random) }}")
+        for words in [], ["-j2"], ["--against=t"]:
+            self.assertIn("division by zero", self.error("bench", "t", *words))
+
     def test_a_folder_and_its_bundle(self) -> None:
         self.write("prompts/a.jinja", "{% include 'parts/b.jinja' %}{{ n }}")
         self.write("prompts/parts/b.jinja", "b")

@@ -44,6 +44,10 @@ static void compare_times(Caller *callers, ct_value figures) {
     uint64_t calls = UINT64_MAX;
     for (int side = 0; side < 2; side++) {
         uint64_t fitting = bench_calls_in(bench_call, &callers[side], subject->seconds / ROUNDS);
+        if (!fitting) {
+            ct_fail(run, "%s", ct_last_error(callers[side].run)->message);
+            return;
+        }
         calls = fitting < calls ? fitting : calls;
     }
     /* A round is whole passes, so that a few slow samples weigh in each. Where one pass is too
