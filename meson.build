@@ -45,7 +45,8 @@ all_headers = [public_headers, include_directories('.')]
 
 core_sources = []
 core_needs = [
-  # The pkg-config file of utf8proc 2.7 says 2.5. A wheel must not need it on the machine.
+  # The floor is utf8proc 2.7, but a pkg-config file may give the lower version of its ABI, as
+  # Debian's does. A wheel must not need it on the machine.
   dependency('libutf8proc', version: '>=2.5', static: get_option('wheel')),
   dependency('threads'),
   compiler.find_library('m', required: false),

@@ -1,11 +1,11 @@
 # These are opened on first use (library.h), so the build takes only their headers and their sonames.
 # Each is a feature option, and defines CT_HAS_ and that option's name in capitals, as its soname.
-# The floors are the versions of Ubuntu 22.04.
+# `./dev ports oldest` tests each floor.
 foreach feature, library : {
   'curl': {'package': 'libcurl', 'file': 'libcurl', 'floor': '7.81'},
   'sodium': {'package': 'libsodium', 'file': 'libsodium', 'floor': '1.0.18'},
   'sqlite': {'package': 'sqlite3', 'file': 'libsqlite3', 'floor': '3.37'},
-  'xml': {'package': 'libxml-2.0', 'file': 'libxml2', 'floor': '2.9.13'},
+  'xml': {'package': 'libxml-2.0', 'file': 'libxml2', 'floor': '2.9.12'},
   'yaml': {'package': 'yaml-0.1', 'file': 'libyaml', 'floor': '0.2.2'},
   'zip': {'package': 'libzip', 'file': 'libzip', 'floor': '1.7.3'},
 }
