@@ -330,7 +330,8 @@ ct_value ct_parse_json(ct_run *run, const char *name, const char *bytes, size_t 
     size_t stop;
     if (run->failed)
         return value;
-    /* No byte-order mark and no UTF-16 starts as nearly all data does. */
+    /* Text that starts with a bracket has no byte-order mark, and is not UTF-16 if the next byte
+     * is not zero. The reader then checks the UTF-8 of each string, which saves a pass. */
     bool starts_plainly = length >= 2 && (bytes[0] == '{' || bytes[0] == '[') && bytes[1];
     if (length > run->limits.data) {
         ct_fail_limit(run, "the size of the data passes", run->limits.data, "data");

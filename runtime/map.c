@@ -191,15 +191,16 @@ bool ct_settle_keys(ct_run *run, Map *map) {
     for (uint32_t i = 0; i < count; i++) {
         ct_entry entry = map->entries[i];
         uint32_t *slot = map->index ? slot_for(run, map, entry.key) : NULL;
-        ct_entry *earlier = !slot   ? find_name(run, map, entry.key)
-                            : *slot ? &map->entries[*slot - 1]
-                                    : NULL;
-        if (earlier)
+        ct_entry *earlier = slot ? NULL : find_name(run, map, entry.key);
+        if (earlier) {
             earlier->value = entry.value;
-        else
+        } else if (slot && *slot) {
+            map->entries[*slot - 1].value = entry.value;
+        } else {
             map->entries[map->count++] = entry;
-        if (slot && !earlier)
-            *slot = map->count;
+            if (slot)
+                *slot = map->count;
+        }
     }
     return true;
 }

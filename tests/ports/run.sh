@@ -50,7 +50,7 @@ END
 }
 
 need_zig() {
-    install zig zig meson # Debian 12's meson does not know zig
+    install zig zig=0.15 meson # Debian 12's meson does not know zig
     zig=$ports/zig/bin/zig
     mkdir -p "$ports/include"
     cp /usr/include/utf8proc.h "$ports/include"
@@ -109,6 +109,8 @@ port_macos() {
     done
     describe aarch64-macos libxml-2.0 "" "$ports/current/include/libxml2"
     build aarch64-macos darwin aarch64 "cantrip libcantrip-host.0.dylib" -Dauto_features=enabled
+    clang-tidy --quiet host/kernel_macos.c -- --target=arm64-apple-macos11 -std=c11 -include platform/macos.h \
+        -I. -Iinclude -isystem "$ports/zig/lib/zig/libc/include/any-macos-any"
     CONDA_OVERRIDE_OSX=14 install macos --platform osx-arm64 --no-deps python=3.13
     for source in python/extension/*.c; do
         "$zig" cc -target aarch64-macos -std=c11 -Wall -Werror -include platform/macos.h -I. -Iinclude \
@@ -143,9 +145,10 @@ port_current() {
 }
 
 port_oldest() {
-    install oldest libcurl=7.81 sqlite=3.37
-    test_with oldest services store search
-    shown="the tests of services and stores pass with libcurl 7.81 and SQLite 3.37"
+    install oldest libutf8proc=2.7 libcurl=7.81 libsodium=1.0.18 sqlite=3.37 libxml2=2.9.12 yaml=0.2.2 libzip=1.7.3
+    test_with oldest services store search documents encryption
+    "$PYTHON" tests/run_cases.py "$prefix/build/cantrip" tests/cases/*.yaml
+    shown="the cases and the tests of each library pass with the oldest versions that meson accepts"
 }
 
 # ---- Other Pythons ----
