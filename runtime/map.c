@@ -184,23 +184,23 @@ ct_value ct_map_copy(ct_run *run, ct_value mapping) {
 }
 
 bool ct_settle_keys(ct_run *run, Map *map) {
+    ct_entry *entries = map->entries;
     uint32_t count = map->count;
     map->count = 0;
     if (count > SMALL_MAP && !build_index(run, map))
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        ct_entry entry = map->entries[i];
+        ct_entry entry = entries[i];
         uint32_t *slot = map->index ? slot_for(run, map, entry.key) : NULL;
-        ct_entry *earlier = slot ? NULL : find_name(run, map, entry.key);
-        if (earlier) {
+        ct_entry *earlier = !slot   ? find_name(run, map, entry.key)
+                            : *slot ? &entries[*slot - 1]
+                                    : NULL;
+        if (earlier)
             earlier->value = entry.value;
-        } else if (slot && *slot) {
-            map->entries[*slot - 1].value = entry.value;
-        } else {
-            map->entries[map->count++] = entry;
-            if (slot)
-                *slot = map->count;
-        }
+        else
+            entries[map->count++] = entry;
+        if (slot && !earlier)
+            *slot = map->count;
     }
     return true;
 }
