@@ -160,6 +160,8 @@ bool cli_feed_input(const Cli *cli, int descriptor,
                     bool (*feed)(void *data, const char *bytes, size_t length), void *data);
 /* Prints a line of JSON to standard output at once. */
 bool cli_print_line(ct_run *run, ct_value value);
+/* The extension starts with its dot. False for a NULL path. */
+bool cli_has_extension(const char *path, const char *extension);
 /* Seconds, from some moment in the past. */
 double cli_clock(void);
 /* Makes includes come from the folders of -I, or else from this one. */

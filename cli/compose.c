@@ -48,8 +48,7 @@ Status cli_compose(Cli *cli) {
     ct_value data = cli_load_data(cli, cli_operand(cli, 0));
     if (ct_failed(data) || (option[OPTION_INCLUDE] && !cli_open_folders(cli, ".")))
         return cli_report(cli);
-    const char *extension = option[OPTION_OUTPUT] ? strrchr(option[OPTION_OUTPUT], '.') : NULL;
-    if (!extension || strcmp(extension, ".ctb") != 0)
+    if (!cli_has_extension(option[OPTION_OUTPUT], ".ctb"))
         return ct_compose(cli->run, &layers, data) ? cli_print_result(cli) : cli_report(cli);
     ct_text bundle = ct_compose_bundle(cli->run, &layers, data);
     return bundle.bytes ? (cli_report_events(cli, false), cli_print(cli, bundle)) : cli_report(cli);

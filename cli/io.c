@@ -27,6 +27,11 @@ ct_value cli_describe_error(ct_run *run, const ct_error *error, uint64_t row) {
     return row ? ct_format(run, "row %" PRIu64 ": %.*s", row, TEXT_ARGS(rest)) : rest;
 }
 
+bool cli_has_extension(const char *path, const char *extension) {
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return dot && strcmp(dot, extension) == 0;
+}
+
 bool cli_check_output(const Cli *cli) {
     static const OptionId ids[] = {OPTION_OUTPUT, OPTION_TRACE};
     for (size_t i = 0; i < sizeof ids / sizeof *ids; i++) {

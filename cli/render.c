@@ -79,10 +79,10 @@ static Status list_bundle(Cli *cli, const char *path) {
 }
 
 Status cli_disasm(Cli *cli) {
-    const char *path = cli->operands[0], *extension = strrchr(path, '.');
+    const char *path = cli->operands[0];
     if (!cli_declare(cli))
         return cli_report(cli);
-    if (!cli->option[OPTION_BUNDLE] && extension && strcmp(extension, ".ctb") == 0)
+    if (!cli->option[OPTION_BUNDLE] && cli_has_extension(path, ".ctb"))
         return list_bundle(cli, path);
     return cli_load_template(cli, path)
                ? cli_print_value(cli, ct_disassemble(cli->run, cli->compiled))

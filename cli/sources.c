@@ -23,9 +23,8 @@ static int by_name(const struct dirent **left, const struct dirent **right) {
 }
 
 static int may_be_source(const struct dirent *entry) {
-    const char *name = entry->d_name, *extension = strrchr(name, '.');
-    return name[0] != '.' && name[strlen(name) - 1] != '~' &&
-           !(extension && strcmp(extension, ".ctb") == 0);
+    const char *name = entry->d_name;
+    return name[0] != '.' && name[strlen(name) - 1] != '~' && !cli_has_extension(name, ".ctb");
 }
 
 static bool is_same(const struct stat *one, const struct stat *other) {

@@ -19,7 +19,7 @@
 
 /* "cannot `verb` `path`: " and errno's reason. It gives false. */
 bool ct_fail_system(ct_run *run, const char *verb, const char *path);
-/* Opens a path that the kernel keeps beneath `folder`; EXDEV says that it tried to leave. */
+/* Opens a path that must stay beneath `folder`; EXDEV says that it tried to leave. */
 int ct_open_beneath(int folder, const char *path, int flags);
 /* The same, under further rules: PathRule bits. */
 int ct_open_resolving(int folder, const char *path, int flags, unsigned rules);

@@ -331,7 +331,8 @@ ct_value ct_parse_json(ct_run *run, const char *name, const char *bytes, size_t 
     if (run->failed)
         return value;
     /* Text that starts with a bracket has no byte-order mark, and is not UTF-16 if the next byte
-     * is not zero. The reader then checks the UTF-8 of each string, which saves a pass. */
+     * is not zero. The reader then checks the UTF-8 itself, if it meets a byte that is not ASCII.
+     */
     bool starts_plainly = length >= 2 && (bytes[0] == '{' || bytes[0] == '[') && bytes[1];
     if (length > run->limits.data) {
         ct_fail_limit(run, "the size of the data passes", run->limits.data, "data");

@@ -148,7 +148,7 @@ ALWAYS_INLINE bool is_current(const ct_run *run, ct_value value, ct_type type) {
 /* Pass a container through this before reading its insides. The `ct_` accessors do. */
 ALWAYS_INLINE ct_value current(ct_run *run, ct_value value) {
     bool may_be_copied = UNLIKELY(run->copies != NULL) && ct_type_of(value) >= CT_LIST &&
-                         (is_type(value, CT_OBJECT) || run->copied[hash_address(value.as.list)]);
+                         (is_type(value, CT_OBJECT) || may_have_stand_in(run, value.as.list));
     return may_be_copied ? ct_find_stand_in(run, value) : value;
 }
 

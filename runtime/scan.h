@@ -18,7 +18,9 @@ size_t ct_scan_any(const char *bytes, size_t size, const char *set);
 enum {
     JSON_STOP_WIDE = 1, /* also DEL and all that is not ASCII */
     JSON_STOP_HTML = 2, /* also < > & ' */
-    JSON_PADDING = 32,
+};
+enum {
+    JSON_PADDING = 32 /* the widest block that a scan loads */
 };
 /* A quote, a backslash or a control character: what a JSON string must escape. */
 size_t ct_scan_json(const char *bytes, size_t size, unsigned stops);

@@ -17,19 +17,6 @@ uint32_t ct_new_site(ct_run *run, Site site) {
     return PUSH(run, run->sites, site) ? (uint32_t)run->sites.count : 0;
 }
 
-void ct_write_lines(ct_run *run, ct_text text, Site site, bool is_source) {
-    for (const char *at = text.bytes, *limit = at + text.length, *end; at < limit && !run->failed;
-         at = end, site.place.line++) {
-        const char *newline = is_source ? memchr(at, '\n', (size_t)(limit - at)) : NULL;
-        size_t start = output_size(run);
-        end = newline ? newline + 1 : limit;
-        if (write_bytes(run, at, (size_t)(end - at)))
-            ct_mark_output(
-                run, start,
-                (Mark){.flags = is_source ? MARK_TEMPLATE : 0, .site = ct_new_site(run, site)});
-    }
-}
-
 ct_value ct_mark_lines(ct_run *run, ct_value text, Site site) {
     size_t size = size_of(text), count = ct_count_byte(text.as.bytes, size - 1, '\n') + 1, end = 0;
     MarkedRange *ranges;
@@ -80,7 +67,8 @@ static void add_span(ct_run *run, SpanList *spans, size_t start, size_t end, Mar
 ct_value ct_spans(ct_run *run) {
     if (!run->tracing)
         ct_fail(run, "spans are off; call ct_set_spans before the render");
-    /* There is at most a span for each range, one for the text after them, and one for a retry. */
+    /* Each range gives at most one span. So does the unmarked text after the last range, and so
+     * does the first result of a run that was retried. */
     SpanList *spans = &(SpanList){.list = list_new(run, run->output.ranges.count + 2)};
     if (!spans->list)
         return report_outcome(run), failure();

@@ -9,9 +9,8 @@
 
 /* The number of a new site, from 1; 0 on failure. */
 uint32_t ct_new_site(ct_run *run, Site site);
-/* Writes text that starts at a site. Source text gets a site for each of its lines. */
-void ct_write_lines(ct_run *run, ct_text text, Site site, bool is_source);
-/* A copy of a template's text, marked as `ct_write_lines` would. */
+/* A copy of source text that starts at a site, with a site for each of its lines. The text must
+ * not be empty, and must have no marks. */
 ct_value ct_mark_lines(ct_run *run, ct_value text, Site site);
 
 #endif

@@ -140,8 +140,10 @@ void ct_run_node(ct_run *run, const Node *node) {
     size_t start = output_size(run);
     bool is_traced = run->tracing;
     if (node->kind == NODE_TEXT) {
-        is_traced ? ct_write_lines(run, ct_text_of(node->value), site, true)
-                  : (void)write_string(run, node->value);
+        ct_value text =
+            is_traced && size_of(node->value) ? ct_mark_lines(run, node->value, site) : node->value;
+        if (!ct_failed(text))
+            write_string(run, text);
         return;
     }
     /* The constants of this code are a model's words, which spans must not take for a template's.

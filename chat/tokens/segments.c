@@ -28,6 +28,7 @@ void ct_add_first_bytes(ByteSet *set, ct_items texts) {
 
 size_t ct_find_first_byte(const MarkedPrompt *prompt, size_t at, const ByteSet *set) {
     size_t size = size_of(prompt->text);
+    /* A scan cannot look for a NUL, so a set that has one skips nothing. */
     if (at >= size || strlen(set->bytes) < set->count)
         return at;
     return at + ct_scan_any(prompt->text.as.bytes + at, size - at, set->bytes);

@@ -7,11 +7,6 @@
 #include "cli/bench/bench.h"
 #include "cli/sources.h"
 
-static bool ends_with(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcmp(dot, extension) == 0;
-}
-
 static bool is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
@@ -94,7 +89,8 @@ static ct_value names_in_folder(Cli *cli) {
     folder.operand_count = 1;
     ct_value names = ct_list(cli->run);
     for (const Source *source = cli_find_sources(&folder); source; source = source->next)
-        if (source->name && !ends_with(source->name, ".json") && !ends_with(source->name, ".jsonl"))
+        if (source->name && !cli_has_extension(source->name, ".json") &&
+            !cli_has_extension(source->name, ".jsonl"))
             ct_append(cli->run, names, ct_cstring(cli->run, source->name));
     return !ct_has_failed(cli->run) && cli_open_folders(cli, cli->operands[0]) ? names
                                                                                : ct_bare(CT_FAILED);
@@ -193,7 +189,7 @@ static Status check_usage(const Cli *cli, Work work, bool is_table) {
         return cli_usage(cli, "--tolerance needs --against");
     if ((option[OPTION_SPANS] || option[OPTION_SEGMENTS]) && work == WORK_PARSE)
         return cli_usage(cli, "--work parse makes no spans or segments");
-    if (option[OPTION_CHUNK] && work < WORK_PARSE)
+    if (option[OPTION_CHUNK] && !reads_output(work))
         return cli_usage(cli, "--chunk needs --work parse or --work reply");
     return STATUS_DONE;
 }
@@ -205,7 +201,7 @@ Status cli_bench(Cli *cli) {
     if (!(subject.seconds > 0 && subject.seconds <= 3600))
         return cli_usage(cli, "--seconds takes a number above 0 and up to 3600, not '%s'", seconds);
     bool is_table =
-        subject.work == WORK_RENDER && path && (is_folder(path) || ends_with(path, ".ctb"));
+        subject.work == WORK_RENDER && path && (is_folder(path) || cli_has_extension(path, ".ctb"));
     if (check_usage(cli, subject.work, is_table) != STATUS_DONE)
         return STATUS_USAGE;
     /* --max-memory is for each call, and not for the run that holds all their inputs. */

@@ -12,6 +12,10 @@ typedef enum Work {
     WORK_REPLY,
 } Work;
 
+static inline bool reads_output(Work work) {
+    return work == WORK_PARSE || work == WORK_REPLY;
+}
+
 /* The input of one call. */
 typedef struct Sample {
     ct_value data;  /* the variables, or the conversation */

@@ -86,8 +86,9 @@ static bool has_failed(const Subject *subject, const Subject *old) {
 bool bench_compare(const Subject *subject, const Subject *old, ct_value figures) {
     Caller callers[] = {{subject, bench_new_run(subject)}, {old, bench_new_run(old)}};
     /* A template that prints the time must not differ by that. */
+    int64_t now = ct_now(subject->cli->run);
     for (int side = 0; side < 2 && callers[side].run; side++)
-        ct_set_now(callers[side].run, ct_now(side ? callers[0].run : subject->cli->run));
+        ct_set_now(callers[side].run, now);
     if (!has_failed(subject, old))
         compare_outputs(callers, figures);
     if (!has_failed(subject, old))

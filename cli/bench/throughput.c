@@ -39,7 +39,7 @@ static uint64_t check_samples(const Caller *caller, ct_value figures) {
     uint32_t crc = 0;
     for (size_t i = 0; i < subject->count && !ct_has_failed(run); i++) {
         ct_text result = bench_result(subject, caller->run, &subject->samples[i]);
-        bytes += subject->work >= WORK_PARSE ? subject->samples[i].output.length : result.length;
+        bytes += reads_output(subject->work) ? subject->samples[i].output.length : result.length;
         crc = continue_crc32(crc, result);
     }
     ct_set(run, figures, "rows", ct_integer((int64_t)subject->count));

@@ -5,16 +5,12 @@
 #include "cli/bench/bench.h"
 #include "cli/rows.h"
 
-static bool reads_output(const Subject *subject) {
-    return subject->work == WORK_PARSE || subject->work == WORK_REPLY;
-}
-
 /* ---- Inputs ---- */
 
 static Sample sample_of(const Subject *subject, ct_value row, uint64_t line) {
     ct_run *run = subject->cli->run;
-    ct_value output = reads_output(subject) ? ct_get(run, row, "output") : ct_undefined();
-    if (reads_output(subject) && ct_type_of(output) != CT_STRING)
+    ct_value output = reads_output(subject->work) ? ct_get(run, row, "output") : ct_undefined();
+    if (reads_output(subject->work) && ct_type_of(output) != CT_STRING)
         ct_fail_as(run, CT_ERROR_DATA, "the row needs the model's text, as the string `output`");
     if (subject->work == WORK_RENDER)
         cli_define_in_row(run, row, subject->arguments);
