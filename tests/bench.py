@@ -73,7 +73,7 @@ class Bench(CantripTest):
     def test_a_template_that_fails_now_and_then(self) -> None:
         self.write("t", "{{ 1 // (range(50) | random) }}")
         for option in "-j1", "-j2", "--against=t":
-            self.assertIn("division by zero", self.error("bench", "t", option))
+            self.assertIn("t:1:6: division by zero", self.error("bench", "t", option))
 
     def test_a_folder_and_its_bundle(self) -> None:
         self.write("prompts/a.jinja", "{% include 'parts/b.jinja' %}{{ n }}")

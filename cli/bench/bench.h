@@ -39,6 +39,8 @@ typedef struct Subject {
 
 /* Reads the samples: the file of --rows, or else these two files, of which either may be NULL. */
 bool bench_read_samples(Subject *subject, const char *data_path, const char *output_path);
+/* Moves the last error of a run to the subject's, with the row that caused it unless that is 0. */
+void bench_blame(const Subject *subject, ct_run *failed, uint64_t line);
 /* A run to work on, set up as the subject's own is; NULL on failure. The caller frees it. */
 ct_run *bench_new_run(const Subject *subject);
 /* One call. Gives what it made, which lasts until the next call on the run. */

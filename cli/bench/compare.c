@@ -45,7 +45,7 @@ static void compare_times(Caller *callers, ct_value figures) {
     for (int side = 0; side < 2; side++) {
         uint64_t fitting = bench_calls_in(bench_call, &callers[side], subject->seconds / ROUNDS);
         if (!fitting) {
-            ct_fail(run, "%s", ct_last_error(callers[side].run)->message);
+            bench_blame(callers[side].subject, callers[side].run, 0);
             return;
         }
         calls = fitting < calls ? fitting : calls;
@@ -64,7 +64,7 @@ static void compare_times(Caller *callers, ct_value figures) {
             if ((times[side][round] = bench_time_calls(
                      call_share, &(Share){&callers[side], (uint64_t)round % stride, stride}, 0,
                      calls)) < 0) {
-                ct_fail(run, "%s", ct_last_error(callers[side].run)->message);
+                bench_blame(callers[side].subject, callers[side].run, 0);
                 return;
             }
         }

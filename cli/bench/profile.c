@@ -106,8 +106,11 @@ ct_value bench_profile(const Subject *subject) {
     Caller caller = {subject, hits ? bench_new_run(subject) : NULL};
     if (!caller.run)
         return ct_bare(CT_FAILED);
-    ct_value lines = collect_hits(&caller) ? list_lines(run, ct_span_sources(caller.run))
-                                           : ct_fail(run, "%s", ct_last_error(caller.run)->message);
+    ct_value lines = ct_bare(CT_FAILED);
+    if (collect_hits(&caller))
+        lines = list_lines(run, ct_span_sources(caller.run));
+    else
+        bench_blame(subject, caller.run, 0);
     ct_run_free(caller.run);
     return lines;
 }

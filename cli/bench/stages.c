@@ -53,7 +53,7 @@ static void measure(Stages *stages, Call *stage, ct_value figures, const char *n
     for (int i = 0; i < BATCHES; i++)
         times[i] = calls ? bench_time_calls(stage, stages, 0, calls) : -1;
     if (bench_quantile(times, BATCHES, 1.0 / BATCHES) < 0)
-        ct_fail(run, "%s", ct_last_error(stages->caller.run)->message);
+        bench_blame(subject, stages->caller.run, 0);
     else
         ct_set(run, figures, name, ct_float(times[BATCHES / 2] / (double)calls * 1e9));
 }

@@ -75,7 +75,7 @@ static double run_threads(Thread *threads, size_t count, uint64_t calls, double 
     for (Thread *thread = threads; thread < threads + started; thread++) {
         pthread_join(thread->id, NULL);
         if (thread->has_failed)
-            ct_fail(run, "%s", ct_last_error(thread->caller.run)->message);
+            bench_blame(thread->caller.subject, thread->caller.run, 0);
     }
     return cli_clock() - start;
 }

@@ -17,8 +17,7 @@ static Sample sample_of(const Subject *subject, ct_value row, uint64_t line) {
     return (Sample){row, ct_text_of(output), line};
 }
 
-/* Moves the last error of a run to the subject's, with the row that caused it. */
-static void blame_row(const Subject *subject, ct_run *failed, uint64_t line) {
+void bench_blame(const Subject *subject, ct_run *failed, uint64_t line) {
     ct_run *run = subject->cli->run;
     const ct_error *error = ct_last_error(failed);
     ct_recover(run);
@@ -33,7 +32,7 @@ static void add_rows(const Subject *subject, const Buffer *block, uint64_t line,
         ct_value row = ct_parse_json(run, "row", text.bytes, text.length);
         Sample sample = ct_failed(row) ? (Sample){0} : sample_of(subject, row, line);
         if (ct_failed(row) || ct_has_failed(run))
-            blame_row(subject, run, line);
+            bench_blame(subject, run, line);
         else if (!cli_append(samples, &sample, sizeof sample))
             ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
     }
@@ -171,6 +170,6 @@ ct_text bench_result(const Subject *subject, ct_run *run, const Sample *sample) 
         result = ct_to_json(run, result);
     if (!ct_failed(result))
         return ct_text_of(result);
-    blame_row(subject, run, sample->line);
+    bench_blame(subject, run, sample->line);
     return (ct_text){0};
 }
