@@ -15,9 +15,9 @@ assert(compiler.has_type('__int128'), 'Cantrip needs gcc or clang, with __int128
 
 if kernel == 'macos'
   add_project_arguments('-D_DARWIN_C_SOURCE',
-    '-include', meson.current_source_dir() / 'platform/macos.h', language: 'c')
+    '-include', meson.current_source_dir() / 'runtime/platform/macos.h', language: 'c')
 elif host_machine.system() == 'wasi'
-  add_project_arguments('-include', meson.current_source_dir() / 'platform/wasi.h', language: 'c')
+  add_project_arguments('-include', meson.current_source_dir() / 'runtime/platform/wasi.h', language: 'c')
 endif
 
 add_project_arguments(
@@ -57,9 +57,9 @@ subdir('vm')
 subdir('compiler')
 subdir('stdlib')
 subdir('engine')
-subdir('chat')
+subdir('ext/chat')
 if get_option('agent')
-  subdir('agent')
+  subdir('ext/agent')
 endif
 
 library_settings = {
@@ -85,7 +85,7 @@ endif
 
 host_sources = []
 host_needs = [dependency('threads'), compiler.find_library('m', required: false)]
-subdir('host')
+subdir('ext/host')
 # The static library is made apart, so that it draws in the static core and not the shared one.
 static_core = declare_dependency(
   link_with: core.get_static_lib(), dependencies: core_needs, include_directories: public_headers)
@@ -103,15 +103,14 @@ if meson.is_subproject()
 endif
 
 if get_option('agent')
-  subdir('python')
+  subdir('bindings/python')
 endif
 if get_option('wheel')
   subdir_done()
 endif
 
-install_headers('include/cantrip.h', 'include/cantrip_agent.h', 'include/cantrip_chat.h',
-  'include/cantrip_host.h', 'include/cantrip_tools.h')
-install_subdir('formats', install_dir: get_option('datadir') / 'cantrip')
+install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
+install_subdir('ext/chat/formats', install_dir: get_option('datadir') / 'cantrip')
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(core, description: 'A template compiler and bytecode VM for LLM prompts')
 pkgconfig.generate(host, description: 'The standard host for Cantrip', requires: 'cantrip')

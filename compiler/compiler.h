@@ -5,7 +5,7 @@
 #ifndef CT_COMPILER_COMPILER_H
 #define CT_COMPILER_COMPILER_H
 
-#include "grammar/spell.h"
+#include "grammar/spell/spell.h"
 #include "vm/program.h"
 
 /* A string that the template uses as a name or a literal. There is one for each spelling. */

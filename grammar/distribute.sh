@@ -5,6 +5,6 @@ cd "$MESON_PROJECT_DIST_ROOT/grammar"
 mkdir generated
 "$1" -q -dgenerated grammar.y
 shift
-for lexer in *_lexer.re; do
-    "$@" -o "generated/${lexer%.re}.c" "$lexer"
+for lexer in *lexer.re */*lexer.re; do
+    "$@" -I . -o "generated/$(echo "${lexer%.re}" | tr / _).c" "$lexer"
 done

@@ -2,7 +2,7 @@
 #ifndef CT_GRAMMAR_LEXER_H
 #define CT_GRAMMAR_LEXER_H
 
-#include "grammar/spell.h"
+#include "grammar/spell/spell.h"
 
 /* Lemon numbers the other tokens, in grammar.h. */
 enum {

@@ -1,24 +1,25 @@
 core_sources += files(
   'ast.c',
-  'command.c',
-  'command_literal.c',
-  'command_nodes.c',
-  'command_opener.c',
-  'command_tokens.c',
-  'delimiters.c',
+  'command/command.c',
+  'command/literal.c',
+  'command/nodes.c',
+  'command/opener.c',
+  'command/tokens.c',
+  'jinja/delimiters.c',
+  'jinja/literal.c',
   'lexer.c',
-  'literal.c',
-  'pairing.c',
   'parser.c',
   'reference.c',
-  'spell_pass.c',
+  'spell/pairing.c',
+  'spell/pass.c',
 )
 
-lexers = ['agent_lexer', 'command_lexer', 'spell_lexer', 'tag_lexer', 'text_lexer']
+lexers = ['agent_lexer', 'command/lexer', 'jinja/tag_lexer', 'jinja/text_lexer', 'spell/lexer']
 # Only a source distribution has this folder. It then needs neither re2c nor Lemon.
 if filesystem.is_dir('generated')
   foreach lexer : lexers
-    core_sources += configure_file(input: 'generated' / lexer + '.c', output: lexer + '.c', copy: true)
+    generated = lexer.underscorify() + '.c'
+    core_sources += configure_file(input: 'generated' / generated, output: generated, copy: true)
   endforeach
   foreach file : ['grammar.c', 'grammar.h']
     core_sources += configure_file(input: 'generated' / file, output: file, copy: true)
@@ -28,7 +29,8 @@ else
           '--no-version', '--no-generation-date']
   lemon = find_program('lemon')
   foreach lexer : lexers
-    core_sources += custom_target(input: lexer + '.re', output: lexer + '.c', depend_files: 'common.re',
+    core_sources += custom_target(input: lexer + '.re', output: lexer.underscorify() + '.c',
+      depend_files: 'common.re',
       command: [re2c, '-I', '@CURRENT_SOURCE_DIR@', '-o', '@OUTPUT@', '@INPUT@'])
   endforeach
   core_sources += custom_target(input: 'grammar.y', output: ['grammar.c', 'grammar.h'],

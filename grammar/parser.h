@@ -2,7 +2,7 @@
 #ifndef CT_GRAMMAR_PARSER_H
 #define CT_GRAMMAR_PARSER_H
 
-#include "grammar/command_tokens.h"
+#include "grammar/command/tokens.h"
 
 typedef struct Parser {
     ct_run *run;

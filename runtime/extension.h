@@ -1,7 +1,7 @@
 /* The one way from a run to the agent language, which a build may leave out.
  *
  * The runtime, the VM and the engine know nothing of states, commands or messages. Where a template
- * needs them, they call one of these functions. agent/agent.c has the implementation. */
+ * needs them, they call one of these functions. ext/agent/agent.c has the implementation. */
 #ifndef CT_RUNTIME_EXTENSION_H
 #define CT_RUNTIME_EXTENSION_H
 

@@ -13,12 +13,18 @@ MAY_INCLUDE = {
     "stdlib": "runtime",
     "compiler": "runtime grammar vm",
     "engine": "cantrip runtime compiler stdlib vm",
-    "chat": "cantrip runtime",
-    "agent": "cantrip runtime grammar vm compiler stdlib chat",
-    "host": "cantrip",
+    "ext/chat": "cantrip runtime",
+    "ext/agent": "cantrip runtime grammar vm compiler stdlib ext/chat",
+    "ext/host": "cantrip",
     "cli": "cantrip",
-    "python": "cantrip",
+    "bindings/python": "cantrip",
 }
+
+
+def folder_of(header: str) -> str:
+    if header.startswith("cantrip"):
+        return "cantrip"
+    return next(folder for folder in MAY_INCLUDE if header.startswith(folder + "/"))
 
 
 class Layers(unittest.TestCase):
@@ -30,9 +36,7 @@ class Layers(unittest.TestCase):
             self.assertTrue(sources, folder)
             for source in sources:
                 names = re.findall(r'#include "(.*)"', source.read_text("utf-8"))
-                used = {
-                    re.split("[/_.]", name)[0] for name in names if "/" in name or "cantrip" in name
-                }
+                used = {folder_of(name) for name in names if "/" in name or "cantrip" in name}
                 self.assertLessEqual(used, {folder, *allowed.split()}, source)
 
 

@@ -130,9 +130,10 @@ class Parsing(CantripTest):
             "minimax-m1": f"<tool_calls>\n{call}\n</tool_calls>",
             "smollm3": f"<tool_call>{call}</tool_call>",
         }
-        self.assertEqual({path.stem for path in (PROJECT / "formats").iterdir()}, set(outputs))
+        shipped = PROJECT / "ext/chat/formats"
+        self.assertEqual({path.stem for path in shipped.iterdir()}, set(outputs))
         for name, output in outputs.items():
-            message = self.parse(silent, output, f"--reply-format={PROJECT}/formats/{name}.json")
+            message = self.parse(silent, output, f"--reply-format={shipped}/{name}.json")
             self.assertEqual((message["content"], calls_of(message)), (None, [["f", {"s": "x"}]]))
             self.assertIn(
                 "--reply-format", self.error("parse", str(silent), "request.json", stdin=output)

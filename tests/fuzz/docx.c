@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "cantrip_agent.h"
-#include "host/documents/docx.h"
-#include "host/documents/office.h"
-#include "host/documents/revision.h"
-#include "host/documents/zip.h"
+#include "ext/host/documents/docx.h"
+#include "ext/host/documents/office.h"
+#include "ext/host/documents/revision.h"
+#include "ext/host/documents/zip.h"
 
 static ct_text document_around(ct_run *run, ct_text body) {
     static const char types[] = "<Types/>";

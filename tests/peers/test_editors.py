@@ -1,4 +1,4 @@
-"""The files in editors/, with the programs that read them."""
+"""The files in tools/editors/, with the programs that read them."""
 
 import json
 import os
@@ -8,6 +8,7 @@ import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+GRAMMAR = PROJECT / "tools/editors/vscode/cantrip.tmLanguage.json"
 PROJECT = HERE.parents[1]
 PEERS = Path(os.environ["PEERS"])
 SOURCE = """\
@@ -42,7 +43,7 @@ class Editors(unittest.TestCase):
                 "-i",
                 "NONE",
                 "-u",
-                f"{PROJECT}/editors/neovim.lua",
+                f"{PROJECT}/tools/editors/neovim.lua",
             ]
             path = f"{PROJECT}/build:{PEERS}/env/bin:{os.environ['PATH']}"
             output = subprocess.check_output(
@@ -62,7 +63,7 @@ class Editors(unittest.TestCase):
 
     def test_the_grammar(self) -> None:
         output = subprocess.check_output(
-            ["node", HERE / "textmate.js", PROJECT / "editors/vscode/cantrip.tmLanguage.json"],
+            ["node", HERE / "textmate.js", GRAMMAR],
             input="\n".join(line for line, _, _ in SCOPES).encode(),
             env=os.environ | {"NODE_PATH": f"{PEERS}/node_modules"},
         )

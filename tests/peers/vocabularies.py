@@ -46,9 +46,11 @@ def samples() -> dict[str, list[str]]:
     return {
         "English": [" ".join(part.split()) for part in prose if part.isascii()],
         "Chinese": [
-            part for part in paragraphs("README.zh.md", "agent/commands/*.c") if not part.isascii()
+            part
+            for part in paragraphs("README.zh.md", "ext/agent/commands/*.c")
+            if not part.isascii()
         ],
-        "code": paragraphs("vm/*.c", "python/cantrip/*.py"),
+        "code": paragraphs("vm/*.c", "bindings/python/cantrip/*.py"),
         "JSON": [
             json.dumps(one, indent=indent, ensure_ascii=False)[:4000]
             for one in data

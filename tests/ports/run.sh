@@ -109,11 +109,11 @@ port_macos() {
     done
     describe aarch64-macos libxml-2.0 "" "$ports/current/include/libxml2"
     build aarch64-macos darwin aarch64 "cantrip libcantrip-host.0.dylib" -Dauto_features=enabled
-    clang-tidy --quiet host/kernel_macos.c -- --target=arm64-apple-macos11 -std=c11 -include platform/macos.h \
+    clang-tidy --quiet ext/host/kernel_macos.c -- --target=arm64-apple-macos11 -std=c11 -include runtime/platform/macos.h \
         -I. -Iinclude -isystem "$ports/zig/lib/zig/libc/include/any-macos-any"
     CONDA_OVERRIDE_OSX=14 install macos --platform osx-arm64 --no-deps python=3.13
-    for source in python/extension/*.c; do
-        "$zig" cc -target aarch64-macos -std=c11 -Wall -Werror -include platform/macos.h -I. -Iinclude \
+    for source in bindings/python/extension/*.c; do
+        "$zig" cc -target aarch64-macos -std=c11 -Wall -Werror -include runtime/platform/macos.h -I. -Iinclude \
             -I"$ports/macos/include/python3.13" -c "$source" -o "$folder/extension.o"
     done
     shown="the library, the host and the program compile and link; the Python extension compiles"
@@ -166,7 +166,7 @@ port_python() {
             --no-index --no-build-isolation --no-cache-dir --force-reinstall "$ports"/dist/*.tar.gz
         readelf --dynamic "$prefix"/lib/python3*/site-packages/cantrip/_core*.so >"$ports/dist/needs"
         if grep utf8proc "$ports/dist/needs"; then exit 1; fi
-        "$prefix/bin/python" -m unittest discover -s python/tests
+        "$prefix/bin/python" -m unittest discover -s bindings/python/tests
     done
     shown="the source distribution installs and passes on 3.10, 3.14 and free-threaded 3.14"
 }

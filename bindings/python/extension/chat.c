@@ -1,0 +1,158 @@
+/* Models' chat templates. */
+#include "bindings/python/extension/binding.h"
+
+static void destroy_chat(PyObject *capsule) {
+    ct_chat_free(PyCapsule_GetPointer(capsule, "chat"));
+    py_drop_owner(capsule);
+}
+
+/* Without a configuration, `name` is the path of one. It gives (chat, configuration). */
+static PyObject *new_chat(PyObject *module, PyObject *args) {
+    Engine *engine;
+    const char *name;
+    PyObject *config;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "O&sO", py_read_engine, &engine, &name, &config) ||
+        !(session = py_acquire(engine)))
+        return NULL;
+    ct_run *run = session->run;
+    ct_value source =
+        config == Py_None ? ct_read_chat_config(run, name) : py_value(session, config);
+    ct_chat *chat = ct_failed(source) ? NULL : ct_chat_new(run, name, source);
+    PyObject *capsule = py_capsule(chat, "chat", destroy_chat, PyTuple_GET_ITEM(args, 0));
+    return py_release(
+        session,
+        capsule ? Py_BuildValue("NN", capsule, py_object(session, ct_chat_config_of(chat))) : NULL);
+}
+
+/* A session of the engine that a capsule's owner leads to. */
+static Session *session_for(PyObject *capsule) {
+    Engine *engine;
+    return py_read_engine(PyCapsule_GetContext(capsule), &engine) ? py_acquire(engine) : NULL;
+}
+
+/* ---- Tokenizers ---- */
+
+static ct_value encode(ct_run *run, void *function, ct_text text, bool is_start) {
+    Entry entry = py_enter(run);
+    PyObject *ids = PyObject_CallFunction(function, "s#O", text.bytes, (Py_ssize_t)text.length,
+                                          is_start ? Py_True : Py_False);
+    ct_value list = py_take(entry.session, ids);
+    ct_items items = ct_is_list(list) ? ct_items_of(run, list) : (ct_items){0};
+    ct_value copy = ct_is_list(list) ? ct_list(run) : list;
+    for (size_t i = 0; i < items.count; i++)
+        ct_append(run, copy, items.values[i]);
+    return py_leave(entry, copy);
+}
+
+static void destroy_tokenizer(PyObject *capsule) {
+    ct_tokenizer_free(PyCapsule_GetPointer(capsule, "tokenizer"));
+    py_drop_owner(capsule);
+}
+
+static PyObject *new_tokenizer(PyObject *module, PyObject *args) {
+    Engine *engine;
+    PyObject *function;
+    Py_ssize_t cache_size;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "O&On", py_read_engine, &engine, &function, &cache_size) ||
+        !(session = py_acquire(engine)))
+        return NULL;
+    return py_release(
+        session, py_capsule(ct_tokenizer_new(session->run, encode, function, (size_t)cache_size),
+                            "tokenizer", destroy_tokenizer, args));
+}
+
+int py_read_tokenizer(PyObject *capsule, void *tokenizer) {
+    *(ct_tokenizer **)tokenizer =
+        capsule == Py_None ? NULL : PyCapsule_GetPointer(capsule, "tokenizer");
+    return !PyErr_Occurred();
+}
+
+/* ---- Prompts ---- */
+
+static PyObject *apply_chat(PyObject *module, PyObject *args) {
+    PyObject *capsule, *conversation, *arguments;
+    int wanted, with_spans;
+    ct_tokenizer *tokenizer;
+    const ct_chat *chat;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "OOOiO&p", &capsule, &conversation, &arguments, &wanted,
+                          py_read_tokenizer, &tokenizer, &with_spans) ||
+        !(chat = PyCapsule_GetPointer(capsule, "chat")) || !(session = session_for(capsule)))
+        return NULL;
+    ct_run *run = session->run;
+    ct_set_spans(run, with_spans);
+    ct_value result =
+        ct_chat_apply(run, chat, py_value(session, conversation), py_value(session, arguments),
+                      (ct_chat_result)wanted, tokenizer);
+    if (with_spans && !ct_failed(result))
+        ct_set(run, result, "spans", ct_spans(run));
+    ct_set_spans(run, false);
+    return py_release(session, py_object(session, result));
+}
+
+/* With arguments, the description; without, the control tokens. */
+static PyObject *study_chat(PyObject *module, PyObject *args) {
+    PyObject *capsule, *arguments = NULL;
+    const ct_chat *chat;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "O|O", &capsule, &arguments) ||
+        !(chat = PyCapsule_GetPointer(capsule, "chat")) || !(session = session_for(capsule)))
+        return NULL;
+    ct_run *run = session->run;
+    return py_release(
+        session,
+        py_object(session, arguments ? ct_chat_describe(run, chat, py_value(session, arguments))
+                                     : ct_chat_control_tokens(run, chat)));
+}
+
+/* ---- Parsers ---- */
+
+static void destroy_parser(PyObject *capsule) {
+    ct_parser_free(PyCapsule_GetPointer(capsule, "parser"));
+    py_drop_owner(capsule);
+}
+
+static PyObject *new_parser(PyObject *module, PyObject *args) {
+    PyObject *capsule, *conversation, *arguments;
+    const ct_chat *chat;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "OOO", &capsule, &conversation, &arguments) ||
+        !(chat = PyCapsule_GetPointer(capsule, "chat")) || !(session = session_for(capsule)))
+        return NULL;
+    ct_parser *parser = ct_parser_new(session->run, chat, py_value(session, conversation),
+                                      py_value(session, arguments));
+    return py_release(session,
+                      py_capsule(parser, "parser", destroy_parser, PyCapsule_GetContext(capsule)));
+}
+
+/* Takes a piece, and gives the new deltas; or, if `gives_message`, the message so far. */
+static PyObject *feed_parser(PyObject *module, PyObject *args) {
+    PyObject *capsule;
+    const char *bytes;
+    Py_ssize_t size;
+    int is_last, gives_message;
+    ct_parser *parser;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "Os#pp", &capsule, &bytes, &size, &is_last, &gives_message) ||
+        !(parser = PyCapsule_GetPointer(capsule, "parser")) || !(session = session_for(capsule)))
+        return NULL;
+    ct_run *run = session->run;
+    if ((size && !ct_parser_feed(run, parser, bytes, (size_t)size)) ||
+        (is_last && !ct_parser_end(run, parser)))
+        return py_release(session, NULL);
+    return py_release(session, py_object(session, gives_message ? ct_parser_message(run, parser)
+                                                                : ct_parser_deltas(run, parser)));
+}
+
+PyMethodDef py_chat_functions[] = {
+    {"new_chat", new_chat, METH_VARARGS, NULL},
+    {"new_tokenizer", new_tokenizer, METH_VARARGS, NULL},
+    {"apply_chat", apply_chat, METH_VARARGS, NULL},
+    {"study_chat", study_chat, METH_VARARGS, NULL},
+    {"new_parser", new_parser, METH_VARARGS, NULL},
+    {"feed_parser", feed_parser, METH_VARARGS, NULL},
+
+    {0},
+};

@@ -1,0 +1,304 @@
+/* Engines, and what needs no state: compiling, bundles and `check`. */
+#include "bindings/python/extension/binding.h"
+
+/* As cantrip.environment lists them. */
+typedef enum Role {
+    ROLE_FILTER,
+    ROLE_TEST,
+    ROLE_GLOBAL,
+    ROLE_COMMAND,
+    ROLE_SPELL,
+    ROLE_PROMPT_SPELL,
+} Role;
+
+int py_read_engine(PyObject *capsule, void *engine) {
+    return (*(Engine **)engine = PyCapsule_GetPointer(capsule, "engine")) != NULL;
+}
+
+int py_read_template(PyObject *capsule, void *compiled) {
+    return (*(ct_template **)compiled = PyCapsule_GetPointer(capsule, "template")) != NULL;
+}
+
+int py_read_options(PyObject *tuple, void *options) {
+    int dialect, stage, strict, trims, strips, keeps_newline, escapes;
+    unsigned hooks;
+    if (!PyArg_ParseTuple(tuple, "iipppppI", &dialect, &stage, &strict, &trims, &strips,
+                          &keeps_newline, &escapes, &hooks))
+        return 0;
+    *(ct_options *)options = (ct_options){.dialect = (ct_dialect)dialect,
+                                          .stage = (ct_stage)stage,
+                                          .strict = strict,
+                                          .trim_blocks = trims,
+                                          .lstrip_blocks = strips,
+                                          .keep_trailing_newline = keeps_newline,
+                                          .autoescape = escapes,
+                                          .hooks = hooks};
+    return 1;
+}
+
+/* ---- Python's functions as intrinsics ---- */
+
+static ct_value serve_filter(ct_run *run, const ct_value *args) {
+    return py_apply(run, ct_intrinsic_data(run), args[0], args[1]);
+}
+
+static ct_value serve_global(ct_run *run, const ct_value *args) {
+    Entry entry = py_enter(run);
+    return py_leave(entry, py_value(entry.session, ct_intrinsic_data(run)));
+}
+
+static ct_value serve_command(ct_run *run, const ct_value *args) {
+    PyObject *function = ct_intrinsic_data(run);
+    return ct_run_setup(run)->dry_run ? ct_undefined()
+                                      : py_apply(run, function, ct_tuple(ct_list(run)), args[0]);
+}
+
+static ct_value serve_prompt_spell(ct_run *run, const ct_value *args) {
+    PyObject *function = ct_intrinsic_data(run);
+    ct_value body = ct_list(run);
+    if (ct_type_of(args[0]) != CT_UNDEFINED)
+        ct_append(run, body, args[0]);
+    ct_value result = ct_failed(body) ? body : py_apply(run, function, ct_tuple(body), args[1]);
+    if (ct_type_of(result) <= CT_NONE)
+        return ct_borrow("", 0, true);
+    return ct_failed(result) || ct_type_of(result) == CT_STRING ? result : ct_to_json(run, result);
+}
+
+static ct_value serve_spell(ct_run *run, const ct_value *args) {
+    return ct_run_setup(run)->dry_run ? ct_borrow("", 0, true) : serve_prompt_spell(run, args);
+}
+
+/* What may have effects is irreversible, so that a streamed reply calls it once, at its end. */
+static const ct_intrinsic rows_by_role[] = {
+    [ROLE_FILTER] = {CT_FILTER, .parameters = "*args, **kwargs", .function = serve_filter},
+    [ROLE_TEST] = {CT_TEST, .parameters = "*args, **kwargs", .function = serve_filter},
+    [ROLE_GLOBAL] = {CT_GLOBAL, .function = serve_global},
+    [ROLE_COMMAND] = {CT_COMMAND, .parameters = "**args", .function = serve_command,
+                      .traits = CT_IRREVERSIBLE},
+    [ROLE_SPELL] = {CT_SPELL, .parameters = "body?, **attributes", .function = serve_spell,
+                    .traits = CT_IRREVERSIBLE, .where = CT_AT_OUTPUT},
+    [ROLE_PROMPT_SPELL] = {CT_SPELL, .parameters = "body?, **attributes",
+                           .function = serve_prompt_spell, .where = CT_IN_TEMPLATES},
+};
+
+/* A function that replaces a built-in needs the same grants. */
+static void inherit_grants(void *data, const ct_intrinsic *built_in) {
+    ct_intrinsic *row = data;
+    if (built_in->kind == row->kind && strcmp(built_in->name, row->name) == 0)
+        row->grants = built_in->grants;
+}
+
+static bool define_rows(Engine *engine, PyObject *rows) {
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(rows); i++) {
+        int role;
+        const char *name;
+        PyObject *function;
+        if (!PyArg_ParseTuple(PyTuple_GET_ITEM(rows, i), "isO", &role, &name, &function))
+            return false;
+        engine->rows[i] = rows_by_role[role];
+        engine->rows[i].name = name;
+        engine->rows[i].data = function;
+        if (role >= ROLE_COMMAND)
+            ct_each_intrinsic(engine->engine, CT_DIALECT_AGENT, inherit_grants, &engine->rows[i]);
+    }
+    return ct_define(engine->engine, engine->rows, (size_t)PyTuple_GET_SIZE(rows)) ||
+           PyErr_NoMemory();
+}
+
+/* ---- Loaders: `find(name)` gives (source, label), with or without options, or None ---- */
+
+static bool load_source(ct_run *run, void *find, const char *name, ct_source *source) {
+    Entry entry = py_enter(run);
+    PyObject *answer = PyObject_CallFunction(find, "s", name);
+    ct_options *options = answer && PyTuple_Check(answer) && PyTuple_GET_SIZE(answer) > 2
+                              ? ct_allocate(run, sizeof *options)
+                              : NULL;
+    if (options && !py_read_options(PyTuple_GET_ITEM(answer, 2), options))
+        Py_CLEAR(answer);
+    source->options = options;
+    ct_value found = py_leave(entry, py_take(entry.session, answer));
+    if (!ct_is_tuple(found))
+        return false;
+    source->text = ct_text_of(ct_item(run, found, ct_integer(0)));
+    source->label = ct_to_cstring(run, ct_item(run, found, ct_integer(1)));
+    return true;
+}
+
+static uint64_t source_version(ct_run *run, void *find, const char *name) {
+    Entry entry = py_enter(run);
+    PyObject *found = PyObject_CallFunction(find, "s", name);
+    Py_hash_t hash = found ? PyObject_Hash(found) : -1;
+    Py_XDECREF(found);
+    py_leave(entry, hash == -1 ? py_fail(entry.session) : ct_none());
+    return (uint64_t)hash;
+}
+
+static void set_sources(Session *session, PyObject *loader, ct_text bundle) {
+    Engine *engine = session->engine;
+    ct_run *run = session->run;
+    if (PyList_Check(loader)) {
+        ct_items folders = ct_items_of(run, py_value(session, loader));
+        const char **paths = ct_allocate(run, (folders.count + 1) * sizeof *paths);
+        for (size_t i = 0; paths && i < folders.count; i++)
+            paths[i] = ct_to_cstring(run, folders.values[i]);
+        if (!ct_has_failed(run) && (engine->folders = ct_folders_open(run, paths, folders.count)))
+            engine->loader = ct_folders_loader(engine->folders);
+    } else {
+        engine->loader = (ct_loader){load_source, source_version, loader};
+    }
+    ct_set_loader(engine->engine, &engine->loader);
+    if (bundle.bytes &&
+        (engine->bundle = ct_bundle_open_bytes(run, "the bundle", bundle.bytes, bundle.length)))
+        ct_set_bundle(engine->engine, engine->bundle);
+}
+
+/* ---- Engines ---- */
+
+static void destroy_engine(PyObject *capsule) {
+    Engine *engine = PyCapsule_GetPointer(capsule, "engine");
+    for (Session *session; (session = engine->idle); py_free_session(session))
+        engine->idle = session->next_idle;
+    ct_bundle_free(engine->bundle);
+    ct_folders_free(engine->folders);
+    ct_engine_free(engine->engine);
+    PyMem_Free(engine);
+}
+
+static void set_limits(Session *session, PyObject *given) {
+    static const struct {
+        const char *name;
+        size_t offset;
+    } fields[] = {
+#define FIELD(name) {#name, offsetof(ct_limits, name)}
+        FIELD(source), FIELD(reply), FIELD(data),   FIELD(file),     FIELD(nesting),
+        FIELD(depth),  FIELD(steps), FIELD(memory), FIELD(programs), FIELD(seconds),
+#undef FIELD
+    };
+    ct_limits *limits = &session->engine->limits;
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+        PyObject *limit = PyDict_GetItemString(given, fields[i].name);
+        if (limit)
+            *(uint64_t *)((char *)limits + fields[i].offset) = PyLong_AsUnsignedLongLongMask(limit);
+    }
+    *ct_run_limits(session->run) = *limits;
+}
+
+static bool read_default_limits(Engine *engine) {
+    ct_run *run = ct_run_new(engine->engine);
+    if (run)
+        engine->limits = *ct_run_limits(run);
+    ct_run_free(run);
+    return run != NULL;
+}
+
+static PyObject *new_engine(PyObject *module, PyObject *args) {
+    PyObject *rows, *loader, *limits;
+    const char *bundle;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(args, "O!Oz#O!", &PyTuple_Type, &rows, &loader, &bundle, &size,
+                          &PyDict_Type, &limits))
+        return NULL;
+    Engine *engine =
+        PyMem_Calloc(1, sizeof *engine + (size_t)PyTuple_GET_SIZE(rows) * sizeof(ct_intrinsic));
+    PyObject *capsule = py_capsule(engine, "engine", destroy_engine, NULL);
+    if (!capsule || !(engine->engine = ct_engine_new(NULL)) || !ct_host_define(engine->engine) ||
+        !read_default_limits(engine)) {
+        Py_XDECREF(capsule);
+        return PyErr_NoMemory();
+    }
+    Session *session = define_rows(engine, rows) ? py_acquire(engine) : NULL;
+    if (session) {
+        set_limits(session, limits);
+        set_sources(session, loader, (ct_text){bundle, (size_t)size});
+    }
+    PyObject *result = session ? py_release(session, Py_NewRef(capsule)) : NULL;
+    Py_DECREF(capsule);
+    return result;
+}
+
+/* ---- Templates ---- */
+
+static void destroy_template(PyObject *capsule) {
+    ct_template_release(PyCapsule_GetPointer(capsule, "template"));
+    py_drop_owner(capsule);
+}
+
+/* Without a source, the template is looked for by its name. */
+static PyObject *compile(PyObject *module, PyObject *args) {
+    Engine *engine;
+    const char *name, *source, *key_file;
+    Py_ssize_t size;
+    ct_options options;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "O&sz#O&z", py_read_engine, &engine, &name, &source, &size,
+                          py_read_options, &options, &key_file) ||
+        !(session = py_acquire(engine)))
+        return NULL;
+    session->host = (ct_host){.key_file = key_file};
+    ct_template *compiled = source ? ct_compile(session->run, name, source, (size_t)size, &options)
+                                   : ct_get_template(session->run, name, &options);
+    session->host = (ct_host){0};
+    return py_release(
+        session, py_capsule(compiled, "template", destroy_template, PyTuple_GET_ITEM(args, 0)));
+}
+
+static PyObject *pack(PyObject *module, PyObject *args) {
+    Engine *engine;
+    PyObject *named, *name, *capsule;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "O&O!", py_read_engine, &engine, &PyDict_Type, &named) ||
+        !(session = py_acquire(engine)))
+        return NULL;
+    size_t count = 0, room = ((size_t)PyDict_Size(named) + 1) * sizeof(void *);
+    const char **names = ct_allocate(session->run, room);
+    const ct_template **templates = ct_allocate(session->run, room);
+    bool read = names && templates;
+    for (Py_ssize_t at = 0; read && PyDict_Next(named, &at, &name, &capsule); count++)
+        read =
+            (names[count] = PyUnicode_AsUTF8(name)) && py_read_template(capsule, &templates[count]);
+    ct_text bytes = read ? ct_bundle_pack(session->run, names, templates, count) : (ct_text){0};
+    return py_release(session,
+                      bytes.bytes ? PyBytes_FromStringAndSize(bytes.bytes, (Py_ssize_t)bytes.length)
+                                  : NULL);
+}
+
+static PyObject *bundle_names(PyObject *module, PyObject *capsule) {
+    Engine *engine;
+    Session *session;
+    if (!py_read_engine(capsule, &engine) || !(session = py_acquire(engine)))
+        return NULL;
+    return py_release(
+        session, engine->bundle ? py_object(session, ct_bundle_names(session->run, engine->bundle))
+                                : PyList_New(0));
+}
+
+static PyObject *check(PyObject *module, PyObject *args) {
+    Engine *engine;
+    const char *name, *text;
+    Py_ssize_t size;
+    ct_options options;
+    PyObject *data, *state;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "O&sz#O&OO", py_read_engine, &engine, &name, &text, &size,
+                          py_read_options, &options, &data, &state) ||
+        !(session = py_acquire(engine)))
+        return NULL;
+    ct_run *run = session->run;
+    ct_source source = {.text = {text, (size_t)size}};
+    if (!text && !engine->loader.load(run, engine->loader.data, name, &source)) {
+        ct_fail_as(run, CT_ERROR_NOT_FOUND, "there is no source for a template named '%s'", name);
+        return py_release(session, NULL);
+    }
+    return py_release(
+        session, py_object(session, ct_check(run, name, source.text, &options,
+                                             py_value(session, data), py_value(session, state))));
+}
+
+PyMethodDef py_engine_functions[] = {
+    {"new_engine", new_engine, METH_VARARGS, NULL},
+    {"compile", compile, METH_VARARGS, NULL},
+    {"pack", pack, METH_VARARGS, NULL},
+    {"bundle_names", bundle_names, METH_O, NULL},
+    {"check", check, METH_VARARGS, NULL},
+    {0},
+};

@@ -1,0 +1,141 @@
+/* Values as Python's objects. These are copies, but for what came from Python. */
+#include "bindings/python/extension/binding.h"
+
+PyObject *py_text(ct_text text) {
+    return text.bytes ? PyUnicode_DecodeUTF8(text.bytes, (Py_ssize_t)text.length, NULL) : NULL;
+}
+
+static PyObject *string_object(ct_value value, PyObject *type) {
+    PyObject *string =
+        PyUnicode_DecodeUTF8(value.as.bytes, (Py_ssize_t)ct_text_of(value).length, NULL);
+    if (string && type)
+        Py_SETREF(string, PyObject_CallOneArg(type, string));
+    return string;
+}
+
+static bool is_same_string(ct_value left, ct_value right) {
+    return ct_type_of(left) == CT_STRING && left.head == right.head &&
+           left.as.bytes == right.as.bytes;
+}
+
+/* Whether two values are mappings with the very same strings as keys. */
+static bool have_same_keys(ct_run *run, ct_value left, ct_value right) {
+    if (ct_type_of(left) != CT_MAP || ct_type_of(right) != CT_MAP)
+        return false;
+    ct_entries one = ct_entries_of(run, left), other = ct_entries_of(run, right);
+    for (size_t i = 0; i < one.count && one.count == other.count; i++)
+        if (!is_same_string(one.values[i].key, other.values[i].key))
+            return false;
+    return one.count == other.count;
+}
+
+/* In a list of records, such as spans, it is quickest to copy the last dict and change it. */
+static PyObject *record_object(Session *session, ct_value record, ct_value last,
+                               PyObject *last_dict) {
+    if (!ct_allocate(session->run, sizeof(PyListObject)))
+        return NULL;
+    const ct_entry *entry = ct_entries_of(session->run, record).values,
+                   *before = ct_entries_of(session->run, last).values;
+    PyObject *dict = PyDict_Copy(last_dict), *key;
+    for (Py_ssize_t at = 0; dict && PyDict_Next(last_dict, &at, &key, NULL); entry++, before++) {
+        ct_type type = ct_type_of(entry->value);
+        if (is_same_string(entry->value, before->value) ||
+            ((type == CT_INTEGER || type == CT_BOOLEAN) &&
+             entry->value.head == before->value.head &&
+             entry->value.as.integer == before->value.as.integer))
+            continue;
+        PyObject *item = py_object(session, entry->value);
+        if (!item || PyDict_SetItem(dict, key, item) < 0)
+            Py_CLEAR(dict);
+        Py_XDECREF(item);
+    }
+    return dict;
+}
+
+static PyObject *list_object(Session *session, ct_items items, bool is_tuple) {
+    PyObject *list = PyList_New((Py_ssize_t)items.count);
+    for (size_t i = 0; list && i < items.count; i++) {
+        PyObject *item = i > 0 && have_same_keys(session->run, items.values[i], items.values[i - 1])
+                             ? record_object(session, items.values[i], items.values[i - 1],
+                                             PyList_GET_ITEM(list, i - 1))
+                             : py_object(session, items.values[i]);
+        PyList_SET_ITEM(list, (Py_ssize_t)i, item);
+        if (!item)
+            Py_CLEAR(list);
+    }
+    if (list && is_tuple)
+        Py_SETREF(list, PyList_AsTuple(list));
+    return list;
+}
+
+static PyObject *dict_object(Session *session, ct_entries entries) {
+    PyObject *dict = PyDict_New();
+    for (size_t i = 0; dict && i < entries.count; i++) {
+        PyObject *key = py_object(session, entries.values[i].key);
+        PyObject *item = key ? py_object(session, entries.values[i].value) : NULL;
+        if (!item || PyDict_SetItem(dict, key, item) < 0)
+            Py_CLEAR(dict);
+        Py_XDECREF(key);
+        Py_XDECREF(item);
+    }
+    return dict;
+}
+
+static PyObject *container_object(Session *session, ct_value value) {
+    ct_run *run = session->run;
+    PyObject *original = py_original(value);
+    /* The change may be anywhere inside it. */
+    if (original &&
+        !(ct_has_changed_data(run) && (PyList_Check(original) || PyDict_Check(original))))
+        return (PyObject *)Py_TYPE(original) == py_hooks.listed
+                   ? PyObject_GetAttrString(original, "_whole")
+                   : Py_NewRef(original);
+    if (ct_is_mapping(value))
+        return dict_object(session, ct_entries_of(run, value));
+    bool has_items = ct_is_list(value) || strcmp(ct_type_name(value), "generator") == 0;
+    if (session->engine->bridge && !has_items && ct_type_of(value) != CT_LIST)
+        return py_lend(session, value);
+    if (ct_is_iterable(value))
+        return list_object(session, ct_items_of(run, value), ct_is_tuple(value));
+    ct_fail(run, "a %s cannot be passed to Python", ct_type_name(value));
+    return NULL;
+}
+
+PyObject *py_object(Session *session, ct_value value) {
+    switch (ct_type_of(value)) {
+    case CT_FAILED:
+        return NULL;
+    case CT_UNDEFINED:
+        if (session->engine->bridge)
+            return py_ask_bridge(
+                session, "undefined",
+                Py_BuildValue("(N)", PyUnicode_DecodeUTF8(value.as.bytes,
+                                                          (Py_ssize_t)ct_text_of(value).length,
+                                                          "replace")));
+        ct_truth(session->run, value); /* in strict mode, this fails */
+        return ct_has_failed(session->run) ? NULL : Py_NewRef(py_hooks.undefined);
+    case CT_NONE:
+        Py_RETURN_NONE;
+    case CT_BOOLEAN:
+        return PyBool_FromLong(value.as.integer);
+    case CT_INTEGER:
+        return PyLong_FromLongLong(value.as.integer);
+    case CT_FLOAT:
+        return PyFloat_FromDouble(value.as.real);
+    case CT_BIG_INTEGER:
+        return string_object(value, (PyObject *)&PyLong_Type);
+    case CT_STRING:
+        if (ct_is_safe(value) && session->engine->bridge)
+            return py_ask_bridge(session, "markup",
+                                 Py_BuildValue("(N)", string_object(value, NULL)));
+        return string_object(value, ct_is_safe(value) ? py_hooks.markup : NULL);
+    default:
+        break;
+    }
+    /* A list that shares its parts can stand for more objects than memory holds. */
+    if (!ct_allocate(session->run, sizeof(PyListObject)) || Py_EnterRecursiveCall(" in a value"))
+        return NULL;
+    PyObject *container = container_object(session, value);
+    Py_LeaveRecursiveCall();
+    return container;
+}

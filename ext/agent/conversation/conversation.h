@@ -1,0 +1,80 @@
+/* The record of a conversation: its turns, each node's outputs and steps, and the transcript.
+ *
+ * A turn starts with the user's input. A step is one reply of a node within it, with its calls. The
+ * transcript has all turns as OpenAI's messages, each with its `node`. */
+#ifndef CT_AGENT_CONVERSATION_CONVERSATION_H
+#define CT_AGENT_CONVERSATION_CONVERSATION_H
+
+#include "ext/agent/effects.h"
+#include "runtime/access.h"
+
+/* ---- turns.c ---- */
+
+bool ct_start_turn(ct_run *run);
+/* Adds a node to `next`, which holds only those that this run chose. */
+bool ct_choose_next(ct_run *run, ct_value node);
+/* Clears `next` if this run has chosen no node, and makes it one of the run's details. */
+bool ct_settle_next(ct_run *run);
+/* One view of the run's output, as the state takes it. */
+ct_value ct_stored_view(ct_run *run, ct_view view);
+/* Adds the run's `text` to the current node's outputs, or `history` if that is blank. */
+bool ct_record_output(ct_run *run, ct_value history);
+
+/* ---- steps.c ---- */
+
+/* Adds a step to the current node, with the run's calls. A reply also gives the fields of its
+ * message for the transcript, other than those that follow from the step; or else undefined. */
+bool ct_record_step(ct_run *run, ct_value history, ct_value message);
+/* A call is answered once it has a `result` or an `error`. One whose result is null, or whose row
+ * gives none, has `answered` to show it. */
+bool ct_is_answered(ct_run *run, ct_value call);
+/* Writes an answered call's result or error as a model reads it. */
+void ct_write_outcome(ct_run *run, ct_value call);
+
+/* A result for the current node's call with this id; or without one, for its earliest unanswered
+ * call of this name. */
+typedef struct HandedBack {
+    ct_value id, name, result;
+    bool is_error;
+} HandedBack;
+
+bool ct_answer_call(ct_run *run, HandedBack answer);
+/* Whether text stands word for word in this turn's input, or in a result of one of its tools. */
+bool ct_is_quotation(ct_run *run, ct_value text);
+
+/* ---- transcript.c ---- */
+
+/* The message must be such as `ct_change_path` takes. It gets the current node. */
+bool ct_add_to_transcript(ct_run *run, ct_value message);
+/* The message that gives an answered native call its result. */
+ct_value ct_tool_message(ct_run *run, ct_value call);
+/* Puts such a message in its place after its call. */
+bool ct_insert_tool_message(ct_run *run, ct_value message);
+/* Adds or renews the one message with the results of the commands that a step wrote in text. */
+bool ct_record_results(ct_run *run, ct_value step, int64_t number, bool is_new);
+
+/* ---- prompt.c ---- */
+
+/* `{% message %}`, for ExtensionType. */
+ct_value ct_open_message(ct_run *run, ct_value header);
+bool ct_close_message(ct_run *run, ct_value number, size_t start);
+/* After a prompt: checks its messages, and has its node remember the tools. */
+bool ct_finish_prompt(ct_run *run);
+/* The setup's tools as ext/chat/tools.h has them, with `by_name` on those that name a command;
+ * undefined if it has none. */
+ct_value ct_setup_tools(ct_run *run);
+bool ct_set_detail(ct_run *run, const char *key, ct_value value);
+
+/* ---- optional.c ---- */
+
+/* The first comes before a prompt's template runs. The second comes after, and runs it again until
+ * the prompt fits. Neither does anything without a budget. */
+bool ct_start_fitting(ct_run *run);
+bool ct_fit_prompt(ct_run *run, ct_value data);
+/* Whether an optional part is kept. If so, `ct_leave_part` follows it. */
+bool ct_enter_part(ct_run *run, double priority, bool is_turn);
+void ct_leave_part(ct_run *run);
+/* Calls a spell that starts a program or a request only once, however often the template runs. */
+ct_value ct_cast_once(ct_run *run, const Binding *spell, const ct_arguments *arguments);
+
+#endif

@@ -1,0 +1,221 @@
+/* What a prompt gives beside its text: its messages, its tools, and which template it was. */
+#include <inttypes.h>
+
+#include "ext/agent/conversation/conversation.h"
+#include "ext/agent/rows.h"
+#include "ext/agent/state/state.h"
+#include "ext/chat/tokens/budget.h"
+#include "ext/chat/tools.h"
+#include "grammar/ast.h"
+#include "runtime/hash.h"
+#include "runtime/json.h"
+#include "vm/program.h"
+
+/* The template being rendered at 0, and then each that it has included; NULL past the last. */
+static const Program *template_at(const ct_run *run, size_t position) {
+    const Map *included = is_type(run->templates, CT_MAP) ? run->templates.as.map : NULL;
+    if (position == 0)
+        return agent_of(run)->compiled;
+    return included && position <= included->count
+               ? included->entries[position - 1].value.as.object->self
+               : NULL;
+}
+
+/* ---- Messages ---- */
+
+/* [name, line, column] of what is running. */
+static ct_value running_place(ct_run *run) {
+    const Program *program;
+    for (size_t i = 0; run->place && (program = template_at(run, i)); i++) {
+        if ((uintptr_t)run->place - (uintptr_t)program->places >=
+            program->header.counts[PART_PLACES] * sizeof(Place))
+            continue;
+        ct_value place[] = {ct_cstring(run, program->name), ct_integer(run->place->line),
+                            ct_integer(run->place->column)};
+        return ct_list_of(run, place, COUNT_OF(place), FLAVOR_LIST);
+    }
+    return ct_none();
+}
+
+static ct_value begin_message(ct_run *run, ct_value fields, ct_value place) {
+    Effects *effects = ct_effects(run);
+    return effects ? ct_begin_message(run, &effects->messages,
+                                      (Message){.fields = fields,
+                                                .place = place,
+                                                .first_event = effects->events.count})
+                   : failure();
+}
+
+ct_value ct_open_message(ct_run *run, ct_value header) {
+    const ct_value known[] = {LITERAL("role"), LITERAL("name"), LITERAL("tool_calls"),
+                              LITERAL("tool_call_id"), LITERAL("cache")};
+    if (is_undefined(header))
+        return ct_fail_undefined(run, header);
+    ct_value fields = ct_plain(run, is_type(header, CT_MAP) ? header : RECORD(run, "role", header));
+    ct_value names = ct_list_of(run, known, COUNT_OF(known), FLAVOR_LIST);
+    for (size_t i = 0; !run->failed && i < fields.as.map->count; i++) {
+        ct_value key = fields.as.map->entries[i].key;
+        if (ct_contains(run, names, key))
+            continue;
+        ct_fail(run, "a message takes name, tool_calls, tool_call_id and cache, but not '%.*s'",
+                STRING_ARGS(key));
+        ct_suggest_among(run, key, (ct_items){known, COUNT_OF(known)});
+    }
+    return begin_message(run, fields, running_place(run));
+}
+
+bool ct_close_message(ct_run *run, ct_value number, size_t start) {
+    Effects *effects = ct_effects(run);
+    return effects && ct_end_message(run, &effects->messages, number, start, effects->events.count);
+}
+
+static void write_message(ct_run *run, ct_value message, ct_value place) {
+    if (!ct_is_mapping(message)) {
+        ct_fail_type(run, "each of the messages", "a mapping with a role and its content", message);
+        return;
+    }
+    ct_value fields = ct_plain_with_views(run, message);
+    if (!run->failed && is_undefined(ct_get(run, fields, "content")))
+        ct_set(run, fields, "content", ct_none());
+    ct_value number = begin_message(run, fields, place),
+             text = ct_text_of_content(run, ct_get(run, fields, "content"));
+    size_t start = output_size(run);
+    if (!run->failed && write_string(run, ct_get(run, fields, "role")) && write_text(run, ": ") &&
+        write_string(run, text) && write_byte(run, '\n'))
+        ct_close_message(run, number, start);
+}
+
+static ct_value write_messages(ct_run *run, const ct_value *args) {
+    if (is_undefined(args[0]))
+        return permit_undefined(run, args[0]) ? ct_missing(run, "the messages are undefined")
+                                              : failure();
+    if (!ct_is_iterable(args[0]) || is_string(args[0]) || ct_is_mapping(args[0]))
+        return ct_fail_type(run, "the messages", "a list", args[0]);
+    ct_value place = running_place(run);
+    ct_items messages = ct_items_of(run, args[0]);
+    for (size_t start = 0, end; start < messages.count && !run->failed; start = end) {
+        end = ct_end_of_turn(run, messages, start);
+        bool is_optional = end < messages.count && !ct_is_instruction(run, messages.values[start]);
+        bool is_kept = !is_optional || ct_enter_part(run, 0, true);
+        for (size_t i = start; i < end && spend(run, 32); i++)
+            if (is_kept || ct_is_instruction(run, messages.values[i]))
+                write_message(run, messages.values[i], place);
+        if (is_optional && is_kept)
+            ct_leave_part(run);
+    }
+    return run->failed ? failure() : ct_written();
+}
+
+static const ct_intrinsic rows[] = {
+    {INTERNAL_ROW(ROW_MESSAGES, "messages", write_messages, "`{% messages %}`.")},
+};
+DEFINE_TABLE(ct_message_table, rows);
+
+/* ---- Tools ---- */
+
+static ct_value tool_of_command(ct_run *run, ct_value name) {
+    const Binding *command = ct_registry_find(run->registry, CT_COMMAND, name, CT_DIALECT_AGENT);
+    if (!command) {
+        ct_fail_unknown(run, CT_ERROR_DATA, CT_COMMAND, name, CT_DIALECT_AGENT);
+        return failure();
+    }
+    const char *schema = command->row->schema ? command->row->schema : "{\"type\":\"object\"}",
+               *summary = command->row->summary;
+    return RECORD(run, "name", name, "description",
+                  summary ? ct_cstring(run, summary) : ct_undefined(), "parameters",
+                  ct_read_json(run, (ct_text){schema, strlen(schema)}, &(size_t){0}), "by_name",
+                  ct_boolean(true));
+}
+
+ct_value ct_setup_tools(ct_run *run) {
+    ct_value given = setup_of(run)->tools, tools = is_given(given) ? ct_list(run) : ct_undefined();
+    /* An MCP server lists its tools under this key. */
+    given = ct_is_mapping(given) && ct_is_list(ct_get(run, given, "tools"))
+                ? ct_get(run, given, "tools")
+                : given;
+    if (is_given(given) && !ct_is_list(given))
+        return ct_fail_as(run, CT_ERROR_DATA,
+                          "the tools must be a list of schemas and names, not %s",
+                          ct_type_name(given));
+    ct_items items = is_given(given) ? ct_items_of(run, ct_plain(run, given)) : (ct_items){0};
+    for (size_t i = 0; i < items.count && !run->failed; i++) {
+        ct_value tool = is_string(items.values[i]) ? tool_of_command(run, items.values[i])
+                                                   : ct_tool_of(run, items.values[i]);
+        ct_value name = ct_string_at(run, tool, "name");
+        if (size_of(name) == 0)
+            return ct_fail_as(run, CT_ERROR_DATA,
+                              "tool %zu is neither a command's name nor a schema with a name",
+                              i + 1);
+        if (is_given(ct_find_tool(run, tools, name)))
+            return ct_fail_as(run, CT_ERROR_DATA, "two of the tools are named '%.*s'",
+                              STRING_ARGS(name));
+        ct_append(run, tools, tool);
+    }
+    return tools;
+}
+
+/* ---- The results ---- */
+
+static ct_value gather_messages(ct_run *run) {
+    const Effects *effects = agent_of(run)->effects;
+    return ct_gather_messages(run, effects ? &effects->messages : &(Messages){0}, ct_events(run));
+}
+
+bool ct_finish_prompt(ct_run *run) {
+    const Effects *effects = agent_of(run)->effects;
+    bool has_results = false;
+    for (size_t i = 0; effects && i < effects->messages.count; i++)
+        has_results |= string_is(ct_get(run, effects->messages.items[i].fields, "role"), "tool");
+    /* A result without its call must fail the render, before it commits. */
+    if (has_results && ct_failed(gather_messages(run)))
+        return false;
+    ct_value tools = ct_setup_tools(run), offered = ct_node_part(run, LITERAL("offered"));
+    if (is_given(tools) ? !is_given(offered) || !ct_equal(run, tools, ct_plain(run, offered))
+                        : is_given(offered))
+        ct_change(run, is_given(tools) ? CT_SET : CT_REMOVE, tools, "nodes.*.offered",
+                  ct_current_node(run));
+    return !run->failed;
+}
+
+ct_value ct_prompt(ct_run *run) {
+    ct_value earlier =
+        ct_is_retry(run) ? ct_get(run, agent_of(run)->effects->earlier, "prompt") : ct_undefined();
+    ct_value prompt = is_given(earlier) ? earlier
+                                        : RECORD(run, "messages", gather_messages(run), "tools",
+                                                 ct_setup_tools(run));
+    return report_outcome(run) ? prompt : failure();
+}
+
+ct_value ct_messages(ct_run *run, ct_image_url *image_url) {
+    return ct_get(run, ct_request(run, ct_prompt(run), CT_OPENAI, image_url), "messages");
+}
+
+bool ct_set_detail(ct_run *run, const char *key, ct_value value) {
+    Effects *effects = ct_effects(run);
+    if (effects && is_undefined(effects->details))
+        effects->details = ct_map(run);
+    ct_keep(run);
+    return effects && (is_undefined(value) || ct_set(run, effects->details, key, value));
+}
+
+/* It is made from the bytecode, so it is the same from a source as from a bundle. */
+static ct_value template_hash(ct_run *run) {
+    uint64_t hash = 0;
+    const Program *program;
+    for (size_t i = 0; (program = template_at(run, i)); i++)
+        hash = hash_bytes(program->section.bytes, program->section.length, hash);
+    return ct_format(run, "%016" PRIx64, hash);
+}
+
+ct_value ct_details(ct_run *run) {
+    const Agent *agent = agent_of(run);
+    ct_value details = agent->effects && is_given(agent->effects->details)
+                           ? ct_map_copy(run, agent->effects->details)
+                           : ct_map(run);
+    if (agent->compiled && is_undefined(ct_get(run, details, "template")))
+        ct_set(run, details, "template",
+               RECORD(run, "name",
+                      ct_mended_string(run, agent->compiled->name, strlen(agent->compiled->name)),
+                      "hash", template_hash(run)));
+    return report_outcome(run) ? details : failure();
+}

@@ -1,0 +1,5 @@
+core_sources += files(
+  'file_tools.c',
+  'readers.c',
+  'writers.c',
+)

@@ -1,0 +1,14 @@
+core_sources += files(
+  'agent.c',
+  'calls.c',
+  'command.c',
+  'spell.c',
+)
+
+subdir('commands')
+subdir('conversation')
+subdir('file_tools')
+subdir('names')
+subdir('reply')
+subdir('spells')
+subdir('state')

@@ -1,0 +1,119 @@
+/* `sys.transcript`. Its list is read from the end, and only as far back as a template asks. */
+#include "ext/agent/rows.h"
+
+typedef struct Transcript {
+    ct_value stored, node;
+    int64_t unread;          /* how many of the stored messages, from the first */
+    VECTOR(ct_value) newest; /* those that were chosen so far, newest first */
+    Place place;
+} Transcript;
+
+static bool has_role(ct_run *run, ct_value message, const char *role) {
+    return string_is(ct_get(run, message, "role"), role);
+}
+
+static bool is_for_node(ct_run *run, const Transcript *transcript, ct_value message) {
+    ct_value node = ct_get(run, message, "node");
+    return string_is(transcript->node, "*") || !is_given(node) ||
+           ct_equal(run, node, transcript->node) ||
+           (has_role(run, message, "user") && is_undefined(ct_get(run, message, "step")));
+}
+
+/* Every API refuses a call that has no result. */
+static ct_value missing_result(ct_run *run, Transcript *transcript, ct_value caller,
+                               ct_value call) {
+    ct_value id = ct_string_at(run, call, "id"),
+             name = ct_string_at(run, ct_get(run, call, "function"), "name");
+    const Place *running = run->place;
+    run->place = &transcript->place;
+    ct_notice(run, "the call '%.*s' of '%.*s' was never answered, so its result says that",
+              STRING_ARGS(id), STRING_ARGS(name));
+    run->place = running;
+    return RECORD(run, "role", LITERAL("tool"), "tool_call_id", id, "content",
+                  ct_cstring(run, ct_in_language(run, "这次调用没有得到结果。",
+                                                 "This call was never answered.")),
+                  "is_error", ct_boolean(true), "node", ct_get(run, caller, "node"));
+}
+
+/* Reads back over one message and the results that follow it. */
+static void read_group(ct_run *run, Transcript *transcript) {
+    ct_value results = ct_map(run), message = ct_undefined();
+    while (transcript->unread > 0 && spend(run, 16)) {
+        message = ct_item(run, transcript->stored, ct_integer(--transcript->unread));
+        if (!has_role(run, message, "tool"))
+            break;
+        ct_put(run, results, ct_string_at(run, message, "tool_call_id"), message);
+    }
+    if (has_role(run, message, "tool") || !is_for_node(run, transcript, message))
+        return;
+    ct_items calls = ct_items_at(run, message, "tool_calls");
+    for (size_t i = calls.count; i-- > 0 && !run->failed;) {
+        ct_value result = ct_item(run, results, ct_string_at(run, calls.values[i], "id"));
+        result = is_undefined(result) ? missing_result(run, transcript, message, calls.values[i])
+                                      : result;
+        (void)PUSH(run, transcript->newest, result);
+    }
+    (void)PUSH(run, transcript->newest, message);
+}
+
+/* Reads until it has `count` messages, and gives how many of those there are. */
+static int64_t read_back(ct_run *run, Transcript *transcript, int64_t count) {
+    while ((int64_t)transcript->newest.count < count && transcript->unread > 0 && !run->failed) {
+        read_group(run, transcript);
+        ct_keep(run);
+    }
+    return run->failed                                 ? -1
+           : (int64_t)transcript->newest.count < count ? (int64_t)transcript->newest.count
+                                                       : count;
+}
+
+static int64_t transcript_length(ct_run *run, void *self) {
+    return read_back(run, self, INT64_MAX);
+}
+
+static ct_value transcript_item(ct_run *run, void *self, ct_value index) {
+    const Transcript *transcript = self;
+    return transcript->newest.items[transcript->newest.count - 1 - (size_t)index.as.integer];
+}
+
+static bool transcript_truth(ct_run *run, void *self) {
+    return read_back(run, self, 1) > 0;
+}
+
+static ct_value transcript_last(ct_run *run, void *self, int64_t count) {
+    Transcript *transcript = self;
+    count = read_back(run, transcript, count);
+    List *list = count < 0 ? NULL : list_new(run, (size_t)count);
+    for (int64_t i = 0; list && i < count; i++)
+        list->items[i] = transcript->newest.items[count - 1 - i];
+    return list ? list_value(list, FLAVOR_LIST) : failure();
+}
+
+static const ct_class transcript_class = {"list",
+                                          CT_SEQUENCE,
+                                          .length = transcript_length,
+                                          .item = transcript_item,
+                                          .truth = transcript_truth,
+                                          .size = sizeof(ct_class),
+                                          .last = transcript_last};
+
+static ct_value sys_transcript(ct_run *run, const ct_value *args) {
+    ct_value node = is_none(args[0]) ? ct_current_node(run) : args[0],
+             stored = needed_part(run, "transcript");
+    Transcript *transcript =
+        ct_expect_string(run, node, "node") ? allocate(run, sizeof *transcript) : NULL;
+    if (!transcript)
+        return failure();
+    *transcript = (Transcript){.stored = stored,
+                               .node = node,
+                               .unread = ct_is_list(stored) ? ct_length(run, stored) : 0,
+                               .place = run->place ? *run->place : (Place){0}};
+    return ct_object(run, &transcript_class, transcript);
+}
+
+static const ct_intrinsic rows[] = {
+    {AGENT_ROW(CT_FUNCTION, "sys.transcript", "node=none", sys_transcript,
+               "The user's messages and that node's own, for `{% messages %}`. The default is the "
+               "current node, and `*` means all.")},
+};
+DEFINE_TABLE(ct_transcript_table, rows);

@@ -1,0 +1,235 @@
+/* Turns a value into JSON as it arrives. JSON stays as it was written. Beside it, this takes
+ * Python's quotes and constants, the format's own quotes, bare keys, a comma before a closer, and
+ * line breaks in strings. */
+#include <stdio.h>
+
+#include "ext/chat/format/parser.h"
+
+typedef struct Reader {
+    ct_run *run;
+    const Format *format;
+    Notation *notation;
+    Scan *scan;
+    GrowingText *json;
+} Reader;
+
+static Verdict add(const Reader *reader, ct_value text, size_t used) {
+    ct_grow_text(reader->run, reader->json, text.as.bytes, size_of(text));
+    reader->scan->at += used;
+    return MATCH_YES;
+}
+
+static Verdict copy(const Reader *reader, size_t size) {
+    return add(reader, make_string(reader->scan->at, size, 0), size);
+}
+
+static bool needs_escape(char byte) {
+    return (uint8_t)byte < ' ' || byte == '"' || byte == '\\';
+}
+
+void ct_add_escaped(ct_run *run, GrowingText *json, ct_value text) {
+    static const char plain[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+    for (const char *at = text.as.bytes, *stop; at < end_of(text); at = stop + 1) {
+        for (stop = at; stop < end_of(text) && !needs_escape(*stop);)
+            stop++;
+        ct_grow_text(run, json, at, (size_t)(stop - at));
+        if (stop == end_of(text))
+            break;
+        const char *known = *stop ? strchr(plain, *stop) : NULL;
+        char escape[8] = {'\\', known ? letters[known - plain] : 'u'};
+        ct_grow_text(run, json, escape,
+                     known ? 2 : (size_t)sprintf(escape, "\\u%04x", (uint8_t)*stop));
+    }
+}
+
+static Verdict starts_with(const Scan *scan, ct_value text) {
+    size_t left = (size_t)(scan->end - scan->at);
+    if (size_of(text) == 0 || *scan->at != *text.as.bytes ||
+        memcmp(scan->at, text.as.bytes, left < size_of(text) ? left : size_of(text)) != 0)
+        return MATCH_NO;
+    return left < size_of(text) ? out_of_text(scan) : MATCH_YES;
+}
+
+/* Whether the next byte but for white space, after `skipped` bytes, is one of these. */
+static Verdict is_followed_by(Scan scan, size_t skipped, const char *bytes) {
+    scan.at += skipped;
+    skip_layout(&scan);
+    if (scan.at == scan.end)
+        return scan.is_last ? MATCH_YES : MATCH_UNDECIDED;
+    return *scan.at && strchr(bytes, *scan.at) ? MATCH_YES : MATCH_NO;
+}
+
+/* ---- Strings ---- */
+
+/* An escape that neither JSON nor Python has stays as it was written, with its backslash. */
+static Verdict read_escape(const Reader *reader) {
+    const char *at = reader->scan->at;
+    size_t left = (size_t)(reader->scan->end - at);
+    size_t size = left < 2 ? 2 : at[1] == 'u' ? 6 : at[1] == 'x' ? 4 : 2, valid = 2;
+    if (left < size && !reader->scan->is_last)
+        return MATCH_UNDECIDED;
+    while (valid < size && valid < left && digit_value(at[valid]) < 16)
+        valid++;
+    if (left < size || valid < size || !at[1] || !strchr("\"\\/bfnrtux'", at[1]))
+        return add(reader, LITERAL("\\\\"), 1);
+    if (at[1] == 'x')
+        return add(reader, LITERAL("\\u00"), 2);
+    return at[1] == '\'' ? add(reader, LITERAL("'"), 2) : copy(reader, size);
+}
+
+static Verdict read_in_string(const Reader *reader) {
+    Notation *notation = reader->notation;
+    const char *at = reader->scan->at, *stop = at;
+    char quote = *notation->quote.as.bytes;
+    while (stop < reader->scan->end && *stop != quote && !needs_escape(*stop))
+        stop++;
+    if (stop > at)
+        return copy(reader, (size_t)(stop - at));
+    if (*at == '\\' && notation->has_escapes)
+        return read_escape(reader);
+    Verdict closes = starts_with(reader->scan, notation->quote);
+    /* With no escapes, a quote may as well be an apostrophe. */
+    if (closes == MATCH_YES && !notation->has_escapes && size_of(notation->quote) == 1)
+        closes = is_followed_by(*reader->scan, 1, ",:)]}<");
+    if (closes == MATCH_UNDECIDED)
+        return closes;
+    if (closes == MATCH_NO) {
+        const char *next = at;
+        utf8_next(&next);
+        ct_add_escaped(reader->run, reader->json, make_string(at, (size_t)(next - at), 0));
+        reader->scan->at = next;
+        return MATCH_YES;
+    }
+    add(reader, LITERAL("\""), size_of(notation->quote));
+    notation->quote = ct_undefined();
+    notation->wants = notation->wants == WANTS_KEY ? WANTS_COLON : WANTS_COMMA;
+    return MATCH_YES;
+}
+
+static Verdict open_string(const Reader *reader) {
+    const Format *format = reader->format;
+    Notation *notation = reader->notation;
+    Verdict is_own = starts_with(reader->scan, format->open_quote);
+    char byte = *reader->scan->at;
+    if (is_own == MATCH_UNDECIDED || (is_own == MATCH_NO && byte != '"' && byte != '\''))
+        return is_own;
+    notation->quote = is_own ? format->close_quote : byte == '"' ? LITERAL("\"") : LITERAL("'");
+    notation->has_escapes = !is_own || format->has_escapes;
+    return add(reader, LITERAL("\""), is_own ? size_of(format->open_quote) : 1);
+}
+
+/* ---- Words ---- */
+
+static const char *skip_digits(const char *at, const char *end) {
+    while (at < end && is_ascii_digit(*at))
+        at++;
+    return at;
+}
+
+static bool is_json_number(ct_value word) {
+    const char *end = end_of(word), *start = word.as.bytes + (*word.as.bytes == '-'),
+               *at = skip_digits(start, end);
+    if (at == start || (*start == '0' && at - start > 1))
+        return false;
+    if (end - at > 1 && *at == '.' && is_ascii_digit(at[1]))
+        at = skip_digits(at + 1, end);
+    if (at == end || (*at | 0x20) != 'e')
+        return at == end;
+    start = at + 1 + (at + 1 < end && (at[1] == '+' || at[1] == '-'));
+    return start < end && skip_digits(start, end) == end;
+}
+
+static Verdict read_word(const Reader *reader) {
+    static const char *const constants[][2] = {
+        {"true", "True"}, {"false", "False"}, {"null", "None"}};
+    const Scan *scan = reader->scan;
+    bool is_key = reader->notation->wants == WANTS_KEY;
+    const char *stop = scan->at;
+    while (stop < scan->end && stop - scan->at <= LONGEST_HOLE &&
+           (is_key ? !needs_escape(*stop) && !strchr(":,<>{}[]", *stop)
+                   : is_word_byte(*stop) || *stop == '.' || *stop == '-' || *stop == '+'))
+        stop++;
+    if (stop == scan->end && !scan->is_last)
+        return MATCH_UNDECIDED;
+    if (stop == scan->at || stop - scan->at > LONGEST_HOLE)
+        return MATCH_NO;
+    ct_value word = make_string(scan->at, (size_t)(stop - scan->at), 0);
+    reader->notation->wants = is_key ? WANTS_COLON : WANTS_COMMA;
+    if (is_key) {
+        add(reader, LITERAL("\""), 0);
+        add(reader, trimmed(word), size_of(word));
+        return add(reader, LITERAL("\""), 0);
+    }
+    for (size_t i = 0; i < COUNT_OF(constants); i++)
+        if (string_is(word, constants[i][0]) || string_is(word, constants[i][1]))
+            return add(reader, make_string(constants[i][0], strlen(constants[i][0]), 0),
+                       size_of(word));
+    return is_json_number(word) ? copy(reader, size_of(word)) : MATCH_NO;
+}
+
+/* ---- Structure ---- */
+
+static Verdict read_comma(const Reader *reader) {
+    Notation *notation = reader->notation;
+    char closer[2] = {notation->closers[notation->depth - 1], '\0'};
+    Verdict is_last = is_followed_by(*reader->scan, 1, closer);
+    if (is_last != MATCH_NO)
+        return is_last == MATCH_YES ? add(reader, LITERAL(""), 1) : is_last;
+    notation->wants = *closer == '}' ? WANTS_KEY : WANTS_VALUE;
+    return copy(reader, 1);
+}
+
+static Verdict open_container(const Reader *reader, char byte) {
+    Notation *notation = reader->notation;
+    const char *closer = byte == '{' ? "}" : byte == '[' ? "]" : ")";
+    Verdict is_empty = is_followed_by(*reader->scan, 1, closer);
+    if (is_empty == MATCH_UNDECIDED || notation->depth == DEEPEST_NOTATION)
+        return notation->depth == DEEPEST_NOTATION ? MATCH_NO : is_empty;
+    notation->closers[notation->depth++] = *closer;
+    notation->wants = is_empty ? WANTS_COMMA : byte == '{' ? WANTS_KEY : WANTS_VALUE;
+    return add(reader, byte == '{' ? LITERAL("{") : LITERAL("["), 1);
+}
+
+static Verdict read_token(const Reader *reader) {
+    Notation *notation = reader->notation;
+    char byte = *reader->scan->at;
+    if (is_layout(byte))
+        return notation->depth ? copy(reader, 1) : add(reader, LITERAL(""), 1);
+    if (notation->wants == WANTS_COLON) {
+        notation->wants = WANTS_VALUE;
+        return byte == ':' ? copy(reader, 1) : MATCH_NO;
+    }
+    if (notation->wants == WANTS_COMMA && byte == notation->closers[notation->depth - 1]) {
+        notation->depth--;
+        return add(reader, byte == '}' ? LITERAL("}") : LITERAL("]"), 1);
+    }
+    if (notation->wants == WANTS_COMMA)
+        return byte == ',' ? read_comma(reader) : MATCH_NO;
+    Verdict match = open_string(reader);
+    if (match != MATCH_NO)
+        return match;
+    bool opens = notation->wants == WANTS_VALUE && (byte == '{' || byte == '[' || byte == '(');
+    return opens ? open_container(reader, byte) : read_word(reader);
+}
+
+Verdict ct_read_notation(ct_run *run, const Format *format, Notation *notation, Scan *scan,
+                         GrowingText *json) {
+    Reader reader = {run, format, notation, scan, json};
+    Verdict match = MATCH_YES;
+    while (match == MATCH_YES && (notation->depth || notation->wants != WANTS_COMMA))
+        match = scan->at == scan->end        ? out_of_text(scan)
+                : is_string(notation->quote) ? read_in_string(&reader)
+                                             : read_token(&reader);
+    return match;
+}
+
+ct_value ct_notation_as_json(ct_run *run, const Format *format, ct_value text) {
+    Notation notation;
+    GrowingText json = {0};
+    text = trimmed(text);
+    Scan scan = {.at = text.as.bytes, .end = end_of(text), .is_last = true};
+    start_notation(&notation);
+    return ct_read_notation(run, format, &notation, &scan, &json) && scan.at == scan.end
+               ? grown_string(&json)
+               : ct_undefined();
+}

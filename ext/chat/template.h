@@ -1,0 +1,67 @@
+/* A model's chat templates, and a request to apply one. */
+#ifndef CT_CHAT_TEMPLATE_H
+#define CT_CHAT_TEMPLATE_H
+
+#include "cantrip_chat.h"
+#include "ext/chat/runs.h"
+#include "runtime/access.h"
+
+/* What is worked out about a template on first use. */
+typedef struct Study {
+    ct_run *keeper; /* owns the rest */
+    ct_value description;
+    ct_value turn_tokens, stops;  /* lists, with the model's own eos_token in them */
+    ct_value control_tokens;      /* each record of `added_tokens` that is one, by its text */
+    bool starts_control[256];     /* the first bytes of those */
+    VECTOR(size_t) control_sizes; /* their different sizes, longest first */
+} Study;
+
+/* One of a model's named templates. */
+typedef struct Variant {
+    ct_value name, source;
+    ct_template *compiled; /* NULL if it does not compile */
+    _Atomic(Study *) study;
+} Variant;
+
+struct ct_chat {
+    ct_run *keeper; /* owns the values */
+    ct_value config;
+    ct_value tokens; /* the special tokens, which are variables of the template */
+    char *name;
+    size_t count;
+    Variant variants[];
+};
+
+typedef struct Request {
+    const ct_chat *chat;
+    const Variant *variant;
+    const Study *study;
+    ct_value arguments; /* the caller's own, which a request cannot set */
+    ct_value variables, messages;
+    bool continues;
+} Request;
+
+/* ---- template.c ---- */
+
+/* The variant that these variables ask for; NULL on failure. */
+const Variant *ct_choose_variant(ct_run *run, const ct_chat *chat, ct_value variables);
+/* NULL on failure. Any thread may call it. */
+const Study *ct_study(ct_run *run, const ct_chat *chat, const Variant *variant);
+/* The description, with what the caller's `reply_format` says in place of what was derived. */
+ct_value ct_reply_format(ct_run *run, const Request *request);
+
+/* ---- conversation.c ---- */
+
+bool ct_open_request(ct_run *run, const ct_chat *chat, ct_value conversation, ct_value arguments,
+                     Request *request);
+/* The text for these messages, which lasts until the run's next render. `with_marks` is for
+ * `ct_read_result`, where the model's own special tokens then count as the template's text. */
+ct_value ct_render_request(ct_run *run, const Request *request, ct_value messages, bool with_marks);
+
+static inline void put_all(ct_run *run, ct_value target, ct_value source) {
+    ct_entries entries = ct_is_mapping(source) ? ct_entries_of(run, source) : (ct_entries){0};
+    for (size_t i = 0; i < entries.count; i++)
+        ct_put(run, target, entries.values[i].key, entries.values[i].value);
+}
+
+#endif

@@ -1,0 +1,6 @@
+core_sources += files(
+  'budget.c',
+  'forgery.c',
+  'segments.c',
+  'tokenizer.c',
+)

@@ -1,0 +1,34 @@
+/* The <picture> spell, which draws HTML as a PNG in the sandboxed browser. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "ext/host/files/files.h"
+#include "ext/host/services/sandbox.h"
+#include "ext/host/services/services.h"
+
+static bool has_tag_at(ct_text text, size_t at, const char *tag) {
+    return text.length - at >= strlen(tag) &&
+           ct_is_word(ct_borrow(text.bytes + at, strlen(tag), false), tag);
+}
+
+bool ct_is_picture_source(ct_text body) {
+    size_t at = 0;
+    while (at < body.length && (unsigned char)body.bytes[at] <= ' ')
+        at++;
+    if (has_tag_at(body, at, "<img"))
+        return false;
+    while (at < body.length && !(body.bytes[at] == '<' && has_tag_at(body, at, "<source")))
+        at++;
+    return at == body.length;
+}
+
+ct_value ct_spell_picture(ct_run *run, const ct_value *args) {
+    ct_text html = ct_text_of(args[0]);
+    /* The path comes first, so that no browser starts for a picture that cannot be saved. */
+    const char *path = ct_file_path(
+        run, PLACE_CHOSEN, ct_format(run, "picture-%016" PRIx64 ".png", ct_fingerprint(html)));
+    if (!path || !ct_may_start(run))
+        return ct_nothing(run);
+    ct_text png = ct_run_sandboxed(run, GUEST_BROWSER, html);
+    return png.bytes && ct_file_save(run, path, png) ? ct_file_image(run, path) : ct_nothing(run);
+}
