@@ -8,8 +8,8 @@ import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-GRAMMAR = PROJECT / "tools/editors/vscode/cantrip.tmLanguage.json"
 PROJECT = HERE.parents[1]
+GRAMMAR = PROJECT / "tools/editors/vscode/cantrip.tmLanguage.json"
 PEERS = Path(os.environ["PEERS"])
 SOURCE = """\
 {% macro 问(name) %}{{ name }}{% endmacro %}
