@@ -105,6 +105,8 @@ Status cli_usage(const Cli *cli, const char *format, ...) CT_PRINTF(2);
  * after a false. */
 bool cli_open(Cli *cli);
 void cli_close(Cli *cli);
+/* The first of those, with no message on failure. */
+bool cli_new_engine(Cli *cli);
 /* Gives another run the limits, the setup and the clock of this one. */
 void cli_copy_settings(const Cli *cli, ct_run *run);
 /* A new run with those; NULL without memory. The caller frees it. */

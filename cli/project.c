@@ -97,8 +97,7 @@ bool cli_open_project(const Cli *base, const char *folder, const char *include_f
     *project = (Project){.cli = *base};
     Cli *cli = &project->cli;
     cli->folders = NULL;
-    cli->engine = ct_engine_new(NULL);
-    cli->run = cli->engine && ct_host_define(cli->engine) ? ct_run_new(cli->engine) : NULL;
+    cli_new_engine(cli);
     cli->given =
         cli->run ? ct_allocate(cli->run, (base->given_count + SETTING_COUNT + MOST_FOLDERS + 1) *
                                              sizeof(Given))

@@ -5,9 +5,44 @@
 
 #include "cli/cli.h"
 
-bool cli_open(Cli *cli) {
+/* A setting is an option or an environment variable here. */
+static ct_setting_name name_setting(const char *setting) {
+    static const struct {
+        const char *setting, *variable;
+    } variables[] = {
+        {"search_key", "BOCHA_API_KEY"},
+        {"model_url", "OPENAI_BASE_URL"},
+        {"key_file", "CANTRIP_KEY_FILE"},
+    };
+    static const char limits[] = "limits.";
+    ct_setting_name name;
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        if (strcmp(setting, variables[i].setting) == 0) {
+            snprintf(name.text, sizeof name.text, "%s", variables[i].variable);
+            return name;
+        }
+    }
+    if (strncmp(setting, limits, strlen(limits)) == 0)
+        snprintf(name.text, sizeof name.text, "--max-%s", setting + strlen(limits));
+    else
+        snprintf(name.text, sizeof name.text, "--%s", setting);
+    for (char *underscore; (underscore = strchr(name.text, '_'));)
+        *underscore = '-';
+    return name;
+}
+
+bool cli_new_engine(Cli *cli) {
+    cli->run = NULL;
     cli->engine = ct_engine_new(NULL);
-    cli->run = cli->engine && ct_host_define(cli->engine) ? ct_run_new(cli->engine) : NULL;
+    if (!cli->engine || !ct_host_define(cli->engine))
+        return false;
+    ct_set_setting_namer(cli->engine, name_setting);
+    cli->run = ct_run_new(cli->engine);
+    return cli->run != NULL;
+}
+
+bool cli_open(Cli *cli) {
+    cli_new_engine(cli);
     if (!cli->run)
         fputs("cantrip: error: out of memory\n", stderr);
     return cli->run != NULL;

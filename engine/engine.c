@@ -66,6 +66,10 @@ void ct_set_bundle(ct_engine *engine, const ct_bundle *bundle) {
     engine->bundle = bundle;
 }
 
+void ct_set_setting_namer(ct_engine *engine, ct_setting_namer *namer) {
+    engine->setting_namer = namer;
+}
+
 ct_run *ct_run_new(ct_engine *engine) {
     ct_run *run = ct_run_open(&engine->allocator, engine->seed);
     if (!run)
@@ -73,6 +77,7 @@ ct_run *ct_run_new(ct_engine *engine) {
     run->engine = engine;
     run->registry = &engine->registry;
     run->syntax = &engine->syntax;
+    run->setting_namer = engine->setting_namer;
     run->find_template = ct_find_included;
     run->compile_encrypted = ct_compile_encrypted;
     if (!extension)

@@ -22,6 +22,7 @@ struct ct_engine {
     uint64_t seed;
     ct_loader loader;
     ct_syntax syntax;
+    ct_setting_namer *setting_namer;
     ct_source_hook *decrypt;
     void *decrypt_data;
     const ct_bundle *bundle;

@@ -96,6 +96,7 @@ typedef enum ct_error_kind {
     CT_ERROR_IO,         /* a file, a program or a request */
     CT_ERROR_PERMISSION, /* a grant is lacking, or the node or the user may not do this */
     CT_ERROR_STORE,
+    CT_ERROR_SETTING, /* a setting is unknown, has a wrong value, or contradicts another */
 } ct_error_kind;
 
 typedef struct ct_error {
@@ -104,10 +105,28 @@ typedef struct ct_error {
     const char *name;      /* of the template or data file; "" if there is none */
     uint32_t line, column; /* from 1, in code points; 0 if there is no place */
     const char *report;    /* for people: place, message, source line, caret and callers */
+    const char *setting;   /* that it concerns, such as "limits.steps"; "" if there is none */
 } ct_error;
 
 /* Why the last failed call failed. The run owns it, until another call fails. */
 CT_API const ct_error *ct_last_error(ct_run *run);
+
+/* Some messages tell the user which setting to change. The library knows a setting by its key in
+ * cantrip_front.h, such as "limits.steps". A front end gives a function that turns the key into
+ * what its own users write, such as "--max-steps". Without one, messages have the key itself. */
+typedef struct ct_setting_name {
+    char text[64];
+} ct_setting_name;
+
+typedef ct_setting_name ct_setting_namer(const char *setting);
+
+/* Call it before making runs. Any thread that uses the engine may call `namer`, whose names
+ * must have no percent sign. */
+CT_API void ct_set_setting_namer(ct_engine *engine, ct_setting_namer *namer);
+/* The name of a setting, as the run's front end writes it. */
+CT_API ct_setting_name ct_name_setting(const ct_run *run, const char *setting);
+/* Makes a run name settings as another does, whose engine may differ. */
+CT_API void ct_name_settings_as(ct_run *run, const ct_run *other);
 
 /* ---- Values ---- */
 
@@ -369,7 +388,7 @@ typedef enum ct_grant {
     CT_ALLOW_AGENTS = 32,
 } ct_grant;
 
-/* The name of one grant, as --allow takes it; NULL past the last. */
+/* The name of one grant, such as "write"; NULL past the last. */
 CT_API const char *ct_grant_name(unsigned grant);
 
 /* How a spell is written. Its parameters are its attributes, and these where it has them: `key` is
@@ -482,8 +501,13 @@ CT_API ct_value ct_render_data(const ct_run *run);
 /* Fails the run and gives CT_FAILED. The first failure is the one reported. */
 CT_API ct_value ct_fail(ct_run *run, const char *format, ...) CT_PRINTF(2);
 CT_API ct_value ct_fail_as(ct_run *run, ct_error_kind kind, const char *format, ...) CT_PRINTF(3);
-/* "`what` the limit of `limit`; --max-`option` raises it". */
-CT_API ct_value ct_fail_limit(ct_run *run, const char *what, uint64_t limit, const char *option);
+/* The same for an error that concerns a setting. Where `format` has "{setting}", the message has
+ * that setting's name. */
+CT_API ct_value ct_fail_setting(ct_run *run, ct_error_kind kind, const char *setting,
+                                const char *format, ...) CT_PRINTF(4);
+/* Fails with "`what` the limit of `limit`", and says which setting raises it. `field` is the name
+ * of a field of ct_limits. */
+CT_API ct_value ct_fail_limit(ct_run *run, const char *what, uint64_t limit, const char *field);
 /* Adds "did you mean" to the failure, if one of a list of names is close to `wanted`. */
 CT_API void ct_suggest_among(ct_run *run, ct_value wanted, ct_items names);
 /* Places the failure at byte `offset` of a file that the host was reading. */

@@ -44,7 +44,7 @@ static void begin(ct_run *run, ct_error_kind kind, const char *format, va_list a
     memcpy(failure->message, failure->report, strlen(failure->report) + 1);
     failure->error = (ct_error){.kind = kind};
     failure->callers = 0;
-    failure->option[0] = failure->suggestion[0] = '\0';
+    failure->setting[0] = failure->suggestion[0] = '\0';
     failure->quotes_nothing = kind == CT_ERROR_MEMORY || kind == CT_ERROR_CANCELLED;
     failure->unknown = ct_undefined();
     failure->name[0] = failure->details[0] = '\0';
@@ -92,6 +92,7 @@ void ct_error_conceal(ct_run *run) {
         [CT_ERROR_IO] = "a file, a program or a request failed",
         [CT_ERROR_PERMISSION] = "something was not allowed",
         [CT_ERROR_STORE] = "the store could not be used",
+        [CT_ERROR_SETTING] = "a setting is wrong",
     };
     Failure *failure = &run->failure;
     failure->details[0] = '\0';
@@ -101,8 +102,8 @@ void ct_error_conceal(ct_run *run) {
     snprintf(failure->message, sizeof failure->message,
              "%s; the details are left out, since the template is encrypted",
              causes[failure->error.kind]);
-    if (failure->option[0])
-        ct_error_append(run, "; --max-%s raises the limit", failure->option);
+    if (failure->error.kind == CT_ERROR_LIMIT && failure->setting[0])
+        ct_error_append(run, "; %s raises the limit", ct_name_setting(run, failure->setting).text);
 }
 
 bool ct_has_failed(const ct_run *run) {
@@ -117,13 +118,52 @@ ct_value ct_fail_memory(ct_run *run) {
     return ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
 }
 
-ct_value ct_fail_limit(ct_run *run, const char *what, uint64_t limit, const char *option) {
+ct_setting_name ct_name_setting(const ct_run *run, const char *setting) {
+    if (run->setting_namer)
+        return run->setting_namer(setting);
+    ct_setting_name name;
+    snprintf(name.text, sizeof name.text, "%s", setting);
+    return name;
+}
+
+void ct_name_settings_as(ct_run *run, const ct_run *other) {
+    run->setting_namer = other->setting_namer;
+}
+
+ct_value ct_fail_setting(ct_run *run, ct_error_kind kind, const char *setting, const char *format,
+                         ...) {
+    static const char placeholder[] = "{setting}";
     if (run->failed)
         return failure();
-    ct_fail_as(run, CT_ERROR_LIMIT, "%s the limit of %" PRIu64 "; --max-%s raises it", what, limit,
-               option);
-    snprintf(run->failure.option, sizeof run->failure.option, "%s", option);
+    /* The name goes into the format, so that no argument's text is searched for the placeholder. */
+    char named_format[512];
+    const char *found = strstr(format, placeholder);
+    if (found) {
+        snprintf(named_format, sizeof named_format, "%.*s%s%s", (int)(found - format), format,
+                 ct_name_setting(run, setting).text, found + strlen(placeholder));
+        format = named_format;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    begin(run, kind, format, arguments);
+    va_end(arguments);
+    snprintf(run->failure.setting, sizeof run->failure.setting, "%s", setting);
     return failure();
+}
+
+ct_value ct_fail_limit(ct_run *run, const char *what, uint64_t limit, const char *field) {
+    char setting[sizeof run->failure.setting];
+    snprintf(setting, sizeof setting, "limits.%s", field);
+    return ct_fail_setting(run, CT_ERROR_LIMIT, setting,
+                           "%s the limit of %" PRIu64 "; {setting} raises it", what, limit);
+}
+
+const char *ct_nesting_problem(ct_run *run, const char *problem) {
+    const char *advised =
+        ct_to_cstring(run, ct_format(run, "%s; %s raises it", problem,
+                                     ct_name_setting(run, "limits.nesting").text));
+    ct_keep(run);
+    return advised ? advised : problem;
 }
 
 ct_value ct_fail_undefined(ct_run *run, ct_value undefined) {
@@ -256,6 +296,7 @@ const ct_error *ct_last_error(ct_run *run) {
     error->message = failure->message;
     error->name = failure->name;
     error->report = report;
+    error->setting = failure->setting;
     return error;
 }
 

@@ -15,7 +15,7 @@ typedef struct Failure {
     ct_value unknown; /* the variable that was undefined, until the VM has looked for a like one */
     unsigned callers; /* how many were added, shown or not */
     bool quotes_nothing; /* the message may be shown even for an encrypted template */
-    char option[16];     /* which limit was passed; "" for none */
+    char setting[32];    /* that the error concerns; "" for none */
     char misspelt[128], suggestion[128]; /* of "did you mean"; "" for none */
     char message[2048];
     char name[1024];
@@ -41,6 +41,9 @@ enum {
 /* Moves the run's failure to a list of diagnostics, as a mapping with this `code`, and recovers.
  * False if `diagnostics` is undefined, or the run cannot go on. */
 bool ct_diagnose(ct_run *run, ct_value diagnostics, const char *code);
+
+/* The text of a problem, followed by which setting raises the limit on nesting. */
+const char *ct_nesting_problem(ct_run *run, const char *problem);
 
 ct_value ct_fail_memory(ct_run *run);
 /* The error for using an undefined value. */

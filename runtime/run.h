@@ -97,7 +97,8 @@ struct ct_run {
     unsigned bookmarks_made;
 
     ct_limits limits;
-    Extension *extension; /* the agent language; NULL in a build without it */
+    ct_setting_namer *setting_namer; /* the front end's; may be NULL */
+    Extension *extension;            /* the agent language; NULL in a build without it */
     ct_engine *engine;
     const Registry *registry;
     const ct_syntax *syntax; /* the engine's; its `block_start` is NULL while all is as usual */

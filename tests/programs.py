@@ -258,7 +258,7 @@ class Handlers(CantripTest):
 
     def test_a_layout_needs_a_handler(self) -> None:
         tag = "<gen_pcb_layout>R1</gen_pcb_layout>"
-        self.assertIn("--handler gen_pcb_layout=", self.call("reply", stdin=tag, status=3)[1])
+        self.assertIn("gen_pcb_layout with --handler", self.call("reply", stdin=tag, status=3)[1])
         option = self.handler("gen_pcb_layout", "print('\"<hidden>done\"')")
         self.assertEqual(self.output("reply", option, "--view=display", stdin=tag), "<hidden>done")
 

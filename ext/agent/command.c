@@ -77,9 +77,9 @@ static ct_value check_call(ct_run *run, Call *call, ct_value args) {
     }
     unsigned lacking = call->row ? call->row->row->grants & ~setup_of(run)->grants : 0;
     if (!run->failed && ct_is_allowed(run, call->name) && lacking)
-        ct_fail_as(run, CT_ERROR_PERMISSION,
-                   "%s needs the grant '%s', which this run does not have (--allow)",
-                   call->row->row->name, ct_grant_name(lacking & -lacking));
+        ct_fail_setting(run, CT_ERROR_PERMISSION, "allow",
+                        "%s needs the grant '%s', which this run does not have ({setting})",
+                        call->row->row->name, ct_grant_name(lacking & -lacking));
     return args;
 }
 

@@ -59,9 +59,9 @@ ct_value ct_cast(ct_run *run, const Binding *spell, const ct_arguments *argument
     if (run->failed || !ct_may_cast(run, spell, key))
         return failure();
     if (lacking) {
-        ct_fail_as(run, CT_ERROR_PERMISSION,
-                   "<%s> needs the grant '%s', which this run does not have (--allow)",
-                   spell->row->name, ct_grant_name(lacking));
+        ct_fail_setting(run, CT_ERROR_PERMISSION, "allow",
+                        "<%s> needs the grant '%s', which this run does not have ({setting})",
+                        spell->row->name, ct_grant_name(lacking));
         run->failure.quotes_nothing = true;
         return failure();
     }

@@ -106,9 +106,9 @@ static bool read_key(ct_run *run, const char *path, Cipher *cipher) {
 static bool open_cipher(ct_run *run, Cipher *cipher) {
     const char *path = ct_host_of(run)->key_file;
     if (!path || !*path) {
-        ct_fail_as(run, CT_ERROR_DATA,
-                   "an encrypted template needs a key: set CANTRIP_KEY_FILE to the key file's path "
-                   "('cantrip encrypt --new-key FILE' makes a new one)");
+        ct_fail_setting(run, CT_ERROR_DATA, "key_file",
+                        "an encrypted template needs a key: set {setting} to the key file's path "
+                        "('cantrip encrypt --new-key FILE' makes a new one)");
         return false;
     }
     if (ct_has_failed(run) || !open_sodium(run, &cipher->sodium))

@@ -48,7 +48,7 @@ static inline CommandPiece *add_piece(CommandScanner *scanner, PieceKind kind, u
 
 static void open_frame(CommandScanner *scanner, PieceKind kind, size_t end) {
     if (++scanner->depth > scanner->run->limits.nesting) {
-        refuse(scanner, "its brackets pass the limit on nesting; --max-nesting raises it");
+        refuse(scanner, ct_nesting_problem(scanner->run, "its brackets pass the limit on nesting"));
     } else if (add_piece(scanner, kind, 0, scanner->cursor, end)) {
         scanner->frame = scanner->pieces.count - 1;
         scanner->expects = kind == PIECE_ARTIFACT ? EXPECTS_VALUE : EXPECTS_ITEM;

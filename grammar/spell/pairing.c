@@ -104,7 +104,7 @@ static void enclose(Pairing *pairing, Node *opener, size_t end) {
     }
     if (opener->height > pairing->site->run->limits.nesting)
         ct_refuse_tag(pairing->site->run, opener,
-                      "nests spells deeper than the limit; --max-nesting raises it");
+                      ct_nesting_problem(pairing->site->run, "nests spells deeper than the limit"));
 }
 
 static Node *pop(Pairing *pairing) {

@@ -72,6 +72,7 @@ _BY_KIND: dict[int, type[TemplateError]] = {
     12: StoreError,
 }
 _OUT_OF_MEMORY = 8
+_WRONG_SETTING = 13
 
 
 def make_error(
@@ -81,4 +82,6 @@ def make_error(
     if kind == _OUT_OF_MEMORY:
         return MemoryError()
     said, where, whole = (text.decode(errors="replace") for text in (message, name, report))
+    if kind == _WRONG_SETTING:
+        return ValueError(said)
     return _BY_KIND.get(kind, TemplateRuntimeError)(said, where, line, column, whole)

@@ -191,6 +191,23 @@ static bool read_default_limits(Engine *engine) {
     return run != NULL;
 }
 
+/* A setting is a keyword argument here, or a key of `limits`. */
+static ct_setting_name name_setting(const char *setting) {
+    static const char limits[] = "limits.";
+    ct_setting_name name;
+    if (strncmp(setting, limits, strlen(limits)) == 0)
+        snprintf(name.text, sizeof name.text, "limits={\"%s\": …}", setting + strlen(limits));
+    else if (strcmp(setting, "handler") == 0)
+        snprintf(name.text, sizeof name.text, "Environment.spells");
+    else if (strcmp(setting, "segments") == 0)
+        snprintf(name.text, sizeof name.text, "ChatTemplate.segments");
+    else if (strcmp(setting, "global") == 0)
+        snprintf(name.text, sizeof name.text, "global_=");
+    else
+        snprintf(name.text, sizeof name.text, "%s=", setting);
+    return name;
+}
+
 static PyObject *new_engine(PyObject *module, PyObject *args) {
     PyObject *rows, *loader, *limits;
     const char *bundle;
@@ -206,6 +223,7 @@ static PyObject *new_engine(PyObject *module, PyObject *args) {
         Py_XDECREF(capsule);
         return PyErr_NoMemory();
     }
+    ct_set_setting_namer(engine->engine, name_setting);
     Session *session = define_rows(engine, rows) ? py_acquire(engine) : NULL;
     if (session) {
         set_limits(session, limits);

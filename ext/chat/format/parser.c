@@ -279,11 +279,12 @@ static void refuse_unread_calls(const ct_parser *parser) {
     ct_entries tools = ct_entries_of(parser->run, parser->tools);
     for (size_t i = 0; i < tools.count && parser->format.first_calls.count == 0; i++)
         if (has_word(grown_string(&parser->progress.content.text), tools.values[i].key))
-            ct_fail_as(parser->run, CT_ERROR_DATA,
-                       "the output names the tool '%.*s', but no format for tool calls is known, "
-                       "since this "
-                       "template never writes one; give it with --reply-format",
-                       STRING_ARGS(tools.values[i].key));
+            ct_fail_setting(
+                parser->run, CT_ERROR_DATA, "reply_format",
+                "the output names the tool '%.*s', but no format for tool calls is known, "
+                "since this "
+                "template never writes one; give it with {setting}",
+                STRING_ARGS(tools.values[i].key));
 }
 
 bool ct_parser_end(ct_run *run, ct_parser *parser) {

@@ -65,11 +65,12 @@ static ct_value refuse(ct_run *run, const Request *request, ct_value token) {
         position++;
     ct_value holder = position < messages.count ? ct_format(run, "message %zu", position + 1)
                                                 : LITERAL("the conversation's data");
-    return ct_fail_as(run, CT_ERROR_DATA,
-                      "%.*s holds %.*s, which starts or ends a turn in this template, and plain "
-                      "text cannot keep it as "
-                      "data; use --segments or token ids, or --trust-data if it is meant",
-                      STRING_ARGS(holder), STRING_ARGS(token));
+    return ct_fail_setting(
+        run, CT_ERROR_DATA, "trust_data",
+        "%.*s holds %.*s, which starts or ends a turn in this template, and plain "
+        "text cannot keep it as "
+        "data; use %s or token ids, or {setting} if it is meant",
+        STRING_ARGS(holder), STRING_ARGS(token), ct_name_setting(run, "segments").text);
 }
 
 /* The caller may give the end token that the model's files lack. */

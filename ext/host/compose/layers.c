@@ -145,9 +145,12 @@ Selection *ct_select_fragments(ct_run *run, const ct_layers *layers) {
             ct_fail_as(run, CT_ERROR_DATA, "there is no folder %s", given[i]);
     }
     if (!has_layer)
-        ct_fail_as(run, CT_ERROR_DATA,
-                   "there is nothing to compose: give a layer's folder, or a home or a workspace "
-                   "(--builtin, --local, --global, --project, --home, --workspace)");
+        ct_fail_as(
+            run, CT_ERROR_DATA,
+            "there is nothing to compose: give a layer's folder (%s, %s, %s or %s), or %s or %s",
+            ct_name_setting(run, "builtin").text, ct_name_setting(run, "local").text,
+            ct_name_setting(run, "global").text, ct_name_setting(run, "project").text,
+            ct_name_setting(run, "home").text, ct_name_setting(run, "workspace").text);
     const Folder folders[LAYER_COUNT] = {
         layers->project ? (Folder){layers->project, NULL, true}
                         : (Folder){layers->workspace, ".aicode/prompts.custom", true},

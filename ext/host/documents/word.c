@@ -87,8 +87,9 @@ static const char *author_of(ct_run *run) {
 
 static bool edit_document(ct_run *run, const char *upload, const char *variable) {
     if (!(ct_run_setup(run)->grants & CT_ALLOW_WRITE))
-        ct_fail(run, "%s changes a copy of %s, which needs --allow write", variable,
-                ct_file_name(upload));
+        ct_fail_setting(run, CT_ERROR_RUNTIME, "allow",
+                        "%s changes a copy of %s, which needs the grant 'write' ({setting})",
+                        variable, ct_file_name(upload));
     ct_text location = lines_of(run, "DOC_location");
     if (!location.length)
         ct_fail(run, "%s needs <outbset:task.DOC_location> before it, quoting the document",

@@ -50,7 +50,8 @@ bool ct_has_root(ct_run *run) {
 
 static bool check_root(ct_run *run) {
     if (!ct_has_root(run))
-        return !ct_failed(ct_fail(run, "file spells need a root folder; --root gives one"));
+        return !ct_failed(ct_fail_setting(run, CT_ERROR_RUNTIME, "root",
+                                          "file spells need a root folder; {setting} gives one"));
     int root = ct_open_in_root(run, "", O_PATH);
     ct_close_quietly(root);
     return root >= 0 || ct_fail_system(run, "open", "the root folder");

@@ -108,6 +108,7 @@ static ct_value render_in(ct_run *run, ct_run *apart, ct_value agent) {
     *ct_run_setup(apart) =
         (ct_setup){.state = state, .host = &host, .language = ct_in_language(run, "zh", "en")};
     *ct_run_limits(apart) = *ct_run_limits(run);
+    ct_name_settings_as(apart, run);
     ct_set_now(apart, ct_now(run));
     ct_template *compiled =
         ct_has_failed(run) ? NULL : ct_compile(apart, "prompt", source.bytes, source.length, NULL);

@@ -102,7 +102,8 @@ ct_value ct_search_web(ct_run *run, const char *query, const char *freshness, in
     Service service = {.title = "the search service",
                        .url = host->search_url && *host->search_url ? host->search_url : BOCHA_URL};
     if (!ct_run_setup(run)->dry_run && (!host->search_key || !*host->search_key))
-        return ct_fail(run, "web search is not set up here: the host must set BOCHA_API_KEY");
+        return ct_fail_setting(run, CT_ERROR_RUNTIME, "search_key",
+                               "web search is not set up here: the host must set {setting}");
     ct_value request = ct_map(run);
     ct_set(run, request, "query", ct_cstring(run, query));
     ct_set(run, request, "freshness", ct_cstring(run, freshness));
@@ -173,7 +174,8 @@ ct_value ct_ask_model(ct_run *run, const char *model, const char *prompt, const 
     const ct_host *host = ct_host_of(run);
     const char *base = host->model_url ? host->model_url : "";
     if (!*base && !ct_run_setup(run)->dry_run)
-        return ct_fail(run, "agents cannot be called here: the host must set OPENAI_BASE_URL");
+        return ct_fail_setting(run, CT_ERROR_RUNTIME, "model_url",
+                               "agents cannot be called here: the host must set {setting}");
     Service service = {.title = "the model's server", .url = completions_url(run, base)};
     ct_value request = ct_map(run), messages = ct_list(run);
     if (*prompt)

@@ -123,9 +123,9 @@ static bool starts_with(ct_text text, const char *prefix) {
 static void report_failure(ct_run *run, const ct_process *process, const ct_outcome *outcome,
                            uint64_t memory) {
     if (outcome->status == OUT_OF_MEMORY)
-        ct_fail_as(run, CT_ERROR_LIMIT,
-                   "%s needs more than its %" PRIu64 " bytes of memory; --max-memory raises that",
-                   process->title, memory);
+        ct_fail_setting(run, CT_ERROR_LIMIT, "limits.memory",
+                        "%s needs more than its %" PRIu64 " bytes of memory; {setting} raises that",
+                        process->title, memory);
     else if (starts_with(outcome->errors, "bwrap: ") || starts_with(outcome->errors, "prlimit: "))
         ct_fail(run,
                 "the sandbox did not start, so nothing was run (%.*s); it needs bubblewrap 0.8 or "

@@ -32,8 +32,9 @@ bool ct_is_word(ct_value value, const char *word) {
 }
 
 static ct_value gen_pcb_layout(ct_run *run, const ct_value *args) {
-    return ct_fail(run, "no program here lays out circuit boards; the host can name one with "
-                        "--handler gen_pcb_layout=PROGRAM");
+    return ct_fail_setting(run, CT_ERROR_RUNTIME, "handler",
+                           "no program here lays out circuit boards; the host can serve "
+                           "gen_pcb_layout with {setting}");
 }
 
 #define ANYWHERE (CT_IN_TEMPLATES | CT_AT_OUTPUT)
