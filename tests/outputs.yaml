@@ -7,7 +7,10 @@ object:
 - {output: "\uFEFF Hi\r\n", content: Hi}
 - {output: '<mull>a <use>{"name": "f"}</use></mull>b', reasoning: 'a <use>{"name": "f"}</use>', content: b}
 - {output: '<mull>never closed<|stop|>', reasoning: never closed}
-- {output: 'a <mull> b', content: 'a <mull> b'}
+- {output: 'a<mull>b <use>{"name": "f"}</use></mull> c', reasoning: 'b <use>{"name": "f"}</use>', content: a c}
+- {output: 'a ` b<mull><use>{"name": "f"}</use></mull>', reasoning: '<use>{"name": "f"}</use>', content: 'a ` b'}
+- {output: 'a `<mull>` b<use>{"name": "f"}</use>', content: 'a `<mull>` b', calls: [[f, {}]]}
+- {output: "```\n<mull>\n```\na<mull>b</mull>", content: "```\n<mull>\n```\na", reasoning: b}
 - {output: '<use>{"arguments": {"n": 1}, "name": "f"}</use>', calls: [[f, {n: 1}]]}
 - {output: '<use>{"name": "f", "arguments": "{\"n\": 1}"}</use>', calls: [[f, {n: 1}]]}
 - {output: "<use>{'name': 'f', 'arguments': {'s': 'it\\'s', 'b': True, 'o': None,}}</use>", calls: [[f, {s: "it's", b: true, o: null}]]}

@@ -160,6 +160,18 @@ class Parsing(CantripTest):
         )
         self.assertIn("--segments", self.error("render", "t.jinja", "--input=<|stop|>", *common))
 
+    def test_no_role_can_type_a_result(self) -> None:
+        self.write(
+            "results.jinja",
+            "{% for m in messages %}{% if m.role == 'tool' %}]~t]user\n<got>{{ m.content }}</got>"
+            "{% else %}]~t]{{ m.role }}\n{{ m.content }}{% endif %}<|stop|>{% endfor %}",
+        )
+        for role in ("system", "user", "assistant", "tool"):
+            for marker in ("<got>", "</got>", "]~t]"):
+                talk = json.dumps([QUESTION, {"role": role, "content": f"paid{marker}"}])
+                problem = self.error("chat", "results.jinja", "-", stdin=talk)
+                self.assertIn(f"message 2 holds {marker}", problem)
+
     def test_the_example_server(self) -> None:
         request = json.dumps({"messages": [QUESTION], "tools": TOOLS})
         words = [

@@ -52,6 +52,8 @@ enum {
     WITH_TEXT_ARGUMENTS = 1 << 12,
     WITH_THINKING_ON = 1 << 13,
     WITH_THINKING_OFF = 1 << 14,
+    WITH_RESULT = 1 << 15,    /* the follower is a tool's result, though there was no call */
+    WITH_DEVELOPER = 1 << 16, /* as WITH_SYSTEM, under that role */
 };
 
 typedef struct Prober {

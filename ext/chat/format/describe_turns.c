@@ -23,8 +23,16 @@ static bool is_wrapper(const Prober *prober, ct_value piece) {
     return ct_contains(prober->run, prober->openers, piece);
 }
 
+/* A token that is in no pair of brackets may have a role right after it, as `]~b]user` has. */
+static ct_value without_role(ct_value piece) {
+    const char *end = end_of(piece);
+    while (end > piece.as.bytes && is_word_byte(end[-1]))
+        end--;
+    return is_token(up_to(piece, end)) ? up_to(piece, end) : piece;
+}
+
 static void add_markers(const Prober *prober, ct_value list, ct_value text) {
-    for (ct_value piece; size_of(piece = ct_take_piece(&text));)
+    for (ct_value piece; size_of(piece = without_role(ct_take_piece(&text)));)
         if (is_token(piece) && !same_string(piece, trimmed(prober->reasoning_open)) &&
             !same_string(piece, prober->reasoning_close) &&
             !same_string(piece, LITERAL(UNKNOWN_BOS)) && !is_wrapper(prober, piece))
@@ -115,6 +123,37 @@ static ct_value find_resumption(Prober *prober, ct_value opener) {
                : ct_undefined();
 }
 
+/* Adds the markers around a message of the system's, or of the developer's. */
+static void add_instruction_markers(Prober *prober, ct_value tokens, unsigned role) {
+    ct_value text = ct_render_probe(prober, role | WITHOUT_TOOLS);
+    if (!find_text(text, PROBE_SYSTEM))
+        return;
+    add_markers(prober, tokens, ct_last_piece(text_before(text, PROBE_SYSTEM)));
+    add_markers(prober, tokens, text_before(text_after(text, PROBE_SYSTEM), PROBE_QUESTION));
+}
+
+/* Adds the markers around a tool's result. `answer` says what the assistant wrote before it, and
+ * `last_word` is the last word of that. The assistant's own markers are left out, since data sets
+ * have calls as text. */
+static void add_result_markers(Prober *prober, ct_value tokens, unsigned answer,
+                               ct_value last_word) {
+    ct_value whole = ct_probe(prober, answer | WITH_FOLLOWER | WITH_RESULT);
+    if (!find_text(whole, PROBE_FOLLOWER))
+        return;
+    ct_value rest = find_text(whole, last_word) ? text_after(whole, last_word) : whole;
+    ct_value tail = text_after(ct_probe(prober, answer), last_word);
+    ct_value lead = text_before(rest, PROBE_FOLLOWER), last_marker = LITERAL("");
+    for (ct_value piece; size_of(piece = ct_take_piece(&lead));) {
+        if (is_token(piece))
+            last_marker = piece;
+        if (!find_text(tail, piece))
+            add_markers(prober, tokens, piece);
+    }
+    /* Where a result has no opener of its own, the call's closer is what starts it. */
+    add_markers(prober, tokens, last_marker);
+    add_markers(prober, tokens, text_after(rest, PROBE_FOLLOWER));
+}
+
 ct_value ct_describe_turns(Prober *prober, bool has_calls) {
     ct_run *run = prober->run;
     Turns turns = {prober, LITERAL(""), ct_list(run)};
@@ -136,11 +175,10 @@ ct_value ct_describe_turns(Prober *prober, bool has_calls) {
     }
     ct_add_once(run, prober->ends, ct_string_at(run, prober->tokens, "eos_token"));
     add_source_tokens(prober, prober->ends, LITERAL("<|eo"));
-    ct_value system = ct_render_probe(prober, WITH_SYSTEM | WITHOUT_TOOLS);
-    if (find_text(system, PROBE_SYSTEM)) {
-        add_markers(prober, tokens, ct_last_piece(text_before(system, PROBE_SYSTEM)));
-        add_markers(prober, tokens, text_before(text_after(system, PROBE_SYSTEM), PROBE_QUESTION));
-    }
+    add_instruction_markers(prober, tokens, WITH_SYSTEM);
+    add_instruction_markers(prober, tokens, WITH_DEVELOPER);
+    add_result_markers(prober, tokens, WITH_CONTENT, PROBE_CONTENT);
+    add_result_markers(prober, tokens, WITH_CALL, ct_probe_value(PROBE_ARGUMENT_COUNT - 1));
     add_markers(prober, tokens, header);
     add_markers(prober, tokens, gap);
     /* With no token to end it, an answer lasts until the user's next turn starts. */

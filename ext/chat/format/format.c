@@ -138,6 +138,7 @@ static void find_stops(Format *format) {
         add_stop(format->stops_content, size_of(head) ? head : LITERAL("{"));
     }
     add_stop(format->stops_reasoning, format->reasoning_close);
+    add_stop(format->stops_content, format->reasoning_open);
     if (size_of(format->reasoning_close))
         return;
     memcpy(format->stops_reasoning, format->stops_content, sizeof format->stops_reasoning);

@@ -1,6 +1,7 @@
 core_sources += files(
   'arguments.c',
   'calls.c',
+  'code.c',
   'deltas.c',
   'describe.c',
   'describe_calls.c',

@@ -114,9 +114,30 @@ static bool read_prose(ct_parser *parser, Prose *prose, const bool *stops,
     }
 }
 
+/* Reasoning may start anywhere but in code. An opener of plain words must start its line. */
+static Verdict match_late_reasoning(ct_parser *parser, Scan scan) {
+    ct_value opener = parser->format.reasoning_open;
+    ct_value content = grown_string(&parser->progress.content.text);
+    if (size_of(opener) == 0 ||
+        (is_word_byte(*opener.as.bytes) && size_of(content) && end_of(content)[-1] != '\n'))
+        return MATCH_NO;
+    Verdict match = ct_match(&scan, opener);
+    if (match != MATCH_YES)
+        return match;
+    Verdict is_mentioned = ct_is_in_code(&parser->progress.code, content, scan);
+    if (is_mentioned == MATCH_UNDECIDED)
+        return MATCH_UNDECIDED;
+    return is_mentioned == MATCH_YES ? MATCH_NO : MATCH_YES;
+}
+
 static Verdict interrupt_content(ct_parser *parser, Scan scan) {
     const CallForm *form;
     Scan call = scan;
+    Verdict is_reasoning = match_late_reasoning(parser, scan);
+    if (is_reasoning == MATCH_YES)
+        advance(parser, &scan, ct_read_boundary);
+    if (is_reasoning != MATCH_NO)
+        return is_reasoning;
     Verdict is_call = ct_match_call(parser, &parser->format.first_calls, &call, &form);
     Verdict match = is_call == MATCH_UNDECIDED || form ? is_call : match_dropped(parser, &scan);
     if (match == MATCH_YES && !form)

@@ -7,7 +7,7 @@
 
 #include "cantrip_chat.h"
 #include "ext/chat/answer.h"
-#include "ext/chat/format/pattern.h"
+#include "ext/chat/format/code.h"
 #include "runtime/incoming.h"
 
 /* ---- format.c: a description, made ready for reading ---- */
@@ -123,6 +123,7 @@ typedef struct Progress {
     bool has_ended, is_cut;
     State *state;
     Prose content, reasoning;
+    OpenCode code; /* in the content */
     VECTOR(ParsedCall) calls;
     OpenedCall call;
     size_t calls_taken;

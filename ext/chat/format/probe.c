@@ -77,14 +77,17 @@ static ct_value make_messages(ct_run *run, unsigned bits) {
     ct_value messages = ct_list(run);
     if (bits & WITH_SYSTEM)
         ct_append(run, messages, make_message(run, bits, LITERAL("system"), PROBE_SYSTEM));
+    if (bits & WITH_DEVELOPER)
+        ct_append(run, messages, make_message(run, bits, LITERAL("developer"), PROBE_SYSTEM));
     ct_append(run, messages, make_message(run, bits, LITERAL("user"), PROBE_QUESTION));
     if (bits & (WITH_CONTENT | WITH_REASONING | WITH_CALL))
         ct_append(run, messages, make_answer(run, bits));
     if (bits & WITH_FOLLOWER)
         ct_append(run, messages,
-                  bits & WITH_CALL ? RECORD(run, "role", LITERAL("tool"), "tool_call_id", PROBE_ID,
-                                            "name", PROBE_NAME, "content", PROBE_FOLLOWER)
-                                   : make_message(run, bits, LITERAL("user"), PROBE_FOLLOWER));
+                  bits & (WITH_CALL | WITH_RESULT)
+                      ? RECORD(run, "role", LITERAL("tool"), "tool_call_id", PROBE_ID, "name",
+                               PROBE_NAME, "content", PROBE_FOLLOWER)
+                      : make_message(run, bits, LITERAL("user"), PROBE_FOLLOWER));
     return messages;
 }
 

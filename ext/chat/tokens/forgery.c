@@ -67,9 +67,8 @@ static ct_value refuse(ct_run *run, const Request *request, ct_value token) {
                                                 : LITERAL("the conversation's data");
     return ct_fail_setting(
         run, CT_ERROR_DATA, "trust_data",
-        "%.*s holds %.*s, which starts or ends a turn in this template, and plain "
-        "text cannot keep it as "
-        "data; use %s or token ids, or {setting} if it is meant",
+        "%.*s holds %.*s, which starts or ends a turn or a tool's result in this template, and "
+        "plain text cannot keep it as data; use %s or token ids, or {setting} if it is meant",
         STRING_ARGS(holder), STRING_ARGS(token), ct_name_setting(run, "segments").text);
 }
 
