@@ -47,14 +47,8 @@ ct_value ct_as_list(ct_run *run, ct_value iterable);
 
 /* For reading data of a loose shape: whether a value is neither undefined nor none. */
 static inline bool is_given(ct_value value) {
-    return ct_type_of(value) > CT_NONE && !ct_failed(value);
+    return ct_is_given(value);
 }
-/* The items of the list at a key; none if there is no list. */
-ct_items ct_items_at(ct_run *run, ct_value mapping, const char *key);
-/* The entries of the mapping at a key; none if there is no mapping. */
-ct_entries ct_entries_at(ct_run *run, ct_value mapping, const char *key);
-/* The string at a key; "" if there is no string. */
-ct_value ct_string_at(ct_run *run, ct_value mapping, const char *key);
 
 /* What a loop over a value goes through: the value, unless its class says otherwise. */
 static inline ct_value iterated(ct_run *run, ct_value value) {

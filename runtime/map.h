@@ -2,6 +2,7 @@
 #ifndef CT_RUNTIME_MAP_H
 #define CT_RUNTIME_MAP_H
 
+#include "cantrip_values.h"
 #include "runtime/run.h"
 
 /* Up to this many entries, comparing heads in a row is faster than hashing the key. */
@@ -72,10 +73,7 @@ ALWAYS_INLINE void add_field(Map *record, ct_value name, ct_value value) {
     record->entries[record->count++] = (ct_entry){tagged(name), value};
 }
 
-/* A mapping of literal keys and their values, less those that are undefined:
- * `RECORD(run, "type", type, "text", text)`. It may have up to SMALL_MAP. */
-#define RECORD(run, ...) ct_record(run, __VA_ARGS__, (const char *)NULL)
-ct_value ct_record(ct_run *run, ...);
+#define RECORD CT_RECORD_OF
 
 /* The mapping to change in place of `mapping`, which may be frozen or a host's; NULL on failure. */
 Map *ct_map_mutable(ct_run *run, ct_value mapping);
