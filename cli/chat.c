@@ -44,8 +44,14 @@ Status cli_chat(Cli *cli) {
     if (!cli_load_chat(cli, cli->operands[0]))
         return cli_report(cli);
     ct_value conversation = ct_read_data(cli->run, cli->operands[1]);
-    cli->applied = ct_failed(conversation)
-                       ? conversation
-                       : cli_apply_chat(cli, cli->run, conversation, cli_chat_arguments(cli));
-    return ct_failed(cli->applied) ? cli_report(cli) : cli_print_result(cli);
+    ct_value applied = ct_failed(conversation)
+                           ? conversation
+                           : cli_apply_chat(cli, cli->run, conversation, cli_chat_arguments(cli));
+    if (ct_failed(applied) || !cli->option[OPTION_JSON])
+        return cli_print_mapping(cli, applied);
+    ct_value result = ct_result(cli->run);
+    ct_entries entries = ct_entries_of(cli->run, applied);
+    for (size_t i = 0; i < entries.count; i++)
+        ct_put(cli->run, result, entries.values[i].key, entries.values[i].value);
+    return cli_print_mapping(cli, result);
 }

@@ -55,9 +55,6 @@ typedef struct Cli {
     ct_store *store;
     uint64_t chunk, threads, budget, budget_step;
     ct_chat *chat;
-    ct_run *model_run; /* for `render --model` */
-    ct_value request;  /* or the messages, if that is what is to be printed */
-    ct_value applied;  /* what the chat template gave, if one was applied */
     ct_folders *folders;
     ct_bundle_file *bundle;
     ct_template *compiled;
@@ -117,9 +114,16 @@ Status cli_set_up(Cli *cli);
 bool cli_read_state(const Cli *cli, const char *path, ct_value *state);
 /* Opens the store of --db for the run. */
 bool cli_open_store(Cli *cli);
-/* Adds the bits that an option names, in lists with commas. */
-Status cli_read_bits(const Cli *cli, OptionId id, const char *(*name_of)(unsigned bit),
-                     unsigned *bits);
+
+/* ---- settings.c ---- */
+
+/* A mapping of the library's settings, from those of these options that were given. */
+ct_value cli_settings(const Cli *cli, const OptionId *ids, size_t count);
+/* What the command line calls a setting of the library's. */
+ct_setting_name cli_name_setting(const char *setting);
+/* Reads an option's argument as a count, where K, M and G are powers of 1024. If it is none, the
+ * run fails. */
+uint64_t cli_read_count(const Cli *cli, OptionId id);
 
 /* ---- print.c ---- */
 
@@ -127,6 +131,8 @@ Status cli_read_bits(const Cli *cli, OptionId id, const char *(*name_of)(unsigne
 Status cli_report_events(const Cli *cli, bool quietly);
 /* Prints what a render or a reply gave: one view, or all as JSON. */
 Status cli_print_result(const Cli *cli);
+/* The same for a mapping such as `ct_result` gives. */
+Status cli_print_mapping(const Cli *cli, ct_value result);
 
 Status cli_write_trace(const Cli *cli);
 
@@ -144,7 +150,7 @@ void cli_print_completion(const Cli *cli);
 
 /* ---- io.c ---- */
 
-/* Reports the run's last error, and recovers from it. */
+/* Reports the run's last error, and recovers from it. A wrong setting is wrong usage. */
 Status cli_report(const Cli *cli);
 /* An error in one line, with its place, and with the number of its row unless that is 0. */
 ct_value cli_describe_error(ct_run *run, const ct_error *error, uint64_t row);

@@ -13,8 +13,10 @@
 
 Status cli_report(const Cli *cli) {
     const ct_error *error = ct_last_error(cli->run);
-    fprintf(stderr, "%s%s", error->name[0] ? "" : "cantrip: ", error->report);
     ct_recover(cli->run);
+    if (error->kind == CT_ERROR_SETTING)
+        return cli_usage(cli, "%s", error->message);
+    fprintf(stderr, "%s%s", error->name[0] ? "" : "cantrip: ", error->report);
     return STATUS_FAILED;
 }
 

@@ -30,6 +30,7 @@ cli_sources = files(
   'reference.c',
   'render.c',
   'rows.c',
+  'settings.c',
   'setup.c',
   'sources.c',
 )

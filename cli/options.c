@@ -1,9 +1,7 @@
 /* Reading the command line. */
-#include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -12,10 +10,6 @@
 /* getopt's number for the first long option, clear of all letters. */
 enum {
     FIRST_LONG = 256
-};
-/* The compiler and the VM recurse, and this many levels fit in the usual 8 MiB of stack. */
-enum {
-    DEEPEST = 3000
 };
 
 const Command cli_commands[COMMAND_COUNT] = {
@@ -153,49 +147,32 @@ Status cli_read_arguments(Cli *cli, int argc, char **argv) {
     return STATUS_DONE;
 }
 
-/* A count, where K, M and G are powers of 1024. */
-static Status read_limit(const Cli *cli, OptionId id, uint64_t *limit, uint64_t most) {
-    const char *text = cli->option[id];
-    if (!text)
-        return STATUS_DONE;
-    char *unit;
-    errno = 0;
-    uint64_t number = strtoull(text, &unit, 10);
-    int power = position_among("|K|M|G|KiB|MiB|GiB", unit),
-        shift = power > 0 ? ((power - 1) % 3 + 1) * 10 : 0;
-    if (errno || *text < '0' || *text > '9' || power < 0 || number > most >> shift)
-        return cli_usage(
-            cli, "--%s takes a whole number up to %llu, with K, M or G if you like; not '%s'",
-            cli_options[id].name, (unsigned long long)most, text);
-    *limit = number << shift;
-    return STATUS_DONE;
-}
-
 static Status apply_limits(Cli *cli) {
-    ct_limits *limits = ct_run_limits(cli->run);
+    static const OptionId limits[] = {OPTION_MAX_SOURCE, OPTION_MAX_DATA,  OPTION_MAX_NESTING,
+                                      OPTION_MAX_DEPTH,  OPTION_MAX_STEPS, OPTION_MAX_MEMORY,
+                                      OPTION_MAX_REPLY,  OPTION_MAX_FILE,  OPTION_MAX_PROGRAMS,
+                                      OPTION_MAX_SECONDS};
     const struct {
         OptionId id;
-        uint64_t *limit, most;
-    } rows[] = {
-        {OPTION_MAX_SOURCE, &limits->source, 1 << 30},
-        {OPTION_MAX_DATA, &limits->data, INT64_MAX},
-        {OPTION_MAX_NESTING, &limits->nesting, DEEPEST},
-        {OPTION_MAX_DEPTH, &limits->depth, DEEPEST},
-        {OPTION_MAX_STEPS, &limits->steps, INT64_MAX},
-        {OPTION_MAX_MEMORY, &limits->memory, INT64_MAX},
-        {OPTION_MAX_REPLY, &limits->reply, 1 << 30},
-        {OPTION_MAX_FILE, &limits->file, INT64_MAX},
-        {OPTION_MAX_PROGRAMS, &limits->programs, INT64_MAX},
-        {OPTION_MAX_SECONDS, &limits->seconds, 1 << 20},
+        uint64_t *count, most;
+    } counts[] = {
         {OPTION_CHUNK, &cli->chunk, 1 << 30},
         {OPTION_THREADS, &cli->threads, MOST_THREADS},
         {OPTION_BUDGET, &cli->budget, INT32_MAX},
         {OPTION_BUDGET_STEP, &cli->budget_step, INT32_MAX},
     };
-    Status status = STATUS_DONE;
-    for (size_t i = 0; i < sizeof rows / sizeof *rows && status == STATUS_DONE; i++)
-        status = read_limit(cli, rows[i].id, rows[i].limit, rows[i].most);
-    return status;
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        OptionId id = counts[i].id;
+        if (cli->option[id])
+            *counts[i].count = cli_read_count(cli, id);
+        if (*counts[i].count > counts[i].most)
+            return cli_usage(cli, "--%s takes a whole number up to %llu, not '%s'",
+                             cli_options[id].name, (unsigned long long)counts[i].most,
+                             cli->option[id]);
+    }
+    if (!ct_configure(cli->run, cli_settings(cli, limits, sizeof limits / sizeof *limits)))
+        return cli_report(cli);
+    return STATUS_DONE;
 }
 
 static Status apply_clock(const Cli *cli) {
@@ -248,17 +225,13 @@ Status cli_apply_options(Cli *cli) {
     if (cli->option[OPTION_BUDGET] && cli->command != COMMAND_CHAT && !cli->option[OPTION_CHAT])
         return cli_usage(cli, "this build has no agent language, so --budget is only for chat");
 #endif
-    cli->options = (ct_options){
-        .dialect =
-            cli->option[OPTION_DIALECT] ? (ct_dialect)cli_choice(cli, OPTION_DIALECT) : usual,
-        .stage = (ct_stage)cli_choice(cli, OPTION_STAGE),
-        .strict = cli->option[OPTION_STRICT],
-        .trim_blocks = cli->option[OPTION_TRIM_BLOCKS],
-        .lstrip_blocks = cli->option[OPTION_LSTRIP_BLOCKS],
-        .keep_trailing_newline = cli->option[OPTION_KEEP_NEWLINE],
-        .autoescape = cli->option[OPTION_AUTOESCAPE],
-        .unoptimized = cli->option[OPTION_UNOPTIMIZED],
-    };
+    static const OptionId language[] = {
+        OPTION_DIALECT,       OPTION_STAGE,        OPTION_STRICT,    OPTION_TRIM_BLOCKS,
+        OPTION_LSTRIP_BLOCKS, OPTION_KEEP_NEWLINE, OPTION_AUTOESCAPE};
+    cli->options = (ct_options){.dialect = usual, .unoptimized = cli->option[OPTION_UNOPTIMIZED]};
+    ct_value settings = cli_settings(cli, language, sizeof language / sizeof *language);
+    if (!ct_read_options(cli->run, settings, &cli->options))
+        return cli_report(cli);
     /* Silently ignoring one of these would give text that the user did not ask for. */
     for (int id = OPTION_DIALECT; cli->option[OPTION_BUNDLE] && id <= OPTION_INCLUDE; id++)
         if (cli->option[id])

@@ -8,22 +8,9 @@ static bool is_event(ct_run *run, ct_value event, const char *type) {
     return ct_equal(run, ct_get(run, event, "type"), ct_borrow(type, strlen(type), true));
 }
 
-/* Those of the run, and then those of a chat template. */
-static ct_value all_events(const Cli *cli) {
+static Status report_events(const Cli *cli, ct_value list, bool quietly) {
     ct_run *run = cli->run;
-    const ct_value lists[] = {ct_events(run), ct_get(run, cli->applied, "events")};
-    ct_value events = ct_list(run);
-    for (size_t i = 0; i < 2; i++) {
-        ct_items items = ct_is_list(lists[i]) ? ct_items_of(run, lists[i]) : (ct_items){0};
-        for (size_t j = 0; j < items.count; j++)
-            ct_append(run, events, items.values[j]);
-    }
-    return events;
-}
-
-Status cli_report_events(const Cli *cli, bool quietly) {
-    ct_run *run = cli->run;
-    ct_items events = ct_items_of(run, all_events(cli));
+    ct_items events = ct_items_of(run, list);
     Status status = STATUS_DONE;
     for (size_t i = 0; i < events.count; i++) {
         ct_value event = events.values[i];
@@ -43,49 +30,28 @@ Status cli_report_events(const Cli *cli, bool quietly) {
     return status;
 }
 
-static ct_value views_of(ct_run *run) {
-    static const char *const views[] = {"text", "history", "display"};
-    ct_value result = ct_map(run);
-    for (int view = CT_TEXT; view <= CT_DISPLAY; view++) {
-        ct_text text = ct_output(run, (ct_view)view);
-        ct_set(run, result, views[view], ct_string(run, text.bytes, text.length));
-    }
-    ct_set(run, result, "events", ct_events(run));
-    return result;
+Status cli_report_events(const Cli *cli, bool quietly) {
+    return report_events(cli, ct_events(cli->run), quietly);
 }
 
-static void put_all(ct_run *run, ct_value target, ct_value source) {
-    ct_entries entries = ct_is_mapping(source) ? ct_entries_of(run, source) : (ct_entries){0};
-    for (size_t i = 0; i < entries.count; i++)
-        ct_put(run, target, entries.values[i].key, entries.values[i].value);
+/* The field of a result that the options ask for as JSON; NULL if they ask for a view. */
+static const char *wanted_field(const Cli *cli) {
+    if (cli->option[OPTION_SEGMENTS])
+        return "segments";
+    if (cli->option[OPTION_REQUEST])
+        return "request";
+    return cli_choice(cli, OPTION_VIEW) > CT_DISPLAY ? "messages" : NULL;
 }
 
-static ct_value whole_result(const Cli *cli) {
-    ct_run *run = cli->run;
-    ct_value result = views_of(run);
-    if (cli->command != COMMAND_CHAT && cli->command != COMMAND_COMPOSE)
-        put_all(run, result, ct_details(run));
-    put_all(run, result, cli->applied);
-    ct_set(run, result, "events", all_events(cli));
-    if (ct_type_of(cli->request) != CT_UNDEFINED)
-        ct_set(run, result, cli->option[OPTION_REQUEST] ? "request" : "messages", cli->request);
-    if (cli->option[OPTION_SPANS])
-        ct_set(run, result, "spans", ct_spans(run));
-    if (cli->option[OPTION_STATE])
-        ct_set(run, result, "state", ct_state_after(run));
-    return result;
-}
-
-static Status print_view(const Cli *cli) {
+/* Without a `result`, it prints a view of the run. */
+static Status print_view(const Cli *cli, ct_value result) {
+    if (ct_type_of(result) == CT_UNDEFINED)
+        return cli_print(cli, ct_output(cli->run, (ct_view)cli_choice(cli, OPTION_VIEW)));
     if (cli->option[OPTION_JSON])
-        return cli_print_json(cli, whole_result(cli));
-    if (ct_is_mapping(cli->applied))
-        return cli->option[OPTION_SEGMENTS]
-                   ? cli_print_json(cli, ct_get(cli->run, cli->applied, "segments"))
-                   : cli_print_value(cli, ct_get(cli->run, cli->applied, "text"));
-    if (ct_type_of(cli->request) != CT_UNDEFINED)
-        return cli_print_json(cli, cli->request);
-    return cli_print(cli, ct_output(cli->run, (ct_view)cli_choice(cli, OPTION_VIEW)));
+        return cli_print_json(cli, result);
+    if (wanted_field(cli))
+        return cli_print_json(cli, ct_get(cli->run, result, wanted_field(cli)));
+    return cli_print_value(cli, ct_get(cli->run, result, "text"));
 }
 
 Status cli_write_trace(const Cli *cli) {
@@ -95,10 +61,21 @@ Status cli_write_trace(const Cli *cli) {
                : cli_report(cli);
 }
 
-Status cli_print_result(const Cli *cli) {
-    Status outcome = cli_report_events(cli, cli->option[OPTION_JSON]);
+Status cli_print_mapping(const Cli *cli, ct_value result) {
+    ct_run *run = cli->run;
+    if (ct_failed(result))
+        return cli_report(cli);
+    ct_value events = ct_is_mapping(result) ? ct_get(run, result, "events") : ct_events(run);
+    Status outcome = report_events(cli, events, cli->option[OPTION_JSON]);
     Status printed = cli->option[OPTION_TRACE] ? cli_write_trace(cli) : STATUS_DONE;
     if (printed == STATUS_DONE)
-        printed = print_view(cli);
+        printed = print_view(cli, result);
     return printed == STATUS_DONE ? outcome : printed;
+}
+
+Status cli_print_result(const Cli *cli) {
+    /* A plain view may be huge, so it is printed from where it is. */
+    bool needs_mapping =
+        cli->option[OPTION_JSON] || wanted_field(cli) || ct_run_setup(cli->run)->model;
+    return cli_print_mapping(cli, needs_mapping ? ct_result(cli->run) : ct_undefined());
 }

@@ -3,37 +3,15 @@
 
 #include "cli/cli.h"
 
-static ct_value make_request(const Cli *cli) {
-    if (cli->option[OPTION_REQUEST])
-        return ct_request(cli->run, ct_prompt(cli->run), (ct_api)cli_choice(cli, OPTION_REQUEST),
-                          ct_host_image_url);
-    return cli_choice(cli, OPTION_VIEW) > CT_DISPLAY ? ct_messages(cli->run, ct_host_image_url)
-                                                     : ct_undefined();
-}
-
-/* The prompt's own run is still busy, so the model's template gets one of its own. */
-static ct_value apply_model(Cli *cli) {
+/* Has the prompt sent through the chat template of --model. */
+static bool set_model(Cli *cli) {
+    if (!cli_load_chat(cli, cli->option[OPTION_MODEL]))
+        return false;
     ct_run *run = cli->run;
-    ct_value request = ct_request(run, ct_prompt(run), CT_OPENAI, ct_host_image_url),
-             arguments = cli_chat_arguments(cli);
-    if (ct_failed(request) || !ct_set(run, arguments, "add_generation_prompt", ct_boolean(true)))
-        return ct_bare(CT_FAILED);
-    if (!cli->model_run && !(cli->model_run = ct_run_new(cli->engine)))
-        return ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
-    *ct_run_limits(cli->model_run) = *ct_run_limits(run);
-    ct_set_now(cli->model_run, ct_now(run));
-    ct_value applied = cli_apply_chat(cli, cli->model_run, request, arguments);
-    if (!ct_failed(applied))
-        return applied;
-    const ct_error *error = ct_last_error(cli->model_run);
-    return ct_fail_as(run, error->kind, "in the chat template of %s: %s", cli->option[OPTION_MODEL],
-                      error->message);
-}
-
-static bool make_results(Cli *cli) {
-    cli->request = make_request(cli);
-    cli->applied = cli->chat && !ct_failed(cli->request) ? apply_model(cli) : ct_undefined();
-    return !ct_failed(cli->request) && !ct_failed(cli->applied);
+    ct_value settings = cli_settings(cli, &(OptionId){OPTION_SEGMENTS}, 1);
+    ct_run_setup(run)->model = cli->chat;
+    return ct_set(run, settings, "model_arguments", cli_chat_arguments(cli)) &&
+           ct_configure(run, settings);
 }
 
 Status cli_render(Cli *cli) {
@@ -43,16 +21,9 @@ Status cli_render(Cli *cli) {
     if (cli->option[OPTION_MODEL] && (cli->option[OPTION_REQUEST] || cli->option[OPTION_VIEW]))
         return cli_usage(
             cli, "--model prints the model's own prompt, so it takes no --request or --view");
-    if ((cli->option[OPTION_MODEL] && !cli_load_chat(cli, cli->option[OPTION_MODEL])) ||
+    if ((cli->option[OPTION_MODEL] && !set_model(cli)) ||
         !cli_load_template(cli, cli->operands[0]) ||
-        !ct_render_pending(cli->run, cli->compiled, cli_load_data(cli, data_path)))
-        return cli_report(cli);
-    /* A request that cannot be made must not start a turn. */
-    make_results(cli);
-    if (!ct_commit(cli->run))
-        return cli_report(cli);
-    /* A retry has the first run's result only now. */
-    if (cli->option[OPTION_RUN_ID] && !make_results(cli))
+        !ct_render_prompt(cli->run, cli->compiled, cli_load_data(cli, data_path)))
         return cli_report(cli);
     return cli_print_result(cli);
 }

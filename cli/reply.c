@@ -5,22 +5,13 @@
 #include "cli/cli.h"
 
 /* The reply's run is busy, so the lines are made in one of their own. */
-static bool show(void *data, const char *bytes, size_t length) {
-    ct_run *scratch = data;
+static bool print_event(void *scratch, ct_value event) {
     ct_run_reset(scratch);
-    ct_value event = ct_map(scratch);
-    ct_set(scratch, event, "type", ct_cstring(scratch, bytes ? "text" : "reset"));
-    if (bytes)
-        ct_set(scratch, event, "text", ct_borrow(bytes, length, false));
     return cli_print_line(scratch, event);
 }
 
-static bool feed_text(void *run, const char *bytes, size_t length) {
+static bool feed(void *run, const char *bytes, size_t length) {
     return ct_reply_feed(run, bytes, length);
-}
-
-static bool feed_answer(void *completion, const char *bytes, size_t length) {
-    return ct_completion_feed(completion, bytes, length);
 }
 
 static Status finish_stream(const Cli *cli) {
@@ -36,36 +27,19 @@ static Status finish_stream(const Cli *cli) {
     return cli_report_events(cli, true);
 }
 
-static const char *syntax_name(unsigned bit) {
-    return bit == CT_READS_THINKING   ? "thinking"
-           : bit == CT_READS_SPELLS   ? "spells"
-           : bit == CT_READS_COMMANDS ? "commands"
-           : bit == CT_READS_NOTHING  ? "none"
-                                      : NULL;
-}
-
 static Status process(const Cli *cli, int descriptor, ct_run *scratch) {
-    ct_reply_options options = {.thinking = cli->option[OPTION_THINKING],
-                                .raw = cli->option[OPTION_RAW],
-                                .show = scratch ? show : NULL,
-                                .data = scratch,
-                                .model = cli->chat,
-                                .model_arguments =
-                                    cli->chat ? cli_chat_arguments(cli) : ct_undefined()};
-    if (ct_failed(options.model_arguments))
+    static const OptionId ids[] = {OPTION_FORMAT, OPTION_SYNTAX, OPTION_THINKING, OPTION_RAW};
+    ct_run *run = cli->run;
+    ct_reply_options options = {
+        .listen = scratch ? print_event : NULL, .data = scratch, .model = cli->chat};
+    ct_value settings = cli_settings(cli, ids, sizeof ids / sizeof *ids);
+    if (cli->chat)
+        ct_set(run, settings, "model_arguments", cli_chat_arguments(cli));
+    if (!ct_read_reply_options(run, settings, &options))
         return cli_report(cli);
-    if (cli_read_bits(cli, OPTION_SYNTAX, syntax_name, &options.syntax) != STATUS_DONE)
-        return STATUS_USAGE;
-    bool truncated = cli->option[OPTION_TRUNCATED];
-    ct_completion *completion = ct_reply_begin(cli->run, &options) && cli_choice(cli, OPTION_FORMAT)
-                                    ? ct_completion_begin(cli->run)
-                                    : NULL;
-    if (!ct_has_failed(cli->run))
-        cli_feed_input(cli, descriptor, completion ? feed_answer : feed_text,
-                       completion ? (void *)completion : cli->run);
-    if (completion)
-        ct_completion_end(completion, &truncated);
-    if (!ct_reply_end(cli->run, truncated))
+    if (ct_reply_begin(run, &options))
+        cli_feed_input(cli, descriptor, feed, run);
+    if (!ct_reply_end(run, cli->option[OPTION_TRUNCATED]))
         return cli_report(cli);
     return scratch ? finish_stream(cli) : cli_print_result(cli);
 }
@@ -76,8 +50,6 @@ Status cli_reply(Cli *cli) {
     if (streams && (cli->option[OPTION_OUTPUT] || cli->option[OPTION_VIEW]))
         return cli_usage(cli, "--stream prints the display view and the events to standard output, "
                               "so it takes no -o or --view");
-    if (cli->option[OPTION_MODEL] && cli_choice(cli, OPTION_FORMAT))
-        return cli_usage(cli, "--model reads the model's own text, so it takes no --format");
     if (cli->option[OPTION_MODEL] && !cli_load_chat(cli, cli->option[OPTION_MODEL]))
         return cli_report(cli);
     cli->source_name = is_piped ? "<stdin>" : path;

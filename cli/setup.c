@@ -5,38 +5,12 @@
 
 #include "cli/cli.h"
 
-/* A setting is an option or an environment variable here. */
-static ct_setting_name name_setting(const char *setting) {
-    static const struct {
-        const char *setting, *variable;
-    } variables[] = {
-        {"search_key", "BOCHA_API_KEY"},
-        {"model_url", "OPENAI_BASE_URL"},
-        {"key_file", "CANTRIP_KEY_FILE"},
-    };
-    static const char limits[] = "limits.";
-    ct_setting_name name;
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-        if (strcmp(setting, variables[i].setting) == 0) {
-            snprintf(name.text, sizeof name.text, "%s", variables[i].variable);
-            return name;
-        }
-    }
-    if (strncmp(setting, limits, strlen(limits)) == 0)
-        snprintf(name.text, sizeof name.text, "--max-%s", setting + strlen(limits));
-    else
-        snprintf(name.text, sizeof name.text, "--%s", setting);
-    for (char *underscore; (underscore = strchr(name.text, '_'));)
-        *underscore = '-';
-    return name;
-}
-
 bool cli_new_engine(Cli *cli) {
     cli->run = NULL;
     cli->engine = ct_engine_new(NULL);
     if (!cli->engine || !ct_host_define(cli->engine))
         return false;
-    ct_set_setting_namer(cli->engine, name_setting);
+    ct_set_setting_namer(cli->engine, cli_name_setting);
     cli->run = ct_run_new(cli->engine);
     return cli->run != NULL;
 }
@@ -50,7 +24,6 @@ bool cli_open(Cli *cli) {
 
 void cli_close(Cli *cli) {
     ct_template_release(cli->compiled);
-    ct_run_free(cli->model_run);
     ct_chat_free(cli->chat);
     ct_run_free(cli->run);
     ct_store_close(cli->store);
@@ -73,25 +46,6 @@ ct_run *cli_copy_run(const Cli *cli) {
     return run;
 }
 
-Status cli_read_bits(const Cli *cli, OptionId id, const char *(*name_of)(unsigned bit),
-                     unsigned *bits) {
-    for (const Given *given = cli->given; given < cli->given + cli->given_count; given++) {
-        for (const char *at = given->id == id ? given->argument : ""; *(at += strspn(at, ", "));
-             at += strcspn(at, ", ")) {
-            unsigned bit = 1;
-            size_t length = strcspn(at, ", ");
-            while (name_of(bit) &&
-                   (strlen(name_of(bit)) != length || strncmp(name_of(bit), at, length) != 0))
-                bit *= 2;
-            if (!name_of(bit))
-                return cli_usage(cli, "--%s takes %s; not '%.*s'", cli_options[id].name,
-                                 cli_options[id].summary, (int)length, at);
-            *bits |= bit;
-        }
-    }
-    return STATUS_DONE;
-}
-
 bool cli_read_state(const Cli *cli, const char *path, ct_value *state) {
     *state = ct_read_data(cli->run, path);
     if (ct_failed(*state) || ct_check_state(cli->run, *state))
@@ -107,11 +61,9 @@ bool cli_open_store(Cli *cli) {
 
 static Status set_up_state(Cli *cli) {
     const char *const *option = cli->option;
-    static const OptionId names[] = {OPTION_DB, OPTION_CONVERSATION, OPTION_PROJECT, OPTION_RUN_ID};
-    /* An unset shell variable would otherwise make all who call share one name. */
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (option[names[i]] && !option[names[i]][0])
-            return cli_usage(cli, "--%s cannot be empty", cli_options[names[i]].name);
+    /* An unset shell variable must not pass for the name of a store. */
+    if (option[OPTION_DB] && !option[OPTION_DB][0])
+        return cli_usage(cli, "--db cannot be empty");
     if (cli->command == COMMAND_STATE)
         return STATUS_DONE;
     if (option[OPTION_DB] && option[OPTION_STATE])
@@ -127,6 +79,23 @@ static Status set_up_state(Cli *cli) {
     return STATUS_DONE;
 }
 
+static ct_value setup_settings(const Cli *cli) {
+    static const OptionId ids[] = {OPTION_CONVERSATION, OPTION_PROJECT,  OPTION_RUN_ID,
+                                   OPTION_NODE,         OPTION_INPUT,    OPTION_ALLOW,
+                                   OPTION_DRY_RUN,      OPTION_LANGUAGE, OPTION_REQUEST};
+    ct_run *run = cli->run;
+    ct_value settings = cli_settings(cli, ids, sizeof ids / sizeof *ids);
+    if (cli_choice(cli, OPTION_VIEW) > CT_DISPLAY)
+        ct_set(run, settings, "messages", ct_boolean(true));
+    /* A chat template takes its budget among its own arguments. */
+    if (cli->budget && cli->command != COMMAND_CHAT && !cli->option[OPTION_CHAT]) {
+        ct_set(run, settings, "budget", ct_integer((int64_t)cli->budget));
+        if (cli->budget_step)
+            ct_set(run, settings, "budget_step", ct_integer((int64_t)cli->budget_step));
+    }
+    return settings;
+}
+
 Status cli_set_up(Cli *cli) {
     const char *const *option = cli->option;
     cli->host = (ct_host){
@@ -139,20 +108,9 @@ Status cli_set_up(Cli *cli) {
         .key_file = getenv("CANTRIP_KEY_FILE"),
     };
     ct_setup *setup = ct_run_setup(cli->run);
-    *setup = (ct_setup){
-        .conversation = option[OPTION_CONVERSATION],
-        .project = option[OPTION_PROJECT],
-        .run_id = option[OPTION_RUN_ID],
-        .node = option[OPTION_NODE],
-        .input = option[OPTION_INPUT],
-        .dry_run = option[OPTION_DRY_RUN],
-        .host = &cli->host,
-        .language = option[OPTION_LANGUAGE],
-        .budget = cli->command == COMMAND_CHAT || option[OPTION_CHAT] ? 0 : cli->budget,
-        .budget_step = cli->budget_step,
-    };
-    if (cli_read_bits(cli, OPTION_ALLOW, ct_grant_name, &setup->grants) != STATUS_DONE)
-        return STATUS_USAGE;
+    *setup = (ct_setup){.host = &cli->host, .image_url = ct_host_image_url};
+    if (!ct_configure(cli->run, setup_settings(cli)))
+        return cli_report(cli);
     if (option[OPTION_REQUEST] && option[OPTION_VIEW])
         return cli_usage(cli, "--request and --view do not go together");
     if (option[OPTION_SPANS] && cli->command != COMMAND_BENCH)

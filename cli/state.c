@@ -5,25 +5,16 @@
 
 #include "cli/cli.h"
 
-static ct_value merge(ct_run *run, void *state) {
-    return ct_merge_state(run, *(const ct_value *)state) ? ct_written() : ct_bare(CT_FAILED);
-}
-
-static ct_value write_state(ct_run *run, void *unused) {
-    bool written = ct_write_value(run, ct_to_json(run, ct_state(run))) && ct_write(run, "\n", 1);
-    return written ? ct_written() : ct_bare(CT_FAILED);
-}
-
 static Status import_state(Cli *cli, const char *path) {
     ct_value state;
     if (!cli_read_state(cli, path, &state) || !cli_open_store(cli) ||
-        !ct_transact(cli->run, merge, &state))
+        !ct_import_state(cli->run, state))
         return cli_report(cli);
     return cli_report_events(cli, false);
 }
 
 static Status export_state(Cli *cli, const char *unused) {
-    if (!cli_open_store(cli) || !ct_transact(cli->run, write_state, NULL))
+    if (!cli_open_store(cli) || !ct_export_state(cli->run))
         return cli_report(cli);
     cli_report_events(cli, false);
     return cli_print(cli, ct_output(cli->run, CT_TEXT));

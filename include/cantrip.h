@@ -426,6 +426,10 @@ typedef enum ct_trait {
     /* A command of Cantrip's own. Once tools are offered, it runs only if it was offered by name.
      */
     CT_BUILT_IN = 2048,
+    /* A command that stands for a function which is a tool. No reply or template reaches this row;
+     * only `ct_call_command` does. A reply runs the function if its prompt offered it: see
+     * `functions` in ct_setup. */
+    CT_FUNCTION_TOOL = 4096,
 } ct_trait;
 
 /* What a row is to the lexer and the compiler. A host's rows are plain. */

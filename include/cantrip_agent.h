@@ -28,7 +28,8 @@ typedef struct ct_setup {
     bool dry_run;             /* commit nothing, and start no program or request */
     const struct ct_host *host; /* for the standard host's spells */
     /* A list of the tools that are offered to the model: OpenAI or MCP schemas, and the names of
-     * commands. A prompt's node remembers them for its reply. */
+     * commands. A prompt's node remembers them for its reply. A reply that is given tools takes
+     * them for what its prompt offered, and takes false to mean that it offered none. */
     ct_value tools;
     const char *language; /* "zh" or "en", if not the state's */
     /* No state was meant to be given, and no one reads the notices. So what needs the state, or is
@@ -41,6 +42,23 @@ typedef struct ct_setup {
      * estimates. */
     uint64_t budget, budget_step;
     ct_tokenizer *tokenizer;
+
+    /* The host's functions that are tools, as a mapping from ids to callable objects. The schema of
+     * such a tool has the key "$function", with a list of ids that stand for that very function. A
+     * reply calls the first of them that is here. If none is, it only reports the call. */
+    ct_value functions;
+    /* From the result of a prompt. `ct_configure` sets `node` and `tools` from it, so that a reply
+     * answers that prompt whatever was rendered since. */
+    ct_value ticket;
+
+    /* The rest says what `ct_render_prompt` makes: see cantrip_front.h. */
+    const char *request;  /* the body for this chat API: "openai", "responses" or "anthropic" */
+    bool messages;        /* OpenAI's list of messages */
+    bool answerable;      /* a `prompt` and a `ticket`, for a request and a reply that come later */
+    bool segments;        /* the model's prompt as segments, and not as text */
+    const ct_chat *model; /* the prompt as this chat template writes it */
+    ct_value model_arguments; /* as for `ct_chat_render` */
+    ct_image_url *image_url;  /* without it, a picture's address is its path */
 } ct_setup;
 
 /* The run's own setup. Change it between renders. */
@@ -226,6 +244,14 @@ typedef enum ct_reply_syntax {
     CT_READS_NOTHING = 8,
 } ct_reply_syntax;
 
+/* What the bytes of a reply are: text, or a chat API's answer as JSON or as server-sent events. */
+typedef enum ct_reply_format {
+    CT_FORMAT_TEXT,
+    CT_FORMAT_OPENAI,
+    CT_FORMAT_RESPONSES,
+    CT_FORMAT_ANTHROPIC,
+} ct_reply_format;
+
 /* All zeros is the default, and NULL stands for that. */
 typedef struct ct_reply_options {
     bool thinking; /* the prompt opened the thinking, so the reply starts inside it */
@@ -240,6 +266,11 @@ typedef struct ct_reply_options {
      * those that its prompt was rendered with. */
     const ct_chat *model;
     ct_value model_arguments;
+    ct_reply_format format;
+    /* Gets each event of a stream as it becomes known: `text` with a piece of the `display` view,
+     * and `reset`. The event lasts for the call. It is given `data`, and a false fails the reply.
+     */
+    bool (*listen)(void *data, ct_value event);
 } ct_reply_options;
 
 /* Starts a reply on the run, which can do nothing else until `ct_reply_end` or `ct_reply_abandon`.
@@ -249,6 +280,9 @@ static inline bool ct_reply_begin(ct_run *run, const ct_reply_options *options) 
     return ct_reply_begin_sized(run, options, sizeof *options);
 }
 CT_API bool ct_reply_feed(ct_run *run, const char *bytes, size_t length);
+/* For a host whose SDK has taken an answer apart already: feeds one JSON object, whatever the
+ * `format`. It is the whole answer, or else one event of a stream, written on one line. */
+CT_API bool ct_reply_feed_object(ct_run *run, const char *json, size_t length, bool is_event);
 /* For a chat API that gives these apart from the text: a piece of thinking, and a whole tool call
  * with its arguments as JSON. A call runs in its place among the text, and its event has the `id`.
  */

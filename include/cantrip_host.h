@@ -5,7 +5,7 @@
 #ifndef CANTRIP_HOST_H
 #define CANTRIP_HOST_H
 
-#include "cantrip_tools.h"
+#include "cantrip_front.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -67,7 +67,8 @@ CT_API ct_text ct_encrypt(ct_run *run, ct_text source);
 /* ---- Files ---- */
 
 /* Reads a whole file, or standard input for "-". The run owns the bytes, which are NULL on
- * failure. A file of over `limit` bytes is refused, in words that name --max-`option`. */
+ * failure. A file of over `limit` bytes is refused, in words that name `option`, a field of
+ * ct_limits. */
 CT_API ct_text ct_read_file(ct_run *run, const char *path, uint64_t limit, const char *option);
 /* Replaces a file atomically: a reader sees all the old bytes or all the new ones. */
 CT_API bool ct_write_file(ct_run *run, const char *path, ct_text content);

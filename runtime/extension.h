@@ -19,6 +19,12 @@ typedef struct ExtensionType {
     void (*commit)(ct_run *run);
     void (*reset)(ct_run *run);
 
+    /* For cantrip_front.h. The first takes the settings that the engine does not know. The second
+     * is called just before a prompt's commit, and the third for any result. */
+    bool (*configure)(ct_run *run, ct_value settings);
+    void (*prepare_result)(ct_run *run);
+    void (*add_to_result)(ct_run *run, ct_value result);
+
     /* Calls a spell. `written` has a bit for each argument that is a constant of the template. */
     ct_value (*cast)(ct_run *run, const Binding *spell, const ct_arguments *arguments,
                      unsigned written);

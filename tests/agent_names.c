@@ -61,7 +61,7 @@ static void end_reading(ct_transaction *transaction) {
 static void test_lazy_talks(ct_run *run) {
     int reads = 0;
     ct_store store = {.begin = begin_reading, .end = end_reading, .data = &reads};
-    *ct_run_setup(run) = (ct_setup){.store = &store, .conversation = "c"};
+    *ct_run_setup(run) = (ct_setup){.store = &store, .conversation = "c", .dry_run = true};
     CHECK(gives(run,
                 "{% set all = sys.chat_room.get_talks() %}{{ all.message.last(1) }} "
                 "{{ all.last[2].message }} {{ all.first(1).message }} {{ all|length }}",

@@ -14,7 +14,7 @@ MAY_INCLUDE = {
     "compiler": "runtime grammar vm",
     "engine": "cantrip runtime compiler stdlib vm",
     "ext/chat": "cantrip runtime",
-    "ext/agent": "cantrip runtime grammar vm compiler stdlib ext/chat",
+    "ext/agent": "cantrip runtime grammar vm compiler stdlib engine ext/chat",
     "ext/host": "cantrip",
     "cli": "cantrip",
     "bindings/python": "cantrip",

@@ -3,6 +3,7 @@
 
 #include "ext/agent/command.h"
 #include "ext/agent/conversation/conversation.h"
+#include "ext/agent/front/front.h"
 #include "ext/agent/state/state.h"
 #include "runtime/text.h"
 #include "stdlib/library.h"
@@ -79,6 +80,9 @@ const ExtensionType ct_agent_extension = {
     .rendered = rendered,
     .commit = ct_effects_close,
     .reset = reset,
+    .configure = ct_configure_setup,
+    .prepare_result = ct_prepare_result,
+    .add_to_result = ct_add_to_result,
     .cast = ct_cast,
     .begin_section = ct_open_message,
     .end_section = ct_close_message,

@@ -12,7 +12,7 @@ typedef struct Agent {
     struct Reply *reply;     /* the one being processed; NULL in a template */
     struct Fitting *fitting; /* while a prompt with a budget renders: see conversation/optional.c */
     const char *kind; /* of run, such as "prompt" or "reply"; each kind has its own run ids */
-    ct_value offered; /* the tools that the reply may call; undefined if it may call any */
+    ct_value offered; /* during a reply, what `ct_recall_offer` gave; else undefined */
     const ct_template *compiled; /* the one rendered last; NULL for any other work */
 } Agent;
 

@@ -1,5 +1,6 @@
 #include "ext/agent/command.h"
 
+#include "ext/agent/conversation/offer.h"
 #include "ext/agent/state/state.h"
 #include "ext/chat/tools.h"
 #include "runtime/intrinsic.h"
@@ -47,39 +48,24 @@ static ct_value call_value(ct_run *run, ct_value plain) {
 
 /* ---- Checking a call ---- */
 
-/* The offered tool of this name. If there is none, the run fails. */
-static ct_value offered_tool(ct_run *run, ct_value tools, ct_value name) {
-    ct_value tool = ct_find_tool(run, tools, name), names = ct_list(run);
-    ct_items items = is_given(tool) ? (ct_items){0} : ct_items_of(run, tools);
-    for (size_t i = 0; i < items.count; i++)
-        ct_append(run, names, ct_get(run, items.values[i], "name"));
-    if (is_given(tool) || run->failed)
-        return tool;
-    items = ct_items_of(run, names);
-    ct_value known = ct_join(run, names, ", ");
-    ct_fail_as(run, CT_ERROR_PERMISSION, "there is no tool named '%.*s'", STRING_ARGS(name));
-    ct_suggest_among(run, name, items);
-    ct_error_append(run, " (the tools are: %.*s)", STRING_ARGS(known));
-    return failure();
-}
-
-/* Finds the row, and gives the arguments as it takes them. */
+/* Finds what serves the call, and gives the arguments as that takes them. */
 static ct_value check_call(ct_run *run, Call *call, ct_value args) {
-    ct_value tools = agent_of(run)->offered;
-    call->row = ct_registry_find(run->registry, CT_COMMAND, call->name, CT_DIALECT_AGENT);
-    if (is_given(tools)) {
-        ct_value tool = offered_tool(run, tools, call->name),
-                 schema = ct_get(run, tool, "parameters");
-        args = run->failed ? failure() : ct_fit_schema(run, schema, schema, args);
-        if (call->row && has_trait(call->row, CT_BUILT_IN) &&
-            !is_given(ct_get(run, tool, "by_name")))
-            call->row = NULL;
+    const Binding *named =
+        ct_registry_find(run->registry, CT_COMMAND, call->name, CT_DIALECT_AGENT);
+    call->row = named;
+    ct_value tool = ct_choose_server(run, call);
+    if (run->failed)
+        return failure();
+    if (is_given(tool)) {
+        ct_value schema = ct_get(run, tool, "parameters");
+        args = ct_fit_schema(run, schema, schema, args);
     }
-    unsigned lacking = call->row ? call->row->row->grants & ~setup_of(run)->grants : 0;
+    /* A function that replaces a command needs that command's grants. */
+    unsigned lacking = named && is_served(call) ? named->row->grants & ~setup_of(run)->grants : 0;
     if (!run->failed && ct_is_allowed(run, call->name) && lacking)
         ct_fail_setting(run, CT_ERROR_PERMISSION, "allow",
                         "%s needs the grant '%s', which this run does not have ({setting})",
-                        call->row->row->name, ct_grant_name(lacking & -lacking));
+                        named->row->name, ct_grant_name(lacking & -lacking));
     return args;
 }
 
@@ -101,7 +87,7 @@ static void take_result(ct_run *run, Call *call, ct_value result) {
         ct_store_result(run, call->name, call->result);
 }
 
-static ct_value call_row(ct_run *run, const Binding *row, const Map *args) {
+static ct_value call_server(ct_run *run, const Call *call, const Map *args) {
     ct_value *names = allocate_array(run, args->count, 2 * sizeof *names);
     if (!names)
         return failure();
@@ -110,7 +96,10 @@ static ct_value call_row(ct_run *run, const Binding *row, const Map *args) {
         names[i] = args->entries[i].key;
         values[i] = args->entries[i].value;
     }
-    return ct_invoke(run, row, &(ct_arguments){values, 0, names, args->count});
+    ct_arguments arguments = {values, 0, names, args->count};
+    if (call->row)
+        return ct_invoke(run, call->row, &arguments);
+    return setup_of(run)->dry_run ? ct_undefined() : ct_call(run, call->function, &arguments);
 }
 
 static bool has_succeeded(ct_run *run, ct_value result) {
@@ -121,7 +110,7 @@ static bool has_succeeded(ct_run *run, ct_value result) {
 static void serve_again(ct_run *run, void *data) {
     Call *call = data;
     bool had_succeeded = is_given(call->result) && has_succeeded(run, call->result);
-    take_result(run, call, call_row(run, call->row, call->args.as.map));
+    take_result(run, call, call_server(run, call, call->args.as.map));
     if (had_succeeded && !has_succeeded(run, call->result))
         ct_report_error(run, call->place,
                         ct_format(run,
@@ -134,13 +123,14 @@ static void serve_again(ct_run *run, void *data) {
 static void serve(ct_run *run, Call *call, ct_value args) {
     if (run->failed)
         return;
-    if (has_trait(call->row, CT_REPLAYED)) {
+    if (call->row && has_trait(call->row, CT_REPLAYED)) {
         ct_perform(run, serve_again, call);
         return;
     }
-    if (agent_of(run)->reply && has_trait(call->row, CT_IRREVERSIBLE))
+    bool is_irreversible = !call->row || has_trait(call->row, CT_IRREVERSIBLE);
+    if (agent_of(run)->reply && is_irreversible)
         ct_release_store(run);
-    ct_value result = call_row(run, call->row, args.as.map);
+    ct_value result = call_server(run, call, args.as.map);
     ct_keep(run);
     if (ct_is_callable(result) && agent_of(run)->reply)
         call->pending = result;
@@ -205,7 +195,7 @@ const Call *ct_run_command(ct_run *run, ct_value name, ct_value args, ct_value i
         return NULL;
     call->args = call_value(run, has_views ? ct_plain(run, args) : args);
     /* Its event comes before any that its row adds. */
-    if (!run->failed && ct_announce_call(run, call) && call->row)
+    if (!run->failed && ct_announce_call(run, call) && is_served(call))
         serve(run, call, has_views ? args : ct_conceal(run, args));
     return run->failed ? NULL : call;
 }

@@ -10,11 +10,17 @@ typedef struct Call {
     ct_value args;
     ct_value id; /* of a native call */
     ct_value result, error;
-    const Binding *row; /* that serves it; NULL if the caller must */
-    ct_value pending;   /* the function that its row gave in place of a result */
-    size_t event;       /* the position of its event */
+    /* It is served by a row, or by a function of the host's. With neither, the caller runs it. */
+    const Binding *row;
+    ct_value function;
+    ct_value pending; /* the function that its server gave in place of a result */
+    size_t event;     /* the position of its event */
     Place place;
 } Call;
+
+static inline bool is_served(const Call *call) {
+    return call->row || !is_undefined(call->function);
+}
 
 /* Whether the current node may use a command or an output spell. If not, it fails the run. */
 bool ct_is_allowed(ct_run *run, ct_value name);

@@ -8,6 +8,7 @@ core_sources += files(
 subdir('commands')
 subdir('conversation')
 subdir('file_tools')
+subdir('front')
 subdir('names')
 subdir('reply')
 subdir('spells')

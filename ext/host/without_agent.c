@@ -28,9 +28,6 @@ void ct_store_close(ct_store *store) {}
 void ct_handler_free(ct_handler *handler) {}
 
 bool ct_check_state(ct_run *run, ct_value state) { return refuse(run); }
-ct_value ct_state_after(ct_run *run) { return refused(run); }
-ct_value ct_prompt(ct_run *run) { return refused(run); }
-ct_value ct_messages(ct_run *run, ct_image_url *image_url) { return refused(run); }
 ct_value ct_host_image_url(ct_run *run, ct_value path) { return refused(run); }
 // clang-format on
 

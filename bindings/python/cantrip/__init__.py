@@ -21,6 +21,7 @@ from .errors import (
 )
 from .fragments import Fragments
 from .loaders import BundleLoader, DictLoader, FileSystemLoader
+from .prompts import Prompt
 from .replies import Reply, Stream
 from .results import Result
 
@@ -41,6 +42,7 @@ __all__ = [
     "Markup",
     "NotAllowedError",
     "Parser",
+    "Prompt",
     "Reply",
     "Result",
     "Store",

@@ -8,11 +8,12 @@ Fields = dict[str, Any]
 VERSION: str
 
 def new_engine(
-    rows: tuple[tuple[int, str, object], ...],
+    rows: tuple[tuple[object, ...], ...],
     loader: list[str] | Finder,
     bundle: bytes | None,
     limits: dict[str, int],
 ) -> Handle: ...
+def read_settings(engine: Handle, options: Fields, limits: dict[str, int]) -> Options: ...
 def compile(
     engine: Handle, name: str, source: str | None, options: Options, key_file: str | None
 ) -> Handle: ...
@@ -41,18 +42,10 @@ def new_parser(chat: Handle, conversation: object, arguments: object) -> Handle:
 def feed_parser(parser: Handle, piece: str | bytes, is_last: bool, message: bool) -> Any: ...
 def new_session(
     engine: Handle,
+    settings: Fields | None = None,
     *,
     store: object = None,
-    tools: list[Any] | None = None,
-    now: int | None = None,
-    conversation: str | None = None,
-    project: str | None = None,
-    run_id: str | None = None,
-    node: str | None = None,
-    input: str | None = None,
-    language: str | None = None,
-    grants: int = 0,
-    dry_run: bool = False,
+    tokenizer: Handle | None = None,
     root: str | None = None,
     link_base: str | None = None,
     search_url: str | None = None,
@@ -60,22 +53,19 @@ def new_session(
     model_url: str | None = None,
     model_key: str | None = None,
     key_file: str | None = None,
-    budget: int = 0,
-    budget_step: int = 0,
-    tokenizer: Handle | None = None,
 ) -> Handle: ...
-def run_template(
-    session: Handle, template: Handle, data: object, messages: bool, spans: bool
+def render_prompt(session: Handle, template: Handle, data: object) -> Fields: ...
+def trace_template(session: Handle, template: Handle, title: str, data: object) -> str: ...
+def compare_prompts(
+    session: Handle, template: Handle, first: object, second: object, fixes_clock: bool
 ) -> Fields: ...
-def study_template(
-    session: Handle, template: Handle, title: str, fixes_clock: bool, *data: object
-) -> Any: ...
-def make_request(session: Handle, prompt: object, api: int) -> dict[str, Any]: ...
+def make_request(session: Handle, prompt: str, api: str) -> Fields: ...
 def call_command(session: Handle, name: str, arguments: object) -> Fields: ...
 def hand_back(
     session: Handle, id: str | None, name: str | None, result: object, error: str | None
 ) -> Fields: ...
-def exchange_state(session: Handle, json: str | None) -> str: ...
+def import_state(session: Handle, json: str) -> None: ...
+def export_state(session: Handle) -> str: ...
 def compose(
     session: Handle,
     *,
@@ -86,16 +76,10 @@ def compose(
     **folders: str | None,
 ) -> Any: ...
 def begin_reply(
-    session: Handle,
-    shown: list[str | None],
-    streams: bool,
-    thinking: bool,
-    raw: bool,
-    syntax: int,
-    model: Handle | None,
-    model_arguments: object,
+    session: Handle, shown: list[Fields], streams: bool, model: Handle | None, settings: Fields
 ) -> None: ...
-def feed_reply(session: Handle, piece: str | bytes, is_answer: bool) -> None: ...
+def feed_reply(session: Handle, piece: str | bytes) -> None: ...
+def feed_object(session: Handle, json: str, is_event: bool) -> None: ...
 def end_reply(session: Handle, truncated: bool) -> Fields: ...
 def check_state(engine: Handle, state: object) -> None: ...
 def open_store(session: Handle, path: str) -> Handle: ...

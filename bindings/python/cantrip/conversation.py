@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import AsyncIterable, Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from functools import partial
@@ -13,19 +13,17 @@ from typing import Any, Literal
 from . import _core, _tokens
 from ._calls import Calls, in_thread
 from ._memory import Access, Memory, as_json
+from ._offers import Function, Offer, Tools, servers
 from ._tokens import Tokenizer
 from ._values import mend
 from .chat import ChatTemplate
-from .environment import Engine, Environment, Template, position
+from .environment import Engine, Environment, Template, plain_engine
 from .errors import TemplateNotFound
 from .loaders import PathLike
-from .replies import Piece, Reply, Stream
-from .results import Result, plain_engine
-from .tools import Tool, to_json_value
-
-_GRANTS = ("write", "delete", "publish", "exec", "net", "agents")
-# True for the environment's own, or names of commands, functions and schemas.
-Tools = bool | Iterable[str | Callable[..., Any] | Mapping[str, Any]] | None
+from .prompts import Prompt
+from .replies import Answerable, Reply
+from .results import Result
+from .tools import to_json_value
 
 
 class Store:
@@ -72,15 +70,16 @@ class _Run:
     session: _core.Handle
     engine: Engine
     access: Access | None
-    root: str | None
+
+    def state_after(self) -> Callable[[], dict[str, Any]] | None:
+        return self.access.state_after if self.access else None
 
     def result(self, fields: dict[str, Any]) -> Result:
-        state = self.access.state_after if self.access else None
-        return Result(**fields, _root=self.root, _state=state)
+        return Result(**fields, _state=self.state_after())
 
 
 @dataclass
-class Conversation:
+class Conversation(Answerable):
     """A state, and what runs on it may do. Each run commits whole, or not at all.
 
     The state is in memory, starting from `state`; or it is the part of `store` that `id` names.
@@ -106,8 +105,8 @@ class Conversation:
 
     def __post_init__(self) -> None:
         self._memory: Memory
-        # The functions that were offered, and that the environment does not have.
-        self._functions: dict[str, Tool] = {}
+        # For each node, the functions that its latest prompt offered.
+        self._functions: dict[str, list[Function]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         fields = {name: value for name, value in vars(self).items() if name != "_memory"}
@@ -117,71 +116,45 @@ class Conversation:
         for name, value in fields.items():
             setattr(self, name, value)
 
-    def _schema_of(self, tool: Any) -> Any:
-        commands = self.environment.commands
-        if isinstance(tool, str):
-            is_own = isinstance(commands.get(tool), Tool)
-            return commands[tool].schema if is_own else tool
-        if not callable(tool):
-            return tool.model_dump() if hasattr(tool, "model_dump") else tool
-        known = [*commands.values(), *self._functions.values()]
-        for command in known:
-            if isinstance(command, Tool) and tool in (command, command.function):
-                return command.schema
-        made = self._functions[tool.__name__] = Tool(tool)
-        return made.schema
+    def _offered_functions(self) -> list[Function]:
+        return [one for functions in list(self._functions.values()) for one in functions]
 
-    def _offered(self, tools: Tools) -> list[Any] | None:
-        if tools is True:
-            own = self.environment.commands.items()
-            made = (one if isinstance(one, Tool) else Tool(one, name) for name, one in own)
-            return [tool.schema for tool in made]
-        return None if tools is None or tools is False else list(map(self._schema_of, tools))
+    def _root(self) -> str | None:
+        return None if self.root is None else os.fspath(self.root)
 
     def _open(
-        self,
-        engine: Engine | None = None,
-        *,
-        node: str | None = None,
-        input: str | None = None,
-        run_id: str | None = None,
-        tools: Tools = None,
-        **budget: Any,
+        self, engine: Engine | None = None, tokenizer: Tokenizer = None, **settings: Any
     ) -> _Run:
+        """Starts a run with the conversation's settings, and with these of the library's."""
         if self.store and (self.state is not None or not self.id):
             raise ValueError("a store needs an id, and no state")
-        if "" in (self.project, run_id):
-            raise ValueError("project and run_id cannot be empty")
-        if self.language is not None:
-            position("language", self.language, ("zh", "en"))
-        offered = self._offered(tools)
-        engine = engine or self.environment._engine().with_commands(self._functions)
-        grants = self.allow.split(",") if isinstance(self.allow, str) else self.allow
+        engine = engine or self.environment._engine()
         access = None if self.store else Access(self._memory, partial(_check_state, engine))
-        root = None if self.root is None else os.fspath(self.root)
+        counter = None
+        if tokenizer is not None and settings.get("budget") is not None:
+            counter = _core.new_tokenizer(plain_engine(), _tokens.counter(tokenizer), 0)
+        own = {
+            "conversation": self.id or None,
+            "project": self.project,
+            "allow": self.allow,
+            "language": self.language,
+            "dry_run": self.dry_run,
+            "now": None if self.now is None else int(self.now.timestamp()),
+        }
         session = _core.new_session(
             engine.handle,
+            own | settings,
             store=self.store._handle if self.store else access,
-            tools=offered,
-            now=None if self.now is None else int(self.now.timestamp()),
-            conversation=self.id,
-            project=self.project,
-            run_id=run_id,
-            node=node,
-            input=None if input is None else mend(input).replace("\0", "\ufffd"),
-            language=self.language,
-            grants=sum({1 << position("a grant", name, _GRANTS) for name in grants}),
-            dry_run=self.dry_run,
-            root=root,
+            tokenizer=counter,
+            root=self._root(),
             link_base=self.link_base,
             search_url=self.search_url,
             search_key=self.search_key,
             model_url=self.model_url,
             model_key=self.model_key,
             key_file=self.environment._key_file,
-            **budget,
         )
-        return _Run(session, engine, access, root)
+        return _Run(session, engine, access)
 
     # ---- Prompts ----
 
@@ -190,16 +163,36 @@ class Conversation:
         calls: Calls,
         template: Template,
         data: Mapping[str, Any] | None,
-        messages: bool,
-        spans: bool,
-        **setup: Any,
-    ) -> Result:
+        tools: Tools = None,
+        **settings: Any,
+    ) -> Prompt:
+        if not isinstance(template, Template):
+            raise TypeError(
+                f"render takes a Template, not {type(template).__name__}; "
+                "make one with environment.from_string(source) or .get_template(name)"
+            )
         engine, compiled = template._loaded
         if engine is not template.environment._current:
             engine, compiled = template._load()
-        run, variables = self._open(engine, **setup), {} if data is None else data
+        offer = Offer(tools, self.environment._engine().tools, self._offered_functions())
+        run = self._open(engine, tools=offer.tools, answerable=True, **settings)
         with calls.running():
-            return run.result(_core.run_template(run.session, compiled, variables, messages, spans))
+            fields = _core.render_prompt(run.session, compiled, {} if data is None else data)
+        if not self.dry_run:
+            self._functions[fields["node"]] = offer.functions
+        api = settings.get("request")
+        made = {api: fields.pop("request")} if api else {}
+        private = {"_prompt": fields.pop("prompt"), "_ticket": fields.pop("ticket")}
+        return Prompt(
+            **fields,
+            **private,
+            _state=run.state_after(),
+            _root=self._root(),
+            _conversation=self,
+            _functions=offer.functions,
+            _api=api or "openai",
+            _made=made,
+        )
 
     def render(
         self,
@@ -210,53 +203,48 @@ class Conversation:
         input: str | None = None,
         run_id: str | None = None,
         tools: Tools = None,
+        request: str | None = None,
         messages: bool = False,
         spans: bool = False,
         budget: int | None = None,
         budget_step: int | None = None,
         tokenizer: Tokenizer = None,
-    ) -> Result:
-        """Renders a prompt. Give `input`, the user's words, once a turn."""
-        setup: dict[str, Any] = {"node": node, "input": input, "run_id": run_id, "tools": tools}
-        setup |= _budget_settings(budget, budget_step, tokenizer)
-        return self._render(Calls(), template, data, messages, spans, **setup)
+    ) -> Prompt:
+        """Renders a prompt. Give `input`, the user's words, once a turn.
 
-    async def arender(
-        self,
-        template: Template,
-        data: Mapping[str, Any] | None = None,
-        *,
-        node: str | None = None,
-        input: str | None = None,
-        run_id: str | None = None,
-        tools: Tools = None,
-        messages: bool = False,
-        spans: bool = False,
-        budget: int | None = None,
-        budget_step: int | None = None,
-        tokenizer: Tokenizer = None,
-    ) -> Result:
-        """As `render`, without blocking the loop."""
-        setup: dict[str, Any] = {"node": node, "input": input, "run_id": run_id, "tools": tools}
-        setup |= _budget_settings(budget, budget_step, tokenizer)
-        return await in_thread(
-            lambda calls: self._render(calls, template, data, messages, spans, **setup)
+        With `request`, the request for that chat API is made before the commit, so one that cannot
+        be made starts no turn.
+        """
+        return self._render(
+            Calls(),
+            template,
+            data,
+            tools,
+            node=node,
+            input=input,
+            run_id=run_id,
+            request=request,
+            messages=messages,
+            spans=spans,
+            budget=budget,
+            budget_step=budget_step,
+            tokenizer=tokenizer,
         )
 
-    def _study(self, template: Template, node: str | None, *data: Mapping[str, Any]) -> Any:
-        engine, compiled = template._load()
-        run = self._open(engine, node=node)
-        with Calls().running():
-            return _core.study_template(
-                run.session, compiled, template.name, self.now is not None, *data
-            )
+    async def arender(
+        self, template: Template, data: Mapping[str, Any] | None = None, **options: Any
+    ) -> Prompt:
+        """As `render`, with the same options, without blocking the loop."""
+        return await in_thread(lambda calls: self._render(calls, template, data, **options))
 
     def trace(
         self, template: Template, data: Mapping[str, Any] | None = None, *, node: str | None = None
     ) -> str:
         """The page of `render --trace`, for a dry run."""
-        page: str = self._study(template, node, data or {})
-        return page
+        engine, compiled = template._load()
+        run = self._open(engine, node=node, dry_run=True, spans=True)
+        with Calls().running():
+            return _core.trace_template(run.session, compiled, template.name, data or {})
 
     def prefix(
         self,
@@ -267,111 +255,46 @@ class Conversation:
         node: str | None = None,
     ) -> dict[str, Any]:
         """What `cantrip prefix --json` gives: where the prompts for two sets of data part."""
-        result: dict[str, Any] = self._study(template, node, first, second)
-        return result
+        engine, compiled = template._load()
+        run = self._open(engine, node=node)
+        with Calls().running():
+            return _core.compare_prompts(run.session, compiled, first, second, self.now is not None)
 
     # ---- Replies ----
 
     def begin(
         self,
         *,
+        prompt: Prompt | None = None,
         node: str | None = None,
         run_id: str | None = None,
         tools: Tools = None,
         streams: bool = True,
-        thinking: bool = False,
-        raw: bool = False,
-        format: str = "text",
-        syntax: str | Iterable[str] | None = None,
         model: ChatTemplate | None = None,
         model_arguments: Mapping[str, Any] | None = None,
+        **reading: Any,
     ) -> Reply:
-        """Starts a reply to feed by hand. `format` is needed only for a chat API's raw bytes."""
-        run = self._open(node=node, run_id=run_id, tools=tools)
-        return Reply(
-            run.session,
-            run.result,
-            streams=streams,
-            thinking=thinking,
-            raw=raw,
-            format=format,
-            syntax=syntax,
-            model=model,
-            model_arguments=model_arguments,
+        """Starts a reply to feed by hand. It answers `prompt`, or else the node's latest prompt.
+
+        `tools` says what was offered, for a prompt that was not rendered here. The further options
+        are `thinking`, `raw`, `syntax`, and `format`, which only a chat API's raw bytes need.
+        """
+        if prompt is not None and (node is not None or tools is not None):
+            raise ValueError("a prompt has its own node and tools")
+        engine = self.environment._engine()
+        known = self._offered_functions() + (prompt._functions if prompt else [])
+        offer = Offer(tools, engine.tools, known)
+        run = self._open(
+            engine,
+            node=node,
+            run_id=run_id,
+            tools=offer.tools,
+            ticket=prompt._ticket if prompt else None,
+            functions=servers(engine.tools, known + offer.functions),
         )
-
-    def reply(
-        self,
-        text: Piece | Iterable[Piece],
-        *,
-        truncated: bool = False,
-        node: str | None = None,
-        run_id: str | None = None,
-        tools: Tools = None,
-        thinking: bool = False,
-        raw: bool = False,
-        format: str = "text",
-        syntax: str | Iterable[str] | None = None,
-        model: ChatTemplate | None = None,
-        model_arguments: Mapping[str, Any] | None = None,
-    ) -> Result:
-        """Processes a reply: text, a chat API's answer, or the pieces of either."""
-        reading: dict[str, Any] = {"thinking": thinking, "raw": raw, "format": format}
-        reading |= {"model": model, "model_arguments": model_arguments}
-        reply = self.begin(
-            node=node, run_id=run_id, tools=tools, streams=False, syntax=syntax, **reading
-        )
-        reply._feed_all(text)
-        return reply.end(truncated)
-
-    async def areply(
-        self,
-        text: Piece | Iterable[Piece] | AsyncIterable[Piece],
-        *,
-        truncated: bool = False,
-        node: str | None = None,
-        run_id: str | None = None,
-        tools: Tools = None,
-        thinking: bool = False,
-        raw: bool = False,
-        format: str = "text",
-        syntax: str | Iterable[str] | None = None,
-        model: ChatTemplate | None = None,
-        model_arguments: Mapping[str, Any] | None = None,
-    ) -> Result:
-        """As `reply`, without blocking the loop. Its async tools run together, on that loop."""
-        reading: dict[str, Any] = {"thinking": thinking, "raw": raw, "format": format}
-        reading |= {"model": model, "model_arguments": model_arguments}
-        pieces = [piece async for piece in text] if isinstance(text, AsyncIterable) else text
-
-        def process(calls: Calls) -> Result:
-            reply = self.begin(
-                node=node, run_id=run_id, tools=tools, streams=False, syntax=syntax, **reading
-            )
-            reply._feed_all(pieces)
-            return reply._end(calls, truncated)
-
-        return await in_thread(process)
-
-    def stream(
-        self,
-        pieces: Iterable[Piece] | AsyncIterable[Piece],
-        *,
-        node: str | None = None,
-        run_id: str | None = None,
-        tools: Tools = None,
-        thinking: bool = False,
-        raw: bool = False,
-        format: str = "text",
-        syntax: str | Iterable[str] | None = None,
-        model: ChatTemplate | None = None,
-        model_arguments: Mapping[str, Any] | None = None,
-    ) -> Stream:
-        """Processes a reply as it arrives, giving the events of `cantrip reply --stream`."""
-        reading: dict[str, Any] = {"thinking": thinking, "raw": raw, "format": format}
-        reading |= {"model": model, "model_arguments": model_arguments}
-        begin = partial(self.begin, node=node, run_id=run_id, tools=tools, syntax=syntax, **reading)
-        return Stream(begin, pieces)
+        if model is not None:
+            reading["model_arguments"] = {**model._arguments, **(model_arguments or {})}
+        return Reply(run.session, run.result, streams, model, reading)
 
     # ---- Commands and the state ----
 
@@ -398,24 +321,13 @@ class Conversation:
     def merge(self, state: Mapping[str, Any]) -> None:
         """Merges a state into this one, key by key."""
         run = self._open()
-        _core.exchange_state(run.session, as_json(state))
+        _core.import_state(run.session, as_json(state))
 
     def export(self) -> dict[str, Any]:
         """A copy of the whole state."""
         run = self._open()
-        state: dict[str, Any] = json.loads(_core.exchange_state(run.session, None))
+        state: dict[str, Any] = json.loads(_core.export_state(run.session))
         return state
-
-
-def _budget_settings(budget: int | None, step: int | None, tokenizer: Tokenizer) -> dict[str, Any]:
-    if budget is None and step is None:
-        return {}
-    if budget is None or budget < 1 or (step is not None and step < 1):
-        raise ValueError("budget takes a number of tokens from 1, and budget_step needs it")
-    settings: dict[str, Any] = {"budget": budget, "budget_step": step or 0}
-    if tokenizer is not None:
-        settings["tokenizer"] = _core.new_tokenizer(plain_engine(), _tokens.counter(tokenizer), 0)
-    return settings
 
 
 def _check_state(engine: Engine, state: object) -> None:

@@ -3,31 +3,38 @@
 from __future__ import annotations
 
 import functools
+import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from typing import Any, TypeVar, overload
 
 from . import _core
 from ._calls import serve
+from ._offers import Registered
 from ._values import UNDEFINED
 from .errors import TemplateNotFound
 from .loaders import BundleLoader, FileSystemLoader, Finder, Loader
 from .tools import Tool
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_COMMAND = 3  # the role of `Environment.commands`: see engine.c
-_DIALECTS = ("agent", "jinja", "chat", "spell", "graph")
-_STAGES = ("prompt", "output")
-_LIMITS = "source reply data file nesting depth steps memory programs seconds".split()
-_DEEPEST = 3000  # more levels than this would overflow a thread's stack
+_COMMAND, _TOOL = 3, 6  # the roles of what is in `Environment.commands`: see engine.c
 
 
-def position(what: str, choice: str, choices: Iterable[str]) -> int:
-    """Where a choice stands among the valid ones."""
-    known = list(choices)
-    if choice not in known:
-        raise ValueError(f"{what} must be one of {', '.join(known)}; not {choice!r}")
-    return known.index(choice)
+@functools.cache
+def plain_engine() -> _core.Handle:
+    """An engine with nothing added, for work that calls no function of the program's."""
+    return _core.new_engine((), [], None, {})
+
+
+def _row(role: int, name: str, value: Any) -> tuple[object, ...]:
+    """One item of a registry, as engine.c takes it."""
+    if role != _COMMAND:
+        return role, name, value
+    server = functools.partial(serve, name, value)
+    if not isinstance(value, Tool):
+        return role, name, server
+    declared = value.schema["function"]
+    return _TOOL, name, server, declared.get("description"), json.dumps(declared["parameters"])
 
 
 class Registry(MutableMapping[str, Any]):
@@ -60,19 +67,13 @@ class Registry(MutableMapping[str, Any]):
 class Engine:
     """An environment as it was at one moment. It keeps alive all that the library borrows."""
 
-    def __init__(
-        self,
-        environment: Environment,
-        bundle: bytes | None = None,
-        commands: Mapping[str, Any] | None = None,
-    ) -> None:
-        self._environment = environment
-        registries = [*enumerate(environment._registries()), (_COMMAND, commands or {})]
+    def __init__(self, environment: Environment, bundle: bytes | None = None) -> None:
         self.rows = tuple(
-            (role, name, functools.partial(serve, name, value) if role == _COMMAND else value)
-            for role, registry in registries
+            _row(role, name, value)
+            for role, registry in enumerate(environment._registries())
             for name, value in registry.items()
         )
+        self._commands = dict(environment.commands)
         loader = environment.loader
         self.sources: list[str] | Finder
         self.absent: list[str] = []
@@ -86,9 +87,9 @@ class Engine:
         self.bundle = bundle
         self.handle = _core.new_engine(self.rows, self.sources, bundle, environment._limits)
 
-    def with_commands(self, commands: Mapping[str, Any]) -> Engine:
-        """One that also has these commands, which are for one conversation alone."""
-        return Engine(self._environment, self.bundle, commands) if commands else self
+    @functools.cached_property
+    def tools(self) -> Registered:
+        return Registered(self._commands)
 
     def has_new_folders(self) -> bool:
         return any(map(os.path.isdir, self.absent))
@@ -118,21 +119,17 @@ class Environment:
     ) -> None:
         if callable(autoescape):
             raise TypeError("autoescape must be True or False: includes share their includer's")
-        self._options: _core.Options = (
-            position("dialect", dialect, _DIALECTS),
-            position("stage", stage, _STAGES),
-            strict,
-            trim_blocks,
-            lstrip_blocks,
-            keep_trailing_newline,
-            autoescape,
-            0,
-        )
+        options = {
+            "dialect": dialect,
+            "stage": stage,
+            "strict": strict,
+            "trim_blocks": trim_blocks,
+            "lstrip_blocks": lstrip_blocks,
+            "keep_trailing_newline": keep_trailing_newline,
+            "autoescape": autoescape,
+        }
         self._limits = {name: int(limit) for name, limit in (limits or {}).items()}
-        for name, limit in self._limits.items():
-            position("a limit", name, _LIMITS)
-            if not 0 <= limit <= (_DEEPEST if name in ("nesting", "depth") else 2**62):
-                raise ValueError(f"the limit {name!r} cannot be {limit}")
+        self._options = _core.read_settings(plain_engine(), options, self._limits)
         self._loader, self._key_file = loader, key_file
         self._pinned: bytes | None = None
         self._current: Engine | None = None

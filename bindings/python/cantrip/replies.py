@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import abc
+import functools
 import json
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator, Mapping
 from threading import Lock
@@ -11,12 +13,10 @@ from . import _core
 from ._calls import Calls, in_thread
 from ._values import Halves
 from .chat import ChatTemplate
-from .environment import position
-from .results import APIS, Event, Result
+from .results import Event, Result
 
 # Text, or a chat API's bytes; or one of its events, as a dict or as an SDK's object.
 Piece = Any
-_SYNTAX = ("thinking", "spells", "commands", "none")
 
 
 def is_object(piece: object) -> bool:
@@ -27,13 +27,6 @@ def _json_of(piece: Any) -> str:
     return json.dumps(piece if isinstance(piece, Mapping) else piece.model_dump(), default=dict)
 
 
-def _syntax_bits(syntax: str | Iterable[str] | None) -> int:
-    if syntax is None:
-        return 0
-    names = syntax.split(",") if isinstance(syntax, str) else list(syntax) or ["none"]
-    return sum({1 << position("syntax", name.strip(), _SYNTAX) for name in names})
-
-
 class Reply:
     """A reply that you feed by hand. Nothing takes effect until `end`; dropping it abandons it."""
 
@@ -41,30 +34,16 @@ class Reply:
         self,
         session: _core.Handle,
         finish: Callable[[dict[str, Any]], Result],
-        *,
         streams: bool,
-        thinking: bool,
-        raw: bool,
-        format: str,
-        syntax: str | Iterable[str] | None,
         model: ChatTemplate | None,
-        model_arguments: Mapping[str, Any] | None,
+        settings: dict[str, Any],
     ) -> None:
-        self._is_answer = position("format", format, ("text", *APIS)) > 0
         self._session: _core.Handle | None = session
         self._finish, self._lock = finish, Lock()
-        self._shown: list[str | None] = []
+        self._shown: list[Event] = []
         self._halves = Halves()
-        _core.begin_reply(
-            session,
-            self._shown,
-            streams=streams,
-            thinking=thinking,
-            raw=raw,
-            syntax=_syntax_bits(syntax),
-            model=model._chat if model else None,
-            model_arguments={**(model._arguments if model else {}), **(model_arguments or {})},
-        )
+        self._model = model  # the library only borrows it
+        _core.begin_reply(session, self._shown, streams, model._chat if model else None, settings)
 
     def _take_session(self) -> _core.Handle:
         session, self._session = self._session, None
@@ -73,39 +52,38 @@ class Reply:
         return session
 
     def shown(self) -> list[Event]:
-        """The `text` and `reset` events that have not been taken yet."""
-        pieces, self._shown[:] = self._shown[:], []
-        return [
-            {"type": "reset"} if one is None else {"type": "text", "text": one} for one in pieces
-        ]
+        """The events of the stream, such as `text` and `reset`, that have not been taken yet."""
+        events, self._shown[:] = self._shown[:], []
+        return events
 
-    def _feed(self, piece: str | bytes) -> list[Event]:
+    def _feed(self, piece: Piece, is_event: bool) -> list[Event]:
         with self._lock:
             session = self._take_session()
-            whole: str | bytes = self._halves.join(piece) if isinstance(piece, str) else piece
-            _core.feed_reply(session, whole, self._is_answer)
+            if isinstance(piece, str):
+                _core.feed_reply(session, self._halves.join(piece))
+            elif is_object(piece):
+                _core.feed_object(session, _json_of(piece), is_event)
+            else:
+                _core.feed_reply(session, piece)
             self._session = session
             return self.shown()
 
     def feed(self, piece: Piece) -> list[Event]:
         """Takes a piece that was split anywhere, and gives what can be shown so far."""
-        if isinstance(piece, (str, bytes)) or not is_object(piece):
-            return self._feed(piece)
-        self._is_answer = True
-        return self._feed(f"data: {_json_of(piece)}\n\n")
+        return self._feed(piece, is_event=True)
 
-    def _feed_all(self, reply: Piece | Iterable[Piece]) -> None:
-        if is_object(reply):
-            self._is_answer = True
-            self._feed(_json_of(reply))
+    def _feed_all(self, reply: Piece | Iterable[Piece]) -> Iterator[Event]:
+        if isinstance(reply, (str, bytes)) or is_object(reply):
+            yield from self._feed(reply, is_event=False)
             return
-        for piece in [reply] if isinstance(reply, (str, bytes)) else reply:
-            self.feed(piece)
+        for piece in reply:
+            yield from self.feed(piece)
 
     def _end(self, calls: Calls, truncated: bool = False) -> Result:
         with self._lock, calls.running():
             session = self._take_session()
-            _core.feed_reply(session, self._halves.rest(), self._is_answer)
+            if rest := self._halves.rest():
+                _core.feed_reply(session, rest)
             return self._finish(_core.end_reply(session, truncated))
 
     def end(self, truncated: bool = False) -> Result:
@@ -133,10 +111,7 @@ class Stream:
         if not isinstance(self._pieces, Iterable):
             raise TypeError("these pieces need `async for`")
         reply = self._start()
-        if is_object(self._pieces):
-            reply._feed_all(self._pieces)
-        for piece in () if is_object(self._pieces) else self._pieces:
-            yield from reply.feed(piece)
+        yield from reply._feed_all(self._pieces)
         self.result = reply.end()
         yield from reply.shown() + self.result.events
 
@@ -151,3 +126,38 @@ class Stream:
         self.result = await in_thread(reply._end)
         for event in reply.shown() + self.result.events:
             yield event
+
+
+class Answerable(abc.ABC):
+    """The ways to answer a prompt. Their further options are those of `Conversation.begin`."""
+
+    @abc.abstractmethod
+    def begin(self, **options: Any) -> Reply:
+        """Starts a reply to feed by hand."""
+
+    def _process(self, calls: Calls, reply: Any, truncated: bool, options: Any) -> Result:
+        opened = self.begin(streams=False, **options)
+        for _ in opened._feed_all(reply):
+            pass
+        return opened._end(calls, truncated)
+
+    def reply(
+        self, text: Piece | Iterable[Piece], *, truncated: bool = False, **options: Any
+    ) -> Result:
+        """Processes a reply: text, a chat API's answer, or the pieces of either."""
+        return self._process(Calls(), text, truncated, options)
+
+    async def areply(
+        self,
+        text: Piece | Iterable[Piece] | AsyncIterable[Piece],
+        *,
+        truncated: bool = False,
+        **options: Any,
+    ) -> Result:
+        """As `reply`, without blocking the loop. Its async tools run together, on that loop."""
+        pieces = [piece async for piece in text] if isinstance(text, AsyncIterable) else text
+        return await in_thread(lambda calls: self._process(calls, pieces, truncated, options))
+
+    def stream(self, pieces: Iterable[Piece] | AsyncIterable[Piece], **options: Any) -> Stream:
+        """Processes a reply as it arrives, giving the events of `cantrip reply --stream`."""
+        return Stream(functools.partial(self.begin, **options), pieces)

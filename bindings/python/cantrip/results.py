@@ -2,26 +2,12 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from . import _core
-from .environment import Environment, position
-
 Event = dict[str, Any]
-APIS = ("openai", "responses", "anthropic")
-
-
-@functools.cache
-def plain_engine() -> _core.Handle:
-    """An engine with nothing added, for work that calls no function of the program's."""
-    return _plain_environment._engine().handle
-
-
-_plain_environment = Environment()
 
 
 @dataclass(frozen=True)
@@ -41,8 +27,6 @@ class Result:
     next: list[str] = field(default_factory=list)
     tokens: int | None = None
     estimated: bool | None = None
-    _prompt: dict[str, Any] | None = field(default=None, repr=False, compare=False)
-    _root: str | None = field(default=None, repr=False, compare=False)
     _state: Callable[[], dict[str, Any]] | None = field(default=None, repr=False, compare=False)
 
     @functools.cached_property
@@ -52,12 +36,3 @@ class Result:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"state": self.state, "_state": None}
-
-    def request(self, format: str = "openai") -> dict[str, Any]:
-        """A prompt as the body of a request, without `model` and the sampling settings."""
-        if self._prompt is None:
-            raise ValueError("only the result of a render has a request")
-        session = _core.new_session(plain_engine(), root=self._root)
-        api = position("format", format, APIS)
-        # The request shares parts with the prompt, and the caller may change it.
-        return _core.make_request(session, copy.deepcopy(self._prompt), api)

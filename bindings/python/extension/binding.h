@@ -34,10 +34,9 @@ struct Session {
     size_t held_count, held_capacity;
     PyObject *exception;   /* from Python code that the run called */
     PyThreadState *thread; /* while the run goes on without the interpreter's lock */
-    PyObject *shown;       /* while a reply is open: the pieces that have not been taken */
+    PyObject *shown;       /* while a reply is open: the events that have not been taken */
     /* With a bridge: what is being rendered, which is borrowed; and what jinja.c makes of it. */
     PyObject *template, *variables, *frame, *loans;
-    ct_completion *completion;
     ct_store memory; /* for a state that Python keeps */
 };
 

@@ -9,6 +9,7 @@ typedef enum Role {
     ROLE_COMMAND,
     ROLE_SPELL,
     ROLE_PROMPT_SPELL,
+    ROLE_TOOL,
 } Role;
 
 int py_read_engine(PyObject *capsule, void *engine) {
@@ -79,6 +80,8 @@ static const ct_intrinsic rows_by_role[] = {
                     .traits = CT_IRREVERSIBLE, .where = CT_AT_OUTPUT},
     [ROLE_PROMPT_SPELL] = {CT_SPELL, .parameters = "body?, **attributes",
                            .function = serve_prompt_spell, .where = CT_IN_TEMPLATES},
+    [ROLE_TOOL] = {CT_COMMAND, .parameters = "**args", .function = serve_command,
+                   .traits = CT_IRREVERSIBLE | CT_FUNCTION_TOOL},
 };
 
 /* A function that replaces a built-in needs the same grants. */
@@ -91,13 +94,16 @@ static void inherit_grants(void *data, const ct_intrinsic *built_in) {
 static bool define_rows(Engine *engine, PyObject *rows) {
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(rows); i++) {
         int role;
-        const char *name;
+        const char *name, *summary = NULL, *schema = NULL;
         PyObject *function;
-        if (!PyArg_ParseTuple(PyTuple_GET_ITEM(rows, i), "isO", &role, &name, &function))
+        if (!PyArg_ParseTuple(PyTuple_GET_ITEM(rows, i), "isO|zz", &role, &name, &function,
+                              &summary, &schema))
             return false;
         engine->rows[i] = rows_by_role[role];
         engine->rows[i].name = name;
         engine->rows[i].data = function;
+        engine->rows[i].summary = summary;
+        engine->rows[i].schema = schema;
         if (role >= ROLE_COMMAND)
             ct_each_intrinsic(engine->engine, CT_DIALECT_AGENT, inherit_grants, &engine->rows[i]);
     }
@@ -164,23 +170,11 @@ static void destroy_engine(PyObject *capsule) {
     PyMem_Free(engine);
 }
 
-static void set_limits(Session *session, PyObject *given) {
-    static const struct {
-        const char *name;
-        size_t offset;
-    } fields[] = {
-#define FIELD(name) {#name, offsetof(ct_limits, name)}
-        FIELD(source), FIELD(reply), FIELD(data),   FIELD(file),     FIELD(nesting),
-        FIELD(depth),  FIELD(steps), FIELD(memory), FIELD(programs), FIELD(seconds),
-#undef FIELD
-    };
-    ct_limits *limits = &session->engine->limits;
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
-        PyObject *limit = PyDict_GetItemString(given, fields[i].name);
-        if (limit)
-            *(uint64_t *)((char *)limits + fields[i].offset) = PyLong_AsUnsignedLongLongMask(limit);
-    }
-    *ct_run_limits(session->run) = *limits;
+static void set_limits(Session *session, PyObject *limits) {
+    ct_value settings = ct_map(session->run);
+    ct_set(session->run, settings, "limits", py_value(session, limits));
+    ct_configure(session->run, settings);
+    session->engine->limits = *ct_run_limits(session->run);
 }
 
 static bool read_default_limits(Engine *engine) {
@@ -232,6 +226,27 @@ static PyObject *new_engine(PyObject *module, PyObject *args) {
     PyObject *result = session ? py_release(session, Py_NewRef(capsule)) : NULL;
     Py_DECREF(capsule);
     return result;
+}
+
+/* Has the library check an environment's settings, and gives the tuple for `py_read_options`. */
+static PyObject *read_settings(PyObject *module, PyObject *args) {
+    Engine *engine;
+    PyObject *settings, *limits;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "O&OO", py_read_engine, &engine, &settings, &limits) ||
+        !(session = py_acquire(engine)))
+        return NULL;
+    ct_run *run = session->run;
+    ct_options options = {0};
+    ct_value run_settings = ct_map(run);
+    ct_set(run, run_settings, "limits", py_value(session, limits));
+    ct_read_options(run, py_value(session, settings), &options);
+    ct_configure(run, run_settings);
+    *ct_run_limits(run) = engine->limits;
+    return py_release(session,
+                      Py_BuildValue("iiiiiiii", options.dialect, options.stage, options.strict,
+                                    options.trim_blocks, options.lstrip_blocks,
+                                    options.keep_trailing_newline, options.autoescape, 0));
 }
 
 /* ---- Templates ---- */
@@ -314,6 +329,7 @@ static PyObject *check(PyObject *module, PyObject *args) {
 
 PyMethodDef py_engine_functions[] = {
     {"new_engine", new_engine, METH_VARARGS, NULL},
+    {"read_settings", read_settings, METH_VARARGS, NULL},
     {"compile", compile, METH_VARARGS, NULL},
     {"pack", pack, METH_VARARGS, NULL},
     {"bundle_names", bundle_names, METH_O, NULL},

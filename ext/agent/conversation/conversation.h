@@ -60,9 +60,6 @@ ct_value ct_open_message(ct_run *run, ct_value header);
 bool ct_close_message(ct_run *run, ct_value number, size_t start);
 /* After a prompt: checks its messages, and has its node remember the tools. */
 bool ct_finish_prompt(ct_run *run);
-/* The setup's tools as ext/chat/tools.h has them, with `by_name` on those that name a command;
- * undefined if it has none. */
-ct_value ct_setup_tools(ct_run *run);
 bool ct_set_detail(ct_run *run, const char *key, ct_value value);
 
 /* ---- optional.c ---- */

@@ -1,4 +1,5 @@
 core_sources += files(
+  'offer.c',
   'optional.c',
   'prompt.c',
   'steps.c',

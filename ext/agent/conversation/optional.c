@@ -5,6 +5,7 @@
  * known again by the part around it, its place in the template, and how often that place came
  * before. */
 #include "ext/agent/conversation/conversation.h"
+#include "ext/agent/conversation/offer.h"
 #include "ext/agent/rows.h"
 #include "ext/agent/state/state.h"
 #include "ext/chat/api/api.h"

@@ -2,13 +2,12 @@
 #include <inttypes.h>
 
 #include "ext/agent/conversation/conversation.h"
+#include "ext/agent/conversation/offer.h"
 #include "ext/agent/rows.h"
 #include "ext/agent/state/state.h"
 #include "ext/chat/tokens/budget.h"
-#include "ext/chat/tools.h"
 #include "grammar/ast.h"
 #include "runtime/hash.h"
-#include "runtime/json.h"
 #include "vm/program.h"
 
 /* The template being rendered at 0, and then each that it has included; NULL past the last. */
@@ -111,49 +110,6 @@ static const ct_intrinsic rows[] = {
 };
 DEFINE_TABLE(ct_message_table, rows);
 
-/* ---- Tools ---- */
-
-static ct_value tool_of_command(ct_run *run, ct_value name) {
-    const Binding *command = ct_registry_find(run->registry, CT_COMMAND, name, CT_DIALECT_AGENT);
-    if (!command) {
-        ct_fail_unknown(run, CT_ERROR_DATA, CT_COMMAND, name, CT_DIALECT_AGENT);
-        return failure();
-    }
-    const char *schema = command->row->schema ? command->row->schema : "{\"type\":\"object\"}",
-               *summary = command->row->summary;
-    return RECORD(run, "name", name, "description",
-                  summary ? ct_cstring(run, summary) : ct_undefined(), "parameters",
-                  ct_read_json(run, (ct_text){schema, strlen(schema)}, &(size_t){0}), "by_name",
-                  ct_boolean(true));
-}
-
-ct_value ct_setup_tools(ct_run *run) {
-    ct_value given = setup_of(run)->tools, tools = is_given(given) ? ct_list(run) : ct_undefined();
-    /* An MCP server lists its tools under this key. */
-    given = ct_is_mapping(given) && ct_is_list(ct_get(run, given, "tools"))
-                ? ct_get(run, given, "tools")
-                : given;
-    if (is_given(given) && !ct_is_list(given))
-        return ct_fail_as(run, CT_ERROR_DATA,
-                          "the tools must be a list of schemas and names, not %s",
-                          ct_type_name(given));
-    ct_items items = is_given(given) ? ct_items_of(run, ct_plain(run, given)) : (ct_items){0};
-    for (size_t i = 0; i < items.count && !run->failed; i++) {
-        ct_value tool = is_string(items.values[i]) ? tool_of_command(run, items.values[i])
-                                                   : ct_tool_of(run, items.values[i]);
-        ct_value name = ct_string_at(run, tool, "name");
-        if (size_of(name) == 0)
-            return ct_fail_as(run, CT_ERROR_DATA,
-                              "tool %zu is neither a command's name nor a schema with a name",
-                              i + 1);
-        if (is_given(ct_find_tool(run, tools, name)))
-            return ct_fail_as(run, CT_ERROR_DATA, "two of the tools are named '%.*s'",
-                              STRING_ARGS(name));
-        ct_append(run, tools, tool);
-    }
-    return tools;
-}
-
 /* ---- The results ---- */
 
 static ct_value gather_messages(ct_run *run) {
@@ -169,12 +125,7 @@ bool ct_finish_prompt(ct_run *run) {
     /* A result without its call must fail the render, before it commits. */
     if (has_results && ct_failed(gather_messages(run)))
         return false;
-    ct_value tools = ct_setup_tools(run), offered = ct_node_part(run, LITERAL("offered"));
-    if (is_given(tools) ? !is_given(offered) || !ct_equal(run, tools, ct_plain(run, offered))
-                        : is_given(offered))
-        ct_change(run, is_given(tools) ? CT_SET : CT_REMOVE, tools, "nodes.*.offered",
-                  ct_current_node(run));
-    return !run->failed;
+    return ct_remember_offer(run);
 }
 
 ct_value ct_prompt(ct_run *run) {

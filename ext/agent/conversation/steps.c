@@ -109,7 +109,7 @@ typedef struct Step {
 } Step;
 
 static ct_value record_of(ct_run *run, const Call *call) {
-    bool lacks_result = call->row && !is_given(call->result) && !is_given(call->error);
+    bool lacks_result = is_served(call) && !is_given(call->result) && !is_given(call->error);
     return RECORD(run, "name", call->name, "args", call->args, "result", call->result, "error",
                   call->error, "id", call->id, "answered",
                   lacks_result ? ct_boolean(true) : ct_undefined());

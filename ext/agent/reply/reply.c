@@ -8,15 +8,39 @@
 
 #include "ext/agent/command.h"
 #include "ext/agent/conversation/conversation.h"
+#include "ext/agent/conversation/offer.h"
 #include "ext/chat/api/api.h"
 #include "ext/chat/format/parser.h"
 #include "runtime/text.h"
 
 /* ---- Showing it ---- */
 
+static bool is_watched(const Reply *reply) {
+    return reply->options.show || reply->options.listen;
+}
+
+/* Gives the listener an event of the stream. `text` may be undefined. */
+static bool tell_listener(ct_run *run, const Reply *reply, ct_value type, ct_value text) {
+    Checkpoint checkpoint = checkpoint_open(run);
+    ct_value event = RECORD(run, "type", type, "text", text);
+    bool was_taken = !run->failed && reply->options.listen(reply->options.data, event);
+    checkpoint_release(run, checkpoint);
+    return was_taken;
+}
+
+/* With NULL for `bytes`, it takes back all that was shown. */
 static void show(ct_run *run, Reply *reply, const char *bytes, size_t length) {
-    if (!run->failed && (length || !bytes) &&
-        !reply->options.show(reply->options.data, bytes, length))
+    if (run->failed || (bytes && length == 0))
+        return;
+    bool was_taken =
+        !reply->options.show || reply->options.show(reply->options.data, bytes, length);
+    if (was_taken && reply->options.listen) {
+        if (bytes)
+            was_taken = tell_listener(run, reply, LITERAL("text"), make_string(bytes, length, 0));
+        else
+            was_taken = tell_listener(run, reply, LITERAL("reset"), ct_undefined());
+    }
+    if (!was_taken)
         ct_fail_as(run, CT_ERROR_IO, "the reply could not be shown");
 }
 
@@ -70,7 +94,7 @@ static void release_store(ct_run *run, const Reply *reply) {
 
 /* Shows what the preview did not get to; or all again, should it have been wrong. */
 static void show_the_rest(ct_run *run, Reply *reply) {
-    if (!reply->options.show || run->failed)
+    if (!is_watched(reply) || run->failed)
         return;
     ct_text display = ct_output(run, CT_DISPLAY);
     if (size_of(reply->shown) > display.length ||
@@ -107,15 +131,15 @@ static SegmenterOptions syntax_of(ct_run *run, const Reply *reply) {
 
 /* Reads what the node's last prompt has left for its reply. */
 static void read_node(ct_run *run, Reply *reply) {
-    ct_value tools = ct_setup_tools(run),
-             offered = is_given(tools) ? tools : ct_node_part(run, LITERAL("offered"));
-    agent_of(run)->offered = ct_is_list(offered) ? ct_plain(run, offered) : ct_undefined();
+    agent_of(run)->offered = ct_recall_offer(run);
     reply->was_made_raw = ct_truth(run, ct_node_part(run, LITERAL("raw")));
 }
 
 static bool take_text(ct_run *run, const char *bytes, size_t length);
+static bool feed_text(ct_run *run, const char *bytes, size_t length);
 
-/* Any question gives the end of the prompt, which is all that the parser needs of it. */
+/* The parser needs only the prompt's end, to see whether reasoning is open. So it is given a
+ * conversation of one message in place of the real one. */
 static void open_parser(ct_run *run, Reply *reply) {
     ct_value question = RECORD(run, "role", LITERAL("user"), "content", LITERAL("?"));
     ct_value offered = agent_of(run)->offered;
@@ -135,13 +159,15 @@ bool ct_reply_begin_sized(ct_run *run, const ct_reply_options *options, size_t s
         return false;
     agent_of(run)->reply = reply;
     *reply = (Reply){.input.text.items = (char *)"",
-                     .answer = {.write = ct_reply_feed, .think = ct_reply_think},
+                     .answer = {.write = feed_text, .think = ct_reply_think},
                      .shown = LITERAL("")};
     copy_sized(&reply->options, sizeof reply->options, options, size);
     if (run->extension->has_state)
         read_node(run, reply);
     if (reply->options.model && !run->failed)
         open_parser(run, reply);
+    if (reply->options.format != CT_FORMAT_TEXT && !run->failed)
+        reply->completion = ct_completion_begin(run);
     reply->is_raw = reply->options.raw || reply->was_made_raw;
     ct_segmenter_start(&reply->segmenter, run, syntax_of(run, reply));
     reply->start = ct_savepoint(run);
@@ -196,19 +222,41 @@ static bool take_text(ct_run *run, const char *bytes, size_t length) {
     reply->answer.length = reply->input.text.count;
     ct_segment(&reply->segmenter, (ct_text){reply->input.text.items, reply->input.text.count},
                false);
-    if (reply->options.show && !run->failed)
+    if (is_watched(reply) && !run->failed)
         preview(run, reply);
     release_store(run, reply);
     return !run->failed;
 }
 
-bool ct_reply_feed(ct_run *run, const char *bytes, size_t length) {
+static bool feed_text(ct_run *run, const char *bytes, size_t length) {
     Reply *reply = agent_of(run)->reply;
     if (!reply || !reply->parser)
         return take_text(run, bytes, length);
     if (!run->failed && ct_parser_feed(run, reply->parser, bytes, length))
         ct_parser_pass_on(run, reply->parser, &reply->answer);
     return !run->failed;
+}
+
+bool ct_reply_feed(ct_run *run, const char *bytes, size_t length) {
+    const Reply *reply = agent_of(run)->reply;
+    if (reply && reply->completion)
+        return ct_completion_feed(reply->completion, bytes, length);
+    return feed_text(run, bytes, length);
+}
+
+bool ct_reply_feed_object(ct_run *run, const char *json, size_t length, bool is_event) {
+    static const char opening[] = "data: ", closing[] = "\n\n";
+    Reply *reply = agent_of(run)->reply;
+    if (!reply)
+        ct_fail(run, "no reply has begun");
+    else if (!reply->completion && !run->failed)
+        reply->completion = ct_completion_begin(run);
+    if (run->failed)
+        return false;
+    if (!is_event)
+        return ct_reply_feed(run, json, length);
+    return ct_reply_feed(run, opening, strlen(opening)) && ct_reply_feed(run, json, length) &&
+           ct_reply_feed(run, closing, strlen(closing));
 }
 
 /* Runs the nodes, and each native call where it stood among them. Gives those calls as the
@@ -290,6 +338,8 @@ bool ct_reply_end(ct_run *run, bool truncated) {
         ct_fail(run, "no reply has begun");
         return ct_commit(run);
     }
+    if (reply->completion)
+        ct_completion_end(reply->completion, &truncated);
     if (reply->parser && !run->failed && ct_parser_end(run, reply->parser))
         ct_parser_pass_on(run, reply->parser, &reply->answer);
     ct_parser_free(reply->parser);
@@ -306,7 +356,7 @@ bool ct_reply_end(ct_run *run, bool truncated) {
     agent_of(run)->offered = ct_undefined();
     if (!ct_commit(run))
         return false;
-    /* A retry has the first run's text, and commits nothing that a failure here would belie. */
+    /* A retry has the first run's text only now. It has committed nothing, so it may still fail. */
     if (ct_is_retry(run))
         show_the_rest(run, reply);
     return report_outcome(run);

@@ -21,7 +21,8 @@ typedef struct Reply {
     bool was_made_raw; /* by the node's last prompt */
     Incoming input;
     uint64_t received;
-    ct_parser *parser; /* in front of all this, if the reply is in a model's own format */
+    ct_parser *parser;         /* in front of all this, if the reply is in a model's own format */
+    ct_completion *completion; /* likewise, if it is a chat API's answer */
     Segmenter segmenter;
     ct_value thinking; /* that came apart from the text; undefined if none did */
     Answer answer;

@@ -47,8 +47,9 @@ typedef struct Effects {
     bool is_in_action; /* so changes are not logged, since the action will make them again */
     Slot *slots;
     uint64_t programs;
-    ct_value earlier; /* the first result, if the run's id was committed before */
-    ct_value details; /* those that `ct_details` cannot work out afterwards */
+    ct_value earlier;  /* the first result, if the run's id was committed before */
+    ct_value details;  /* those that `ct_details` cannot work out afterwards */
+    ct_value prepared; /* the fields that `ct_render_prompt` made for the result; else undefined */
     Messages messages;
 } Effects;
 

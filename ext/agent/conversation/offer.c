@@ -1,0 +1,172 @@
+#include "ext/agent/conversation/offer.h"
+
+#include "ext/agent/conversation/conversation.h"
+#include "ext/chat/tools.h"
+#include "runtime/intrinsic.h"
+#include "runtime/json.h"
+
+/* True in a conversation that has had a prompt, where nothing else in the state shows that. */
+#define PROMPTED_KEY LITERAL("$prompted")
+
+/* ---- Reading the setup's tools ---- */
+
+static ct_value tool_of_command(ct_run *run, ct_value name) {
+    const Binding *command = ct_registry_find(run->registry, CT_COMMAND, name, CT_DIALECT_AGENT);
+    if (!command) {
+        ct_fail_unknown(run, CT_ERROR_DATA, CT_COMMAND, name, CT_DIALECT_AGENT);
+        return failure();
+    }
+    const char *schema = command->row->schema ? command->row->schema : "{\"type\":\"object\"}",
+               *summary = command->row->summary;
+    return RECORD(run, "name", name, "description",
+                  summary ? ct_cstring(run, summary) : ct_undefined(), "parameters",
+                  ct_read_json(run, (ct_text){schema, strlen(schema)}, &(size_t){0}), "by_name",
+                  ct_boolean(true));
+}
+
+static ct_value read_tool(ct_run *run, ct_value given) {
+    if (is_string(given))
+        return tool_of_command(run, given);
+    ct_value tool = ct_tool_of(run, given), ids = ct_get(run, given, "$function");
+    if (ct_is_list(ids))
+        ct_set(run, tool, "function", ids);
+    return tool;
+}
+
+static bool is_false(ct_value value) {
+    return is_type(value, CT_BOOLEAN) && !value.as.integer;
+}
+
+ct_value ct_setup_tools(ct_run *run) {
+    ct_value given = setup_of(run)->tools;
+    if (!is_given(given) || is_false(given))
+        return ct_undefined();
+    /* An MCP server lists its tools under this key. */
+    if (ct_is_list(ct_get(run, given, "tools")))
+        given = ct_get(run, given, "tools");
+    if (!ct_is_list(given))
+        return ct_fail_as(run, CT_ERROR_DATA,
+                          "the tools must be a list of schemas and names, not %s",
+                          ct_type_name(given));
+    ct_items items = ct_items_of(run, ct_plain(run, given));
+    ct_value tools = ct_list(run);
+    for (size_t i = 0; i < items.count && !run->failed; i++) {
+        ct_value tool = read_tool(run, items.values[i]), name = ct_string_at(run, tool, "name");
+        if (size_of(name) == 0)
+            return ct_fail_as(run, CT_ERROR_DATA,
+                              "tool %zu is neither a command's name nor a schema with a name",
+                              i + 1);
+        if (is_given(ct_find_tool(run, tools, name)))
+            return ct_fail_as(run, CT_ERROR_DATA, "two of the tools are named '%.*s'",
+                              STRING_ARGS(name));
+        ct_append(run, tools, tool);
+    }
+    return tools;
+}
+
+/* ---- From a prompt to its reply ---- */
+
+/* Whether the state shows that a prompt was rendered: a turn was started, or tools were offered.
+ * From then on, a node that remembers no tools is known to have been offered none. */
+static bool has_been_prompted(ct_run *run) {
+    ct_value nodes = ct_state_part(run, LITERAL("nodes"));
+    if (is_given(ct_get(run, nodes, "start")) || ct_truth(run, ct_state_part(run, PROMPTED_KEY)))
+        return true;
+    ct_entries entries = ct_is_mapping(nodes) ? ct_entries_of(run, nodes) : (ct_entries){0};
+    for (size_t i = 0; i < entries.count; i++)
+        if (is_given(ct_get(run, entries.values[i].value, "offered")))
+            return true;
+    return false;
+}
+
+bool ct_remember_offer(ct_run *run) {
+    ct_value tools = ct_setup_tools(run), before = ct_node_part(run, LITERAL("offered"));
+    bool is_same = is_given(tools) == is_given(before);
+    if (is_same && is_given(tools))
+        is_same = ct_equal(run, tools, ct_plain(run, before));
+    if (!is_same && !run->failed)
+        ct_change(run, is_given(tools) ? CT_SET : CT_REMOVE, tools, "nodes.*.offered",
+                  ct_current_node(run));
+    if (setup_of(run)->store && !run->failed && !has_been_prompted(run))
+        ct_change_path(run, CT_SET, ct_boolean(true), KEYS(PROMPTED_KEY));
+    return !run->failed;
+}
+
+ct_value ct_recall_offer(ct_run *run) {
+    if (is_false(setup_of(run)->tools))
+        return ct_none();
+    if (is_given(setup_of(run)->tools))
+        return ct_setup_tools(run);
+    ct_value offered = ct_node_part(run, LITERAL("offered"));
+    if (ct_is_list(offered))
+        return ct_plain(run, offered);
+    return has_been_prompted(run) ? ct_none() : ct_undefined();
+}
+
+/* ---- What serves a call ---- */
+
+static ct_value refuse_unknown_tool(ct_run *run, ct_value tools, ct_value name) {
+    ct_items items = ct_items_of(run, tools);
+    if (items.count == 0)
+        return ct_fail_as(run, CT_ERROR_PERMISSION, "no tools were offered");
+    ct_value names = ct_list(run);
+    for (size_t i = 0; i < items.count; i++)
+        ct_append(run, names, ct_get(run, items.values[i], "name"));
+    ct_items candidates = ct_items_of(run, names);
+    ct_value known = ct_join(run, names, ", ");
+    if (run->failed)
+        return failure();
+    ct_fail_as(run, CT_ERROR_PERMISSION, "there is no tool named '%.*s'", STRING_ARGS(name));
+    ct_suggest_among(run, name, candidates);
+    ct_error_append(run, " (the tools are: %.*s)", STRING_ARGS(known));
+    return failure();
+}
+
+/* The function of the first of these ids that this host has; undefined if it has none. */
+static ct_value find_function(ct_run *run, ct_value ids) {
+    ct_value functions = setup_of(run)->functions;
+    ct_items items = ct_is_mapping(functions) ? ct_items_of(run, ids) : (ct_items){0};
+    for (size_t i = 0; i < items.count; i++) {
+        ct_value function = ct_item(run, functions, items.values[i]);
+        if (is_given(function))
+            return function;
+    }
+    return ct_undefined();
+}
+
+static void choose_for_tool(ct_run *run, Call *call, ct_value tool) {
+    ct_value ids = ct_get(run, tool, "function");
+    if (ct_is_list(ids)) {
+        call->row = NULL;
+        call->function = find_function(run, ids);
+        return;
+    }
+    /* Only a schema was offered, so the caller may have a command of its own with this name. */
+    bool needs_its_name = call->row && has_trait(call->row, CT_BUILT_IN);
+    if (needs_its_name && !is_given(ct_get(run, tool, "by_name")))
+        call->row = NULL;
+    if (call->row && has_trait(call->row, CT_FUNCTION_TOOL))
+        call->row = NULL;
+}
+
+ct_value ct_choose_server(ct_run *run, Call *call) {
+    const Agent *agent = agent_of(run);
+    bool is_native = is_string(call->id);
+    if (ct_is_list(agent->offered)) {
+        ct_value tool = ct_find_tool(run, agent->offered, call->name);
+        if (!is_given(tool))
+            return refuse_unknown_tool(run, agent->offered, call->name);
+        choose_for_tool(run, call, tool);
+        return tool;
+    }
+    if (is_native && is_none(agent->offered))
+        return ct_fail_as(run, CT_ERROR_PERMISSION, "no tools were offered");
+    /* What was offered is not known, so the call is only reported. */
+    if (is_native)
+        call->row = NULL;
+    bool is_in_text = agent->reply || agent->compiled;
+    if (is_in_text && call->row && has_trait(call->row, CT_FUNCTION_TOOL))
+        return ct_fail_as(run, CT_ERROR_PERMISSION, "the tool '%.*s' was not offered",
+                          STRING_ARGS(call->name));
+    return ct_undefined();
+}

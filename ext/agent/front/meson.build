@@ -1,0 +1,5 @@
+core_sources += files(
+  'results.c',
+  'settings.c',
+  'whole_state.c',
+)

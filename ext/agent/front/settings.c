@@ -1,0 +1,91 @@
+/* The settings of a run that has a state, and those of a reply. */
+#include "ext/agent/effects.h"
+#include "ext/agent/front/front.h"
+
+const char *const ct_api_names[] = {"openai", "responses", "anthropic", NULL};
+
+/* In the order of the bits of ct_grant. */
+static const char *const grants[] = {"write", "delete", "publish", "exec", "net", "agents", NULL};
+static const char *const languages[] = {"zh", "en", NULL};
+
+#define SETUP(field, its_kind) \
+    .name = #field, .kind = (its_kind), .offset = offsetof(ct_setup, field)
+static const Setting setup_table[] = {
+    {SETUP(state, SETTING_VALUE)},
+    {SETUP(conversation, SETTING_NAME)},
+    {SETUP(project, SETTING_NAME)},
+    {SETUP(run_id, SETTING_NAME)},
+    {SETUP(node, SETTING_TEXT)},
+    {SETUP(input, SETTING_TEXT)},
+    {"allow", SETTING_BITS, offsetof(ct_setup, grants), .choices = grants},
+    {SETUP(dry_run, SETTING_FLAG)},
+    {SETUP(language, SETTING_WORD), .choices = languages},
+    {SETUP(tools, SETTING_VALUE)},
+    {SETUP(functions, SETTING_VALUE)},
+    {SETUP(ticket, SETTING_VALUE)},
+    {SETUP(budget, SETTING_COUNT), .least = 1, .most = INT32_MAX},
+    {SETUP(budget_step, SETTING_COUNT), .least = 1, .most = INT32_MAX},
+    {SETUP(request, SETTING_WORD), .choices = ct_api_names},
+    {SETUP(messages, SETTING_FLAG)},
+    {SETUP(answerable, SETTING_FLAG)},
+    {SETUP(model_arguments, SETTING_VALUE)},
+    {SETUP(segments, SETTING_FLAG)},
+    {0},
+};
+
+/* A ticket names the node and the tools of the prompt that it came from. */
+static void take_ticket(ct_run *run, ct_setup *setup) {
+    setup->ticket =
+        ct_parse_json(run, "the ticket", setup->ticket.as.bytes, size_of(setup->ticket));
+    setup->node = ct_to_cstring(run, ct_get(run, setup->ticket, "node"));
+    setup->tools = ct_get(run, setup->ticket, "tools");
+}
+
+bool ct_configure_setup(ct_run *run, ct_value settings) {
+    ct_setup *setup = ct_run_setup(run);
+    if (!ct_read_settings(run, setup_table, settings, setup))
+        return false;
+    if (setup->budget_step && !setup->budget)
+        ct_fail_setting(run, CT_ERROR_SETTING, "budget_step", "{setting} needs %s",
+                        ct_name_setting(run, "budget").text);
+    if (is_string(setup->ticket))
+        take_ticket(run, setup);
+    return !run->failed;
+}
+
+/* ---- Replies ---- */
+
+/* In the order of ct_reply_format, and of the bits of ct_reply_syntax. */
+static const char *const formats[] = {"text", "openai", "responses", "anthropic", NULL};
+static const char *const syntaxes[] = {"thinking", "spells", "commands", "none", NULL};
+
+#define REPLY(field, its_kind) \
+    .name = #field, .kind = (its_kind), .offset = offsetof(ct_reply_options, field)
+static const Setting reply_table[] = {
+    {REPLY(format, SETTING_CHOICE), .choices = formats},
+    {REPLY(syntax, SETTING_BITS), .choices = syntaxes},
+    {REPLY(thinking, SETTING_FLAG)},
+    {REPLY(raw, SETTING_FLAG)},
+    {REPLY(model_arguments, SETTING_VALUE)},
+    {0},
+};
+
+bool ct_read_reply_options_sized(ct_run *run, ct_value settings, ct_reply_options *given,
+                                 size_t size) {
+    ct_reply_options options;
+    copy_sized(&options, sizeof options, given, size);
+    if (!ct_read_settings(run, reply_table, settings, &options))
+        return false;
+    /* No bits would mean the default, which is the opposite of an empty list. */
+    if (!options.syntax && is_given(ct_get(run, settings, "syntax")))
+        options.syntax = CT_READS_NOTHING;
+    if (options.model && options.format != CT_FORMAT_TEXT)
+        ct_fail_setting(run, CT_ERROR_SETTING, "format",
+                        "%s reads the model's own text, so it takes no {setting}",
+                        ct_name_setting(run, "model").text);
+    /* The model's template renders on a run of its own, which cannot read a host's objects. */
+    if (is_given(options.model_arguments))
+        options.model_arguments = ct_plain(run, options.model_arguments);
+    copy_sized(given, size, &options, sizeof options);
+    return !run->failed;
+}

@@ -1,0 +1,29 @@
+/* Importing and exporting a whole state. */
+#include "ext/agent/front/front.h"
+
+/* No template runs here, and the size of the state bounds the work. So the steps have no limit. */
+static bool transact_freely(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *data) {
+    uint64_t steps = run->limits.steps;
+    run->limits.steps = INT64_MAX;
+    bool succeeded = ct_transact(run, work, data);
+    run->limits.steps = steps;
+    return succeeded;
+}
+
+static ct_value merge_state(ct_run *run, void *state) {
+    return ct_merge_state(run, *(const ct_value *)state) ? ct_written() : failure();
+}
+
+bool ct_import_state(ct_run *run, ct_value state) {
+    run->failed |= ct_failed(state);
+    return transact_freely(run, merge_state, &state);
+}
+
+static ct_value write_state(ct_run *run, void *unused) {
+    bool written = ct_write_value(run, ct_to_json(run, ct_state(run))) && ct_write(run, "\n", 1);
+    return written ? ct_written() : failure();
+}
+
+bool ct_export_state(ct_run *run) {
+    return transact_freely(run, write_state, NULL);
+}

@@ -1,0 +1,86 @@
+/* The API for front ends: a command line, or a binding to another language.
+ *
+ * A front end passes on its user's settings as a mapping, and gets each result as a mapping. The
+ * library checks the settings and makes every decision, so that the same input gives the same
+ * result everywhere. All that a front end sets by hand is what a mapping cannot hold: the handles
+ * in ct_setup and ct_reply_options.
+ *
+ * In a mapping of settings, none counts as not given. Where a setting takes several names, they are
+ * a list, or one string with commas. A setting that is unknown or wrong fails the run with
+ * CT_ERROR_SETTING. The run keeps pointers into the mapping, so configure it again after a reset.
+ */
+#ifndef CANTRIP_FRONT_H
+#define CANTRIP_FRONT_H
+
+#include "cantrip_tools.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Settings ---- */
+
+/* Changes the options that a mapping names. `dialect` and `stage` take names such as "jinja" and
+ * "output". `strict`, `trim_blocks`, `lstrip_blocks`, `keep_trailing_newline`, `autoescape` and
+ * `unoptimized` are flags. */
+CT_API bool ct_read_options_sized(ct_run *run, ct_value settings, ct_options *options, size_t size);
+static inline bool ct_read_options(ct_run *run, ct_value settings, ct_options *options) {
+    return ct_read_options_sized(run, settings, options, sizeof *options);
+}
+
+/* Changes the settings of the run that a mapping names. Every build has these:
+ *
+ *   limits   a mapping with any of the fields of ct_limits
+ *   now      fixes the clock, in seconds since 1970
+ *   spans    a flag: the result says where each byte came from
+ *
+ * With the agent language, it also takes the fields of ct_setup that are not handles, by their
+ * names. There, `allow` takes the names of grants, in place of the bits of `grants`. */
+CT_API bool ct_configure(ct_run *run, ct_value settings);
+
+/* Changes the options of a reply that a mapping names. `format` is "text", "openai", "responses" or
+ * "anthropic". `syntax` takes any of "thinking", "spells" and "commands", or "none". `thinking` and
+ * `raw` are flags, and `model_arguments` is a mapping. */
+CT_API bool ct_read_reply_options_sized(ct_run *run, ct_value settings, ct_reply_options *options,
+                                        size_t size);
+static inline bool ct_read_reply_options(ct_run *run, ct_value settings,
+                                         ct_reply_options *options) {
+    return ct_read_reply_options_sized(run, settings, options, sizeof *options);
+}
+
+/* ---- Results ---- */
+
+/* Renders as `ct_render` does. Before the commit, it also makes the request, the messages or the
+ * model's prompt that the settings ask for. If one cannot be made, nothing is committed. */
+CT_API bool ct_render_prompt(ct_run *run, const ct_template *compiled, ct_value data);
+
+/* What the last render, reply or command gave, as a mapping that the run owns. It always has
+ * `text`, `history`, `display` and `events`. It also has:
+ *
+ *   all of `ct_details`          except after a render other than `ct_render_prompt`
+ *   spans                        if they are on
+ *   state                        the state afterwards, if the run started from the setting `state`
+ *   request, messages            if the setting of that name asked for it
+ *   node, prompt, ticket         if the setting `answerable` asked for them
+ *   all of `ct_chat_apply`       if the setup has a `model`; `text` is then the model's prompt
+ *
+ * `prompt` and `ticket` are strings that the front end keeps and does not read. The first is for
+ * `ct_request_of`. The second is the setting `ticket` of a reply that answers this very prompt. */
+CT_API ct_value ct_result(ct_run *run);
+
+/* The body of a request for a result's `prompt`, on any run. `api` is "openai", "responses" or
+ * "anthropic". Pictures are read with the setup's `image_url`. */
+CT_API ct_value ct_request_of(ct_run *run, ct_value prompt, ct_value api);
+
+/* ---- The whole state: each of these is a run of its own, with no limit on its steps ---- */
+
+/* Merges a state into the run's, as `ct_merge_state` does, and commits. */
+CT_API bool ct_import_state(ct_run *run, ct_value state);
+/* Makes the state, as a line of JSON, the run's `text` view. */
+CT_API bool ct_export_state(ct_run *run);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
