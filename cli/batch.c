@@ -129,7 +129,7 @@ static void report_notices(const Worker *worker, ct_value events) {
                            ? ct_get(run, ct_item(run, events, ct_integer(0)), "message")
                            : ct_undefined();
     if (ct_type_of(message) == CT_STRING && !atomic_exchange(&worker->batch->has_noticed, true))
-        fprintf(stderr, "cantrip: notice: %.*s\n", TEXT_ARGS(message));
+        fprintf(stderr, "cantrip: notice: %.*s\n", CT_STRING_ARGS(message));
 }
 
 static void process_row(Worker *worker, ct_text line) {

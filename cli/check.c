@@ -8,12 +8,12 @@ static void print_problems(ct_run *run, ct_value result, const char *key, const 
     ct_items problems = ct_items_of(run, ct_get(run, result, key));
     for (const ct_value *problem = problems.values;
          problem && problem < problems.values + problems.count; problem++) {
-        fprintf(stderr, "%.*s:", TEXT_ARGS(ct_get(run, *problem, "file")));
+        fprintf(stderr, "%.*s:", CT_STRING_ARGS(ct_get(run, *problem, "file")));
         if (ct_get(run, *problem, "line").as.integer)
             fprintf(stderr, "%d:%d:", (int)ct_get(run, *problem, "line").as.integer,
                     (int)ct_get(run, *problem, "column").as.integer);
-        fprintf(stderr, " %s: %.*s\n%.*s", label, TEXT_ARGS(ct_get(run, *problem, "message")),
-                TEXT_ARGS(ct_get(run, *problem, "excerpt")));
+        fprintf(stderr, " %s: %.*s\n%.*s", label, CT_STRING_ARGS(ct_get(run, *problem, "message")),
+                CT_STRING_ARGS(ct_get(run, *problem, "excerpt")));
     }
 }
 
@@ -33,7 +33,7 @@ static bool is_implied(ct_items paths, size_t index) {
 static void describe(ct_run *run, ct_value lines, ct_value result) {
     static const char *const keys[] = {"inputs",   "nodes", "reads",    "writes",        "spells",
                                        "commands", "needs", "includes", "optional_parts"};
-    ct_append(run, lines, ct_format(run, "%.*s\n", TEXT_ARGS(ct_get(run, result, "name"))));
+    ct_append(run, lines, ct_format(run, "%.*s\n", CT_STRING_ARGS(ct_get(run, result, "name"))));
     ct_items optional =
         ct_items_of(run, ct_get(run, result, "optional")); /* in the inputs' order */
     for (size_t key = 0; key < sizeof keys / sizeof *keys; key++) {
@@ -46,7 +46,7 @@ static void describe(ct_run *run, ct_value lines, ct_value result) {
             if (key == 0 && !is_optional && is_implied(items, i))
                 continue;
             ct_append(run, lines,
-                      ct_format(run, "  %-9s %.*s%s\n", label, TEXT_ARGS(items.values[i]),
+                      ct_format(run, "  %-9s %.*s%s\n", label, CT_STRING_ARGS(items.values[i]),
                                 is_optional ? " (optional)" : ""));
             label = "";
         }
@@ -119,6 +119,6 @@ Status cli_check(Cli *cli) {
         is_right &= !is_template(source) || report_on(cli, source, texts);
     ct_value all = ct_join(run, texts, cli->option[OPTION_JSON] ? "," : "");
     Status printed = cli_print_value(
-        cli, cli->option[OPTION_JSON] ? ct_format(run, "[%.*s]\n", TEXT_ARGS(all)) : all);
+        cli, cli->option[OPTION_JSON] ? ct_format(run, "[%.*s]\n", CT_STRING_ARGS(all)) : all);
     return is_right ? printed : STATUS_FAILED;
 }

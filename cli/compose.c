@@ -13,17 +13,17 @@ static Status print_list(const Cli *cli, ct_value fragments) {
         ct_value number = ct_get(run, *row, "number"), summary = ct_get(run, *row, "summary");
         ct_append(run, lines,
                   ct_format(run, "%2.*s  %-8.*s %.*s%s\n",
-                            TEXT_ARGS(ct_truth(run, number) ? number : ct_cstring(run, "")),
-                            TEXT_ARGS(ct_get(run, *row, "layer")),
-                            TEXT_ARGS(ct_get(run, *row, "path")),
+                            CT_STRING_ARGS(ct_truth(run, number) ? number : ct_cstring(run, "")),
+                            CT_STRING_ARGS(ct_get(run, *row, "layer")),
+                            CT_STRING_ARGS(ct_get(run, *row, "path")),
                             ct_truth(run, ct_get(run, *row, "empty")) ? " (empty, so switched off)"
                                                                       : ""));
         if (ct_truth(run, summary))
-            ct_append(run, lines, ct_format(run, "%13s%.*s\n", "", TEXT_ARGS(summary)));
+            ct_append(run, lines, ct_format(run, "%13s%.*s\n", "", CT_STRING_ARGS(summary)));
         ct_items hidden = ct_items_of(run, ct_get(run, *row, "hides"));
         for (size_t i = 0; i < hidden.count; i++)
             ct_append(run, lines,
-                      ct_format(run, "%13shides %.*s\n", "", TEXT_ARGS(hidden.values[i])));
+                      ct_format(run, "%13shides %.*s\n", "", CT_STRING_ARGS(hidden.values[i])));
     }
     return cli_print_value(cli, ct_join(run, lines, ""));
 }

@@ -37,7 +37,7 @@ static const char *text_field(ct_run *run, ct_value declaration, const char *key
 /* The position of a field's word among `choices`; `preset` if it is missing, and -1 if unknown. */
 static int choose(ct_run *run, ct_value word, const char *const *choices, int preset) {
     for (int i = 0; choices[i]; i++)
-        if (ct_equal(run, word, ct_borrow(choices[i], strlen(choices[i]), true)))
+        if (ct_string_is(word, choices[i]))
             return i;
     return ct_type_of(word) == CT_UNDEFINED ? preset : -1;
 }

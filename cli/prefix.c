@@ -12,22 +12,22 @@ static Status print_for_people(const Cli *cli, size_t shared, size_t first, ct_v
     if (!ct_is_mapping(parting))
         return cli_print_value(cli, ct_join(run, lines, ""));
     ct_append(run, lines,
-              ct_format(run, "%.*s:%d:%d: they part ", TEXT_ARGS(ct_get(run, parting, "template")),
+              ct_format(run, "%.*s:%d:%d: they part ",
+                        CT_STRING_ARGS(ct_get(run, parting, "template")),
                         (int)ct_get(run, parting, "line").as.integer,
                         (int)ct_get(run, parting, "column").as.integer));
-    ct_append(
-        run, lines,
-        ct_truth(run, expression)
-            ? ct_format(run, "at %.*s\n", TEXT_ARGS(expression))
-            : ct_cstring(run, ct_equal(run, ct_get(run, parting, "origin"), ct_cstring(run, "data"))
-                                  ? "in data\n"
-                                  : "where a branch or a loop goes another way\n"));
+    ct_append(run, lines,
+              ct_truth(run, expression)
+                  ? ct_format(run, "at %.*s\n", CT_STRING_ARGS(expression))
+                  : ct_cstring(run, ct_string_is(ct_get(run, parting, "origin"), "data")
+                                        ? "in data\n"
+                                        : "where a branch or a loop goes another way\n"));
     if (ct_truth(run, source))
-        ct_append(run, lines, ct_format(run, "  %.*s\n", TEXT_ARGS(source)));
+        ct_append(run, lines, ct_format(run, "  %.*s\n", CT_STRING_ARGS(source)));
     ct_append(run, lines,
               ct_format(run, "  first goes on:  %.*s\n  second goes on: %.*s\n",
-                        TEXT_ARGS(ct_to_json(run, ct_get(run, parting, "first"))),
-                        TEXT_ARGS(ct_to_json(run, ct_get(run, parting, "second")))));
+                        CT_STRING_ARGS(ct_to_json(run, ct_get(run, parting, "first"))),
+                        CT_STRING_ARGS(ct_to_json(run, ct_get(run, parting, "second")))));
     return cli_print_value(cli, ct_join(run, lines, ""));
 }
 

@@ -4,6 +4,7 @@
 #define CANTRIP_TOOLS_H
 
 #include "cantrip_agent.h"
+#include "cantrip_values.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -92,11 +92,11 @@ static ct_value list_lines(ct_run *run, ct_value sources) {
     ct_value lines = ct_list(run);
     ct_append(run, lines, ct_format(run, "\nrender time by line, from %zu samples:\n", total));
     for (const Hit *hit = hits; hit < hits + count && hit < hits + LINES_SHOWN; hit++)
-        ct_append(
-            run, lines,
-            ct_format(run, "%5.1f%%  %s:%-4u %.*s\n", 100.0 * hit->count / (double)total, hit->name,
-                      hit->line,
-                      TEXT_ARGS(start_of_line(run, ct_get(run, sources, hit->name), hit->line))));
+        ct_append(run, lines,
+                  ct_format(run, "%5.1f%%  %s:%-4u %.*s\n", 100.0 * hit->count / (double)total,
+                            hit->name, hit->line,
+                            CT_STRING_ARGS(
+                                start_of_line(run, ct_get(run, sources, hit->name), hit->line))));
     return ct_join(run, lines, "");
 }
 

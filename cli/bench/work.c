@@ -22,7 +22,7 @@ void bench_blame(const Subject *subject, ct_run *failed, uint64_t line) {
     const ct_error *error = ct_last_error(failed);
     ct_recover(run);
     ct_value message = cli_describe_error(run, error, line);
-    ct_fail_as(run, error->kind, "%.*s", TEXT_ARGS(message));
+    ct_fail_as(run, error->kind, "%.*s", CT_STRING_ARGS(message));
 }
 
 static void add_rows(const Subject *subject, const Buffer *block, uint64_t line, Buffer *samples) {

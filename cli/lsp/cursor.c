@@ -35,7 +35,8 @@ static bool follows_word(const char *text, size_t offset, const char *name) {
 }
 
 static Cursor cursor_of(const Query *query, Expected expected, size_t offset, const char *others) {
-    Cursor cursor = {expected, word(""), start_of_name(query->text.bytes, offset, others), offset};
+    Cursor cursor = {expected, ct_borrow_cstring(""),
+                     start_of_name(query->text.bytes, offset, others), offset};
     while (is_part(query->text.bytes[cursor.end], others))
         cursor.end++;
     return cursor;
@@ -67,20 +68,21 @@ static size_t start_of_string(const char *text, size_t at, size_t offset) {
 /* The path that ends at a dot, with `[]` for each subscript. */
 static ct_value path_before(const Query *query, size_t dot) {
     const char *text = query->text.bytes;
-    ct_value path = word("");
+    ct_value path = ct_borrow_cstring("");
     for (size_t end = dot, start; !ct_failed(path); end = start) {
         start = start_of_name(text, end, ".");
-        path = ct_format(query->run, "%.*s%.*s", (int)(end - start), text + start, TEXT_ARGS(path));
+        path = ct_format(query->run, "%.*s%.*s", (int)(end - start), text + start,
+                         CT_STRING_ARGS(path));
         if (!follows(text, start, "]"))
             return ct_failed(path) || !ct_text_of(path).length || *path.as.bytes == '.' ||
                            *path.as.bytes == '['
-                       ? word("")
+                       ? ct_borrow_cstring("")
                        : path;
         while (start > 0 && text[--start] != '[')
             continue;
-        path = ct_format(query->run, "[]%.*s", TEXT_ARGS(path));
+        path = ct_format(query->run, "[]%.*s", CT_STRING_ARGS(path));
     }
-    return word("");
+    return ct_borrow_cstring("");
 }
 
 static bool names_template(const char *keyword) {
@@ -146,7 +148,7 @@ Cursor lsp_cursor_at(const Query *query, size_t offset) {
     if (start && (dialect != CT_DIALECT_SPELL || text[start - 1] == '<'))
         return cursor_in_tag(query, start, offset);
     if (dialect != CT_DIALECT_AGENT && dialect != CT_DIALECT_SPELL)
-        return (Cursor){EXPECTS_NOTHING, word(""), offset, offset};
+        return (Cursor){EXPECTS_NOTHING, ct_borrow_cstring(""), offset, offset};
     if ((start = after_opener(text, offset, "|<|", ">")))
         return cursor_after_name(query, start, offset, EXPECTS_COMMAND, EXPECTS_ARGUMENT);
     if ((start = after_opener(text, offset, "<", ">\n")))

@@ -53,18 +53,18 @@ static ct_value diagnostic_of(const Query *query, ct_value problem, int severity
     ct_value message = ct_get(run, problem, "message"), file = ct_get(run, problem, "file"),
              replacement = ct_undefined();
     size_t start = 0, end = 0;
-    if (is_word(run, file, query->path)) {
-        start = lsp_offset_of_place(query->text, integer_at(run, problem, "line"),
-                                    integer_at(run, problem, "column"));
+    if (ct_string_is(file, query->path)) {
+        start = lsp_offset_of_place(query->text, ct_integer_at(run, problem, "line"),
+                                    ct_integer_at(run, problem, "column"));
         end = end_of_word(query->text, start);
         replacement = replacement_for(query, problem, &start, &end);
     } else {
-        message = ct_format(run, "%.*s:%d: %.*s", TEXT_ARGS(file),
-                            (int)integer_at(run, problem, "line"), TEXT_ARGS(message));
+        message = ct_format(run, "%.*s:%d: %.*s", CT_STRING_ARGS(file),
+                            (int)ct_integer_at(run, problem, "line"), CT_STRING_ARGS(message));
     }
-    return OBJECT(run, "range", lsp_range(run, query->text, start, end), "severity",
-                  ct_integer(severity), "code", ct_get(run, problem, "code"), "source",
-                  word("cantrip"), "message", message, "data", replacement);
+    return CT_RECORD_OF(run, "range", lsp_range(run, query->text, start, end), "severity",
+                        ct_integer(severity), "code", ct_get(run, problem, "code"), "source",
+                        ct_borrow_cstring("cantrip"), "message", message, "data", replacement);
 }
 
 ct_value lsp_last_error(Query *query) {
@@ -74,9 +74,9 @@ ct_value lsp_last_error(Query *query) {
     ct_value diagnostics = ct_list(run);
     ct_append(run, diagnostics,
               diagnostic_of(query,
-                            OBJECT(run, "message", ct_cstring(run, error->message), "file",
-                                   ct_mended_string(run, error->name, strlen(error->name)), "line",
-                                   ct_integer(error->line)),
+                            CT_RECORD_OF(run, "message", ct_cstring(run, error->message), "file",
+                                         ct_mended_string(run, error->name, strlen(error->name)),
+                                         "line", ct_integer(error->line)),
                             SEVERITY_ERROR));
     return diagnostics;
 }
@@ -91,7 +91,7 @@ ct_value lsp_diagnostics(Query *query, ct_value parameters) {
     ct_value diagnostics = ct_list(run);
     for (int severity = SEVERITY_ERROR; severity <= SEVERITY_WARNING; severity++) {
         ct_items problems =
-            items_at(run, report, severity == SEVERITY_ERROR ? "errors" : "warnings");
+            ct_items_at(run, report, severity == SEVERITY_ERROR ? "errors" : "warnings");
         for (size_t i = 0; i < problems.count; i++)
             ct_append(run, diagnostics, diagnostic_of(query, problems.values[i], severity));
     }
@@ -121,11 +121,12 @@ ct_value lsp_code_actions(Query *query, ct_value parameters) {
             offset_at(query, range, "start") > offset_at(query, asked, "end"))
             continue;
         ct_put(run, changes, query->uri,
-               list_of(run, OBJECT(run, "range", range, "newText", text)));
+               list_of(run, CT_RECORD_OF(run, "range", range, "newText", text)));
         ct_append(run, actions,
-                  OBJECT(run, "title", ct_format(run, "Change to '%.*s'", TEXT_ARGS(text)), "kind",
-                         word("quickfix"), "diagnostics", list_of(run, *one), "edit",
-                         OBJECT(run, "changes", changes)));
+                  CT_RECORD_OF(run, "title",
+                               ct_format(run, "Change to '%.*s'", CT_STRING_ARGS(text)), "kind",
+                               ct_borrow_cstring("quickfix"), "diagnostics", list_of(run, *one),
+                               "edit", CT_RECORD_OF(run, "changes", changes)));
     }
     return actions;
 }
@@ -133,8 +134,9 @@ ct_value lsp_code_actions(Query *query, ct_value parameters) {
 /* ---- Names ---- */
 
 static ct_value markdown(ct_run *run, ct_value text) {
-    return ct_type_of(text) == CT_STRING ? OBJECT(run, "kind", word("markdown"), "value", text)
-                                         : ct_undefined();
+    return ct_type_of(text) == CT_STRING
+               ? CT_RECORD_OF(run, "kind", ct_borrow_cstring("markdown"), "value", text)
+               : ct_undefined();
 }
 
 ct_value lsp_completion(Query *query, ct_value parameters) {
@@ -145,11 +147,11 @@ ct_value lsp_completion(Query *query, ct_value parameters) {
     for (const ct_value *name = names.values; name && name < names.values + names.count; name++) {
         ct_value label = ct_get(run, *name, "label");
         ct_append(run, items,
-                  OBJECT(run, "label", label, "sortText",
-                         ct_format(run, "%06d", (int)(name - names.values)), "kind",
-                         ct_get(run, *name, "kind"), "detail", ct_get(run, *name, "detail"),
-                         "documentation", markdown(run, ct_get(run, *name, "documentation")),
-                         "textEdit", OBJECT(run, "range", range, "newText", label)));
+                  CT_RECORD_OF(run, "label", label, "sortText",
+                               ct_format(run, "%06d", (int)(name - names.values)), "kind",
+                               ct_get(run, *name, "kind"), "detail", ct_get(run, *name, "detail"),
+                               "documentation", markdown(run, ct_get(run, *name, "documentation")),
+                               "textEdit", CT_RECORD_OF(run, "range", range, "newText", label)));
     }
     return items;
 }
@@ -176,10 +178,10 @@ ct_value lsp_hover(Query *query, ct_value parameters) {
              summary = ct_get(run, name, "documentation");
     if (ct_type_of(detail) != CT_STRING)
         return ct_none();
-    summary = ct_type_of(summary) == CT_STRING ? summary : word("");
-    return OBJECT(
-        run, "contents",
-        markdown(run, ct_format(run, "`%.*s`\n\n%.*s", TEXT_ARGS(detail), TEXT_ARGS(summary))));
+    summary = ct_type_of(summary) == CT_STRING ? summary : ct_borrow_cstring("");
+    return CT_RECORD_OF(run, "contents",
+                        markdown(run, ct_format(run, "`%.*s`\n\n%.*s", CT_STRING_ARGS(detail),
+                                                CT_STRING_ARGS(summary))));
 }
 
 ct_value lsp_signature_help(Query *query, ct_value request) {
@@ -192,14 +194,14 @@ ct_value lsp_signature_help(Query *query, ct_value request) {
         return ct_none();
     ct_items items = ct_items_of(run, written);
     for (size_t i = 0; i < items.count; i++)
-        ct_append(run, parameters, OBJECT(run, "label", items.values[i]));
-    ct_value label = ct_format(run, "%.*s(%.*s)", TEXT_ARGS(ct_get(run, name, "label")),
-                               TEXT_ARGS(ct_join(run, written, ", ")));
+        ct_append(run, parameters, CT_RECORD_OF(run, "label", items.values[i]));
+    ct_value label = ct_format(run, "%.*s(%.*s)", CT_STRING_ARGS(ct_get(run, name, "label")),
+                               CT_STRING_ARGS(ct_join(run, written, ", ")));
     ct_value signature =
-        OBJECT(run, "label", label, "documentation",
-               markdown(run, ct_get(run, name, "documentation")), "parameters", parameters);
-    return OBJECT(run, "signatures", list_of(run, signature), "activeSignature", ct_integer(0),
-                  "activeParameter", ct_integer(position));
+        CT_RECORD_OF(run, "label", label, "documentation",
+                     markdown(run, ct_get(run, name, "documentation")), "parameters", parameters);
+    return CT_RECORD_OF(run, "signatures", list_of(run, signature), "activeSignature",
+                        ct_integer(0), "activeParameter", ct_integer(position));
 }
 
 ct_value lsp_definition(Query *query, ct_value parameters) {
@@ -214,18 +216,19 @@ ct_value lsp_symbols(Query *query, ct_value parameters) {
     for (const ct_value *one = definitions.values;
          one && one < definitions.values + definitions.count; one++) {
         ct_value kind = ct_get(run, *one, "kind");
-        int symbol = is_word(run, kind, "macro")    ? SYMBOL_FUNCTION
-                     : is_word(run, kind, "block")  ? SYMBOL_CLASS
-                     : is_word(run, kind, "module") ? SYMBOL_MODULE
+        int symbol = ct_string_is(kind, "macro")    ? SYMBOL_FUNCTION
+                     : ct_string_is(kind, "block")  ? SYMBOL_CLASS
+                     : ct_string_is(kind, "module") ? SYMBOL_MODULE
                                                     : SYMBOL_VARIABLE;
-        bool is_outermost = (size_t)integer_at(run, *one, "scope_end") == query->text.length &&
-                            integer_at(run, *one, "end") > 0;
-        if (symbol != SYMBOL_VARIABLE || (is_outermost && is_word(run, kind, "variable")))
-            ct_append(run, symbols,
-                      OBJECT(run, "name", ct_get(run, *one, "name"), "kind", ct_integer(symbol),
+        bool is_outermost = (size_t)ct_integer_at(run, *one, "scope_end") == query->text.length &&
+                            ct_integer_at(run, *one, "end") > 0;
+        if (symbol != SYMBOL_VARIABLE || (is_outermost && ct_string_is(kind, "variable")))
+            ct_append(
+                run, symbols,
+                CT_RECORD_OF(run, "name", ct_get(run, *one, "name"), "kind", ct_integer(symbol),
                              "range",
-                             lsp_range(run, query->text, (size_t)integer_at(run, *one, "start"),
-                                       (size_t)integer_at(run, *one, "end")),
+                             lsp_range(run, query->text, (size_t)ct_integer_at(run, *one, "start"),
+                                       (size_t)ct_integer_at(run, *one, "end")),
                              "selectionRange", lsp_range_of_name(run, query->text, *one)));
     }
     return symbols;

@@ -19,24 +19,6 @@ typedef struct Query {
 
 /* ---- protocol.c ---- */
 
-/* A mapping of literal keys and their values, less those that are undefined. */
-#define OBJECT(run, ...) lsp_object(run, __VA_ARGS__, (const char *)NULL)
-ct_value lsp_object(ct_run *run, ...);
-static inline ct_value word(const char *text) {
-    return ct_borrow(text, strlen(text), false);
-}
-static inline bool is_word(ct_run *run, ct_value value, const char *text) {
-    return ct_type_of(value) == CT_STRING && ct_equal(run, value, word(text));
-}
-static inline int64_t integer_at(ct_run *run, ct_value mapping, const char *key) {
-    ct_value value = ct_get(run, mapping, key);
-    return ct_type_of(value) == CT_INTEGER ? value.as.integer : 0;
-}
-static inline ct_items items_at(ct_run *run, ct_value mapping, const char *key) {
-    ct_value list = ct_get(run, mapping, key);
-    return ct_is_list(list) ? ct_items_of(run, list) : (ct_items){0};
-}
-
 /* The protocol counts from 0, in UTF-16 units. Cantrip's places count from 1, in code points. */
 size_t lsp_offset_of_position(ct_run *run, ct_text text, ct_value position);
 size_t lsp_offset_of_place(ct_text text, int64_t line, int64_t column);

@@ -33,7 +33,7 @@ typedef struct Listing {
 
 /* Gives the name, for more to be added to; or a spare one, if its label is taken. */
 static ct_value add(const Listing *listing, ct_value label, Kind kind) {
-    ct_value name = OBJECT(listing->run, "label", label, "kind", ct_integer(kind));
+    ct_value name = CT_RECORD_OF(listing->run, "label", label, "kind", ct_integer(kind));
     if (ct_type_of(label) == CT_STRING &&
         ct_type_of(ct_item(listing->run, listing->names, label)) == CT_UNDEFINED)
         ct_put(listing->run, listing->names, label, name);
@@ -50,7 +50,7 @@ static void add_keys(const Listing *listing, ct_value mapping, Kind kind) {
         ct_is_mapping(mapping) ? ct_entries_of(listing->run, mapping) : (ct_entries){0};
     for (size_t i = 0; i < entries.count; i++)
         ct_set(listing->run, add(listing, entries.values[i].key, kind), "detail",
-               word(ct_type_name(entries.values[i].value)));
+               ct_borrow_cstring(ct_type_name(entries.values[i].value)));
 }
 
 /* ---- Intrinsics ---- */
@@ -91,7 +91,7 @@ static void add_row(void *data, const ct_intrinsic *row) {
                         : row->kind == CT_SPELL ? CLASS
                                                 : FUNCTION);
     ct_set(run, name, "detail", cli_spelling_of(run, row));
-    ct_set(run, name, "documentation", word(row->summary ? row->summary : ""));
+    ct_set(run, name, "documentation", ct_borrow_cstring(row->summary ? row->summary : ""));
     ct_set(run, name, "parameters", parameters_of(run, row));
     ct_set(run, name, "is_prefix", ct_boolean(label[length] == '*'));
 }
@@ -109,15 +109,15 @@ static void add_parameters(Listing *listing, Expected owners) {
     ct_items rows = ct_items_of(run, lsp_names_at(listing->query, (Cursor){.expected = owners}));
     for (const ct_value *row = rows.values; row && row < rows.values + rows.count; row++) {
         ct_items parameters = ct_equal(run, ct_get(run, *row, "label"), listing->cursor.owner)
-                                  ? items_at(run, *row, "parameters")
+                                  ? ct_items_at(run, *row, "parameters")
                                   : (ct_items){0};
         for (size_t i = 0; i < parameters.count; i++) {
             ct_value label = ct_borrow(parameters.values[i].as.bytes,
                                        strcspn(parameters.values[i].as.bytes, "=?,*"), false);
             if (ct_text_of(label).length &&
                 (owners == EXPECTS_COMMAND ||
-                 !(is_word(run, label, "body") || is_word(run, label, "closer") ||
-                   is_word(run, label, "rest"))))
+                 !(ct_string_is(label, "body") || ct_string_is(label, "closer") ||
+                   ct_string_is(label, "rest"))))
                 ct_set(run, add(listing, label, FIELD), "detail", ct_get(run, *row, "detail"));
         }
     }
@@ -135,7 +135,8 @@ static const char *include_folder(const Project *project, size_t position) {
 
 static ct_value location_of(ct_run *run, const char *path, ct_value range) {
     char *real = realpath(path, NULL);
-    ct_value location = OBJECT(run, "uri", lsp_uri_of(run, real ? real : path), "range", range);
+    ct_value location =
+        CT_RECORD_OF(run, "uri", lsp_uri_of(run, real ? real : path), "range", range);
     free(real);
     return location;
 }
@@ -190,8 +191,8 @@ ct_items lsp_definitions(Query *query) {
 
 ct_value lsp_range_of_name(ct_run *run, ct_text text, ct_value definition) {
     ct_text name = ct_text_of(ct_get(run, definition, "name"));
-    size_t start = lsp_offset_of_place(text, integer_at(run, definition, "line"),
-                                       integer_at(run, definition, "column"));
+    size_t start = lsp_offset_of_place(text, ct_integer_at(run, definition, "line"),
+                                       ct_integer_at(run, definition, "column"));
     const char *found = memmem(text.bytes + start, text.length - start, name.bytes, name.length);
     start = found ? (size_t)(found - text.bytes) : start;
     return lsp_range(run, text, start, start + name.length);
@@ -204,11 +205,11 @@ static void add_definition(const Listing *listing, const Query *home, ct_value d
              kind = ct_get(run, definition, "kind");
     ct_value name = add(listing, label,
                         ct_is_list(parameters)         ? FUNCTION
-                        : is_word(run, kind, "module") ? MODULE
+                        : ct_string_is(kind, "module") ? MODULE
                                                        : VARIABLE);
     ct_set(run, name, "detail",
-           ct_is_list(parameters) ? ct_format(run, "%.*s(%.*s)", TEXT_ARGS(label),
-                                              TEXT_ARGS(ct_join(run, parameters, ", ")))
+           ct_is_list(parameters) ? ct_format(run, "%.*s(%.*s)", CT_STRING_ARGS(label),
+                                              CT_STRING_ARGS(ct_join(run, parameters, ", ")))
                                   : kind);
     ct_set(run, name, "parameters", ct_is_list(parameters) ? parameters : ct_none());
     /* Finding a line takes time, and only the name under the cursor needs its own. */
@@ -218,7 +219,7 @@ static void add_definition(const Listing *listing, const Query *home, ct_value d
         return;
     ct_value range = lsp_range_of_name(run, home->text, definition);
     ct_set(run, name, "location",
-           home == listing->query ? OBJECT(run, "uri", home->uri, "range", range)
+           home == listing->query ? CT_RECORD_OF(run, "uri", home->uri, "range", range)
                                   : location_of(run, home->path, range));
 }
 
@@ -232,9 +233,9 @@ static void add_from_other(const Listing *listing, ct_value template, bool wants
     for (const ct_value *one = definitions.values;
          one && one < definitions.values + definitions.count; one++) {
         ct_value name = ct_get(run, *one, "name"), kind = ct_get(run, *one, "kind");
-        bool is_exported = (size_t)integer_at(run, *one, "scope_end") == other.text.length &&
-                           (is_word(run, kind, "macro") || is_word(run, kind, "variable"));
-        if ((wants_blocks ? is_word(run, kind, "block") : is_exported) &&
+        bool is_exported = (size_t)ct_integer_at(run, *one, "scope_end") == other.text.length &&
+                           (ct_string_is(kind, "macro") || ct_string_is(kind, "variable"));
+        if ((wants_blocks ? ct_string_is(kind, "block") : is_exported) &&
             (ct_type_of(only) != CT_STRING || ct_equal(run, only, name)))
             add_definition(listing, &other, *one, ct_type_of(only) == CT_STRING ? label : name);
     }
@@ -242,9 +243,10 @@ static void add_from_other(const Listing *listing, ct_value template, bool wants
 
 static bool is_in_scope(ct_run *run, ct_value definition, size_t offset) {
     ct_value kind = ct_get(run, definition, "kind");
-    return !is_word(run, kind, "block") && !is_word(run, kind, "parent") &&
-           offset <= (size_t)integer_at(run, definition, "scope_end") &&
-           (offset >= (size_t)integer_at(run, definition, "start") || is_word(run, kind, "macro"));
+    return !ct_string_is(kind, "block") && !ct_string_is(kind, "parent") &&
+           offset <= (size_t)ct_integer_at(run, definition, "scope_end") &&
+           (offset >= (size_t)ct_integer_at(run, definition, "start") ||
+            ct_string_is(kind, "macro"));
 }
 
 /* The latest come first, since they hide the others. */
@@ -269,9 +271,9 @@ static void add_blocks(const Listing *listing) {
          one && one < definitions.values + definitions.count; one++) {
         ct_value kind = ct_get(listing->run, *one, "kind"),
                  name = ct_get(listing->run, *one, "name");
-        if (is_word(listing->run, kind, "parent"))
+        if (ct_string_is(kind, "parent"))
             add_from_other(listing, name, true, ct_undefined(), ct_undefined());
-        else if (is_word(listing->run, kind, "block"))
+        else if (ct_string_is(kind, "block"))
             add_definition(listing, listing->query, *one, name);
     }
 }
@@ -284,7 +286,7 @@ static ct_value root_definition(Query *query, ct_value path, size_t offset) {
     ct_items definitions = lsp_definitions(query);
     for (size_t i = definitions.count; i-- > 0;)
         if (is_in_scope(query->run, definitions.values[i], offset) &&
-            (size_t)integer_at(query->run, definitions.values[i], "start") < offset &&
+            (size_t)ct_integer_at(query->run, definitions.values[i], "start") < offset &&
             ct_equal(query->run, ct_get(query->run, definitions.values[i], "name"), root))
             return definitions.values[i];
     return ct_undefined();
@@ -294,15 +296,15 @@ static ct_value root_definition(Query *query, ct_value path, size_t offset) {
 static const char *resolve(Query *query, const char *path, size_t offset) {
     ct_run *run = query->run;
     for (int depth = 0; path && depth < DEEPEST_ALIAS; depth++) {
-        ct_value definition = root_definition(query, word(path), offset),
+        ct_value definition = root_definition(query, ct_borrow_cstring(path), offset),
                  source = ct_get(run, definition, "path");
         if (!ct_is_mapping(definition))
             return path;
         path = ct_type_of(source) == CT_STRING
-                   ? ct_to_cstring(run, ct_format(run, "%.*s%s", TEXT_ARGS(source),
+                   ? ct_to_cstring(run, ct_format(run, "%.*s%s", CT_STRING_ARGS(source),
                                                   path + strcspn(path, ".[")))
                    : NULL;
-        offset = (size_t)integer_at(run, definition, "start");
+        offset = (size_t)ct_integer_at(run, definition, "start");
     }
     return NULL;
 }
@@ -333,7 +335,7 @@ static ct_value add_keys_at(const Listing *listing, ct_value value, const char *
     ct_value found = ct_undefined();
     for (size_t i = 0; i < items.count && i < MOST_SAMPLES; i++) {
         ct_value one = add_keys_at(listing, items.values[i], path + 1 + (path[1] == ']'));
-        found = ct_type_of(found) > CT_NONE ? found : one;
+        found = ct_is_given(found) ? found : one;
     }
     return found;
 }
@@ -362,9 +364,10 @@ static void add_members(Listing *listing) {
     const char *written = ct_to_cstring(run, listing->cursor.owner);
     if (!written)
         return;
-    ct_value definition = root_definition(listing->query, word(written), listing->cursor.start);
+    ct_value definition =
+        root_definition(listing->query, ct_borrow_cstring(written), listing->cursor.start);
     const char *path = *written ? resolve(listing->query, written, listing->cursor.start) : NULL;
-    if (is_word(run, ct_get(run, definition, "kind"), "module"))
+    if (ct_string_is(ct_get(run, definition, "kind"), "module"))
         add_from_other(listing, ct_get(run, definition, "template"), false, ct_undefined(),
                        ct_undefined());
     else if (strcmp(written, "loop") == 0)
@@ -399,7 +402,7 @@ static void add_placeholders(Listing *listing) {
     add_rows(listing, CT_SPELL, "{");
     for (size_t i = 0; i < 2 * names.count; i++)
         add(listing,
-            ct_format(run, "%.*s.%s", TEXT_ARGS(names.values[i / 2]), i % 2 ? "输入" : "输出"),
+            ct_format(run, "%.*s.%s", CT_STRING_ARGS(names.values[i / 2]), i % 2 ? "输入" : "输出"),
             MODULE);
 }
 

@@ -6,19 +6,6 @@
 
 #include "cli/lsp/lsp.h"
 
-ct_value lsp_object(ct_run *run, ...) {
-    ct_value object = ct_map(run);
-    va_list arguments;
-    va_start(arguments, run);
-    for (const char *key; (key = va_arg(arguments, const char *));) {
-        ct_value value = va_arg(arguments, ct_value);
-        if (ct_type_of(value) != CT_UNDEFINED)
-            ct_put(run, object, word(key), value);
-    }
-    va_end(arguments);
-    return object;
-}
-
 static int units_of(char byte, bool is_utf16) {
     return (byte & 0xc0) == 0x80 ? 0 : is_utf16 && (unsigned char)byte >= 0xf0 ? 2 : 1;
 }
@@ -34,8 +21,8 @@ static size_t offset_of(ct_text text, int64_t line, int64_t units, bool is_utf16
 }
 
 size_t lsp_offset_of_position(ct_run *run, ct_text text, ct_value position) {
-    return offset_of(text, integer_at(run, position, "line"),
-                     integer_at(run, position, "character"), true);
+    return offset_of(text, ct_integer_at(run, position, "line"),
+                     ct_integer_at(run, position, "character"), true);
 }
 
 size_t lsp_offset_of_place(ct_text text, int64_t line, int64_t column) {
@@ -49,11 +36,12 @@ static ct_value position_of(ct_run *run, ct_text text, size_t offset) {
         at = newline + 1;
     while (at < end)
         units += units_of(*at++, true);
-    return OBJECT(run, "line", ct_integer(line), "character", ct_integer(units));
+    return CT_RECORD_OF(run, "line", ct_integer(line), "character", ct_integer(units));
 }
 
 ct_value lsp_range(ct_run *run, ct_text text, size_t start, size_t end) {
-    return OBJECT(run, "start", position_of(run, text, start), "end", position_of(run, text, end));
+    return CT_RECORD_OF(run, "start", position_of(run, text, start), "end",
+                        position_of(run, text, end));
 }
 
 const char *lsp_path_of(ct_run *run, ct_value uri) {
@@ -77,7 +65,7 @@ ct_value lsp_uri_of(ct_run *run, const char *path) {
     for (const unsigned char *at = (const unsigned char *)path; end && *at; at++)
         end += sprintf(end, *at < 0x80 && (isalnum(*at) || strchr("/-._~", *at)) ? "%c" : "%%%02X",
                        *at);
-    return uri ? word(uri) : ct_bare(CT_FAILED);
+    return uri ? ct_borrow_cstring(uri) : ct_bare(CT_FAILED);
 }
 
 ct_text lsp_plain_text(ct_run *run, ct_text text) {

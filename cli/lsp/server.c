@@ -64,7 +64,7 @@ static ct_value receive(ct_run *run) {
 }
 
 static void send(ct_run *run, ct_value message) {
-    ct_set(run, message, "jsonrpc", word("2.0"));
+    ct_set(run, message, "jsonrpc", ct_borrow_cstring("2.0"));
     ct_text json = ct_text_of(ct_to_json(run, message));
     if (!ct_has_failed(run) && printf("Content-Length: %zu\r\n\r\n", json.length) > 0 &&
         fwrite(json.bytes, 1, json.length, stdout))
@@ -73,8 +73,9 @@ static void send(ct_run *run, ct_value message) {
 
 static void send_error(ct_run *run, ct_value id, int code, const char *message) {
     ct_recover(run);
-    send(run, OBJECT(run, "id", id, "error",
-                     OBJECT(run, "code", ct_integer(code), "message", ct_cstring(run, message))));
+    send(run, CT_RECORD_OF(run, "id", id, "error",
+                           CT_RECORD_OF(run, "code", ct_integer(code), "message",
+                                        ct_cstring(run, message))));
 }
 
 /* ---- Documents ---- */
@@ -82,7 +83,7 @@ static void send_error(ct_run *run, ct_value id, int code, const char *message) 
 /* The link to a document, or the NULL that ends the list. */
 static Document **link_to(Server *server, ct_value uri) {
     Document **link = &server->documents;
-    while (*link && !is_word(server->run, uri, (*link)->uri))
+    while (*link && !ct_string_is(uri, (*link)->uri))
         link = &(*link)->next;
     return link;
 }
@@ -98,8 +99,8 @@ static void close_document(Document **link) {
 static void apply_change(ct_run *run, Document *document, ct_value change) {
     ct_value range = ct_get(run, change, "range"), given = ct_get(run, change, "text");
     ct_text old = {document->text ? document->text : "", document->length},
-            added =
-                lsp_plain_text(run, ct_text_of(ct_type_of(given) == CT_STRING ? given : word("")));
+            added = lsp_plain_text(
+                run, ct_text_of(ct_type_of(given) == CT_STRING ? given : ct_borrow_cstring("")));
     size_t start = ct_is_mapping(range)
                        ? lsp_offset_of_position(run, old, ct_get(run, range, "start"))
                        : 0,
@@ -121,12 +122,12 @@ static void apply_change(ct_run *run, Document *document, ct_value change) {
 /* A project that cannot be read still leaves a query, with its run failed. */
 static bool open_query(const Server *server, const Document *document, Query *query) {
     ct_run *run = server->run;
-    const char *path = lsp_path_of(run, word(document->uri)),
+    const char *path = lsp_path_of(run, ct_borrow_cstring(document->uri)),
                *slash = path ? strrchr(path, '/') : NULL;
     char *folder = slash ? ct_allocate(run, (size_t)(slash - path) + 2) : NULL;
     if (folder)
         sprintf(folder, "%.*s/", (int)(slash - path), path);
-    *query = (Query){.uri = word(document->uri),
+    *query = (Query){.uri = ct_borrow_cstring(document->uri),
                      .path = path ? path : document->uri,
                      .text = {document->text ? document->text : "", document->length}};
     bool is_open = cli_open_project(server->cli, folder ? folder : ".", folder ? folder : ".",
@@ -140,8 +141,10 @@ static void publish(const Server *server, const Document *document) {
     ct_value diagnostics = open_query(server, document, &query)
                                ? lsp_diagnostics(&query, ct_undefined())
                                : lsp_last_error(&query);
-    send(query.run, OBJECT(query.run, "method", word("textDocument/publishDiagnostics"), "params",
-                           OBJECT(query.run, "uri", query.uri, "diagnostics", diagnostics)));
+    send(query.run,
+         CT_RECORD_OF(query.run, "method", ct_borrow_cstring("textDocument/publishDiagnostics"),
+                      "params",
+                      CT_RECORD_OF(query.run, "uri", query.uri, "diagnostics", diagnostics)));
     cli_close_project(&query.project);
 }
 
@@ -149,22 +152,23 @@ static void take_notification(Server *server, ct_value method, ct_value paramete
     ct_run *run = server->run;
     ct_value given = ct_get(run, parameters, "textDocument"), uri = ct_get(run, given, "uri");
     Document **link = link_to(server, uri);
-    bool opens = is_word(run, method, "textDocument/didOpen");
+    bool opens = ct_string_is(method, "textDocument/didOpen");
     if (opens && !*link && ct_type_of(uri) == CT_STRING &&
         (*link = calloc(1, sizeof(Document) + ct_text_of(uri).length + 1)))
         memcpy((*link)->uri, uri.as.bytes, ct_text_of(uri).length);
-    if (*link && (opens || is_word(run, method, "textDocument/didChange"))) {
+    if (*link && (opens || ct_string_is(method, "textDocument/didChange"))) {
         ct_items changes =
-            opens ? (ct_items){&given, 1} : items_at(run, parameters, "contentChanges");
+            opens ? (ct_items){&given, 1} : ct_items_at(run, parameters, "contentChanges");
         for (size_t i = 0; i < changes.count; i++)
             apply_change(run, *link, changes.values[i]);
         publish(server, *link);
-    } else if (*link && is_word(run, method, "textDocument/didClose")) {
+    } else if (*link && ct_string_is(method, "textDocument/didClose")) {
         close_document(link);
-        send(run, OBJECT(run, "method", word("textDocument/publishDiagnostics"), "params",
-                         OBJECT(run, "uri", uri, "diagnostics", ct_list(run))));
-    } else if (is_word(run, method, "textDocument/didSave") ||
-               is_word(run, method, "workspace/didChangeWatchedFiles")) {
+        send(run,
+             CT_RECORD_OF(run, "method", ct_borrow_cstring("textDocument/publishDiagnostics"),
+                          "params", CT_RECORD_OF(run, "uri", uri, "diagnostics", ct_list(run))));
+    } else if (ct_string_is(method, "textDocument/didSave") ||
+               ct_string_is(method, "workspace/didChangeWatchedFiles")) {
         /* Any document may include the file, or read it as its data. */
         for (const Document *document = server->documents; document; document = document->next)
             publish(server, document);
@@ -185,7 +189,7 @@ static void answer(Server *server, ct_value id, Feature *feature, ct_value param
     }
     query.offset =
         lsp_offset_of_position(query.run, query.text, ct_get(query.run, parameters, "position"));
-    send(query.run, OBJECT(query.run, "id", id, "result", feature(&query, parameters)));
+    send(query.run, CT_RECORD_OF(query.run, "id", id, "result", feature(&query, parameters)));
     if (ct_has_failed(query.run))
         send_error(server->run, id, REQUEST_FAILED, ct_last_error(query.run)->message);
     cli_close_project(&query.project);
@@ -194,16 +198,16 @@ static void answer(Server *server, ct_value id, Feature *feature, ct_value param
 static void take_request(Server *server, ct_value id, ct_value method, ct_value parameters) {
     ct_run *run = server->run;
     for (size_t i = 0; i < sizeof features / sizeof *features; i++)
-        if (is_word(run, method, features[i].method)) {
+        if (ct_string_is(method, features[i].method)) {
             answer(server, id, features[i].answer, parameters);
             return;
         }
-    if (is_word(run, method, "initialize"))
-        send(run,
-             OBJECT(run, "id", id, "result",
-                    ct_parse_json(run, "capabilities", capabilities, sizeof capabilities - 1)));
-    else if ((server->is_shut_down = is_word(run, method, "shutdown")))
-        send(run, OBJECT(run, "id", id, "result", ct_none()));
+    if (ct_string_is(method, "initialize"))
+        send(run, CT_RECORD_OF(
+                      run, "id", id, "result",
+                      ct_parse_json(run, "capabilities", capabilities, sizeof capabilities - 1)));
+    else if ((server->is_shut_down = ct_string_is(method, "shutdown")))
+        send(run, CT_RECORD_OF(run, "id", id, "result", ct_none()));
     else if (ct_type_of(method) == CT_STRING)
         send_error(run, id, METHOD_NOT_FOUND, "this server has no such method");
 }
@@ -215,7 +219,7 @@ Status cli_lsp(Cli *cli) {
         ct_run *run = server.run;
         ct_value id = ct_get(run, message, "id"), method = ct_get(run, message, "method"),
                  parameters = ct_get(run, message, "params");
-        if (is_word(run, method, "exit"))
+        if (ct_string_is(method, "exit"))
             break;
         if (ct_failed(message))
             send_error(run, ct_none(), PARSE_ERROR, ct_last_error(run)->message);

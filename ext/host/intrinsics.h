@@ -9,8 +9,6 @@
 #define ROW(KIND, NAME, PARAMETERS, FUNCTION, SUMMARY)                                  \
     .kind = (KIND), .name = (NAME), .parameters = (PARAMETERS), .function = (FUNCTION), \
     .summary = (SUMMARY)
-/* The two printf arguments that "%.*s" takes, for a string value. */
-#define STRING_ARGS(string) (int)ct_text_of(string).length, ct_text_of(string).bytes
 
 /* A string value for a literal. */
 #define TEXT(literal) ct_borrow("" literal, sizeof(literal) - 1, false)

@@ -40,7 +40,7 @@ static ct_value span_at(ct_run *run, const Prompt *prompt, size_t offset) {
 }
 
 static bool is_data(ct_run *run, ct_value span) {
-    return ct_equal(run, ct_get(run, span, "origin"), ct_cstring(run, "data"));
+    return ct_string_is(ct_get(run, span, "origin"), "data");
 }
 
 /* The tag that a place is in or starts; else the rest of its line. */

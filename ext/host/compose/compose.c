@@ -63,7 +63,7 @@ static bool is_variable(ct_run *run, ct_value name) {
     if (ct_type_of(name) != CT_STRING ||
         !ct_truth(run, ct_string_method(run, "isidentifier", name)))
         return false;
-    const char *word = ct_to_cstring(run, ct_format(run, " %.*s ", STRING_ARGS(name)));
+    const char *word = ct_to_cstring(run, ct_format(run, " %.*s ", CT_STRING_ARGS(name)));
     return word && word[1] != '_' && !strstr(taken, word);
 }
 
@@ -91,8 +91,8 @@ static void add_defaults(ct_run *run, const Composition *composition, ct_value p
             continue;
         bool was_given = ct_type_of(ct_item(run, composition->data, entry->key)) != CT_UNDEFINED;
         ct_append(run, parts,
-                  ct_format(run, "{%% set %.*s = %.*s | default(", STRING_ARGS(entry->key),
-                            STRING_ARGS(entry->key)));
+                  ct_format(run, "{%% set %.*s = %.*s | default(", CT_STRING_ARGS(entry->key),
+                            CT_STRING_ARGS(entry->key)));
         if (!was_given && ct_equal(run, entry->key, TEXT("AICODE_DATE")))
             ct_append(run, parts, TEXT("sys.date()) %}"));
         else if (!was_given && ct_equal(run, entry->key, TEXT("AICODE_PROJECT_RULES")))
@@ -116,7 +116,7 @@ static void add_plain_body(ct_run *run, const Composition *composition, ct_value
         add_literal(run, parts, "{{ ", ct_borrow(plain, (size_t)(at - plain), false), " }}");
         ct_append(run, parts, TEXT("{{ "));
         if (composition->is_for_bundle && is_variable(run, name))
-            ct_append(run, parts, ct_format(run, "%.*s }}", STRING_ARGS(name)));
+            ct_append(run, parts, ct_format(run, "%.*s }}", CT_STRING_ARGS(name)));
         else
             add_value(run, composition, parts, value, " }}");
         plain = close + 2;

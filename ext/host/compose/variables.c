@@ -137,8 +137,8 @@ static void add_lines(ct_run *run, ct_value lines, ct_value items, const char *b
             continue;
         const ct_value *fields = ct_items_of(run, item).values;
         ct_append(run, lines,
-                  ct_format(run, "- %.*s: %.*s%s", STRING_ARGS(fields[0]), STRING_ARGS(fields[1]),
-                            ct_text_of(fields[1]).length ? "" : blank));
+                  ct_format(run, "- %.*s: %.*s%s", CT_STRING_ARGS(fields[0]),
+                            CT_STRING_ARGS(fields[1]), ct_text_of(fields[1]).length ? "" : blank));
     }
 }
 
@@ -172,7 +172,7 @@ static ct_value rules_in(ct_run *run, Folder folder) {
                           : TEXT(""),
              kept = cut(rules, LONGEST_RULES);
     return ct_text_of(kept).length < ct_text_of(rules).length
-               ? ct_format(run, "%.*s\n…（规则过长，已截断）", STRING_ARGS(kept))
+               ? ct_format(run, "%.*s\n…（规则过长，已截断）", CT_STRING_ARGS(kept))
                : rules;
 }
 

@@ -22,7 +22,8 @@ const char *ct_new_document_path(ct_run *run, ct_text stem, ct_text identity,
                                  const char *extension) {
     ct_value node = ct_current_node(run);
     const char *conversation = ct_run_setup(run)->conversation;
-    ct_value owner = ct_format(run, "%s/%.*s", conversation ? conversation : "", STRING_ARGS(node));
+    ct_value owner =
+        ct_format(run, "%s/%.*s", conversation ? conversation : "", CT_STRING_ARGS(node));
     uint32_t hash =
         (uint32_t)((ct_fingerprint(identity) ^ ct_fingerprint(ct_text_of(owner))) >> 24);
     stem = ct_cut_text(stem, LONGEST_STEM);

@@ -63,14 +63,10 @@ static ct_value task_variable(ct_run *run, const char *name) {
     return ct_get(run, ct_get(run, ct_state(run), "task"), name);
 }
 
-static bool is_nonempty_text(ct_value value) {
-    return ct_type_of(value) == CT_STRING && ct_text_of(value).length > 0;
-}
-
 /* A copy of a task variable, without the carriage returns of CRLF. */
 static ct_text lines_of(ct_run *run, const char *name) {
     ct_value value = task_variable(run, name);
-    ct_text text = is_nonempty_text(value) ? ct_text_of(value) : (ct_text){0};
+    ct_text text = ct_is_nonempty_string(value) ? ct_text_of(value) : (ct_text){0};
     char *copy = ct_allocate(run, text.length + 1), *end = copy;
     for (size_t i = 0; copy && i < text.length; i++)
         if (text.bytes[i] != '\r')
@@ -80,9 +76,9 @@ static ct_text lines_of(ct_run *run, const char *name) {
 
 static const char *author_of(ct_run *run) {
     ct_value author = task_variable(run, "comment_author");
-    if (!is_nonempty_text(author))
+    if (!ct_is_nonempty_string(author))
         author = ct_get(run, ct_state(run), "agent");
-    return is_nonempty_text(author) ? ct_to_cstring(run, author) : "Cantrip";
+    return ct_is_nonempty_string(author) ? ct_to_cstring(run, author) : "Cantrip";
 }
 
 static bool edit_document(ct_run *run, const char *upload, const char *variable) {

@@ -104,8 +104,8 @@ static uint64_t count_parts(const char *path) {
 static bool stage(ct_run *run, Change change) {
     Pending **slot = newest(run), *pending = ct_allocate(run, sizeof *pending);
     change.own = ct_is_own(run, change.path);
-    change.path = copy_of(run, text_of(change.path));
-    change.target = copy_of(run, text_of(change.target ? change.target : ""));
+    change.path = copy_of(run, ct_ctext(change.path));
+    change.target = copy_of(run, ct_ctext(change.target ? change.target : ""));
     change.content.bytes = copy_of(run, change.content);
     if (!slot || !pending || !change.path || !change.target || !change.content.bytes ||
         !ct_spend(run, STEPS_PER_PART * (count_parts(change.path) + count_parts(change.target))))

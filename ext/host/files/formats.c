@@ -49,7 +49,7 @@ static bool has_signature(ct_text content, size_t offset, const char *signature)
 static bool is_format(const Format *format, const char *path, ct_text content) {
     return has_signature(content, format->offset, format->signature) &&
            (!format->extensions || ct_has_extension(path, format->extensions) ||
-            (format->member && contains_text(content, text_of(format->member))));
+            (format->member && contains_text(content, ct_ctext(format->member))));
 }
 
 /* It starts with a byte-order mark, or with two ASCII characters of two bytes each. */

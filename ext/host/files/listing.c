@@ -65,11 +65,11 @@ static void add_from_disk(ct_run *run, const char *path, const Node *node,
         return;
     }
     for (const struct dirent *entry; ct_spend(run, ENTRY_STEPS) && (entry = readdir(folder));) {
-        ct_text text = text_of(entry->d_name);
+        ct_text text = ct_ctext(entry->d_name);
         if (text.bytes[0] == '.' || ct_has_control_character(text))
             continue;
         ct_value name = ct_mended_string(run, text.bytes, text.length);
-        if (is_given(name) && same_text(ct_text_of(name), text) &&
+        if (ct_is_string(name) && ct_same_text(ct_text_of(name), text) &&
             !ct_pending_entry(run, node, text))
             add(run, contents, kind_of_entry(folder, entry), name);
     }
@@ -104,7 +104,7 @@ static void gather(ct_run *run, const char *path, size_t start, bool deep, ct_va
         if (!inner || (is_top && (ct_is_own(run, inner) || ct_is_other_users(run, inner))))
             continue;
         if (is_file || !deep)
-            ct_append(run, names, borrowed(text_of(inner + start)));
+            ct_append(run, names, ct_borrow_text(ct_ctext(inner + start)));
         else
             gather(run, inner, start, deep, names);
     }

@@ -101,11 +101,11 @@ static const char *normalize(ct_run *run, ct_value name) {
     fault = *given == '/' ? "is absolute; give a path within the folder" : NULL;
     for (const char *part = given; *(part += strspn(part, "/")); part += strcspn(part, "/")) {
         ct_text text = {part, strcspn(part, "/")};
-        if (same_text(text, text_of("..")))
+        if (ct_same_text(text, ct_ctext("..")))
             fault = "holds '..'; give a path within the folder";
         else if (text.length > NAME_MAX)
             fault = "has a part of over 255 bytes";
-        else if (!same_text(text, text_of(".")))
+        else if (!ct_same_text(text, ct_ctext(".")))
             end = mempcpy(end == plain ? end : stpcpy(end, "/"), part, text.length);
     }
     *end = '\0';
@@ -129,10 +129,6 @@ bool ct_check_writable_name(ct_run *run, const char *path) {
 
 /* ---- Places ---- */
 
-static bool starts_with(ct_text text, const char *start) {
-    return text.length >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
-}
-
 /* Whether a normalized path is that folder, or lies below it. */
 static bool is_within(const char *path, const char *folder) {
     size_t length = strlen(folder);
@@ -140,7 +136,7 @@ static bool is_within(const char *path, const char *folder) {
 }
 
 bool ct_is_from_root(ct_value name) {
-    return is_given(name) && starts_with(ct_text_of(name), DOCUMENTS "/");
+    return ct_is_string(name) && ct_text_starts_with(ct_text_of(name), DOCUMENTS "/");
 }
 
 static const char *place_path(ct_run *run, Place place) {
@@ -155,7 +151,8 @@ static const char *place_path(ct_run *run, Place place) {
  * "documents/documents/" counts once, unless the second one is the user's tel. */
 static const char *path_from_root(ct_run *run, const char *name) {
     for (ct_text top = ct_top_name(name);
-         same_text(top, text_of(DOCUMENTS)) && !ct_is_user_tel(run, top); top = ct_top_name(name))
+         ct_same_text(top, ct_ctext(DOCUMENTS)) && !ct_is_user_tel(run, top);
+         top = ct_top_name(name))
         name = top.bytes;
     return ct_expand_tel(run, name);
 }
@@ -164,7 +161,8 @@ static const char *path_from_root(ct_run *run, const char *name) {
 static const char *shared_path(ct_run *run, Place place, ct_value name, const char *plain) {
     /* This is what "documents/<my_tel>/a" becomes without a user. It must not be saved as shared.
      */
-    if (ct_is_from_root(name) && starts_with(ct_text_of(name), DOCUMENTS "//") && !ct_user_tel(run))
+    if (ct_is_from_root(name) && ct_text_starts_with(ct_text_of(name), DOCUMENTS "//") &&
+        !ct_user_tel(run))
         return NULL;
     if (is_within(plain, DOCUMENTS))
         return path_from_root(run, plain);
@@ -190,7 +188,7 @@ static bool is_shared(Place place) {
 }
 
 const char *ct_path_in_place(ct_run *run, Place place, ct_value name) {
-    const char *plain = is_given(name) ? normalize(run, name) : "";
+    const char *plain = ct_is_string(name) ? normalize(run, name) : "";
     if (!plain || !check_root(run))
         return NULL;
     const char *path = is_shared(place) ? shared_path(run, place, name, plain)
@@ -199,7 +197,7 @@ const char *ct_path_in_place(ct_run *run, Place place, ct_value name) {
 }
 
 const char *ct_file_path(ct_run *run, Place place, ct_value name) {
-    const char *plain = is_given(name) ? normalize(run, name) : "";
+    const char *plain = ct_is_string(name) ? normalize(run, name) : "";
     if (plain && !*plain)
         return ct_fail(run, "the name is empty; give that of a file or a subfolder"), NULL;
     const char *path = plain ? ct_path_in_place(run, place, name) : NULL;
@@ -214,12 +212,12 @@ ct_value ct_uploads(ct_run *run) {
     ct_items names =
         check_root(run) && ct_is_list(listed) ? ct_items_of(run, listed) : (ct_items){0};
     for (size_t i = 0; i < names.count && !ct_has_failed(run); i++) {
-        if (!is_given(names.values[i]))
+        if (!ct_is_string(names.values[i]))
             return ct_fail(run, "each of the state's uploads must be a path, not %s",
                            ct_type_name(names.values[i]));
         const char *path = ct_file_path(run, PLACE_UPLOADS, names.values[i]);
         if (path)
-            ct_append(run, paths, borrowed(text_of(path)));
+            ct_append(run, paths, ct_borrow_text(ct_ctext(path)));
     }
     return ct_has_failed(run) ? ct_bare(CT_FAILED) : paths;
 }

@@ -59,26 +59,8 @@ bool ct_check_owner(ct_run *run, const char *path);
 
 /* ---- Text ---- */
 
-static inline ct_text text_of(const char *string) {
-    return (ct_text){string, strlen(string)};
-}
-
-static inline bool same_text(ct_text left, ct_text right) {
-    return left.length == right.length &&
-           (!left.length || !memcmp(left.bytes, right.bytes, left.length));
-}
-
 static inline bool contains_text(ct_text text, ct_text part) {
     return !part.length || memmem(text.bytes, text.length, part.bytes, part.length);
-}
-
-static inline bool is_given(ct_value value) {
-    return ct_type_of(value) == CT_STRING;
-}
-
-/* Makes a string value without copying. The text must be valid UTF-8, and outlive the value. */
-static inline ct_value borrowed(ct_text text) {
-    return ct_borrow(text.bytes, text.length, false);
 }
 
 #endif

@@ -26,7 +26,7 @@ static ct_text leading_name(const char *start, size_t length) {
 static void add_name(const Names *names, const char *name) {
     ct_text leading = name ? leading_name(name, strlen(name)) : (ct_text){0};
     if (leading.length)
-        ct_put(names->run, names->known, borrowed(leading), ct_none());
+        ct_put(names->run, names->known, ct_borrow_text(leading), ct_none());
 }
 
 static void add_row(void *names, const ct_intrinsic *row) {
@@ -46,7 +46,7 @@ static bool is_spell(ct_run *run, ct_text name) {
         ct_keep(run);
     }
     return known && name.length < LONGEST_SPELL_NAME && ct_spend(run, LONGEST_SPELL_NAME) &&
-           ct_type_of(ct_item(run, *known, borrowed(name))) == CT_NONE;
+           ct_type_of(ct_item(run, *known, ct_borrow_text(name))) == CT_NONE;
 }
 
 static bool follows_tag_start(const char *start, const char *at) {
@@ -55,7 +55,7 @@ static bool follows_tag_start(const char *start, const char *at) {
 }
 
 ct_text ct_restore_prefixes(ct_run *run, ct_text text) {
-    if (!contains_text(text, text_of(PREFIX)))
+    if (!contains_text(text, ct_ctext(PREFIX)))
         return text;
     const char *copied = text.bytes, *end = text.bytes + text.length;
     char *restored = ct_spend(run, text.length / 4) ? ct_allocate(run, text.length) : NULL;

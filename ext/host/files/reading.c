@@ -113,7 +113,7 @@ static bool matches_glob(ct_run *run, const char *glob, const char *name) {
 }
 
 static ct_value write_matches(ct_run *run, ct_items names, ct_value wanted, bool may_be_glob) {
-    const char *filter = is_given(wanted) ? ct_to_cstring(run, wanted) : "";
+    const char *filter = ct_is_string(wanted) ? ct_to_cstring(run, wanted) : "";
     bool is_glob = filter && may_be_glob && strpbrk(filter, "*?");
     ct_value matches = ct_list(run);
     for (size_t i = 0; filter && i < names.count; i++) {
@@ -127,7 +127,7 @@ static ct_value write_matches(ct_run *run, ct_items names, ct_value wanted, bool
 }
 
 static ct_value list_shared(ct_run *run, const ct_value *args) {
-    ct_value folder = is_given(args[0]) ? args[0] : args[2];
+    ct_value folder = ct_is_string(args[0]) ? args[0] : args[2];
     return write_matches(run, list(run, PLACE_SHARED, folder, false), args[1], false);
 }
 
@@ -142,7 +142,7 @@ static ct_value filter_own(ct_run *run, const ct_value *args) {
 /* ---- Access lists ---- */
 
 static bool names_user(ct_run *run, ct_text members, ct_value tel) {
-    ct_items items = ct_items_of(run, ct_comma_list(run, borrowed(members)));
+    ct_items items = ct_items_of(run, ct_comma_list(run, ct_borrow_text(members)));
     for (size_t i = 0; i < items.count; i++)
         if (ct_is_listed(run, ct_string_method(run, "split", items.values[i]), tel))
             return true;
@@ -178,8 +178,8 @@ static ct_value group_folders(ct_run *run, const ct_value *args) {
             continue;
         if (!cut_at_colon(line, &folder, &members))
             ct_notice(run, "line %zu of %s is skipped: it is not 'folder: tel, tel'", i + 1, path);
-        else if (names_user(run, members, borrowed(text_of(tel))))
-            ct_append(run, folders, ct_string_method(run, "strip", borrowed(folder)));
+        else if (names_user(run, members, ct_borrow_text(ct_ctext(tel))))
+            ct_append(run, folders, ct_string_method(run, "strip", ct_borrow_text(folder)));
     }
     return ct_write_one_per_line(run, ct_sorted_names(run, folders));
 }

@@ -60,7 +60,7 @@ static bool read_skill(ct_run *run, const char *path, Skill *skill) {
     skill->description = ct_one_line(run, ct_get(run, fields, "description"));
     skill->groups = values_of(run, ct_get(run, fields, "group"));
     skill->experts = values_of(run, ct_get(run, fields, "expert"));
-    if (is_given(skill->name) && ct_text_of(skill->name).length == 0)
+    if (ct_is_string(skill->name) && ct_text_of(skill->name).length == 0)
         skill->name = folder_name(run, path);
     return !ct_has_failed(run);
 }
@@ -117,8 +117,8 @@ static ct_value list_skills(ct_run *run, const char *folder, const Selection *se
         if (path && strcmp(ct_file_name(path), SKILL_FILE) == 0 && read_skill(run, path, &skill) &&
             any_selects(run, selections, &skill))
             ct_append(run, lines,
-                      ct_format(run, "- %.*s: %.*s", STRING_ARGS(skill.name),
-                                STRING_ARGS(skill.description)));
+                      ct_format(run, "- %.*s: %.*s", CT_STRING_ARGS(skill.name),
+                                CT_STRING_ARGS(skill.description)));
     }
     return ct_write_one_per_line(run, ct_sorted_names(run, lines));
 }
@@ -126,7 +126,7 @@ static ct_value list_skills(ct_run *run, const char *folder, const Selection *se
 /* ---- The spells ---- */
 
 static ct_value list_if_given(ct_run *run, ct_value attribute) {
-    return is_given(attribute) ? ct_comma_list(run, attribute) : ct_undefined();
+    return ct_is_string(attribute) ? ct_comma_list(run, attribute) : ct_undefined();
 }
 
 static Selection selection_of(ct_run *run, ct_value names, ct_value name_parts, ct_value groups,
@@ -158,25 +158,25 @@ static ct_value shared_skills(ct_run *run, const ct_value *args) {
     const Selection **newest = pending_selections(run);
     if (!newest)
         return ct_bare(CT_FAILED);
-    bool has_attributes = is_given(args[0]) || is_given(args[1]) || is_given(args[2]);
-    if (!has_attributes && !is_given(args[3]) && !ct_has_root(run))
-        return borrowed(text_of("<skills>")); /* a prompt that mentions another tool's tag */
+    bool has_attributes = ct_is_string(args[0]) || ct_is_string(args[1]) || ct_is_string(args[2]);
+    if (!has_attributes && !ct_is_string(args[3]) && !ct_has_root(run))
+        return ct_borrow_text(ct_ctext("<skills>")); /* a prompt that mentions another tool's tag */
 
     Selection own = selection_of(run, args[0], args[1], ct_undefined(), args[2]);
     own.older = *newest;
     *newest = NULL;
     return list_skills(run, ct_path_in_place(run, PLACE_SKILLS, ct_undefined()),
-                       has_attributes || !is_given(args[3]) ? &own : own.older);
+                       has_attributes || !ct_is_string(args[3]) ? &own : own.older);
 }
 
 static ct_value own_skills(ct_run *run, const ct_value *args) {
     Selection own = selection_of(run, args[0], ct_undefined(), ct_undefined(), ct_undefined());
-    return list_skills(run, ct_path_in_place(run, PLACE_PERSONAL, borrowed(text_of("skills"))),
-                       &own);
+    return list_skills(
+        run, ct_path_in_place(run, PLACE_PERSONAL, ct_borrow_text(ct_ctext("skills"))), &own);
 }
 
 static bool contains_select(ct_text body) {
-    return contains_text(body, text_of("<select"));
+    return contains_text(body, ct_ctext("<select"));
 }
 
 static const ct_intrinsic rows[] = {

@@ -11,7 +11,7 @@ static size_t separator_length(const char *at, const char *end) {
 }
 
 ct_value ct_comma_list(ct_run *run, ct_value string) {
-    ct_text text = is_given(string) ? ct_text_of(string) : text_of("");
+    ct_text text = ct_is_string(string) ? ct_text_of(string) : ct_ctext("");
     ct_value items = ct_list(run);
     const char *end = text.bytes + text.length;
     for (const char *at = text.bytes; at < end && !ct_has_failed(run);) {
@@ -19,7 +19,7 @@ ct_value ct_comma_list(ct_run *run, ct_value string) {
         while (at < end && !separator_length(at, end))
             at++;
         ct_text part = {start, (size_t)(at - start)};
-        ct_value item = ct_string_method(run, "strip", borrowed(part));
+        ct_value item = ct_string_method(run, "strip", ct_borrow_text(part));
         if (ct_spend(run, part.length + 40) && ct_text_of(item).length)
             ct_append(run, items, item);
         at += at < end ? separator_length(at, end) : 0;
@@ -89,7 +89,7 @@ const char *ct_find_input(ct_run *run, ct_value name) {
     ct_items uploads = ct_items_of(run, ct_uploads(run));
     for (size_t i = uploads.count; i-- > 0;) {
         const char *path = ct_text_of(uploads.values[i]).bytes;
-        if (same_text(text_of(ct_file_name(path)), ct_text_of(name)))
+        if (ct_same_text(ct_ctext(ct_file_name(path)), ct_text_of(name)))
             return ct_expect_kind(run, path, KIND_FILE, "find") ? path : NULL;
     }
     return ct_find_file(run, name);

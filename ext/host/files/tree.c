@@ -23,7 +23,7 @@ static Slot *root_slot(ct_run *run) {
 
 static Slot *find_slot(ct_run *run, const Node *folder, ct_text name) {
     return ct_is_mapping(folder->entries)
-               ? ct_self(ct_item(run, folder->entries, borrowed(name)), &slot_class)
+               ? ct_self(ct_item(run, folder->entries, ct_borrow_text(name)), &slot_class)
                : NULL;
 }
 
@@ -150,7 +150,7 @@ ct_text ct_file_read(ct_run *run, const char *path) {
     Node node = path ? ct_node_at(run, path) : absent;
     if (!path || !expect(run, path, node.kind, KIND_FILE, "read"))
         return (ct_text){0};
-    ct_text older = node.disk_path ? read_from_disk(run, path, node.disk_path) : text_of("");
+    ct_text older = node.disk_path ? read_from_disk(run, path, node.disk_path) : ct_ctext("");
     return older.bytes && node.pieces ? add_pieces(run, path, older, node.pieces) : older;
 }
 
@@ -213,8 +213,9 @@ static Slot *make_slot(ct_run *run, const Node *folder, ct_text name) {
     if (slot || !(slot = ct_allocate(run, sizeof *slot)))
         return slot;
     slot->node = NULL;
-    return ct_put(run, folder->entries, borrowed(name), ct_object(run, &slot_class, slot)) ? slot
-                                                                                           : NULL;
+    return ct_put(run, folder->entries, ct_borrow_text(name), ct_object(run, &slot_class, slot))
+               ? slot
+               : NULL;
 }
 
 static bool put(ct_run *run, const char *path, Node node, const Undo **undo) {
@@ -224,10 +225,10 @@ static bool put(ct_run *run, const char *path, Node node, const Undo **undo) {
         const char *disk_path = NULL;
         if (slot && !slot->node && folder->disk_path)
             disk_path = ct_join_path(run, folder->disk_path,
-                                     ct_to_cstring(run, borrowed(first_part(path))));
+                                     ct_to_cstring(run, ct_borrow_text(first_part(path))));
         folder = open_folder(run, slot, disk_path, undo);
     }
-    return folder && set_slot(run, make_slot(run, folder, text_of(path)), node, undo);
+    return folder && set_slot(run, make_slot(run, folder, ct_ctext(path)), node, undo);
 }
 
 bool ct_tree_apply(ct_run *run, const Change *change, const Undo **undo) {

@@ -31,24 +31,24 @@ static ct_value given_tel(ct_run *run) {
     ct_value tel = ct_get(run, ct_get(run, ct_state(run), "user"), "tel");
     if (ct_type_of(tel) == CT_INTEGER || ct_type_of(tel) == CT_BIG_INTEGER)
         tel = ct_to_string(run, tel);
-    return is_given(tel) && ct_text_of(tel).length ? tel : ct_undefined();
+    return ct_is_string(tel) && ct_text_of(tel).length ? tel : ct_undefined();
 }
 
 bool ct_has_user(ct_run *run) {
-    return is_given(given_tel(run));
+    return ct_is_string(given_tel(run));
 }
 
 bool ct_is_user_tel(ct_run *run, ct_text name) {
     ct_value tel = given_tel(run);
-    return is_given(tel) && same_text(name, ct_text_of(tel));
+    return ct_is_string(tel) && ct_same_text(name, ct_text_of(tel));
 }
 
 const char *ct_user_tel(ct_run *run) {
     ct_value tel = given_tel(run);
-    if (!is_given(tel))
+    if (!ct_is_string(tel))
         return ct_fail(run, "there is no user: the state has no user.tel"), NULL;
     ct_text text = ct_text_of(tel);
-    if (text.length > NAME_MAX || text.bytes[0] == '.' || contains_text(text, text_of("/")) ||
+    if (text.length > NAME_MAX || text.bytes[0] == '.' || contains_text(text, ct_ctext("/")) ||
         ct_has_control_character(text))
         return ct_fail(run, "the state's user.tel cannot be the name of a folder"), NULL;
     return ct_to_cstring(run, tel);
@@ -109,8 +109,8 @@ const char *ct_user_folder_name(ct_run *run) {
     const char *tel = ct_user_tel(run);
     if (!tel)
         return NULL;
-    if (is_personal_number(text_of(tel)) ||
-        (has_owner_file(run, text_of(tel)) && has_exact_entry(run, tel)))
+    if (is_personal_number(ct_ctext(tel)) ||
+        (has_owner_file(run, ct_ctext(tel)) && has_exact_entry(run, tel)))
         snprintf(name.text, sizeof name.text, "%s", tel);
     else if (!encode_tel(tel, &name))
         ct_fail(run, "the state's user.tel is too long for the name of a folder");
@@ -140,7 +140,7 @@ ct_text ct_top_name(const char *path) {
 bool ct_is_own(ct_run *run, const char *path) {
     ct_text top = ct_top_name(path);
     const char *own = top.bytes && ct_has_user(run) ? ct_user_folder_name(run) : NULL;
-    return own && same_text(top, text_of(own));
+    return own && ct_same_text(top, ct_ctext(own));
 }
 
 bool ct_is_other_users(ct_run *run, const char *path) {

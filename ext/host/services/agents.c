@@ -28,7 +28,7 @@ static ct_value find_usable(ct_run *run, ct_value id) {
                                  ct_equal(run, field(run, agent, "owner"), current_user(run))))
         return agent;
     return ct_fail(run, "no agent with the id \"%.*s\" is public or this user's own",
-                   STRING_ARGS(id));
+                   CT_STRING_ARGS(id));
 }
 
 /* ---- Prompts ---- */
@@ -96,7 +96,7 @@ static void pass_on_notices(ct_run *run, ct_run *apart) {
     for (size_t i = 0; i < events.count; i++)
         if (ct_is_word(ct_get(apart, events.values[i], "type"), "notice"))
             ct_notice(run, "in the agent's prompt: %.*s",
-                      STRING_ARGS(ct_get(apart, events.values[i], "message")));
+                      CT_STRING_ARGS(ct_get(apart, events.values[i], "message")));
 }
 
 static ct_value render_in(ct_run *run, ct_run *apart, ct_value agent) {
@@ -159,7 +159,7 @@ static ct_value add_agent(ct_run *run, ct_value wanted) {
     ct_value agent = ct_map(run);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         ct_value value = ct_get(run, wanted, keys[i]);
-        if (ct_type_of(value) > CT_NONE && ct_type_of(value) != CT_STRING)
+        if (ct_is_given(value) && ct_type_of(value) != CT_STRING)
             return ct_fail(run, "the agent's \"%s\" must be a string, not %s", keys[i],
                            ct_type_name(value));
         ct_set(run, agent, keys[i], field(run, wanted, keys[i]));
@@ -170,7 +170,7 @@ static ct_value add_agent(ct_run *run, ct_value wanted) {
         return ct_fail(run, "the agent needs a \"name\"");
     if (!is_public && !ct_is_word(privacy, "Personal") && ct_text_of(privacy).length)
         return ct_fail(run, "privacy must be \"Personal\" or \"Public\", not \"%.*s\"",
-                       STRING_ARGS(privacy));
+                       CT_STRING_ARGS(privacy));
     ct_set(run, agent, "privacy", ct_cstring(run, is_public ? "Public" : "Personal"));
     ct_set(run, agent, "owner", current_user(run));
     if (ct_failed(render_prompt(run, agent)) || !ct_change(run, CT_APPEND, agent, "agents"))

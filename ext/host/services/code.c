@@ -27,7 +27,7 @@ ct_value ct_spell_run(ct_run *run, const ct_value *args) {
     ct_value language = args[0];
     if (!ct_is_word(language, "python") && !ct_is_word(language, "python3"))
         return ct_fail(run, "only Python can be run: write lang=\"python\", not \"%.*s\"",
-                       STRING_ARGS(language));
+                       CT_STRING_ARGS(language));
     ct_text output = run_code(run, args[1], false);
     if (!output.length)
         return ct_nothing(run);
@@ -42,7 +42,7 @@ ct_value ct_spell_set_by_code(ct_run *run, const ct_value *args) {
     bool in_task = ct_is_word(scope, "task");
     if (!dot || dot + 1 == end || (!in_task && !ct_is_word(scope, "project")))
         return ct_fail(run, "var must be \"task.NAME\" or \"project.NAME\", not \"%.*s\"",
-                       STRING_ARGS(args[0]));
+                       CT_STRING_ARGS(args[0]));
     ct_text json = run_code(run, args[1], true);
     if (!json.bytes)
         return ct_nothing(run);

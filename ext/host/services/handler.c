@@ -35,7 +35,7 @@ static ct_value call_program(ct_run *run, const ct_handler *handler, ct_value ar
     ct_value json = ct_to_json(run, call);
     ct_process process = {.words = handler->words,
                           .title = handler->title,
-                          .input = ct_text_of(ct_format(run, "%.*s\n", STRING_ARGS(json)))};
+                          .input = ct_text_of(ct_format(run, "%.*s\n", CT_STRING_ARGS(json)))};
     ct_outcome outcome;
     if (!ct_run_process(run, &process, &outcome))
         return ct_nothing(run);

@@ -75,7 +75,7 @@ static ct_value read_hits(ct_run *run, const Service *service, ct_value body) {
                                          "summary", "siteName", "datePublished"};
     /* An error can come with status 200; its code is then a number or a string. */
     ct_value code = ct_get(run, body, "code"), data = ct_get(run, body, "data");
-    const char *digits = ct_type_of(code) > CT_NONE ? ct_to_cstring(run, code) : NULL;
+    const char *digits = ct_is_given(code) ? ct_to_cstring(run, code) : NULL;
     long status = digits ? strtol(digits, NULL, 10) : 200;
     if (status != 200)
         return fail_refused(run, service, body, status);
@@ -142,10 +142,10 @@ static ct_value read_answer(ct_run *run, const Service *service, const Response 
         const char *message = ct_last_error(apart)->message;
         ct_value reason = without_key(run, service, (ct_text){message, strlen(message)}, 1);
         ct_fail_as(run, CT_ERROR_IO, "%s gave no answer: %.*s", service->title,
-                   STRING_ARGS(reason));
+                   CT_STRING_ARGS(reason));
     } else if (is_cut) {
         ct_fail_as(run, CT_ERROR_IO, "the agent's answer was cut short (%.*s)",
-                   STRING_ARGS(ct_get(apart, ct_details(apart), "finish")));
+                   CT_STRING_ARGS(ct_get(apart, ct_details(apart), "finish")));
     } else {
         text = without_key(run, service, ct_output(apart, CT_TEXT), SHORTEST_SECRET);
     }

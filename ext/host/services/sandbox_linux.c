@@ -116,17 +116,14 @@ static ct_text make_filter(Filter *filter, const Profile *profile) {
                      filter->count * sizeof filter->instructions[0]};
 }
 
-static bool starts_with(ct_text text, const char *prefix) {
-    return text.length >= strlen(prefix) && memcmp(text.bytes, prefix, strlen(prefix)) == 0;
-}
-
 static void report_failure(ct_run *run, const ct_process *process, const ct_outcome *outcome,
                            uint64_t memory) {
     if (outcome->status == OUT_OF_MEMORY)
         ct_fail_setting(run, CT_ERROR_LIMIT, "limits.memory",
                         "%s needs more than its %" PRIu64 " bytes of memory; {setting} raises that",
                         process->title, memory);
-    else if (starts_with(outcome->errors, "bwrap: ") || starts_with(outcome->errors, "prlimit: "))
+    else if (ct_text_starts_with(outcome->errors, "bwrap: ") ||
+             ct_text_starts_with(outcome->errors, "prlimit: "))
         ct_fail(run,
                 "the sandbox did not start, so nothing was run (%.*s); it needs bubblewrap 0.8 or "
                 "later, user namespaces and, for code and pictures, /usr/bin/python3",

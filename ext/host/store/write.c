@@ -11,14 +11,10 @@
 
 #include "ext/host/store/store.h"
 
-static bool is_named(ct_run *run, ct_value key, const char *name) {
-    return ct_equal(run, key, ct_borrow(name, strlen(name), true));
-}
-
 /* How many levels are split, from a top-level key down: as far as a node's outputs, or a file's
  * versions. */
 static int split_levels(ct_run *run, ct_value key) {
-    return is_named(run, key, "nodes") || is_named(run, key, "files") ? 3 : 1;
+    return ct_string_is(key, "nodes") || ct_string_is(key, "files") ? 3 : 1;
 }
 
 /* ---- Shared texts ---- */
@@ -166,7 +162,7 @@ static void index_record(Database *database, ct_value name, int64_t list, int64_
         QUERY(database, "INSERT INTO terms VALUES(?, ?, ?, ?)", ct_integer(list), terms.values[i],
               ct_integer(number), ct_integer(position));
     }
-    if (is_named(run, name, "documents"))
+    if (ct_string_is(name, "documents"))
         ct_index_document(database, position, record);
 }
 
@@ -190,9 +186,9 @@ static void replace(Connection *connection, int64_t parent, const ct_delta *chan
                          levels);
 
     bool is_whole = change->path.count == 1;
-    if (is_whole && is_named(run, top, "documents"))
+    if (is_whole && ct_string_is(top, "documents"))
         ct_query(database, "DELETE FROM words", NULL, 0);
-    else if (is_named(run, top, "documents"))
+    else if (ct_string_is(top, "documents"))
         ct_index_document(database, key.as.integer, change->value);
     ct_items records =
         is_whole && ct_is_list(change->value) ? ct_items_of(run, change->value) : (ct_items){0};
