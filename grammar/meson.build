@@ -10,6 +10,9 @@ core_sources += files(
   'lexer.c',
   'parser.c',
   'reference.c',
+  'reply/markdown.c',
+  'reply/segmenter.c',
+  'reply/thinking.c',
   'spell/pairing.c',
   'spell/pass.c',
 )

@@ -5,8 +5,8 @@
 
 #include "ext/agent/agent.h"
 #include "ext/agent/effects.h"
-#include "ext/agent/reply/segmenter.h"
 #include "ext/chat/answer.h"
+#include "grammar/reply/segmenter.h"
 #include "runtime/incoming.h"
 
 /* One run of a reply's nodes. */

@@ -1,7 +1,7 @@
 /* The segmenter finds the spells and commands in a reply's text, and passes the prose between them
  * on. It takes the text as it comes, and gives the same nodes however that was split. */
-#ifndef CT_AGENT_REPLY_SEGMENTER_H
-#define CT_AGENT_REPLY_SEGMENTER_H
+#ifndef CT_GRAMMAR_REPLY_SEGMENTER_H
+#define CT_GRAMMAR_REPLY_SEGMENTER_H
 
 #include "grammar/parser.h"
 #include "runtime/json.h"

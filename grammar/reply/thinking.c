@@ -2,7 +2,7 @@
  * also when the model talks about the tags, or leaves one out. */
 #include <ctype.h>
 
-#include "ext/agent/reply/segmenter.h"
+#include "grammar/reply/segmenter.h"
 #include "runtime/scan.h"
 #include "runtime/text.h"
 #include "runtime/unicode.h"

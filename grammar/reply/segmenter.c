@@ -1,4 +1,4 @@
-#include "ext/agent/reply/segmenter.h"
+#include "grammar/reply/segmenter.h"
 
 #include "runtime/scan.h"
 #include "runtime/unicode.h"

@@ -1,5 +1,5 @@
 /* Markdown's code spans and fences, as far as a reply needs them: a spell in one is text. */
-#include "ext/agent/reply/segmenter.h"
+#include "grammar/reply/segmenter.h"
 
 #include <ctype.h>
 
