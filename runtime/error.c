@@ -255,7 +255,8 @@ static void add_excerpt(Failure *failure, ct_text line, uint32_t column) {
 
 void ct_error_place(ct_run *run, const char *name, ct_text source, Place place) {
     Failure *failure = &run->failure;
-    if (failure->error.line)
+    /* The first place stays. So does the first file's name, until a place with a line comes. */
+    if (failure->error.line || (failure->name[0] && !place.line))
         return;
     failure->error.line = place.line;
     failure->error.column = place.column;

@@ -21,6 +21,7 @@ foreach script : [
   'lsp',
   'manual',
   'manual_numbers',
+  'model_files',
   'parse',
   'programs',
   'hostile_data',

@@ -13,6 +13,15 @@ bool ct_fail_system(ct_run *run, const char *verb, const char *path) {
     return false;
 }
 
+bool ct_fail_too_large(ct_run *run, const char *path, uint64_t limit, const char *option) {
+    /* The message has the name too, since an include's or a spell's place replaces the file's. */
+    char what[512];
+    snprintf(what, sizeof what, "the size of %.400s passes", path);
+    ct_fail_limit(run, what, limit, option);
+    ct_fail_in(run, path, (ct_text){0}, 0);
+    return false;
+}
+
 void ct_close_quietly(int descriptor) {
     int reason = errno;
     if (descriptor >= 0)
@@ -41,8 +50,7 @@ ct_text ct_read_descriptor(ct_run *run, int descriptor, const char *path, uint64
             bytes = grown ? memcpy(grown, bytes, size) : NULL;
         }
     }
-    ct_fail_limit(run, "the size of the file passes", limit, option);
-    ct_fail_in(run, path, (ct_text){0}, 0);
+    ct_fail_too_large(run, path, limit, option);
     return (ct_text){0};
 }
 

@@ -19,6 +19,8 @@
 
 /* "cannot `verb` `path`: " and errno's reason. It gives false. */
 bool ct_fail_system(ct_run *run, const char *verb, const char *path);
+/* For a file of over `limit` bytes. `option` is the limit's field in ct_limits. It gives false. */
+bool ct_fail_too_large(ct_run *run, const char *path, uint64_t limit, const char *option);
 /* Opens a path that must stay beneath `folder`; EXDEV says that it tried to leave. */
 int ct_open_beneath(int folder, const char *path, int flags);
 /* The same, under further rules: PathRule bits. */

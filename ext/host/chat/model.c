@@ -14,8 +14,14 @@ static bool ends_with(const char *text, const char *ending) {
     return length >= size && strcasecmp(text + length - size, ending) == 0;
 }
 
-/* Adds what one file holds to the configuration so far. */
-static void add_config(ct_run *run, ct_value config, ct_value source) {
+/* Adds what one file holds to the configuration so far. False if that file could not be read, or
+ * has the wrong shape. */
+static bool add_config(ct_run *run, ct_value config, const char *path, ct_value source) {
+    if (ct_failed(source))
+        return false;
+    if (!ct_is_mapping(source))
+        ct_fail_as(run, CT_ERROR_DATA, "a model's configuration must be a mapping, not %s",
+                   ct_type_name(source));
     ct_entries entries = ct_entries_of(run, ct_chat_config(run, source));
     for (size_t i = 0; i < entries.count; i++) {
         ct_entry entry = entries.values[i];
@@ -27,6 +33,25 @@ static void add_config(ct_run *run, ct_value config, ct_value source) {
         if (!ct_is_mapping(entry.value))
             ct_put(run, config, entry.key, entry.value);
     }
+    if (ct_has_failed(run))
+        ct_fail_in(run, path, (ct_text){0}, 0);
+    return !ct_has_failed(run);
+}
+
+/* A clone that was made without Git LFS has a few lines of text in place of each large file. */
+static bool refuse_pointer(ct_run *run, const char *path, ct_text file) {
+    static const char start[] = "version ", digest[] = "\noid sha256:";
+    enum {
+        LARGEST_POINTER = 1024
+    };
+    if (file.length < strlen(start) || file.length > LARGEST_POINTER ||
+        memcmp(file.bytes, start, strlen(start)) != 0 ||
+        !memmem(file.bytes, file.length, digest, strlen(digest)))
+        return false;
+    ct_fail_as(run, CT_ERROR_DATA,
+               "this is only a Git LFS pointer; 'git lfs pull' fetches the file itself");
+    ct_fail_in(run, path, (ct_text){0}, 0);
+    return true;
 }
 
 /* Reads a file that may be gigabytes, of which only the first pages are touched. */
@@ -43,8 +68,10 @@ static ct_value read_mapped(ct_run *run, const char *path,
         ct_fail_system(run, "read", path);
         return ct_bare(CT_FAILED);
     }
-    ct_value config = parse(run, path, bytes, (size_t)status.st_size);
-    munmap(bytes, (size_t)status.st_size + 1);
+    ct_text file = {bytes, (size_t)status.st_size};
+    ct_value config =
+        refuse_pointer(run, path, file) ? ct_bare(CT_FAILED) : parse(run, path, bytes, file.length);
+    munmap(bytes, file.length + 1);
     return config;
 }
 
@@ -60,38 +87,106 @@ static bool is_gguf(const char *path) {
     return has_magic || ends_with(path, ".gguf");
 }
 
-/* Of a tokenizer.json, this parses only the list of added tokens, and not the vocabulary. */
-static ct_value parse_added_tokens(ct_run *run, const char *name, const char *bytes,
-                                   size_t length) {
-    static const char key[] = "\"added_tokens\"";
-    const char *end = bytes + length, *found = memmem(bytes, length, key, sizeof key - 1);
-    const char *start = found ? memchr(found, '[', (size_t)(end - found)) : NULL;
-    ct_value config = ct_map(run);
-    ct_value tokens =
-        start ? ct_parse_json(run, name, start, ct_json_length(start, (size_t)(end - start)))
-              : ct_none();
-    return !ct_failed(tokens) && ct_set(run, config, "added_tokens", tokens) ? config
-                                                                             : ct_bare(CT_FAILED);
+static bool is_json_space(char byte) {
+    return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
 }
 
-static ct_value read_json_in(ct_run *run, Folder folder, const char *name) {
-    return ct_folder_kind(run, folder, name) == KIND_FILE
-               ? ct_read_data(run, ct_folder_path(run, folder, name))
-               : ct_none();
+static const char *skip_space(const char *at, const char *end) {
+    while (at < end && is_json_space(*at))
+        at++;
+    return at;
+}
+
+/* The text of the list of added tokens, in a file that starts and ends as an object does. NULL
+ * bytes for any other file. */
+static ct_text find_added_tokens(const char *bytes, size_t length) {
+    static const char key[] = "\"added_tokens\"";
+    const char *end = bytes + length, *at = skip_space(bytes, end);
+    while (end > at && is_json_space(end[-1]))
+        end--;
+    if (at == end || *at != '{' || end[-1] != '}' ||
+        !(at = memmem(at, (size_t)(end - at), key, strlen(key))))
+        return (ct_text){0};
+    at = skip_space(at + strlen(key), end);
+    if (*at != ':' || *(at = skip_space(at + 1, end)) != '[')
+        return (ct_text){0};
+    return (ct_text){at, ct_json_length(at, (size_t)(end - at))};
+}
+
+/* The vocabulary of a tokenizer.json is many megabytes, so only the list of added tokens is parsed.
+ * If anything is unusual, the whole file is, which also gives an error its true place. */
+static ct_value parse_added_tokens(ct_run *run, const char *name, const char *bytes,
+                                   size_t length) {
+    if (length > ct_run_limits(run)->data) {
+        ct_fail_too_large(run, name, ct_run_limits(run)->data, "data");
+        return ct_bare(CT_FAILED);
+    }
+    ct_text list = find_added_tokens(bytes, length);
+    ct_value tokens =
+        list.bytes ? ct_parse_json(run, name, list.bytes, list.length) : ct_bare(CT_FAILED);
+    if (ct_failed(tokens)) {
+        ct_recover(run);
+        ct_value whole = ct_parse_json(run, name, bytes, length);
+        if (!ct_is_mapping(whole))
+            return whole;
+        tokens = ct_get(run, whole, "added_tokens");
+    }
+    ct_value config = ct_map(run);
+    return ct_set(run, config, "added_tokens", tokens) ? config : ct_bare(CT_FAILED);
+}
+
+static ct_value read_json(ct_run *run, const char *path) {
+    ct_text file = ct_read_file(run, path, ct_run_limits(run)->data, "data");
+    if (!file.bytes || refuse_pointer(run, path, file))
+        return ct_bare(CT_FAILED);
+    return ct_parse_json(run, path, file.bytes, file.length);
+}
+
+/* A link whose target is gone counts, so that reading it fails: a model cache is made of links. */
+static bool has_file(ct_run *run, Folder folder, const char *name) {
+    struct stat status;
+    return lstat(ct_folder_path(run, folder, name), &status) == 0;
+}
+
+/* Adds a JSON file if the folder has it, and gives what it holds; undefined if there is none. */
+static ct_value add_json_in(ct_run *run, ct_value config, Folder folder, const char *name) {
+    if (!has_file(run, folder, name))
+        return ct_undefined();
+    const char *path = ct_folder_path(run, folder, name);
+    ct_value source = read_json(run, path);
+    return add_config(run, config, path, source) ? source : ct_bare(CT_FAILED);
+}
+
+static bool add_tokenizer(ct_run *run, ct_value config, Folder folder) {
+    const char *path = ct_folder_path(run, folder, "tokenizer.json");
+    return !has_file(run, folder, "tokenizer.json") ||
+           add_config(run, config, path, read_mapped(run, path, parse_added_tokens));
+}
+
+static bool add_gguf(ct_run *run, ct_value config, const char *path) {
+    return add_config(run, config, path, read_mapped(run, path, ct_parse_gguf));
+}
+
+static ct_value read_template(ct_run *run, Folder folder, const char *name) {
+    ct_value source = ct_folder_read(run, folder, name);
+    if (!ct_failed(source) &&
+        refuse_pointer(run, ct_folder_path(run, folder, name), ct_text_of(source)))
+        return ct_bare(CT_FAILED);
+    return source;
 }
 
 /* Templates in files of their own replace all that the JSON has. */
 static void add_template_files(ct_run *run, ct_value config, Folder folder) {
     ct_value templates = ct_map(run);
-    if (ct_folder_kind(run, folder, "chat_template.jinja") == KIND_FILE)
-        ct_set(run, templates, "default", ct_folder_read(run, folder, "chat_template.jinja"));
+    if (has_file(run, folder, "chat_template.jinja"))
+        ct_set(run, templates, "default", read_template(run, folder, "chat_template.jinja"));
     Folder more = ct_subfolder(run, folder, "additional_chat_templates");
     ct_items names = ct_folder_names(run, more);
     for (size_t i = 0; i < names.count; i++) {
         ct_text name = ct_text_of(names.values[i]);
         if (ends_with(name.bytes, ".jinja"))
             ct_put(run, templates, ct_borrow(name.bytes, name.length - 6, false),
-                   ct_folder_read(run, more, name.bytes));
+                   read_template(run, more, name.bytes));
     }
     if (ct_length(run, templates) > 0)
         ct_set(run, config, "chat_template", templates);
@@ -103,29 +198,24 @@ static bool has_template(ct_run *run, ct_value config) {
 
 /* Later files win, as they do in transformers. */
 static bool add_folder(ct_run *run, ct_value config, Folder folder, const char *main_name) {
-    ct_value older = read_json_in(run, folder, "chat_template.json"),
-             main_config = ct_failed(older) ? older : read_json_in(run, folder, main_name);
-    bool has_decoder = ct_is_mapping(ct_get(run, main_config, "added_tokens_decoder"));
-    ct_value map = ct_failed(main_config) || has_decoder
-                       ? main_config
-                       : read_json_in(run, folder, "special_tokens_map.json");
-    ct_value added =
-        !ct_failed(map) && ct_folder_kind(run, folder, "tokenizer.json") == KIND_FILE
-            ? read_mapped(run, ct_folder_path(run, folder, "tokenizer.json"), parse_added_tokens)
-            : map;
-    if (ct_failed(added))
+    if (ct_failed(add_json_in(run, config, folder, "chat_template.json")))
         return false;
-    const ct_value sources[] = {older, main_config, map, added};
-    for (size_t i = 0; i < COUNT_OF(sources); i++)
-        add_config(run, config, sources[i]);
+    ct_value main_config = add_json_in(run, config, folder, main_name);
+    if (ct_failed(main_config))
+        return false;
+    bool has_decoder = ct_is_mapping(ct_get(run, main_config, "added_tokens_decoder"));
+    if (!has_decoder && ct_failed(add_json_in(run, config, folder, "special_tokens_map.json")))
+        return false;
+    if (!add_tokenizer(run, config, folder))
+        return false;
     add_template_files(run, config, folder);
     ct_items names = has_template(run, config) ? (ct_items){0} : ct_folder_names(run, folder);
     for (size_t i = 0; i < names.count && !has_template(run, config) && !ct_has_failed(run); i++) {
         const char *path = ct_folder_path(run, folder, names.values[i].as.bytes);
-        if (path && is_gguf(path))
-            add_config(run, config, read_mapped(run, path, ct_parse_gguf));
+        if (path && is_gguf(path) && !add_gguf(run, config, path))
+            return false;
     }
-    return true;
+    return !ct_has_failed(run);
 }
 
 /* A tokenizer_config.json stands for its folder. So does other JSON that has no template. */
@@ -133,11 +223,10 @@ static bool add_json(ct_run *run, ct_value config, const char *path) {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     const char *folder =
         slash ? ct_to_cstring(run, ct_borrow(path, (size_t)(name - path), false)) : ".";
-    ct_value source = ct_read_data(run, path);
-    add_config(run, config, source);
-    if (ct_failed(source) ||
-        (has_template(run, config) && strcmp(name, "tokenizer_config.json") != 0))
-        return !ct_failed(source);
+    if (!add_config(run, config, path, read_json(run, path)))
+        return false;
+    if (has_template(run, config) && strcmp(name, "tokenizer_config.json") != 0)
+        return true;
     return add_folder(run, config, (Folder){.root = folder}, name);
 }
 
@@ -147,12 +236,13 @@ ct_value ct_read_chat_config(ct_run *run, const char *path) {
     if (ct_folder_kind(run, (Folder){.root = path}, NULL) == KIND_FOLDER) {
         is_read = add_folder(run, config, (Folder){.root = path}, "tokenizer_config.json");
     } else if (is_gguf(path)) {
-        add_config(run, config, read_mapped(run, path, ct_parse_gguf));
+        is_read = add_gguf(run, config, path);
     } else if (ends_with(path, ".json")) {
         is_read = add_json(run, config, path);
     } else {
         ct_text source = ct_read_file(run, path, ct_run_limits(run)->source, "source");
-        if (source.bytes && ct_check_encoding(run, path, &source))
+        if (source.bytes && !refuse_pointer(run, path, source) &&
+            ct_check_encoding(run, path, &source))
             ct_set(run, ct_get(run, config, "chat_template"), "default",
                    ct_borrow(source.bytes, source.length, false));
     }
