@@ -150,7 +150,7 @@ int ct_lex_spell(Lexer *lexer, Token *token) {
     lexer->tag = tag;
     lexer->has_spells = true;
     lexer->mode = IN_SPELL;
-    *token = (Token){token->place, (uint32_t)tag->start, (uint32_t)tag->end, {CT_INTEGER, {.object = (Object *)tag}}};
+    *token = (Token){token->place, (uint32_t)tag->start, (uint32_t)tag->end, tag_value(tag)};
     return TOKEN_SPELL;
 }
 

@@ -1,4 +1,4 @@
-// The grammar of templates, and of the commands in templates and replies. The lexer has already
+// The grammar of templates, and of the spells and commands in replies. The lexer has already
 // decided which words are keywords, and has joined `{%` with the tag's name.
 
 %name ct_lemon_
@@ -182,7 +182,7 @@ statement(A) ::= SPELL(T) attributes(L) END_SPELL. {
 attributes(A) ::= .                                   { A = NO_NODES; }
 attributes(A) ::= attributes(A) ATTRIBUTE(N) body(B). { A = appended(A, NAMED(ATTRIBUTE, N, NULL, B.first)); }
 
-// ---- Commands. Their lexer has dealt with quotes, commas and signs: see command_tokens.h. ----
+// ---- Commands. Their lexer has dealt with quotes, commas and signs: see command/tokens.h. ----
 
 statement(A) ::= OPEN_COMMAND(T) body(B) CLOSE. { A = ct_node_command(parser, T, B.first); }
 statement(A) ::= member(M).                     { A = NODE(APPEND, M, M); }

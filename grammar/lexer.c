@@ -49,12 +49,17 @@ void ct_lexer_close_tag(Lexer *lexer, char sign, bool is_block) {
         lexer->cursor++;
 }
 
+const char *ct_closing_delimiter(const Lexer *lexer) {
+    const ct_syntax *syntax = lexer->syntax;
+    if (lexer->mode == IN_STATEMENT)
+        return syntax ? syntax->block_end : "%}";
+    if (syntax)
+        return syntax->variable_end;
+    return lexer->mode == IN_ANGLES ? ">>" : "}}";
+}
+
 void ct_lexer_skip_tag(Lexer *lexer, uint32_t from) {
-    const char *end = lexer->mode == IN_STATEMENT ? "%}" : lexer->mode == IN_ANGLES ? ">>" : "}}";
-    if (lexer->syntax)
-        end = lexer->is_line                ? "\n"
-              : lexer->mode == IN_STATEMENT ? lexer->syntax->block_end
-                                            : lexer->syntax->variable_end;
+    const char *end = lexer->syntax && lexer->is_line ? "\n" : ct_closing_delimiter(lexer);
     const char *at = lexer->source.bytes + from;
     at = at > lexer->counted ? at : lexer->counted;
     /* `from` lies before the tag when the tag was read ahead, inside a command. */

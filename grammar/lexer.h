@@ -79,6 +79,8 @@ static inline Place ct_lexer_place(Lexer *lexer, const char *at) {
 static inline uint32_t source_offset(const Lexer *lexer, const char *at) {
     return (uint32_t)(at - lexer->source.bytes);
 }
+/* The delimiter that ends a tag of the current kind. */
+const char *ct_closing_delimiter(const Lexer *lexer);
 /* After an error inside a tag: goes on at that tag's end, or at the next tag if that is first. */
 void ct_lexer_skip_tag(Lexer *lexer, uint32_t from);
 /* Places the run's failure, and gives TOKEN_ERROR. */
@@ -117,7 +119,10 @@ int ct_lex_spell(Lexer *lexer, Token *token);
 int ct_lex_attribute(Lexer *lexer, Token *token);
 int ct_lex_code(Lexer *lexer, Token *token);
 
-/* The tag of a TOKEN_SPELL. */
+/* A TOKEN_SPELL carries the address of its tag in place of a value. */
+static inline ct_value tag_value(Tag *tag) {
+    return (ct_value){CT_INTEGER, {.object = (Object *)tag}};
+}
 static inline Tag *tag_of(const Token *token) {
     return (Tag *)token->value.as.object;
 }

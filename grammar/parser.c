@@ -28,12 +28,13 @@ const bool ct_affects_blocks[MOST_TOKENS] = {
 #undef X
 
 int ct_block_change(int *head, int type) {
+    bool ends_set = type == TOKEN_ASSIGN && *head == TOKEN_TAG_SET;
     // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): no token's number is negative here
-    int change = closer_of[type]
-                     ? 1
-                     : -(is_closer[type] || (type == TOKEN_ASSIGN && *head == TOKEN_TAG_SET));
-    *head = ct_affects_blocks[type] ? type : *head;
-    return change;
+    if (ct_affects_blocks[type])
+        *head = type;
+    if (closer_of[type])
+        return 1;
+    return is_closer[type] || ends_set ? -1 : 0;
 }
 
 bool ct_track_blocks(Parser *parser, int type, const Token *token) {
@@ -83,12 +84,10 @@ static void list_expected(ct_run *run, bool expected[MOST_TOKENS]) {
     for (size_t i = 0; i < COUNT_OF(expectations); i++)
         if (expected[expectations[i].token] && !expected[expectations[i].implied_by])
             words[count++] = expectations[i].words;
-    for (size_t i = 0; i < count; i++)
-        ct_error_append(run, "%s%s",
-                        i == 0          ? "; expected "
-                        : i + 1 < count ? ", "
-                                        : " or ",
-                        words[i]);
+    for (size_t i = 0; i < count; i++) {
+        const char *before = i + 1 < count ? ", " : " or ";
+        ct_error_append(run, "%s%s", i == 0 ? "; expected " : before, words[i]);
+    }
 }
 
 /* `{{2号审核}}` is a node's name in MCP Agent Graph. */
@@ -206,14 +205,15 @@ static bool close_blocks(Parser *parser, int type) {
 
 /* The token that will end the tag which this one begins; 0 if it begins none. */
 static int end_of_tag(const Parser *parser, int type) {
-    const char *spelling = parser->lexer.source.bytes + parser->token->start;
-    return type == TOKEN_BEGIN_PRINT ? TOKEN_END_PRINT
-           : type != TOKEN_TEXT && type != TOKEN_EXACT_TEXT &&
-                   (parser->lexer.syntax ? parser->lexer.mode == IN_STATEMENT
-                                         : strncmp(spelling, "{%", 2) == 0) &&
-                   parser->token->end > parser->token->start
-               ? TOKEN_END_TAG
-               : 0;
+    const Token *token = parser->token;
+    if (type == TOKEN_BEGIN_PRINT)
+        return TOKEN_END_PRINT;
+    if (type == TOKEN_TEXT || type == TOKEN_EXACT_TEXT || token->end <= token->start)
+        return 0;
+    bool is_statement = parser->lexer.syntax
+                            ? parser->lexer.mode == IN_STATEMENT
+                            : strncmp(parser->lexer.source.bytes + token->start, "{%", 2) == 0;
+    return is_statement ? TOKEN_END_TAG : 0;
 }
 
 static void parse_with_care(Parser *parser) {
@@ -228,15 +228,22 @@ static void parse_with_care(Parser *parser) {
             if (!recover(parser, "syntax") || (type == TOKEN_ERROR && parser->lexer.tag && !end &&
                                                parser->lexer.cursor == before))
                 return;
-            end ? abandon_tag(parser, type, end) : skip_tag(parser, type);
+            if (end)
+                abandon_tag(parser, type, end);
+            else
+                skip_tag(parser, type);
             end = 0;
         } else if (!end && !close_blocks(parser, type)) {
             if (run->failed || !end_of_tag(parser, type))
                 return;
             skip_tag(parser, type);
         } else {
-            opener = end ? opener : *parser->token;
-            end = !end ? end_of_tag(parser, type) : type == end ? 0 : end;
+            if (!end) {
+                opener = *parser->token;
+                end = end_of_tag(parser, type);
+            } else if (type == end) {
+                end = 0;
+            }
             supply(parser, type);
             if (run->failed)
                 recover(parser, "syntax");
@@ -306,17 +313,4 @@ Node *ct_parse(ct_run *run, const char *name, ct_text *source, const ct_options 
         parser.tree->unknown_tags = unknown;
     }
     return run->failed ? NULL : parser.tree;
-}
-
-Node *ct_parse_command(Parser *parser, const CommandScanner *scanner, ct_text text, Place place) {
-    CommandTokens *tokens = &parser->commands;
-    parser->lexer.run = tokens->run = parser->run;
-    parser->lexer.name = "";
-    parser->tree = NULL;
-    tokens->is_on = true;
-    tokens->ready.count = tokens->next_ready = 0;
-    tokens->opener = (Token){place, (uint32_t)scanner->start, (uint32_t)scanner->end, ct_none()};
-    if (ct_queue_command(tokens, scanner, text))
-        ct_grammar_run(parser, ct_grammar_feed_all);
-    return parser->run->failed || !parser->tree ? NULL : parser->tree->body;
 }

@@ -10,7 +10,7 @@ typedef struct Parser {
     CommandTokens commands; /* stands between the lexer and the grammar at the output stage */
     ct_value diagnostics;   /* as `ct_parse` takes it */
     struct yyParser *engine;
-    void *stack; /* the engine's, kept for the next command of a reply */
+    void *stack; /* the engine's, kept for the next construct of a reply */
     size_t stack_size;
     bool is_stuck;           /* the grammar had no rule for the last token */
     Token *token;            /* the next one is read into this */
@@ -79,7 +79,7 @@ static inline Nodes only(Node *node) {
     return (Nodes){node, node};
 }
 
-/* ---- command_nodes.c: each takes the opening token, and the statements up to its closer ---- */
+/* ---- command/nodes.c: each takes the opening token, and the statements up to its closer ---- */
 
 Node *ct_node_command(Parser *parser, const Token *opener, Node *body);
 Node *ct_node_command_list(Parser *parser, const Token *opener, Node *body);
@@ -88,7 +88,7 @@ Node *ct_node_command_call(Parser *parser, const Token *opener, Node *body);
 Node *ct_node_command_artifact(Parser *parser, const Token *opener, Node *body);
 Node *ct_node_command_word(Parser *parser, const Token *opener, Node *body);
 
-/* ---- reference.c and spell_pass.c ---- */
+/* ---- reference.c and spell/pass.c ---- */
 
 Node *ct_node_reference(Parser *parser, const Token *token);
 /* Turns the tags of a tree into spells, or back into text. */
@@ -102,9 +102,13 @@ int ct_block_change(int *head, int type);
 /* Notes what a token opens or closes; false at a limit. Only these types of token need it. */
 extern const bool ct_affects_blocks[MOST_TOKENS];
 bool ct_track_blocks(Parser *parser, int type, const Token *token);
-/* Parses the command that the scanner has read from a reply; NULL on failure. The parser starts as
- * zeros but for `run`, and keeps its memory for the next command. */
+
+/* ---- reply/parse.c ---- */
+
+/* These parse one construct of a reply, and give its node; NULL on failure. The parser starts as
+ * zeros but for `run`, and keeps its memory for the next construct. */
 Node *ct_parse_command(Parser *parser, const CommandScanner *scanner, ct_text text, Place place);
+Node *ct_parse_tag(Parser *parser, Tag *tag, Place place);
 
 /* ---- grammar.y ---- */
 

@@ -20,12 +20,18 @@ static inline bool is_surrogate(int64_t code) {
 static inline bool is_ascii_digit(int code) {
     return code >= '0' && code <= '9';
 }
+static inline bool is_ascii_letter(int code) {
+    return (code >= 'a' && code <= 'z') || (code >= 'A' && code <= 'Z');
+}
+static inline bool is_ascii_alphanumeric(int code) {
+    return is_ascii_letter(code) || is_ascii_digit(code);
+}
 
 /* The value of a digit in a base up to 36; 36 for any other character. */
 static inline int digit_value(int code) {
     if (is_ascii_digit(code))
         return code - '0';
-    return (code | 0x20) >= 'a' && (code | 0x20) <= 'z' ? (code | 0x20) - 'a' + 10 : 36;
+    return is_ascii_letter(code) ? (code | 0x20) - 'a' + 10 : 36;
 }
 
 /* Reads one code point and steps past it. Strings are always valid UTF-8, so nothing is checked. */
@@ -35,7 +41,7 @@ static inline int32_t utf8_next(const char **cursor) {
         *cursor += 1;
         return at[0];
     }
-    int size = at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : 4;
+    int size = 2 + (at[0] >= 0xe0) + (at[0] >= 0xf0);
     int32_t code = at[0] & (0x7f >> size);
     for (int i = 1; i < size; i++)
         code = code << 6 | (at[i] & 0x3f);

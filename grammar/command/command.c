@@ -20,6 +20,18 @@ static const char needs_keys[] =
     "every entry of an object needs a key and a value; write \"key\": value";
 static const char needs_value[] = "a value is missing; write one, or leave the whole item out";
 
+/* The piece for each lexeme that opens a bracket. For any other lexeme it is 0. */
+static const uint8_t piece_opened_by[LEXEME_COUNT] = {
+    [LEXEME_CALL] = PIECE_CALL, [LEXEME_ARTIFACT] = PIECE_ARTIFACT, [LEXEME_MAP] = PIECE_MAP,
+    [LEXEME_LIST] = PIECE_LIST, [LEXEME_TUPLE] = PIECE_TUPLE,
+};
+
+static const uint8_t closer_of[PIECE_KIND_COUNT] = {
+    [PIECE_ARGUMENTS] = LEXEME_PARENTHESIS, [PIECE_CALL] = LEXEME_PARENTHESIS,
+    [PIECE_ARTIFACT] = LEXEME_PARENTHESIS,  [PIECE_MAP] = LEXEME_BRACE,
+    [PIECE_LIST] = LEXEME_BRACKET,          [PIECE_TUPLE] = LEXEME_PARENTHESIS,
+};
+
 static CommandPiece *frame_of(const CommandScanner *scanner) {
     return &scanner->pieces.items[scanner->frame];
 }
@@ -88,16 +100,17 @@ static void finish(CommandScanner *scanner, size_t end) {
 
 static bool ends_in_end_marker(const char *text, size_t limit) {
     const char *end = text + limit;
-    end -= end[-1] == '|' ? 1 : memcmp(end - 3, "｜", 3) == 0 ? 3 : 0;
+    if (end[-1] == '|')
+        end--;
+    else if (memcmp(end - 3, "｜", 3) == 0)
+        end -= 3;
     return end[-1] == '>' && (end[-2] == '|' || memcmp(end - 4, "｜", 3) == 0);
 }
 
 static void take_closer(CommandScanner *scanner, const char *text, Lexeme closer, size_t end,
                         size_t limit) {
     PieceKind kind = frame_of(scanner)->kind;
-    bool pairs = closer == (kind == PIECE_LIST  ? LEXEME_BRACKET
-                            : kind == PIECE_MAP ? LEXEME_BRACE
-                                                : LEXEME_PARENTHESIS);
+    bool pairs = closer == closer_of[kind];
     if (pairs && kind != PIECE_ARGUMENTS) {
         close_frame(scanner);
         return;
@@ -153,7 +166,7 @@ static void take_control(CommandScanner *scanner, uint8_t stand_in) {
 static void take_comma(CommandScanner *scanner) {
     CommandPiece *frame = frame_of(scanner);
     if (scanner->expects == EXPECTS_VALUE ||
-        (scanner->expects == EXPECTS_ITEM && frame->kind >= PIECE_LIST))
+        (scanner->expects == EXPECTS_ITEM && holds_items(frame->kind)))
         refuse(scanner, needs_value);
     frame->flags |= FRAME_HAS_COMMA;
     scanner->expects = EXPECTS_ITEM;
@@ -196,7 +209,7 @@ static void take_string(CommandScanner *scanner, const char *text, size_t end) {
 
 /* Whether what stands here is the next argument, so that a value or a bracket was left out. */
 static bool is_stray_key(const CommandScanner *scanner, const char *at) {
-    if (frame_of(scanner)->kind < PIECE_LIST && (uint8_t)at[-1] > ' ')
+    if (!holds_items(frame_of(scanner)->kind) && (uint8_t)at[-1] > ' ')
         return false;
     const char *end = ct_lex_key(at);
     Lexed sign = end ? ct_lex_sign(end) : (Lexed){LEXEME_OTHER, NULL};
@@ -210,9 +223,12 @@ static void take_value(CommandScanner *scanner, const char *text, Lexeme lexeme,
         ct_open_string(scanner, text, false);
     } else if (lexeme == LEXEME_BAD_QUOTE) {
         refuse(scanner, "a string must start with a plain quote, with no f or backslash before it");
-    } else if (lexeme != LEXEME_OTHER) {
-        size_t name_end = lexeme == LEXEME_CALL ? end - (text[end - 1] == '(' ? 1 : 3) : end;
-        open_frame(scanner, PIECE_CALL + (lexeme - LEXEME_CALL), name_end);
+    } else if (piece_opened_by[lexeme]) {
+        /* The text of a call's piece is its name, without the parenthesis. */
+        size_t name_end = end;
+        if (lexeme == LEXEME_CALL)
+            name_end -= text[end - 1] == '(' ? 1 : strlen("（");
+        open_frame(scanner, piece_opened_by[lexeme], name_end);
         scanner->cursor = end;
     } else if (is_stray_key(scanner, text + scanner->cursor)) {
         refuse(scanner, "a value or a closing bracket is missing before this name");
@@ -237,8 +253,8 @@ static bool take_item(CommandScanner *scanner, const char *text, Lexeme lexeme) 
         refuse(scanner, frame->kind == PIECE_ARTIFACT
                             ? "@artifact takes one path"
                             : "an object must be the only argument; otherwise write name=value");
-    } else if (frame->kind >= PIECE_LIST) {
-        bool is_bracketed = lexeme >= LEXEME_CALL && lexeme <= LEXEME_TUPLE &&
+    } else if (holds_items(frame->kind)) {
+        bool is_bracketed = piece_opened_by[lexeme] &&
                             scanner->pieces.items[scanner->pieces.count - 1].kind == PIECE_CLOSE;
         if (scanner->expects != EXPECTS_COMMA || is_bracketed)
             return true;
@@ -259,7 +275,7 @@ static bool take_item(CommandScanner *scanner, const char *text, Lexeme lexeme) 
 /* After a problem, only strings matter: they may hold markers that are not the command's own. */
 static void skip_token(CommandScanner *scanner, const char *text, Lexeme lexeme, size_t end) {
     char before = text[scanner->cursor - 1];
-    if (lexeme == LEXEME_QUOTE && digit_value(before) == 36 && before != '\\')
+    if (lexeme == LEXEME_QUOTE && !is_ascii_alphanumeric(before) && before != '\\')
         ct_open_string(scanner, text, false);
     else
         scanner->cursor = end;
@@ -278,21 +294,23 @@ static void take_token(CommandScanner *scanner, ct_text text, size_t limit) {
         finish(scanner, scanner->cursor);
     } else if (scanner->problem) {
         skip_token(scanner, text.bytes, lexeme, end);
-    } else if (lexeme == LEXEME_OTHER || lexeme >= LEXEME_QUOTE) {
-        if (lexeme == LEXEME_TUPLE && !ct_is_tuple_start(token.end))
-            lexeme = LEXEME_OTHER;
-        if (scanner->expects == EXPECTS_VALUE || take_item(scanner, text.bytes, lexeme))
-            take_value(scanner, text.bytes, lexeme, end, limit);
-    } else {
-        if (lexeme >= LEXEME_PARENTHESIS)
-            take_closer(scanner, text.bytes, lexeme, end, limit);
-        else if (lexeme >= LEXEME_COMMA)
-            take_comma(scanner);
-        else if (lexeme == LEXEME_CONTROL)
+    } else if (is_closing_bracket(lexeme)) {
+        take_closer(scanner, text.bytes, lexeme, end, limit);
+        scanner->cursor = end;
+    } else if (is_separator(lexeme)) {
+        take_comma(scanner);
+        scanner->cursor = end;
+    } else if (is_gap(lexeme)) {
+        if (lexeme == LEXEME_CONTROL)
             take_control(scanner, (uint8_t)*at);
         else if (lexeme == LEXEME_LINE && scanner->expects == EXPECTS_COMMA)
             scanner->expects = EXPECTS_EITHER;
         scanner->cursor = end;
+    } else {
+        if (lexeme == LEXEME_TUPLE && !ct_is_tuple_start(token.end))
+            lexeme = LEXEME_OTHER;
+        if (scanner->expects == EXPECTS_VALUE || take_item(scanner, text.bytes, lexeme))
+            take_value(scanner, text.bytes, lexeme, end, limit);
     }
 }
 
@@ -312,7 +330,10 @@ static void take_tokens(CommandScanner *scanner, ct_text text, size_t limit) {
 }
 
 static size_t bar_size(const char *at) {
-    return *at == '|' ? 1 : *at == '\xef' && at[1] == '\xbd' && at[2] == '\x9c' ? 3 : 0;
+    if (*at == '|')
+        return 1;
+    bool is_full_width = at[0] == "｜"[0] && at[1] == "｜"[1] && at[2] == "｜"[2];
+    return is_full_width ? 3 : 0;
 }
 
 /* The end of the next marker, or of the whole text; 0 if neither has come. */

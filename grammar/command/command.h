@@ -16,7 +16,9 @@
 static inline bool is_command_character(int32_t code, bool first) {
     if (code >= 0x80)
         return ct_is_name_character(code, first);
-    return code == '_' || (code == '-' || is_ascii_digit(code) ? !first : digit_value(code) < 36);
+    if (code == '-' || is_ascii_digit(code))
+        return !first;
+    return code == '_' || is_ascii_letter(code);
 }
 
 /* The message for a command, by name, that has a key twice. */

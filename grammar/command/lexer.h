@@ -22,7 +22,7 @@ static inline bool is_stand_in(char byte) {
 }
 
 typedef enum PieceKind {
-    PIECE_ARGUMENTS, /* the first piece; up to PIECE_TUPLE, each opens a bracket */
+    PIECE_ARGUMENTS, /* the first piece: the command's own parenthesis */
     PIECE_CALL,      /* its text is the name */
     PIECE_ARTIFACT,
     PIECE_MAP,
@@ -33,7 +33,16 @@ typedef enum PieceKind {
     PIECE_TEXT,
     PIECE_WORD, /* a value without quotes */
     PIECE_CONTROL,
+    PIECE_KIND_COUNT,
 } PieceKind;
+
+/* Whether a bracket holds items without keys. */
+static inline bool holds_items(PieceKind bracket) {
+    return bracket == PIECE_LIST || bracket == PIECE_TUPLE;
+}
+static inline bool holds_arguments(PieceKind bracket) {
+    return bracket == PIECE_ARGUMENTS || bracket == PIECE_CALL;
+}
 
 enum {
     PIECE_HAS_ESCAPES = 1,
@@ -76,7 +85,18 @@ typedef enum Lexeme {
     /* These follow a key, and are looked for only there. */
     LEXEME_EQUALS,
     LEXEME_COLON,
+    LEXEME_COUNT,
 } Lexeme;
+
+static inline bool is_gap(Lexeme lexeme) {
+    return lexeme == LEXEME_SPACE || lexeme == LEXEME_LINE || lexeme == LEXEME_CONTROL;
+}
+static inline bool is_separator(Lexeme lexeme) {
+    return lexeme == LEXEME_COMMA || lexeme == LEXEME_SEMICOLON;
+}
+static inline bool is_closing_bracket(Lexeme lexeme) {
+    return lexeme == LEXEME_PARENTHESIS || lexeme == LEXEME_BRACKET || lexeme == LEXEME_BRACE;
+}
 
 typedef struct Lexed {
     Lexeme lexeme;
@@ -94,7 +114,7 @@ typedef enum Literal {
     LITERAL_NULL,
 } Literal;
 
-/* ---- command_lexer.re ---- */
+/* ---- lexer.re ---- */
 
 Lexed ct_lex_command(const char *cursor);
 /* Whether what follows a LEXEME_TUPLE bears it out: `(1, 2)` and `("a",)` do, but not `(1+2)*3`. */
@@ -134,7 +154,7 @@ static inline bool count_branch(size_t *branches, uint8_t stand_in) {
     "an `if` or a `for` must enclose whole arguments, whole items or part of a string, and end " \
     "in the brackets and quotes where it began"
 
-/* ---- command_literal.c ---- */
+/* ---- literal.c ---- */
 
 /* Fails the run with the scanner's problem. */
 void ct_fail_command(const CommandScanner *scanner, ct_text text);

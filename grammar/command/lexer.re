@@ -199,7 +199,7 @@ void ct_open_string(CommandScanner *scanner, const char *text, bool is_key) {
  * kind. Models mix curly quotes with straight ones, so a curly string takes both. */
 static const char *take_quote(Quote opener, const char **at) {
     const char *start = (*at)++, *end;
-    if (opener >= QUOTE_THREE_DOUBLE) {
+    if (opener == QUOTE_THREE_DOUBLE || opener == QUOTE_THREE_SINGLE) {
         while (**at == *start)
             ++*at;
         return *at - start >= 3 ? *at - 3 : NULL;
@@ -229,8 +229,8 @@ static bool closes(CommandScanner *scanner, const char *text, const char *quote,
     Follower next = follower(after);
     string->is_unpaired = !string->is_unpaired;
     if (string->is_unpaired) {
-        string->is_attached = digit_value(quote[-1]) < 36;
-        return next > FOLLOWS_LINE || (next == FOLLOWS_LINE && frame >= PIECE_LIST);
+        string->is_attached = is_ascii_alphanumeric(quote[-1]);
+        return next == FOLLOWS_LINE ? holds_items(frame) : next != FOLLOWS_TEXT;
     }
     bool is_nested = frame != PIECE_ARGUMENTS, is_ambiguous;
     if (next == FOLLOWS_END) {
@@ -239,7 +239,8 @@ static bool closes(CommandScanner *scanner, const char *text, const char *quote,
         is_ambiguous = next == FOLLOWS_KEY || (next == FOLLOWS_QUOTED_KEY && frame == PIECE_MAP) ||
                        (next != FOLLOWS_TEXT && is_nested && string->is_attached) ||
                        starts_value(text + string->start, quote);
-        string->could_have_ended |= next >= (is_nested ? FOLLOWS_LINE : FOLLOWS_COLON_KEY);
+        bool is_before_key = next == FOLLOWS_KEY || next == FOLLOWS_QUOTED_KEY || next == FOLLOWS_COLON_KEY;
+        string->could_have_ended |= is_nested ? next != FOLLOWS_TEXT : is_before_key;
     }
     if (is_ambiguous)
         refuse_command(scanner, offset_in(text, quote), "it is unclear where a string ends; close each string, and put a backslash before a quote inside one");
@@ -247,7 +248,12 @@ static bool closes(CommandScanner *scanner, const char *text, const char *quote,
 }
 
 size_t ct_lex_string(CommandScanner *scanner, const char *text, size_t limit) {
-    static const char stops[][5] = {"", "\\\"", "\\'", "\\\"\xe2\xef", "\\'\xe2", "\\\"", "\\'"};
+    /* The first bytes of an escape, and of each quote that may close the string. */
+    static const char stops[][5] = {
+        [QUOTE_DOUBLE] = "\\\"",              [QUOTE_SINGLE] = "\\'",
+        [QUOTE_WIDE_DOUBLE] = "\\\"\xe2\xef", [QUOTE_WIDE_SINGLE] = "\\'\xe2",
+        [QUOTE_THREE_DOUBLE] = "\\\"",        [QUOTE_THREE_SINGLE] = "\\'",
+    };
     OpenString *string = &scanner->string;
     const char *at = text + scanner->cursor, *end = text + limit, *quote = NULL;
     while (!quote) {
@@ -311,7 +317,7 @@ typedef struct Gap {
 static Gap gap_at(const char *at) {
     bool breaks_line = false;
     Lexed next;
-    for (; (next = ct_lex_command(at)).lexeme >= LEXEME_SPACE && next.lexeme <= LEXEME_CONTROL; at = next.end)
+    for (; is_gap((next = ct_lex_command(at)).lexeme); at = next.end)
         breaks_line |= next.lexeme == LEXEME_LINE;
     return (Gap){at, next.end, next.lexeme, breaks_line};
 }
@@ -322,19 +328,24 @@ static bool ends_word(CommandScanner *scanner, const char *text, const char *at,
     const CommandPiece *frame = &scanner->pieces.items[scanner->frame];
     Follower next = follower(at);
     bool has_comma = gap->next == LEXEME_COMMA;
-    if (next == FOLLOWS_END || (frame->kind > PIECE_CALL && (has_comma || gap->breaks_line)))
+    if (next == FOLLOWS_END || (!holds_arguments(frame->kind) && (has_comma || gap->breaks_line)))
         return true;
+    bool is_constant = literal != LITERAL_TEXT && literal != LITERAL_HOLE;
     bool is_apart = has_comma || gap->next == LEXEME_SEMICOLON || gap->breaks_line || literal != LITERAL_TEXT;
     if (next == FOLLOWS_KEY && !is_apart)
         refuse_command(scanner, offset_in(text, at), "it is unclear where a value ends; put it in quotes, with a comma after it");
     if (next == FOLLOWS_KEY || (next == FOLLOWS_QUOTED_KEY && is_apart))
         return true;
-    if (next == FOLLOWS_COLON_KEY && is_apart && (frame->flags & FRAME_HAS_COLON || literal > LITERAL_HOLE))
+    if (next == FOLLOWS_COLON_KEY && is_apart && (frame->flags & FRAME_HAS_COLON || is_constant))
         return true;
     if (!has_comma)
         return false;
     Gap rest = gap_at(gap->after);
-    return (rest.next >= LEXEME_COMMA && rest.next <= LEXEME_QUOTE) || (literal > LITERAL_HOLE && rest.end > gap->after);
+    if (is_separator(rest.next) || is_closing_bracket(rest.next) || rest.next == LEXEME_END ||
+        rest.next == LEXEME_OPENER || rest.next == LEXEME_QUOTE)
+        return true;
+    /* A comma and a space end a number, but the comma in `1,000` does not. */
+    return is_constant && rest.end > gap->after;
 }
 
 /* Brackets may be text here, so one that is missing or extra at the end cannot be repaired. */
@@ -343,7 +354,7 @@ static bool has_ambiguous_end(const CommandScanner *scanner, const char *at, Wor
     if (gap.next == LEXEME_END)
         return last == PART_CLOSE || gap.after[-1] == '>';
     size_t closers = 0;
-    for (; closers <= scanner->depth && gap.next >= LEXEME_PARENTHESIS && gap.next <= LEXEME_BRACE; closers++)
+    for (; closers <= scanner->depth && is_closing_bracket(gap.next); closers++)
         gap = gap_at(gap.after);
     return closers > scanner->depth;
 }
@@ -356,7 +367,8 @@ unsigned ct_lex_word(CommandScanner *scanner, const char *text, size_t limit) {
     WordPart last = PART_TEXT;
     for (const char *at = start, *next = at; at < text + limit && !scanner->problem; at = next) {
         WordPart part = word_part(&next);
-        if (part >= PART_SPACE && depth == 0 && at >= decided && (branches == 0 || part == PART_COMMA)) {
+        bool may_end = part == PART_SPACE || part == PART_COMMA || part == PART_CONTROL;
+        if (may_end && depth == 0 && at >= decided && (branches == 0 || part == PART_COMMA)) {
             Gap gap = gap_at(at);
             if (ends_word(scanner, text, at, &gap, decided == start ? ct_lex_literal(start, at) : LITERAL_TEXT))
                 break;

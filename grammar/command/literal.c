@@ -57,8 +57,10 @@ ct_value ct_command_word(ct_run *run, const char *bytes, const char *end) {
         bool negative = *bytes == '-';
         return ct_parse_digits(run, bytes + negative, size - negative, 10, negative);
     }
-    if (literal >= LITERAL_TRUE)
-        return literal == LITERAL_NULL ? ct_none() : ct_boolean(literal == LITERAL_TRUE);
+    if (literal == LITERAL_NULL)
+        return ct_none();
+    if (literal == LITERAL_TRUE || literal == LITERAL_FALSE)
+        return ct_boolean(literal == LITERAL_TRUE);
     /* What overflows, such as the id 12e4567, is text. */
     double real = literal == LITERAL_FLOAT ? ct_parse_real(bytes, size) : INFINITY;
     return isfinite(real) ? ct_float(real) : ct_copy_string(run, bytes, size);

@@ -82,20 +82,24 @@ static Phase advance(CommandScanner *scanner, Phase phase, int32_t code, size_t 
             return PHASE_FAILED;
         return offset - scanner->start + 1 < WORD_SIZE ? phase : PHASE_EQUALS;
     case PHASE_EQUALS:
-        return is_either_width(code, '=') ? PHASE_FIRST_BAR : is_blank(code) ? phase : PHASE_FAILED;
+        if (is_either_width(code, '='))
+            return PHASE_FIRST_BAR;
+        return is_blank(code) ? phase : PHASE_FAILED;
     case PHASE_FIRST_BAR:
         if (is_either_width(code, '|'))
             return PHASE_ANGLE;
-        return code == '<' ? PHASE_SECOND_BAR : is_space(code) ? phase : PHASE_FAILED;
+        if (code == '<')
+            return PHASE_SECOND_BAR;
+        return is_space(code) ? phase : PHASE_FAILED;
     case PHASE_ANGLE:
         return code == '<' ? PHASE_SECOND_BAR : PHASE_FAILED;
     case PHASE_SECOND_BAR:
         return is_either_width(code, '|') ? PHASE_NAME_START : PHASE_FAILED;
     case PHASE_NAME_START:
         scanner->name = offset;
-        return is_command_character(code, true) ? PHASE_NAME
-               : is_space(code)                 ? phase
-                                                : PHASE_FAILED;
+        if (is_command_character(code, true))
+            return PHASE_NAME;
+        return is_space(code) ? phase : PHASE_FAILED;
     case PHASE_NAME:
         if (is_command_character(code, false))
             return phase;
@@ -112,19 +116,29 @@ static Phase advance(CommandScanner *scanner, Phase phase, int32_t code, size_t 
     }
 }
 
+static bool is_decided(Phase phase) {
+    return phase == PHASE_FAILED || phase == PHASE_OPEN;
+}
+
 CommandStatus ct_command_opens(CommandScanner *scanner, ct_text text, bool is_last) {
     Phase phase = scanner->phase;
     const char *at = text.bytes + scanner->cursor, *end = text.bytes + text.length;
-    while (at < end && phase < PHASE_FAILED) {
+    while (at < end && !is_decided(phase)) {
         size_t offset = (size_t)(at - text.bytes);
         phase = advance(scanner, phase, utf8_next(&at), offset);
     }
     scanner->cursor = (size_t)(at - text.bytes);
-    if (is_last && phase < PHASE_FAILED) {
+    if (is_last && !is_decided(phase)) {
         if (phase == PHASE_NAME)
             scanner->name_end = text.length;
-        phase = phase >= PHASE_NAME ? PHASE_OPEN : PHASE_FAILED;
+        /* A command that is cut off after its name has begun is still a command, and is reported.
+         */
+        bool has_name =
+            phase == PHASE_NAME || phase == PHASE_PARENTHESIS || phase == PHASE_END_ANGLE;
+        phase = has_name ? PHASE_OPEN : PHASE_FAILED;
     }
     scanner->phase = (uint8_t)phase;
-    return phase == PHASE_OPEN ? COMMAND_OPEN : phase == PHASE_FAILED ? COMMAND_NONE : COMMAND_MORE;
+    if (phase == PHASE_OPEN)
+        return COMMAND_OPEN;
+    return phase == PHASE_FAILED ? COMMAND_NONE : COMMAND_MORE;
 }

@@ -12,7 +12,7 @@ typedef struct Stretch {
 
 /* ---- From a command's pieces to tokens ---- */
 
-static void queue(CommandTokens *tokens, int type, ct_value value) {
+void ct_queue_token(CommandTokens *tokens, int type, ct_value value) {
     TypedToken made = {.token = tokens->opener, .type = type};
     made.token.value = value;
     (void)PUSH(tokens->run, tokens->ready, made);
@@ -34,27 +34,25 @@ static void queue_stand_in(CommandTokens *tokens, size_t offset) {
 
 /* A string or a bare value that has tags in it is a body of its own. */
 static void queue_with_holes(CommandTokens *tokens, const CommandPiece *piece, const char *text) {
-    queue(tokens, piece->kind == PIECE_WORD ? TOKEN_OPEN_WORD : TOKEN_OPEN_STRING, LITERAL(""));
+    ct_queue_token(tokens, piece->kind == PIECE_WORD ? TOKEN_OPEN_WORD : TOKEN_OPEN_STRING,
+                   LITERAL(""));
     for (size_t at = piece->start, end; at < piece->end; at = end + 1) {
         for (end = at; end < piece->end && !is_stand_in(text[end]);)
             end++;
         if (end > at)
-            queue(tokens, TOKEN_TEXT,
-                  command_text(tokens->run, text + at, text + end, piece->flags));
+            ct_queue_token(tokens, TOKEN_TEXT,
+                           command_text(tokens->run, text + at, text + end, piece->flags));
         if (end < piece->end)
             queue_stand_in(tokens, end);
     }
-    queue(tokens, TOKEN_CLOSE, LITERAL(""));
+    ct_queue_token(tokens, TOKEN_CLOSE, LITERAL(""));
 }
 
 bool ct_queue_command(CommandTokens *tokens, const CommandScanner *scanner, ct_text text) {
-    static const int brackets[] = {[PIECE_ARGUMENTS] = TOKEN_OPEN_COMMAND,
-                                   [PIECE_CALL] = TOKEN_OPEN_CALL,
-                                   [PIECE_ARTIFACT] = TOKEN_OPEN_ARTIFACT,
-                                   [PIECE_MAP] = TOKEN_OPEN_MAP,
-                                   [PIECE_LIST] = TOKEN_OPEN_LIST,
-                                   [PIECE_TUPLE] = TOKEN_OPEN_LIST,
-                                   [PIECE_CLOSE] = TOKEN_CLOSE};
+    static const int bracket_of[PIECE_KIND_COUNT] = {
+        [PIECE_ARGUMENTS] = TOKEN_OPEN_COMMAND, [PIECE_ARTIFACT] = TOKEN_OPEN_ARTIFACT,
+        [PIECE_MAP] = TOKEN_OPEN_MAP,           [PIECE_LIST] = TOKEN_OPEN_LIST,
+        [PIECE_TUPLE] = TOKEN_OPEN_LIST,        [PIECE_CLOSE] = TOKEN_CLOSE};
     ct_run *run = tokens->run;
     if (scanner->problem) {
         ct_fail_command(scanner, text);
@@ -65,17 +63,18 @@ bool ct_queue_command(CommandTokens *tokens, const CommandScanner *scanner, ct_t
     for (size_t i = 0; i < scanner->pieces.count && spend(run, 4); i++) {
         const CommandPiece *piece = &scanner->pieces.items[i];
         const char *start = text.bytes + piece->start, *end = text.bytes + piece->end;
-        if (piece->kind <= PIECE_CLOSE)
-            queue(tokens, brackets[piece->kind],
-                  piece->kind == PIECE_CALL ? command_text(run, start, end, 0) : name);
+        if (piece->kind == PIECE_CALL)
+            ct_queue_token(tokens, TOKEN_OPEN_CALL, command_text(run, start, end, 0));
+        else if (bracket_of[piece->kind])
+            ct_queue_token(tokens, bracket_of[piece->kind], name);
         else if (piece->kind == PIECE_CONTROL)
             queue_stand_in(tokens, piece->start);
         else if (piece->flags & PIECE_HAS_HOLES)
             queue_with_holes(tokens, piece, text.bytes);
+        else if (piece->kind == PIECE_WORD)
+            ct_queue_token(tokens, TOKEN_VALUE, ct_command_word(run, start, end));
         else
-            queue(tokens, TOKEN_VALUE,
-                  piece->kind == PIECE_WORD ? ct_command_word(run, start, end)
-                                            : command_text(run, start, end, piece->flags));
+            ct_queue_token(tokens, TOKEN_VALUE, command_text(run, start, end, piece->flags));
     }
     return !run->failed;
 }
@@ -146,7 +145,10 @@ static bool is_plain_text(CommandTokens *tokens, Nesting *nesting, const Tag *ta
     if (!tag->closes && has_form(tag->spell, CT_FORM_BRACKETS) &&
         strchr("=:,[", tokens->text.items[before - 1]))
         return true;
-    nesting->spells += tag->closes ? (size_t)-1 : !tag->is_whole && takes(tag->spell, "body");
+    if (tag->closes)
+        nesting->spells--;
+    else if (!tag->is_whole && takes(tag->spell, "body"))
+        nesting->spells++;
     return false;
 }
 

@@ -34,6 +34,8 @@ typedef struct CommandTokens {
 } CommandTokens;
 
 int ct_next_command_token(CommandTokens *tokens, Token *token);
+/* Makes one token ready. It has the place and the range of `tokens->opener`. */
+void ct_queue_token(CommandTokens *tokens, int type, ct_value value);
 /* Makes the tokens of a command that has been scanned ready; or fails the run, if it is malformed.
  */
 bool ct_queue_command(CommandTokens *tokens, const CommandScanner *scanner, ct_text text);

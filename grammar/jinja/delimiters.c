@@ -157,9 +157,11 @@ int ct_lex_delimited_end(Lexer *lexer, Token *token) {
     const char *start = lexer->is_line ? lexer->cursor : skip_space(lexer->cursor, lexer->limit);
     const char *signed_end =
         *start == '-' || (*start == '+' && is_block) ? after(start + 1, delimiter) : NULL;
-    const char *end = lexer->is_line ? end_of_line(lexer)
-                      : signed_end   ? signed_end
-                                     : after(start, delimiter);
+    const char *end = signed_end;
+    if (lexer->is_line)
+        end = end_of_line(lexer);
+    else if (!signed_end)
+        end = after(start, delimiter);
     if (!end || lexer->brackets)
         return TOKEN_END;
     *token = (Token){ct_lexer_place(lexer, start), source_offset(lexer, start),

@@ -79,11 +79,9 @@ static bool write_escape(ct_run *run, const char **cursor, const char *end) {
     } else if (code >= 0x80) {
         /* Jinja turns such a character into an escape first, whose backslash this one then takes.
          */
-        return ct_write_format(run,
-                               code < 0x100     ? "\\x%02x"
-                               : code < 0x10000 ? "\\u%04x"
-                                                : "\\U%08x",
-                               (unsigned)code);
+        if (code < 0x100)
+            return ct_write_format(run, "\\x%02x", (unsigned)code);
+        return ct_write_format(run, code < 0x10000 ? "\\u%04x" : "\\U%08x", (unsigned)code);
     } else {
         write_byte(run, '\\');
     }

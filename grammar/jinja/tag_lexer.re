@@ -102,9 +102,7 @@ static int string(Lexer *lexer, Token *token, const char *start) {
 
 static int other_token(Lexer *lexer, const Token *token, const char *start) {
     if (start == lexer->limit)
-        return SYNTAX_ERROR(lexer, lexer->opened, "this tag is never closed; expected '%s'",
-                            lexer->syntax ? (lexer->mode == IN_STATEMENT ? lexer->syntax->block_end : lexer->syntax->variable_end)
-                            : lexer->mode == IN_STATEMENT ? "%}" : lexer->mode == IN_ANGLES ? ">>" : "}}");
+        return SYNTAX_ERROR(lexer, lexer->opened, "this tag is never closed; expected '%s'", ct_closing_delimiter(lexer));
     lexer->cursor = end_of_name(start, start);
     return lexer->cursor > start ? TOKEN_NAME : refuse_character(lexer, token, start);
 }

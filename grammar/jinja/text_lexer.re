@@ -136,7 +136,9 @@ int ct_lex_statement(Lexer *lexer, Token *token) {
 static const char *triggers(const Lexer *lexer) {
     if (!has_agent_names(lexer->options->dialect))
         return "{";
-    return lexer->options->stage == CT_PROMPT ? "{<$\\[]-_" : lexer->fence ? "{<$\\[]-_\n" : "{<$\\[]-_`";
+    if (lexer->options->stage == CT_PROMPT)
+        return "{<$\\[]-_";
+    return lexer->fence ? "{<$\\[]-_\n" : "{<$\\[]-_`";
 }
 
 static Opening match_opening(Lexer *lexer, const char *at, const char *limit, const char **end) {
@@ -147,8 +149,10 @@ static Opening match_opening(Lexer *lexer, const char *at, const char *limit, co
         addition = ct_match_addition(lexer, at, end);
     if (*end > limit)
         *end = at + 1;
+    else if (addition == TOKEN_SPELL)
+        return OPENS_SPELL;
     else if (addition != TOKEN_TEXT)
-        return addition == TOKEN_SPELL ? OPENS_SPELL : addition == TOKEN_REFERENCE ? OPENS_REFERENCE : OPENS_ANGLES;
+        return addition == TOKEN_REFERENCE ? OPENS_REFERENCE : OPENS_ANGLES;
     return lexer->site.has_jinja ? match_opener(at, end) : OPENS_NOTHING;
 }
 

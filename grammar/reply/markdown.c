@@ -1,21 +1,22 @@
 /* Markdown's code spans and fences, as far as a reply needs them: a spell in one is text. */
-#include "grammar/reply/segmenter.h"
-
-#include <ctype.h>
-
+#include "grammar/reply/scanning.h"
 #include "runtime/scan.h"
+#include "runtime/unicode.h"
 
 enum {
     LONGEST_LABEL = 64 /* in bytes */
 };
 
+static bool is_one_of(char byte, const char *set) {
+    while (*set && *set != byte)
+        set++;
+    return *set;
+}
+
 static size_t count_while(const char *at, const char *set) {
     size_t count = 0;
-    for (const char *member = set; *member && count < LOOKAHEAD;) {
-        bool matches = at[count] == *member;
-        count += matches;
-        member = matches ? set : member + 1;
-    }
+    while (count < LOOKAHEAD && is_one_of(at[count], set))
+        count++;
     return count;
 }
 
@@ -27,20 +28,25 @@ static bool starts_line(const Segmenter *segmenter, size_t offset) {
     return offset <= segmenter->tag_end || text[offset - 1] == '\n';
 }
 
+/* A closing tag may come straight after code. */
+static bool ends_line(char byte) {
+    return byte == '\n' || byte == '<' || byte == '\0';
+}
+
 /* Whether a run of signs opens a fence. With a backtick later on its line, it opens a span. */
-static Match opens_fence(const Segmenter *segmenter, size_t offset, size_t length) {
-    const char *start = segmenter->site.text.bytes + offset, *at = start + length;
+static Verdict opens_fence(const Segmenter *segmenter, size_t offset, size_t length) {
     if (length < 3 || !starts_line(segmenter, offset))
-        return MATCH_NONE;
+        return VERDICT_NO;
+    const char *start = segmenter->site.text.bytes + offset, *at = start + length;
     while (at - start < LOOKAHEAD && *at && *at != '\n' && *at != '`')
         at++;
-    return needs_text(segmenter, at) ? MATCH_MORE : *at == '`' ? MATCH_NONE : MATCH_TAG;
+    return needs_text(segmenter, at) ? VERDICT_PENDING : verdict_of(*at != '`');
 }
 
 typedef enum CodeChange {
     KEEPS_CODE,
     CLOSES_CODE,
-    BREAKS_SPAN, /* at the end of its paragraph, which may be a fence */
+    BREAKS_SPAN, /* its paragraph ends, at a blank line or at a fence */
     REOPENS_SPAN,
     NEEDS_TEXT
 } CodeChange;
@@ -51,72 +57,111 @@ static bool faces_forward(const char *at, size_t length) {
            !strchr(" \t\r\n.,;:!?)*_", at[length]);
 }
 
-/* What the bytes at `offset` do to the code that is open. */
-static CodeChange change_at(const Segmenter *segmenter, size_t offset, size_t *length) {
-    const Code *code = &segmenter->code;
+static CodeChange change_in_fence(const Segmenter *segmenter, size_t offset, size_t length) {
     const char *at = segmenter->site.text.bytes + offset;
-    *length = *at == '\n' ? 1 : count_while(at, (const char[]){*at, '\0'});
-    const char *after = at + *length + count_while(at + *length, " \t\r");
     if (*at == '\n')
-        return code->is_fence                 ? KEEPS_CODE
-               : needs_text(segmenter, after) ? NEEDS_TEXT
-               : *after == '\n'               ? BREAKS_SPAN
-                                              : KEEPS_CODE;
-    if (needs_text(segmenter, code->is_fence ? after : at + *length))
+        return KEEPS_CODE;
+    const char *after = at + length + count_while(at + length, " \t\r");
+    if (needs_text(segmenter, after))
         return NEEDS_TEXT;
-    if (code->is_fence)
-        return *at == code->sign && *length >= code->length && starts_line(segmenter, offset) &&
-                       (*after == '\n' || *after == '<' || !*after)
-                   ? CLOSES_CODE
-                   : KEEPS_CODE;
-    if (*at == code->sign && *length == code->length)
-        return faces_forward(at, *length) ? REOPENS_SPAN : CLOSES_CODE;
-    Match fence = opens_fence(segmenter, offset, *length);
-    return fence == MATCH_MORE ? NEEDS_TEXT : fence == MATCH_TAG ? BREAKS_SPAN : KEEPS_CODE;
+    bool closes = *at == segmenter->code.sign && length >= segmenter->code.length &&
+                  starts_line(segmenter, offset) && ends_line(*after);
+    return closes ? CLOSES_CODE : KEEPS_CODE;
 }
 
-Match ct_code_step(Segmenter *segmenter, size_t *offset) {
-    char sign = segmenter->site.text.bytes[*offset];
-    size_t length;
-    CodeChange change = change_at(segmenter, *offset, &length);
+static CodeChange change_outside_fence(const Segmenter *segmenter, size_t offset, size_t length) {
+    const char *at = segmenter->site.text.bytes + offset;
+    if (*at == '\n') {
+        const char *after = at + 1 + count_while(at + 1, " \t\r");
+        if (needs_text(segmenter, after))
+            return NEEDS_TEXT;
+        return *after == '\n' ? BREAKS_SPAN : KEEPS_CODE;
+    }
+    if (needs_text(segmenter, at + length))
+        return NEEDS_TEXT;
+    if (*at == segmenter->code.sign && length == segmenter->code.length)
+        return faces_forward(at, length) ? REOPENS_SPAN : CLOSES_CODE;
+    Verdict is_fence = opens_fence(segmenter, offset, length);
+    if (is_fence == VERDICT_PENDING)
+        return NEEDS_TEXT;
+    return is_fence == VERDICT_YES ? BREAKS_SPAN : KEEPS_CODE;
+}
+
+/* What the newline or the run of signs at `offset` does to the code that is open. */
+static CodeChange change_at(const Segmenter *segmenter, size_t offset, size_t *length) {
+    const char *at = segmenter->site.text.bytes + offset;
+    *length = *at == '\n' ? 1 : count_while(at, (const char[]){*at, '\0'});
+    if (segmenter->code.is_fence)
+        return change_in_fence(segmenter, offset, *length);
+    return change_outside_fence(segmenter, offset, *length);
+}
+
+Verdict ct_take_code_sign(Segmenter *segmenter) {
+    size_t offset = segmenter->cursor, length;
+    char sign = segmenter->site.text.bytes[offset];
+    CodeChange change = change_at(segmenter, offset, &length);
     if (change == NEEDS_TEXT)
-        return MATCH_MORE;
+        return VERDICT_PENDING;
     if (change == BREAKS_SPAN && sign != '\n')
         segmenter->code = (Code){.sign = sign, .is_fence = true, .length = length};
     else if (change == REOPENS_SPAN || (!segmenter->code.sign && sign == '`'))
-        segmenter->code = (Code){.sign = sign, .start = *offset, .length = length};
+        segmenter->code = (Code){.sign = sign, .start = offset, .length = length};
     else if (change != KEEPS_CODE)
         segmenter->code = (Code){0};
-    *offset += length;
-    return MATCH_NONE;
+    segmenter->cursor += length;
+    return VERDICT_YES;
 }
 
-static Match find_end(Segmenter *segmenter, size_t offset) {
+static Verdict find_end(Segmenter *segmenter, size_t offset) {
     Code *code = &segmenter->code;
     ct_text text = segmenter->site.text;
     /* An end that was found may have been inside a command, which has been passed since. */
-    code->closes &= code->probe > offset;
-    code->probe = code->probe > offset ? code->probe : offset;
-    for (size_t length; !code->closes; code->probe += length) {
-        code->probe += ct_scan_any(text.bytes + code->probe, text.length - code->probe, "`~\n");
-        if (code->probe == text.length)
-            return segmenter->site.is_last ? MATCH_NONE : MATCH_MORE;
-        CodeChange change = change_at(segmenter, code->probe, &length);
-        if (change != KEEPS_CODE && change != CLOSES_CODE)
-            return change == NEEDS_TEXT ? MATCH_MORE : MATCH_NONE;
-        code->closes = change == CLOSES_CODE;
+    if (code->searched <= offset) {
+        code->searched = offset;
+        code->closes = false;
     }
-    return MATCH_TAG;
+    while (!code->closes) {
+        code->searched +=
+            ct_scan_any(text.bytes + code->searched, text.length - code->searched, "`~\n");
+        if (code->searched == text.length)
+            return segmenter->site.is_last ? VERDICT_NO : VERDICT_PENDING;
+        size_t length;
+        CodeChange change = change_at(segmenter, code->searched, &length);
+        if (change == NEEDS_TEXT)
+            return VERDICT_PENDING;
+        if (change == BREAKS_SPAN || change == REOPENS_SPAN)
+            return VERDICT_NO;
+        code->closes = change == CLOSES_CODE;
+        code->searched += length;
+    }
+    return VERDICT_YES;
 }
 
-Match ct_code_closes(Segmenter *segmenter, size_t offset) {
-    Match match = find_end(segmenter, offset);
-    if (match == MATCH_NONE && !segmenter->code.is_fence)
+Verdict ct_code_closes(Segmenter *segmenter, size_t offset) {
+    Verdict closes = find_end(segmenter, offset);
+    if (closes == VERDICT_NO && !segmenter->code.is_fence)
         segmenter->code = (Code){0};
-    return match;
+    return closes;
 }
 
 /* ---- A span that stands alone ---- */
+
+static bool ends_with_colon(const char *start, const char *end) {
+    return (end > start && end[-1] == ':') || (end - start >= 3 && memcmp(end - 3, "：", 3) == 0);
+}
+
+/* Whether the text is only what opens a list item, a heading or a quotation. */
+static bool is_line_marker(const char *at, const char *end) {
+    while (at < end) {
+        if (strncmp(at, "•", 3) == 0)
+            at += 3;
+        else if (is_ascii_digit(*at) || strchr(" \t*_~>#+-.)", *at))
+            at++;
+        else
+            return false;
+    }
+    return true;
+}
 
 bool ct_span_starts_line(const Segmenter *segmenter) {
     const char *text = segmenter->site.text.bytes, *end = text + segmenter->code.start, *line = end;
@@ -126,40 +171,32 @@ bool ct_span_starts_line(const Segmenter *segmenter) {
         return false;
     while (end > line && strchr(" \t*_~", end[-1]))
         end--;
-    if ((end > line && end[-1] == ':') || (end - line >= 3 && memcmp(end - 3, "：", 3) == 0))
-        return true;
-    for (; line < end; line += end - line >= 3 && memcmp(line, "•", 3) == 0 ? 3 : 1)
-        if (!strchr(" \t*_~>#+-.)", *line) && !isdigit((unsigned char)*line) &&
-            strncmp(line, "•", 3) != 0)
-            return false;
-    return true;
+    return ends_with_colon(line, end) || is_line_marker(line, end);
 }
 
-Match ct_span_ends_line(const Segmenter *segmenter) {
-    const char *at = segmenter->site.text.bytes + segmenter->code.probe;
+Verdict ct_span_ends_line(const Segmenter *segmenter) {
+    const char *at = segmenter->site.text.bytes + segmenter->code.searched;
     at += count_while(at, " \t\r*_~.;");
-    at += strncmp(at, "。", 3) == 0 ? 3 + count_while(at + 3, " \t\r*_~") : 0;
-    return needs_text(segmenter, at)           ? MATCH_MORE
-           : *at == '\n' || *at == '<' || !*at ? MATCH_TAG
-                                               : MATCH_NONE;
+    if (strncmp(at, "。", 3) == 0)
+        at += 3 + count_while(at + 3, " \t\r*_~");
+    return needs_text(segmenter, at) ? VERDICT_PENDING : verdict_of(ends_line(*at));
 }
 
 /* ---- Diagrams ---- */
 
-Match ct_match_diagram(const Segmenter *segmenter, size_t offset, Tag *tag) {
-    const ct_value opener = LITERAL("```mermaid");
-    const char *text = segmenter->site.text.bytes, *at = text + offset;
-    while (at - (text + offset) < (ptrdiff_t)size_of(opener) &&
-           *at == opener.as.bytes[at - (text + offset)])
-        at++;
-    bool is_whole = at == text + offset + size_of(opener);
-    at += is_whole ? count_while(at, " \t\r") : 0;
+Verdict ct_opens_diagram(const Segmenter *segmenter, size_t offset, Tag *tag) {
     if (segmenter->code.is_fence || !starts_line(segmenter, offset))
-        return MATCH_NONE;
-    if (needs_text(segmenter, at))
-        return MATCH_MORE;
-    return is_whole && *at == '\n' &&
-                   ct_syntax_tag(&segmenter->site, opener, offset, (size_t)(at + 1 - text), tag)
-               ? MATCH_TAG
-               : MATCH_NONE;
+        return VERDICT_NO;
+    const ct_value opener = LITERAL("```mermaid");
+    const char *start = segmenter->site.text.bytes + offset;
+    size_t length = 0;
+    while (length < size_of(opener) && start[length] == opener.as.bytes[length])
+        length++;
+    bool is_whole = length == size_of(opener);
+    if (is_whole)
+        length += count_while(start + length, " \t\r");
+    if (needs_text(segmenter, start + length))
+        return VERDICT_PENDING;
+    return verdict_of(is_whole && start[length] == '\n' &&
+                      ct_syntax_tag(&segmenter->site, opener, offset, offset + length + 1, tag));
 }

@@ -1,8 +1,6 @@
 /* Thinking in a reply's text. Nothing in it may run, so where it starts and ends must be right,
  * also when the model talks about the tags, or leaves one out. */
-#include <ctype.h>
-
-#include "grammar/reply/segmenter.h"
+#include "grammar/reply/scanning.h"
 #include "runtime/scan.h"
 #include "runtime/text.h"
 #include "runtime/unicode.h"
@@ -32,41 +30,49 @@ static bool opens_quotation(const Quotes *quotes, const char *line, const char *
     if (!quotes->may_be_far)
         return (size_t)(end - line) >= size && is_at(end - size, quotes->opener);
     bool is_open = false;
-    for (const char *at = line; at < end; at++)
-        if (is_at(at, is_open ? quotes->closer : quotes->opener))
-            is_open = !is_open && (at == line || !isalnum((unsigned char)at[-1]));
+    for (const char *at = line; at < end; at++) {
+        if (is_open)
+            is_open = !is_at(at, quotes->closer);
+        else if (is_at(at, quotes->opener))
+            is_open = at == line || !is_ascii_alphanumeric(at[-1]);
+    }
     return is_open;
 }
 
-static Match closes_quotation(const Segmenter *segmenter, const Quotes *quotes, const char *start) {
+static Verdict closes_quotation(const Segmenter *segmenter, const Quotes *quotes,
+                                const char *start) {
     const char *at = start;
     while (quotes->may_be_far && at - start < LOOKAHEAD && *at && *at != '\n' &&
            !is_at(at, quotes->closer))
         at++;
     if (needs_text(segmenter, at))
-        return MATCH_MORE;
-    return is_at(at, quotes->closer) && !is_blank(at[-1]) ? MATCH_TAG : MATCH_NONE;
+        return VERDICT_PENDING;
+    return verdict_of(is_at(at, quotes->closer) && !is_blank(at[-1]));
 }
 
-/* MATCH_TAG if the tag is in quotes, or has words and a space on each side. */
-static Match is_mention(const Segmenter *segmenter, const Tag *tag) {
-    const char *text = segmenter->site.text.bytes, *start = text + tag->start,
-               *end = text + tag->end, *line = start, *after = end;
+/* Whether the tag is in quotes, or has words and a space on each side. */
+static Verdict is_mention(const Segmenter *segmenter, const Tag *tag) {
+    const char *text = segmenter->site.text.bytes;
+    const char *start = text + tag->start, *end = text + tag->end, *line = start;
     while (line > text && line[-1] != '\n' && start - line < LOOKAHEAD)
         line--;
-    Match match = MATCH_NONE;
-    for (size_t i = 0; i < COUNT_OF(all_quotes) && match == MATCH_NONE; i++)
-        if (opens_quotation(&all_quotes[i], line, start))
-            match = closes_quotation(segmenter, &all_quotes[i], end);
+    for (size_t i = 0; i < COUNT_OF(all_quotes); i++) {
+        if (!opens_quotation(&all_quotes[i], line, start))
+            continue;
+        Verdict is_quoted = closes_quotation(segmenter, &all_quotes[i], end);
+        if (is_quoted != VERDICT_NO)
+            return is_quoted;
+    }
     while (line < start && is_blank(*line))
         line++;
-    if (match != MATCH_NONE || line == start || !is_blank(start[-1]))
-        return match;
+    if (line == start || !is_blank(start[-1]))
+        return VERDICT_NO;
+    const char *after = end;
     while (after - end < LOOKAHEAD && is_blank(*after))
         after++;
-    return needs_text(segmenter, after)              ? MATCH_MORE
-           : after > end && *after && *after != '\n' ? MATCH_TAG
-                                                     : MATCH_NONE;
+    if (needs_text(segmenter, after))
+        return VERDICT_PENDING;
+    return verdict_of(after > end && *after && *after != '\n');
 }
 
 /* ---- Reading it ---- */
@@ -95,14 +101,17 @@ static void think_until(Segmenter *segmenter, size_t end, size_t resume) {
     segmenter->mode = SKIPS_SPACE;
 }
 
-Match ct_take_thinking_tag(Segmenter *segmenter, const Tag *tag) {
-    bool is_lone_closer = tag->closes && !segmenter->has_thought && string_is(tag->name, "think");
-    Match mention = tag->closes && !is_lone_closer ? MATCH_TAG : is_mention(segmenter, tag);
-    if (mention != MATCH_NONE)
-        return mention == MATCH_MORE ? MATCH_MORE : MATCH_NONE;
-    if (is_lone_closer) {
+Verdict ct_take_thinking_tag(Segmenter *segmenter, const Tag *tag) {
+    /* A closing tag here has no opener. It counts only if the prompt may have opened the thinking.
+     */
+    if (tag->closes && (segmenter->has_thought || !string_is(tag->name, "think")))
+        return VERDICT_NO;
+    Verdict mention = is_mention(segmenter, tag);
+    if (mention != VERDICT_NO)
+        return declined_for(mention);
+    if (tag->closes) {
         think_until(segmenter, tag->start, tag->end);
-        return MATCH_TAG;
+        return VERDICT_YES;
     }
     Node *node = ct_add_tag(segmenter, tag);
     segmenter->has_thought = true;
@@ -110,7 +119,7 @@ Match ct_take_thinking_tag(Segmenter *segmenter, const Tag *tag) {
         segmenter->opener = node->tag;
         segmenter->mode = READS_THINKING;
     }
-    return MATCH_TAG;
+    return VERDICT_YES;
 }
 
 static void end_unclosed(Segmenter *segmenter) {
@@ -129,42 +138,47 @@ static void end_unclosed(Segmenter *segmenter) {
 }
 
 /* Takes the tag at the cursor, if it ends the thinking. */
-static Match take_closer(Segmenter *segmenter) {
+static Verdict take_closer(Segmenter *segmenter) {
     Tag tag;
-    Match match = ct_match_spell(&segmenter->site, segmenter->cursor, &tag);
-    if (match != MATCH_TAG || !tag.closes || !tag.spell || !has_form(tag.spell, CT_FORM_THINKING) ||
+    Verdict is_tag = found_tag(ct_match_spell(&segmenter->site, segmenter->cursor, &tag));
+    if (is_tag != VERDICT_YES)
+        return is_tag;
+    if (!tag.closes || !tag.spell || !has_form(tag.spell, CT_FORM_THINKING) ||
         (segmenter->opener && !same_string(tag.name, segmenter->opener->name)))
-        return match == MATCH_MORE ? MATCH_MORE : MATCH_NONE;
-    Match in_span = is_in_span(segmenter) ? ct_code_closes(segmenter, tag.start) : MATCH_NONE;
-    if (in_span != MATCH_NONE)
-        return in_span == MATCH_MORE ? MATCH_MORE : MATCH_NONE;
+        return VERDICT_NO;
+    Verdict in_span = is_in_closed_span(segmenter, tag.start);
+    if (in_span != VERDICT_NO)
+        return declined_for(in_span);
     if (segmenter->opener)
         ct_add_tag(segmenter, &tag);
     else
         think_until(segmenter, tag.start, tag.end);
     segmenter->mode = SKIPS_SPACE;
-    return MATCH_TAG;
+    return VERDICT_YES;
 }
 
 bool ct_read_thinking(Segmenter *segmenter) {
     ct_text text = segmenter->site.text;
-    Match match = MATCH_NONE;
-    while (match == MATCH_NONE) {
+    while (segmenter->mode == READS_THINKING) {
         segmenter->cursor +=
             ct_scan_any(text.bytes + segmenter->cursor, text.length - segmenter->cursor,
                         is_in_span(segmenter) ? "<`\n" : "<`");
-        if (segmenter->cursor == text.length)
-            break;
+        if (segmenter->cursor == text.length) {
+            if (segmenter->site.is_last)
+                end_unclosed(segmenter);
+            return segmenter->site.is_last;
+        }
         bool is_tag = text.bytes[segmenter->cursor] == '<';
-        match = is_tag ? take_closer(segmenter) : ct_code_step(segmenter, &segmenter->cursor);
-        segmenter->cursor += is_tag && match == MATCH_NONE;
+        Verdict taken = is_tag ? take_closer(segmenter) : ct_take_code_sign(segmenter);
         /* Models leave fences open while they think, so a fence protects no closer. */
         if (segmenter->code.is_fence)
             segmenter->code = (Code){0};
+        if (taken == VERDICT_PENDING)
+            return false;
+        if (taken == VERDICT_NO)
+            segmenter->cursor++;
     }
-    if (match == MATCH_NONE && segmenter->site.is_last)
-        end_unclosed(segmenter);
-    return segmenter->mode != READS_THINKING;
+    return true;
 }
 
 void ct_hold_back(Segmenter *segmenter) {

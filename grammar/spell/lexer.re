@@ -374,7 +374,11 @@ Match ct_match_closer(const SpellSite *site, size_t offset, const Tag *opener, T
 }
 
 Match ct_find_closer(const SpellSite *site, size_t *offset, const Tag *opener, Tag *closer) {
-    const char first = has_form(opener->spell, CT_FORM_FENCE) ? '\n' : has_form(opener->spell, CT_FORM_VERBATIM) ? '_' : '<';
+    char first = '<'; /* of the closer */
+    if (has_form(opener->spell, CT_FORM_FENCE))
+        first = '\n';
+    else if (has_form(opener->spell, CT_FORM_VERBATIM))
+        first = '_';
     for (const char *at; (at = memchr(site->text.bytes + *offset, first, site->text.length - *offset)); ++*offset) {
         *offset = (size_t)(at - site->text.bytes);
         Match match = ct_match_closer(site, *offset, opener, closer);

@@ -1,5 +1,6 @@
-/* Pairs opening and closing tags. The nodes after an opener become its body when it closes, so
- * each is moved once, and a tag that never closes costs nothing more. */
+/* Pairs opening and closing tags, for templates and replies alike. The nodes after an opener become
+ * its body when it closes, so each is moved once, and a tag that never closes costs nothing more.
+ */
 #include "grammar/spell/spell.h"
 
 #include "runtime/unicode.h"
@@ -16,7 +17,10 @@ static void remember(ct_run *run, Map **map, ct_value name, ct_value value) {
 
 static void append(Pairing *pairing, Node *node) {
     node->next = NULL;
-    *(pairing->last ? &pairing->last->next : &pairing->first) = node;
+    if (pairing->last)
+        pairing->last->next = node;
+    else
+        pairing->first = node;
     pairing->last = node;
 }
 
@@ -36,6 +40,7 @@ static Node *insert_text(Pairing *pairing, Node *after, const char *start, const
 void ct_revert_to_text(Pairing *pairing, Node *node) {
     const Tag *tag = node->tag;
     const Attribute *attribute = tag->attributes;
+    /* Nothing in the attributes of a reply's tag is filled in, so it becomes one piece of text. */
     const Node *written = pairing->site->is_reply ? NULL : node->attributes;
     const char *end = end_of(tag->spelling);
     bool was_last = pairing->last == node;
@@ -76,7 +81,7 @@ static bool starts_with_foreign_tag(const Node *body) {
         return false;
     ct_value text = trimmed(body->value);
     return text.as.bytes[0] == '<' && size_of(text) > 1 &&
-           (digit_value(text.as.bytes[1]) - 10U < 26 || text.as.bytes[1] & 0x80);
+           (is_ascii_letter(text.as.bytes[1]) || (uint8_t)text.as.bytes[1] >= 0x80);
 }
 
 static bool accepts_body(const Pairing *pairing, const Node *opener, size_t end) {
@@ -113,19 +118,24 @@ static Node *pop(Pairing *pairing) {
     return opener.node;
 }
 
+/* Whether an opener that needs a body and never gets one is ordinary text, and not a mistake. */
+static bool is_text_if_unclosed(const Pairing *pairing, const Tag *tag) {
+    if (tag->spell->row->shape == CT_SYNTAX)
+        return !has_form(tag->spell, CT_FORM_VERBATIM);
+    if (has_trait(tag->spell, CT_MAY_BE_TEXT) && !pairing->site->is_reply)
+        return true;
+    return has_trait(tag->spell, CT_EVERYDAY) && tag->attribute_count == 0;
+}
+
 static void leave_unclosed(Pairing *pairing, Node *opener, size_t end) {
     const Tag *tag = opener->tag;
     const Binding *spell = tag->spell;
-    bool is_reply = pairing->site->is_reply;
     remember(pairing->site->run, &pairing->abandoned, tag->name, ct_none());
     if (has_trait(spell, CT_RUNS_TO_END))
         enclose(pairing, opener, end);
     else if (!needs_body(spell))
         opener->kind = NODE_SPELL;
-    else if (spell->row->shape == CT_SYNTAX
-                 ? !has_form(spell, CT_FORM_VERBATIM)
-                 : (has_trait(spell, CT_MAY_BE_TEXT) && !is_reply) ||
-                       (has_trait(spell, CT_EVERYDAY) && !tag->attribute_count))
+    else if (is_text_if_unclosed(pairing, tag))
         ct_revert_to_text(pairing, opener);
     else
         ct_refuse_tag(pairing->site->run, opener, "is never closed");

@@ -1,4 +1,5 @@
-/* Pairs the spells of a template, body by body. */
+/* Takes each body of a template through the pairing. A reply has only one body, whose nodes the
+ * segmenter passes to the pairing as they come. */
 #include "grammar/parser.h"
 
 typedef struct Body {

@@ -37,7 +37,7 @@ static inline bool has_body(const Tag *tag) {
     return tag->is_enclosing;
 }
 
-/* ---- spell_lexer.re ---- */
+/* ---- lexer.re ---- */
 
 /* Where the text is, and what is known of the spells around it. */
 typedef struct SpellSite {

@@ -23,10 +23,6 @@ static int compare_with_expansion(const void *key, const void *element) {
     bsearch(&(code), table, COUNT_OF(table), sizeof((table)[0]), compare)
 #define IS_AMONG(code, ranges) (LOOK_UP(code, ranges, compare_with_range) != NULL)
 
-static bool is_ascii_letter(int32_t code) {
-    return (code | 0x20) >= 'a' && (code | 0x20) <= 'z';
-}
-
 /* Chinese and Japanese text lies here, and needs no table. */
 static bool is_caseless_block(int32_t code) {
     return code >= 0x2e00 && code < 0xa640;
