@@ -160,6 +160,23 @@ class Parsing(CantripTest):
         )
         self.assertIn("--segments", self.error("render", "t.jinja", "--input=<|stop|>", *common))
 
+    def test_the_template_gets_the_reasoning_of_every_turn(self) -> None:
+        self.write("t.jinja", "{% messages sys.transcript() %}")
+        common = [f"--model={FORMATS}/object.jinja", "--db=s.db", "--conversation=c"]
+        self.output("render", "t.jinja", "--input=Hi", *common)
+        self.output("reply", *common, stdin="<mull>Greet.</mull>Hello.")
+        prompt = self.output("render", "t.jinja", "--input=Bye", *common)
+        self.assertIn("<mull>Greet.</mull>Hello.<|stop|>", prompt)
+
+    def test_a_call_drafted_in_tags_that_the_template_never_shows(self) -> None:
+        self.write("tools.json", json.dumps(TOOLS))
+        self.write("t.jinja", "{% messages sys.transcript() %}")
+        common = [f"--model={FORMATS}/python.jinja", "--db=s.db", "--conversation=c"]
+        self.output("render", "t.jinja", "--tools=tools.json", "--input=Hi", *common)
+        result = self.result("reply", *common, stdin="Hm.<think>Or [f(n=1)]?</think>[g()]")
+        names = [event["name"] for event in result["events"] if "name" in event]
+        self.assertEqual(names, ["g"])
+
     def test_no_role_can_type_a_result(self) -> None:
         self.write(
             "results.jinja",

@@ -21,11 +21,24 @@ ct_value ct_request_of(ct_run *run, ct_value prompt, ct_value api) {
                        api);
 }
 
+/* A request for a chat API leaves out the reasoning of earlier turns. A model's template gets all
+ * of it, and decides itself what to keep. */
+static void restore_reasoning(ct_run *run, ct_value request, ct_value prompt) {
+    ct_items given = ct_items_at(run, prompt, "messages");
+    ct_items sent = ct_items_at(run, request, "messages");
+    for (size_t i = 0; i < given.count && i < sent.count; i++) {
+        ct_value reasoning = ct_string_at(run, given.values[i], "reasoning_content");
+        if (size_of(reasoning))
+            ct_set(run, sent.values[i], "reasoning_content", reasoning);
+    }
+}
+
 /* Sends a prompt through the model's chat template. The prompt's own run is still busy, so that
  * template gets a run of its own. */
 static ct_value apply_model(ct_run *run, ct_value prompt) {
     const ct_setup *setup = setup_of(run);
     ct_value request = ct_request(run, prompt, CT_OPENAI, setup->image_url);
+    restore_reasoning(run, request, prompt);
     ct_value arguments = ct_map(run);
     put_all(run, arguments, setup->model_arguments);
     ct_set(run, arguments, "add_generation_prompt", ct_boolean(true));

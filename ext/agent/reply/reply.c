@@ -149,7 +149,6 @@ static void open_parser(ct_run *run, Reply *reply) {
     reply->parser =
         ct_parser_new(run, reply->options.model, request, reply->options.model_arguments);
     reply->answer.write = take_text;
-    reply->answer.returns_thinking = true;
 }
 
 bool ct_reply_begin_sized(ct_run *run, const ct_reply_options *options, size_t size) {
@@ -259,6 +258,24 @@ bool ct_reply_feed_object(ct_run *run, const char *json, size_t length, bool is_
            ct_reply_feed(run, closing, strlen(closing));
 }
 
+/* A model may think between tags that its chat template never shows, so that its parser cannot know
+ * them. A call that it drafts there is not run. This takes such calls out of the answer. */
+static void drop_drafted_calls(Reply *reply) {
+    const Node *node = reply->segmenter.pairing.first;
+    size_t kept = 0, held_from = reply->segmenter.held_from;
+    for (size_t i = 0; i < reply->answer.calls.count; i++) {
+        ToolCall call = reply->answer.calls.items[i];
+        while (node && node->end <= call.offset)
+            node = node->next;
+        bool is_inside = node && node->kind == NODE_SPELL && node->tag->spell &&
+                         has_form(node->tag->spell, CT_FORM_THINKING) &&
+                         node->start + size_of(node->tag->spelling) <= call.offset;
+        if (!is_inside && !(held_from && held_from <= call.offset))
+            reply->answer.calls.items[kept++] = call;
+    }
+    reply->answer.calls.count = kept;
+}
+
 /* Runs the nodes, and each native call where it stood among them. Gives those calls as the
  * transcript has them, or undefined if there is none. */
 static ct_value run_nodes(ct_run *run, Reply *reply) {
@@ -308,7 +325,8 @@ static void report_ending(ct_run *run, const Reply *reply) {
 /* A reply with native calls is a step on the way, and no output. */
 static void record_reply(ct_run *run, const Reply *reply, ct_value calls) {
     ct_value history = ct_stored_view(run, CT_HISTORY);
-    bool returns_thinking = reply->answer.returns_thinking && is_given(calls);
+    bool returns_thinking =
+        reply->options.model || (reply->answer.returns_thinking && is_given(calls));
     if (reply->was_made_raw)
         ct_change(run, CT_REMOVE, ct_none(), "nodes.*.raw", ct_current_node(run));
     if (ct_settle_next(run) && (is_given(calls) || ct_record_output(run, history)))
@@ -348,6 +366,8 @@ bool ct_reply_end(ct_run *run, bool truncated) {
         ct_receive_end(run, &reply->input);
         ct_segment(&reply->segmenter, (ct_text){reply->input.text.items, reply->input.text.count},
                    true);
+        if (reply->options.model)
+            drop_drafted_calls(reply);
         run_reply(run, reply);
         ct_release_store(run);
         show_the_rest(run, reply);
