@@ -113,6 +113,7 @@ static int compare_entries(const void *first, const void *second) {
     int order = (int)(position_of(one) - position_of(other));
     order = order ? order : strcmp(one, other);
     order = order ? order : strcmp(left->row->name, right->row->name);
+    order = order ? order : (int)left->row->form - (int)right->row->form;
     return order ? order : (int)left->dialects - (int)right->dialects;
 }
 
@@ -179,15 +180,12 @@ static const char *without_subject(const char *parameters) {
 
 static void put_signature(FILE *page, const ct_intrinsic *row) {
     const char *name = row->name, *parameters = row->parameters ? row->parameters : "";
-    int length = (int)strlen(name);
     if (row->kind >= CT_STRING_METHOD && row->kind <= CT_NUMBER_METHOD)
         parameters = without_subject(parameters);
-    if (row->form == CT_FORM_ANY_MEMBER)
-        fputs("`KEY`", page);
-    else if (row->form == CT_FORM_INDEX)
-        fprintf(page, "`%.*s%s]`", length - 1, name, parameters);
-    else if (row->kind == CT_GLOBAL)
-        fprintf(page, "`%.*s`", length - (row->form == CT_FORM_ROOT), name);
+    if (row->form == CT_FORM_INDEX)
+        fprintf(page, "`%s[%s]`", name, parameters);
+    else if (row->kind == CT_GLOBAL || row->form == CT_FORM_ANY_MEMBER)
+        fprintf(page, "`%s`", name);
     else
         fprintf(page, "`%s(%s)`", name, parameters);
 }

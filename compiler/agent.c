@@ -115,9 +115,9 @@ void ct_compile_agent_statement(Compiler *compiler, const Node *node) {
         return;
     }
     bool runs = node->kind == NODE_SPELL || node->kind == NODE_COMMAND;
-    ct_value row = runs                       ? LITERAL(ROW_ATTEMPT)
-                   : node->kind == NODE_ERROR ? LITERAL(ROW_REFUSE)
-                                              : LITERAL(ROW_NOTICE);
+    ct_value row = LITERAL(ROW_ATTEMPT);
+    if (!runs)
+        row = node->kind == NODE_ERROR ? LITERAL(ROW_REFUSE) : LITERAL(ROW_NOTICE);
     size_t start = compiler->pending.count;
     ct_push_operand(compiler,
                     runs ? compile_attempt(compiler, node) : ct_constant(compiler, node->value));
@@ -185,11 +185,15 @@ static bool is_part(const Node *node) {
     return node->kind == NODE_MEMBER || node->kind == NODE_ITEM;
 }
 
+const Binding *ct_root_named(const ct_run *run, ct_dialect dialect, const Node *node) {
+    if (!has_agent_names(dialect) || node->kind != NODE_NAME)
+        return NULL;
+    return ct_registry_find_form(run->registry, CT_FUNCTION, CT_FORM_ROOT, node->value, dialect);
+}
+
 int32_t ct_compile_owner(Compiler *compiler, const Node *node) {
-    bool may_be_root = has_agent_names(compiler->options->dialect) && node->kind == NODE_NAME &&
-                       (string_is(node->value, "role") || string_is(node->value, "space") ||
-                        string_is(node->value, "chat_room"));
-    if (!may_be_root || !ct_is_context_name(compiler, node))
+    if (!ct_root_named(compiler->run, compiler->options->dialect, node) ||
+        !ct_is_context_name(compiler, node))
         return ct_compile_value(compiler, node);
     int32_t root = ct_new_registers(compiler, 1);
     EMIT(NAME, 0, root, ct_link(compiler, LINK_ROOT, node->value, 0));
@@ -200,8 +204,10 @@ bool ct_is_node_variable(const Compiler *compiler, const Node *node) {
     if (!has_agent_names(compiler->options->dialect) || node->kind != NODE_MEMBER)
         return false;
     const Node *output = node->subject, *owner = output->subject;
-    return output->kind == NODE_MEMBER && string_is(output->value, "output") && is_part(owner) &&
-           owner->subject->kind == NODE_NAME && string_is(owner->subject->value, "role");
+    if (output->kind != NODE_MEMBER || !string_is(output->value, "output") || !is_part(owner))
+        return false;
+    const Binding *root = ct_root_named(compiler->run, compiler->options->dialect, owner->subject);
+    return root && has_trait(root, CT_NAMES_NODES);
 }
 
 void ct_compile_node_variable(Compiler *compiler, const Node *node, int32_t target) {

@@ -287,7 +287,9 @@ void ct_compile_message(Compiler *compiler, const Node *node);
 const Node *ct_first_node_name(const ct_run *run, const Node *node);
 /* Prints `{{a|b}}` as a reference to nodes; false if it cannot be one. */
 bool ct_compile_node_list(Compiler *compiler, const Node *node);
-/* What comes before a dot or a bracket, where `role`, `space` and `chat_room` are built in. */
+/* The CT_FORM_ROOT row that a node names, such as that of `role`; NULL for any other node. */
+const Binding *ct_root_named(const ct_run *run, ct_dialect dialect, const Node *node);
+/* What comes before a dot or a bracket, where such a row is built in. */
 int32_t ct_compile_owner(Compiler *compiler, const Node *node);
 /* `role.X.output.NAME`, which is a variable of the node X. */
 bool ct_is_node_variable(const Compiler *compiler, const Node *node);

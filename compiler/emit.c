@@ -62,10 +62,10 @@ void ct_emit_text(Compiler *compiler, ct_value text, bool is_literal) {
 int32_t ct_take_text(Compiler *compiler) {
     ct_value text = compiler->unit->text;
     compiler->unit->text = ct_undefined();
-    return is_string(text)
-               ? add_constant(compiler, text,
-                              compiler->unit->text_is_literal ? 0 : compiler->unit->text_place.line)
-               : EMPTY_TEXT;
+    if (!is_string(text))
+        return EMPTY_TEXT;
+    const Unit *unit = compiler->unit;
+    return add_constant(compiler, text, unit->text_is_literal ? 0 : unit->text_place.line);
 }
 
 void ct_flush_text(Compiler *compiler) {
@@ -151,7 +151,7 @@ int32_t ct_link(Compiler *compiler, LinkKind kind, ct_value name, unsigned flags
     Atom *atom = ct_atom(compiler, name);
     if (!atom->links[kind]) {
         Link link = ct_resolve_link(run->registry, kind, name, compiler->options->dialect);
-        bool exists = kind < LINK_SPELL && linked_row(&link, kind);
+        bool exists = !is_tag_link(kind) && linked_row(&link, kind);
         LinkRecord record = {(uint16_t)kind, exists ? LINK_NEEDED : 0, constant_of(compiler, atom)};
         if (!PUSH(run, compiler->links, record))
             return 0;
@@ -166,11 +166,12 @@ bool ct_may_inline(Compiler *compiler, ct_intrinsic_kind kind, ct_value name) {
         ct_registry_find(compiler->run->registry, kind, name, compiler->options->dialect);
     if (!compiler->optimizes || !row || !row->is_standard)
         return false;
-    ct_link(compiler,
-            kind == CT_FILTER ? LINK_FILTER
-            : kind == CT_TEST ? LINK_TEST
-                              : LINK_METHOD,
-            name, LINK_INLINED);
+    LinkKind link = LINK_METHOD;
+    if (kind == CT_FILTER)
+        link = LINK_FILTER;
+    else if (kind == CT_TEST)
+        link = LINK_TEST;
+    ct_link(compiler, link, name, LINK_INLINED);
     return true;
 }
 

@@ -132,7 +132,6 @@ void ct_each_intrinsic(const ct_engine *engine, ct_dialect dialect,
     const Registry *registry = &engine->registry;
     for (size_t i = 0; i < REGISTRY_BUCKETS; i++)
         for (const Binding *binding = registry->buckets[i]; binding; binding = binding->older)
-            if (ct_registry_find(registry, binding->row->kind, binding->name, dialect) == binding &&
-                !has_form(binding, CT_FORM_INTERNAL))
+            if (ct_is_visible(registry, binding, dialect) && !has_form(binding, CT_FORM_INTERNAL))
                 visit(data, binding->row);
 }

@@ -412,11 +412,13 @@ typedef enum ct_trait {
     CT_EVERYDAY = 1, /* its name is a common word, so in any other shape it is text */
     CT_NAME_BODY =
         2, /* the body is trimmed; if its source starts with a tag that is no spell, all is text */
-    CT_EXACT_BODY = 4,     /* no output spell or command in the body, or in `rest`, runs */
-    CT_CODE_BODY = 8,      /* nothing in the body runs or is filled in */
-    CT_RUNS_TO_END = 16,   /* it need not be closed */
-    CT_MAY_BE_TEXT = 32,   /* unclosed in a template, it is text */
-    CT_KEEPS_VIEWS = 64,   /* it gets text with its views, and answers for those of its result */
+    CT_EXACT_BODY = 4,   /* no output spell or command in the body, or in `rest`, runs */
+    CT_CODE_BODY = 8,    /* nothing in the body runs or is filled in */
+    CT_RUNS_TO_END = 16, /* it need not be closed */
+    CT_MAY_BE_TEXT = 32, /* unclosed in a template, it is text */
+    /* Normally a result is hidden from every view that any argument was hidden from. With this
+     * trait that is not done, and the function must hide its result itself. */
+    CT_KEEPS_VIEWS = 64,
     CT_IRREVERSIBLE = 128, /* it starts a program or a request, so it waits for a reply's end */
     CT_OMITS_BLANKS = 256, /* an attribute that is written blank counts as not given */
     CT_ONLY_TEXT = 512,    /* the spell changes nothing: it only gives text */
@@ -430,12 +432,16 @@ typedef enum ct_trait {
      * only `ct_call_command` does. A reply runs the function if its prompt offered it: see
      * `functions` in ct_setup. */
     CT_FUNCTION_TOOL = 4096,
+    CT_NAMES_NODES = 1 << 20, /* a global whose members are the state's nodes, as `role` is */
+    CT_FIXED_MEMBERS =
+        1 << 21, /* a global whose only members are rows, as `sys.time` is of `sys` */
 } ct_trait;
 
 /* What a row is to the lexer and the compiler. A host's rows are plain. */
 typedef enum ct_form {
     CT_FORM_PLAIN,
-    CT_FORM_INTERNAL,   /* only compiled code calls it, and no template can name it */
+    CT_FORM_INTERNAL, /* only compiled code calls it, and no template can name it */
+    /* Only their own syntax finds the next three, so they and plain rows do not hide each other. */
     CT_FORM_ROOT,       /* a global that exists only before `.` or `[`, as `role` does */
     CT_FORM_INDEX,      /* a method that takes brackets, as in `list.first[2]` */
     CT_FORM_ANY_MEMBER, /* it serves every name that is no method, as in `list.KEY` */

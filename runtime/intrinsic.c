@@ -176,23 +176,21 @@ ct_value ct_bind_method(ct_run *run, ct_value receiver, ct_value name) {
     return make_object(&bound->object);
 }
 
-static ct_value call_hook(ct_run *run, ct_value name, ct_value receiver, ct_value key) {
-    if (ct_failed(name))
-        return name;
-    const Binding *hook =
-        ct_registry_find(run->registry, ct_method_kind(receiver), name, run->options.dialect);
+static ct_value call_form(ct_run *run, ct_form form, ct_value name, ct_value receiver,
+                          ct_value key) {
+    const Binding *row = ct_registry_find_form(run->registry, ct_method_kind(receiver), form, name,
+                                               run->options.dialect);
     ct_arguments arguments = {.values = (ct_value[]){receiver, key}, .count = 2};
-    return hook ? ct_invoke(run, hook, &arguments) : absent();
+    return row ? ct_invoke(run, row, &arguments) : absent();
 }
 
 ct_value ct_index_method(ct_run *run, ct_value method, ct_value key) {
     const BoundMethod *bound = ct_self(method, &method_class);
     if (!bound)
         return absent();
-    ct_value name = ct_concatenate(run, (ct_value[]){bound->method->name, LITERAL("[]")}, 2);
-    return call_hook(run, name, bound->receiver, key);
+    return call_form(run, CT_FORM_INDEX, bound->method->name, bound->receiver, key);
 }
 
 ct_value ct_other_member(ct_run *run, ct_value list, ct_value name) {
-    return call_hook(run, LITERAL("*"), list, name);
+    return call_form(run, CT_FORM_ANY_MEMBER, LITERAL(ROW_ANY_MEMBER), list, name);
 }

@@ -22,6 +22,7 @@ struct Binding {
     uint8_t positional_only; /* the first so many cannot be named */
     bool takes_rest, takes_keywords;
     bool is_standard; /* from the standard library, so the compiler may inline it */
+    uint8_t syntax;   /* the row's form, if only syntax of its own finds it; else CT_FORM_PLAIN */
     const Parameter *parameters;
     const ct_intrinsic *row;
     ct_value name;
@@ -49,7 +50,13 @@ void ct_registry_free(Registry *registry, const ct_allocator *allocator);
 /* The newest row of this kind and name in the dialect, or NULL. */
 const Binding *ct_registry_find(const Registry *registry, ct_intrinsic_kind kind, ct_value name,
                                 ct_dialect dialect);
-/* The same for a name that a template or its data has spelled, which cannot reach every row. */
+/* The same among the rows that only their own syntax finds: roots, indexes and any member. */
+const Binding *ct_registry_find_form(const Registry *registry, ct_intrinsic_kind kind, ct_form form,
+                                     ct_value name, ct_dialect dialect);
+/* Whether the dialect has this row, and no newer one hides it. */
+bool ct_is_visible(const Registry *registry, const Binding *binding, ct_dialect dialect);
+/* `ct_registry_find` for a name that a template or its data has spelled. It finds no internal row.
+ */
 const Binding *ct_registry_find_named(const Registry *registry, ct_intrinsic_kind kind,
                                       ct_value name, ct_dialect dialect);
 /* Offers every name of this kind in the dialect. */
@@ -70,9 +77,10 @@ ct_intrinsic_kind ct_method_kind(ct_value receiver);
 bool ct_method_applies(const ct_run *run, const Binding *method, ct_value receiver);
 /* A method as a value; `absent` if the receiver has none of that name. */
 ct_value ct_bind_method(ct_run *run, ct_value receiver, ct_value name);
-/* `method[key]`, which the row named as the method with `[]` after it gives; else `absent`. */
+/* `method[key]`, from the CT_FORM_INDEX row that has the method's name; else `absent`. */
 ct_value ct_index_method(ct_run *run, ct_value method, ct_value key);
-/* `list.name` for a name that is no method, which the row named `*` gives; else `absent`. */
+/* `list.name` for a name that is no method, from the CT_FORM_ANY_MEMBER row; else `absent`. */
+#define ROW_ANY_MEMBER "KEY"
 ct_value ct_other_member(ct_run *run, ct_value list, ct_value name);
 bool ct_is_callable(ct_value value);
 

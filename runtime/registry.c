@@ -70,8 +70,10 @@ static bool parse_parameters(Binding *binding, Parameter *parameters) {
     while (*(at += strspn(at, ", "))) {
         if (*at == '/')
             binding->positional_only = binding->count;
+        else if (*at == '*' && at[1] == '*')
+            binding->takes_keywords = true;
         else if (*at == '*')
-            *(at[1] == '*' ? &binding->takes_keywords : &binding->takes_rest) = true;
+            binding->takes_rest = true;
         else if (!parse_parameter(binding, &parameters[binding->count], &at))
             return false;
         if (binding->count + binding->takes_rest + binding->takes_keywords > MOST_PARAMETERS)
@@ -84,6 +86,12 @@ static bool parse_parameters(Binding *binding, Parameter *parameters) {
 /* A host may have been compiled when rows had fewer fields, so `row_size` says where each is. */
 static const ct_intrinsic *row_at(const ct_intrinsic *rows, size_t index, size_t row_size) {
     return (const ct_intrinsic *)((const char *)rows + index * row_size);
+}
+
+static ct_form syntax_of(const ct_intrinsic *row) {
+    bool has_own_syntax =
+        row->form == CT_FORM_ROOT || row->form == CT_FORM_INDEX || row->form == CT_FORM_ANY_MEMBER;
+    return has_own_syntax ? row->form : CT_FORM_PLAIN;
 }
 
 bool ct_registry_add(Registry *registry, const ct_allocator *allocator, const ct_intrinsic *rows,
@@ -108,6 +116,7 @@ bool ct_registry_add(Registry *registry, const ct_allocator *allocator, const ct
         Binding *binding = &block->bindings[i];
         *binding = (Binding){.function = row->function,
                              .is_standard = is_standard,
+                             .syntax = (uint8_t)syntax_of(row),
                              .row = row,
                              .name = make_string(row->name, strlen(row->name), 0),
                              .object = {&function_class, binding}};
@@ -142,12 +151,24 @@ static bool serves(const Binding *binding, ct_intrinsic_kind kind, ct_dialect di
            (!row->dialects || row->dialects & 1U << dialect);
 }
 
+const Binding *ct_registry_find_form(const Registry *registry, ct_intrinsic_kind kind, ct_form form,
+                                     ct_value name, ct_dialect dialect) {
+    for (const Binding *binding = registry->buckets[bucket_of(name)]; binding;
+         binding = binding->older)
+        if (same_string(binding->name, name) && binding->syntax == form &&
+            serves(binding, kind, dialect))
+            return binding;
+    return NULL;
+}
+
 const Binding *ct_registry_find(const Registry *registry, ct_intrinsic_kind kind, ct_value name,
                                 ct_dialect dialect) {
-    const Binding *binding = registry->buckets[bucket_of(name)];
-    while (binding && !(same_string(binding->name, name) && serves(binding, kind, dialect)))
-        binding = binding->older;
-    return binding;
+    return ct_registry_find_form(registry, kind, CT_FORM_PLAIN, name, dialect);
+}
+
+bool ct_is_visible(const Registry *registry, const Binding *binding, ct_dialect dialect) {
+    return ct_registry_find_form(registry, binding->row->kind, (ct_form)binding->syntax,
+                                 binding->name, dialect) == binding;
 }
 
 static bool can_be_named(const Binding *binding) {

@@ -79,7 +79,7 @@ static inline bool is_integer(ct_value value) {
     return is_type(value, CT_INTEGER) || is_type(value, CT_BOOLEAN);
 }
 static inline bool is_number(ct_value value) {
-    return ct_type_of(value) >= CT_BOOLEAN && ct_type_of(value) <= CT_BIG_INTEGER;
+    return is_integer(value) || is_type(value, CT_FLOAT) || is_type(value, CT_BIG_INTEGER);
 }
 static inline bool has_flag(ct_value value, ct_type type, unsigned flag) {
     return (value.head & (TYPE_MASK | flag)) == (type | flag);
@@ -104,7 +104,7 @@ static inline bool is_view(ct_value value) {
 }
 /* Whether the value points to no memory. */
 static inline bool is_immediate(ct_value value) {
-    return ct_type_of(value) >= CT_NONE && ct_type_of(value) <= CT_FLOAT;
+    return is_none(value) || is_integer(value) || is_type(value, CT_FLOAT);
 }
 
 /* A string's length in bytes. */
@@ -157,7 +157,9 @@ static inline ct_value make_object(Object *object) {
  * it does not know are zeros. */
 static inline void *copy_sized(void *target, size_t size, const void *source, size_t source_size) {
     memset(target, 0, size);
-    return source ? memcpy(target, source, source_size < size ? source_size : size) : target;
+    if (source)
+        memcpy(target, source, source_size < size ? source_size : size);
+    return target;
 }
 
 static inline uint32_t load32(const void *bytes) {
@@ -201,6 +203,10 @@ typedef enum Comparison {
     COMPARE_NOT_IN,
     COMPARISON_COUNT,
 } Comparison;
+
+static inline bool is_membership(Comparison comparison) {
+    return comparison == COMPARE_IN || comparison == COMPARE_NOT_IN;
+}
 
 /* Like `ct_truth` and `ct_equal`, this can fail the run; its result then means nothing. */
 bool ct_compare(ct_run *run, Comparison comparison, ct_value left, ct_value right);

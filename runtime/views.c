@@ -24,8 +24,9 @@ static ct_value restricted(ct_run *run, ct_value value, Views hidden) {
 
 ct_value ct_call_within_views(ct_run *run, const Binding *binding, const ct_value *args) {
     const ct_intrinsic *row = binding->row;
-    if ((row->traits & CT_KEEPS_VIEWS) || row->mutates || row->kind == CT_TEST ||
-        row->kind >= CT_SPELL)
+    bool is_statement =
+        row->kind == CT_SPELL || row->kind == CT_COMMAND || row->kind == CT_FINISHER;
+    if ((row->traits & CT_KEEPS_VIEWS) || row->mutates || row->kind == CT_TEST || is_statement)
         return binding->function(run, args);
     Views hidden = 0;
     for (int i = 0; i < binding->count + binding->takes_rest + binding->takes_keywords; i++)

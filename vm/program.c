@@ -142,53 +142,54 @@ static bool load_constants(ct_run *run, Program *program, ct_value *values, char
     return true;
 }
 
+/* The kind of row that each kind of link names. A method's is only the first of three. */
+static const uint8_t row_kind_of[LINK_KINDS] = {
+    [LINK_FILTER] = CT_FILTER,        [LINK_TEST] = CT_TEST,     [LINK_BUILTIN] = CT_FUNCTION,
+    [LINK_NAME] = CT_FUNCTION,        [LINK_ROOT] = CT_FUNCTION, [LINK_DATA] = CT_FUNCTION,
+    [LINK_METHOD] = CT_STRING_METHOD, [LINK_SPELL] = CT_SPELL,   [LINK_TEXT] = CT_SPELL,
+};
+
 Link ct_resolve_link(const Registry *registry, LinkKind kind, ct_value name, ct_dialect dialect) {
     Link link = {name, {NULL}};
-    char dotted[16] = "";
-    ct_value key;
-    if (kind == LINK_SPELL || kind == LINK_TEXT) {
+    if (is_tag_link(kind)) {
+        ct_value key;
         link.rows[0] = size_of(name) ? ct_find_spell(registry, name, dialect, &key) : NULL;
     } else if (kind == LINK_METHOD) {
         for (int i = 0; i < METHOD_KINDS; i++)
             link.rows[i] = ct_registry_find(registry, (ct_intrinsic_kind)(CT_STRING_METHOD + i),
                                             name, dialect);
-    } else if (kind == LINK_ROOT && size_of(name) < sizeof dotted) {
-        *(char *)mempcpy(dotted, name.as.bytes, size_of(name)) = '.';
-        link.rows[0] = ct_registry_find(registry, CT_FUNCTION,
-                                        make_string(dotted, size_of(name) + 1, 0), dialect);
+    } else if (kind == LINK_ROOT) {
+        link.rows[0] = ct_registry_find_form(registry, CT_FUNCTION, CT_FORM_ROOT, name, dialect);
     } else if (kind != LINK_DATA) {
-        link.rows[0] = ct_registry_find(registry,
-                                        kind == LINK_FILTER ? CT_FILTER
-                                        : kind == LINK_TEST ? CT_TEST
-                                                            : CT_FUNCTION,
-                                        name, dialect);
+        link.rows[0] = ct_registry_find(registry, row_kind_of[kind], name, dialect);
     }
     if (kind == LINK_NAME && has_agent_names(dialect))
         link.rows[1] = ct_registry_find(registry, CT_FUNCTION, LITERAL("{{node}}"), dialect);
     return link;
 }
 
+/* Whether the host's row is what the compiler took it to be. */
+static bool is_as_assumed(const Program *program, const LinkRecord *record, const Binding *row) {
+    if (record->kind == LINK_SPELL)
+        return record->flags == ct_spell_signature(row);
+    if (record->kind == LINK_TEXT) {
+        unsigned where = CT_IN_TEMPLATES | (program->options.stage == CT_OUTPUT ? CT_AT_OUTPUT : 0);
+        return !(row->row->where & where);
+    }
+    return !(record->flags & LINK_INLINED) || row->is_standard;
+}
+
 static void check_link(ct_run *run, const Program *program, const LinkRecord *record,
                        const Link *link) {
     const Binding *row = linked_row(link, record->kind);
-    const char *kind = row                           ? ct_kind_name(row->row->kind)
-                       : record->kind == LINK_SPELL  ? "spell"
-                       : record->kind == LINK_FILTER ? "filter"
-                       : record->kind == LINK_TEST   ? "test"
-                       : record->kind == LINK_METHOD ? "method"
-                                                     : "function";
-    unsigned where = CT_IN_TEMPLATES | (program->options.stage == CT_OUTPUT ? CT_AT_OUTPUT : 0);
     if (!row && (record->flags || record->kind == LINK_SPELL))
         ct_fail_as(run, CT_ERROR_BUNDLE, "the template needs the %s '%.*s', which this host lacks",
-                   kind, STRING_ARGS(link->name));
-    else if (row &&
-             (record->kind == LINK_SPELL  ? record->flags != ct_spell_signature(row)
-              : record->kind == LINK_TEXT ? row->row->where & where
-                                          : (record->flags & LINK_INLINED) && !row->is_standard))
+                   ct_kind_name(row_kind_of[record->kind]), STRING_ARGS(link->name));
+    else if (row && !is_as_assumed(program, record, row))
         ct_fail_as(run, CT_ERROR_BUNDLE,
                    "this host has a %s '%.*s' of its own, which the compiler did not know; declare "
                    "it and compile again",
-                   kind, STRING_ARGS(link->name));
+                   ct_kind_name(row->row->kind), STRING_ARGS(link->name));
 }
 
 static bool link_program(ct_run *run, const Program *program, Link *links) {
@@ -196,7 +197,7 @@ static bool link_program(ct_run *run, const Program *program, Link *links) {
         const LinkRecord *record = &program->link_records[i];
         links[i] = ct_resolve_link(run->registry, record->kind, program->constants[record->name],
                                    program->options.dialect);
-        if (record->flags || record->kind >= LINK_SPELL)
+        if (record->flags || is_tag_link(record->kind))
             check_link(run, program, record, &links[i]);
     }
     return !run->failed;

@@ -99,13 +99,17 @@ typedef enum LinkKind {
     LINK_TEST,
     LINK_BUILTIN, /* a function that no variable can hide */
     LINK_NAME,    /* a variable; or else a global; or else a node */
-    LINK_ROOT,    /* `role` and the like before a dot: a variable, or else the global `role.` */
+    LINK_ROOT,    /* `role` and the like before a dot: a variable, or else a CT_FORM_ROOT row */
     LINK_DATA,    /* a variable, and nothing else */
     LINK_METHOD,
     LINK_SPELL, /* by its name as written; the flags are its signature */
     LINK_TEXT,  /* a tag that was left as text, and so must not be a spell */
     LINK_KINDS,
 } LinkKind;
+
+static inline bool is_tag_link(LinkKind kind) {
+    return kind == LINK_SPELL || kind == LINK_TEXT;
+}
 
 /* What the compiler assumed of an intrinsic. Linking refuses a host that disagrees. */
 enum {
@@ -131,9 +135,10 @@ typedef struct Link {
 
 /* The row that shows that the host has what a link names; NULL if it has not. */
 static inline const Binding *linked_row(const Link *link, LinkKind kind) {
-    return kind != LINK_METHOD || link->rows[0] ? link->rows[0]
-           : link->rows[1]                      ? link->rows[1]
-                                                : link->rows[2];
+    for (int i = 0; kind == LINK_METHOD && i < METHOD_KINDS; i++)
+        if (link->rows[i])
+            return link->rows[i];
+    return link->rows[0];
 }
 
 /* Zeros after the text, so that a short string can be copied as a whole block. */

@@ -84,7 +84,7 @@ static void add_row(void *data, const ct_intrinsic *row) {
     ct_run *run = listing->run;
     const char *label = is_listed(listing, row) ? row->name + strlen(listing->prefix) : "";
     size_t length = strcspn(label, row->kind == CT_SPELL ? "*}" : ".");
-    if (length == 0 || (row->kind != CT_SPELL && label[length] && label[length + 1]))
+    if (length == 0 || (row->kind != CT_SPELL && label[length]))
         return;
     ct_value name = add(listing, ct_borrow(label, length, false),
                         row->kind == CT_GLOBAL  ? VARIABLE

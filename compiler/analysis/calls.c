@@ -19,14 +19,17 @@ static bool is_hidden(const Check *check, ct_value name) {
 /* The row's name for `sys`, `sys.date` or `chat_room.get_talks`; undefined for any other node. */
 static ct_value built_in_name(const Check *check, const Node *node) {
     ct_run *run = check->analysis.run;
-    if (node->kind == NODE_NAME)
-        return is_hidden(check, node->value)         ? ct_undefined()
-               : string_is(node->value, "chat_room") ? LITERAL("sys.chat_room")
-                                                     : node->value;
+    if (node->kind == NODE_NAME) {
+        if (is_hidden(check, node->value))
+            return ct_undefined();
+        const Binding *root = ct_root_named(run, check->analysis.options.dialect, node);
+        bool is_short = root && !has_trait(root, CT_NAMES_NODES);
+        return is_short ? ct_format(run, "sys.%s", root->row->name) : node->value;
+    }
     ct_value owner =
         node->kind == NODE_MEMBER ? built_in_name(check, node->subject) : ct_undefined();
-    bool is_closed = (string_is(owner, "sys") || string_is(owner, "sys.chat_room")) &&
-                     has_agent_names(check->analysis.options.dialect);
+    const Binding *row = is_string(owner) ? function_named(check, owner) : NULL;
+    bool is_closed = row && has_trait(row, CT_FIXED_MEMBERS);
     return is_closed ? ct_format(run, "%.*s.%.*s", STRING_ARGS(owner), STRING_ARGS(node->value))
                      : ct_undefined();
 }

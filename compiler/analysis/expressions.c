@@ -132,17 +132,23 @@ static ct_value text_of(const Node *node) {
 
 /* The name that `a.b` or `a["b"]` reads; undefined for anything else. */
 static ct_value name_read_by(const Node *node) {
-    return node->kind == NODE_MEMBER ? node->value
-           : node->kind == NODE_ITEM ? text_of(node->key)
-                                     : ct_undefined();
+    if (node->kind == NODE_MEMBER)
+        return node->value;
+    return node->kind == NODE_ITEM ? text_of(node->key) : ct_undefined();
 }
 
 /* ---- The state ---- */
 
-static bool is_built_in(const Analysis *analysis, const Node *node, const char *names) {
+/* Whether a node is a name that neither the template nor its data hides. */
+static bool is_built_in(const Analysis *analysis, const Node *node) {
     return has_agent_names(analysis->options.dialect) && node->kind == NODE_NAME &&
-           is_among(node->value, names) && !find_variable(analysis, node->value) &&
-           !is_in_data(analysis, node->value);
+           !find_variable(analysis, node->value) && !is_in_data(analysis, node->value);
+}
+
+/* The row of `role` and the like, if the node is such a name and nothing hides it; else NULL. */
+static const Binding *root_of(const Analysis *analysis, const Node *node) {
+    const Binding *root = ct_root_named(analysis->run, analysis->options.dialect, node);
+    return root && is_built_in(analysis, node) ? root : NULL;
 }
 
 /* Notes `role.X`, `space.V` and `sys.task.V`; false for what does not read the state. */
@@ -150,14 +156,16 @@ static bool note_state(Analysis *analysis, const Node *node, bool is_tested) {
     ct_run *run = analysis->run;
     const Node *owner = node->subject;
     ct_value name = name_read_by(node), part = name_read_by(owner);
-    bool is_root = is_built_in(analysis, owner, "role space chat_room");
-    if (is_root)
-        part = owner->value;
-    else if (!is_string(part) || !is_built_in(analysis, owner->subject, "sys"))
+    const Binding *root = root_of(analysis, owner);
+    if (root)
+        part = root->name;
+    else if (!is_string(part) || !is_built_in(analysis, owner->subject) ||
+             !string_is(owner->subject->value, "sys"))
         return false;
     if (!is_string(name))
         ct_paths_of(analysis, node->key, false);
-    else if (string_is(part, "role") && !is_among(name, "input 开始 exist get_roles_outputs"))
+    else if (root && has_trait(root, CT_NAMES_NODES) &&
+             !is_among(name, "input 开始 exist get_roles_outputs"))
         ct_note(analysis, FOUND_NODE, name, node->place, is_tested);
     else if (is_among(part, "space task project") && !string_is(name, "get_document"))
         ct_note(analysis, FOUND_STATE,
@@ -196,10 +204,8 @@ static ct_value paths_of_part(Analysis *analysis, const Node *node, bool is_test
         return ct_item_paths(analysis, owner);
     }
     const VariableScope *imported = ct_self(owner, &ct_import_class);
-    const ct_entry *entry =
-        paths_in(owner).count
-            ? NULL
-            : ct_map_find(analysis->run, imported ? imported->variables : analysis->fields, name);
+    const Map *known = imported ? imported->variables : analysis->fields;
+    const ct_entry *entry = paths_in(owner).count ? NULL : ct_map_find(analysis->run, known, name);
     return entry ? entry->value : field_of(analysis, owner, name);
 }
 
@@ -284,8 +290,7 @@ static ct_value paths_of_method(Analysis *analysis, const Node *call, ct_value r
 
 static ct_value paths_of_call(Analysis *analysis, const Node *call) {
     const Node *callee = call->callee, *arguments = call->arguments;
-    if (callee->kind == NODE_MEMBER &&
-        is_built_in(analysis, callee->subject, "role space chat_room")) {
+    if (callee->kind == NODE_MEMBER && root_of(analysis, callee->subject)) {
         if (string_is(callee->value, "exist") && is_string(text_of(arguments)))
             ct_note(analysis, FOUND_NODE, arguments->value, call->place, true);
     } else if (callee->kind == NODE_MEMBER) {
@@ -310,7 +315,7 @@ static void visit_comparison(Analysis *analysis, const Node *node) {
     ct_paths_of(analysis, node->left, false);
     for (const Node *relation = node->relations; relation; relation = relation->next) {
         ct_value right = ct_paths_of(analysis, relation->operand, false);
-        ct_items tested = paths_in(is_string(key) && relation->variant >= COMPARE_IN
+        ct_items tested = paths_in(is_string(key) && is_membership(relation->variant)
                                        ? field_of(analysis, right, key)
                                        : no_paths());
         for (size_t i = 0; i < tested.count; i++)

@@ -140,10 +140,10 @@ static ct_value role_get_roles_outputs(ct_run *run, const ct_value *args) {
 }
 
 static const ct_intrinsic rows[] = {
-    {AGENT_ROW(CT_GLOBAL, "role.", NULL, global_role,
+    {AGENT_ROW(CT_GLOBAL, "role", NULL, global_role,
                "The nodes, before `.` or `[`. `role.X` has `output`, `round`, `var` and each "
                "tool's latest result; it is undefined until X exists."),
-     .form = CT_FORM_ROOT},
+     .form = CT_FORM_ROOT, .traits = CT_NAMES_NODES},
     {AGENT_ROW(CT_FUNCTION, "role.exist", "name", role_exist,
                "Whether that node has an output, a tool result or a variable.")},
     {AGENT_ROW(CT_FUNCTION, "role.get_roles_outputs", "names, path=none", role_get_roles_outputs,

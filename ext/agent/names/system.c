@@ -144,7 +144,8 @@ static ct_value sys_get_documents_text(ct_run *run, const ct_value *args) {
 }
 
 static const ct_intrinsic rows[] = {
-    {AGENT_ROW(CT_GLOBAL, "sys", NULL, global_sys, "The names that start with `sys.`.")},
+    {AGENT_ROW(CT_GLOBAL, "sys", NULL, global_sys, "The names that start with `sys.`."),
+     .traits = CT_FIXED_MEMBERS},
     {AGENT_ROW(CT_FUNCTION, "sys.time", NULL, sys_time, "The local time: `14:30:25`.")},
     {AGENT_ROW(CT_FUNCTION, "sys.date", NULL, sys_date, "The local date: `2026-08-04`.")},
     {AGENT_ROW(CT_FUNCTION, "sys.datetime", NULL, sys_datetime,
@@ -154,7 +155,7 @@ static const ct_intrinsic rows[] = {
     {AGENT_ROW(CT_FUNCTION, "sys.contains", "whole, part", sys_contains,
                "`part in whole`; false if either is none, undefined or an empty string.")},
     {AGENT_ROW(CT_GLOBAL, "sys.space", NULL, sys_space, "The workspace's variables.")},
-    {AGENT_ROW(CT_GLOBAL, "space.", NULL, sys_space, "Short for `sys.space`, before `.` or `[`."),
+    {AGENT_ROW(CT_GLOBAL, "space", NULL, sys_space, "Short for `sys.space`, before `.` or `[`."),
      .form = CT_FORM_ROOT},
     {AGENT_ROW(CT_GLOBAL, "sys.task", NULL, sys_part, "The task's variables."), .data = "task"},
     {AGENT_ROW(CT_GLOBAL, "sys.project", NULL, sys_part, "The project's variables."),

@@ -112,8 +112,9 @@ static ct_value global_chat_room(ct_run *run, const ct_value *args) {
 
 static const ct_intrinsic rows[] = {
     {AGENT_ROW(CT_GLOBAL, "sys.chat_room", NULL, global_chat_room,
-               "The names that start with `sys.chat_room.`.")},
-    {AGENT_ROW(CT_GLOBAL, "chat_room.", NULL, global_chat_room,
+               "The names that start with `sys.chat_room.`."),
+     .traits = CT_FIXED_MEMBERS},
+    {AGENT_ROW(CT_GLOBAL, "chat_room", NULL, global_chat_room,
                "Short for `sys.chat_room`, before `.` or `[`."),
      .form = CT_FORM_ROOT},
     {AGENT_ROW(CT_FUNCTION, "sys.chat_room.get_talks", "from='', to='', count=0", get_talks,
