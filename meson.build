@@ -57,6 +57,7 @@ subdir('vm')
 subdir('compiler')
 subdir('stdlib')
 subdir('engine')
+core_sources += files('ext/extensions.c')
 subdir('ext/chat')
 if get_option('agent')
   subdir('ext/agent')
@@ -69,7 +70,7 @@ library_settings = {
 }
 versioned = {
   'version': meson.project_version(),
-  'link_depends': 'tools/symbols.map',
+  'link_depends': files('tools/symbols.map'),
   'link_args': compiler.get_supported_link_arguments(
     '-Wl,--version-script=' + meson.current_source_dir() / 'tools/symbols.map'),
 }
@@ -95,6 +96,15 @@ host = shared_library('cantrip-host', objects: host_archive.extract_all_objects(
   dependencies: host_needs, link_with: core.get_shared_lib(), kwargs: library_settings + versioned)
 static_host = declare_dependency(link_with: host_archive, dependencies: [static_core, host_needs])
 
+# ---- libcantrip-cjson ----
+
+# Since 1.7.13, cJSON adds an item in constant time, and says whether it could.
+libcjson = dependency('libcjson', version: '>=1.7.13',
+  required: get_option('cjson').disable_auto_if(get_option('wheel')))
+if libcjson.found()
+  subdir('ext/cjson')
+endif
+
 # A project that has this one as a subproject gets the static libraries.
 meson.override_dependency('cantrip', static_core)
 meson.override_dependency('cantrip-host', static_host)
@@ -114,6 +124,10 @@ install_subdir('ext/chat/formats', install_dir: get_option('datadir') / 'cantrip
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(core, description: 'A template compiler and bytecode VM for LLM prompts')
 pkgconfig.generate(host, description: 'The standard host for Cantrip', requires: 'cantrip')
+if libcjson.found()
+  pkgconfig.generate(cjson_library, description: 'cJSON trees as Cantrip\'s values',
+    requires: ['cantrip', libcjson])
+endif
 
 # ---- The program ----
 
@@ -131,9 +145,11 @@ custom_target(output: '_cantrip', command: [cantrip, 'help', '--completion=zsh']
 
 if get_option('tests')
   example_server = executable('server', 'examples/server.c', dependencies: static_core)
+  if libcjson.found() and get_option('agent')
+    executable('embed', 'examples/embed.c', dependencies: static_cjson)
+  endif
 endif
 if get_option('tests') and get_option('agent')
   subdir('bench')
-  executable('embed', 'examples/embed.c', dependencies: static_core)
   subdir('tests')
 endif

@@ -3,7 +3,6 @@ executable('parse', 'parse.c', dependencies: static_host)
 executable('footprint', 'footprint.c', dependencies: static_host)
 executable('empty', 'empty.c')
 
-cjson = dependency('libcjson', required: false)
-if cjson.found()
-  executable('floor', 'floor.c', dependencies: cjson)
+if libcjson.found()
+  executable('floor', 'floor.c', dependencies: libcjson)
 endif

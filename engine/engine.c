@@ -1,18 +1,11 @@
 /* Engines and runs. */
 #include "engine/engine.h"
 
-#include "runtime/scan.h"
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/extension.h"
+#include "runtime/scan.h"
 #include "stdlib/library.h"
-
-#ifdef CT_HAS_AGENT
-static const ExtensionType *const extension = &ct_agent_extension;
-#else
-static const ExtensionType *const extension = NULL;
-#endif
 
 const char *ct_version(void) {
     return CT_VERSION;
@@ -25,13 +18,14 @@ static void *system_resize(void *data, void *block, size_t size) {
     return NULL;
 }
 
-ct_engine *ct_engine_new(const ct_allocator *allocator) {
+ct_engine *ct_engine_open(const ct_allocator *allocator, const ExtensionType *extension) {
     static const ct_allocator system_allocator = {system_resize, NULL};
     allocator = allocator ? allocator : &system_allocator;
     ct_engine *engine = heap_resize(allocator, NULL, sizeof *engine);
     if (!engine)
         return NULL;
-    *engine = (ct_engine){.allocator = *allocator, .cache.lock = PTHREAD_MUTEX_INITIALIZER};
+    *engine = (ct_engine){
+        .allocator = *allocator, .extension = extension, .cache.lock = PTHREAD_MUTEX_INITIALIZER};
     if (getentropy(&engine->seed, sizeof engine->seed) == 0 &&
         ct_add_tables(&engine->registry, allocator, ct_string_tables) &&
         ct_add_tables(&engine->registry, allocator, ct_jinja_tables) &&
@@ -71,6 +65,7 @@ void ct_set_setting_namer(ct_engine *engine, ct_setting_namer *namer) {
 }
 
 ct_run *ct_run_new(ct_engine *engine) {
+    const ExtensionType *extension = engine->extension;
     ct_run *run = ct_run_open(&engine->allocator, engine->seed);
     if (!run)
         return NULL;

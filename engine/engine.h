@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "cantrip_tools.h"
+#include "runtime/extension.h"
 #include "vm/program.h"
 
 enum {
@@ -19,6 +20,7 @@ typedef struct Cache {
 struct ct_engine {
     Registry registry;
     ct_allocator allocator;
+    const ExtensionType *extension; /* NULL in a build without the agent language */
     uint64_t seed;
     ct_loader loader;
     ct_syntax syntax;
@@ -28,6 +30,9 @@ struct ct_engine {
     const ct_bundle *bundle;
     Cache cache;
 };
+
+/* `ct_engine_new`, with the extension that the build has. */
+ct_engine *ct_engine_open(const ct_allocator *allocator, const ExtensionType *extension);
 
 /* What follows the prefix of an encrypted template; NULL bytes for any other. */
 ct_text ct_ciphertext_of(ct_text source, const ct_options *options);

@@ -146,6 +146,10 @@ ct_template *ct_get_template_sized(ct_run *run, const char *name, const ct_optio
     return program;
 }
 
+void ct_template_release(ct_template *compiled) {
+    ct_program_release(compiled);
+}
+
 static void release(void *program) {
     ct_template_release(program);
 }

@@ -1,11 +1,12 @@
-/* A host with a filter of its own. Build it with:
+/* A host that holds its data in cJSON, and has a filter and a function of its own. Build it with:
  *
- *     cc embed.c $(pkg-config --cflags --libs cantrip) -o embed
+ *     cc embed.c $(pkg-config --cflags --libs cantrip-cjson) -o embed
  */
 #include <stdio.h>
 #include <string.h>
 
-#include <cantrip.h>
+#include <cJSON.h>
+#include <cantrip_cjson.h>
 
 /* `args` has one value for each parameter of the row below. */
 static ct_value mask(ct_run *run, const ct_value *args) {
@@ -22,36 +23,43 @@ static ct_value mask(ct_run *run, const ct_value *args) {
     return ct_written();
 }
 
+/* A real host would ask its database. The run deletes the tree when it is done with it. */
+static ct_value orders_of(ct_run *run, const ct_value *args) {
+    return ct_adopt_cjson(run, cJSON_Parse("[{\"id\": 1041}, {\"id\": 1077}]"));
+}
+
 static const ct_intrinsic rows[] = {
     {.kind = CT_FILTER,
      .name = "mask",
      .parameters = "text, shown=4",
      .function = mask,
      .summary = "Hides all but the last characters."},
+    {.kind = CT_FUNCTION,
+     .name = "orders_of",
+     .parameters = "phone",
+     .function = orders_of,
+     .summary = "A caller's open orders."},
 };
 
 static bool greet(ct_run *run) {
-    const char *source = "Caller {{ phone | mask }} has {{ orders | length }} open orders.\n";
+    const char *source =
+        "Caller {{ phone | mask }} has {{ orders_of(phone) | length }} open orders.\n";
     ct_template *greeting = ct_compile(run, "greeting", source, strlen(source), NULL);
     if (!greeting)
         return false;
 
-    /* If a builder fails, so does the render, so these need no checks. */
-    ct_value data = ct_map(run), orders = ct_list(run);
-    ct_append(run, orders, ct_integer(1041));
-    ct_append(run, orders, ct_integer(1077));
-    ct_set(run, data, "orders", orders);
-    ct_set(run, data, "phone", ct_cstring(run, "5550100123"));
-
-    bool rendered = ct_render(run, greeting, data);
+    /* The template reads the tree in place. If parsing failed, so does the render. */
+    cJSON *caller = cJSON_Parse("{\"phone\": \"5550100123\"}");
+    bool rendered = ct_render(run, greeting, ct_from_cjson(run, caller));
     fputs(ct_output(run, CT_TEXT).bytes, stdout);
+    cJSON_Delete(caller);
     ct_template_release(greeting);
     return rendered;
 }
 
 int main(void) {
     ct_engine *engine = ct_engine_new(NULL);
-    ct_run *run = engine && ct_define(engine, rows, 1) ? ct_run_new(engine) : NULL;
+    ct_run *run = engine && ct_define(engine, rows, 2) ? ct_run_new(engine) : NULL;
     bool succeeded = run && greet(run);
     if (!succeeded)
         fputs(run ? ct_last_error(run)->report : "out of memory\n", stderr);

@@ -14,6 +14,8 @@ extern "C" {
 /* A model's configuration, from what a tokenizer_config.json holds: its special tokens, and in
  * `chat_template` its templates by name. */
 CT_API ct_value ct_chat_config(ct_run *run, ct_value source);
+/* The same from a GGUF file. The bytes need reach only to the end of its metadata. */
+CT_API ct_value ct_parse_gguf(ct_run *run, const char *name, const char *bytes, size_t length);
 
 typedef struct ct_chat ct_chat;
 

@@ -39,6 +39,9 @@ static inline ct_value ct_borrow_text(ct_text text) {
 static inline ct_value ct_borrow_cstring(const char *string) {
     return ct_borrow_text(ct_ctext(string));
 }
+/* As `ct_string`, it refuses invalid UTF-8. As with `ct_borrow`, the bytes must outlive the value.
+ */
+CT_API ct_value ct_borrow_checked(ct_run *run, const char *bytes, size_t length);
 
 static inline bool ct_is_string(ct_value value) {
     return ct_type_of(value) == CT_STRING;
@@ -71,6 +74,14 @@ static inline int64_t ct_integer_at(ct_run *run, ct_value mapping, const char *k
  * ASCII, differ from each other and outlive the value, as literals do. */
 #define CT_RECORD_OF(run, ...) ct_record(run, __VA_ARGS__, (const char *)NULL)
 CT_API ct_value ct_record(ct_run *run, ...);
+
+/* ---- For a class whose objects are slow to read ---- */
+
+/* Keeps a value for the rest of the render, under the address of what it was made from. Outside a
+ * render it keeps nothing. False on failure. */
+CT_API bool ct_cache_value(ct_run *run, const void *address, ct_value value);
+/* The value that was kept under an address, or undefined. */
+CT_API ct_value ct_cached_value(ct_run *run, const void *address);
 
 #ifdef __cplusplus
 }

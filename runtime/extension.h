@@ -41,8 +41,6 @@ struct Extension {
     bool has_state; /* this render was given a state, or has had effects */
 };
 
-extern const ExtensionType ct_agent_extension;
-
 /* NULL, with the run failed, in a build without the agent language. */
 static inline const ExtensionType *extension_of(ct_run *run) {
     if (!run->extension)

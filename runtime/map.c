@@ -192,9 +192,11 @@ bool ct_settle_keys(ct_run *run, Map *map) {
     for (uint32_t i = 0; i < count; i++) {
         ct_entry entry = entries[i];
         uint32_t *slot = map->index ? slot_for(run, map, entry.key) : NULL;
-        ct_entry *earlier = !slot   ? find_name(run, map, entry.key)
-                            : *slot ? &entries[*slot - 1]
-                                    : NULL;
+        ct_entry *earlier = NULL;
+        if (!slot)
+            earlier = find_name(run, map, entry.key);
+        else if (*slot)
+            earlier = &entries[*slot - 1];
         if (earlier)
             earlier->value = entry.value;
         else
@@ -233,6 +235,20 @@ bool ct_remember(ct_run *run, ct_value *cache, ct_value key, ct_value value) {
     ct_keep(run);
     *cache = map_value(map);
     return ct_map_put(run, map, key, value);
+}
+
+bool ct_cache_value(ct_run *run, const void *address, ct_value value) {
+    if (!run->active)
+        return !ct_failed(value);
+    return ct_remember(run, &run->cached, ct_integer((int64_t)(intptr_t)address), value);
+}
+
+ct_value ct_cached_value(ct_run *run, const void *address) {
+    if (!run->active || is_undefined(run->cached))
+        return ct_undefined();
+    const ct_entry *entry =
+        ct_map_find(run, run->cached.as.map, ct_integer((int64_t)(intptr_t)address));
+    return entry ? entry->value : ct_undefined();
 }
 
 static const void *address_of(ct_value container) {

@@ -111,6 +111,7 @@ bool ct_run_begin(ct_run *run) {
     run->output.marked = run->output.stamped = run->output.ranges.count = 0;
     run->templates = ct_undefined();
     run->modules = ct_undefined();
+    run->cached = ct_undefined();
     run->noticed = ct_undefined();
     run->traced = ct_undefined();
     memset(&run->sites, 0, sizeof run->sites);

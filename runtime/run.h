@@ -77,6 +77,7 @@ struct ct_run {
     ct_value data;           /* the variables of the template being rendered, for `sys.test` */
     ct_value templates;      /* those loaded during this render, by name */
     ct_value modules;        /* those imported without context, by address */
+    ct_value cached;         /* what `ct_cache_value` has kept, by address */
     const Place *place;      /* of the spell, command or call that is running, for notices */
     /* The views that items read from iterators and from the state were hidden from. The call of a
      * filter looks at this afterwards, since it cannot see those items beforehand. */

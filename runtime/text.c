@@ -1,5 +1,6 @@
 #include "runtime/text.h"
 
+#include "cantrip_values.h"
 #include "runtime/output.h"
 #include "runtime/scan.h"
 #include "runtime/unicode.h"
@@ -21,6 +22,14 @@ ct_value ct_string(ct_run *run, const char *bytes, size_t length) {
     if (ct_scan_utf8(bytes, length) != length)
         return ct_fail_as(run, CT_ERROR_DATA, "the text is not valid UTF-8");
     return ct_copy_string(run, bytes, length);
+}
+
+ct_value ct_borrow_checked(ct_run *run, const char *bytes, size_t length) {
+    if (length > UINT32_MAX)
+        return ct_fail_as(run, CT_ERROR_LIMIT, "a string cannot be 4 GiB or longer");
+    if (ct_scan_utf8(bytes, length) != length)
+        return ct_fail_as(run, CT_ERROR_DATA, "the text is not valid UTF-8");
+    return make_string(bytes, length, 0);
 }
 
 ct_value ct_mended_string(ct_run *run, const char *bytes, size_t length) {

@@ -43,10 +43,18 @@ class Installed(unittest.TestCase):
         cls.shell(f"meson setup made subprojects/cantrip {options} && meson install -C made")
 
     def test_the_example_builds_with_pkg_config_alone(self) -> None:
-        flags = "$(pkg-config --cflags --libs cantrip)"
+        flags = "$(pkg-config --cflags --libs cantrip-cjson)"
         self.assertEqual(self.shell(f"cc embed.c {flags} -o shared && ./shared"), GREETING)
+
+    def test_the_core_links_statically_and_needs_only_utf8proc(self) -> None:
+        (self.work / "core.c").write_text(
+            "#include <cantrip.h>\nint main(void) { return !ct_run_new(ct_engine_new(NULL)); }\n"
+        )
         flags = "-static $(pkg-config --static --cflags --libs cantrip)"
-        self.assertEqual(self.shell(f"cc embed.c {flags} -o static && ./static"), GREETING)
+        self.assertEqual(self.shell(f"cc core.c {flags} -o static && ./static && echo ok"), "ok\n")
+        entries = self.shell("readelf --dynamic prefix/lib/libcantrip.so")
+        needed = set(re.findall(r"NEEDED.*\[lib(\w+)", entries))
+        self.assertEqual(needed - {"c", "m", "pthread"}, {"utf8proc"})
 
     def test_the_host_from_cpp(self) -> None:
         (self.work / "host.cpp").write_text(
@@ -73,7 +81,7 @@ class Installed(unittest.TestCase):
     def test_as_a_subproject(self) -> None:
         (self.work / "meson.build").write_text(
             "project('outer', 'c')\n"
-            "cantrip = dependency('cantrip', fallback: 'cantrip')\n"
+            "cantrip = dependency('cantrip-cjson', fallback: 'cantrip')\n"
             "executable('embed', 'embed.c', dependencies: cantrip)\n"
         )
         self.shell("meson setup outer --force-fallback-for=cantrip && ninja -C outer embed")

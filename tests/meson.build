@@ -55,4 +55,8 @@ foreach program : [
     args: meson.current_source_dir(), timeout: 1800)
 endforeach
 
+if libcjson.found()
+  test('cjson', executable('cjson', 'cjson.c', dependencies: static_cjson))
+endif
+
 subdir('fuzz')

@@ -314,9 +314,9 @@ Program *ct_program_retain(Program *program) {
     return program;
 }
 
-void ct_template_release(ct_template *compiled) {
-    if (compiled && atomic_fetch_sub(&compiled->references, 1) == 1) {
-        ct_allocator allocator = compiled->allocator;
-        heap_free(&allocator, compiled);
+void ct_program_release(Program *program) {
+    if (program && atomic_fetch_sub(&program->references, 1) == 1) {
+        ct_allocator allocator = program->allocator;
+        heap_free(&allocator, program);
     }
 }

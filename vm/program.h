@@ -178,11 +178,12 @@ static inline const Place *place_of(const Program *program, const Instruction *i
     return &program->places[instruction - program->code];
 }
 
-/* Copies, verifies and links a section; NULL on failure. `ct_template_release` frees it. */
+/* Copies, verifies and links a section; NULL on failure. `ct_program_release` frees it. */
 Program *ct_program_load(ct_run *run, const char *name, ct_text section, ct_text source);
 /* The same for an encrypted section, which is decrypted and compiled. */
 Program *ct_program_decrypt(ct_run *run, const char *name, ct_text section);
 Program *ct_program_retain(Program *program);
+void ct_program_release(Program *program);
 /* Finds the rows for a link. */
 Link ct_resolve_link(const Registry *registry, LinkKind kind, ct_value name, ct_dialect dialect);
 

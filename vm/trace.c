@@ -10,7 +10,7 @@ typedef struct TracedProgram {
 } TracedProgram;
 
 static void release(void *program) {
-    ct_template_release(program);
+    ct_program_release(program);
 }
 
 /* Text between tags knows its lines. A literal takes the place of whatever prints it. */

@@ -104,7 +104,7 @@ static void check_code(Check *check, const Document *document, Node *tree) {
         if (program->link_records[i].kind == LINK_NAME && !program->links[i].rows[0])
             ct_append(run, check->looked_up, ct_copy_string(run, name.as.bytes, size_of(name)));
     }
-    ct_template_release(program);
+    ct_program_release(program);
 }
 
 /* Each pass finds its own errors, so those of one source are put in order at the end. */

@@ -36,4 +36,6 @@ bool ct_may_cast(ct_run *run, const Binding *spell, ct_value key);
 ct_value ct_cast(ct_run *run, const Binding *spell, const ct_arguments *arguments,
                  unsigned written);
 
+extern const ExtensionType ct_agent_extension;
+
 #endif

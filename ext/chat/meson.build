@@ -2,6 +2,7 @@ core_sources += files(
   'apply.c',
   'config.c',
   'conversation.c',
+  'gguf.c',
   'messages.c',
   'template.c',
   'tools.c',

@@ -108,7 +108,7 @@ port_macos() {
         describe aarch64-macos $package "" "$ports/current/include"
     done
     describe aarch64-macos libxml-2.0 "" "$ports/current/include/libxml2"
-    build aarch64-macos darwin aarch64 "cantrip libcantrip-host.0.dylib" -Dauto_features=enabled
+    build aarch64-macos darwin aarch64 "cantrip libcantrip-host.0.dylib" -Dauto_features=enabled -Dcjson=disabled
     clang-tidy --quiet ext/host/kernel_macos.c -- --target=arm64-apple-macos11 -std=c11 -include runtime/platform/macos.h \
         -I. -Iinclude -isystem "$ports/zig/lib/zig/libc/include/any-macos-any"
     CONDA_OVERRIDE_OSX=14 install macos --platform osx-arm64 --no-deps python=3.13
@@ -131,7 +131,7 @@ test_with() {
     shift
     [ -f "$prefix/build/build.ninja" ] ||
         PATH=$prefix/bin:$PATH CC=gcc LDFLAGS=-Wl,-rpath,$prefix/lib PKG_CONFIG_PATH=$prefix/lib/pkgconfig \
-            meson setup "$prefix/build" --werror -Dauto_features=enabled -Dtests=false
+            meson setup "$prefix/build" --werror -Dauto_features=enabled -Dcjson=disabled -Dtests=false
     PATH=$prefix/bin:$PATH ninja -C "$prefix/build" cantrip
     for script in "$@"; do
         "$PYTHON" "tests/$script.py" "$prefix/build/cantrip"

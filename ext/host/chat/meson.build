@@ -1,4 +1,4 @@
-host_sources += files('gguf.c', 'model.c')
+host_sources += files('model.c')
 if get_option('agent')
   host_sources += files('images.c')
 endif

@@ -21,7 +21,7 @@ CT_LIBRARY(Curl, open_curl, CT_HAS_CURL, CURL_FUNCTIONS)
 enum {
     MOST_ATTEMPTS = 3,
     FIRST_PAUSE_MILLISECONDS = 250,
-    /* cJSON's tree is outside the run's memory, and can take thirty times the size of its text. */
+    /* The values that are read from a response can take many times the size of its text. */
     LARGEST_RESPONSE = 8 << 20,
 };
 

@@ -1,7 +1,6 @@
 /* The chat templates and special tokens in a GGUF file's metadata. Tensors are never read. */
-#include <string.h>
-
-#include "ext/host/intrinsics.h"
+#include "cantrip_chat.h"
+#include "runtime/value.h"
 
 enum {
     TYPE_STRING = 8,
@@ -89,7 +88,7 @@ static void read_entry(Reader *reader, Metadata *metadata) {
         (key.length == 0 || take_prefix(&key, "."))) {
         ct_text source = take_string(&value);
         ct_put(run, metadata->templates,
-               key.length ? ct_string(run, key.bytes, key.length) : TEXT("default"),
+               key.length ? ct_string(run, key.bytes, key.length) : LITERAL("default"),
                ct_string(run, source.bytes, source.length));
     } else if (type == TYPE_ARRAY && take_prefix(&key, "ggml.tokens") && key.length == 0 &&
                take_number(&value, 4) == TYPE_STRING) {
