@@ -40,8 +40,8 @@ static void test_same_as_json_text(ct_run *run, int size) {
         "{% for k, v in map.items() %}{{ k }}={{ v }}{{ map[k] }}{% endfor %}{{ map | length }}",
         "{% for i in range(list | length) %}{{ list[i].n }}{{ list[-i - 1].half }}{% endfor %}",
         "{{ list[1:] }}{{ list[::-2] }}{{ list[99] is defined }}{{ list | last }}{{ not list }}",
-        "{{ 'k1' in map }}{{ 'k' in map }}{{ 1 in map }}{{ map.zzz is defined }}{{ map.get('k35') "
-        "}}",
+        "{{ 'k1' in map }}{{ 'k' in map }}{{ 1 in map }}",
+        "{{ map.zzz is defined }}{{ map.get('k35') }}",
         "{{ list | selectattr('even') | map(attribute='n') | sum }}{{ map | dictsort }}",
         "{{ list == list[:] }}{{ map == dict(map) }}{{ list + [1] }}{{ map is mapping }}",
         "{% do list.append(1) %}{% do map.update(k0=none) %}{{ list }}{{ map }}",

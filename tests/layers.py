@@ -52,7 +52,7 @@ class Object:
 
 def folder_of(path: str) -> str | None:
     around = [folder for folder in MAY_USE if path.startswith(folder + "/")]
-    return max(around, key=len, default=None)
+    return sorted(around, key=len)[-1] if around else None
 
 
 @cache
