@@ -113,7 +113,7 @@ Status cli_set_up(Cli *cli);
 /* Reads a file that holds a state, and checks its shape. */
 bool cli_read_state(const Cli *cli, const char *path, ct_value *state);
 /* Opens the store of --db for the run. */
-bool cli_open_store(Cli *cli);
+bool cli_open_store(Cli *cli, bool will_write);
 
 /* ---- settings.c ---- */
 
@@ -124,6 +124,12 @@ ct_setting_name cli_name_setting(const char *setting);
 /* Reads an option's argument as a count, where K, M and G are powers of 1024. If it is none, the
  * run fails. */
 uint64_t cli_read_count(const Cli *cli, OptionId id);
+
+/* ---- outputs.c ---- */
+
+/* Refuses an output that is one of the command's inputs: now, or else when that input is read. It
+ * also has a signal that ends the program remove the output's temporary file. */
+Status cli_guard_outputs(const Cli *cli);
 
 /* ---- print.c ---- */
 
@@ -161,8 +167,6 @@ Status cli_print(const Cli *cli, ct_text text);
 Status cli_print_value(const Cli *cli, ct_value string);
 /* Prints a value as a line of JSON. */
 Status cli_print_json(const Cli *cli, ct_value value);
-/* Opens a file to read, or standard input for "-"; -1 on failure. The caller closes it. */
-int cli_open_input(const Cli *cli, const char *path);
 /* Passes all of an input to `feed`, in pieces of at most --chunk. False if either fails. */
 bool cli_feed_input(const Cli *cli, int descriptor,
                     bool (*feed)(void *data, const char *bytes, size_t length), void *data);

@@ -1,6 +1,5 @@
 /* Reading templates and data, and writing results and errors. */
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -70,13 +69,6 @@ Status cli_print_json(const Cli *cli, ct_value value) {
     return ct_has_failed(cli->run)
                ? cli_report(cli)
                : cli_print_value(cli, ct_format(cli->run, "%.*s\n", (int)json.length, json.bytes));
-}
-
-int cli_open_input(const Cli *cli, const char *path) {
-    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        ct_fail_as(cli->run, CT_ERROR_IO, "cannot open %s: %s", path, strerror(errno));
-    return descriptor;
 }
 
 double cli_clock(void) {

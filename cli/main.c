@@ -9,7 +9,9 @@ static Status run_command(Cli *cli, int argc, char **argv) {
         return status;
     if (cli->option[OPTION_HELP])
         return cli_help(cli);
-    status = cli_apply_options(cli);
+    status = cli_guard_outputs(cli);
+    if (status == STATUS_DONE)
+        status = cli_apply_options(cli);
     if (status == STATUS_DONE)
         status = cli_set_up(cli);
     if (status == STATUS_DONE)

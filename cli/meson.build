@@ -23,6 +23,7 @@ cli_sources = files(
   'lsp/server.c',
   'main.c',
   'options.c',
+  'outputs.c',
   'parse.c',
   'prefix.c',
   'print.c',

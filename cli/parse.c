@@ -81,7 +81,7 @@ Status cli_parse(Cli *cli) {
         !(parsing.scratch = ct_run_new(cli->engine)))
         ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
     cli->source_name = path;
-    int descriptor = parsing.parser && !ct_has_failed(run) ? cli_open_input(cli, path) : -1;
+    int descriptor = parsing.parser && !ct_has_failed(run) ? ct_open_input(cli->run, path) : -1;
     Status status = descriptor < 0 ? cli_report(cli) : read_output(&parsing, descriptor);
     if (descriptor >= 0)
         close(descriptor);

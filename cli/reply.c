@@ -53,7 +53,7 @@ Status cli_reply(Cli *cli) {
     if (cli->option[OPTION_MODEL] && !cli_load_chat(cli, cli->option[OPTION_MODEL]))
         return cli_report(cli);
     cli->source_name = is_piped ? "<stdin>" : path;
-    int descriptor = cli_open_input(cli, is_piped ? "-" : path);
+    int descriptor = ct_open_input(cli->run, is_piped ? "-" : path);
     ct_run *scratch = streams ? ct_run_new(cli->engine) : NULL;
     if (streams && !scratch)
         ct_fail_as(cli->run, CT_ERROR_MEMORY, "out of memory");

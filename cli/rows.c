@@ -143,8 +143,8 @@ static bool read_start(Rows *rows, bool are_lists, const char **format) {
 /* Cut at its newline bytes, a file of another kind would give a wrong error for every row. */
 bool cli_open_rows(const Cli *cli, const char *path, Rows *rows) {
     const char *format = NULL;
-    *rows =
-        (Rows){.descriptor = cli_open_input(cli, path), .longest = ct_run_limits(cli->run)->data};
+    *rows = (Rows){.descriptor = ct_open_input(cli->run, path),
+                   .longest = ct_run_limits(cli->run)->data};
     if (rows->descriptor < 0)
         return false;
     if (!read_start(rows, cli->chat != NULL, &format))

@@ -54,8 +54,10 @@ bool cli_read_state(const Cli *cli, const char *path, ct_value *state) {
     return false;
 }
 
-bool cli_open_store(Cli *cli) {
-    cli->store = ct_run_setup(cli->run)->store = ct_store_open(cli->run, cli->option[OPTION_DB]);
+bool cli_open_store(Cli *cli, bool will_write) {
+    const char *path = cli->option[OPTION_DB];
+    cli->store = will_write ? ct_store_open(cli->run, path) : ct_store_attach(cli->run, path);
+    ct_run_setup(cli->run)->store = cli->store;
     return cli->store != NULL;
 }
 
@@ -73,7 +75,7 @@ static Status set_up_state(Cli *cli) {
     if ((1U << cli->command & RUNS) && !cli_check_output(cli))
         return cli_report(cli);
     ct_value *state = &ct_run_setup(cli->run)->state;
-    if ((option[OPTION_DB] && !cli_open_store(cli)) ||
+    if ((option[OPTION_DB] && !cli_open_store(cli, !ct_run_setup(cli->run)->dry_run)) ||
         (option[OPTION_STATE] && !cli_read_state(cli, option[OPTION_STATE], state)))
         return cli_report(cli);
     return STATUS_DONE;

@@ -2,6 +2,8 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -31,15 +33,34 @@ static bool is_same(const struct stat *one, const struct stat *other) {
     return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
 
-static bool is_left_out(const Cli *cli, const Folder *entry) {
-    static const OptionId own_files[] = {OPTION_OUTPUT, OPTION_DEPFILE, OPTION_DECLARE};
+static bool is_named_by(const Cli *cli, OptionId id, const Folder *entry) {
     struct stat other;
-    for (size_t i = 0; i < sizeof own_files / sizeof *own_files && S_ISREG(entry->status.st_mode);
-         i++) {
-        const char *path = cli->option[own_files[i]];
-        if (path && stat(path, &other) == 0 && is_same(&other, &entry->status))
-            return true;
-    }
+    const char *path = cli->option[id];
+    return path && stat(path, &other) == 0 && is_same(&other, &entry->status);
+}
+
+/* Whether `compile` wrote this file before: it is a bundle, or starts with a bundle's rule. Any
+ * other file that an output names is a source, and reading it then fails the command. */
+static bool is_earlier_output(const Cli *cli, const char *path, const Folder *entry) {
+    bool is_bundle = is_named_by(cli, OPTION_OUTPUT, entry);
+    if (cli->command != COMMAND_COMPILE || !(is_bundle || is_named_by(cli, OPTION_DEPFILE, entry)))
+        return false;
+    char start[PATH_MAX] = "";
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    start[fread(start, 1, sizeof start - 1, file)] = '\0';
+    fclose(file);
+    if (is_bundle)
+        return ct_text_starts_with(ct_ctext(start), "\211CTB");
+    const char *rule = strstr(start, ": \\\n  ");
+    return rule && rule < strchr(start, '\n');
+}
+
+static bool is_left_out(const Cli *cli, const char *path, const Folder *entry) {
+    if (S_ISREG(entry->status.st_mode) &&
+        (is_named_by(cli, OPTION_DECLARE, entry) || is_earlier_output(cli, path, entry)))
+        return true;
     for (const Folder *outer = entry->outer; outer; outer = outer->outer)
         if (is_same(&outer->status, &entry->status))
             return true;
@@ -79,7 +100,7 @@ static void visit(Walk *walk, const char *path, const Folder *outer) {
         return;
     }
     Source *source =
-        outer && is_left_out(walk->cli, &entry) ? NULL : ct_allocate(run, sizeof *source);
+        outer && is_left_out(walk->cli, path, &entry) ? NULL : ct_allocate(run, sizeof *source);
     if (!source)
         return;
     const char *slash = strrchr(path, '/'), *name = outer   ? path + walk->root_size

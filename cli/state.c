@@ -7,17 +7,10 @@
 
 static Status import_state(Cli *cli, const char *path) {
     ct_value state;
-    if (!cli_read_state(cli, path, &state) || !cli_open_store(cli) ||
+    if (!cli_read_state(cli, path, &state) || !cli_open_store(cli, true) ||
         !ct_import_state(cli->run, state))
         return cli_report(cli);
     return cli_report_events(cli, false);
-}
-
-static Status export_state(Cli *cli, const char *unused) {
-    if (!cli_open_store(cli) || !ct_export_state(cli->run))
-        return cli_report(cli);
-    cli_report_events(cli, false);
-    return cli_print(cli, ct_output(cli->run, CT_TEXT));
 }
 
 /* A mistyped path must not pass for an empty store. */
@@ -25,7 +18,14 @@ static bool open_existing(Cli *cli) {
     if (access(cli->option[OPTION_DB], F_OK) != 0)
         ct_fail_as(cli->run, CT_ERROR_STORE, "cannot open %s: %s", cli->option[OPTION_DB],
                    strerror(errno));
-    return !ct_has_failed(cli->run) && cli_open_store(cli);
+    return !ct_has_failed(cli->run) && cli_open_store(cli, false);
+}
+
+static Status export_state(Cli *cli, const char *unused) {
+    if (!open_existing(cli) || !ct_export_state(cli->run))
+        return cli_report(cli);
+    cli_report_events(cli, false);
+    return cli_print(cli, ct_output(cli->run, CT_TEXT));
 }
 
 static Status list_conversations(Cli *cli, const char *unused) {

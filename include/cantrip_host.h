@@ -29,14 +29,18 @@ CT_API bool ct_host_define(ct_engine *engine);
 
 /* ---- The SQLite store ---- */
 
-/* Opens a store for `ct_setup.store`, and makes its file if there is none; NULL on failure. A file
- * that is no store, or is a newer one, is refused and left as it was. Any number of runs, threads
- * and processes may use one store, also across `fork`. The caller closes it, when no render is
- * using it. */
+/* Opens a store for `ct_setup.store`, and makes or upgrades its file; NULL on failure. A file that
+ * is no store, or is a newer one, is refused and left as it was. Any number of runs, threads and
+ * processes may use one store, also across `fork`. The caller closes it, when no render is using
+ * it. */
 CT_API ct_store *ct_store_open(ct_run *run, const char *path);
+/* The same, but the file is made or upgraded only by the first run that is not a dry one. Until
+ * then it is only read, so it may be read-only, or have to stay in an older format. */
+CT_API ct_store *ct_store_attach(ct_run *run, const char *path);
 CT_API void ct_store_close(ct_store *store);
-/* Copies the whole of such a store as it is at one moment, while others may go on writing. `path`
- * must be new, or an earlier backup that nothing was committed to since, which is replaced. */
+/* Copies the whole of such a store as it is at one moment, in the format that it has, while others
+ * may go on writing. The store's file must exist. `path` must be new, or an earlier backup that
+ * nothing was committed to since, which is replaced. */
 CT_API bool ct_store_backup(ct_run *run, ct_store *store, const char *path);
 /* The ids of its conversations, oldest first, as a list. */
 CT_API ct_value ct_store_conversations(ct_run *run, ct_store *store);
@@ -70,12 +74,31 @@ CT_API ct_text ct_encrypt(ct_run *run, ct_text source);
  * failure. A file of over `limit` bytes is refused, in words that name `option`, a field of
  * ct_limits. */
 CT_API ct_text ct_read_file(ct_run *run, const char *path, uint64_t limit, const char *option);
+/* Opens a file to read, or standard input for "-"; -1 on failure. The caller closes it. */
+CT_API int ct_open_input(ct_run *run, const char *path);
 /* Replaces a file atomically: a reader sees all the old bytes or all the new ones. */
 CT_API bool ct_write_file(ct_run *run, const char *path, ct_text content);
 /* The same with what `produce` writes to a descriptor. If it gives false, with errno set or the
  * run failed, the old file stays. */
 CT_API bool ct_produce_file(ct_run *run, const char *path,
                             bool (*produce)(void *data, int descriptor), void *data);
+
+/* Removes the temporary file of such a replacement, if one is under way. It is for the handler of a
+ * signal that ends the program. */
+CT_API void ct_discard_unfinished_file(void);
+
+/* Nothing in this library opens a guarded file, by any name. An open store's files are guarded,
+ * because closing one would drop SQLite's locks. Call this before you open a file by other means:
+ * it fails for one that is guarded. */
+CT_API bool ct_check_unguarded(ct_run *run, const char *path);
+/* Guards a file that the program will replace, until the process ends, so that it cannot be read
+ * as an input by mistake. */
+CT_API bool ct_guard_output(ct_run *run, const char *path);
+/* Whether two paths lead to one regular file, or would once it is made. */
+CT_API bool ct_is_same_file(ct_run *run, const char *one, const char *other);
+/* Whether `path` leads to the store at the path `store`, or to a file that SQLite keeps beside it.
+ */
+CT_API bool ct_is_file_of_store(ct_run *run, const char *store, const char *path);
 
 /* Reads one YAML document, with YAML 1.2's types. The result does not point into `bytes`. */
 CT_API ct_value ct_parse_yaml(ct_run *run, const char *name, const char *bytes, size_t length);

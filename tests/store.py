@@ -74,7 +74,7 @@ class Importing(StoreTest):
         self.write("bad.json", {"task": {"a": 1}, "nodes": {"n": {"steps": [{"calls": {}}]}}})
         report = self.error("state", "import", "bad.json", *STORE)
         self.assertIn("bad.json: error: the state's nodes.n.steps[0].calls must be a list", report)
-        self.assertEqual(self.export(), {})
+        self.assertEqual(list(self.work.glob("*.db")), [])
 
     def test_wrong_usage(self) -> None:
         for words, complaint in [
@@ -260,13 +260,13 @@ class Commits(StoreTest):
         moments = random.Random(1)
         for number in range(60):
             if number % 10 == 0:
-                (self.work / "store.db").unlink()
+                (self.work / "store.db").unlink(missing_ok=True)
             with subprocess.Popen(
                 [*command, f"n={number}"], cwd=self.work, stdout=subprocess.DEVNULL
             ) as writer:
                 time.sleep(moments.uniform(0, duration * 1.2))
                 writer.kill()
-            state = self.export()
+            state = self.export() if (self.work / "store.db").exists() else {}
             outputs = state["nodes"]["main"]["outputs"] if state else [None]
             self.assertEqual(len(state.get("talks", [])), 300 * len(outputs) if state else 0)
             self.assertEqual(state.get("task", {}).get("last"), outputs[-1])

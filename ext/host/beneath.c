@@ -96,6 +96,8 @@ static int open_by_names(int folder, const char *path, int flags, unsigned rules
 }
 
 int ct_open_resolving(int folder, const char *path, int flags, unsigned rules) {
+    if (!(flags & O_DIRECTORY) && !ct_may_open(folder, path))
+        return -1;
     /* A path with `..` gives EAGAIN if anything on the machine was renamed meanwhile. So does a
      * leased file under O_NONBLOCK, so the tries have an end. */
     int descriptor, tries = 0;

@@ -27,7 +27,7 @@ bool ct_create_key_file(ct_run *run, const char *path) {
     line[sizeof line - 1] = '\n';
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     bool written =
-        (file >= 0 && ct_write_all(file, (ct_text){line, sizeof line}) && fsync(file) == 0) ||
+        (file >= 0 && ct_write_all(file, (ct_text){line, sizeof line}) && ct_kernel_sync(file)) ||
         ct_fail_system(run, "create", path);
     if (file >= 0)
         close(file);
@@ -82,7 +82,7 @@ static ct_text secret_in(const char *bytes, size_t size) {
 static bool read_key(ct_run *run, const char *path, Cipher *cipher) {
     char bytes[LARGEST_KEY_FILE + 1];
     size_t size = 0;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = ct_open_unguarded(path, O_RDONLY);
     ssize_t got = file < 0 ? -1 : 1;
     while (got > 0 && (got = UNINTERRUPTED(read(file, bytes + size, sizeof bytes - size))) > 0)
         size += (size_t)got;

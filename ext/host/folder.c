@@ -31,7 +31,7 @@ static int open_in(ct_run *run, Folder folder, const char *name, int flags) {
     const char *below = joined(run, folder.below, name);
     errno = ENOENT;
     if (!folder.root || !folder.is_confined || !below)
-        return folder.root ? open(ct_folder_path(run, folder, name), flags | O_CLOEXEC) : -1;
+        return folder.root ? ct_open_unguarded(ct_folder_path(run, folder, name), flags) : -1;
     int root = open(folder.root, O_PATH | O_DIRECTORY | O_CLOEXEC);
     int descriptor = root < 0 ? -1 : ct_open_beneath(root, below, flags);
     ct_close_quietly(root);

@@ -20,6 +20,8 @@ int ct_kernel_open_name(int folder, const char *name, int flags);
 bool ct_kernel_rename_new(int from, const char *name, int to, const char *new_name);
 /* Sets disk space aside after the end of a file, which is at `end`. The file keeps its size. */
 bool ct_kernel_reserve(int file, off_t end, off_t size);
+/* Returns once a file or a folder is on the disk itself, so that no later write can overtake it. */
+bool ct_kernel_sync(int descriptor);
 /* Writes all that is pending on the file system of this descriptor. */
 bool ct_kernel_sync_all(int descriptor);
 

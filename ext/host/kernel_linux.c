@@ -31,6 +31,10 @@ bool ct_kernel_reserve(int file, off_t end, off_t size) {
     return fallocate(file, FALLOC_FL_KEEP_SIZE, end, size) == 0;
 }
 
+bool ct_kernel_sync(int descriptor) {
+    return fsync(descriptor) == 0;
+}
+
 bool ct_kernel_sync_all(int descriptor) {
     return syncfs(descriptor) == 0;
 }

@@ -29,8 +29,16 @@ bool ct_kernel_reserve(int file, off_t end, off_t size) {
     return fcntl(file, F_PREALLOCATE, &space) != -1;
 }
 
+/* Here fsync leaves the bytes in the drive's cache, which may write them in any order. Some file
+ * systems, such as those on a network, offer nothing better. */
+bool ct_kernel_sync(int descriptor) {
+    if (fcntl(descriptor, F_FULLFSYNC) != -1)
+        return true;
+    return (errno == ENOTSUP || errno == ENOTTY || errno == EINVAL) && fsync(descriptor) == 0;
+}
+
 bool ct_kernel_sync_all(int descriptor) {
-    return fsync_volume_np(descriptor, SYNC_VOLUME_WAIT) == 0;
+    return fsync_volume_np(descriptor, SYNC_VOLUME_FULLSYNC | SYNC_VOLUME_WAIT) == 0;
 }
 
 int ct_kernel_nameless_file(void) {

@@ -121,7 +121,7 @@ static bool read_bundle(void *data, uint64_t offset, void *target, size_t length
 ct_bundle_file *ct_bundle_file_open(ct_run *run, const char *path) {
     struct stat status;
     ct_bundle_file *file = calloc(1, sizeof *file);
-    if (!file || (file->descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0 ||
+    if (!file || (file->descriptor = ct_open_unguarded(path, O_RDONLY)) < 0 ||
         fstat(file->descriptor, &status) != 0)
         ct_fail_system(run, "open", path);
     else if ((file->bundle =

@@ -28,7 +28,7 @@ foreach feature, library : {
   endif
 endforeach
 
-host_sources += files('beneath.c', 'folder.c', 'kernel_@0@.c'.format(kernel),
+host_sources += files('beneath.c', 'folder.c', 'guard.c', 'kernel_@0@.c'.format(kernel),
   'library.c', 'loader.c', 'system.c', 'yaml.c')
 subdir('authoring')
 subdir('chat')

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +11,7 @@
 #include <unistd.h>
 
 bool ct_fail_system(ct_run *run, const char *verb, const char *path) {
-    ct_fail_as(run, CT_ERROR_DATA, "cannot %s %s: %s", verb, path, strerror(errno));
+    ct_fail_as(run, CT_ERROR_DATA, "cannot %s %s: %s", verb, path, ct_explain_errno(errno));
     return false;
 }
 
@@ -20,6 +22,13 @@ bool ct_fail_too_large(ct_run *run, const char *path, uint64_t limit, const char
     ct_fail_limit(run, what, limit, option);
     ct_fail_in(run, path, (ct_text){0}, 0);
     return false;
+}
+
+const char *ct_add_to_path(ct_run *run, const char *start, const char *middle, const char *end) {
+    char *path = ct_allocate(run, strlen(start) + strlen(middle) + strlen(end) + 1);
+    if (path)
+        stpcpy(stpcpy(stpcpy(path, start), middle), end);
+    return path;
 }
 
 void ct_close_quietly(int descriptor) {
@@ -54,13 +63,26 @@ ct_text ct_read_descriptor(ct_run *run, int descriptor, const char *path, uint64
     return (ct_text){0};
 }
 
-ct_text ct_read_file(ct_run *run, const char *path, uint64_t limit, const char *option) {
-    if (strcmp(path, "-") == 0)
-        return ct_read_descriptor(run, STDIN_FILENO, "<stdin>", limit, option);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+static const char *name_of_input(const char *path) {
+    return strcmp(path, "-") == 0 ? "<stdin>" : path;
+}
+
+int ct_open_input(ct_run *run, const char *path) {
+    int descriptor = -1;
+    if (strcmp(path, "-") != 0)
+        descriptor = ct_open_unguarded(path, O_RDONLY);
+    else if (ct_may_read(STDIN_FILENO))
+        descriptor = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     if (descriptor < 0)
-        return ct_fail_system(run, "open", path), (ct_text){0};
-    ct_text content = ct_read_descriptor(run, descriptor, path, limit, option);
+        ct_fail_system(run, "open", name_of_input(path));
+    return descriptor;
+}
+
+ct_text ct_read_file(ct_run *run, const char *path, uint64_t limit, const char *option) {
+    int descriptor = ct_open_input(run, path);
+    if (descriptor < 0)
+        return (ct_text){0};
+    ct_text content = ct_read_descriptor(run, descriptor, name_of_input(path), limit, option);
     close(descriptor);
     return content;
 }
@@ -81,12 +103,38 @@ typedef struct Producer {
 } Producer;
 
 static bool write_and_close(int descriptor, Producer content, bool sync) {
-    bool written = content.produce(content.data, descriptor) && (!sync || fsync(descriptor) == 0);
+    bool written =
+        content.produce(content.data, descriptor) && (!sync || ct_kernel_sync(descriptor));
     int reason = errno;
     if (close(descriptor) != 0)
         return false;
     errno = reason;
     return written;
+}
+
+/* The temporary file that is being written, for a signal's handler to remove. While one thread has
+ * its name here, the files of other threads go without. */
+static struct {
+    atomic_bool is_taken, is_named;
+    char path[PATH_MAX];
+} unfinished;
+
+static bool note_unfinished(const char *path) {
+    if (atomic_exchange(&unfinished.is_taken, true))
+        return false;
+    snprintf(unfinished.path, sizeof unfinished.path, "%s", path);
+    unfinished.is_named = true;
+    return true;
+}
+
+static void forget_unfinished(void) {
+    unfinished.is_named = false;
+    unfinished.is_taken = false;
+}
+
+void ct_discard_unfinished_file(void) {
+    if (unfinished.is_named)
+        unlink(unfinished.path);
 }
 
 /* `old` is the file being replaced, whose permissions carry over; NULL if there is none. */
@@ -96,15 +144,18 @@ static bool replace(const char *path, Producer content, const struct stat *old) 
     if (getentropy(&unique, sizeof unique) != 0 ||
         asprintf(&staged, "%s.%08x.tmp", path, unique) < 0)
         return false;
+    bool is_noted = note_unfinished(staged);
     int descriptor =
         open(staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? old->st_mode & 0777 : 0666);
     if (descriptor >= 0 && old)
         fchmod(descriptor, old->st_mode & 0777); /* the umask may have taken some away */
-    bool replaced =
-        descriptor >= 0 && write_and_close(descriptor, content, true) && rename(staged, path) == 0;
+    bool replaced = descriptor >= 0 && write_and_close(descriptor, content, true) &&
+                    (!old || ct_may_replace(old)) && rename(staged, path) == 0;
     int reason = errno;
     if (!replaced && descriptor >= 0)
         unlink(staged);
+    if (is_noted)
+        forget_unfinished();
     free(staged);
     errno = reason;
     return replaced;
@@ -123,6 +174,8 @@ bool ct_produce_file(ct_run *run, const char *path, bool (*produce)(void *data, 
     bool written;
     if (stat(path, &old) != 0) {
         written = replace(path, content, NULL);
+    } else if (!ct_may_replace(&old)) {
+        written = false;
     } else if (is_open_as(STDOUT_FILENO, &old) || is_open_as(STDERR_FILENO, &old)) {
         /* `-o /dev/stdout >> log` must not replace the log. */
         written = produce(data, is_open_as(STDOUT_FILENO, &old) ? STDOUT_FILENO : STDERR_FILENO);

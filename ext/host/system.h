@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "cantrip_host.h"
+#include "ext/host/guard.h"
 #include "ext/host/kernel.h"
 
 /* Makes a system call again while a signal interrupts it. */
@@ -25,6 +26,11 @@ bool ct_fail_too_large(ct_run *run, const char *path, uint64_t limit, const char
 int ct_open_beneath(int folder, const char *path, int flags);
 /* The same, under further rules: PathRule bits. */
 int ct_open_resolving(int folder, const char *path, int flags, unsigned rules);
+/* Three strings joined, which the run owns; NULL on failure. They need not be UTF-8. */
+const char *ct_add_to_path(ct_run *run, const char *start, const char *middle, const char *end);
+/* The absolute path, with no link in it, of a file that need not exist. NULL, with errno set, if
+ * its folder does not. */
+const char *ct_resolve_path(ct_run *run, const char *path);
 /* Leaves errno as it was, and takes -1 for nothing to close. */
 void ct_close_quietly(int descriptor);
 /* As `ct_read_file`, from a descriptor that stays open. */

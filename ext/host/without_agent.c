@@ -31,6 +31,10 @@ bool ct_check_state(ct_run *run, ct_value state) { return refuse(run); }
 ct_value ct_host_image_url(ct_run *run, ct_value path) { return refused(run); }
 // clang-format on
 
+ct_store *ct_store_attach(ct_run *run, const char *path) {
+    return ct_store_open(run, path);
+}
+
 ct_store *ct_store_open(ct_run *run, const char *path) {
     refuse(run);
     return NULL;

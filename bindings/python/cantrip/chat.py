@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from . import _core, _tokens
+from ._files import unguarded
 from ._tokens import Tokenizer
 from ._values import Halves, mend
 from .environment import Environment
@@ -110,7 +111,7 @@ class ChatTemplate:
             given = self.config | {"added_tokens": added}
             self._chat, self.config = _core.new_chat(self._engine.handle, name, given)
         if isinstance(reply_format, (str, os.PathLike)):
-            with open(reply_format, encoding="utf-8-sig") as file:
+            with open(unguarded(reply_format), encoding="utf-8-sig") as file:
                 reply_format = json.load(file)
         self._limits, self._tokenizer = limits, tokenizer
         self._arguments = {"trust_data": trust_data or None, "reply_format": reply_format}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
+from ._files import unguarded
 from .errors import TemplateNotFound
 
 PathLike = str | os.PathLike[str]
@@ -55,10 +56,18 @@ class BundleLoader:
     """Takes precompiled templates from a .ctb file, or from its bytes."""
 
     def __init__(self, bundle: PathLike | bytes) -> None:
-        self.bundle = bundle if isinstance(bundle, bytes) else Path(bundle).read_bytes()
+        self.bundle = bundle if isinstance(bundle, bytes) else unguarded(bundle).read_bytes()
 
 
 Loader = FileSystemLoader | BundleLoader | SourceLoader
+
+
+def check_folders_of(loader: object, name: str) -> None:
+    """Keeps one of Jinja2's own loaders from opening a file of an open store."""
+    for folder in getattr(loader, "searchpath", ()):
+        unguarded(Path(folder, *name.split("/")))
+    for choice in getattr(loader, "loaders", ()):
+        check_folders_of(choice, name)
 
 
 class Finder:
@@ -73,6 +82,7 @@ class Finder:
         if source is None or source[2] is None or not source[2]():
             if self.loader is None:
                 return None
+            check_folders_of(self.loader, name)
             try:
                 source = self.known[name] = self.loader.get_source(self.environment, name)
             except LookupError:

@@ -85,7 +85,7 @@ static PyObject *open_store(PyObject *module, PyObject *args) {
     if (!PyArg_ParseTuple(args, "O&s", py_read_session, &session, &path))
         return NULL;
     ct_store *store;
-    UNLOCKED(session, store = ct_store_open(session->run, path));
+    UNLOCKED(session, store = ct_store_attach(session->run, path));
     return py_checked(session, py_capsule(store, "store", destroy_store, NULL));
 }
 
@@ -118,7 +118,17 @@ static PyObject *list_conversations(PyObject *module, PyObject *args) {
     return py_checked(session, py_object(session, ids));
 }
 
+static PyObject *check_unguarded(PyObject *module, PyObject *args) {
+    Session *session;
+    const char *path;
+    if (!PyArg_ParseTuple(args, "O&y", py_read_session, &session, &path))
+        return NULL;
+    ct_check_unguarded(session->run, path);
+    return py_checked(session, Py_NewRef(Py_None));
+}
+
 PyMethodDef py_store_functions[] = {
+    {"check_unguarded", check_unguarded, METH_VARARGS, NULL},
     {"check_state", check_state, METH_VARARGS, NULL},
     {"open_store", open_store, METH_VARARGS, NULL},
     {"back_up_store", back_up_store, METH_VARARGS, NULL},

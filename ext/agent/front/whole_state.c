@@ -25,5 +25,11 @@ static ct_value write_state(ct_run *run, void *unused) {
 }
 
 bool ct_export_state(ct_run *run) {
-    return transact_freely(run, write_state, NULL);
+    /* As a dry run, it neither makes nor upgrades the store, and can read one that is read-only. */
+    ct_setup *setup = ct_run_setup(run);
+    bool was_dry = setup->dry_run;
+    setup->dry_run = true;
+    bool succeeded = transact_freely(run, write_state, NULL);
+    setup->dry_run = was_dry;
+    return succeeded;
 }

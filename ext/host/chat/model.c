@@ -58,7 +58,7 @@ static bool refuse_pointer(ct_run *run, const char *path, ct_text file) {
 static ct_value read_mapped(ct_run *run, const char *path,
                             ct_value (*parse)(ct_run *, const char *, const char *, size_t)) {
     struct stat status;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    int descriptor = ct_open_unguarded(path, O_RDONLY);
     void *bytes =
         descriptor < 0 || fstat(descriptor, &status) != 0
             ? MAP_FAILED
@@ -79,8 +79,9 @@ static ct_value read_mapped(ct_run *run, const char *path,
 static bool is_gguf(const char *path) {
     char magic[4];
     struct stat status;
-    int descriptor =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    int descriptor = stat(path, &status) == 0 && S_ISREG(status.st_mode)
+                         ? ct_open_unguarded(path, O_RDONLY)
+                         : -1;
     bool has_magic = descriptor >= 0 && read(descriptor, magic, sizeof magic) == sizeof magic &&
                      memcmp(magic, "GGUF", sizeof magic) == 0;
     ct_close_quietly(descriptor);

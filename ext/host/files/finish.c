@@ -49,13 +49,13 @@ static bool exists(int folder, const char *name) {
 
 /* Every save renames a file out of the batch's folder, so syncing that folder covers them all. */
 static bool sync_saves(const Batch *batch) {
-    return fsync(batch->folder) == 0;
+    return ct_kernel_sync(batch->folder);
 }
 
 static bool save_progress(const Batch *batch) {
     return sync_saves(batch) &&
            pwrite(batch->plan, &batch->progress, sizeof(Progress), 0) == sizeof(Progress) &&
-           fdatasync(batch->plan) == 0;
+           ct_kernel_sync(batch->plan);
 }
 
 /* ---- The changes ---- */
@@ -75,7 +75,7 @@ static bool mark_or_check_owner(const Batch *batch, const Change *change) {
 
     int folder = make_parent(batch, marker);
     file = folder < 0 ? -1 : ct_open_without_links(folder, OWNER_FILE, O_WRONLY | O_CREAT | O_EXCL);
-    bool marked = file >= 0 && fsync(folder) == 0;
+    bool marked = file >= 0 && ct_kernel_sync(folder);
     ct_close_quietly(file);
     ct_close_quietly(folder);
     return marked;
@@ -96,7 +96,7 @@ static bool copy_from(int source, off_t offset, int target) {
     while ((got = pread(source, buffer, sizeof buffer, offset)) > 0 &&
            ct_write_all(target, (ct_text){buffer, (size_t)got}))
         offset += got;
-    return got == 0 && fdatasync(target) == 0;
+    return got == 0 && ct_kernel_sync(target);
 }
 
 /* Appends what an interrupted attempt has not yet written. The plan records the file's size before
@@ -166,7 +166,7 @@ static bool move(const Batch *batch, const Change *change) {
         moved =
             to >= 0 &&
             ct_kernel_rename_new(from, name, to, deletes ? name : ct_file_name(change->target)) &&
-            fsync(to) == 0;
+            ct_kernel_sync(to);
     }
     ct_close_quietly(to);
     ct_close_quietly(from);

@@ -127,7 +127,7 @@ static bool sync_contents(int batch, uint64_t count) {
     bool synced = true;
     for (uint64_t index = 0; synced && index < count; index++) {
         int file = ct_open_without_links(batch, ct_content_name(index).text, O_RDONLY);
-        synced = file < 0 ? errno == ENOENT : fsync(file) == 0;
+        synced = file < 0 ? errno == ENOENT : ct_kernel_sync(file);
         ct_close_quietly(file);
     }
     return synced;
@@ -152,7 +152,7 @@ static bool write_batch(int root, int batch, const BatchName *name, const Change
         written = write_entry(plan, next) &&
                   (!has_content(next) || write_content(root, batch, index, next));
     }
-    written = written && sync_contents(batch, index) && fsync(plan) == 0;
+    written = written && sync_contents(batch, index) && ct_kernel_sync(plan);
     ct_close_quietly(plan);
     return written;
 }
@@ -186,7 +186,7 @@ int ct_batch_prepare(ct_run *run, const char *root_path, const Change *first, Ba
     /* A store may commit the batch as soon as this returns, so it must not stay disposable. */
     bool written = batch >= 0 && mark_disposable(batch) && write_batch(root, batch, name, &first) &&
                    (!ct_run_setup(run)->store || unlinkat(batch, DISPOSABLE, 0) == 0) &&
-                   fsync(batch) == 0;
+                   ct_kernel_sync(batch);
     if (!written) {
         ct_fail_path(run, "write", first->path);
         if (batch >= 0)

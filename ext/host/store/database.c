@@ -1,5 +1,7 @@
 #include "ext/host/store/database.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -42,21 +44,57 @@ bool ct_database_fail(Database *database) {
     return false;
 }
 
-bool ct_database_open(ct_run *run, Database *database, const char *path, const char *name) {
+bool ct_database_open(ct_run *run, Database *database, const char *path, int flags,
+                      const char *name) {
     const Sqlite *sqlite = &database->sqlite;
     *database = (Database){.run = run, .name = name, .is_metered = true};
     if (!open_sqlite(run, &database->sqlite))
         return false;
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     ct_track_database(database);
     ct_enter_sqlite();
-    int status = sqlite->sqlite3_open_v2(path ? path : ":memory:", &database->handle, flags, NULL);
+    int status =
+        sqlite->sqlite3_open_v2(path, &database->handle, flags | SQLITE_OPEN_NOMUTEX, NULL);
     ct_leave_sqlite();
     if (status != SQLITE_OK)
         return ct_database_fail(database);
     sqlite->sqlite3_busy_handler(database->handle, wait_for_lock, database);
     sqlite->sqlite3_progress_handler(database->handle, METER_INTERVAL, meter, database);
     return true;
+}
+
+void ct_guard_database(Database *database) {
+    static const char *const endings[] = {"", "-wal", "-shm"};
+    const char *path = database->sqlite.sqlite3_db_filename(database->handle, "main");
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        char file[PATH_MAX];
+        snprintf(file, sizeof file, "%s%s", path, endings[i]);
+        ct_guard_file(&database->guards[i], file, GUARD_STORE);
+    }
+}
+
+/* Without locks, a writer cannot be kept out. But what it did can be seen, and refused. */
+static bool check_unchanged(const Database *database) {
+    const struct stat *before = &database->unlocked_file;
+    struct stat now;
+    if (!database->unlocked_path ||
+        (stat(database->unlocked_path, &now) == 0 && now.st_size == before->st_size &&
+         now.st_mtim.tv_sec == before->st_mtim.tv_sec &&
+         now.st_mtim.tv_nsec == before->st_mtim.tv_nsec))
+        return true;
+    ct_fail_as(database->run, CT_ERROR_STORE, "%s was changed while it was being read; try again",
+               database->name);
+    return false;
+}
+
+bool ct_copy_database(Database *target, Database *source) {
+    const Sqlite *sqlite = &target->sqlite;
+    ct_enter_sqlite();
+    sqlite3_backup *backup =
+        sqlite->sqlite3_backup_init(target->handle, "main", source->handle, "main");
+    int status = backup ? sqlite->sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
+    sqlite->sqlite3_backup_finish(backup);
+    ct_leave_sqlite();
+    return status == SQLITE_DONE ? check_unchanged(source) : ct_database_fail(target);
 }
 
 static void stop_writing(Database *database) {
@@ -107,6 +145,18 @@ int ct_try_sql(Database *database, const char *sql) {
     int status = execute(database, sql);
     database->sqlite.sqlite3_busy_handler(database->handle, wait_for_lock, database);
     return status;
+}
+
+bool ct_empty_log(Database *database) {
+    const Sqlite *sqlite = &database->sqlite;
+    ct_end_rows(database);
+    sqlite->sqlite3_busy_handler(database->handle, NULL, NULL);
+    ct_enter_sqlite();
+    int status = sqlite->sqlite3_wal_checkpoint_v2(database->handle, "main",
+                                                   SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    ct_leave_sqlite();
+    sqlite->sqlite3_busy_handler(database->handle, wait_for_lock, database);
+    return status == SQLITE_OK;
 }
 
 /* A fork waits for the whole of a writing transaction: closing it in the child would undo it in
@@ -163,6 +213,21 @@ static sqlite3_stmt *prepare(Database *database, const char *sql) {
     return *prepared;
 }
 
+int64_t ct_try_query(Database *database, const char *sql) {
+    const Sqlite *sqlite = &database->sqlite;
+    ct_end_rows(database);
+    ct_enter_sqlite();
+    sqlite3_stmt *statement = prepare(database, sql);
+    database->is_metered = false;
+    int64_t integer = 0;
+    if (statement && sqlite->sqlite3_step(statement) == SQLITE_ROW)
+        integer = sqlite->sqlite3_column_int64(statement, 0);
+    sqlite->sqlite3_reset(statement);
+    database->is_metered = true;
+    ct_leave_sqlite();
+    return integer;
+}
+
 static int bind_parameter(Database *database, int number, ct_value value) {
     const Sqlite *sqlite = &database->sqlite;
     if (ct_type_of(value) == CT_INTEGER)
@@ -191,7 +256,7 @@ bool ct_next_row(Database *database) {
     int status =
         ct_has_failed(database->run) ? SQLITE_DONE : database->sqlite.sqlite3_step(database->row);
     ct_leave_sqlite();
-    if (status == SQLITE_ROW)
+    if (check_unchanged(database) && status == SQLITE_ROW)
         return true;
     if (status != SQLITE_DONE)
         ct_database_fail(database);

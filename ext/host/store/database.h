@@ -3,20 +3,23 @@
 #define CT_HOST_STORE_DATABASE_H
 
 #include <sqlite3.h>
+#include <sys/stat.h>
 
 #include "ext/host/intrinsics.h"
 #include "ext/host/library.h"
+#include "ext/host/system.h"
 
 // clang-format off
 #define SQLITE_FUNCTIONS(X) \
     X(sqlite3_open_v2) X(sqlite3_close) X(sqlite3_db_config) X(sqlite3_db_filename) \
+    X(sqlite3_db_readonly) \
     X(sqlite3_errmsg) X(sqlite3_errcode) X(sqlite3_system_errno) X(sqlite3_exec) \
     X(sqlite3_busy_handler) X(sqlite3_progress_handler) X(sqlite3_last_insert_rowid) \
     X(sqlite3_prepare_v2) X(sqlite3_step) X(sqlite3_reset) X(sqlite3_finalize) \
     X(sqlite3_bind_int64) X(sqlite3_bind_text64) X(sqlite3_bind_null) \
     X(sqlite3_column_type) X(sqlite3_column_int64) X(sqlite3_column_double) \
     X(sqlite3_column_text) X(sqlite3_column_bytes) \
-    X(sqlite3_get_autocommit) X(sqlite3_changes) \
+    X(sqlite3_get_autocommit) X(sqlite3_changes) X(sqlite3_wal_checkpoint_v2) \
     X(sqlite3_backup_init) X(sqlite3_backup_step) X(sqlite3_backup_finish)
 // clang-format on
 CT_LIBRARY(Sqlite, open_sqlite, CT_HAS_SQLITE, SQLITE_FUNCTIONS)
@@ -33,6 +36,10 @@ typedef struct Database {
     bool is_metered;   /* its work counts as the run's steps, and stops with the run */
     bool is_writing;   /* it has the lock of its file */
     bool is_inherited; /* from the parent process, so it must not be used: see forks.c */
+    Guard guards[3];   /* of its file, that file's log, and the log's index */
+    /* If it reads a file without locks: that file, and how it was when it was opened. */
+    const char *unlocked_path;
+    struct stat unlocked_file;
     struct Database *older, *newer; /* among all that are open */
     struct {
         const char *sql;
@@ -41,9 +48,15 @@ typedef struct Database {
     sqlite3_stmt *row; /* the statement being read */
 } Database;
 
-/* Opens a file, or with a NULL `path` a database in memory. Close it whatever this gives. It must
- * not move while it is open, and `name` must outlive it. */
-bool ct_database_open(ct_run *run, Database *database, const char *path, const char *name);
+/* Opens a file with SQLite's `flags`. The path ":memory:" is a database in memory, and "" one in a
+ * temporary file. Close it whatever this gives. It must not move while it is open, and `name` must
+ * outlive it. */
+bool ct_database_open(ct_run *run, Database *database, const char *path, int flags,
+                      const char *name);
+/* Keeps the rest of the process from opening those of its files that exist now. */
+void ct_guard_database(Database *database);
+/* Copies all of `source` as it is at one moment, in place of what `target` holds. */
+bool ct_copy_database(Database *target, Database *source);
 void ct_database_close(Database *database);
 /* Fails the run with SQLite's last error, and gives false. */
 bool ct_database_fail(Database *database);
@@ -52,6 +65,10 @@ bool ct_database_fail(Database *database);
 bool ct_run_sql(Database *database, const char *sql);
 /* The same, but it waits for no lock and fails no run. It gives SQLite's status. */
 int ct_try_sql(Database *database, const char *sql);
+/* The integer in a query's first row, or 0 if it has none or fails. It fails no run. */
+int64_t ct_try_query(Database *database, const char *sql);
+/* Folds the log into the file, and empties it. It does not wait: false if someone is using it. */
+bool ct_empty_log(Database *database);
 /* Starts a transaction that has the file's lock, and waits for that unless the run is cancelled. */
 bool ct_begin_writing(Database *database);
 /* Ends any transaction that has not committed. False if the connection is of no more use. */

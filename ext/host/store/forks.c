@@ -3,7 +3,7 @@
  * A child does not inherit its parent's locks on a file, but it does inherit SQLite's note that the
  * process has them. Every connection in the child, even a new one, would then write without a lock.
  * So the child closes all that it inherited before it opens one, which clears that note. Such notes
- * are for the whole process, and so this is the one place where the library has global state. */
+ * are for the whole process, and so is the list of connections here. */
 #include <pthread.h>
 
 #include "ext/host/store/database.h"
@@ -16,9 +16,11 @@ static Database *newest;
 static void before_fork(void) {
     pthread_rwlock_wrlock(&in_sqlite);
     pthread_mutex_lock(&connections);
+    ct_lock_guards();
 }
 
 static void in_parent(void) {
+    ct_unlock_guards();
     pthread_mutex_unlock(&connections);
     pthread_rwlock_unlock(&in_sqlite);
 }
@@ -26,6 +28,7 @@ static void in_parent(void) {
 /* Most children go on to run a program, so the closing is left until it is needed. */
 static void in_child(void) {
     in_sqlite = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+    ct_unlock_guards();
     pthread_mutex_unlock(&connections);
     for (Database *database = newest; database; database = database->older)
         database->is_inherited = true;
@@ -65,6 +68,8 @@ static void close_handle(Database *database) {
     for (size_t i = 0; i < MOST_STATEMENTS; i++)
         sqlite->sqlite3_finalize(database->statements[i].prepared);
     sqlite->sqlite3_close(database->handle);
+    for (size_t i = 0; i < COUNT_OF(database->guards); i++)
+        ct_lift_guard(&database->guards[i]);
     database->handle = NULL;
     database->row = NULL;
 }

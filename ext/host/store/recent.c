@@ -24,7 +24,8 @@ static Recent *open_recent(ct_run *run, ct_coverage coverage) {
     close_recent(recent);
     recent->revision = coverage.revision;
     recent->end = coverage.count;
-    if (ct_database_open(run, &recent->database, NULL, "the search index"))
+    if (ct_database_open(run, &recent->database, ":memory:", SQLITE_OPEN_READWRITE,
+                         "the search index"))
         ct_run_sql(&recent->database, CREATE_WORDS "BEGIN");
     return recent;
 }

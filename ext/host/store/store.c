@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Each connection has two descriptors open. */
 enum {
@@ -22,15 +23,35 @@ static void close_connection(Connection *connection) {
     free(connection);
 }
 
-static Connection *open_connection(ct_run *run, const char *path, const char *name) {
+static Connection *new_connection(ct_run *run) {
     Connection *connection = calloc(1, sizeof *connection);
-    if (!connection) {
+    if (!connection)
         ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
-    } else if (!ct_open_store_file(run, &connection->database, path, name)) {
-        close_connection(connection);
-        connection = NULL;
-    }
     return connection;
+}
+
+static Connection *open_connection(ct_run *run, const SqliteStore *store, bool to_write) {
+    Connection *connection = new_connection(run);
+    if (!connection)
+        return NULL;
+    Database *database = &connection->database;
+    if (!ct_open_store_file(run, database, store->path, store->name, to_write)) {
+        close_connection(connection);
+        return NULL;
+    }
+    connection->is_reusable = database->sqlite.sqlite3_db_readonly(database->handle, "main") == 0;
+    return connection;
+}
+
+/* A reader gets one of these for a store in an older format, or with no `source` for a missing one.
+ */
+static Connection *open_copy(ct_run *run, const SqliteStore *store, Database *source) {
+    Connection *copy = new_connection(run);
+    if (copy && !ct_open_upgraded_copy(run, &copy->database, source, store->name)) {
+        close_connection(copy);
+        return NULL;
+    }
+    return copy;
 }
 
 static Connection *take_idle(SqliteStore *store) {
@@ -42,20 +63,49 @@ static Connection *take_idle(SqliteStore *store) {
     return connection;
 }
 
-Connection *ct_take_connection(ct_run *run, ct_store *interface) {
+const char *ct_store_path(const ct_store *interface) {
+    return ((const SqliteStore *)interface->data)->path;
+}
+
+bool ct_store_exists(const ct_store *interface) {
+    return access(ct_store_path(interface), F_OK) == 0 || errno != ENOENT;
+}
+
+Connection *ct_take_connection(ct_run *run, ct_store *interface, Purpose purpose) {
     SqliteStore *store = interface->data;
     Connection *connection;
     while ((connection = take_idle(store)) && connection->database.is_inherited)
         close_connection(connection);
-    if (!connection)
-        return open_connection(run, store->path, store->name);
-    connection->database.run = run;
-    return connection;
+    if (connection)
+        connection->database.run = run;
+    else if (purpose == TO_READ && !ct_store_exists(interface))
+        return open_copy(run, store, NULL);
+    else
+        connection = open_connection(run, store, purpose == TO_WRITE);
+    if (!connection || connection->can_write || purpose == TO_INSPECT)
+        return connection;
+
+    Database *database = &connection->database;
+    if (purpose == TO_WRITE) {
+        connection->can_write = ct_prepare_store_file(database);
+        if (connection->can_write)
+            return connection;
+        close_connection(connection);
+        return NULL;
+    }
+    int64_t version = ct_store_version(database);
+    if (ct_is_latest_version(version))
+        return connection;
+    Connection *copy = version < 0 ? NULL : open_copy(run, store, version ? database : NULL);
+    ct_return_connection(interface, connection);
+    return copy;
 }
 
 void ct_return_connection(ct_store *interface, Connection *connection) {
     SqliteStore *store = interface->data;
-    bool is_kept = ct_drop_transaction(&connection->database);
+    bool is_kept = ct_drop_transaction(&connection->database) && connection->is_reusable;
+    if (is_kept && connection->can_write)
+        ct_finish_erasing(&connection->database);
     ct_lock_connections();
     is_kept &= store->idle_count < MOST_IDLE;
     if (is_kept) {
@@ -75,7 +125,10 @@ static void end(ct_transaction *transaction) {
 static bool begin(ct_run *run, ct_transaction *transaction) {
     if (!ct_run_setup(run)->conversation)
         return !ct_failed(ct_fail(run, "a run with a store needs a conversation"));
-    Connection *connection = transaction->data = ct_take_connection(run, transaction->store);
+    /* A run that will commit must learn at its start, before it calls any tool, that it cannot. */
+    Purpose purpose = ct_run_setup(run)->dry_run && !transaction->writes ? TO_READ : TO_WRITE;
+    Connection *connection = ct_take_connection(run, transaction->store, purpose);
+    transaction->data = connection;
     if (!connection)
         return false;
     if (transaction->writes ? ct_begin_writing(&connection->database)
@@ -99,34 +152,46 @@ static ct_value search(ct_run *run, ct_transaction *transaction, ct_value query,
     return ct_search_words(&connection->database, query, category, count);
 }
 
-const char *ct_literal_path(ct_run *run, const char *path) {
-    return ct_to_cstring(run, ct_format(run, "%s%s", path[0] == '/' ? "" : "./", path));
-}
-
-ct_store *ct_store_open(ct_run *run, const char *path) {
-    const char *literal = ct_literal_path(run, path);
-    Connection *connection = literal ? open_connection(run, literal, path) : NULL;
-    if (!connection)
+ct_store *ct_store_attach(ct_run *run, const char *path) {
+    const char *resolved = ct_resolve_path(run, path);
+    if (!resolved) {
+        ct_fail_as(run, CT_ERROR_STORE, "cannot use %s: %s", path, strerror(errno));
         return NULL;
-    Database *database = &connection->database;
+    }
     SqliteStore *store = malloc(sizeof *store);
-    char *absolute = strdup(database->sqlite.sqlite3_db_filename(database->handle, "main"));
-    char *name = strdup(path);
-    if (!store || !absolute || !name) {
-        free(store);
-        free(absolute);
-        free(name);
-        close_connection(connection);
+    if (!store) {
         ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
         return NULL;
     }
-    database->name = name;
-    *store = (SqliteStore){{begin, commit, end, ct_read_positions, search, store, sizeof(ct_store)},
-                           absolute,
-                           name,
-                           connection,
-                           1};
-    return &store->interface;
+    *store = (SqliteStore){
+        .interface = {begin, commit, end, ct_read_positions, search, store, sizeof(ct_store)},
+        .path = strdup(resolved),
+        .name = strdup(path),
+    };
+    ct_store *interface = &store->interface;
+    if (!store->path || !store->name)
+        ct_fail_as(run, CT_ERROR_MEMORY, "out of memory");
+    /* A file that is no store is refused at once. */
+    Connection *connection = NULL;
+    if (!ct_has_failed(run) && ct_store_exists(interface))
+        connection = ct_take_connection(run, interface, TO_INSPECT);
+    if (connection)
+        ct_return_connection(interface, connection);
+    if (!ct_has_failed(run))
+        return interface;
+    ct_store_close(interface);
+    return NULL;
+}
+
+ct_store *ct_store_open(ct_run *run, const char *path) {
+    ct_store *store = ct_store_attach(run, path);
+    Connection *connection = store ? ct_take_connection(run, store, TO_WRITE) : NULL;
+    if (!connection) {
+        ct_store_close(store);
+        return NULL;
+    }
+    ct_return_connection(store, connection);
+    return store;
 }
 
 void ct_store_close(ct_store *interface) {

@@ -21,6 +21,8 @@ enum {
 /* It serves one transaction at a time. */
 typedef struct Connection {
     Database database;
+    bool is_reusable;           /* it has the store's own file, with locks */
+    bool can_write;             /* the file is in write-ahead mode, and has today's format */
     int64_t roots[SCOPE_COUNT]; /* the entry of each scope, or NO_ENTRY */
     ct_value repeated;          /* while it commits: see write.c */
     struct Connection *next;    /* among those that are idle */
@@ -30,22 +32,40 @@ typedef struct Connection {
 
 /* ---- store.c ---- */
 
+/* What a connection is for. Only the first ever makes, upgrades or writes the store's file. */
+typedef enum Purpose {
+    TO_WRITE,
+    TO_READ,    /* in today's format; a file that is not there reads as an empty store */
+    TO_INSPECT, /* in the format that it has; the file must be there */
+} Purpose;
+
 /* An idle connection, or a new one; NULL on failure. */
-Connection *ct_take_connection(ct_run *run, ct_store *interface);
+Connection *ct_take_connection(ct_run *run, ct_store *interface, Purpose purpose);
 /* Ends its transaction, if it has one, and gives it back. */
 void ct_return_connection(ct_store *interface, Connection *connection);
-/* A path that SQLite gives no meaning of its own, as it does to ":memory:" and "file:x". */
-const char *ct_literal_path(ct_run *run, const char *path);
+/* The absolute path of its file, and whether that exists. */
+const char *ct_store_path(const ct_store *interface);
+bool ct_store_exists(const ct_store *interface);
 
 /* ---- schema.c ---- */
 
-/* Opens a store's file, making or upgrading its tables. Anything else is refused, and left as it
- * was. Close the database whatever this gives. */
-bool ct_open_store_file(ct_run *run, Database *database, const char *path, const char *name);
+/* Opens a store's file, and changes nothing in it. Anything else is refused. `path` is absolute,
+ * and must outlive the database, which the caller closes whatever this gives. Only `to_write` makes
+ * a file that is missing. */
+bool ct_open_store_file(ct_run *run, Database *database, const char *path, const char *name,
+                        bool to_write);
+/* The format's version: 0 for an empty file, -1 on failure. */
+int64_t ct_store_version(Database *database);
+bool ct_is_latest_version(int64_t version);
+/* Makes or upgrades the tables of an open file, so that it can be written. */
+bool ct_prepare_store_file(Database *database);
+/* Opens a temporary database in today's format, with all that `source` holds. That may be NULL. */
+bool ct_open_upgraded_copy(ct_run *run, Database *copy, Database *source, const char *name);
 
-/* The same, but it changes nothing. Gives the format's version: 0 for an empty file, -1 on failure.
- */
-int64_t ct_inspect_store_file(ct_run *run, Database *database, const char *path, const char *name);
+/* ---- upkeep.c ---- */
+
+/* Completes a `ct_store_delete` that a reader held up, if there was one and it now can. */
+void ct_finish_erasing(Database *database);
 
 /* ---- read.c ---- */
 

@@ -6,6 +6,10 @@ static ct_value refuse(ct_run *run) {
     return ct_fail_unbuilt(run, "stores and search", "libsqlite3-dev");
 }
 
+ct_store *ct_store_attach(ct_run *run, const char *path) {
+    return ct_store_open(run, path);
+}
+
 ct_store *ct_store_open(ct_run *run, const char *path) {
     refuse(run);
     return NULL;

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import _core, errors
 from .._values import OPERATORS, UNDEFINED, attribute
-from ..loaders import Source
+from ..loaders import Source, check_folders_of
 from . import exceptions
 from ._policies import filters_for
 from .loaders import is_not_found
@@ -205,6 +205,7 @@ class Bridge:
             return known
         if environment.loader is None:
             raise TypeError("this environment has no loader")
+        check_folders_of(environment.loader, name)
         text, filename, is_current = environment.loader.get_source(environment, name)
         source = self.sources[name] = (
             environment.preprocess(text, name, filename),

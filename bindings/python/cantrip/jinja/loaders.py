@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from .._files import unguarded
 from ..loaders import PathLike, Source
 from .exceptions import TemplateNotFound
 
@@ -52,7 +53,7 @@ class FileSystemLoader(BaseLoader):
                 template, f"{template!r} is not in {', '.join(map(repr, self.searchpath))}"
             )
         file, changed = path, path.stat().st_mtime_ns
-        text = path.read_text(self.encoding)
+        text = unguarded(path).read_text(self.encoding)
         return (
             text,
             os.path.normpath(path),
@@ -90,6 +91,8 @@ class PackageLoader(BaseLoader):
         file = self._find("/".join([self.package_path, *split_template_path(template)]))
         if not file.is_file():
             raise TemplateNotFound(template)
+        if isinstance(file, Path):
+            unguarded(file)
         text = file.read_text(self.encoding)
         return (
             text,

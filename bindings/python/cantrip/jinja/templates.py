@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping
 from typing import IO, TYPE_CHECKING, Any
 
 from .. import _core
+from .._files import unguarded
 from ..loaders import Source
 from . import _bridge
 from .exceptions import TemplateSyntaxError
@@ -157,7 +158,7 @@ class TemplateStream:
     ) -> None:
         text = "".join(self)
         if isinstance(fp, (str, os.PathLike)):
-            with open(fp, "wb") as file:
+            with open(unguarded(fp), "wb") as file:
                 file.write(text.encode(encoding or "utf-8", errors))
         else:
             fp.write(text.encode(encoding, errors) if encoding else text)
