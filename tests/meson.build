@@ -22,6 +22,7 @@ foreach script : [
   'manual',
   'manual_numbers',
   'model_files',
+  'own_files',
   'parse',
   'programs',
   'hostile_data',
