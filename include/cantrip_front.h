@@ -48,6 +48,33 @@ static inline bool ct_read_reply_options(ct_run *run, ct_value settings,
     return ct_read_reply_options_sized(run, settings, options, sizeof *options);
 }
 
+/* ---- The functions of a binding's language, in a build with the agent language ---- */
+
+/* What a function is to a template, and so which arguments it gets. */
+typedef enum ct_role {
+    CT_ROLE_FILTER,       /* the subject, and then the arguments as they were written */
+    CT_ROLE_TEST,         /* the same */
+    CT_ROLE_GLOBAL,       /* none; it gives the value of the name */
+    CT_ROLE_COMMAND,      /* the command's arguments, by name */
+    CT_ROLE_SPELL,        /* the body if there is one, and the attributes by name */
+    CT_ROLE_PROMPT_SPELL, /* the same, but it runs in templates and not at the output */
+    CT_ROLE_TOOL,         /* as a command, but see CT_FUNCTION_TOOL */
+} ct_role;
+
+typedef struct ct_host_function {
+    ct_role role;
+    const char *name;
+    /* Calls it, with a tuple and a mapping of arguments. */
+    ct_value (*apply)(ct_run *run, void *self, ct_value positional, ct_value named);
+    void *self;
+    const char *summary, *schema; /* as in ct_intrinsic; they may be NULL */
+    size_t size;                  /* of this struct; it may be 0 */
+} ct_host_function;
+
+/* Adds a row for the function, which must outlive the engine. A command, a spell or a tool is
+ * called once, when its reply has ended, and never in a dry run. False without memory. */
+CT_API bool ct_define_function(ct_engine *engine, const ct_host_function *function);
+
 /* ---- Results ---- */
 
 /* Renders as `ct_render` does. Before the commit, it also makes the request, the messages or the

@@ -1,4 +1,5 @@
 core_sources += files(
+  'functions.c',
   'results.c',
   'settings.c',
   'whole_state.c',

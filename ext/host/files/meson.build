@@ -5,6 +5,7 @@ host_sources += files(
   'formats.c',
   'links.c',
   'listing.c',
+  'markup.c',
   'paths.c',
   'prefixes.c',
   'prepare.c',

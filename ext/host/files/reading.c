@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "ext/host/files/markup.h"
 #include "ext/host/files/spells.h"
 #include "ext/host/system.h"
 
@@ -9,10 +10,6 @@
 
 static ct_value read_text(ct_run *run, const ct_value *args) {
     return ct_file_text(run, ct_file_path(run, place_of_row(run), args[0]));
-}
-
-static bool is_one_line(ct_text body) {
-    return body.length > 0 && !memchr(body.bytes, '\n', body.length);
 }
 
 /* Prompts written for other tools use <file> as a plain wrapper around text. Whether it is a spell
@@ -24,9 +21,7 @@ static ct_value file_or_wrapper(ct_run *run, const ct_value *args) {
         return name;
     if (ct_has_root(run) && !(ct_text_of(name).length && ct_text_of(name).bytes[0] == '<'))
         return ct_file_text(run, ct_file_path(run, PLACE_SHARED, name));
-    ct_write(run, "<file>", strlen("<file>"));
-    ct_write_value(run, args[0]);
-    return ct_write(run, "</file>", strlen("</file>")) ? ct_written() : ct_bare(CT_FAILED);
+    return ct_keep_file_tag(run, args);
 }
 
 /* A file that is not text gets empty content and a notice, so that the others are still read. */
@@ -222,7 +217,7 @@ static const ct_intrinsic rows[] = {
      IN(PLACE_SHARED), .traits = CT_NAME_BODY},
     {FILE_SPELL("9.10", CT_IN_TEMPLATES, "file", "body", file_or_wrapper,
                 "As `<read_file>`. Over several lines, or without a root, it is text."),
-     .traits = CT_EVERYDAY, .accepts = is_one_line},
+     .traits = CT_EVERYDAY, .accepts = ct_is_one_line},
     {FILE_SPELL("9.11", CT_IN_TEMPLATES, "myfile", "body", read_text,
                 "The text of a file in the user's folder."),
      IN(PLACE_PERSONAL), .traits = CT_NAME_BODY},

@@ -1,4 +1,5 @@
 /* Choosing skills by the front matter of their SKILL.md files. */
+#include "ext/host/files/markup.h"
 #include "ext/host/files/spells.h"
 #include "ext/host/front_matter.h"
 
@@ -175,16 +176,12 @@ static ct_value own_skills(ct_run *run, const ct_value *args) {
         run, ct_path_in_place(run, PLACE_PERSONAL, ct_borrow_text(ct_ctext("skills"))), &own);
 }
 
-static bool contains_select(ct_text body) {
-    return contains_text(body, ct_ctext("<select"));
-}
-
 static const ct_intrinsic rows[] = {
     {FILE_SPELL("15.1, 15.2", CT_IN_TEMPLATES, "skills", "names?, names_like?, experts?, body?",
                 shared_skills,
                 "A line `- name: description` for each skill that its attributes or a `<select>` "
                 "in it choose."),
-     .traits = CT_EVERYDAY | CT_OMITS_BLANKS, .accepts = contains_select},
+     .traits = CT_EVERYDAY | CT_OMITS_BLANKS, .accepts = ct_has_select_tag},
     {FILE_SPELL("15.1", CT_IN_TEMPLATES, "select", "groups?, experts?, name_like?", select_skills,
                 "Adds the skills that match all of these comma lists."),
      .within = "skills", .traits = CT_OMITS_BLANKS},

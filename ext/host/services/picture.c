@@ -6,22 +6,6 @@
 #include "ext/host/services/sandbox.h"
 #include "ext/host/services/services.h"
 
-static bool has_tag_at(ct_text text, size_t at, const char *tag) {
-    return text.length - at >= strlen(tag) &&
-           ct_is_word(ct_borrow(text.bytes + at, strlen(tag), false), tag);
-}
-
-bool ct_is_picture_source(ct_text body) {
-    size_t at = 0;
-    while (at < body.length && (unsigned char)body.bytes[at] <= ' ')
-        at++;
-    if (has_tag_at(body, at, "<img"))
-        return false;
-    while (at < body.length && !(body.bytes[at] == '<' && has_tag_at(body, at, "<source")))
-        at++;
-    return at == body.length;
-}
-
 ct_value ct_spell_picture(ct_run *run, const ct_value *args) {
     ct_text html = ct_text_of(args[0]);
     /* The path comes first, so that no browser starts for a picture that cannot be saved. */

@@ -1,4 +1,5 @@
 #include "ext/host/services/services.h"
+#include "ext/host/files/markup.h"
 
 #include <string.h>
 

@@ -19,7 +19,4 @@ bool ct_is_word(ct_value value, const char *word);
 
 ct_function ct_spell_run, ct_spell_set_by_code, ct_spell_picture, ct_spell_web_search,
     ct_spell_call_agent, ct_spell_copy_agent, ct_spell_create_agent;
-/* Whether a <picture> with this body is the spell, and not HTML's element. */
-bool ct_is_picture_source(ct_text body);
-
 #endif

@@ -1,7 +1,7 @@
 /* Some of the host's spells share a name with markup that prompts use for other ends. These
  * functions tell the two apart. They need no system, so the JavaScript package has them too. */
-#ifndef CT_HOST_MARKUP_H
-#define CT_HOST_MARKUP_H
+#ifndef CT_HOST_FILES_MARKUP_H
+#define CT_HOST_FILES_MARKUP_H
 
 #include "cantrip.h"
 
