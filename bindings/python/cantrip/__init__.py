@@ -17,6 +17,7 @@ from .errors import (
     TemplateNotFound,
     TemplateRuntimeError,
     TemplateSyntaxError,
+    TemplateWarning,
     UndefinedError,
 )
 from .fragments import Fragments
@@ -53,6 +54,7 @@ __all__ = [
     "TemplateNotFound",
     "TemplateRuntimeError",
     "TemplateSyntaxError",
+    "TemplateWarning",
     "UndefinedError",
     "__version__",
 ]

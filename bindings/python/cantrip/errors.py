@@ -56,6 +56,10 @@ class InputOutputError(TemplateRuntimeError):
     """A file, a program or a request failed."""
 
 
+class TemplateWarning(UserWarning):
+    """A notice from `Template.render`, such as for a name that is undefined."""
+
+
 class CommandError(Exception):
     """Raise it in a command or a spell to give an `error` event, and let the reply go on."""
 

@@ -10,7 +10,7 @@
 
 typedef struct Session Session;
 
-/* The functions in `rows`, the loader and the bundle's bytes are borrowed from the Python object
+/* The functions, the loader and the bundle's bytes are borrowed from the Python object
  * that owns the capsule, so that the collector sees any cycle through them. */
 typedef struct Engine {
     ct_engine *engine;
@@ -20,7 +20,7 @@ typedef struct Engine {
     ct_limits limits;
     Session *idle;
     PyObject *bridge; /* for cantrip.jinja, or else NULL; borrowed too */
-    ct_intrinsic rows[];
+    ct_host_function functions[];
 } Engine;
 
 /* A run, with what Python needs beside it. */
@@ -43,7 +43,7 @@ struct Session {
 /* From cantrip._values and cantrip.errors. */
 typedef struct Hooks {
     PyObject *undefined, *markup, *listed, *kind_of, *scalar, *attribute, *iterate, *missing,
-        *contains, *operate, *mend, *make_error, *command_error;
+        *contains, *operate, *mend, *make_error, *command_error, *template_warning;
 } Hooks;
 
 extern Hooks py_hooks;

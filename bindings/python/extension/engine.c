@@ -1,17 +1,6 @@
 /* Engines, and what needs no state: compiling, bundles and `check`. */
 #include "bindings/python/extension/binding.h"
 
-/* As cantrip.environment lists them. */
-typedef enum Role {
-    ROLE_FILTER,
-    ROLE_TEST,
-    ROLE_GLOBAL,
-    ROLE_COMMAND,
-    ROLE_SPELL,
-    ROLE_PROMPT_SPELL,
-    ROLE_TOOL,
-} Role;
-
 int py_read_engine(PyObject *capsule, void *engine) {
     return (*(Engine **)engine = PyCapsule_GetPointer(capsule, "engine")) != NULL;
 }
@@ -39,76 +28,29 @@ int py_read_options(PyObject *tuple, void *options) {
 
 /* ---- Python's functions as intrinsics ---- */
 
-static ct_value serve_filter(ct_run *run, const ct_value *args) {
-    return py_apply(run, ct_intrinsic_data(run), args[0], args[1]);
+static ct_value apply_function(ct_run *run, void *function, ct_value positional, ct_value named) {
+    return py_apply(run, function, positional, named);
 }
 
-static ct_value serve_global(ct_run *run, const ct_value *args) {
+static ct_value give_global(ct_run *run, void *object, ct_value positional, ct_value named) {
     Entry entry = py_enter(run);
-    return py_leave(entry, py_value(entry.session, ct_intrinsic_data(run)));
+    return py_leave(entry, py_value(entry.session, object));
 }
 
-static ct_value serve_command(ct_run *run, const ct_value *args) {
-    PyObject *function = ct_intrinsic_data(run);
-    return ct_run_setup(run)->dry_run ? ct_undefined()
-                                      : py_apply(run, function, ct_tuple(ct_list(run)), args[0]);
-}
-
-static ct_value serve_prompt_spell(ct_run *run, const ct_value *args) {
-    PyObject *function = ct_intrinsic_data(run);
-    ct_value body = ct_list(run);
-    if (ct_type_of(args[0]) != CT_UNDEFINED)
-        ct_append(run, body, args[0]);
-    ct_value result = ct_failed(body) ? body : py_apply(run, function, ct_tuple(body), args[1]);
-    if (ct_type_of(result) <= CT_NONE)
-        return ct_borrow("", 0, true);
-    return ct_failed(result) || ct_type_of(result) == CT_STRING ? result : ct_to_json(run, result);
-}
-
-static ct_value serve_spell(ct_run *run, const ct_value *args) {
-    return ct_run_setup(run)->dry_run ? ct_borrow("", 0, true) : serve_prompt_spell(run, args);
-}
-
-/* What may have effects is irreversible, so that a streamed reply calls it once, at its end. */
-static const ct_intrinsic rows_by_role[] = {
-    [ROLE_FILTER] = {CT_FILTER, .parameters = "*args, **kwargs", .function = serve_filter},
-    [ROLE_TEST] = {CT_TEST, .parameters = "*args, **kwargs", .function = serve_filter},
-    [ROLE_GLOBAL] = {CT_GLOBAL, .function = serve_global},
-    [ROLE_COMMAND] = {CT_COMMAND, .parameters = "**args", .function = serve_command,
-                      .traits = CT_IRREVERSIBLE},
-    [ROLE_SPELL] = {CT_SPELL, .parameters = "body?, **attributes", .function = serve_spell,
-                    .traits = CT_IRREVERSIBLE, .where = CT_AT_OUTPUT},
-    [ROLE_PROMPT_SPELL] = {CT_SPELL, .parameters = "body?, **attributes",
-                           .function = serve_prompt_spell, .where = CT_IN_TEMPLATES},
-    [ROLE_TOOL] = {CT_COMMAND, .parameters = "**args", .function = serve_command,
-                   .traits = CT_IRREVERSIBLE | CT_FUNCTION_TOOL},
-};
-
-/* A function that replaces a built-in needs the same grants. */
-static void inherit_grants(void *data, const ct_intrinsic *built_in) {
-    ct_intrinsic *row = data;
-    if (built_in->kind == row->kind && strcmp(built_in->name, row->name) == 0)
-        row->grants = built_in->grants;
-}
-
+/* Each row is (role, name, function), and for a tool also its summary and its schema. */
 static bool define_rows(Engine *engine, PyObject *rows) {
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(rows); i++) {
+        ct_host_function *function = &engine->functions[i];
         int role;
-        const char *name, *summary = NULL, *schema = NULL;
-        PyObject *function;
-        if (!PyArg_ParseTuple(PyTuple_GET_ITEM(rows, i), "isO|zz", &role, &name, &function,
-                              &summary, &schema))
+        if (!PyArg_ParseTuple(PyTuple_GET_ITEM(rows, i), "isO|zz", &role, &function->name,
+                              &function->self, &function->summary, &function->schema))
             return false;
-        engine->rows[i] = rows_by_role[role];
-        engine->rows[i].name = name;
-        engine->rows[i].data = function;
-        engine->rows[i].summary = summary;
-        engine->rows[i].schema = schema;
-        if (role >= ROLE_COMMAND)
-            ct_each_intrinsic(engine->engine, CT_DIALECT_AGENT, inherit_grants, &engine->rows[i]);
+        function->role = (ct_role)role;
+        function->apply = role == CT_ROLE_GLOBAL ? give_global : apply_function;
+        if (!ct_define_function(engine->engine, function))
+            return PyErr_NoMemory();
     }
-    return ct_define(engine->engine, engine->rows, (size_t)PyTuple_GET_SIZE(rows)) ||
-           PyErr_NoMemory();
+    return true;
 }
 
 /* ---- Loaders: `find(name)` gives (source, label), with or without options, or None ---- */
@@ -210,7 +152,7 @@ static PyObject *new_engine(PyObject *module, PyObject *args) {
                           &PyDict_Type, &limits))
         return NULL;
     Engine *engine =
-        PyMem_Calloc(1, sizeof *engine + (size_t)PyTuple_GET_SIZE(rows) * sizeof(ct_intrinsic));
+        PyMem_Calloc(1, sizeof *engine + (size_t)PyTuple_GET_SIZE(rows) * sizeof(ct_host_function));
     PyObject *capsule = py_capsule(engine, "engine", destroy_engine, NULL);
     if (!capsule || !(engine->engine = ct_engine_new(NULL)) || !ct_host_define(engine->engine) ||
         !read_default_limits(engine)) {

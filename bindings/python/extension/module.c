@@ -26,6 +26,7 @@ static bool import_hooks(void) {
         if (!import_hook("cantrip._values", values[i].name, values[i].hook))
             return false;
     return import_hook("cantrip.errors", "make_error", &py_hooks.make_error) &&
+           import_hook("cantrip.errors", "TemplateWarning", &py_hooks.template_warning) &&
            import_hook("cantrip.errors", "CommandError", &py_hooks.command_error);
 }
 

@@ -34,6 +34,27 @@ static PyObject *with_globals(PyObject *template, PyObject *variables) {
     return all;
 }
 
+/* A plain render has no result to hold its events, so each notice becomes a warning. */
+static bool warn_of_notices(ct_run *run, PyObject *template) {
+    ct_items events = ct_items_of(run, ct_events(run));
+    for (size_t i = 0; i < events.count; i++) {
+        ct_value event = events.values[i];
+        if (!ct_string_is(ct_get(run, event, "type"), "notice"))
+            continue;
+        PyObject *name = PyObject_GetAttrString(template, "name");
+        PyObject *message = name ? py_text(ct_text_of(ct_string_at(run, event, "message"))) : NULL;
+        bool warned =
+            message && PyErr_WarnFormat(py_hooks.template_warning, 1, "%S:%d:%d: %U", name,
+                                        (int)ct_integer_at(run, event, "line"),
+                                        (int)ct_integer_at(run, event, "column"), message) == 0;
+        Py_XDECREF(name);
+        Py_XDECREF(message);
+        if (!warned)
+            return false;
+    }
+    return true;
+}
+
 static PyObject *render_with(PyObject *template, PyObject *capsule, PyObject *variables) {
     Engine *engine;
     ct_template *compiled;
@@ -44,7 +65,8 @@ static PyObject *render_with(PyObject *template, PyObject *capsule, PyObject *va
     ct_run_setup(session->run)->is_stateless = true;
     session->template = template;
     session->variables = engine->bridge ? with_globals(template, variables) : Py_NewRef(variables);
-    bool done = ct_render(session->run, compiled, py_take(session, session->variables));
+    bool done = ct_render(session->run, compiled, py_take(session, session->variables)) &&
+                warn_of_notices(session->run, template);
     return py_release(session, done ? py_text(ct_output(session->run, CT_TEXT)) : NULL);
 }
 

@@ -186,7 +186,8 @@ class Environments(unittest.TestCase):
         template = environment.from_string(
             "{{ x | wrap(by='_') }} {{ 'ab' | map('upper') is long }}{{ g }}"
         )
-        self.assertEqual(template.render(), "__ True")
+        with self.assertWarnsRegex(cantrip.TemplateWarning, "<template>:1:60: .g. is undefined"):
+            self.assertEqual(template.render(), "__ True")
         environment.globals = {"g": "!"}  # type: ignore[assignment]
         self.assertEqual((template.render(x=1), template.render(g="?")), ("_1_ True!", "__ True?"))
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from .. import _core
 from . import _bridge, _policies
+from ._formats import guarded_format
 from .exceptions import SecurityError, TemplatesNotFound, UndefinedError
 from .loaders import is_not_found
 from .meta import Parsed
@@ -186,7 +187,7 @@ class Environment:
                 f"the attribute {name!r} is out of reach", obj, name, SecurityError
             )
         if name in ("format", "format_map") and (isinstance(obj, str) or obj is str):
-            return lambda *args, **kwargs: evaluate(f"s.{name}(*a, **k)", s=obj, a=args, k=kwargs)
+            return guarded_format(self, obj, name)
         return value
 
     def getattr(self, obj: Any, attribute: str) -> Any:
