@@ -5,9 +5,6 @@
 #include "cantrip_host.h"
 #include "cli/commands.h"
 
-/* The two printf arguments that "%.*s" takes, for a string value. */
-#define TEXT_ARGS(string) (int)ct_text_of(string).length, ct_text_of(string).bytes
-
 typedef enum Status {
     STATUS_DONE,
     STATUS_FAILED,

@@ -25,7 +25,7 @@ ct_value cli_describe_error(ct_run *run, const ct_error *error, uint64_t row) {
     ct_value rest = error->line ? ct_format(run, "%s:%u:%u: %s", error->name, error->line,
                                             error->column, error->message)
                                 : ct_cstring(run, error->message);
-    return row ? ct_format(run, "row %" PRIu64 ": %.*s", row, TEXT_ARGS(rest)) : rest;
+    return row ? ct_format(run, "row %" PRIu64 ": %.*s", row, CT_STRING_ARGS(rest)) : rest;
 }
 
 bool cli_has_extension(const char *path, const char *extension) {

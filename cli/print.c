@@ -4,19 +4,16 @@
 
 #include "cli/cli.h"
 
-static bool is_event(ct_run *run, ct_value event, const char *type) {
-    return ct_equal(run, ct_get(run, event, "type"), ct_borrow(type, strlen(type), true));
-}
-
 static Status report_events(const Cli *cli, ct_value list, bool quietly) {
     ct_run *run = cli->run;
     ct_items events = ct_items_of(run, list);
     Status status = STATUS_DONE;
     for (size_t i = 0; i < events.count; i++) {
         ct_value event = events.values[i];
-        bool is_error = is_event(run, event, "error");
+        ct_value type = ct_get(run, event, "type");
+        bool is_error = ct_string_is(type, "error");
         status = is_error ? STATUS_PARTLY_FAILED : status;
-        if (quietly || !(is_error || is_event(run, event, "notice")))
+        if (quietly || !(is_error || ct_string_is(type, "notice")))
             continue;
 
         ct_text message = ct_text_of(ct_get(run, event, "message"));

@@ -34,8 +34,9 @@ static Status list_conversations(Cli *cli, const char *unused) {
                                       : (ct_items){0};
     ct_value lines = ct_list(run);
     for (size_t i = 0; i < ids.count; i++)
-        ct_append(run, lines,
-                  ct_format(run, "{\"id\":%.*s}\n", TEXT_ARGS(ct_to_json(run, ids.values[i]))));
+        ct_append(
+            run, lines,
+            ct_format(run, "{\"id\":%.*s}\n", CT_STRING_ARGS(ct_to_json(run, ids.values[i]))));
     return ct_has_failed(run) ? cli_report(cli) : cli_print_value(cli, ct_join(run, lines, ""));
 }
 

@@ -79,9 +79,9 @@ static int32_t compile_subject(Compiler *compiler, const Node *subject, int32_t 
 void ct_compile_call(Compiler *compiler, const Node *node, CallSite site) {
     const Node *first = node->subject, *arguments = node->arguments;
     int32_t first_free = compiler->unit->free_register, subject = NO_OPERAND, callee;
-    Opcode opcode = node->kind != NODE_CALL      ? OP_FILTER
-                    : first->kind == NODE_MEMBER ? OP_METHOD
-                                                 : OP_CALL;
+    Opcode opcode = OP_FILTER;
+    if (node->kind == NODE_CALL)
+        opcode = first->kind == NODE_MEMBER ? OP_METHOD : OP_CALL;
     if (node->kind == NODE_BUILTIN) {
         callee = ct_link(compiler, LINK_BUILTIN, node->value, 0);
     } else if (opcode == OP_FILTER) {

@@ -54,7 +54,7 @@ static void jump_on_relation(Compiler *compiler, const Node *left, const Node *r
         return;
     }
     int32_t first = ct_compile_value(compiler, left);
-    if (comparison >= COMPARE_IN && is_literal_list(right))
+    if (is_membership(comparison) && is_literal_list(right))
         EMIT(IF_AMONG, wanted == (comparison == COMPARE_IN), first,
              ct_compile_list(compiler, right->items), 0, label);
     else

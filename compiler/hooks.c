@@ -168,7 +168,7 @@ static void rewrite_all(Rewriter *rewriter, Node *nodes) {
                                                                                 : NULL;
              item; item = item->next)
             wrap(rewriter, item, LITERAL("$print"), NULL);
-        if (kind >= NODE_EXTENDS && kind <= NODE_FROM && rewriter->hooks & CT_HOOK_TEMPLATES)
+        if (loads_template(node) && rewriter->hooks & CT_HOOK_TEMPLATES)
             wrap(rewriter, node->template, LITERAL("$template"),
                  new_node(rewriter, node, NODE_CONSTANT, rewriter->name));
         if (rewriter->hooks & CT_HOOK_ARITHMETIC)

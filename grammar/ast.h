@@ -131,8 +131,15 @@ struct Node {
     Node *next;
 };
 
+/* NodeKind lists all the expressions before the statements. */
 static inline bool is_statement(const Node *node) {
     return node->kind >= NODE_TEXT;
+}
+
+/* Whether a node has a `template` that it loads. */
+static inline bool loads_template(const Node *node) {
+    return node->kind == NODE_EXTENDS || node->kind == NODE_INCLUDE || node->kind == NODE_IMPORT ||
+           node->kind == NODE_FROM;
 }
 
 /* Whether a node's first child is what it assigns to, or its parameters. */

@@ -147,10 +147,9 @@ CT_API ct_value ct_list_fragments(ct_run *run, const ct_layers *layers);
 
 /* ---- Models' chat templates ---- */
 
-/* These give a configuration as `ct_chat_config` does. The first reads a .jinja, a
+/* Gives a configuration as `ct_chat_config` does. It reads a .jinja, a
  * tokenizer_config.json, a model's folder or a GGUF file. */
 CT_API ct_value ct_read_chat_config(ct_run *run, const char *path);
-CT_API ct_value ct_parse_gguf(ct_run *run, const char *name, const char *bytes, size_t length);
 
 /* ---- Chat APIs ---- */
 

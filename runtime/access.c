@@ -79,7 +79,9 @@ static ct_value find_item(ct_run *run, ct_value value, ct_value key) {
         if ((ct_is_list(key) && !ct_is_tuple(key) && !ct_is_range(key)) || ct_is_mapping(key))
             return absent();
         const ct_entry *entry = ct_map_find(run, value.as.map, key);
-        return entry ? entry->value : run->failed ? failure() : absent();
+        if (entry)
+            return entry->value;
+        return run->failed ? failure() : absent();
     }
     if (has_protocol(value, CT_MAPPING)) {
         spend(run, OBJECT_STEPS);
@@ -221,8 +223,9 @@ static ct_value slice_sequence(ct_run *run, ct_value sequence, int64_t start, in
     List *list = list_new(run, saturated_size(count));
     for (int64_t i = 0; list && i < count && spend(run, 2); i++)
         list->items[i] = sequence_item(run, sequence, start + i * step);
-    return run->failed ? failure()
-                       : list_value(list, ct_is_tuple(sequence) ? FLAVOR_TUPLE : FLAVOR_LIST);
+    if (run->failed)
+        return failure();
+    return list_value(list, ct_is_tuple(sequence) ? FLAVOR_TUPLE : FLAVOR_LIST);
 }
 
 NEVER_INLINE ct_value slice_any(ct_run *run, ct_value value, ct_value start, ct_value stop,
@@ -244,14 +247,17 @@ NEVER_INLINE ct_value slice_any(ct_run *run, ct_value value, ct_value start, ct_
     from = clamp_bound(from, length, stride);
     to = clamp_bound(to, length, stride);
     int64_t span = stride > 0 ? to - from : from - to;
-    int64_t count = span > 0 ? (span - 1) / (stride > 0 ? stride : -stride) + 1 : 0;
+    int64_t distance = stride > 0 ? stride : -stride;
+    int64_t count = span > 0 ? (span - 1) / distance + 1 : 0;
     return is_string(value) ? slice_string(run, value, from, stride, count)
                             : slice_sequence(run, value, from, stride, count);
 }
 
 /* A bound that is left out, or counts from the front; or else -1. */
 static inline int64_t forward_bound(ct_value bound, int64_t preset) {
-    return is_none(bound) ? preset : is_type(bound, CT_INTEGER) ? bound.as.integer : -1;
+    if (is_none(bound))
+        return preset;
+    return is_type(bound, CT_INTEGER) ? bound.as.integer : -1;
 }
 
 /* Most slices count from the front. That needs no length, and so no scan to a string's end. */

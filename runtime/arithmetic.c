@@ -104,8 +104,9 @@ static ct_value operate_on_integers(ct_run *run, Operator operator, int64_t left
         return operator== OPERATOR_MODULO ? ct_integer(0)
                                           : operate_on_integers(run, OPERATOR_SUBTRACT, 0, left);
     bool rounds_down = left % right != 0 && (left < 0) != (right < 0);
-    return ct_integer(operator== OPERATOR_MODULO ? left % right + (rounds_down ? right : 0)
-                                                 : left / right - rounds_down);
+    if (operator== OPERATOR_MODULO)
+        return ct_integer(left % right + (rounds_down ? right : 0));
+    return ct_integer(left / right - rounds_down);
 }
 
 static ct_value add_strings(ct_run *run, ct_value left, ct_value right) {

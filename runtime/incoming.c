@@ -20,7 +20,7 @@ void ct_grow_text(ct_run *run, GrowingText *text, const char *bytes, size_t size
 
 static bool may_be_finished(const char *bytes, size_t size) {
     uint8_t lead = (uint8_t)bytes[0];
-    size_t wanted = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 1;
+    size_t wanted = 1U + (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
     return size < wanted && is_continuation(bytes[size - 1]) == (size > 1) &&
            (size < 3 || is_continuation(bytes[1]));
 }

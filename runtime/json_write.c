@@ -225,9 +225,9 @@ static bool write_json(Writer *writer, ct_value value) {
     case CT_FLOAT:
         if (isfinite(value.as.real))
             return ct_write_real(run, value.as.real);
-        return write_text(run, isnan(value.as.real) ? "NaN"
-                               : value.as.real > 0  ? "Infinity"
-                                                    : "-Infinity");
+        if (isnan(value.as.real))
+            return write_text(run, "NaN");
+        return write_text(run, value.as.real > 0 ? "Infinity" : "-Infinity");
     case CT_UNDEFINED:
         if (writer->style->lenient)
             return permit_undefined(run, value) && write_text(run, "null");

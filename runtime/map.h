@@ -26,9 +26,11 @@ static inline ct_value map_value(Map *map) {
 static inline ct_value tagged(ct_value string) {
     const uint8_t *bytes = (const uint8_t *)string.as.bytes;
     size_t size = size_of(string);
-    uint64_t ends = size >= 4 ? (uint64_t)load32(bytes + size - 4) << 24 ^ load32(bytes)
-                    : size    ? (uint64_t)(bytes[0] << 16 | bytes[size / 2] << 8 | bytes[size - 1])
-                              : 0;
+    uint64_t ends = 0;
+    if (size >= 4)
+        ends = (uint64_t)load32(bytes + size - 4) << 24 ^ load32(bytes);
+    else if (size > 0)
+        ends = (uint64_t)(bytes[0] << 16 | bytes[size / 2] << 8 | bytes[size - 1]);
     uint64_t tag = (ends + size) * 0x9e3779b97f4a7c15 >> 48;
     string.head = (string.head & ~0xffff0000ULL) | tag << 16;
     return string;

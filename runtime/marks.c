@@ -18,7 +18,7 @@ typedef struct BufferEntry {
 } BufferEntry;
 
 static bool same_mark(Mark left, Mark right) {
-    return left.flags == right.flags && left.site == right.site && left.section == right.section;
+    return left.flags == right.flags && left.site == right.site && left.message == right.message;
 }
 
 /* ---- Finding the ranges of a string ---- */
@@ -153,7 +153,7 @@ bool ct_mark_output(ct_run *run, size_t start, Mark added) {
         Mark *mark = &output->ranges.items[i].mark;
         mark->flags |= added.flags;
         mark->site = mark->site ? mark->site : added.site;
-        mark->section = mark->section ? mark->section : added.section;
+        mark->message = mark->message ? mark->message : added.message;
     }
     return spend(run, output->ranges.count - first) && cover_output(run, start, (Mark){0}) &&
            cover_output(run, output_size(run), added);

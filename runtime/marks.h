@@ -30,7 +30,7 @@ enum {
 typedef struct Mark {
     uint32_t flags;
     uint32_t site;    /* where it was printed, while spans are on; see spans.h */
-    uint32_t section; /* the number of the block, such as a message, that it was written in */
+    uint32_t message; /* the number of the `{% message %}` block that it was written in */
 } Mark;
 
 /* A range starts where the one before it ends, so only its end is stored. */
@@ -54,7 +54,7 @@ RangeReader ct_read_result(ct_run *run);
 /* Gives the next piece, as a string without marks; false at the end. */
 bool ct_next_range(RangeReader *reader, ct_value *piece, Mark *mark);
 
-/* Adds to the marks of all that was written from `start`. Flags are combined. A site or a section
+/* Adds to the marks of all that was written from `start`. Flags are combined. A site or a message
  * is given only to text that has none. */
 bool ct_mark_output(ct_run *run, size_t start, Mark added);
 static inline bool hide_output(ct_run *run, size_t start, Views views) {

@@ -191,14 +191,17 @@ ct_value ct_truncate(ct_run *run, double real) {
 }
 
 static Order reversed(Order order) {
-    return order == ORDER_LESS ? ORDER_GREATER : order == ORDER_GREATER ? ORDER_LESS : order;
+    if (order == ORDER_LESS)
+        return ORDER_GREATER;
+    return order == ORDER_GREATER ? ORDER_LESS : order;
 }
 
 static Order order_reals(double left, double right) {
-    return left < right    ? ORDER_LESS
-           : left > right  ? ORDER_GREATER
-           : left == right ? ORDER_SAME
-                           : ORDER_NONE;
+    if (left < right)
+        return ORDER_LESS;
+    if (left > right)
+        return ORDER_GREATER;
+    return left == right ? ORDER_SAME : ORDER_NONE;
 }
 
 /* `left` is a big integer, and `right` any integer. */

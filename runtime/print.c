@@ -16,17 +16,18 @@ typedef struct Enclosing {
 static bool write_repr(ct_run *run, ct_value value, const Enclosing *enclosing);
 
 void ct_write_escape(ct_run *run, int32_t code) {
-    const char *letter = code == '\n' ? "\\n" : code == '\r' ? "\\r" : code == '\t' ? "\\t" : NULL;
-    if (letter)
-        write_text(run, letter);
+    if (code == '\n')
+        write_text(run, "\\n");
+    else if (code == '\r')
+        write_text(run, "\\r");
+    else if (code == '\t')
+        write_text(run, "\\t");
     else if (code == '\\' || code == '\'')
         ct_write_format(run, "\\%c", code);
+    else if (code < 0x100)
+        ct_write_format(run, "\\x%02x", code);
     else
-        ct_write_format(run,
-                        code < 0x100     ? "\\x%02x"
-                        : code < 0x10000 ? "\\u%04x"
-                                         : "\\U%08x",
-                        code);
+        ct_write_format(run, code < 0x10000 ? "\\u%04x" : "\\U%08x", code);
 }
 
 static bool write_quoted(ct_run *run, ct_value string) {
@@ -74,8 +75,14 @@ static void write_entries(ct_run *run, ct_value mapping, const Enclosing *enclos
     }
 }
 
+const char *ct_brackets_of(ct_value container) {
+    if (ct_is_mapping(container))
+        return "{}";
+    return ct_is_tuple(container) ? "()" : "[]";
+}
+
 static bool write_container(ct_run *run, ct_value container, const Enclosing *outer) {
-    const char *brackets = ct_is_mapping(container) ? "{}" : ct_is_tuple(container) ? "()" : "[]";
+    const char *brackets = ct_brackets_of(container);
     Enclosing enclosing = {current(run, container), outer};
     size_t searched = 0;
     for (; outer && !ct_identical(outer->container, enclosing.container); searched++)

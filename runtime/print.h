@@ -16,5 +16,7 @@ ct_value ct_escape(ct_run *run, ct_value value);
 /* `~` on any values. With `escaping`, one safe string among them has the others escaped. It
  * overwrites `values` with their texts. */
 ct_value ct_join_texts(ct_run *run, ct_value *values, size_t count, bool escaping);
+/* The two brackets that Python prints around a list, a tuple or a mapping. */
+const char *ct_brackets_of(ct_value container);
 
 #endif

@@ -165,10 +165,12 @@ size_t ct_scan_any(const char *bytes, size_t size, const char *set) {
     size_t width = size >= BLOCK ? width_for(set) : 0;
     if (width && size >= WIDE_BLOCK && has_wide_vectors())
         return ct_wide_scan_any(bytes, size, set, width);
+    if (width == SMALL_SET)
+        return scan_blocks(bytes, size, set, SMALL_SET);
+    if (width == MEDIUM_SET)
+        return scan_blocks(bytes, size, set, MEDIUM_SET);
     if (width)
-        return width == SMALL_SET    ? scan_blocks(bytes, size, set, SMALL_SET)
-               : width == MEDIUM_SET ? scan_blocks(bytes, size, set, MEDIUM_SET)
-                                     : scan_blocks(bytes, size, set, LARGEST_SET);
+        return scan_blocks(bytes, size, set, LARGEST_SET);
     if (size >= 4 && size < BLOCK)
         return scan_short(bytes, size, set);
 #endif

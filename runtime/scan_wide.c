@@ -105,9 +105,11 @@ WIDE ALWAYS_INLINE size_t scan_blocks(const char *bytes, size_t size, const char
 }
 
 WIDE size_t ct_wide_scan_any(const char *bytes, size_t size, const char *set, size_t width) {
-    return width == SMALL_SET    ? scan_blocks(bytes, size, set, SMALL_SET)
-           : width == MEDIUM_SET ? scan_blocks(bytes, size, set, MEDIUM_SET)
-                                 : scan_blocks(bytes, size, set, LARGEST_SET);
+    if (width == SMALL_SET)
+        return scan_blocks(bytes, size, set, SMALL_SET);
+    if (width == MEDIUM_SET)
+        return scan_blocks(bytes, size, set, MEDIUM_SET);
+    return scan_blocks(bytes, size, set, LARGEST_SET);
 }
 
 /* A bit for each byte that starts a code point. As signed bytes, continuations are the lowest. */

@@ -53,10 +53,10 @@ static void add_span(ct_run *run, SpanList *spans, size_t start, size_t end, Mar
         return;
     add_field(span, LITERAL("start"), ct_integer((int64_t)start));
     add_field(span, LITERAL("end"), ct_integer((int64_t)end));
-    add_field(span, LITERAL("origin"),
-              !(mark.flags & MARK_TEMPLATE) ? LITERAL("data")
-              : site->is_reply              ? LITERAL("reply")
-                                            : LITERAL("template"));
+    ct_value origin = LITERAL("data");
+    if (mark.flags & MARK_TEMPLATE)
+        origin = site->is_reply ? LITERAL("reply") : LITERAL("template");
+    add_field(span, LITERAL("origin"), origin);
     add_field(span, LITERAL("line"), ct_integer(site->place.line));
     add_field(span, LITERAL("column"), ct_integer(site->place.column));
     add_field(span, LITERAL("template"), spans->name);

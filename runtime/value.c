@@ -230,7 +230,9 @@ bool ct_equal(ct_run *run, ct_value left, ct_value right) {
 }
 
 static Order order_sizes(size_t left, size_t right) {
-    return left < right ? ORDER_LESS : left > right ? ORDER_GREATER : ORDER_SAME;
+    if (left == right)
+        return ORDER_SAME;
+    return left < right ? ORDER_LESS : ORDER_GREATER;
 }
 
 /* UTF-8 sorts by byte as it does by code point. */
@@ -238,9 +240,9 @@ static Order order_strings(ct_run *run, ct_value left, ct_value right) {
     size_t common = size_of(left) < size_of(right) ? size_of(left) : size_of(right);
     spend_bytes(run, common);
     int sign = memcmp(left.as.bytes, right.as.bytes, common);
-    return sign < 0   ? ORDER_LESS
-           : sign > 0 ? ORDER_GREATER
-                      : order_sizes(size_of(left), size_of(right));
+    if (sign == 0)
+        return order_sizes(size_of(left), size_of(right));
+    return sign < 0 ? ORDER_LESS : ORDER_GREATER;
 }
 
 static Order order(ct_run *run, Comparison comparison, ct_value left, ct_value right) {
@@ -268,10 +270,10 @@ static Order order(ct_run *run, Comparison comparison, ct_value left, ct_value r
     if (compare_themselves(left, right))
         return order_integers(compare_records(run, left, right, true), 0);
     ct_value is_less = compare_by_host(run, "<", left, right);
+    if (!is_undefined(is_less) && ct_truth(run, is_less))
+        return ORDER_LESS;
     if (!is_undefined(is_less))
-        return ct_truth(run, is_less)       ? ORDER_LESS
-               : ct_equal(run, left, right) ? ORDER_SAME
-                                            : ORDER_GREATER;
+        return ct_equal(run, left, right) ? ORDER_SAME : ORDER_GREATER;
     if (ct_make_scalar(run, &left) || ct_make_scalar(run, &right))
         return order(run, comparison, left, right);
     if (is_undefined(left) || is_undefined(right))

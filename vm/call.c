@@ -101,11 +101,13 @@ ALWAYS_INLINE Frame *bind_macro(ct_run *run, const Closure *macro, const ct_argu
     if (!frame)
         return NULL;
     size_t count = (size_t)parameters->count;
-    for (size_t i = 0; i < count; i++)
-        frame->registers[i] = i < arguments->count
-                                  ? as_given(arguments->values[i])
-                                  : make_undefined(frame->program->constants[parameters->values[i]],
-                                                   i < function->required ? 0 : UNDEFINED_ABSENT);
+    for (size_t i = 0; i < count; i++) {
+        if (i < arguments->count)
+            frame->registers[i] = as_given(arguments->values[i]);
+        else
+            frame->registers[i] = make_undefined(frame->program->constants[parameters->values[i]],
+                                                 i < function->required ? 0 : UNDEFINED_ABSENT);
+    }
     bool is_plain = !function->flags && !arguments->named && arguments->count <= count;
     return is_plain || bind_rest(run, macro, arguments, frame->registers) ? frame : NULL;
 }

@@ -60,9 +60,9 @@ ALWAYS_INLINE bool are_equal(ct_run *run, ct_value left, ct_value right) {
 }
 
 ALWAYS_INLINE bool compare(ct_run *run, Comparison comparison, ct_value left, ct_value right) {
-    if (comparison < COMPARE_IN && is_type(left, CT_INTEGER) && is_type(right, CT_INTEGER))
+    if (!is_membership(comparison) && is_type(left, CT_INTEGER) && is_type(right, CT_INTEGER))
         return order_satisfies(order_integers(left.as.integer, right.as.integer), comparison);
-    if (comparison >= COMPARE_IN && is_current(run, right, CT_MAP) && is_string(left))
+    if (is_membership(comparison) && is_current(run, right, CT_MAP) && is_string(left))
         return (ct_map_find(run, right.as.map, left) != NULL) == (comparison == COMPARE_IN);
     return ct_compare(run, comparison, left, right);
 }
@@ -80,8 +80,8 @@ ALWAYS_INLINE ct_value operate(ct_run *run, Operator operation, ct_value left, c
 }
 
 ALWAYS_INLINE ct_value field_of(ct_run *run, Loop *loop, LoopField field) {
-    if (field <= FIELD_INDEX)
-        return ct_integer(loop->index + field);
+    if (field == FIELD_INDEX0 || field == FIELD_INDEX)
+        return ct_integer(loop->index + (field == FIELD_INDEX));
     if (field == FIELD_LAST && loop->list && !may_have_stand_in(run, loop->list))
         return ct_boolean(loop->index + 1 >= loop->list->count);
     return field == FIELD_FIRST ? ct_boolean(loop->index == 0) : ct_loop_field(run, loop, field);
@@ -216,9 +216,11 @@ bool ct_execute(ct_run *run, Frame *frame) {
 #define X(name, ...) __extension__(IS_SILENT(OP_##name) ? &&op_##name : &&trace),
     static const void *const output_tracers[] = {OPCODES(X)};
 #undef X
-    const void *const *table = UNLIKELY(run->probe)     ? tracers
-                               : UNLIKELY(run->tracing) ? output_tracers
-                                                        : handlers;
+    const void *const *table = handlers;
+    if (UNLIKELY(run->probe))
+        table = tracers;
+    else if (UNLIKELY(run->tracing))
+        table = output_tracers;
     const Program *program = frame->program;
     const ct_value *constants = program->constants;
     ct_value *registers = frame->registers;

@@ -150,7 +150,9 @@ ALWAYS_INLINE bool check_rule(const Verifier *verifier, int32_t loop, Opcode opc
 static inline int32_t loop_after(const Verifier *verifier, int32_t index) {
     int32_t loop = verifier->enclosing[index];
     uint16_t opcode = verifier->code[index].opcode;
-    return opcode == OP_LOOP ? index : opcode == OP_END_LOOP ? verifier->enclosing[loop] : loop;
+    if (opcode == OP_LOOP)
+        return index;
+    return opcode == OP_END_LOOP ? verifier->enclosing[loop] : loop;
 }
 
 /* Each opcode has a case of its own, in which its kinds of operand are constants. */

@@ -14,9 +14,11 @@ static ct_value path_of(ct_run *run, const Node *node) {
     bool is_step = node->kind == NODE_MEMBER || node->kind == NODE_ITEM ||
                    node->kind == NODE_SLICE || node->kind == NODE_FILTER;
     ct_value owner = is_step ? path_of(run, node->subject) : ct_undefined();
-    ct_value key = node->kind == NODE_ITEM && node->key->kind == NODE_CONSTANT ? node->key->value
-                   : node->kind == NODE_MEMBER                                 ? node->value
-                                                                               : ct_none();
+    ct_value key = ct_none();
+    if (node->kind == NODE_ITEM && node->key->kind == NODE_CONSTANT)
+        key = node->key->value;
+    else if (node->kind == NODE_MEMBER)
+        key = node->value;
     if (!is_string(owner) || is_string(key))
         return is_string(owner) ? ct_format(run, "%.*s.%.*s", STRING_ARGS(owner), STRING_ARGS(key))
                                 : owner;

@@ -52,9 +52,11 @@ static ct_items follow(ct_run *run, ct_items owners, ct_value step) {
     bool is_any = string_is(step, "[]") || string_is(step, "*");
     for (const ct_value *owner = owners.values; owner && owner < owners.values + owners.count;
          owner++) {
-        ct_items keys = !is_any                                       ? (ct_items){&step, 1}
-                        : ct_is_list(*owner) || ct_is_mapping(*owner) ? ct_items_of(run, *owner)
-                                                                      : (ct_items){0};
+        ct_items keys = {0};
+        if (!is_any)
+            keys = (ct_items){&step, 1};
+        else if (ct_is_list(*owner) || ct_is_mapping(*owner))
+            keys = ct_items_of(run, *owner);
         for (size_t i = 0; i < keys.count && !run->failed; i++) {
             ct_value value = is_any && ct_is_list(*owner) ? keys.values[i]
                                                           : ct_item(run, *owner, keys.values[i]);
@@ -71,12 +73,15 @@ static bool has_mapping(ct_items values) {
     return values.count > 0;
 }
 
+static bool is_scalar(ct_value value) {
+    return is_undefined(value) || is_none(value) || is_number(value) || is_string(value);
+}
+
 /* Whether a path goes on into none, a string or a number, with no test of that before it. */
 static bool goes_into_scalar(const Check *check, ct_value path, ct_value step, ct_items owners) {
     ct_run *run = check->analysis.run;
     for (size_t i = 0; i < owners.count; i++)
-        if (ct_type_of(owners.values[i]) > CT_STRING ||
-            !is_absent(ct_bind_method(run, owners.values[i], step)))
+        if (!is_scalar(owners.values[i]) || !is_absent(ct_bind_method(run, owners.values[i], step)))
             return false;
     ct_value owner =
         substring(path, path.as.bytes, step.as.bytes - (step.as.bytes > path.as.bytes));

@@ -9,8 +9,7 @@ static void add_name(ct_run *run, ct_value names, const Node *node) {
 
 static void add_templates(ct_run *run, ct_value names, const Node *nodes) {
     for (const Node *node = nodes; node; node = node->next) {
-        const Node *named =
-            node->kind >= NODE_EXTENDS && node->kind <= NODE_FROM ? node->template : NULL;
+        const Node *named = loads_template(node) ? node->template : NULL;
         bool is_list = named && (named->kind == NODE_LIST || named->kind == NODE_TUPLE);
         for (const Node *item = is_list ? named->items : named; item; item = item->next)
             add_name(run, names, item);

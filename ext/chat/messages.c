@@ -61,7 +61,7 @@ bool ct_end_message(ct_run *run, Messages *messages, ct_value number, size_t sta
     /* An empty message needs a byte to stand for it, which no view has. */
     if (start == output_size(run) && write_byte(run, ' '))
         hide_output(run, start, HIDDEN_FROM_ALL);
-    return ct_mark_output(run, start, (Mark){.section = (uint32_t)number.as.integer});
+    return ct_mark_output(run, start, (Mark){.message = (uint32_t)number.as.integer});
 }
 
 /* ---- Gathering them ---- */
@@ -134,19 +134,19 @@ static void check_results(ct_run *run, ct_items messages) {
     }
 }
 
-/* The section that the reader has come to; 0 at the end. */
-static uint32_t next_section(RangeReader reader) {
+/* The message that the reader has come to; 0 at the end. */
+static uint32_t next_message(RangeReader reader) {
     ct_value piece;
     Mark mark;
-    return ct_next_range(&reader, &piece, &mark) ? mark.section : 0;
+    return ct_next_range(&reader, &piece, &mark) ? mark.message : 0;
 }
 
 /* The `text` view of the output that comes next and is in one message, or in none. */
-static ct_value take_text(ct_run *run, RangeReader *reader, uint32_t section) {
+static ct_value take_text(ct_run *run, RangeReader *reader, uint32_t message) {
     RangeReader taken = *reader;
     ct_value piece;
     Mark mark;
-    while (next_section(*reader) == section && ct_next_range(reader, &piece, &mark))
+    while (next_message(*reader) == message && ct_next_range(reader, &piece, &mark))
         continue;
     taken.end = reader->at;
     ct_value text = ct_select_view(run, taken, CT_TEXT, false);
@@ -159,7 +159,7 @@ ct_value ct_gather_messages(ct_run *run, const Messages *blocks, ct_value all_ev
     size_t first_event = 0;
     for (RangeReader reader = ct_read_result(run); !run->failed;) {
         ct_value text = take_text(run, &reader, 0);
-        uint32_t number = next_section(reader);
+        uint32_t number = next_message(reader);
         const Message *block =
             number && number <= blocks->count ? &blocks->items[number - 1] : NULL;
         ct_value outside = content_of(run, size_of(trimmed(text)) ? text : LITERAL(""), events,

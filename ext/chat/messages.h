@@ -7,7 +7,7 @@
 #include "runtime/run.h"
 
 typedef struct Message {
-    /* As OpenAI has them, and `cache`. Without `content`, that is the text of its section. */
+    /* As OpenAI has them, and `cache`. Without `content`, that is the text of its block. */
     ct_value fields;
     ct_value place;                /* [name, line, column], for errors */
     size_t first_event, end_event; /* those that it gave */

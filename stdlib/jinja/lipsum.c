@@ -25,8 +25,10 @@ static void write_paragraph(ct_run *run, int64_t count) {
         write_byte(run, (char)(opens_sentence ? word[0] - 'a' + 'A' : word[0]));
         write_text(run, word + 1);
         opens_sentence = !opens_sentence && ct_random(run) % WORDS_PER_SENTENCE == 0;
-        if (i + 1 < count)
-            write_text(run, opens_sentence ? ". " : ct_random(run) % WORDS_PER_COMMA ? " " : ", ");
+        if (i + 1 < count && opens_sentence)
+            write_text(run, ". ");
+        else if (i + 1 < count)
+            write_text(run, ct_random(run) % WORDS_PER_COMMA ? " " : ", ");
     }
     write_byte(run, '.');
 }

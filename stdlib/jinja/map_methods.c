@@ -22,9 +22,10 @@ ALWAYS_INLINE ct_value view_of(ct_run *run, ct_value mapping, Flavor flavor) {
     List *view = list_new(run, entries.count);
     for (size_t i = 0; i < entries.count && !run->failed; i++) {
         const ct_entry *entry = &entries.values[i];
-        view->items[i] = flavor == FLAVOR_ITEMS  ? make_pair(run, *entry, FLAVOR_TUPLE)
-                         : flavor == FLAVOR_KEYS ? entry->key
-                                                 : entry->value;
+        if (flavor == FLAVOR_ITEMS)
+            view->items[i] = make_pair(run, *entry, FLAVOR_TUPLE);
+        else
+            view->items[i] = flavor == FLAVOR_KEYS ? entry->key : entry->value;
     }
     return run->failed ? failure() : list_value(view, flavor);
 }

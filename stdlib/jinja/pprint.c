@@ -27,12 +27,18 @@ static bool is_container(ct_value value) {
 }
 
 /* Python orders keys that do not compare by the names of their types. */
+static int rank_of_type(ct_value key) {
+    if (is_none(key))
+        return 0;
+    if (is_number(key))
+        return 1;
+    if (is_string(key))
+        return 2;
+    return ct_is_tuple(key) ? 3 : 4;
+}
+
 static ct_value sort_key(ct_run *run, ct_value key, size_t position) {
-    int rank = is_none(key)       ? 0
-               : is_number(key)   ? 1
-               : is_string(key)   ? 2
-               : ct_is_tuple(key) ? 3
-                                  : 4;
+    int rank = rank_of_type(key);
     ct_value parts[] = {ct_integer(rank), rank < 4 ? key : ct_integer((int64_t)position)};
     return ct_list_of(run, parts, COUNT_OF(parts), FLAVOR_TUPLE);
 }
@@ -56,7 +62,7 @@ static ct_items members_of(ct_run *run, ct_value container) {
 }
 
 static char opener_of(ct_value container) {
-    return ct_is_mapping(container) ? '{' : ct_is_tuple(container) ? '(' : '[';
+    return ct_brackets_of(container)[0];
 }
 
 static const char *closer_of(ct_value container, size_t count) {

@@ -29,8 +29,10 @@ static bool is_caseless_block(int32_t code) {
 }
 
 LetterCase ct_case_of(int32_t code) {
+    if (is_ascii_letter(code))
+        return code >= 'a' ? CASE_LOWER : CASE_UPPER;
     if (code < 0x80)
-        return !is_ascii_letter(code) ? CASE_NONE : code >= 'a' ? CASE_LOWER : CASE_UPPER;
+        return CASE_NONE;
     if (is_caseless_block(code))
         return CASE_NONE;
     switch (utf8proc_category(code)) {

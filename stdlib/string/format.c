@@ -62,8 +62,10 @@ static bool read_spec(ct_run *run, ct_value text, bool for_number, Spec *spec) {
     bool pads_with_zeros = !has_fill && take(&reader, "0");
     if (pads_with_zeros)
         spec->fill = LITERAL("0");
-    if (!spec->align)
-        spec->align = (char)(!for_number ? '<' : pads_with_zeros ? '=' : '>');
+    if (!spec->align && for_number)
+        spec->align = pads_with_zeros ? '=' : '>';
+    else if (!spec->align)
+        spec->align = '<';
     int64_t width = take_count(run, &reader);
     spec->width = width > 0 ? width : 0;
     spec->grouping = take(&reader, ",_");

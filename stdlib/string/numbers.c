@@ -174,7 +174,9 @@ static ct_value bits_of(ct_run *run, ct_value number) {
 
 static ct_value bit_length(ct_run *run, const ct_value *args) {
     ct_value bits = bits_of(run, args[0]);
-    return ct_failed(bits) ? bits : ct_integer(string_is(bits, "0") ? 0 : (int64_t)size_of(bits));
+    if (ct_failed(bits))
+        return bits;
+    return ct_integer(string_is(bits, "0") ? 0 : (int64_t)size_of(bits));
 }
 
 static ct_value bit_count(ct_run *run, const ct_value *args) {

@@ -50,7 +50,11 @@ static size_t skip_digits(const char **cursor, int base) {
 static int base_of_prefix(const char *at) {
     if (at[0] != '0')
         return 0;
-    return at[1] == 'x' ? 16 : at[1] == 'o' ? 8 : at[1] == 'b' ? 2 : 0;
+    if (at[1] == 'x')
+        return 16;
+    if (at[1] == 'o')
+        return 8;
+    return at[1] == 'b' ? 2 : 0;
 }
 
 static ct_value parse_integer(ct_run *run, const char *text, int base) {

@@ -17,7 +17,9 @@ static uint64_t margin_for(const Spec *spec, size_t length) {
 }
 
 static uint64_t left_margin(const Spec *spec, uint64_t margin) {
-    return spec->align == '<' ? 0 : spec->align == '^' ? margin / 2 : margin;
+    if (spec->align == '<')
+        return 0;
+    return spec->align == '^' ? margin / 2 : margin;
 }
 
 bool ct_write_text_to_spec(ct_run *run, ct_value text, const Spec *spec) {
@@ -123,10 +125,13 @@ bool ct_write_integer_to_spec(ct_run *run, ct_value integer, const Spec *spec) {
         size_t size = utf8_encode((int32_t)integer.as.integer, bytes);
         return ct_write_text_to_spec(run, make_string(bytes, size, 0), spec);
     }
-    unsigned base = spec->type == 'b'             ? 2
-                    : spec->type == 'o'           ? 8
-                    : is_one_of(spec->type, "xX") ? 16
-                                                  : 10;
+    unsigned base = 10;
+    if (spec->type == 'b')
+        base = 2;
+    else if (spec->type == 'o')
+        base = 8;
+    else if (is_one_of(spec->type, "xX"))
+        base = 16;
     const char prefix[] = {'0', spec->type};
     Numeral numeral = {
         .negative = is_negative(integer),

@@ -196,7 +196,8 @@ static ct_value partition_from(ct_run *run, const ct_value *args, Side side) {
     const char *start = text.as.bytes, *end = end_of(text);
     const char *found =
         (side == SIDE_LEFT ? ct_search : ct_search_back)(run, start, end, separator);
-    const char *cut = found ? found : side == SIDE_LEFT ? end : start;
+    const char *far_end = side == SIDE_LEFT ? end : start;
+    const char *cut = found ? found : far_end;
     const char *rest = found ? found + size_of(separator) : cut;
     ct_value parts[] = {substring(text, start, cut), substring(text, cut, rest),
                         substring(text, rest, end)};
