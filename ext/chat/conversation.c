@@ -6,77 +6,6 @@
 /* transformers appends this to the last message, to find where it ends. Some templates know it. */
 #define CONTINUE_TAG "CONTINUE_FINAL_MESSAGE_TAG"
 
-/* A copy of a list or a mapping, with one part replaced. */
-static ct_value with(ct_run *run, ct_value container, ct_value key, ct_value value) {
-    ct_value copy = ct_is_list(container) ? ct_list(run) : ct_map(run);
-    ct_items items = ct_is_list(container) ? ct_items_of(run, container) : (ct_items){0};
-    for (size_t i = 0; i < items.count; i++)
-        ct_append(run, copy, (int64_t)i == key.as.integer ? value : items.values[i]);
-    if (!ct_is_list(container)) {
-        put_all(run, copy, container);
-        ct_put(run, copy, key, value);
-    }
-    return copy;
-}
-
-/* ---- Tool calls, in the form that the template needs ---- */
-
-/* Each of these gives undefined where nothing needs a change, so that nothing is copied. `can` is
- * that part of the template's description. */
-typedef ct_value Adapter(ct_run *run, ct_value can, ct_value value);
-
-static ct_value adapt_each(ct_run *run, ct_value can, ct_value list, Adapter *adapt) {
-    ct_items items = ct_is_list(list) ? ct_items_of(run, list) : (ct_items){0};
-    ct_value copy = ct_undefined();
-    for (size_t i = 0; i < items.count; i++) {
-        ct_value item = adapt(run, can, items.values[i]);
-        if (is_given(item) && !is_given(copy))
-            copy = ct_list_of(run, items.values, i, FLAVOR_LIST);
-        if (is_given(copy))
-            ct_append(run, copy, is_given(item) ? item : items.values[i]);
-    }
-    return copy;
-}
-
-/* Text that is not a JSON object stays as the model wrote it. */
-static ct_value adapt_arguments(ct_run *run, ct_value can, ct_value arguments) {
-    if (string_is(ct_get(run, can, "arguments"), "text")) {
-        JsonStyle style = {.item_separator = LITERAL(", "), .key_separator = LITERAL(": ")};
-        size_t start = output_size(run);
-        return ct_is_mapping(arguments) && ct_write_json(run, arguments, &style)
-                   ? ct_capture(run, start, 0)
-                   : ct_undefined();
-    }
-    if (!is_string(arguments))
-        return ct_undefined();
-    arguments = size_of(arguments)
-                    ? ct_parse_json(run, "arguments", arguments.as.bytes, size_of(arguments))
-                    : ct_map(run);
-    return ct_is_mapping(arguments) ? arguments : ct_undefined();
-}
-
-static ct_value adapt_call(ct_run *run, ct_value can, ct_value call) {
-    ct_value function = ct_get(run, call, "function"),
-             owner = ct_is_mapping(function) ? function : call;
-    ct_value arguments = adapt_arguments(run, can, ct_get(run, owner, "arguments"));
-    if (!is_given(arguments))
-        return ct_undefined();
-    owner = with(run, owner, LITERAL("arguments"), arguments);
-    return ct_is_mapping(function) ? with(run, call, LITERAL("function"), owner) : owner;
-}
-
-static ct_value adapt_message(ct_run *run, ct_value can, ct_value message) {
-    ct_value given = ct_get(run, message, "tool_calls");
-    if (!ct_is_list(given))
-        return ct_undefined();
-    ct_value calls = adapt_each(run, can, given, adapt_call),
-             adapted = is_given(calls) ? with(run, message, LITERAL("tool_calls"), calls) : calls;
-    if (is_given(ct_get(run, message, "content")) ||
-        ct_truth(run, ct_get(run, can, "null_content")))
-        return adapted;
-    return with(run, is_given(adapted) ? adapted : message, LITERAL("content"), LITERAL(""));
-}
-
 /* ---- Continuing the last message ---- */
 
 static ct_value with_tag(ct_run *run, ct_value text) {
@@ -92,14 +21,14 @@ static ct_value tag_last_message(ct_run *run, ct_value messages, ct_value field)
          i-- > 0 && !is_given(changed);) {
         ct_value part = ct_item(run, content, ct_integer(i)), text = ct_get(run, part, "text");
         if (is_string(text))
-            changed = with(run, content, ct_integer(i),
-                           with(run, part, LITERAL("text"), with_tag(run, text)));
+            changed = ct_with_item(run, content, ct_integer(i),
+                                   ct_with_item(run, part, LITERAL("text"), with_tag(run, text)));
     }
     if (!is_given(changed))
         return ct_fail_as(run, CT_ERROR_DATA,
                           "continue_final_message needs a last message that has text in '%.*s'",
                           STRING_ARGS(field));
-    return with(run, messages, last, with(run, message, field, changed));
+    return ct_with_item(run, messages, last, ct_with_item(run, message, field, changed));
 }
 
 static ct_text cut_at_tag(ct_run *run, ct_text text) {
@@ -120,17 +49,34 @@ static ct_text cut_at_tag(ct_run *run, ct_text text) {
 
 /* ---- The request ---- */
 
-static ct_value gather_variables(ct_run *run, const ct_chat *chat, ct_value conversation,
-                                 ct_value arguments) {
+static bool names_a_token(ct_value name) {
+    ct_value ending = LITERAL("_token");
+    return is_string(name) && size_of(name) >= size_of(ending) &&
+           same_bytes(end_of(name) - size_of(ending), ending.as.bytes, size_of(ending));
+}
+
+/* A setting that is null was not set, but templates take it for false, or print it. Only the caller
+ * can say with null that there is no such token. */
+static void put_settings(ct_run *run, ct_value variables, ct_value settings, bool is_callers) {
+    ct_entries entries = ct_is_mapping(settings) ? ct_entries_of(run, settings) : (ct_entries){0};
+    for (size_t i = 0; i < entries.count; i++) {
+        const ct_entry *entry = &entries.values[i];
+        if (!is_none(entry->value) || (is_callers && names_a_token(entry->key)))
+            ct_put(run, variables, entry->key, entry->value);
+    }
+}
+
+ct_value ct_gather_variables(ct_run *run, const ct_chat *chat, ct_value conversation,
+                             ct_value arguments) {
     ct_value variables = ct_map_copy(run, chat->tokens);
     ct_put(run, variables, LITERAL("tools"), ct_none());
     ct_put(run, variables, LITERAL("documents"), ct_none());
     ct_put(run, variables, LITERAL("add_generation_prompt"), ct_boolean(false));
     ct_put(run, variables, LITERAL("messages"),
            ct_is_mapping(conversation) ? ct_undefined() : conversation);
-    put_all(run, variables, conversation);
-    put_all(run, variables, ct_get(run, conversation, "chat_template_kwargs"));
-    put_all(run, variables, arguments);
+    put_settings(run, variables, conversation, false);
+    put_settings(run, variables, ct_get(run, conversation, "chat_template_kwargs"), false);
+    put_settings(run, variables, arguments, true);
     /* Data sets keep the tools as JSON text. */
     ct_value tools = ct_get(run, variables, "tools");
     if (is_string(tools) && !run->failed) {
@@ -150,36 +96,58 @@ static ct_value gather_variables(ct_run *run, const ct_chat *chat, ct_value conv
     return run->failed ? failure() : variables;
 }
 
+static void adapt_request(ct_run *run, Request *request) {
+    static const char *const lists[] = {"tools", "documents"};
+    const Abilities *can = &request->study->can;
+    ct_value variables = request->variables;
+    request->given = ct_get(run, variables, "messages");
+    request->messages = ct_adapt_messages(
+        run, can, request->given, is_given(ct_get(run, variables, "tools")), &request->needs);
+    if (!can->undescribed_tools)
+        ct_set(run, variables, "tools", ct_adapt_tools(run, ct_get(run, variables, "tools")));
+    for (size_t i = 0; i < COUNT_OF(lists) && !can->null_tools; i++)
+        if (is_none(ct_get(run, variables, lists[i])))
+            ct_set(run, variables, lists[i], ct_undefined());
+}
+
+/* A message's reasoning may have moved to the key that the template reads. */
+static ct_value field_to_continue(ct_run *run, const Request *request, ct_value field) {
+    if (!is_string(field))
+        return LITERAL("content");
+    ct_value key = ct_reasoning_key(&request->study->can);
+    ct_value last =
+        ct_item(run, request->messages, ct_integer(ct_length(run, request->messages) - 1));
+    bool has_moved = !string_is(field, "content") && is_string(key) && ct_is_mapping(last) &&
+                     ct_identical(ct_item(run, last, key), ct_item(run, last, field));
+    return has_moved ? key : field;
+}
+
 bool ct_open_request(ct_run *run, const ct_chat *chat, ct_value conversation, ct_value arguments,
                      Request *request) {
     ct_value variables = ct_failed(conversation) || ct_failed(arguments)
                              ? failure()
-                             : gather_variables(run, chat, conversation, arguments);
+                             : ct_gather_variables(run, chat, conversation, arguments);
     *request = (Request){.chat = chat, .arguments = arguments, .variables = variables};
     if (ct_failed(variables) || !(request->variant = ct_choose_variant(run, chat, variables)) ||
         !(request->study = ct_study(run, chat, request->variant)))
         return false;
-    ct_value messages = ct_get(run, variables, "messages"),
-             field = ct_get(run, variables, "continue_final_message");
-    ct_value adapted =
-        adapt_each(run, ct_get(run, request->study->description, "can"), messages, adapt_message);
-    request->messages = is_given(adapted) ? adapted : messages;
+    adapt_request(run, request);
+    ct_value field = ct_get(run, variables, "continue_final_message");
     request->continues = ct_truth(run, field);
     if (request->continues && ct_truth(run, ct_get(run, variables, "add_generation_prompt")))
         ct_fail_as(run, CT_ERROR_DATA,
                    "continue_final_message and add_generation_prompt do not go together");
-    else if (request->continues)
+    else if (request->continues && !run->failed)
         request->messages =
-            tag_last_message(run, request->messages, is_string(field) ? field : LITERAL("content"));
+            tag_last_message(run, request->messages, field_to_continue(run, request, field));
     return !run->failed;
 }
 
 /* A special token is trusted if the model's files or the caller gave it, but not a request. */
 static ct_value marked_variable(ct_run *run, void *self, ct_value name) {
     const Request *request = self;
-    ct_value value = ct_item(run, request->variables, name), ending = LITERAL("_token");
-    if (!is_string(value) || size_of(name) < size_of(ending) ||
-        !same_bytes(end_of(name) - size_of(ending), ending.as.bytes, size_of(ending)))
+    ct_value value = ct_item(run, request->variables, name);
+    if (!is_string(value) || !names_a_token(name))
         return value;
     bool is_trusted = ct_equal(run, value, ct_item(run, request->chat->tokens, name)) ||
                       (ct_is_mapping(request->arguments) &&

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "ext/chat/format/describe.h"
+#include "ext/chat/format/expectation.h"
 
 static ct_template *compile(ct_run *run, const ct_chat *chat, ct_value source) {
     return ct_compile(run, chat->name, source.as.bytes, size_of(source),
@@ -152,6 +153,7 @@ static Study *make_study(ct_run *run, const ct_chat *chat, const Variant *varian
         *study =
             (Study){.keeper = keeper, .description = ct_copy_between(prober, keeper, description)};
         ct_value turns = ct_get(keeper, study->description, "turns");
+        study->can = ct_read_abilities(keeper, ct_get(keeper, study->description, "can"));
         study->turn_tokens = known_tokens(keeper, turns, "tokens");
         study->stops = known_tokens(keeper, turns, "close");
         find_control_tokens(keeper, study, chat, variant->source);
@@ -179,30 +181,32 @@ const Study *ct_study(ct_run *run, const ct_chat *chat, const Variant *variant) 
 
 ct_value ct_reply_format(ct_run *run, const Request *request) {
     ct_value given = ct_get(run, request->arguments, "reply_format");
+    ct_value derived = request->study ? request->study->description : ct_undefined();
     if (!is_given(given))
-        return request->study->description;
+        return derived;
     if (!ct_is_mapping(given))
         return ct_fail_as(run, CT_ERROR_DATA, "a reply format must be a mapping, not %s",
                           ct_type_name(given));
-    ct_value description = ct_map_copy(run, request->study->description);
+    ct_value description = ct_map(run);
+    put_all(run, description, derived);
+    /* The template's layout is that of its own markers. */
+    if (is_given(ct_get(run, given, "calls")) || is_given(ct_get(run, given, "reasoning")))
+        ct_set(run, description, "layout", ct_map(run));
     put_all(run, description, given);
     return description;
 }
 
-static bool open_without_messages(ct_run *run, const ct_chat *chat, ct_value arguments,
-                                  Request *request) {
-    *request =
-        (Request){.chat = chat,
-                  .arguments = arguments,
-                  .variant = ct_failed(arguments) ? NULL : ct_choose_variant(run, chat, arguments)};
-    return request->variant && (request->study = ct_study(run, chat, request->variant));
-}
-
 ct_value ct_chat_describe(ct_run *run, const ct_chat *chat, ct_value arguments) {
-    Request request;
-    ct_value description = open_without_messages(run, chat, arguments, &request)
-                               ? ct_reply_format(run, &request)
-                               : failure();
+    Request request = {.chat = chat, .arguments = arguments};
+    run->failed |= ct_failed(arguments);
+    if (!run->failed && (chat->count || !is_given(ct_get(run, arguments, "reply_format"))))
+        request.variant = ct_choose_variant(run, chat, arguments);
+    if (request.variant)
+        request.study = ct_study(run, chat, request.variant);
+    ct_value description = ct_map(run);
+    if (!run->failed)
+        put_all(run, description, ct_reply_format(run, &request));
+    ct_set(run, description, "token_ids", ct_token_ids(run, chat, description));
     return report_outcome(run) ? description : failure();
 }
 

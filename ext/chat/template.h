@@ -3,6 +3,7 @@
 #define CT_CHAT_TEMPLATE_H
 
 #include "cantrip_chat.h"
+#include "ext/chat/adapt.h"
 #include "ext/chat/runs.h"
 #include "runtime/access.h"
 
@@ -10,6 +11,7 @@
 typedef struct Study {
     ct_run *keeper; /* owns the rest */
     ct_value description;
+    Abilities can;
     ct_value turn_tokens, stops;  /* lists, with the model's own eos_token in them */
     ct_value control_tokens;      /* each record of `added_tokens` that is one, by its text */
     bool starts_control[256];     /* the first bytes of those */
@@ -37,7 +39,9 @@ typedef struct Request {
     const Variant *variant;
     const Study *study;
     ct_value arguments; /* the caller's own, which a request cannot set */
-    ct_value variables, messages;
+    ct_value variables;
+    ct_value given, messages; /* as they came, and as the template gets them, one for one */
+    unsigned needs;           /* the KEEPS_ bits of what those hold */
     bool continues;
 } Request;
 
@@ -52,11 +56,20 @@ ct_value ct_reply_format(ct_run *run, const Request *request);
 
 /* ---- conversation.c ---- */
 
+/* The variables of a template: a request's keys, with the caller's arguments on top. */
+ct_value ct_gather_variables(ct_run *run, const ct_chat *chat, ct_value conversation,
+                             ct_value arguments);
 bool ct_open_request(ct_run *run, const ct_chat *chat, ct_value conversation, ct_value arguments,
                      Request *request);
 /* The text for these messages, which lasts until the run's next render. `with_marks` is for
  * `ct_read_result`, where the model's own special tokens then count as the template's text. */
 ct_value ct_render_request(ct_run *run, const Request *request, ct_value messages, bool with_marks);
+
+/* ---- losses.c ---- */
+
+/* Fails the run if the template would leave out a message. For what it leaves out of an answer with
+ * calls, this adds a notice to a list. It may render. */
+void ct_check_losses(ct_run *run, const Request *request, ct_value events);
 
 static inline void put_all(ct_run *run, ct_value target, ct_value source) {
     ct_entries entries = ct_is_mapping(source) ? ct_entries_of(run, source) : (ct_entries){0};

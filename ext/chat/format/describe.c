@@ -15,8 +15,8 @@ static bool shows(ct_value text, ct_value word) {
 
 /* Gives the turn of an answer that has only content; undefined if the template writes none. */
 static ct_value find_manner(Prober *prober) {
-    static const unsigned manners[] = {0, WITH_SYSTEM, WITH_PARTS, WITHOUT_TOOLS,
-                                       WITHOUT_TOOLS | WITH_PARTS};
+    static const unsigned manners[] = {
+        0, WITH_SYSTEM, WITH_PARTS, WITHOUT_TOOLS, WITHOUT_TOOLS | WITH_PARTS, WITHOUT_NULLS};
     for (size_t i = 0; i < COUNT_OF(manners); i++) {
         prober->manner = manners[i];
         ct_value turn = ct_probe(prober, WITH_CONTENT);
@@ -84,11 +84,11 @@ static ct_value last_opener(ct_value header) {
 static void read_written_reasoning(Prober *prober, unsigned bits) {
     ct_value answer = ct_probe_answer(prober, bits), gap = text_after(answer, PROBE_REASONING);
     /* Reasoning that follows the content cannot be told from it in a stream. */
-    if (!find_text(gap, bits & WITH_CALL ? PROBE_NAME : PROBE_CONTENT))
+    if (!find_text(gap, bits & WITH_CALL ? ct_probe_key(0) : PROBE_CONTENT))
         return;
     ct_value opener = text_before(answer, PROBE_REASONING);
     ct_value lead = text_before(ct_probe_answer(prober, WITH_CONTENT), PROBE_CONTENT);
-    gap = text_before(text_before(gap, PROBE_CONTENT), PROBE_NAME);
+    gap = text_before(text_before(text_before(gap, PROBE_CONTENT), PROBE_NAME), PROBE_ID);
     if (is_blank(opener)) {
         opener = last_opener(prober->header);
         prober->header = up_to(prober->header, opener.as.bytes);
@@ -160,14 +160,13 @@ static ct_value describe_abilities(Prober *prober, bool has_calls, bool is_paral
                                    unsigned reasoning_bits) {
     ct_run *run = prober->run;
     ct_value prompt = ct_render_probe(prober, WITH_SYSTEM | WITH_PROMPT);
-    bool takes_null = !has_calls || is_string(ct_probe(prober, WITH_CALL | WITH_NULL_CONTENT));
-    return RECORD(run, "system", ct_boolean(find_text(prompt, PROBE_SYSTEM)), "tools",
-                  ct_boolean(has_calls || find_text(prompt, PROBE_NAME)), "parallel_calls",
-                  ct_boolean(is_parallel), "reasoning",
-                  ct_boolean(!is_blank(prober->reasoning_open)), "arguments",
-                  prober->call_manner & WITH_TEXT_ARGUMENTS ? LITERAL("text") : LITERAL("mapping"),
-                  "null_content", ct_boolean(takes_null), "stable_prefix",
-                  ct_boolean(keeps_prefix(prober, reasoning_bits)));
+    ct_value can =
+        RECORD(run, "system", ct_boolean(find_text(prompt, PROBE_SYSTEM)), "tools",
+               ct_boolean(has_calls || find_text(prompt, PROBE_NAME)), "parallel_calls",
+               ct_boolean(is_parallel), "reasoning", ct_boolean(!is_blank(prober->reasoning_open)),
+               "stable_prefix", ct_boolean(keeps_prefix(prober, reasoning_bits)));
+    ct_describe_requests(prober, can, has_calls, reasoning_bits);
+    return can;
 }
 
 static ct_value missing_tokens(Prober *prober) {
@@ -193,6 +192,7 @@ static Prober start_prober(ct_run *run, const ct_template *compiled, ct_value so
                     .compiled = compiled,
                     .source = source,
                     .tokens = tokens,
+                    .turn_opener = LITERAL(""),
                     .reasoning_open = LITERAL(""),
                     .reasoning_close = LITERAL(""),
                     .outputs = ct_map(run),
@@ -208,6 +208,13 @@ static ct_value describe_reasoning(const Prober *prober) {
                   is_blank(prober->reasoning_close) ? ct_undefined() : prober->reasoning_close);
 }
 
+/* The template's own words for why it cannot write a call; undefined if it did not fail. */
+static ct_value find_call_failure(Prober *prober) {
+    prober->failure = ct_undefined();
+    ct_render_messages(prober, ct_probe_messages(prober, WITH_CALL), WITH_CALL);
+    return prober->failure;
+}
+
 ct_value ct_describe(ct_run *run, const ct_template *compiled, ct_value source, ct_value tokens) {
     Prober prober = start_prober(run, compiled, source, tokens);
     ct_value turn = find_manner(&prober);
@@ -216,17 +223,19 @@ ct_value ct_describe(ct_run *run, const ct_template *compiled, ct_value source, 
     prober.header = find_header(&prober, reasoning_bits, has_calls);
     if (reasoning_bits)
         read_written_reasoning(&prober, reasoning_bits);
-    else if (is_string(turn))
+    if (is_blank(prober.reasoning_open) && is_string(turn))
         read_unwritten_reasoning(&prober, turn);
     ct_value answer = ct_probe_answer(&prober, WITH_CONTENT);
     if (find_text(answer, PROBE_CONTENT))
         ct_add_once(run, prober.openers, text_before(answer, PROBE_CONTENT));
-    for (ct_value tail = text_after(answer, PROBE_CONTENT); !is_blank(tail);)
-        ct_add_once(run, prober.ends, ct_take_piece(&tail));
-    ct_value calls = has_calls ? ct_describe_calls(&prober, &is_parallel) : ct_undefined();
     ct_value turns = ct_describe_turns(&prober, has_calls);
+    ct_value calls = has_calls ? ct_describe_calls(&prober, &is_parallel) : ct_undefined();
+    ct_value stops = ct_describe_stops(&prober, ct_items_at(run, turns, "close"));
     return RECORD(run, "reasoning", describe_reasoning(&prober), "content_openers", prober.openers,
-                  "calls", calls, "separators", prober.separators, "ends", prober.ends, "turns",
-                  turns, "missing_tokens", missing_tokens(&prober), "can",
+                  "calls", calls, "call_failure",
+                  has_calls ? ct_undefined() : find_call_failure(&prober), "separators",
+                  prober.separators, "ends", prober.ends, "stop", stops, "layout",
+                  ct_describe_layout(&prober, reasoning_bits, ct_items_at(run, turns, "close")),
+                  "turns", turns, "missing_tokens", missing_tokens(&prober), "can",
                   describe_abilities(&prober, has_calls, is_parallel, reasoning_bits));
 }

@@ -12,8 +12,6 @@ typedef struct Describer {
     Prober *prober;
     ct_run *run;
     ct_value description;
-    ct_value body; /* the text that `hole` stands for */
-    Hole hole;
 } Describer;
 
 #define JOIN(run, ...) \
@@ -92,9 +90,37 @@ static bool is_arguments(ct_run *run, ct_value value) {
                                 : find_text(value, ct_probe_key(0)) != NULL;
 }
 
+/* Notes what the template writes between two members of the arguments, and after a key. */
+static void describe_json(const Describer *describer, ct_value arguments) {
+    ct_value after_value = text_after(arguments, LITERAL("zqvala\""));
+    ct_value after_key = text_after(arguments, LITERAL("zqkeya\""));
+    const ct_value separators[] = {text_before(after_value, LITERAL("\"")),
+                                   text_before(after_key, LITERAL("\""))};
+    ct_set(describer->run, describer->description, "json_separators",
+           ct_list_of(describer->run, separators, COUNT_OF(separators), FLAVOR_LIST));
+}
+
+/* The probe's arguments as a JSON object, with its text in `*source`; or undefined. */
+static ct_value arguments_in(ct_run *run, ct_value text, ct_value *source) {
+    return object_around(run, text, ct_probe_key(0), ct_probe_value(PROBE_ARGUMENT_COUNT - 1),
+                         source);
+}
+
+/* Notes the exact text of a call's object, unless its arguments are a string there. */
+static void describe_object(const Describer *describer) {
+    ct_run *run = describer->run;
+    ct_value object = describer->prober->body, arguments;
+    if (!is_arguments(run, arguments_in(run, object, &arguments)))
+        return;
+    describe_json(describer, arguments);
+    set_pattern(describer, "object",
+                with_holes(run, ct_replace_text(run, object, arguments, ct_hole(HOLE_ARGUMENTS))));
+}
+
 static bool find_call_object(Describer *describer, ct_value answer) {
     ct_run *run = describer->run;
-    ct_value object = object_around(run, answer, PROBE_NAME, ct_probe_key(0), &describer->body);
+    ct_value object =
+        object_around(run, answer, PROBE_NAME, ct_probe_key(0), &describer->prober->body);
     ct_entries members = ct_is_mapping(object) ? ct_entries_of(run, object) : (ct_entries){0};
     ct_value keys = ct_map(run);
     bool has_name = false, has_arguments = false;
@@ -102,24 +128,29 @@ static bool find_call_object(Describer *describer, ct_value answer) {
          member++) {
         bool is_name = ct_equal(run, member->value, PROBE_NAME),
              is_key = same_string(member->key, PROBE_NAME);
-        const char *role = is_name                                  ? "name"
-                           : is_arguments(run, member->value)       ? "arguments"
-                           : ct_equal(run, member->value, PROBE_ID) ? "id"
-                                                                    : NULL;
         has_name |= is_name || is_key;
         has_arguments |= is_arguments(run, member->value);
-        if (role && !is_key)
-            ct_set(run, keys, role, member->key);
+        if (is_name)
+            ct_set(run, keys, "name", member->key);
+        else if (is_arguments(run, member->value) && !is_key)
+            ct_set(run, keys, "arguments", member->key);
+        else if (ct_equal(run, member->value, PROBE_ID))
+            ct_set(run, keys, "id", member->key);
     }
-    describer->hole = HOLE_CALL;
-    return has_name && has_arguments && ct_set(run, describer->description, "keys", keys);
+    if (!has_name || !has_arguments)
+        return false;
+    describe_object(describer);
+    describer->prober->body_hole = HOLE_CALL;
+    return ct_set(run, describer->description, "keys", keys);
 }
 
-static bool find_arguments_object(Describer *describer, ct_value answer) {
-    describer->hole = HOLE_ARGUMENTS;
-    return is_arguments(describer->run,
-                        object_around(describer->run, answer, ct_probe_key(0),
-                                      ct_probe_value(PROBE_ARGUMENT_COUNT - 1), &describer->body));
+static bool find_arguments_object(const Describer *describer, ct_value answer) {
+    Prober *prober = describer->prober;
+    if (!is_arguments(describer->run, arguments_in(describer->run, answer, &prober->body)))
+        return false;
+    prober->body_hole = HOLE_ARGUMENTS;
+    describe_json(describer, prober->body);
+    return true;
 }
 
 /* ---- Arguments one by one ---- */
@@ -181,12 +212,12 @@ static bool find_argument_list(Describer *describer, ct_value answer) {
     Surroundings string = surroundings_of(run, answer, 0),
                  number = surroundings_of(run, answer, PROBE_NUMBER_POSITION);
     ct_value lead = text_before(answer, ct_probe_key(0));
+    ct_value after_name = text_after(lead, find_text(lead, PROBE_NAME) ? PROBE_NAME : PROBE_ID);
     ct_value closer = ct_common_prefix(string.after, surroundings_of(run, answer, LAST).after),
-             gap = from(string.after, end_of(closer)),
-             opener = ct_common_suffix(gap, text_after(lead, PROBE_NAME)),
+             gap = from(string.after, end_of(closer)), opener = ct_common_suffix(gap, after_name),
              between = up_to(gap, opener.as.bytes);
-    ct_value number_opener = ct_without_prefix(surroundings_of(run, answer, 1).after,
-                                               JOIN(run, closer, between)),
+    ct_value number_opener =
+                 text_after(surroundings_of(run, answer, 1).after, JOIN(run, closer, between)),
              number_closer = same_string(number.after, string.after)
                                  ? closer
                                  : ct_without_suffix(number.after, gap);
@@ -203,32 +234,45 @@ static bool find_argument_list(Describer *describer, ct_value answer) {
     }
     if (size_of(between))
         ct_set(run, describer->description, "between_arguments", between);
+    ct_describe_values(describer->prober, describer->description);
     size_t closer_size =
         size_of(ct_replace_text(run, closer, ct_hole(HOLE_KEY), ct_probe_key(LAST)));
-    describer->body =
+    describer->prober->body =
         substring(answer, end_of(lead) - size_of(opener), rest.as.bytes + closer_size);
-    describer->hole = HOLE_ARGUMENTS;
+    describer->prober->body_hole = HOLE_ARGUMENTS;
     return true;
 }
 
 /* ---- What stands around them ---- */
 
+static ct_value after_last_hole(ct_value outline) {
+    const char *start = end_of(outline);
+    while (start > outline.as.bytes && (!is_hole(start[-1]) || start[-1] == HOLE_NUMBER))
+        start--;
+    return from(outline, start);
+}
+
 /* Cuts an answer where the end of the turn starts. */
 static ct_value without_ending(const Describer *describer, ct_value answer) {
-    const char *last = answer.as.bytes;
-    for (const char *at = last; at < end_of(answer); at++)
-        last = is_hole(*at) && *at != HOLE_NUMBER ? at + 1 : last;
-    for (ct_value rest = from(answer, last), piece; size_of(piece = ct_take_piece(&rest));)
+    for (ct_value rest = after_last_hole(answer), piece; size_of(piece = ct_take_piece(&rest));)
         if (ct_contains(describer->run, describer->prober->ends, piece))
             return up_to(answer, piece.as.bytes);
     return answer;
 }
 
+ct_value ct_outline_of(Prober *prober, unsigned bits) {
+    ct_run *run = prober->run;
+    ct_value answer = with_holes(run, ct_probe_answer(prober, WITH_CALL | bits));
+    answer =
+        ct_replace_text(run, answer, with_holes(run, prober->body), ct_hole(prober->body_hole));
+    /* Some templates start another turn after the calls, with no token to end this one. */
+    if (size_of(prober->turn_opener))
+        return up_to(answer, end_of(text_before(after_last_hole(answer), prober->turn_opener)));
+    return answer;
+}
+
 static ct_value outline_of(const Describer *describer, unsigned bits) {
-    ct_run *run = describer->run;
-    ct_value answer = with_holes(run, ct_probe_answer(describer->prober, WITH_CALL | bits));
-    return without_ending(describer, ct_replace_text(run, answer, with_holes(run, describer->body),
-                                                     ct_hole(describer->hole)));
+    return without_ending(describer, ct_outline_of(describer->prober, bits));
 }
 
 static ct_value core_of(ct_value outline) {
@@ -302,7 +346,7 @@ static void add_bare_call(const Describer *describer, ct_value patterns, ct_valu
     bool is_list = is_given(ct_get(run, describer->description, "argument"));
     usual =
         ct_replace_text(run, usual, ct_hole(HOLE_ARGUMENTS), is_list ? LITERAL("") : LITERAL("{}"));
-    if (describer->hole == HOLE_ARGUMENTS && find_text(bare, ct_hole(HOLE_NAME)) &&
+    if (describer->prober->body_hole == HOLE_ARGUMENTS && find_text(bare, ct_hole(HOLE_NAME)) &&
         size_of(ct_without_suffix(bare, usual)) == size_of(bare))
         ct_append(run, patterns, trimmed(bare));
 }
@@ -323,6 +367,7 @@ static void describe_frame(const Describer *describer, ct_value one, bool *is_pa
     close = from(close, end_of(foot));
     set_pattern(describer, "open", trimmed(open));
     set_pattern(describer, "between", trimmed(up_to(gap, end_of(gap) - size_of(head))));
+    describer->prober->call = call;
     ct_append(run, patterns, call);
     add_bare_call(describer, patterns, open, close);
     add_loose_header(describer, patterns, call);
@@ -339,14 +384,18 @@ ct_value ct_describe_calls(Prober *prober, bool *is_parallel) {
     Describer describer = {
         .prober = prober, .run = prober->run, .description = ct_map(prober->run)};
     ct_value answer = ct_probe_answer(prober, WITH_CALL);
-    if (!find_text(answer, PROBE_NAME) ||
+    if (!(find_text(answer, PROBE_NAME) || find_text(answer, PROBE_ID)) ||
         !(find_call_object(&describer, answer) || find_arguments_object(&describer, answer) ||
           find_argument_list(&describer, answer)))
         return ct_undefined();
     ct_value outline = outline_of(&describer, 0);
-    if (describer.hole != HOLE_CALL &&
-        !find_text(text_before(outline, ct_hole(HOLE_ARGUMENTS)), ct_hole(HOLE_NAME)))
-        return ct_undefined();
+    ct_value head = text_before(outline, ct_hole(HOLE_ARGUMENTS));
+    if (prober->body_hole != HOLE_CALL && !find_text(head, ct_hole(HOLE_NAME))) {
+        if (!find_text(head, ct_hole(HOLE_ID)))
+            return ct_undefined();
+        /* No probe can show how the id holds the name. This is how OpenAI's models spell it. */
+        ct_set(prober->run, describer.description, "id", LITERAL("functions.{name}:{number}"));
+    }
     describe_frame(&describer, outline, is_parallel);
     return describer.description;
 }

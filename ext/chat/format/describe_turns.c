@@ -78,8 +78,7 @@ static void add_call_stops(const Turns *turns, bool has_own_stop) {
         add_stops(turns, tail, gap_before_follower(turns->prober, WITH_CALL, last), has_own_stop);
 }
 
-/* The source's markers that start so, and are control tokens by their shape. */
-static void add_source_tokens(const Prober *prober, ct_value list, ct_value start) {
+void ct_add_source_tokens(const Prober *prober, ct_value list, ct_value start) {
     ct_value rest = prober->source;
     for (const char *found;
          (found = find_text(rest, start)) && ct_length(prober->run, list) < MOST_SOURCE_TOKENS;) {
@@ -159,22 +158,30 @@ ct_value ct_describe_turns(Prober *prober, bool has_calls) {
     Turns turns = {prober, LITERAL(""), ct_list(run)};
     ct_value turn = ct_probe(prober, WITH_CONTENT), tokens = ct_list(run);
     if (!find_text(turn, PROBE_CONTENT)) {
-        add_source_tokens(prober, tokens, LITERAL("<|"));
+        ct_add_source_tokens(prober, tokens, LITERAL("<|"));
         return RECORD(run, "tokens", tokens);
     }
     ct_value header = prober->header, opener = split_header(&turns, header);
+    if (is_token(ct_first_unit(opener)))
+        prober->turn_opener = ct_first_unit(opener);
     ct_value tail = text_after(turn, PROBE_CONTENT),
              gap = gap_before_follower(prober, WITH_CONTENT | WITHOUT_TOOLS, PROBE_CONTENT);
     add_stops(&turns, tail, gap, true);
     if (has_calls)
         add_call_stops(&turns, !is_blank(tail));
+    /* What follows the token that ends the turn is not the model's. */
+    for (ct_value rest = tail, piece; size_of(piece = ct_take_piece(&rest));) {
+        ct_add_once(run, prober->ends, piece);
+        if (ct_contains(run, turns.stops, piece))
+            break;
+    }
     ct_items stops = ct_items_of(run, turns.stops);
     for (size_t i = 0; i < stops.count; i++) {
         ct_add_once(run, tokens, stops.values[i]);
         ct_add_once(run, prober->ends, stops.values[i]);
     }
     ct_add_once(run, prober->ends, ct_string_at(run, prober->tokens, "eos_token"));
-    add_source_tokens(prober, prober->ends, LITERAL("<|eo"));
+    ct_add_source_tokens(prober, prober->ends, LITERAL("<|eo"));
     add_instruction_markers(prober, tokens, WITH_SYSTEM);
     add_instruction_markers(prober, tokens, WITH_DEVELOPER);
     add_result_markers(prober, tokens, WITH_CONTENT, PROBE_CONTENT);

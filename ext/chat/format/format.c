@@ -65,7 +65,8 @@ static CallForm form_of(ct_run *run, const Format *format, ct_value opening, ct_
                                                                            : 0};
     ct_value head = form.body ? text_before(pattern, ct_hole(form.body)) : pattern,
              foot = form.body ? text_after(pattern, ct_hole(form.body)) : LITERAL("");
-    if (form.body != HOLE_CALL && !find_text(head, ct_hole(HOLE_NAME)))
+    if (form.body != HOLE_CALL && !find_text(head, ct_hole(HOLE_NAME)) &&
+        !find_text(head, ct_hole(HOLE_ID)))
         ct_fail_as(run, CT_ERROR_DATA,
                    "in the reply format, a call needs {call}, or {name} before any {arguments}");
     form.head = trimmed(ct_format(run, "%.*s %.*s", STRING_ARGS(opening), STRING_ARGS(head)));
@@ -88,9 +89,9 @@ static ArgumentForm argument_form_of(ct_run *run, ct_value calls, const char *ke
 }
 
 static void load_calls(ct_run *run, ct_value calls, Format *format) {
-    refuse_unknown_keys(
-        run, calls,
-        " open call between close keys argument string_argument between_arguments quotes escapes ");
+    refuse_unknown_keys(run, calls,
+                        " open call between close keys argument string_argument between_arguments "
+                        "quotes escapes object json_separators values words cdata entities id ");
     ct_value keys = ct_get(run, calls, "keys"), opening = pattern_at(run, calls, "open");
     ct_items patterns = ct_items_of(run, add_patterns(run, ct_list(run), calls, "call")),
              quotes = ct_items_at(run, calls, "quotes");
@@ -148,9 +149,9 @@ static void find_stops(Format *format) {
 
 bool ct_load_format(ct_run *run, ct_value description, ct_value eos, Format *format) {
     ct_value reasoning = ct_get(run, description, "reasoning"), droppable = ct_list(run);
-    refuse_unknown_keys(
-        run, description,
-        " about reasoning content_openers calls separators ends turns missing_tokens can ");
+    refuse_unknown_keys(run, description,
+                        " about reasoning content_openers calls separators ends stop layout "
+                        "token_ids call_failure turns missing_tokens can ");
     refuse_unknown_keys(run, reasoning, " open close ");
     add_patterns(run, droppable, description, "separators");
     add_patterns(run, droppable, description, "ends");

@@ -74,6 +74,8 @@ static Verdict match_hole(Scan *scan, Hole hole, ct_value stop, bool takes_space
     if (scan->at == scan->end && !scan->is_last)
         return MATCH_UNDECIDED;
     *kept = trimmed(make_string(start, (size_t)(scan->at - start), 0));
+    if (hole == HOLE_WORD)
+        scan->word = *kept;
     return size_of(*kept) || hole == HOLE_ANY ? MATCH_YES : MATCH_NO;
 }
 

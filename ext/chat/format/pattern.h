@@ -47,6 +47,7 @@ typedef struct Scan {
     bool is_last; /* no more text will come */
     /* What those holes matched. One that has a value must match the same again. */
     ct_value name, id, key;
+    ct_value word; /* what the last {word} matched */
 } Scan;
 
 /* What a reader gives when it runs out of text. */

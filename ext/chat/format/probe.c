@@ -17,7 +17,7 @@ ct_value ct_probe_value(int position) {
     return make_string(values[position], 6, STRING_ASCII);
 }
 
-static ct_value make_tool(ct_run *run, ct_value name) {
+static ct_value make_tool(ct_run *run, ct_value name, ct_value description) {
     ct_value properties = ct_map(run), required = ct_list(run);
     for (int i = 0; i < PROBE_ARGUMENT_COUNT; i++)
         ct_put(run, properties, ct_probe_key(i),
@@ -26,26 +26,60 @@ static ct_value make_tool(ct_run *run, ct_value name) {
                       "description", LITERAL("A value.")));
     ct_value parameters =
         RECORD(run, "type", LITERAL("object"), "properties", properties, "required", required);
-    return RECORD(
-        run, "type", LITERAL("function"), "function",
-        RECORD(run, "name", name, "description", LITERAL("A tool."), "parameters", parameters));
+    return RECORD(run, "type", LITERAL("function"), "function",
+                  RECORD(run, "name", name, "description", description, "parameters", parameters));
+}
+
+static ct_value make_tools(ct_run *run, ct_value description) {
+    const ct_value tools[] = {make_tool(run, PROBE_NAME, description),
+                              make_tool(run, PROBE_SECOND_NAME, description)};
+    return ct_list_of(run, tools, COUNT_OF(tools), FLAVOR_LIST);
+}
+
+static ct_value make_sample(ct_run *run, Sample sample) {
+    ct_value mapping;
+    switch (sample) {
+    case SAMPLE_INTEGER:
+        return ct_integer(PROBE_NUMBER);
+    case SAMPLE_FRACTION:
+        return ct_float(0.5);
+    case SAMPLE_TRUE:
+    case SAMPLE_FALSE:
+        return ct_boolean(sample == SAMPLE_TRUE);
+    case SAMPLE_LIST:
+        return ct_list_of(run, (ct_value[]){SAMPLE_ITEM, SAMPLE_ITEM}, 2, FLAVOR_LIST);
+    case SAMPLE_MAPPING:
+        mapping = ct_map(run);
+        ct_put(run, mapping, SAMPLE_KEY, SAMPLE_ITEM);
+        ct_put(run, mapping, SAMPLE_SECOND_KEY, SAMPLE_ITEM);
+        return mapping;
+    case SAMPLE_MARKUP:
+        return LITERAL("zqitem<&>\nzqitem");
+    default:
+        return ct_none();
+    }
+}
+
+static ct_value make_argument(ct_run *run, unsigned bits, int position) {
+    if (position == PROBE_NUMBER_POSITION)
+        return make_sample(run, (Sample)(bits / FIRST_SAMPLE_BIT));
+    return position == 0 && bits & WITH_BACKSLASH ? LITERAL("zqvala\\") : ct_probe_value(position);
 }
 
 static ct_value make_call(ct_run *run, unsigned bits, ct_value name, ct_value id) {
     ct_value arguments = ct_map(run);
     for (int i = 0; i < PROBE_ARGUMENT_COUNT && !(bits & WITHOUT_ARGUMENTS); i++)
-        ct_put(run, arguments, ct_probe_key(i),
-               i == PROBE_NUMBER_POSITION        ? ct_integer(PROBE_NUMBER)
-               : i == 0 && bits & WITH_BACKSLASH ? LITERAL("zqvala\\")
-                                                 : ct_probe_value(i));
+        ct_put(run, arguments, ct_probe_key(i), make_argument(run, bits, i));
     return RECORD(run, "id", id, "type", LITERAL("function"), "function",
                   RECORD(run, "name", name, "arguments",
                          bits & WITH_TEXT_ARGUMENTS ? ct_to_json(run, arguments) : arguments));
 }
 
 static ct_value make_content(ct_run *run, unsigned bits, ct_value reasoning, ct_value text) {
+    if (!(bits & WITH_PARTS) && is_given(text))
+        return text;
     if (!(bits & WITH_PARTS))
-        return is_given(text) ? text : bits & WITH_NULL_CONTENT ? ct_none() : LITERAL("");
+        return bits & WITH_NULL_CONTENT ? ct_none() : LITERAL("");
     ct_value parts = ct_list(run);
     if (is_given(reasoning))
         ct_append(run, parts, RECORD(run, "type", LITERAL("thinking"), "thinking", reasoning));
@@ -73,7 +107,14 @@ static ct_value make_answer(ct_run *run, unsigned bits) {
         calls);
 }
 
-static ct_value make_messages(ct_run *run, unsigned bits) {
+/* Adds the bits that this template needs. */
+static unsigned in_manner(const Prober *prober, unsigned bits) {
+    return bits | prober->manner | (bits & WITH_CALL ? prober->call_manner : 0);
+}
+
+ct_value ct_probe_messages(const Prober *prober, unsigned bits) {
+    ct_run *run = prober->run;
+    bits = in_manner(prober, bits);
     ct_value messages = ct_list(run);
     if (bits & WITH_SYSTEM)
         ct_append(run, messages, make_message(run, bits, LITERAL("system"), PROBE_SYSTEM));
@@ -91,23 +132,32 @@ static ct_value make_messages(ct_run *run, unsigned bits) {
     return messages;
 }
 
-static ct_value render(Prober *prober, unsigned bits) {
+ct_value ct_render_messages(Prober *prober, ct_value messages, unsigned bits) {
     ct_run *run = prober->run;
+    bits = in_manner(prober, bits);
     if (is_undefined(prober->tools))
-        prober->tools = ct_list_of(
-            run, (ct_value[]){make_tool(run, PROBE_NAME), make_tool(run, PROBE_SECOND_NAME)}, 2,
-            FLAVOR_LIST);
+        prober->tools = make_tools(run, LITERAL("A tool."));
     ct_value variables = ct_map_copy(run, prober->tokens);
-    ct_put(run, variables, LITERAL("messages"), make_messages(run, bits));
-    ct_put(run, variables, LITERAL("tools"), bits & WITHOUT_TOOLS ? ct_none() : prober->tools);
-    ct_put(run, variables, LITERAL("documents"), ct_none());
+    ct_put(run, variables, LITERAL("messages"), messages);
+    if (!(bits & WITHOUT_NULLS)) {
+        ct_put(run, variables, LITERAL("tools"), ct_none());
+        ct_put(run, variables, LITERAL("documents"), ct_none());
+    }
+    if (!(bits & WITHOUT_TOOLS))
+        ct_put(run, variables, LITERAL("tools"),
+               bits & WITHOUT_DESCRIPTIONS ? make_tools(run, ct_undefined()) : prober->tools);
     ct_put(run, variables, LITERAL("add_generation_prompt"), ct_boolean(bits & WITH_PROMPT));
     if (bits & (WITH_THINKING_ON | WITH_THINKING_OFF)) {
         ct_put(run, variables, LITERAL("enable_thinking"), ct_boolean(!(bits & WITH_THINKING_OFF)));
         ct_put(run, variables, LITERAL("thinking"), ct_boolean(!(bits & WITH_THINKING_OFF)));
     }
-    if (run->failed || !ct_render(run, prober->compiled, variables))
+    if (run->failed)
         return ct_undefined();
+    if (!ct_render(run, prober->compiled, variables)) {
+        const char *message = ct_last_error(run)->message;
+        prober->failure = ct_mended_string(run, message, strlen(message));
+        return ct_undefined();
+    }
     ct_text text = ct_output(run, CT_TEXT);
     ct_value copy =
         text.length > LONGEST_PROBE ? failure() : ct_copy_string(run, text.bytes, text.length);
@@ -115,10 +165,10 @@ static ct_value render(Prober *prober, unsigned bits) {
 }
 
 ct_value ct_render_probe(Prober *prober, unsigned bits) {
-    bits |= prober->manner | (bits & WITH_CALL ? prober->call_manner : 0);
+    bits = in_manner(prober, bits);
     ct_value text = ct_item(prober->run, prober->outputs, ct_integer(bits));
     if (is_undefined(text)) {
-        text = render(prober, bits);
+        text = ct_render_messages(prober, ct_probe_messages(prober, bits), bits);
         ct_put(prober->run, prober->outputs, ct_integer(bits), is_string(text) ? text : ct_none());
     }
     return is_string(text) ? text : ct_undefined();
