@@ -149,6 +149,9 @@ if get_option('tests')
     executable('embed', 'examples/embed.c', dependencies: static_cjson)
   endif
 endif
+if get_option('agent')
+  subdir('bindings/js')
+endif
 if get_option('tests') and get_option('agent')
   subdir('bench')
   subdir('tests')

@@ -10,10 +10,17 @@ enum {
     CODE_BITS = 21
 };
 
-/* See tools/character_names.py. */
+/* See tools/character_names.py. The table would double the size of the JavaScript package, so that
+ * build leaves it out. */
+#ifdef CT_WITHOUT_CHARACTER_NAMES
+static const bool has_character_names = false;
+static const uint64_t character_names[] = {0};
+#else
+static const bool has_character_names = true;
 static const uint64_t character_names[] = {
 #include "grammar/character_names.inc"
 };
+#endif
 
 static int compare_names(const void *wanted, const void *entry) {
     uint64_t left = *(const uint64_t *)wanted >> CODE_BITS,
@@ -98,7 +105,13 @@ ct_value ct_unescape(Lexer *lexer, const char *start, const char *end) {
     for (; backslash && !run->failed; backslash = memchr(start, '\\', (size_t)(end - start))) {
         write_bytes(run, start, (size_t)(backslash - start));
         start = backslash + 1;
-        if (!write_escape(run, &start, end))
+        if (write_escape(run, &start, end))
+            continue;
+        if (backslash[1] == 'N' && !has_character_names)
+            SYNTAX_ERROR(lexer, ct_lexer_place(lexer, backslash),
+                         "this build has no table of names for \\N; write the character, or \\u "
+                         "and its number");
+        else
             SYNTAX_ERROR(lexer, ct_lexer_place(lexer, backslash),
                          "this \\%c escape names no character; for a backslash, write \\\\",
                          backslash[1]);

@@ -59,7 +59,7 @@ need_zig() {
 # Neither Debian nor conda-forge has utf8proc for these targets.
 stand_in_for_utf8proc() {
     describe "$1" libutf8proc "$ports/$1/libutf8proc.a"
-    [ -f "$ports/unicode.c" ] || "$PYTHON" tests/ports/unicode_stand_in.py >"$ports/unicode.c"
+    [ -f "$ports/unicode.c" ] || "$PYTHON" tools/unicode_stand_in.py >"$ports/unicode.c"
     "$zig" cc -target "$1" -O1 -c "$ports/unicode.c" -o "$ports/$1/unicode.o"
     "$zig" ar rcs "$ports/$1/libutf8proc.a" "$ports/$1/unicode.o"
 }

@@ -8,15 +8,16 @@ import ctypes
 import ctypes.util
 import itertools
 import sys
+from collections.abc import Iterable
 
 CASEFOLD = 1 << 10
 UTF8PROC = ctypes.CDLL(ctypes.util.find_library("utf8proc"))
 FUNCTIONS = r"""
-static const Range *find(int32_t code) {
-    const Range *range = ranges;
-    for (size_t count = sizeof ranges / sizeof *ranges; count > 1; count -= count / 2)
-        range += range[count / 2].first <= code ? count / 2 : 0;
-    return range;
+static const Properties *find(int32_t code) {
+    size_t range = 0;
+    for (size_t count = sizeof starts / sizeof *starts; count > 1; count -= count / 2)
+        range += starts[range + count / 2] <= code ? count / 2 : 0;
+    return &properties[properties_of_range[range]];
 }
 int utf8proc_category(int32_t code) { return find(code)->category; }
 int utf8proc_charwidth(int32_t code) { return find(code)->width; }
@@ -25,10 +26,10 @@ int32_t utf8proc_toupper(int32_t code) { return code + find(code)->upper; }
 int32_t utf8proc_totitle(int32_t code) { return code + find(code)->title; }
 
 ptrdiff_t utf8proc_decompose_char(int32_t code, int32_t *target, ptrdiff_t room, int how, int *_) {
-    const Range *range = find(code);
-    for (int i = 0; i < range->count && i < room; i++)
-        target[i] = code + range->folded[i];
-    return range->count;
+    const Properties *found = find(code);
+    for (int i = 0; i < found->count && i < room; i++)
+        target[i] = code + found->folded[i];
+    return found->count;
 }
 
 ptrdiff_t utf8proc_encode_char(int32_t code, uint8_t *target) {
@@ -59,29 +60,33 @@ void utf8proc_isupper(void) { abort(); }
 """
 
 
-def properties(code: int) -> list[int]:
+def properties(code: int) -> str:
     """Mappings are distances from the code point, so that neighbours have the same row."""
     folded = (ctypes.c_int32 * 4)()
     count = UTF8PROC.utf8proc_decompose_char(code, folded, ctypes.c_ssize_t(4), CASEFOLD, None)
     cases = [UTF8PROC.utf8proc_tolower, UTF8PROC.utf8proc_toupper, UTF8PROC.utf8proc_totitle]
-    return [
-        UTF8PROC.utf8proc_category(code),
-        UTF8PROC.utf8proc_charwidth(code),
-        *(case(code) - code for case in cases),
-        count,
-        *(one - code for one in folded[:count]),
-    ]
+    fields = [UTF8PROC.utf8proc_category(code), UTF8PROC.utf8proc_charwidth(code)]
+    fields += [*(case(code) - code for case in cases), count]
+    return braced([*fields, braced(one - code for one in folded[:count])])
+
+
+def braced(items: Iterable[object]) -> str:
+    return "{" + ",".join(map(str, items)) + "}"
 
 
 def main() -> None:
-    print(*(f"#include <{name}.h>" for name in ("stddef", "stdint", "stdlib", "string")), sep="\n")
-    print(
-        "typedef struct { int32_t first, category, width, lower, upper, title, count, folded[4]; }"
-    )
-    print("Range;\nstatic const Range ranges[] = {")
+    """Each range of code points has a start, and the number of its row of properties."""
+    rows: dict[str, int] = {}
+    starts, numbers = [], []
     for row, codes in itertools.groupby(range(sys.maxunicode + 1), properties):
-        print("{", ", ".join(map(str, [next(codes), *row])), "},")
-    print("};", FUNCTIONS)
+        starts.append(next(codes))
+        numbers.append(rows.setdefault(row, len(rows)))
+    print(*(f"#include <{name}.h>" for name in ("stddef", "stdint", "stdlib", "string")), sep="\n")
+    print("typedef struct { int32_t category, width, lower, upper, title, count, folded[4]; }")
+    print(f"Properties;\nstatic const Properties properties[] = {braced(rows)};")
+    print(f"static const int32_t starts[] = {braced(starts)};")
+    print(f"static const uint16_t properties_of_range[] = {braced(numbers)};")
+    print(FUNCTIONS)
 
 
 if __name__ == "__main__":
