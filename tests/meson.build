@@ -28,6 +28,7 @@ foreach script : [
   'hostile_data',
   'reference',
   'run_cases',
+  'schemas',
   'search',
   'services',
   'store',

@@ -2,7 +2,7 @@
 
 #include "ext/agent/conversation/offer.h"
 #include "ext/agent/state/state.h"
-#include "ext/chat/tools.h"
+#include "ext/chat/schema/schema.h"
 #include "runtime/intrinsic.h"
 
 /* How deep in the state a call's values lie: nodes.NAME.steps[].calls[].args. */
@@ -56,10 +56,12 @@ static ct_value check_call(ct_run *run, Call *call, ct_value args) {
     ct_value tool = ct_choose_server(run, call);
     if (run->failed)
         return failure();
-    if (is_given(tool)) {
-        ct_value schema = ct_get(run, tool, "parameters");
-        args = ct_fit_schema(run, schema, schema, args);
-    }
+    /* A built-in command checks its own arguments, and forgives more than its schema says. */
+    if (!is_given(tool) && call->row && call->row->row->schema &&
+        !has_trait(call->row, CT_BUILT_IN))
+        tool = ct_tool_of_command(run, call->name);
+    if (is_given(tool))
+        args = ct_fit_arguments(run, ct_get(run, tool, "parameters"), args);
     /* A function that replaces a command needs that command's grants. */
     unsigned lacking = named && is_served(call) ? named->row->grants & ~setup_of(run)->grants : 0;
     if (!run->failed && ct_is_allowed(run, call->name) && lacking)

@@ -13,4 +13,5 @@ core_sources += files(
 
 subdir('api')
 subdir('format')
+subdir('schema')
 subdir('tokens')

@@ -1,4 +1,4 @@
-/* Tools that are offered to a model, and checking its calls against their schemas. */
+/* Tools that are offered to a model. */
 #ifndef CT_CHAT_TOOLS_H
 #define CT_CHAT_TOOLS_H
 
@@ -12,9 +12,5 @@ ct_value ct_find_tool(ct_run *run, ct_value tools, ct_value name);
 
 /* The schema that a pointer such as `#/$defs/Order` names; undefined if there is none. */
 ct_value ct_follow_reference(ct_run *run, ct_value schema, ct_value pointer);
-
-/* A value as its JSON Schema wants it, such as 12 for "12". If it does not fit, the run fails in
- * words that a model can act on. `root` is the schema that a `$ref` starts from. */
-ct_value ct_fit_schema(ct_run *run, ct_value root, ct_value schema, ct_value value);
 
 #endif

@@ -10,7 +10,7 @@
 
 /* ---- Reading the setup's tools ---- */
 
-static ct_value tool_of_command(ct_run *run, ct_value name) {
+ct_value ct_tool_of_command(ct_run *run, ct_value name) {
     const Binding *command = ct_registry_find(run->registry, CT_COMMAND, name, CT_DIALECT_AGENT);
     if (!command) {
         ct_fail_unknown(run, CT_ERROR_DATA, CT_COMMAND, name, CT_DIALECT_AGENT);
@@ -26,7 +26,7 @@ static ct_value tool_of_command(ct_run *run, ct_value name) {
 
 static ct_value read_tool(ct_run *run, ct_value given) {
     if (is_string(given))
-        return tool_of_command(run, given);
+        return ct_tool_of_command(run, given);
     ct_value tool = ct_tool_of(run, given), ids = ct_get(run, given, "$function");
     if (ct_is_list(ids))
         ct_set(run, tool, "function", ids);
@@ -37,10 +37,7 @@ static bool is_false(ct_value value) {
     return is_type(value, CT_BOOLEAN) && !value.as.integer;
 }
 
-ct_value ct_setup_tools(ct_run *run) {
-    ct_value given = setup_of(run)->tools;
-    if (!is_given(given) || is_false(given))
-        return ct_undefined();
+ct_value ct_read_tools(ct_run *run, ct_value given) {
     /* An MCP server lists its tools under this key. */
     if (ct_is_list(ct_get(run, given, "tools")))
         given = ct_get(run, given, "tools");
@@ -62,6 +59,11 @@ ct_value ct_setup_tools(ct_run *run) {
         ct_append(run, tools, tool);
     }
     return tools;
+}
+
+ct_value ct_setup_tools(ct_run *run) {
+    ct_value given = setup_of(run)->tools;
+    return !is_given(given) || is_false(given) ? ct_undefined() : ct_read_tools(run, given);
 }
 
 /* ---- From a prompt to its reply ---- */

@@ -7,6 +7,10 @@
 
 #include "ext/agent/command.h"
 
+/* The command of this name as a tool. The run fails if there is none. */
+ct_value ct_tool_of_command(ct_run *run, ct_value name);
+/* A list of tools, from a list of schemas and of commands' names. */
+ct_value ct_read_tools(ct_run *run, ct_value given);
 /* The setup's tools; undefined if it has none. */
 ct_value ct_setup_tools(ct_run *run);
 /* After a prompt: has its node remember the tools, until its next prompt. */

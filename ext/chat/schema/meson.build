@@ -1,0 +1,8 @@
+core_sources += files(
+  'arguments.c',
+  'check.c',
+  'example.c',
+  'keywords.c',
+  'names.c',
+  'variants.c',
+)
