@@ -20,9 +20,12 @@ static ct_value read_arguments(const Cli *cli, const char *operand) {
 
 Status cli_call(Cli *cli) {
     ct_value args = read_arguments(cli, cli_operand(cli, 1));
-    if (ct_failed(args) || !ct_call_command(cli->run, cli->operands[0], args))
+    if (ct_failed(args))
         return cli_report(cli);
-    return cli_print_result(cli);
+    cli_catch_interrupts(cli);
+    bool succeeded = ct_call_command(cli->run, cli->operands[0], args);
+    cli_pass_on_interrupt();
+    return succeeded ? cli_print_result(cli) : cli_report(cli);
 }
 
 typedef struct Tools {

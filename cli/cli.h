@@ -151,6 +151,12 @@ ct_value cli_apply_chat(const Cli *cli, ct_run *run, ct_value conversation, ct_v
 ct_value cli_spelling_of(ct_run *run, const ct_intrinsic *row);
 void cli_print_completion(const Cli *cli);
 
+/* ---- interrupts.c ---- */
+
+/* These bracket a run. After an interrupt, the second ends the program by that signal. */
+void cli_catch_interrupts(const Cli *cli);
+void cli_pass_on_interrupt(void);
+
 /* ---- io.c ---- */
 
 /* Reports the run's last error, and recovers from it. A wrong setting is wrong usage. */

@@ -21,7 +21,7 @@
     X(BATCH, batch, "TEMPLATE ROWS", 2, 2, "render each row of a JSON Lines file or a JSON array, in order") \
     X(BENCH, bench, "TEMPLATE|FOLDER|BUNDLE [DATA]", 0, 3, "time templates, or compare two; --work times chat, parse or reply, with their operands") \
     X(REFERENCE, reference, "", 0, 0, "list every spell, command, function, filter, test and method") \
-    X(STATE, state, "import FILE | export | list | delete | backup FILE", 1, 2, "move a conversation's state into or out of a store, or look after the store") \
+    X(STATE, state, "import FILE | export | undo | compact [FILE] | list | delete | backup FILE", 1, 2, "move a conversation's state into or out of a store, change its history, or look after the store") \
     X(ENCRYPT, encrypt, "TEMPLATE", 0, 1, "encrypt a template with the key in CANTRIP_KEY_FILE") \
     X(HELP, help, "[COMMAND]", 0, 1, "show a command's options")
 
@@ -86,6 +86,8 @@
     X(RAW, "raw", 0, NULL, ON(REPLY), "record the reply, and run nothing") \
     X(ID, "id", 0, "ID", ON(RESULT), "answer the native call with this id") \
     X(ERROR, "error", 0, "TEXT", ON(RESULT), "the call failed, for this reason") \
+    X(TURN, "turn", 0, NULL, ON(STATE), "for undo: take back the whole latest turn, not only its latest reply") \
+    X(BEFORE, "before", 0, "N", ON(STATE), "for compact: the summary in FILE or on standard input replaces N messages") \
     X(DATA, "data", 0, "FILE", ON(CHECK), "report what this data lacks") \
     X(CHAT, "chat", 0, NULL, ON(BATCH), "TEMPLATE is a model, as for `chat`, and each row a conversation") \
     X(GENERATION_PROMPT, "add-generation-prompt", 0, NULL, CHATS | ON(BENCH), "end with the opening of the assistant's turn") \

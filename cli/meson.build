@@ -15,6 +15,7 @@ cli_sources = files(
   'declare.c',
   'handlers.c',
   'help.c',
+  'interrupts.c',
   'io.c',
   'lsp/cursor.c',
   'lsp/features.c',

@@ -21,11 +21,13 @@ Status cli_render(Cli *cli) {
     if (cli->option[OPTION_MODEL] && (cli->option[OPTION_REQUEST] || cli->option[OPTION_VIEW]))
         return cli_usage(
             cli, "--model prints the model's own prompt, so it takes no --request or --view");
-    if ((cli->option[OPTION_MODEL] && !set_model(cli)) ||
-        !cli_load_template(cli, cli->operands[0]) ||
-        !ct_render_prompt(cli->run, cli->compiled, cli_load_data(cli, data_path)))
+    if ((cli->option[OPTION_MODEL] && !set_model(cli)) || !cli_load_template(cli, cli->operands[0]))
         return cli_report(cli);
-    return cli_print_result(cli);
+    ct_value data = cli_load_data(cli, data_path);
+    cli_catch_interrupts(cli);
+    bool succeeded = ct_render_prompt(cli->run, cli->compiled, data);
+    cli_pass_on_interrupt();
+    return succeeded ? cli_print_result(cli) : cli_report(cli);
 }
 
 static Status list_bundle(Cli *cli, const char *path) {

@@ -39,7 +39,10 @@ static Status process(const Cli *cli, int descriptor, ct_run *scratch) {
         return cli_report(cli);
     if (ct_reply_begin(run, &options))
         cli_feed_input(cli, descriptor, feed, run);
-    if (!ct_reply_end(run, cli->option[OPTION_TRUNCATED]))
+    cli_catch_interrupts(cli);
+    bool succeeded = ct_reply_end(run, cli->option[OPTION_TRUNCATED]);
+    cli_pass_on_interrupt();
+    if (!succeeded)
         return cli_report(cli);
     return scratch ? finish_stream(cli) : cli_print_result(cli);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cantrip_stores.h"
 #include "cli/cli.h"
 
 static Status import_state(Cli *cli, const char *path) {
@@ -28,16 +29,51 @@ static Status export_state(Cli *cli, const char *unused) {
     return cli_print(cli, ct_output(cli->run, CT_TEXT));
 }
 
+static Status print_lines(Cli *cli, ct_items values) {
+    ct_run *run = cli->run;
+    ct_value lines = ct_list(run);
+    for (size_t i = 0; i < values.count; i++)
+        ct_append(run, lines,
+                  ct_format(run, "%.*s\n", CT_STRING_ARGS(ct_to_json(run, values.values[i]))));
+    return ct_has_failed(run) ? cli_report(cli) : cli_print_value(cli, ct_join(run, lines, ""));
+}
+
+static Status undo(Cli *cli, const char *unused) {
+    if (!open_existing(cli) || !ct_undo(cli->run, cli->option[OPTION_TURN]))
+        return cli_report(cli);
+    return print_lines(cli, ct_items_of(cli->run, ct_events(cli->run)));
+}
+
+/* The line break that ends a file is no part of the summary. */
+static ct_value read_summary(ct_run *run, const char *path) {
+    ct_text text = ct_read_file(run, path, ct_run_limits(run)->data, "data");
+    if (!text.bytes || !ct_check_encoding(run, strcmp(path, "-") == 0 ? "<stdin>" : path, &text))
+        return ct_bare(CT_FAILED);
+    ct_value lines = ct_borrow_text(text);
+    lines = ct_call_intrinsic(run, CT_STRING_METHOD, "rstrip", &(ct_arguments){&lines, 1, NULL, 0});
+    ct_value arguments[] = {lines, ct_borrow_cstring("\r\n"), ct_borrow_cstring("\n")};
+    if (ct_failed(lines))
+        return lines;
+    return ct_call_intrinsic(run, CT_STRING_METHOD, "replace",
+                             &(ct_arguments){arguments, 3, NULL, 0});
+}
+
+static Status compact(Cli *cli, const char *path) {
+    int64_t before = (int64_t)cli_read_count(cli, OPTION_BEFORE);
+    if (ct_has_failed(cli->run) || !open_existing(cli) ||
+        !ct_compact(cli->run, read_summary(cli->run, path ? path : "-"), before))
+        return cli_report(cli);
+    return cli_report_events(cli, false);
+}
+
 static Status list_conversations(Cli *cli, const char *unused) {
     ct_run *run = cli->run;
     ct_items ids = open_existing(cli) ? ct_items_of(run, ct_store_conversations(run, cli->store))
                                       : (ct_items){0};
-    ct_value lines = ct_list(run);
+    ct_value records = ct_list(run);
     for (size_t i = 0; i < ids.count; i++)
-        ct_append(
-            run, lines,
-            ct_format(run, "{\"id\":%.*s}\n", CT_STRING_ARGS(ct_to_json(run, ids.values[i]))));
-    return ct_has_failed(run) ? cli_report(cli) : cli_print_value(cli, ct_join(run, lines, ""));
+        ct_append(run, records, CT_RECORD_OF(run, "id", ids.values[i]));
+    return print_lines(cli, ct_items_of(run, records));
 }
 
 static Status delete_conversation(Cli *cli, const char *unused) {
@@ -55,13 +91,15 @@ static Status back_up(Cli *cli, const char *path) {
 static const struct Action {
     const char *name;
     Status (*run)(Cli *cli, const char *path);
-    bool takes_file, needs_conversation, prints;
+    bool takes_file, needs_file, needs_conversation, prints;
 } actions[] = {
-    {"import", import_state, true, true, false},
-    {"export", export_state, false, true, true},
-    {"list", list_conversations, false, false, true},
-    {"delete", delete_conversation, false, true, false},
-    {"backup", back_up, true, false, false},
+    {"import", import_state, .takes_file = true, .needs_file = true, .needs_conversation = true},
+    {"export", export_state, .needs_conversation = true, .prints = true},
+    {"undo", undo, .needs_conversation = true, .prints = true},
+    {"compact", compact, .takes_file = true, .needs_conversation = true},
+    {"list", list_conversations, .prints = true},
+    {"delete", delete_conversation, .needs_conversation = true},
+    {"backup", back_up, .takes_file = true, .needs_file = true},
     {0},
 };
 
@@ -70,14 +108,18 @@ Status cli_state(Cli *cli) {
     const struct Action *action = actions;
     while (action->name && strcmp(action->name, cli->operands[0]) != 0)
         action++;
-    if (!action->name || action->takes_file != (path != NULL))
+    if (!action->name || (path ? !action->takes_file : action->needs_file))
         return cli_usage(cli, "expected: cantrip state %s", cli_commands[COMMAND_STATE].operands);
     if (!cli->option[OPTION_DB] ||
         (action->needs_conversation && !cli->option[OPTION_CONVERSATION]))
         return cli_usage(cli, "state %s needs --db%s", action->name,
                          action->needs_conversation ? " and --conversation" : "");
     if (!action->prints && cli->option[OPTION_OUTPUT])
-        return cli_usage(cli, "-o goes only with state export and state list");
+        return cli_usage(cli, "-o goes only with state export, state undo and state list");
+    if (cli->option[OPTION_TURN] && action->run != undo)
+        return cli_usage(cli, "--turn goes only with state undo");
+    if ((cli->option[OPTION_BEFORE] != NULL) != (action->run == compact))
+        return cli_usage(cli, "state compact and --before go together");
     /* No template runs here, and the work is bounded by the size of the state. */
     if (!cli->option[OPTION_MAX_STEPS])
         ct_run_limits(cli->run)->steps = INT64_MAX;

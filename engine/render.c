@@ -19,12 +19,11 @@ ALWAYS_INLINE bool run_template(ct_run *run, const Program *program, ct_value da
 ALWAYS_INLINE void render(ct_run *run, const ct_template *compiled, ct_value data) {
     const Extension *extension = run->extension;
     run->escapes_by_default = compiled->options.autoescape;
-    if ((extension && !extension->type->begin(run, compiled)) ||
-        !run_template(run, compiled, data, false))
+    if (extension && !extension->type->begin(run, compiled))
         return;
-    ct_run_take_views(run);
-    if (extension && UNLIKELY(extension->has_state || compiled->options.stage == CT_OUTPUT) &&
-        !run->failed)
+    if (run_template(run, compiled, data, false))
+        ct_run_take_views(run);
+    if (extension && UNLIKELY(extension->has_state || compiled->options.stage == CT_OUTPUT))
         extension->type->rendered(run, compiled, data);
 }
 

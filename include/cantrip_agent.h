@@ -35,7 +35,8 @@ typedef struct ct_setup {
     /* No state was meant to be given, and no one reads the notices. So what needs the state, or is
      * missing from it, is an error. */
     bool is_stateless;
-    /* Asked now and then while the run waits for a store's lock. A true cancels the run. */
+    /* Asked while the run works or waits, up to thousands of times a second, and before it commits.
+     * A true cancels the run, as `ct_cancel` does. */
     bool (*is_interrupted)(ct_run *run);
     /* The most tokens that a prompt may have, with its tools; 0 for no limit. Turns are dropped in
      * steps of `budget_step`, by default a quarter of that. Without a tokenizer, counts are
@@ -127,8 +128,12 @@ CT_API bool ct_event(ct_run *run, const char *type, ...) __attribute__((sentinel
 CT_API bool ct_notice(ct_run *run, const char *format, ...) CT_PRINTF(2);
 /* For something that is not there: a notice and "", or in strict mode a failure. */
 CT_API ct_value ct_missing(ct_run *run, const char *format, ...) CT_PRINTF(2);
-/* Counts a program or a request against the limit, before it starts. */
+/* Counts a program or a request against the limit, and claims the run's id. Call it before one
+ * starts. */
 CT_API bool ct_count_program(ct_run *run);
+/* Says that the template has used something up, such as an iterator in its data. If it conflicts
+ * with a parallel run, it then fails, and is not run again. */
+CT_API void ct_mark_unrepeatable(ct_run *run);
 
 /* Runs `work` as a render is run: with the state, under the limits, and committed at the end. The
  * string that it gives is the output. */
@@ -183,7 +188,7 @@ CT_API ct_scope ct_scope_of(ct_value key);
 
 /* One change, as a store gets it. It is known to fit the transaction's state, and is never
  * CT_APPEND_UNIQUE. The path has strings for mappings, which are made where missing, and indexes
- * from 0 for lists. */
+ * from 0 for lists. Of a list, only the last item is ever removed, and only by `ct_undo`. */
 typedef struct ct_delta {
     ct_operation operation;
     ct_items path;
@@ -218,7 +223,16 @@ struct ct_store {
     ct_value (*search)(ct_run *run, ct_transaction *transaction, ct_value query, ct_value category,
                        int64_t count);
     void *data;
-    size_t size; /* of this struct; it may be 0 */
+    size_t size; /* of this struct; 0 if none of the following is set */
+
+    /* A run claims its id before it starts what cannot be undone, and a second run with that id
+     * waits while the first one lives. The first function shows that life to every user of the
+     * store, until the second is called with what it gave, or the process dies. It gives NULL on
+     * failure. Without the third, the second run gives up after some seconds: see `ct_renew_claim`.
+     */
+    void *(*hold_claim)(ct_run *run, ct_store *store, const char *claim);
+    void (*drop_claim)(ct_store *store, void *held);
+    bool (*is_claim_held)(ct_run *run, ct_store *store, const char *claim);
 };
 
 /* What a record of a top-level list is looked up by: a list of strings, each a JSON object such as
@@ -290,10 +304,12 @@ CT_API bool ct_reply_think(ct_run *run, const char *bytes, size_t length);
 CT_API bool ct_reply_call(ct_run *run, ct_text id, ct_text name, ct_text arguments);
 /* Runs what had to wait, and commits. The results are then read as a render's are. A spell or a
  * command that failed is an `error` event, and does not make this false. After a false, nothing was
- * committed.
+ * committed, unless the run was cancelled: its store then has a record of the tools that had
+ * started.
  *
  * A command may give a callable object in place of its result. That is called for the result once
- * all of the reply's commands have started, so that slow ones can run together. */
+ * all of the reply's commands have started, so that slow ones can run together. After a cancel it
+ * is called with the argument true, and should then fail if it would have to wait. */
 CT_API bool ct_reply_end(ct_run *run, bool truncated);
 /* Ends it with no effect. */
 CT_API void ct_reply_abandon(ct_run *run);

@@ -13,11 +13,13 @@ typedef struct ExtensionType {
     /* Starts a render. False if the template must not run, since the result is known already. */
     bool (*begin)(ct_run *run, const ct_template *compiled);
     /* These two are called only at the output stage, or if `has_state`. The first follows a
-     * template that has run. The second ends every render, and drops the effects of one that
-     * failed. */
+     * template that has run or failed, and may run it again. The second ends every render, and
+     * drops the effects of one that failed. */
     void (*rendered)(ct_run *run, const ct_template *compiled, ct_value data);
     void (*commit)(ct_run *run);
     void (*reset)(ct_run *run);
+    /* Asks the host whether the run must stop. */
+    bool (*is_interrupted)(ct_run *run);
 
     /* For cantrip_front.h. The first takes the settings that the engine does not know. The second
      * is called just before a prompt's commit, and the third for any result. */

@@ -164,15 +164,24 @@ bool ct_run_end(ct_run *run) {
     return report_outcome(run);
 }
 
+/* Fails the run if it was cancelled, or if its host has an interrupt for it. */
+static void heed_interrupts(ct_run *run) {
+    if (run->interrupts_deferred)
+        return;
+    if (run->active && atomic_load_explicit(&run->cancelled, memory_order_relaxed)) {
+        atomic_store(&run->cancelled, false);
+        ct_fail_as(run, CT_ERROR_CANCELLED, "the run was cancelled");
+    } else if (!run->failed && run->extension && run->extension->type->is_interrupted(run)) {
+        ct_fail_as(run, CT_ERROR_CANCELLED, "the run was interrupted");
+    }
+}
+
 bool ct_refuel(ct_run *run) {
     if (!run->active) {
         run->fuel = FUEL_RATION;
         return true;
     }
-    if (atomic_load_explicit(&run->cancelled, memory_order_relaxed)) {
-        atomic_store(&run->cancelled, false);
-        ct_fail_as(run, CT_ERROR_CANCELLED, "the run was cancelled");
-    }
+    heed_interrupts(run);
     run->steps += (uint64_t)-run->fuel;
     run->fuel = 0;
     if (run->steps > run->limits.steps)
@@ -193,9 +202,8 @@ bool ct_spend(ct_run *run, uint64_t steps) {
 }
 
 bool ct_may_continue(ct_run *run) {
-    /* Using up the fuel makes the run look at the flag. */
-    bool cancelled = atomic_load_explicit(&run->cancelled, memory_order_relaxed);
-    return ct_spend(run, cancelled ? FUEL_RATION + 1 : 0);
+    heed_interrupts(run);
+    return ct_spend(run, 0);
 }
 
 size_t ct_memory_left(const ct_run *run) {

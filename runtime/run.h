@@ -114,6 +114,7 @@ struct ct_run {
     int64_t now;
     bool now_is_fixed;
     atomic_bool cancelled;
+    unsigned interrupts_deferred; /* above 0 during short work that must not stop halfway */
 
     VECTOR(Deferred) deferred;
     /* What the last render left behind, which the next one frees. */

@@ -7,7 +7,7 @@
 #include "ext/agent/state/state.h"
 #include "runtime/text.h"
 #include "stdlib/library.h"
-#include "vm/program.h"
+#include "vm/frame.h"
 
 // clang-format off
 #define TABLES(X) \
@@ -40,8 +40,10 @@ static void reset(ct_run *run) {
 /* False if the run has failed, or is a retry. */
 static bool open_state(ct_run *run, const char *kind) {
     agent_of(run)->kind = kind;
-    return ct_effects_open(run) && (!setup_of(run)->input || ct_start_turn(run)) &&
-           ct_start_fitting(run);
+    if (!ct_effects_open(run))
+        return false;
+    agent_of(run)->effects->starts_turn = setup_of(run)->input != NULL;
+    return (!agent_of(run)->effects->starts_turn || ct_start_turn(run)) && ct_start_fitting(run);
 }
 
 ALWAYS_INLINE bool begin_as(ct_run *run, const ct_template *compiled, const char *kind) {
@@ -59,7 +61,7 @@ static bool begin(ct_run *run, const ct_template *compiled) {
     return begin_as(run, compiled, compiled->options.stage == CT_OUTPUT ? "output" : "prompt");
 }
 
-static void rendered(ct_run *run, const ct_template *compiled, ct_value data) {
+static void finish_template(ct_run *run, const ct_template *compiled, ct_value data) {
     if (compiled->options.stage == CT_PROMPT) {
         if (ct_fit_prompt(run, data))
             ct_finish_prompt(run);
@@ -73,6 +75,30 @@ static void rendered(ct_run *run, const ct_template *compiled, ct_value data) {
         ct_record_step(run, history, ct_undefined());
 }
 
+/* Runs a template from its start, with none of what its last attempt did. */
+static void run_again(ct_run *run, const ct_template *compiled, ct_value data) {
+    output_truncate(run, 0);
+    run->copies = NULL;
+    run->modules = run->noticed = ct_undefined();
+    run->steps = 0;
+    if (begin(run, compiled) && ct_run_template(run, compiled, data, false))
+        ct_run_take_views(run);
+}
+
+static void rendered(ct_run *run, const ct_template *compiled, ct_value data) {
+    for (unsigned attempts = 1;; attempts++) {
+        if (!run->failed && !ct_is_retry(run))
+            finish_template(run, compiled, data);
+        if (ct_effects_settle(run, attempts))
+            return;
+        run_again(run, compiled, data);
+    }
+}
+
+static bool is_interrupted(ct_run *run) {
+    return setup_of(run)->is_interrupted && setup_of(run)->is_interrupted(run);
+}
+
 const ExtensionType ct_agent_extension = {
     .size = sizeof(Agent),
     .add_rows = add_rows,
@@ -80,6 +106,7 @@ const ExtensionType ct_agent_extension = {
     .rendered = rendered,
     .commit = ct_effects_close,
     .reset = reset,
+    .is_interrupted = is_interrupted,
     .configure = ct_configure_setup,
     .prepare_result = ct_prepare_result,
     .add_to_result = ct_add_to_result,
@@ -107,6 +134,14 @@ bool ct_transact(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *d
             ct_run_take_views(run);
     }
     return ct_commit(run);
+}
+
+bool ct_transact_freely(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *data) {
+    uint64_t steps = run->limits.steps;
+    run->limits.steps = INT64_MAX;
+    bool succeeded = ct_transact(run, work, data);
+    run->limits.steps = steps;
+    return succeeded;
 }
 
 ct_value ct_events(ct_run *run) {

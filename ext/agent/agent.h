@@ -27,6 +27,9 @@ static inline const ct_setup *setup_of(const ct_run *run) {
  */
 bool ct_begin_work(ct_run *run, const char *kind);
 
+/* `ct_transact` with no limit on steps, for work that the size of the state bounds. */
+bool ct_transact_freely(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *data);
+
 /* ---- spell.c ---- */
 
 /* Whether the current node may cast a spell at the output stage; if not, the run fails. */

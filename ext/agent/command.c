@@ -84,7 +84,10 @@ static ct_value *event_of(ct_run *run, const Call *call) {
 static void take_result(ct_run *run, Call *call, ct_value result) {
     if (is_undefined(result) || run->failed)
         return;
+    /* The tool has run, so an interrupt must not lose its result. */
+    run->interrupts_deferred++;
     call->result = call_value(run, ct_plain(run, result));
+    run->interrupts_deferred--;
     if (ct_set(run, *event_of(run, call), "result", call->result))
         ct_store_result(run, call->name, call->result);
 }
@@ -132,13 +135,18 @@ static void serve(ct_run *run, Call *call, ct_value args) {
     bool is_irreversible = !call->row || has_trait(call->row, CT_IRREVERSIBLE);
     if (agent_of(run)->reply && is_irreversible)
         ct_release_store(run);
+    if (is_irreversible && !ct_start_tool(run, call))
+        return;
     ct_value result = call_server(run, call, args.as.map);
     ct_keep(run);
-    if (ct_is_callable(result) && agent_of(run)->reply)
+    if (ct_is_callable(result) && agent_of(run)->reply) {
         call->pending = result;
-    else
-        take_result(run, call,
-                    ct_is_callable(result) ? ct_call(run, result, &(ct_arguments){0}) : result);
+        return;
+    }
+    if (ct_is_callable(result))
+        result = ct_call(run, result, &(ct_arguments){0});
+    take_result(run, call, result);
+    ct_end_tool(run, call);
 }
 
 void ct_await_results(ct_run *run) {
@@ -149,11 +157,11 @@ void ct_await_results(ct_run *run) {
             continue;
         ct_release_store(run);
         take_result(run, call, ct_call(run, call->pending, &(ct_arguments){0}));
+        ct_end_tool(run, call);
         if (!run->failed || !is_recoverable(run))
             continue;
         ct_recover(run);
         call->result = ct_undefined();
-        call->error = ct_cstring(run, run->failure.message);
         *event_of(run, call) = ct_error_event(run, call->place, call->error);
         if (is_string(call->id))
             ct_set(run, *event_of(run, call), "id", call->id);
@@ -179,6 +187,8 @@ bool ct_announce_call(ct_run *run, Call *call) {
 }
 
 const Call *ct_run_command(ct_run *run, ct_value name, ct_value args, ct_value id) {
+    if (ct_records_tools_only(run))
+        return ct_recall_tool(run, name, id);
     if (!ct_is_mapping(args))
         ct_fail(run,
                 "the command '%.*s' is malformed: an argument without a name must be a mapping",

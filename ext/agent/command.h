@@ -16,6 +16,9 @@ typedef struct Call {
     ct_value pending; /* the function that its server gave in place of a result */
     size_t event;     /* the position of its event */
     Place place;
+    /* For one that cannot be undone: see interrupts.c. */
+    size_t native_number; /* among the reply's native calls, from 1; 0 for a command in text */
+    bool has_ended;       /* it has given its result or its error */
 } Call;
 
 static inline bool is_served(const Call *call) {
@@ -36,6 +39,19 @@ bool ct_announce_call(ct_run *run, Call *call);
 void ct_await_results(ct_run *run);
 /* Makes a result `role.<current node>.<name>`. */
 bool ct_store_result(ct_run *run, ct_value name, ct_value result);
+
+/* ---- interrupts.c: calls that cannot be undone ---- */
+
+/* Comes before such a call starts; false if it must not. */
+bool ct_start_tool(ct_run *run, Call *call);
+/* Comes once its result has been taken, or the run has failed. */
+void ct_end_tool(ct_run *run, Call *call);
+/* Replaces the effects of an interrupted run by the record of such calls. */
+bool ct_record_tools(ct_run *run);
+/* What `ct_run_command` does while that record is made. */
+const Call *ct_recall_tool(ct_run *run, ct_value name, ct_value id);
+
+/* ---- Arguments ---- */
 
 /* An expression's value as an argument. What is undefined gives "" and a notice. */
 ct_value ct_command_argument(ct_run *run, ct_value value);

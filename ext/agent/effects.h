@@ -10,11 +10,21 @@
 bool ct_effects_open(ct_run *run);
 /* Whether the run's id was committed before, so that its first result is given again. */
 bool ct_is_retry(const ct_run *run);
+/* For a template that has run, or failed: false if it is in conflict with a parallel run, and must
+ * be run again. One that has set a variable which it read holds the lock from here to its commit.
+ */
+bool ct_effects_settle(ct_run *run, unsigned attempts);
 /* Commits, unless the run has failed, is dry or is a retry. */
 void ct_effects_close(ct_run *run);
 /* Lets go of the store before a wait, since a store cannot tidy up while it is being read. Values
  * that were read from the state must not be used afterwards. The next read opens it again. */
 void ct_release_store(ct_run *run);
+
+/* Call it before something starts that cannot be undone; false if that must not start. It claims
+ * the run's id. `name` is that of the command or spell, or else undefined. */
+bool ct_begin_irreversible(ct_run *run, ct_value name);
+/* Whether an interrupted reply is being run again, only to record its tools. */
+bool ct_records_tools_only(const ct_run *run);
 
 /* ---- Undoing and replaying ---- */
 
@@ -35,6 +45,9 @@ typedef void Action(ct_run *run, void *data);
  * are at the commit. That is under the store's lock, so it must be short. `data` must be in the
  * arena. */
 bool ct_perform(ct_run *run, Action *action, void *data);
+
+/* Gives a reply's way to run again, should it be interrupted after a tool has started. */
+void ct_on_interrupt(ct_run *run, Action *run_again, void *data);
 
 /* ---- Events ---- */
 

@@ -2,6 +2,7 @@ core_sources += files(
   'agent.c',
   'calls.c',
   'command.c',
+  'interrupts.c',
   'spell.c',
 )
 

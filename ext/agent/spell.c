@@ -65,8 +65,12 @@ ct_value ct_cast(ct_run *run, const Binding *spell, const ct_arguments *argument
         run->failure.quotes_nothing = true;
         return failure();
     }
+    if (ct_records_tools_only(run) && !has_trait(spell, CT_ONLY_TEXT))
+        return LITERAL("");
     if (agent_of(run)->reply && has_trait(spell, CT_IRREVERSIBLE))
         ct_release_store(run);
+    if (has_trait(spell, CT_IRREVERSIBLE) && !ct_begin_irreversible(run, spell->name))
+        return failure();
     ct_arguments prepared = {values, 0, names, count};
     return agent_of(run)->fitting && has_trait(spell, CT_IRREVERSIBLE)
                ? ct_cast_once(run, spell, &prepared)

@@ -1,22 +1,13 @@
 /* Importing and exporting a whole state. */
 #include "ext/agent/front/front.h"
 
-/* No template runs here, and the size of the state bounds the work. So the steps have no limit. */
-static bool transact_freely(ct_run *run, ct_value (*work)(ct_run *run, void *data), void *data) {
-    uint64_t steps = run->limits.steps;
-    run->limits.steps = INT64_MAX;
-    bool succeeded = ct_transact(run, work, data);
-    run->limits.steps = steps;
-    return succeeded;
-}
-
 static ct_value merge_state(ct_run *run, void *state) {
     return ct_merge_state(run, *(const ct_value *)state) ? ct_written() : failure();
 }
 
 bool ct_import_state(ct_run *run, ct_value state) {
     run->failed |= ct_failed(state);
-    return transact_freely(run, merge_state, &state);
+    return ct_transact_freely(run, merge_state, &state);
 }
 
 static ct_value write_state(ct_run *run, void *unused) {
@@ -29,7 +20,7 @@ bool ct_export_state(ct_run *run) {
     ct_setup *setup = ct_run_setup(run);
     bool was_dry = setup->dry_run;
     setup->dry_run = true;
-    bool succeeded = transact_freely(run, write_state, NULL);
+    bool succeeded = ct_transact_freely(run, write_state, NULL);
     setup->dry_run = was_dry;
     return succeeded;
 }

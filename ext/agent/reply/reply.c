@@ -329,7 +329,8 @@ static void record_reply(ct_run *run, const Reply *reply, ct_value calls) {
         reply->options.model || (reply->answer.returns_thinking && is_given(calls));
     if (reply->was_made_raw)
         ct_change(run, CT_REMOVE, ct_none(), "nodes.*.raw", ct_current_node(run));
-    if (ct_settle_next(run) && (is_given(calls) || ct_record_output(run, history)))
+    if (ct_records_tools_only(run) ||
+        (ct_settle_next(run) && (is_given(calls) || ct_record_output(run, history))))
         ct_record_step(run, history,
                        RECORD(run, "tool_calls", calls, "provider", reply->answer.provider,
                               "reasoning_content",
@@ -350,6 +351,13 @@ static void run_reply(ct_run *run, Reply *reply) {
         record_reply(run, reply, calls);
 }
 
+/* See ext/agent/interrupts.c. */
+static void run_after_interrupt(ct_run *run, void *reply) {
+    agent_of(run)->reply = reply;
+    run_reply(run, reply);
+    agent_of(run)->reply = NULL;
+}
+
 bool ct_reply_end(ct_run *run, bool truncated) {
     Reply *reply = agent_of(run)->reply;
     if (!reply) {
@@ -368,6 +376,7 @@ bool ct_reply_end(ct_run *run, bool truncated) {
                    true);
         if (reply->options.model)
             drop_drafted_calls(reply);
+        ct_on_interrupt(run, run_after_interrupt, reply);
         run_reply(run, reply);
         ct_release_store(run);
         show_the_rest(run, reply);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "ext/agent/state/conflicts.h"
 #include "ext/agent/state/state.h"
 #include "runtime/text.h"
 #include "runtime/unicode.h"
@@ -75,11 +76,18 @@ static Part *descend(ct_run *run, Draft *draft, Part *parent, ct_items path, boo
     return ct_draft_enter(run, draft, parent, key, found);
 }
 
-static bool exists(ct_run *run, const Draft *draft, ct_items path) {
+ct_value ct_plain_value_at(ct_run *run, const Draft *draft, ct_items path) {
     ct_value found = ct_draft_show(run, draft, draft->root);
-    for (size_t i = 0; i < path.count; i++)
+    for (size_t i = 0; i < path.count; i++) {
+        if (!ct_is_mapping(found) && !ct_is_list(found))
+            return ct_undefined();
         found = ct_item(run, found, path.values[i]);
-    return !is_undefined(found) && !run->failed;
+    }
+    return found;
+}
+
+static bool exists(ct_run *run, const Draft *draft, ct_items path) {
+    return !is_undefined(ct_plain_value_at(run, draft, path)) && !run->failed;
 }
 
 /* Rewrites the change as what it came to: with its id, its indexes from 0, and as CT_SET, CT_APPEND
@@ -147,6 +155,66 @@ bool ct_apply(ct_run *run, Draft *draft, ct_delta change, ct_value views) {
     return !run->failed;
 }
 
+/* ---- Taking changes back ---- */
+
+ct_value ct_views_at(ct_run *run, ct_value state, ct_items path) {
+    ct_value key = ct_views_key(path.values[0]);
+    ct_value found = is_string(key) ? ct_item(run, state, key) : ct_undefined();
+    for (size_t i = 1; i < path.count; i++) {
+        if (!ct_is_mapping(found))
+            return ct_undefined();
+        found = ct_item(run, found, ct_to_string(run, path.values[i]));
+    }
+    return is_undefined(found) ? ct_undefined() : ct_plain(run, found);
+}
+
+/* The list must be there, at a path of strings. The store gets the removals from the end. */
+static void shorten_list(ct_run *run, Draft *draft, ct_items path, int64_t length) {
+    Part *parent = NULL, *list = part_of(draft->root);
+    for (size_t depth = 1; list && depth <= path.count; depth++) {
+        parent = list;
+        list = descend(run, draft, parent, (ct_items){path.values, depth}, depth == path.count);
+    }
+    if (!list || !ct_draft_shorten(run, draft, parent, path.values[path.count - 1], list, length))
+        return;
+    for (int64_t position = list->length - 1; position >= length; position--) {
+        ct_value *keys = allocate_array(run, path.count + 1, sizeof *keys);
+        if (!keys)
+            return;
+        memcpy(keys, path.values, path.count * sizeof *keys);
+        keys[path.count] = ct_integer(position);
+        ct_delta removal = {CT_REMOVE, {keys, path.count + 1}, ct_undefined()};
+        if (PUSH(run, draft->changes, removal) && is_string(ct_views_key(keys[0])))
+            record_views(run, draft, removal.path, ct_undefined());
+    }
+}
+
+/* A store removes only a list's last item, so those that follow are removed and added again. */
+void ct_remove_items(ct_run *run, Draft *draft, ct_items path, int64_t first, int64_t count) {
+    ct_value state = ct_draft_show(run, draft, draft->root), keys[LONGEST_PATH];
+    ct_value list = ct_plain_value_at(run, draft, path);
+    int64_t length = ct_length(run, list);
+    memcpy(keys, path.values, path.count * sizeof *keys);
+    shorten_list(run, draft, path, first);
+    for (int64_t position = first + count; position < length && !run->failed; position++) {
+        keys[path.count] = ct_integer(position);
+        ct_value item = ct_plain(run, ct_item(run, list, keys[path.count]));
+        ct_apply(run, draft, (ct_delta){CT_APPEND, path, item},
+                 ct_views_at(run, state, (ct_items){keys, path.count + 1}));
+    }
+}
+
+void ct_drop_empty_mirrors(ct_run *run, Draft *draft, ct_items path) {
+    ct_value keys[LONGEST_PATH];
+    memcpy(keys, path.values, path.count * sizeof *keys);
+    keys[0] = ct_views_key(keys[0]);
+    for (size_t depth = path.count; is_string(keys[0]) && depth > 0; depth--) {
+        ct_value mirror = ct_plain_value_at(run, draft, (ct_items){keys, depth});
+        if (ct_is_mapping(mirror) && ct_length(run, mirror) == 0)
+            apply(run, draft, &(ct_delta){CT_REMOVE, {keys, depth}, ct_undefined()});
+    }
+}
+
 /* ---- Asking for one ---- */
 
 /* Refuses what would leave the state in a wrong shape. The path has room for one more key. */
@@ -166,10 +234,18 @@ static bool log_change(ct_run *run, ct_delta change, ct_value views) {
     Draft *draft = ct_draft(run);
     Effects *effects = agent_of(run)->effects;
     ct_keep(run);
-    return draft &&
-           (effects->is_in_action ||
-            PUSH(run, effects->log, (LogEntry){.change = change, .views = views})) &&
-           ct_apply(run, draft, change, views);
+    if (!draft)
+        return false;
+    if (effects->is_in_action)
+        return ct_apply(run, draft, change, views);
+    LogEntry entry = {.change = change, .views = views};
+    if (change.operation == CT_SET || change.operation == CT_REMOVE)
+        entry.variable_keys = ct_find_read_variable(run, change.path);
+    if (entry.variable_keys) {
+        ct_items variable = {change.path.values, entry.variable_keys};
+        entry.expected = ct_state_fingerprint(run, ct_plain_value_at(run, draft, variable));
+    }
+    return PUSH(run, effects->log, entry) && ct_apply(run, draft, change, views);
 }
 
 /* A copy of the keys, with room for one more. */

@@ -1,5 +1,6 @@
 #include "ext/agent/state/draft.h"
 
+#include "ext/agent/state/conflicts.h"
 #include "ext/agent/state/views.h"
 #include "runtime/sort.h"
 
@@ -14,6 +15,7 @@ typedef struct Snapshot {
     bool with_views; /* its text is given the views that it was stored with */
     ct_value record; /* of those views: see views.h */
     int64_t length;  /* of a list */
+    Trail trail;     /* if the draft notes reads */
 } Snapshot;
 
 const ct_class ct_part_class = {.name = "part"};
@@ -141,6 +143,24 @@ Part *ct_draft_enter(ct_run *run, Draft *draft, Part *part, ct_value key, ct_val
                                                                                          : NULL;
 }
 
+/* Earlier snapshots must keep the items, so a new Part takes the list's place. It lies over the
+ * same base, unless one of the items that stay was edited. */
+bool ct_draft_shorten(ct_run *run, Draft *draft, Part *parent, ct_value key, Part *list,
+                      int64_t length) {
+    ct_value base = list->base;
+    for (uint32_t i = 0; i < list->latest.count; i++) {
+        if (list->latest.entries[i].key.as.integer < length) {
+            base = ct_draft_show(run, draft, make_object(&list->object));
+            break;
+        }
+    }
+    Part *shorter = run->failed ? NULL : new_part(run, draft, base, false);
+    if (!shorter)
+        return false;
+    shorter->length = shorter->base_length = length;
+    return ct_draft_put(run, draft, parent, key, make_object(&shorter->object));
+}
+
 void ct_draft_undo(Draft *draft, size_t edits) {
     while (draft->edits.count > edits) {
         const Edit *edit = &draft->edits.items[--draft->edits.count];
@@ -188,12 +208,28 @@ static Snapshot enter(ct_run *run, const Snapshot *outer, ct_value key, ct_value
     return inner;
 }
 
+/* The trail to `member`, which is at `key` in a snapshot. */
+static Trail trail_to(ct_run *run, const Snapshot *outer, ct_value key, ct_value member) {
+    if (!outer->draft->notes_reads)
+        return (Trail){0};
+    Trail trail = is_root(outer) ? ct_start_trail(key) : ct_follow_trail(run, outer->trail, key);
+    if (!is_given(member))
+        ct_note_all_read(run, trail);
+    return trail;
+}
+
+static ct_value show_member(ct_run *run, const Snapshot *outer, ct_value key, ct_value member) {
+    Snapshot inner = enter(run, outer, key, member);
+    inner.trail = trail_to(run, outer, key, member);
+    return show(run, inner);
+}
+
 static ct_value snapshot_item(ct_run *run, void *self, ct_value key) {
     const Snapshot *snapshot = self;
     if (hides(snapshot, key) || ct_is_list(key) || ct_is_mapping(key))
         return ct_undefined();
     ct_value member = item_at(run, snapshot->draft, snapshot->container, key, version_of(snapshot));
-    return show(run, enter(run, snapshot, key, member));
+    return show_member(run, snapshot, key, member);
 }
 
 /* Adds the keys that were edited, in the order that they were first set. */
@@ -219,6 +255,9 @@ static ct_value snapshot_entries(ct_run *run, void *self) {
     const Part *part = part_of(snapshot->container);
     const Map *base = base_entries(run, part ? part->base : snapshot->container);
     Map *entries = base ? map_new(run, base->count) : NULL;
+    /* A variable that is not among them was seen to be missing. */
+    if (holds_variables(snapshot->trail))
+        ct_note_all_read(run, snapshot->trail);
     for (uint32_t i = 0; entries && i < base->count && spend(run, 8); i++) {
         ct_entry entry = base->entries[i];
         size_t number = part ? edit_of(run, draft, part, entry.key, version_of(snapshot)) : 0;
@@ -226,7 +265,7 @@ static ct_value snapshot_entries(ct_run *run, void *self) {
             continue;
         /* An edited key only takes its place here, and gets its value below. */
         ct_map_put(run, entries, entry.key,
-                   number ? ct_none() : show(run, enter(run, snapshot, entry.key, entry.value)));
+                   number ? ct_none() : show_member(run, snapshot, entry.key, entry.value));
     }
     if (entries && part)
         add_edited(run, snapshot, part, entries);
@@ -236,6 +275,7 @@ static ct_value snapshot_entries(ct_run *run, void *self) {
 static int64_t mapping_length(ct_run *run, void *self) {
     Snapshot plain = *(const Snapshot *)self;
     plain.with_views = false;
+    plain.trail = (Trail){0};
     ct_value entries =
         is_type(plain.container, CT_MAP) ? plain.container : snapshot_entries(run, &plain);
     return ct_failed(entries) ? -1 : (int64_t)entries.as.map->count;
@@ -287,12 +327,20 @@ ct_value ct_draft_read(ct_run *run, const Draft *draft, ct_items path) {
     for (size_t i = 0; i < path.count; i++)
         value = is_mapping(value) && !run->failed ? ct_draft_get(run, draft, value, path.values[i])
                                                   : ct_undefined();
-    if (!is_given(value))
-        return run->failed ? failure() : is_undefined(value) ? ct_undefined() : value;
+    Trail trail = draft->notes_reads && path.count ? ct_start_trail(path.values[0]) : (Trail){0};
+    for (size_t i = 1; i < path.count && trail.levels > 0; i++)
+        trail = ct_follow_trail(run, trail, path.values[i]);
+    if (!is_given(value)) {
+        ct_note_all_read(run, trail);
+        if (run->failed)
+            return failure();
+        return is_undefined(value) ? ct_undefined() : value;
+    }
     Snapshot snapshot = {
         .draft = draft, .container = draft->root, .version = LIVE, .with_views = true};
     for (size_t i = 0; i < path.count; i++)
         snapshot = enter(run, &snapshot, path.values[i], value);
+    snapshot.trail = trail;
     return run->failed ? failure() : show(run, snapshot);
 }
 

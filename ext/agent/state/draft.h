@@ -52,6 +52,7 @@ typedef struct Draft {
     VECTOR(ct_delta) changes; /* what the edits come to, as a store takes them */
     uint64_t revisions;
     ct_transaction *transaction; /* that the state came from; NULL without a store */
+    bool notes_reads;            /* of variables: see conflicts.h */
 } Draft;
 
 /* Of `draft`, only `revisions` must be set beforehand. */
@@ -71,6 +72,9 @@ ct_value ct_draft_get(ct_run *run, const Draft *draft, ct_value container, ct_va
 bool ct_draft_put(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value value);
 /* Puts a new Part in the place of `found`, the list or mapping at `key`. NULL on failure. */
 Part *ct_draft_enter(ct_run *run, Draft *draft, Part *part, ct_value key, ct_value found);
+/* Drops all but the first `length` items of `list`, which is at `key` in `parent`. */
+bool ct_draft_shorten(ct_run *run, Draft *draft, Part *parent, ct_value key, Part *list,
+                      int64_t length);
 bool ct_draft_is_edited(ct_run *run, const Draft *draft, const Part *part, ct_value key);
 /* Keeps only the first `edits`. It cannot fail. */
 void ct_draft_undo(Draft *draft, size_t edits);

@@ -83,7 +83,7 @@ bool ct_count_program(ct_run *run) {
     if (effects && ++effects->programs > run->limits.programs)
         ct_fail_limit(run, "the programs and requests of this run pass", run->limits.programs,
                       "programs");
-    return !run->failed;
+    return ct_begin_irreversible(run, ct_undefined());
 }
 
 /* ---- Events ---- */

@@ -10,6 +10,8 @@
 /* Cantrip's own keys in a store. */
 #define RUNS_KEY LITERAL("$runs")               /* for each run id, its results */
 #define LATEST_RUNS_KEY LITERAL("$latest_runs") /* the ids whose results are kept */
+#define CLAIMS_KEY LITERAL("$claims")           /* see claims.c */
+#define UNDO_KEY LITERAL("$undo")               /* see journal.h */
 #define STAGED_KEY LITERAL("$staged")           /* for each commit, the work that is not finished */
 #define AGENT_ID_KEY LITERAL("$agent_id")       /* the last id that was handed out */
 
@@ -34,7 +36,21 @@ typedef struct LogEntry {
     ct_value views; /* the record for its value: see views.h */
     Action *action;
     void *data;
+    /* If the change sets a variable that the run has read: how many keys of its path name that
+     * variable, and the fingerprint of the value that it had. See conflicts.h. */
+    size_t variable_keys;
+    int64_t expected;
 } LogEntry;
+
+/* The run's claim on its id: see claims.c. */
+typedef struct Claim {
+    bool is_made;
+    void *held; /* from the store's `hold_claim`, until it is dropped */
+} Claim;
+
+/* One of the functions that follow a store's `size`; NULL if it has none. */
+#define STORE_FUNCTION(store, name) \
+    ((store)->size > offsetof(ct_store, name) ? (store)->name : NULL)
 
 typedef struct Effects {
     VECTOR(ct_value) events;
@@ -51,6 +67,24 @@ typedef struct Effects {
     ct_value details;  /* those that `ct_details` cannot work out afterwards */
     ct_value prepared; /* the fields that `ct_render_prompt` made for the result; else undefined */
     Messages messages;
+    void *version;    /* of a store in memory: the one that the run last read or committed */
+    bool starts_turn; /* it was given an input */
+
+    /* Parallel runs: see claims.c and conflicts.h. */
+    Claim claim;
+    bool is_overtaken;    /* it is failing only because another run with its id has committed */
+    ct_value read_paths;  /* their hashes, as keys; undefined until it has read a variable */
+    bool is_in_conflict;  /* that is why it has failed */
+    bool is_unrepeatable; /* it has done something that running it again would not take back */
+
+    /* What cannot be undone. No rolling back shortens these two lists. */
+    VECTOR(ct_value) irreversible; /* the names of such commands and spells */
+    VECTOR(struct Call *) started; /* the calls of such commands */
+    bool has_sent_commit;          /* so the store may have the run, even if it gave a failure */
+    /* After an interrupt: see ext/agent/interrupts.c. Only a reply has `run_again`. */
+    bool records_tools_only;
+    Action *run_again;
+    void *run_again_data;
 } Effects;
 
 /* The run's effects, made on first use; NULL on failure. */
@@ -66,6 +100,10 @@ void ct_drop_draft(Effects *effects);
 Draft *ct_lock_draft(ct_run *run);
 bool ct_replay_log(ct_run *run);
 
+static inline bool is_own_transaction(const ct_run *run, const ct_transaction *transaction) {
+    return transaction == &agent_of(run)->effects->transaction;
+}
+
 /* Call `ct_end_transaction` whatever this gives. */
 bool ct_begin_transaction(ct_run *run, ct_transaction *transaction, Draft *draft, bool writes);
 /* Makes a draft's changes last, unless the run has failed. */
@@ -76,6 +114,32 @@ void ct_end_transaction(ct_transaction *transaction);
 
 /* Makes a change to a draft, and records the views of its value. */
 bool ct_apply(ct_run *run, Draft *draft, ct_delta change, ct_value views);
+/* Removes `count` items from the list at a path, from position `first` on. */
+void ct_remove_items(ct_run *run, Draft *draft, ct_items path, int64_t first, int64_t count);
+/* Removes what is empty of the mirror of views, along a path. */
+void ct_drop_empty_mirrors(ct_run *run, Draft *draft, ct_items path);
+/* The value at a path, without views, and without being noted as read. */
+ct_value ct_plain_value_at(ct_run *run, const Draft *draft, ct_items path);
+/* A copy of the record of views that a state has for a path; undefined if it has none. */
+ct_value ct_views_at(ct_run *run, ct_value state, ct_items path);
+
+/* ---- fingerprint.c ---- */
+
+/* A number that differs for values that JSON writes differently, all but certainly. */
+int64_t ct_state_fingerprint(ct_run *run, ct_value value);
+
+/* ---- claims.c ---- */
+
+/* Waits for about this long. False if the run must stop. */
+bool ct_pause(ct_run *run, unsigned milliseconds);
+bool ct_is_claimed_by_other(ct_run *run, const Draft *draft);
+/* Waits until that claim is gone, and fails if its run has died. Hold no lock meanwhile. */
+bool ct_await_claim(ct_run *run);
+/* Removes the run's own claim from the state, as part of its commit. */
+void ct_remove_claim(ct_run *run, Draft *draft);
+/* Shows that the run has ended, with a commit or without. */
+void ct_drop_claim(ct_run *run);
+void ct_recover_if_overtaken(ct_run *run);
 
 /* ---- retries.c ---- */
 

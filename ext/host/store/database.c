@@ -172,12 +172,9 @@ static int try_to_write(Database *database) {
 
 bool ct_begin_writing(Database *database) {
     ct_run *run = database->run;
-    bool (*is_interrupted)(ct_run *) = ct_run_setup(run)->is_interrupted;
     if (!is_usable(database))
         return false;
     for (int tries = 0; try_to_write(database) == SQLITE_BUSY && pause_before_try(tries); tries++) {
-        if (is_interrupted && is_interrupted(run))
-            ct_fail_as(run, CT_ERROR_CANCELLED, "the run was interrupted");
         if (!ct_may_continue(run))
             break;
     }

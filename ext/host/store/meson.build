@@ -2,6 +2,7 @@ host_sources += files('search.c')
 if dependency('sqlite3', required: get_option('sqlite')).found()
   host_needs += dependency('libutf8proc')
   host_sources += files(
+    'claims.c',
     'database.c',
     'forks.c',
     'read.c',

@@ -164,7 +164,16 @@ ct_store *ct_store_attach(ct_run *run, const char *path) {
         return NULL;
     }
     *store = (SqliteStore){
-        .interface = {begin, commit, end, ct_read_positions, search, store, sizeof(ct_store)},
+        .interface = {.begin = begin,
+                      .commit = commit,
+                      .end = end,
+                      .find = ct_read_positions,
+                      .search = search,
+                      .data = store,
+                      .size = sizeof(ct_store),
+                      .hold_claim = ct_hold_claim_file,
+                      .drop_claim = ct_drop_claim_file,
+                      .is_claim_held = ct_is_claim_file_held},
         .path = strdup(resolved),
         .name = strdup(path),
     };

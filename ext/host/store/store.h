@@ -47,6 +47,12 @@ void ct_return_connection(ct_store *interface, Connection *connection);
 const char *ct_store_path(const ct_store *interface);
 bool ct_store_exists(const ct_store *interface);
 
+/* ---- claims.c: the functions of ct_store for claims ---- */
+
+void *ct_hold_claim_file(ct_run *run, ct_store *store, const char *claim);
+void ct_drop_claim_file(ct_store *store, void *held);
+bool ct_is_claim_file_held(ct_run *run, ct_store *store, const char *claim);
+
 /* ---- schema.c ---- */
 
 /* Opens a store's file, and changes nothing in it. Anything else is refused. `path` is absolute,

@@ -185,6 +185,12 @@ static void replace(Connection *connection, int64_t parent, const ct_delta *chan
         id = write_entry(connection, empty_entry(database, parent, key), parent, key, change->value,
                          levels);
 
+    /* It is the list's last record, so the numbers of each term's other records stay as they are.
+     */
+    if (change->operation == CT_REMOVE && change->path.count == 2 && ct_type_of(key) == CT_INTEGER)
+        QUERY(database, "DELETE FROM terms WHERE list = ? AND position = ?", ct_integer(parent),
+              key);
+
     bool is_whole = change->path.count == 1;
     if (is_whole && ct_string_is(top, "documents"))
         ct_query(database, "DELETE FROM words", NULL, 0);
