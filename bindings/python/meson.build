@@ -10,7 +10,7 @@ interpreter.extension_module('_core',
   'extension/agent.c', 'extension/chat.c', 'extension/engine.c', 'extension/jinja.c',
   'extension/module.c',
   'extension/objects.c', 'extension/render.c', 'extension/results.c',
-  'extension/session.c', 'extension/stores.c',
+  'extension/platform.c', 'extension/session.c', 'extension/stores.c',
   include_directories: all_headers, dependencies: [static_host, python_headers],
   link_args: compiler.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   install: get_option('wheel'), subdir: 'cantrip')

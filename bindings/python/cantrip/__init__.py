@@ -3,7 +3,7 @@
 from ._core import VERSION as __version__
 from ._values import UNDEFINED, Markup
 from .chat import ChatTemplate, Parser
-from .conversation import Conversation, Store
+from .conversation import Conversation
 from .environment import Environment, Template
 from .errors import (
     BundleError,
@@ -25,6 +25,7 @@ from .loaders import BundleLoader, DictLoader, FileSystemLoader
 from .prompts import Prompt
 from .replies import Reply, Stream
 from .results import Result
+from .stores import PlatformStore, Store
 
 __all__ = [
     "UNDEFINED",
@@ -43,6 +44,7 @@ __all__ = [
     "Markup",
     "NotAllowedError",
     "Parser",
+    "PlatformStore",
     "Prompt",
     "Reply",
     "Result",

@@ -7,9 +7,11 @@ import contextvars
 import functools
 import inspect
 import threading
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from . import _core
 from .errors import CommandError
 from .tools import Tool, to_json_value
 
@@ -19,6 +21,10 @@ if TYPE_CHECKING:  # these are slow to import, and only async code needs them
 
 T = TypeVar("T")
 _running: contextvars.ContextVar[Calls | None] = contextvars.ContextVar("calls", default=None)
+# In a thread of `in_thread`: the calls whose task may be cancelled.
+_awaited: contextvars.ContextVar[Calls | None] = contextvars.ContextVar("awaited", default=None)
+# For how long a cancelled task waits for a run that is in no tool.
+_GRACE_SECONDS = 0.5
 
 
 def _check_arguments(name: str, function: Callable[..., Any], arguments: dict[str, Any]) -> None:
@@ -37,7 +43,8 @@ class Calls:
     """The calls of one run.
 
     To the library, a function that raises has only failed, so the run still commits what ran before
-    it. The exception is raised again after that. Async functions run together, on `loop`.
+    it. The exception is raised again after that. An interrupt, such as KeyboardInterrupt, cancels
+    the run instead. Async functions run together, on `loop`.
     """
 
     def __init__(self, loop: asyncio.AbstractEventLoop | None = None) -> None:
@@ -45,7 +52,9 @@ class Calls:
         self._own_thread: threading.Thread | None = None
         self._tasks: list[asyncio.Future[Any]] = []
         self._is_cancelled = False
+        self._sessions: list[_core.Handle] = []
         self.exception: BaseException | None = None
+        self.left_tool: float | None = 0.0  # when it last did; None while it is in one
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -63,13 +72,16 @@ class Calls:
 
     def _attempt(self, name: str, work: Callable[[], Any]) -> Any:
         try:
+            self.left_tool = None
             return work()
         except CommandError:
             raise
-        except BaseException as exception:
+        except Exception as exception:
             self.exception = self.exception or exception
             # Its message is for the program's makers, and may hold what a model must not see.
             raise CommandError(f"{name} failed with {type(exception).__name__}") from None
+        finally:
+            self.left_tool = time.monotonic()
 
     def serve(self, name: str, function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
         """The result, or for an async function a function that waits for it."""
@@ -81,8 +93,12 @@ class Calls:
         result = self._attempt(name, functools.partial(function, **arguments))
         if not inspect.isawaitable(result):
             return self._attempt(name, functools.partial(to_json_value, result))
-        future = self._start(result)
-        return functools.partial(self._attempt, name, lambda: to_json_value(future.result()))
+        return functools.partial(self._collect, name, self._start(result))
+
+    def _collect(self, name: str, future: Future[Any], only_if_ready: bool = False) -> Any:
+        if only_if_ready and not future.done():
+            raise InterruptedError(f"{name} has not ended")
+        return self._attempt(name, lambda: to_json_value(future.result()))
 
     def _start(self, awaitable: Awaitable[Any]) -> Future[Any]:
         import asyncio
@@ -114,9 +130,16 @@ class Calls:
         self._loop.call_soon_threadsafe(start)
         return future
 
+    def watch(self, session: _core.Handle) -> None:
+        self._sessions.append(session)
+        if self._is_cancelled:
+            _core.cancel(session)
+
     def cancel(self) -> None:
-        """Stops the async functions, and starts no more. Call it on the loop."""
+        """Stops the runs and the async functions, and starts no more. Call it on the loop, once."""
         self._is_cancelled = True
+        for session in self._sessions:
+            _core.cancel(session)
         for task in self._tasks:
             task.cancel()
 
@@ -146,32 +169,53 @@ def serve(name: str, function: Callable[..., Any], /, **arguments: Any) -> Any:
         return result() if callable(result) else result
 
 
+def watch(session: _core.Handle) -> None:
+    """Has a run stopped if a task awaits it, and that task is cancelled."""
+    calls = _awaited.get()
+    if calls is not None:
+        calls.watch(session)
+
+
+async def _wind_down(calls: Calls, ended: asyncio.Future[None]) -> None:
+    """Waits for a cancelled run to record its tools. A run that is stuck in the platform's own
+    database is left behind: it can commit nothing but that record."""
+    import asyncio
+
+    cancelled = time.monotonic()
+    while not ended.done():
+        left_tool = calls.left_tool
+        if left_tool is not None and time.monotonic() > max(cancelled, left_tool) + _GRACE_SECONDS:
+            return
+        with contextlib.suppress(asyncio.CancelledError):
+            await asyncio.wait([ended], timeout=_GRACE_SECONDS / 5)
+
+
 async def in_thread(work: Callable[[Calls], T]) -> T:
-    """Does a run without blocking the loop. If cancelled, it still waits until the run has ended.
+    """Does a run without blocking the loop. Cancelling the task cancels the run.
 
     The thread is its own: one from the loop's pool would wait for tools that may need that pool.
     """
     import asyncio
     from concurrent.futures import Future
 
-    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+    loop = asyncio.get_running_loop()
+    ended: asyncio.Future[None] = loop.create_future()
     calls, result = Calls(loop), Future[T]()
 
     def run() -> None:
+        _awaited.set(calls)
         try:
             result.set_result(work(calls))
         except BaseException as exception:
             result.set_exception(exception)
+        with contextlib.suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(ended.set_result, None)
 
-    result.add_done_callback(lambda _: loop.call_soon_threadsafe(ended.set))
     threading.Thread(target=contextvars.copy_context().run, args=(run,)).start()
-    cancellation = None
-    while not ended.is_set():
-        try:
-            await ended.wait()
-        except asyncio.CancelledError as error:
-            cancellation = error
-            calls.cancel()
-    if cancellation is not None:
-        raise cancellation
+    try:
+        await asyncio.shield(ended)
+    except asyncio.CancelledError:
+        calls.cancel()
+        await _wind_down(calls, ended)
+        raise
     return result.result()

@@ -7,60 +7,34 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
-from functools import partial
 from typing import Any, Literal
 
 from . import _core, _tokens
-from ._calls import Calls, in_thread
-from ._memory import Access, Memory, as_json
+from ._calls import Calls, in_thread, watch
 from ._offers import Function, Offer, Tools, servers
 from ._tokens import Tokenizer
 from ._values import mend
 from .chat import ChatTemplate
 from .environment import Engine, Environment, Template, plain_engine
-from .errors import TemplateNotFound
 from .loaders import PathLike
 from .prompts import Prompt
 from .replies import Answerable, Reply
 from .results import Result
+from .stores import Memory, PlatformStore, Store, as_json, platform_handle
 from .tools import to_json_value
-
-
-class Store:
-    """A SQLite file that keeps the state. Any number of threads and processes may use it."""
-
-    def __init__(self, path: PathLike) -> None:
-        self.path = os.path.abspath(path)
-        self._handle = _core.open_store(_core.new_session(plain_engine()), self.path)
-
-    def backup(self, path: PathLike) -> None:
-        """Copies the store as it is at one moment, while others go on writing."""
-        _core.back_up_store(_core.new_session(plain_engine()), self._handle, os.fspath(path))
-
-    def conversations(self) -> list[str]:
-        """Their ids, oldest first."""
-        return _core.list_conversations(_core.new_session(plain_engine()), self._handle)
-
-    def delete(self, id: str) -> bool:
-        """Erases a conversation, and gives whether there was one."""
-        try:
-            _core.delete_conversation(_core.new_session(plain_engine()), self._handle, id)
-        except TemplateNotFound:
-            return False
-        return True
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Store, (self.path,)
 
 
 class _StateField:
     """`Conversation.state`, which its Memory keeps."""
 
     def __get__(self, owner: Conversation | None, kind: type) -> Mapping[str, Any] | None:
-        return None if owner is None else owner._memory.lend()
+        return None if owner is None else owner._memory.lend(owner._engine_handle)
 
     def __set__(self, owner: Conversation, state: Mapping[str, Any] | None) -> None:
-        vars(owner).setdefault("_memory", Memory(None)).replace(state)
+        if "_memory" in vars(owner):
+            owner._memory.replace(owner._engine_handle, state)
+        else:
+            owner._memory = Memory(lent=state)
 
 
 @dataclass(frozen=True)
@@ -69,10 +43,10 @@ class _Run:
 
     session: _core.Handle
     engine: Engine
-    access: Access | None
+    memory: Memory | None
 
     def state_after(self) -> Callable[[], dict[str, Any]] | None:
-        return self.access.state_after if self.access else None
+        return self.memory.state_after(self.engine.handle, self.session) if self.memory else None
 
     def result(self, fields: dict[str, Any]) -> Result:
         return Result(**fields, _state=self.state_after())
@@ -89,7 +63,7 @@ class Conversation(Answerable):
     environment: Environment = field(default_factory=Environment)
     _: KW_ONLY
     state: Any = _StateField()
-    store: Store | None = None
+    store: Store | PlatformStore | None = None
     id: str | None = None
     project: str | None = None
     allow: Iterable[str] = ()
@@ -109,12 +83,25 @@ class Conversation(Answerable):
         self._functions: dict[str, list[Function]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        fields = {name: value for name, value in vars(self).items() if name != "_memory"}
-        return fields | {"state": self.state, "_functions": dict(self._functions)}
+        copied = {"_memory": self._memory.arguments(), "_functions": dict(self._functions)}
+        return vars(self) | copied
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         for name, value in fields.items():
-            setattr(self, name, value)
+            setattr(self, name, Memory(*value) if name == "_memory" else value)
+
+    def _engine_handle(self) -> _core.Handle:
+        return self.environment._engine().handle
+
+    def _store_handle(self, engine: Engine) -> object:
+        if self.store is None:
+            self._memory.take_back(engine.handle)
+            return self._memory.handle
+        if self.state is not None or not self.id:
+            raise ValueError("a store needs an id, and no state")
+        if isinstance(self.store, Store):
+            return self.store._handle
+        return platform_handle(engine.handle, self.store, self.id)
 
     def _offered_functions(self) -> list[Function]:
         return [one for functions in list(self._functions.values()) for one in functions]
@@ -126,10 +113,7 @@ class Conversation(Answerable):
         self, engine: Engine | None = None, tokenizer: Tokenizer = None, **settings: Any
     ) -> _Run:
         """Starts a run with the conversation's settings, and with these of the library's."""
-        if self.store and (self.state is not None or not self.id):
-            raise ValueError("a store needs an id, and no state")
         engine = engine or self.environment._engine()
-        access = None if self.store else Access(self._memory, partial(_check_state, engine))
         counter = None
         if tokenizer is not None and settings.get("budget") is not None:
             counter = _core.new_tokenizer(plain_engine(), _tokens.counter(tokenizer), 0)
@@ -144,7 +128,7 @@ class Conversation(Answerable):
         session = _core.new_session(
             engine.handle,
             own | settings,
-            store=self.store._handle if self.store else access,
+            store=self._store_handle(engine),
             tokenizer=counter,
             root=self._root(),
             link_base=self.link_base,
@@ -154,7 +138,8 @@ class Conversation(Answerable):
             model_key=self.model_key,
             key_file=self.environment._key_file,
         )
-        return _Run(session, engine, access)
+        watch(session)
+        return _Run(session, engine, self._memory if self.store is None else None)
 
     # ---- Prompts ----
 
@@ -329,6 +314,15 @@ class Conversation(Answerable):
         state: dict[str, Any] = json.loads(_core.export_state(run.session))
         return state
 
+    def undo(self, *, turn: bool = False) -> Result:
+        """Takes back the latest reply, or the whole latest turn.
 
-def _check_state(engine: Engine, state: object) -> None:
-    _core.check_state(engine.handle, state)
+        The result has a `kept` event for each thing that could not be taken back.
+        """
+        run = self._open()
+        return run.result(_core.undo(run.session, turn))
+
+    def compact(self, summary: str, *, before: int) -> Result:
+        """Replaces the first `before` messages of the transcript by one with the summary."""
+        run = self._open()
+        return run.result(_core.compact(run.session, mend(summary), before))

@@ -10,7 +10,7 @@ from threading import Lock
 from typing import Any
 
 from . import _core
-from ._calls import Calls, in_thread
+from ._calls import Calls, in_thread, watch
 from ._values import Halves
 from .chat import ChatTemplate
 from .results import Event, Result
@@ -82,6 +82,7 @@ class Reply:
     def _end(self, calls: Calls, truncated: bool = False) -> Result:
         with self._lock, calls.running():
             session = self._take_session()
+            watch(session)
             if rest := self._halves.rest():
                 _core.feed_reply(session, rest)
             return self._finish(_core.end_reply(session, truncated))

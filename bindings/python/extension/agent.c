@@ -17,13 +17,6 @@ static void destroy_session(PyObject *capsule) {
     py_drop_owner(capsule);
 }
 
-/* Lets Ctrl-C through, as KeyboardInterrupt. */
-static bool is_interrupted(ct_run *run) {
-    Entry entry = py_enter(run);
-    return ct_failed(
-        py_leave(entry, PyErr_CheckSignals() < 0 ? py_fail(entry.session) : ct_none()));
-}
-
 /* The keywords are the handles and the host's settings; the library reads all the others from
  * `settings`. The capsule keeps the arguments, and so the engine, the store and all the strings. */
 static PyObject *new_session(PyObject *module, PyObject *args, PyObject *keywords) {
@@ -31,7 +24,7 @@ static PyObject *new_session(PyObject *module, PyObject *args, PyObject *keyword
                             "root",      "link_base", "search_url", "search_key",
                             "model_url", "model_key", "key_file",   NULL};
     Engine *engine;
-    ct_setup setup = {.is_interrupted = is_interrupted, .image_url = ct_host_image_url};
+    ct_setup setup = {.is_interrupted = py_is_interrupted, .image_url = ct_host_image_url};
     ct_host host = {0};
     PyObject *settings = Py_None, *store = Py_None;
     Session *session;
@@ -52,6 +45,15 @@ static PyObject *new_session(PyObject *module, PyObject *args, PyObject *keyword
     Py_XDECREF(owner);
     Py_XDECREF(capsule);
     return result;
+}
+
+/* Any thread may call it, while another uses the session. */
+static PyObject *cancel(PyObject *module, PyObject *capsule) {
+    Session *session;
+    if (!py_read_session(capsule, &session))
+        return NULL;
+    ct_cancel(session->run);
+    Py_RETURN_NONE;
 }
 
 static PyObject *result_of(Session *session, bool succeeded) {
@@ -237,6 +239,7 @@ static PyObject *end_reply(PyObject *module, PyObject *args) {
 
 PyMethodDef py_agent_functions[] = {
     KEYWORD_FUNCTION(new_session),
+    {"cancel", cancel, METH_O, NULL},
     {"render_prompt", render_prompt, METH_VARARGS, NULL},
     {"trace_template", trace_template, METH_VARARGS, NULL},
     {"compare_prompts", compare_prompts, METH_VARARGS, NULL},

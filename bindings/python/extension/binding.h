@@ -7,6 +7,7 @@
 #include <Python.h>
 
 #include "cantrip_host.h"
+#include "cantrip_stores.h"
 
 typedef struct Session Session;
 
@@ -37,7 +38,7 @@ struct Session {
     PyObject *shown;       /* while a reply is open: the events that have not been taken */
     /* With a bridge: what is being rendered, which is borrowed; and what jinja.c makes of it. */
     PyObject *template, *variables, *frame, *loans;
-    ct_store memory; /* for a state that Python keeps */
+    int64_t next_signal_check; /* in milliseconds; 0 until its run has first asked */
 };
 
 /* From cantrip._values and cantrip.errors. */
@@ -48,7 +49,7 @@ typedef struct Hooks {
 
 extern Hooks py_hooks;
 extern PyMethodDef py_engine_functions[], py_agent_functions[], py_chat_functions[],
-    py_store_functions[], py_jinja_functions[];
+    py_store_functions[], py_platform_functions[], py_jinja_functions[];
 
 /* ---- session.c ---- */
 
@@ -61,6 +62,8 @@ PyObject *py_release(Session *session, PyObject *result);
 void py_free_session(Session *session);
 /* Fails the run with the current exception, which `py_checked` raises again. */
 ct_value py_fail(Session *session);
+/* Lets Ctrl-C through, and whatever else the handler of a signal raises. */
+bool py_is_interrupted(ct_run *run);
 bool py_make_room(Session *session);
 /* Takes over a reference, until the session is released. */
 static inline bool py_hold(Session *session, PyObject *object) {
@@ -150,8 +153,12 @@ int py_read_tokenizer(PyObject *capsule, void *tokenizer);
 
 /* ---- stores.c ---- */
 
-/* The store for a capsule of a SQLite store, or for a cantrip._memory.Access; NULL for None. */
+/* The store for a capsule, or for what cantrip.stores.platform_handle gives; NULL for None. */
 ct_store *py_store(Session *session, PyObject *object);
+
+/* ---- platform.c ---- */
+
+ct_store *py_platform_store(Session *session, PyObject *tuple);
 
 /* ---- render.c ---- */
 

@@ -34,12 +34,15 @@ PyMODINIT_FUNC PyInit__core(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "cantrip._core", .m_size = -1,
                                      .m_methods = py_engine_functions};
     PyObject *module = import_hooks() ? PyModule_Create(&definition) : NULL;
-    if (module && (PyModule_AddFunctions(module, py_agent_functions) < 0 ||
-                   PyModule_AddFunctions(module, py_chat_functions) < 0 ||
-                   PyModule_AddFunctions(module, py_store_functions) < 0 ||
-                   PyModule_AddFunctions(module, py_jinja_functions) < 0 ||
-                   PyModule_AddObject(module, "render", py_render_method()) < 0 ||
-                   PyModule_AddStringConstant(module, "VERSION", ct_version()) < 0))
+    if (module &&
+        (PyModule_AddFunctions(module, py_agent_functions) < 0 ||
+         PyModule_AddFunctions(module, py_chat_functions) < 0 ||
+         PyModule_AddFunctions(module, py_store_functions) < 0 ||
+         PyModule_AddFunctions(module, py_platform_functions) < 0 ||
+         PyModule_AddIntConstant(module, "RENEWAL_MILLISECONDS", CT_RENEWAL_MILLISECONDS) < 0 ||
+         PyModule_AddFunctions(module, py_jinja_functions) < 0 ||
+         PyModule_AddObject(module, "render", py_render_method()) < 0 ||
+         PyModule_AddStringConstant(module, "VERSION", ct_version()) < 0))
         Py_CLEAR(module);
     return module;
 }

@@ -41,6 +41,28 @@ static bool has_stack(void) {
     return false;
 }
 
+/* Taking the interpreter's lock may mean a wait for other threads, so a run that has let go of it
+ * looks for signals only now and then, and a short one never does. */
+static bool is_time_for_signals(Session *session) {
+    const int64_t interval = 50;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    int64_t now = (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
+    bool is_first = session->next_signal_check == 0;
+    if (now < session->next_signal_check)
+        return false;
+    session->next_signal_check = now + interval;
+    return !is_first;
+}
+
+bool py_is_interrupted(ct_run *run) {
+    Session *session = (Session *)ct_run_setup(run)->host;
+    if (session->thread && !is_time_for_signals(session))
+        return false;
+    Entry entry = py_enter(run);
+    return ct_failed(py_leave(entry, PyErr_CheckSignals() < 0 ? py_fail(session) : ct_none()));
+}
+
 Session *py_acquire(Engine *engine) {
     if (!has_stack())
         return NULL;
@@ -57,7 +79,8 @@ Session *py_acquire(Engine *engine) {
         session->engine = engine;
         *ct_run_limits(session->run) = engine->limits;
     }
-    *ct_run_setup(session->run) = (ct_setup){.host = &session->host};
+    *ct_run_setup(session->run) =
+        (ct_setup){.host = &session->host, .is_interrupted = py_is_interrupted};
     return session;
 }
 

@@ -1,79 +1,99 @@
-/* Stores: SQLite's, and the state that a Conversation keeps in Python's memory. */
+/* Stores, and the operations on a conversation's history. */
 #include "bindings/python/extension/binding.h"
-
-/* ---- In memory: each function calls the method of that name in cantrip._memory.Access ---- */
-
-static bool begin(ct_run *run, ct_transaction *transaction) {
-    Entry entry = py_enter(run);
-    PyObject *state =
-        PyObject_CallMethod(transaction->store->data, "begin", "i", transaction->writes);
-    transaction->data = entry.session;
-    transaction->state = py_take(entry.session, state);
-    py_leave(entry, ct_none());
-    return state != NULL;
-}
-
-static bool commit(ct_run *run, ct_transaction *transaction, const ct_delta *changes, size_t count,
-                   ct_value after) {
-    ct_value list = ct_list(run);
-    for (const ct_delta *change = changes; change < changes + count; change++) {
-        ct_value fields = ct_list(run), path = ct_list(run);
-        for (size_t i = 0; i < change->path.count; i++)
-            ct_append(run, path, change->path.values[i]);
-        ct_append(run, fields, ct_integer(change->operation));
-        ct_append(run, fields, path);
-        ct_append(run, fields, change->operation == CT_REMOVE ? ct_none() : change->value);
-        ct_append(run, list, fields);
-    }
-    Entry entry = py_enter(run);
-    PyObject *given = ct_has_failed(run) ? NULL : py_object(entry.session, list);
-    PyObject *done =
-        given ? PyObject_CallMethod(transaction->store->data, "commit", "N", given) : NULL;
-    return !ct_failed(py_leave(entry, py_take(entry.session, done)));
-}
-
-static void end(ct_transaction *transaction) {
-    Session *session = transaction->data;
-    Entry entry = py_enter(session->run);
-    PyObject *done = PyObject_CallMethod(transaction->store->data, "end", "i", transaction->writes);
-    if (!done)
-        PyErr_WriteUnraisable(transaction->store->data);
-    Py_XDECREF(done);
-    py_leave(entry, ct_none());
-}
-
-static ct_value find(ct_run *run, ct_transaction *transaction, ct_value list, ct_value term) {
-    Entry entry = py_enter(run);
-    PyObject *positions =
-        PyObject_CallMethod(transaction->store->data, "find", "iNN", transaction->writes,
-                            py_text(ct_text_of(list)), py_text(ct_text_of(term)));
-    return py_leave(entry, py_take(entry.session, positions));
-}
-
-static PyObject *check_state(PyObject *module, PyObject *args) {
-    Engine *engine;
-    PyObject *state;
-    Session *session;
-    if (!PyArg_ParseTuple(args, "O&O", py_read_engine, &engine, &state) ||
-        !(session = py_acquire(engine)))
-        return NULL;
-    ct_check_state(session->run, py_value(session, state));
-    return py_release(session, Py_NewRef(Py_None));
-}
-
-/* ---- SQLite ---- */
 
 static int read_store(PyObject *capsule, void *store) {
     return (*(ct_store **)store = PyCapsule_GetPointer(capsule, "store")) != NULL;
 }
 
 ct_store *py_store(Session *session, PyObject *object) {
-    if (object == Py_None || PyCapsule_CheckExact(object))
-        return object == Py_None ? NULL : PyCapsule_GetPointer(object, "store");
-    session->memory =
-        (ct_store){.begin = begin, .commit = commit, .end = end, .find = find, .data = object};
-    return &session->memory;
+    if (object == Py_None)
+        return NULL;
+    if (PyTuple_Check(object))
+        return py_platform_store(session, object);
+    return PyCapsule_GetPointer(object, "store");
 }
+
+/* ---- In memory ---- */
+
+static void destroy_memory(PyObject *capsule) {
+    ct_memory_store_free(PyCapsule_GetPointer(capsule, "store"));
+}
+
+static PyObject *new_memory(PyObject *module, PyObject *args) {
+    Engine *engine;
+    const char *saved;
+    Py_ssize_t size;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "O&z#", py_read_engine, &engine, &saved, &size) ||
+        !(session = py_acquire(engine)))
+        return NULL;
+    ct_store *store = ct_memory_store_new(session->run, (ct_text){saved, (size_t)size});
+    return py_release(session, py_capsule(store, "store", destroy_memory, NULL));
+}
+
+static PyObject *save_memory(PyObject *module, PyObject *args) {
+    Engine *engine;
+    ct_store *store;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "O&O&", py_read_engine, &engine, read_store, &store) ||
+        !(session = py_acquire(engine)))
+        return NULL;
+    ct_value text = ct_memory_store_save(session->run, store);
+    return py_release(session, ct_failed(text) ? NULL : py_text(ct_text_of(text)));
+}
+
+static PyObject *memory_after(PyObject *module, PyObject *capsule) {
+    Session *session;
+    if (!py_read_session(capsule, &session))
+        return NULL;
+    ct_store *store = ct_memory_store_after(session->run);
+    return py_checked(session, py_capsule(store, "store", destroy_memory, NULL));
+}
+
+static ct_value parse_state(ct_run *run, const char *json, Py_ssize_t size) {
+    return json ? ct_parse_json(run, "the state", json, (size_t)size) : ct_undefined();
+}
+
+static PyObject *replace_state(PyObject *module, PyObject *args) {
+    Session *session;
+    const char *state, *origin;
+    Py_ssize_t state_size, origin_size;
+    if (!PyArg_ParseTuple(args, "O&s#z#", py_read_session, &session, &state, &state_size, &origin,
+                          &origin_size))
+        return NULL;
+    ct_run *run = session->run;
+    bool done;
+    UNLOCKED(session, done = ct_replace_state(run, parse_state(run, state, state_size),
+                                              parse_state(run, origin, origin_size)));
+    return py_checked(session, done ? Py_NewRef(Py_None) : NULL);
+}
+
+/* ---- History ---- */
+
+static PyObject *undo(PyObject *module, PyObject *args) {
+    Session *session;
+    int whole_turn;
+    if (!PyArg_ParseTuple(args, "O&p", py_read_session, &session, &whole_turn))
+        return NULL;
+    bool done;
+    UNLOCKED(session, done = ct_undo(session->run, whole_turn));
+    return py_checked(session, done ? py_object(session, ct_result(session->run)) : NULL);
+}
+
+static PyObject *compact(PyObject *module, PyObject *args) {
+    Session *session;
+    const char *summary;
+    Py_ssize_t size;
+    long long before;
+    if (!PyArg_ParseTuple(args, "O&s#L", py_read_session, &session, &summary, &size, &before))
+        return NULL;
+    ct_run *run = session->run;
+    bool done;
+    UNLOCKED(session, done = ct_compact(run, ct_string(run, summary, (size_t)size), before));
+    return py_checked(session, done ? py_object(session, ct_result(run)) : NULL);
+}
+
+/* ---- SQLite ---- */
 
 static void destroy_store(PyObject *capsule) {
     ct_store_close(PyCapsule_GetPointer(capsule, "store"));
@@ -129,7 +149,12 @@ static PyObject *check_unguarded(PyObject *module, PyObject *args) {
 
 PyMethodDef py_store_functions[] = {
     {"check_unguarded", check_unguarded, METH_VARARGS, NULL},
-    {"check_state", check_state, METH_VARARGS, NULL},
+    {"new_memory", new_memory, METH_VARARGS, NULL},
+    {"save_memory", save_memory, METH_VARARGS, NULL},
+    {"memory_after", memory_after, METH_O, NULL},
+    {"replace_state", replace_state, METH_VARARGS, NULL},
+    {"undo", undo, METH_VARARGS, NULL},
+    {"compact", compact, METH_VARARGS, NULL},
     {"open_store", open_store, METH_VARARGS, NULL},
     {"back_up_store", back_up_store, METH_VARARGS, NULL},
     {"delete_conversation", delete_conversation, METH_VARARGS, NULL},
