@@ -102,6 +102,57 @@ def comments_in(opened: Any) -> list[tuple[str, str, str]]:
     ]
 
 
+def numbered(text: str, list_id: int, level: int = 0, more: str = "") -> str:
+    settings = f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{list_id}"/></w:numPr>'
+    return paragraph(text).replace("<w:p>", f"<w:p><w:pPr>{settings}{more}</w:pPr>")
+
+
+def numbering(*definitions: list[str], more: str = "") -> dict[str, bytes]:
+    """List n has definition n, from 1. A level is "FORMAT PATTERN START", and further markup."""
+    markup = ""
+    for number, levels in enumerate(definitions, 1):
+        markup += f'<w:abstractNum w:abstractNumId="{number}">'
+        for index, level in enumerate(levels):
+            kind, pattern, start, *rest = level.split(maxsplit=3)
+            markup += f'<w:lvl w:ilvl="{index}"><w:start w:val="{start}"/>{"".join(rest)}'
+            markup += f'<w:numFmt w:val="{kind}"/><w:lvlText w:val="{pattern}"/></w:lvl>'
+        markup += f'</w:abstractNum><w:num w:numId="{number}">'
+        markup += f'<w:abstractNumId w:val="{number}"/></w:num>'
+    part = f'<w:numbering xmlns:w="{WORD}">{markup}{more}</w:numbering>'
+    return {"word/numbering.xml": part.encode()}
+
+
+RESTARTED = (
+    '<w:num w:numId="9"><w:abstractNumId w:val="1"/>'
+    '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride></w:num>'
+)
+LISTS = numbering(
+    ["decimal %1. 1", "decimal %1.%2 1", "lowerLetter (%3) 1"],
+    ["upperRoman %1) 1948", "decimal %1-%2 1 <w:isLgl/>"],
+    ["chineseCountingThousand 第%1条 20"],
+    ["bullet • 1"],
+    more=RESTARTED,
+)
+# A list, a level, and the label that LibreOffice shows, but for the bullet and the "isLgl" level.
+CLAUSES = [
+    (1, 0, "1. "),
+    (1, 1, "1.1 "),
+    (1, 2, "(a) "),
+    (4, 0, ""),
+    (1, 2, "(b) "),
+    (2, 0, "MCMXLVIII) "),
+    (2, 1, "1948-1 "),
+    (1, 0, "2. "),
+    (1, 2, "(a) "),
+    (1, 1, "2.2 "),
+    (3, 0, "第二十条 "),
+    (3, 0, "第二十一条 "),
+    (0, 0, ""),
+    (9, 0, "1. "),
+    (9, 0, "2. "),
+]
+
+
 class DocumentTest(CantripTest):
     def setUp(self) -> None:
         super().setUp()
@@ -147,6 +198,23 @@ class Reading(DocumentTest):
             <w:ins><w:r><w:t>new</w:t></w:r></w:ins><w:r><w:instrText>PAGE</w:instrText></w:r>
             <w:hyperlink><w:r><w:t>link</w:t></w:r></w:hyperlink></w:p>"""
         self.assertEqual(self.read(document(body, "\ufeff")), "newlink")
+
+    def test_the_numbers_of_lists(self) -> None:
+        body = "".join(numbered("x", list_id, level) for list_id, level, _ in CLAUSES)
+        lines = self.read(document(body, more=LISTS)).split("\n")
+        self.assertEqual(lines, [label + "x" for _, _, label in CLAUSES])
+
+    def test_a_style_may_bring_the_number(self) -> None:
+        made, file = docx.Document(), io.BytesIO()
+        for style in "List Number", "List Bullet", "List Number", "Normal":
+            made.add_paragraph("x", style)
+        made.save(file)
+        self.assertEqual(self.read(file.getvalue()), "1. x\nx\n2. x\nx")
+
+    def test_a_deleted_paragraph_has_no_number(self) -> None:
+        deleted = numbered("x", 1, more="<w:rPr><w:del/></w:rPr>").replace("w:t", "w:delText")
+        text = self.read(document(deleted + numbered("kept", 1), more=LISTS))
+        self.assertEqual(text.strip(), "1. kept")
 
     def test_symbols(self) -> None:
         inserted = [("Symbol", "F0B1"), ("Symbol", "00A3"), ("Wingdings", "F0FC")]
@@ -319,6 +387,15 @@ class Reviewing(DocumentTest):
             [[(run.text, run.bold) for run in p.runs] for p in opened.paragraphs],
             [[("Heading", True)], [("body", None)], [("last", None)]],
         )
+
+    def test_a_quoted_number_is_not_written_again(self) -> None:
+        opened = self.review(
+            document("".join(numbered(text, 1) for text in ["pay", "ship", "sue"]), more=LISTS),
+            pair("1. pay\n2. ship", "content", "1. pay soon\n2. ship late")
+            + pair("3. sue", "comment", "why"),
+        )
+        self.assertEqual([p.text for p in opened.paragraphs], ["pay soon", "ship late", "sue"])
+        self.assertEqual(comments_in(opened), [("sue", "小明", "why")])
 
     def test_locations_are_in_the_original(self) -> None:
         opened = self.review(

@@ -10,15 +10,17 @@
 #include "ext/host/process.h"
 
 /* A child of a text run: some text, a symbol, a tab or a line break. Between pieces lie the ends of
- * paragraphs, the bars between cells, and equations. */
+ * paragraphs, the bars between cells, equations, and the numbers of lists. */
 typedef struct Piece {
     size_t start, end; /* in the body's text */
     Element *element;
+    size_t label_length; /* of a list's number right before it, with the space after that */
 } Piece;
 
 typedef struct Body {
     Xml xml;
-    const char *name; /* of its part */
+    const char *name;              /* of its part */
+    const Element *lists, *styles; /* the roots of those parts; NULL if there is none */
     ct_text text;
     const Piece *pieces;
     size_t count;

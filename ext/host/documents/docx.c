@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "ext/host/documents/body.h"
+#include "ext/host/documents/numbering.h"
 #include "ext/host/documents/office.h"
 #include "ext/host/intrinsics.h"
 
@@ -58,8 +59,10 @@ typedef struct Walk {
     ct_run *run;
     const char *word; /* Word's namespace */
     ct_buffer text, pieces;
-    unsigned cells;      /* that enclose this place: in a cell, paragraphs share a line */
-    bool is_at_start;    /* of the text, a row or a cell, so no separator is needed */
+    Numbering *numbering;          /* NULL if the document has no lists */
+    size_t label_start, label_end; /* of the latest number in the text */
+    unsigned cells;                /* that enclose this place: in a cell, paragraphs share a line */
+    bool is_at_start;              /* of the text, a row or a cell, so no separator is needed */
     bool line_has_ended; /* more text of the enclosing paragraph needs a line of its own */
 } Walk;
 
@@ -75,6 +78,17 @@ static void start_line(Walk *walk) {
     walk->is_at_start = walk->line_has_ended = false;
 }
 
+static void put_label(Walk *walk, const Element *paragraph) {
+    ct_text label =
+        walk->numbering ? ct_number_paragraph(walk->numbering, paragraph) : (ct_text){0};
+    if (!label.length)
+        return;
+    walk->label_start = walk->text.size;
+    ct_collect(walk->run, &walk->text, label, "the document");
+    put(walk, " ");
+    walk->label_end = walk->text.size;
+}
+
 /* False if this child of a text run shows no characters. */
 static bool walk_piece(Walk *walk, Element *element) {
     size_t before = walk->text.size;
@@ -82,6 +96,8 @@ static bool walk_piece(Walk *walk, Element *element) {
     if (needs_line)
         put(walk, walk->cells ? " " : "\n");
     Piece piece = {.start = walk->text.size, .element = element};
+    if (piece.start == walk->label_end)
+        piece.label_length = walk->label_end - walk->label_start;
     if (walk->cells && ct_xml_is_one_of(element, "br cr"))
         put(walk, " ");
     else
@@ -126,6 +142,8 @@ static void walk_element(Walk *walk, Element *element) {
     } else if (ct_xml_is_one_of(element, "p tr")) {
         start_line(walk);
         walk->is_at_start = ct_xml_is(element, "tr");
+        if (ct_xml_is(element, "p"))
+            put_label(walk, element);
         walk_children(walk, element);
         walk->line_has_ended = true;
     } else if (ct_xml_is(element, "tc")) {
@@ -146,8 +164,13 @@ static void walk_children(Walk *walk, const Element *parent) {
         walk_element(walk, child);
 }
 
-static Walk walk_tree(ct_run *run, const Element *top) {
-    Walk walk = {.run = run, .word = top->space, .is_at_start = true};
+/* The body and each kind of margin count their lists apart. */
+static Numbering *start_numbering(const Body *body) {
+    return body->lists ? ct_numbering_new(body->xml.run, body->lists, body->styles) : NULL;
+}
+
+static Walk walk_tree(ct_run *run, const Element *top, Numbering *numbering) {
+    Walk walk = {.run = run, .word = top->space, .numbering = numbering, .is_at_start = true};
     put(&walk, "");
     walk_children(&walk, top);
     return walk;
@@ -155,11 +178,34 @@ static Walk walk_tree(ct_run *run, const Element *top) {
 
 bool ct_body_read(Body *body) {
     static const Piece none[1];
-    Walk walk = walk_tree(body->xml.run, body->xml.root);
+    Walk walk = walk_tree(body->xml.run, body->xml.root, start_numbering(body));
     body->text = (ct_text){walk.text.bytes, walk.text.size};
     body->count = walk.pieces.size / sizeof(Piece);
     body->pieces = body->count ? (const void *)walk.pieces.bytes : none;
     return !ct_has_failed(body->xml.run);
+}
+
+/* Parses the relationships of the main part. False if it has none, or on failure. */
+static bool open_links(const Body *body, const char *name, const Package *package, Xml *links) {
+    ct_run *run = body->xml.run;
+    const char *path = ct_relationships_name(run, body->name);
+    const Part *part = path ? ct_find_part(package, path) : NULL;
+    return part && ct_open_part(run, links, name, part);
+}
+
+static void open_lists(Body *body, const char *name, const Package *package) {
+    ct_run *run = body->xml.run;
+    Xml links, lists, styles;
+    body->lists = body->styles = NULL;
+    if (!open_links(body, name, package, &links))
+        return;
+    const Part *part = ct_related_part(&links, package, body->name, "numbering");
+    if (!part || !ct_open_part(run, &lists, name, part))
+        return;
+    body->lists = lists.root;
+    part = ct_related_part(&links, package, body->name, "styles");
+    if (part && ct_open_part(run, &styles, name, part))
+        body->styles = styles.root;
 }
 
 bool ct_body_open(ct_run *run, Body *body, const char *name, const Package *package) {
@@ -170,13 +216,16 @@ bool ct_body_open(ct_run *run, Body *body, const char *name, const Package *pack
     if (!ct_open_part(run, &body->xml, name, part))
         return false;
     body->name = part->name;
-    return ct_is_word_root(body->xml.root, "document") ? ct_body_read(body)
-                                                       : refuse_other(run, name);
+    if (!ct_is_word_root(body->xml.root, "document"))
+        return refuse_other(run, name);
+    open_lists(body, name, package);
+    return ct_body_read(body);
 }
 
 /* Adds a line such as "[header] text", unless the text is blank. */
-static void add_labelled(ct_run *run, ct_value lines, const Element *top, const char *label) {
-    ct_buffer text = walk_tree(run, top).text;
+static void add_labelled(ct_run *run, ct_value lines, const Element *top, const char *label,
+                         Numbering *numbering) {
+    ct_buffer text = walk_tree(run, top, numbering).text;
     size_t start = ct_has_failed(run) ? text.size : strspn(text.bytes, " \t\n");
     if (start < text.size)
         ct_append(run, lines,
@@ -185,23 +234,22 @@ static void add_labelled(ct_run *run, ct_value lines, const Element *top, const 
 
 /* Adds the text that lies outside the body, in parts of its own. */
 static void add_margins(ct_run *run, ct_value lines, const char *name, const Package *package,
-                        const char *main) {
+                        const Body *body) {
     static const char *const types[] = {"footnotes", "endnotes", "header", "footer"};
-    const char *path = ct_relationships_name(run, main);
-    const Part *part = path ? ct_find_part(package, path) : NULL;
     Xml links, margin;
-    if (!part || !ct_open_part(run, &links, name, part))
+    if (!open_links(body, name, package, &links))
         return;
     for (size_t i = 0; i < COUNT_OF(types); i++) {
+        Numbering *numbering = start_numbering(body);
         for (const Element *link = links.root->first; link; link = link->next) {
-            if (!(part = target_of(run, link, package, main, types[i])) ||
-                !ct_open_part(run, &margin, name, part))
+            const Part *part = target_of(run, link, package, body->name, types[i]);
+            if (!part || !ct_open_part(run, &margin, name, part))
                 continue;
             if (ct_xml_is_one_of(margin.root, "hdr ftr"))
-                add_labelled(run, lines, margin.root, types[i]);
+                add_labelled(run, lines, margin.root, types[i], numbering);
             for (const Element *note = margin.root->first; note; note = note->next)
                 if (ct_xml_is_one_of(note, "footnote endnote"))
-                    add_labelled(run, lines, note, note->name);
+                    add_labelled(run, lines, note, note->name, numbering);
         }
     }
 }
@@ -213,7 +261,7 @@ ct_value ct_docx_text(ct_run *run, const char *name, ct_text file) {
         return ct_bare(CT_FAILED);
     ct_value lines = ct_list(run);
     ct_append(run, lines, ct_string(run, body.text.bytes, body.text.length));
-    add_margins(run, lines, name, &package, body.name);
+    add_margins(run, lines, name, &package, &body);
     return ct_has_failed(run) ? ct_bare(CT_FAILED) : ct_join(run, lines, "\n");
 }
 

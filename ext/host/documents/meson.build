@@ -13,6 +13,8 @@ if (dependency('libzip', required: get_option('zip')).found()
     'docx.c',
     'equation.c',
     'layout.c',
+    'numbering.c',
+    'numerals.c',
     'pptx.c',
     'revision.c',
     'svg.c',

@@ -113,11 +113,11 @@ static Range range_of(const Body *body, const Edit *edit) {
     return (Range){first, end};
 }
 
-/* Whether all that an edit covers is pieces and the ends of paragraphs. */
+/* Whether all that an edit covers is pieces, the ends of paragraphs and the numbers of lists. */
 static bool covers_only_text(const Body *body, const Edit *edit, Range range) {
     size_t at = edit->start;
     for (const Piece *piece = range.first; piece < range.end; at = piece++->end)
-        for (; at < piece->start; at++)
+        for (; at < piece->start - piece->label_length; at++)
             if (body->text.bytes[at] != '\n' && body->text.bytes[at] != ' ')
                 return false;
     return at >= edit->end;
@@ -296,6 +296,20 @@ static ct_text take_line(ct_text *text) {
     return line;
 }
 
+/* A model that quotes a paragraph with its number repeats that in the new text. Word shows the
+ * number by itself, so it is not written. */
+static ct_text without_label(const Body *body, const Edit *edit, const Piece *piece, ct_text line) {
+    if (!piece->label_length || edit->start >= piece->start)
+        return line;
+    size_t length = piece->label_length - strlen(" ");
+    const char *label = body->text.bytes + piece->start - piece->label_length;
+    if (line.length < length || memcmp(line.bytes, label, length) != 0)
+        return line;
+    while (length < line.length && (line.bytes[length] == ' ' || line.bytes[length] == '\t'))
+        length++;
+    return (ct_text){line.bytes + length, line.length - length};
+}
+
 /* Each paragraph gets a line of the new text, and the last one all that is left. A line takes the
  * formatting of the first old text in its paragraph. */
 static bool replace(Body *body, const Edit *edit) {
@@ -304,7 +318,8 @@ static bool replace(Body *body, const Edit *edit) {
     for (const Piece *piece = range.first, *stop; piece < range.end;) {
         for (stop = piece + 1; stop < range.end && stop->start == stop[-1].end;)
             stop++;
-        if (!write_before(&body->xml, piece->element, stop < range.end ? take_line(&rest) : rest))
+        ct_text line = stop < range.end ? take_line(&rest) : rest;
+        if (!write_before(&body->xml, piece->element, without_label(body, edit, piece, line)))
             return false;
         while (piece < stop)
             remove_piece(piece++->element);
