@@ -111,6 +111,20 @@ class Questions(SearchTest):
         found = {word: sorted(ids) for word, ids in self.search(words).items()}
         self.assertEqual(found, {word: sorted(family) for family in families for word in family})
 
+    def test_the_word_as_typed_comes_before_its_other_forms(self) -> None:
+        tail = " and a long tail of other words" * 5
+        led, left, lead, leave = texts = [
+            "The LED blinks" + tail,
+            "Turn left" + tail,
+            "lead leads leading lead",
+            "leave leaves leave",
+        ]
+        self.load_texts(texts + ["LED", "another"])
+        found = self.search(["LED", "left", "lead"])
+        self.assertEqual(found["LED"], ["LED", led, lead])
+        self.assertEqual(found["left"], [left, leave])
+        self.assertEqual(found["lead"][0], lead)
+
     def test_a_rarer_word_counts_for_more_however_few_the_documents(self) -> None:
         self.load_texts(["red red", "red blue", "red", "blue green"])
         self.assertEqual(self.search(["red blue"])["red blue"][:2], ["red blue", "blue green"])

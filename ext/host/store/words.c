@@ -249,6 +249,13 @@ typedef struct Term {
     size_t word_length; /* in terms; 0 if it continues a word */
     double weight;      /* of the word that it starts */
     int64_t documents;  /* how many hold it */
+    /* For another form of a word, which is only a guess at what was meant: the word as it was
+     * typed.
+     */
+    struct Term *typed;
+    const char *spelling; /* of a typed word that may have other forms */
+    int longest;          /* for one that has: the length of the longest document that holds it */
+    double guessed;       /* and what those forms have added to the current document's score */
     Fts5PhraseIter occurrences;
     int column, offset; /* of the current occurrence; the column is negative after the last */
 } Term;
@@ -342,12 +349,25 @@ static void add_spaced(Query *query, Span word) {
     word.end -= is_possessive ? 2 : 0;
     double weight = is_stop_word(word.start, word.end) ? stop_word_weight : 1;
     ct_value text = string_of(query->run, word.start, word.end);
+    size_t first = query->count;
     add_word(query, text, false, weight);
-    const char *spelling = ct_to_cstring(query->run, text);
-    if (spelling && word.end - word.start <= LONGEST_LISTED_WORD &&
-        ct_spend(query->run, TERM_STEPS))
-        add_other_forms(query, spelling, weight);
+    if (query->count > first && word.end - word.start <= LONGEST_LISTED_WORD)
+        query->terms[first].spelling = ct_to_cstring(query->run, text);
     query->tokens++;
+}
+
+/* These come last, so that a form which was typed too is no guess. */
+static void add_guesses(Query *query) {
+    for (size_t i = 0, typed_count = query->count; i < typed_count; i++) {
+        Term *typed = &query->terms[i];
+        size_t first = query->count;
+        if (typed->spelling && ct_spend(query->run, TERM_STEPS))
+            add_other_forms(query, typed->spelling, typed->weight);
+        for (size_t j = first; j < query->count; j++)
+            query->terms[j].typed = typed;
+        if (query->count == first)
+            typed->spelling = NULL;
+    }
 }
 
 /* Nothing shows where the words of such a span end, so every bigram counts as one. So does a single
@@ -384,6 +404,7 @@ static bool read_query(ct_run *run, Query *query, ct_text text) {
         }
     }
     free(codes.values);
+    add_guesses(query);
     if (query->tokens > MOST_QUERY_TOKENS)
         ct_notice(run, "the query is too long, so only its first words were searched for");
     return ct_spend(run, query->count * TERM_STEPS);
@@ -410,7 +431,12 @@ static Search *current_search(ct_run *run) {
 
 static int count_document(const Fts5ExtensionApi *api, Fts5Context *document, void *data) {
     Search *search = data;
-    search->counted->documents++;
+    Term *term = search->counted;
+    int length = 0;
+    term->documents++;
+    if (term->spelling && ct_spend(search->query.run, DOCUMENT_STEPS) &&
+        api->xColumnSize(document, -1, &length) == SQLITE_OK && length > term->longest)
+        term->longest = length;
     return ct_spend(search->query.run, POSTING_STEPS) ? SQLITE_OK : SQLITE_DONE;
 }
 
@@ -470,16 +496,34 @@ static double frequency_of(const Search *search, Term *word, uint64_t *steps) {
     return frequency;
 }
 
-static double score_document(Search *search, int length) {
+static double score_word(const Query *query, const Term *word, double frequency, int length) {
     const double k1 = 1.2, b = 0.75; /* BM25's usual parameters */
+    double damping = k1 * (1 - b + b * length / query->average_length);
+    return word->weight * frequency * (k1 + 1) / (frequency + damping);
+}
+
+/* "LED" may not be a form of "lead" at all. So together, the other forms of a word count for a
+ * little less than the word itself does in any document that holds it. */
+static double limit_guess(const Query *query, Term *typed, double score) {
+    const double share = 0.9;
+    if (!typed->documents)
+        return score;
+    score = fmin(score, share * score_word(query, typed, 1, typed->longest) - typed->guessed);
+    typed->guessed += score;
+    return score;
+}
+
+static double score_document(Search *search, int length) {
     const Query *query = &search->query;
-    double score = 0, damping = k1 * (1 - b + b * length / query->average_length);
+    double score = 0;
     for (Term *word = query->terms; word < query->terms + query->count; word += word->word_length) {
         uint64_t steps = 0;
         double frequency = frequency_of(search, word, &steps);
         if (steps && !ct_spend(query->run, steps))
             break;
-        score += word->weight * frequency * (k1 + 1) / (frequency + damping);
+        double share = score_word(query, word, frequency, length);
+        word->guessed = 0;
+        score += word->typed ? limit_guess(query, word->typed, share) : share;
     }
     return score;
 }
