@@ -139,6 +139,12 @@ class Code(CantripTest):
         self.assertIn("No space left", self.fails(disk))
         self.assertIn("PermissionError", self.fails("import os; os.memfd_create('big')"))
 
+    def test_files_are_counted(self) -> None:
+        for folder in "/tmp", "/dev/shm":
+            code = f"for n in range(10**6): open(f'{folder}/{{n}}', 'w').close()"
+            self.assertIn("more than 10000 files", self.fails(code))
+        self.prints("for n in range(9000): open(str(n), 'w').close()")
+
     def test_a_few_processes_can_work_together(self) -> None:
         code = "import multiprocessing as m\ndef f(x): return -x\nprint(m.Pool(2).map(f, [1, 2]))"
         self.assertEqual(self.prints(code), "[-1, -2]")

@@ -17,6 +17,7 @@ enum {
     NOBODY = 65534,
     ERRORS_KEPT = 1024,
     CANCEL_CHECK_MILLISECONDS = 50,
+    WATCH_MILLISECONDS = 10,
     /* How long the killed get to close their pipes, which shows that they are gone. */
     GRACE_MILLISECONDS = 500,
 };
@@ -187,7 +188,7 @@ static bool attend(Child *child) {
     struct pollfd events[] = {{.fd = child->ours[OUTPUT], .events = POLLIN},
                               {.fd = child->ours[ERRORS], .events = POLLIN},
                               {.fd = child->exited, .events = POLLIN}};
-    poll(events, 3, CANCEL_CHECK_MILLISECONDS);
+    poll(events, 3, child->process->watch ? WATCH_MILLISECONDS : CANCEL_CHECK_MILLISECONDS);
     if (events[0].revents)
         read_output(child);
     if (events[1].revents)
@@ -197,9 +198,12 @@ static bool attend(Child *child) {
 
 static void await_exit(Child *child) {
     int64_t deadline = ct_deadline(child->run);
-    while (!attend(child) && ct_may_continue(child->run))
+    while (!attend(child) && ct_may_continue(child->run)) {
         if (ct_milliseconds() >= deadline)
             ct_fail_late(child->run, child->process->title);
+        else if (child->process->watch)
+            child->process->watch(child->run, child->process, child->id);
+    }
 }
 
 /* The child is reaped last, so that no other process can have taken its group's number. */

@@ -2,6 +2,8 @@
 #ifndef CT_HOST_PROCESS_H
 #define CT_HOST_PROCESS_H
 
+#include <sys/types.h>
+
 #include "cantrip_host.h"
 
 typedef struct ct_process {
@@ -11,7 +13,9 @@ typedef struct ct_process {
     const char *package;            /* what to install if there is no such program; may be NULL */
     ct_text input;
     ct_text attachment; /* if it has bytes, the program reads them from descriptor 3 */
-    bool unprivileged;  /* root runs it as nobody, since limits on processes do not bind root */
+    /* Called every few milliseconds while it runs, to fail the run if it must stop; may be NULL. */
+    void (*watch)(ct_run *run, const struct ct_process *process, pid_t id);
+    bool unprivileged; /* root runs it as nobody, since limits on processes do not bind root */
 } ct_process;
 
 /* The run owns the texts. */

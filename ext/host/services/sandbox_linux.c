@@ -6,7 +6,10 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -27,6 +30,7 @@
 enum {
     OUT_OF_MEMORY = 250, /* the exit status by which a guest says so */
     MOST_WORDS = 96,
+    MOST_FILES = 10000,
     FOREIGN_CALLS = 0x40000000, /* x32's numbers start here */
 };
 
@@ -132,6 +136,39 @@ static void report_failure(ct_run *run, const ct_process *process, const ct_outc
         ct_fail_process(run, process, outcome);
 }
 
+/* The sandbox's first process, which is bubblewrap's only child; 0 if there is none yet. */
+static long first_process(pid_t bubblewrap) {
+    char path[64], children[32] = "";
+    snprintf(path, sizeof path, "/proc/%d/task/%d/children", bubblewrap, bubblewrap);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return 0;
+    long child = fgets(children, sizeof children, file) ? strtol(children, NULL, 10) : 0;
+    fclose(file);
+    return child;
+}
+
+static uint64_t count_files(long process, const char *folder) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/root%s", process, folder);
+    struct stat theirs, ours;
+    struct statvfs usage;
+    /* Until the sandbox is set up, the path leads to the host's own folder. */
+    if (stat(path, &theirs) != 0 || (stat(folder, &ours) == 0 && ours.st_dev == theirs.st_dev) ||
+        statvfs(path, &usage) != 0)
+        return 0;
+    return usage.f_files - usage.f_ffree;
+}
+
+/* An empty file takes no room in /tmp, but it does take the kernel's memory. bubblewrap can limit
+ * only the room, so the files are counted from outside. */
+static void watch_files(ct_run *run, const ct_process *process, pid_t bubblewrap) {
+    long first = first_process(bubblewrap);
+    if (first && count_files(first, "/tmp") + count_files(first, "/dev/shm") > MOST_FILES)
+        ct_fail_as(run, CT_ERROR_LIMIT, "%s made more than %d files, the limit of the sandbox",
+                   process->title, MOST_FILES);
+}
+
 static ct_text run_guest(ct_run *run, const Profile *profile, const char *title, ct_text input) {
     uint64_t memory = ct_run_limits(run)->memory / profile->memory_share;
     char line[1024], *rest = line;
@@ -151,6 +188,7 @@ static ct_text run_guest(ct_run *run, const Profile *profile, const char *title,
                           .package = "bubblewrap",
                           .input = input,
                           .attachment = make_filter(&filter, profile),
+                          .watch = watch_files,
                           .unprivileged = true};
     ct_outcome outcome;
     if (!ct_run_process(run, &process, &outcome))
