@@ -37,17 +37,21 @@ def beside_jinja(path: Path, conversation: Path) -> float | None:
     return measure.ratio(theirs, (one["render_ns"] for one in ours))
 
 
-def beside_peer(path: Path, conversation: Path, peer: str) -> float | None:
-    """None if either engine refuses. Outputs are not compared, since peers differ from Jinja2."""
+def beside_peer(path: Path, conversation: Path, peer: str, identical: set[str]) -> float | None:
+    """None if either engine refuses. A peer's `tojson` and printing may differ from Jinja2's, so
+    the outputs need not be the same. The templates for which they are go into `identical`."""
     commands: list[list[object]] = [[*shlex.split(peer)], measure.cantrip_command(SECONDS)]
     try:
         rounds = [
-            [measure.run_engine([*words, path, conversation])["render_ns"] for words in commands]
+            [measure.run_engine([*words, path, conversation], quiet=True) for words in commands]
             for _ in range(ROUNDS)
         ]
     except subprocess.CalledProcessError:
         return None
-    return measure.ratio((one[0] for one in rounds), (one[1] for one in rounds))
+    theirs, ours = zip(*rounds)
+    if theirs[0].get("crc32") == ours[0]["crc32"]:
+        identical.add(path.stem)
+    return measure.ratio((one["render_ns"] for one in theirs), (one["render_ns"] for one in ours))
 
 
 def main() -> None:
@@ -56,9 +60,10 @@ def main() -> None:
     parser.add_argument("conversation", type=Path)
     parser.add_argument("--peer", metavar="COMMAND", help="as for run.py, without the name")
     options = parser.parse_args()
+    identical: set[str] = set()
     found = {
         path.stem: (
-            beside_peer(path, options.conversation, options.peer)
+            beside_peer(path, options.conversation, options.peer, identical)
             if options.peer
             else beside_jinja(path, options.conversation)
         )
@@ -68,6 +73,9 @@ def main() -> None:
     mean = statistics.geometric_mean(times for times, _ in ratios)
     rows = [[name, short(times) + "×"] for times, name in [*ratios[:3], ratios[-1]]]
     rows.append([f"geometric mean of {len(ratios)}", short(mean) + "×"])
+    if identical:
+        mean = statistics.geometric_mean(times for times, name in ratios if name in identical)
+        rows.append([f"of the {len(identical)} with the same output", short(mean) + "×"])
     measure.print_table("The least and the most gained", ["template", "ratio"], rows)
 
 

@@ -1,14 +1,17 @@
 """Times the Python package and `cantrip batch` beside Jinja2. Run it with build/venv's Python."""
 
 import argparse
+import importlib
 import json
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import cantrip
 import jinja2
@@ -18,15 +21,32 @@ from measure import short
 ROUNDS = 9
 
 
-def renders() -> None:
-    rows, ratios = [], []
+# Prepares one render of a source with its data.
+Engine = Callable[[str, dict[str, Any]], Callable[[], str]]
+
+
+def with_cantrip(source: str, data: dict[str, Any]) -> Callable[[], str]:
+    return partial(cantrip.Template(source, dialect="jinja").render, data)
+
+
+def with_jinja(source: str, data: dict[str, Any]) -> Callable[[], str]:
+    return partial(jinja2.Template(source).render, data)
+
+
+def with_minijinja(source: str, data: dict[str, Any]) -> Callable[[], str]:
+    """Its environment compiles a named template once."""
+    environment = importlib.import_module("minijinja").Environment(templates={"timed": source})
+    return partial(environment.render_template, "timed", **data)
+
+
+def renders(peers: dict[str, Engine]) -> None:
+    rows = []
+    ratios: dict[str, list[float]] = {name: [] for name in peers}
+    engines: dict[str, Engine] = {"Cantrip": with_cantrip, **peers}
     for workload in measure.WORKLOADS:
         path, data_path = measure.files_of(workload)
         source, data = path.read_text("utf-8"), json.loads(data_path.read_bytes())
-        calls = {
-            "ours": partial(cantrip.Template(source, dialect="jinja").render, data),
-            "theirs": partial(jinja2.Template(source).render, data),
-        }
+        calls = {name: engine(source, data) for name, engine in engines.items()}
         measure.require_same_output(
             workload, (measure.fingerprint(call()) for call in calls.values())
         )
@@ -34,13 +54,15 @@ def renders() -> None:
             {name: measure.nanoseconds(call, 0.05) / 1000 for name, call in calls.items()}
             for _ in range(ROUNDS)
         ]
-        ours, theirs = measure.medians(rounds).values()
-        ratios.append(
-            measure.ratio(*([one[name] for one in rounds] for name in ("theirs", "ours")))
-        )
-        rows.append([workload, short(ours), short(theirs), short(ratios[-1]) + "×"])
-    rows.append(["geometric mean", "", "", short(statistics.geometric_mean(ratios)) + "×"])
-    measure.print_table("From Python, in µs", ["workload", "Cantrip", "Jinja2", "ratio"], rows)
+        medians, ours = measure.medians(rounds), [one["Cantrip"] for one in rounds]
+        rows.append([workload, short(medians["Cantrip"])])
+        for name in peers:
+            ratios[name].append(measure.ratio([one[name] for one in rounds], ours))
+            rows[-1] += [short(medians[name]), short(ratios[name][-1]) + "×"]
+    means = [short(statistics.geometric_mean(some)) + "×" for some in ratios.values()]
+    rows.append(["geometric mean", "", *(cell for mean in means for cell in ("", mean))])
+    header = ["workload", "Cantrip", *(cell for name in peers for cell in (name, "ratio"))]
+    measure.print_table("From Python, in µs", header, rows)
 
 
 def seconds(words: list[object], output: Path | None = None) -> float:
@@ -87,9 +109,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--template", type=Path, default=template, help="for the batch")
     parser.add_argument("--conversation", type=Path, default=conversation)
-    parser.add_argument("--rows", type=int, default=10000)
+    parser.add_argument("--rows", type=int, default=10000, help="0 leaves the batch out")
+    parser.add_argument("--minijinja", action="store_true", help="time its package too")
     options = parser.parse_args()
-    renders()
+    peers: dict[str, Engine] = {"Jinja2": with_jinja}
+    if options.minijinja:
+        peers["MiniJinja"] = with_minijinja
+    renders(peers)
+    if options.rows == 0:
+        return
     with tempfile.TemporaryDirectory() as folder:
         batches(options.template, options.conversation, options.rows, Path(folder))
 

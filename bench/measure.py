@@ -1,6 +1,7 @@
 """Timing, shared by the benchmarks."""
 
 import json
+import os
 import statistics
 import subprocess
 import time
@@ -9,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
-BUILD = BENCH.parent / "build"
+BUILD = Path(os.environ.get("CANTRIP_BUILD", BENCH.parent / "build"))
 WORKLOADS = ["greeting", "system-prompt", "chat-40", "tools-20", "rag-50", "table-100"]
 BATCHES = 7
 
@@ -39,9 +40,10 @@ def fingerprint(text: str) -> Figures:
     return {"bytes": len(text.encode()), "crc32": zlib.crc32(text.encode())}
 
 
-def run_engine(command: Sequence[object]) -> Figures:
+def run_engine(command: Sequence[object], quiet: bool = False) -> Figures:
     """Runs a command that prints the fields of `cantrip bench --json`."""
-    done = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, check=True)
+    words, errors = [str(word) for word in command], subprocess.DEVNULL if quiet else None
+    done = subprocess.run(words, stdout=subprocess.PIPE, stderr=errors, check=True)
     figures: Figures = json.loads(done.stdout)
     return figures
 
