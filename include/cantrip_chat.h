@@ -45,6 +45,35 @@ typedef struct ct_tokenizer ct_tokenizer;
 /* NULL on failure. The cache holds about `cache_size` bytes. The caller frees it. */
 CT_API ct_tokenizer *ct_tokenizer_new(ct_run *run, ct_encode *encode, void *data,
                                       size_t cache_size);
+
+/* What comes before a text in its prompt. Some tokenizers put a space at the start of a prompt, or
+ * after each control token. */
+typedef enum ct_text_place {
+    CT_AT_START,
+    CT_AFTER_TOKEN,
+    CT_AFTER_WORD, /* only with `splits_words`; the text then starts with a space */
+} ct_text_place;
+
+typedef struct ct_stretch {
+    ct_text text;
+    ct_text_place place;
+    /* If this is set, the control tokens in the text are meant as tokens. That is asked only for a
+     * model with `normalized` or `single_word` tokens, which only the tokenizer can find. */
+    bool has_tokens;
+} ct_stretch;
+
+/* Gives a list with one list of ids for each stretch. It may encode them on several threads. */
+typedef ct_value ct_encode_batch(ct_run *run, void *data, const ct_stretch *stretches,
+                                 size_t count);
+
+/* As `ct_tokenizer_new`, for a tokenizer that is faster when it gets many texts at once.
+ *
+ * Set `splits_words` if a space that follows a word always starts a new id, and the ids on either
+ * side of it do not depend on the other side. A word ends with an ASCII letter or digit, a period,
+ * a comma, or a character beyond ASCII that is neither white space nor U+2581. The cache then holds
+ * single words, and `encode` gets only the words that it has not had before. */
+CT_API ct_tokenizer *ct_batch_tokenizer_new(ct_run *run, ct_encode_batch *encode, void *data,
+                                            size_t cache_size, bool splits_words);
 CT_API void ct_tokenizer_free(ct_tokenizer *tokenizer);
 
 /* A list of the texts that `encode` must not make control tokens of. */
@@ -61,6 +90,12 @@ typedef enum ct_chat_result {
  * that has `tokens` and `estimated` too. `tokenizer` may be NULL. */
 CT_API ct_value ct_chat_apply(ct_run *run, const ct_chat *chat, ct_value conversation,
                               ct_value arguments, ct_chat_result wanted, ct_tokenizer *tokenizer);
+/* The same for many conversations, whose texts go to the tokenizer together. To bound its memory,
+ * it gives a list of results for only the first few, and at least one. Call it again with the rest.
+ * It stops before a conversation that fails, unless that is the first. */
+CT_API ct_value ct_chat_apply_batch(ct_run *run, const ct_chat *chat, ct_items conversations,
+                                    ct_value arguments, ct_chat_result wanted,
+                                    ct_tokenizer *tokenizer);
 
 /* ---- Reading a model's output ---- */
 

@@ -8,7 +8,7 @@ endif
 
 interpreter.extension_module('_core',
   'extension/agent.c', 'extension/chat.c', 'extension/engine.c', 'extension/jinja.c',
-  'extension/module.c',
+  'extension/module.c', 'extension/tokenizers.c',
   'extension/objects.c', 'extension/render.c', 'extension/results.c',
   'extension/platform.c', 'extension/session.c', 'extension/stores.c',
   include_directories: all_headers, dependencies: [static_host, python_headers],

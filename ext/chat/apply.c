@@ -1,138 +1,22 @@
-/* Applying a chat template: as text, segments or ids, and within a budget. */
+/* Applying a chat template: as text, segments or ids, to one conversation or to many. */
 #include "ext/chat/format/markers.h"
-#include "ext/chat/messages.h"
-#include "ext/chat/tokens/budget.h"
 #include "ext/chat/tokens/segments.h"
 
-/* ---- Budgets ---- */
+enum {
+    /* A batch ends once its prompts have this many bytes. That is enough to keep all of a
+     * tokenizer's threads busy, and far from the limit on memory. */
+    BATCH_SIZE = 1 << 19
+};
 
-typedef struct Trimming {
-    Budget budget; /* first, so that its functions can find the rest */
-    const Request *request;
-    ct_items all;
-    size_t *part_of; /* for each message, the position of its turn among the parts plus one; or 0 */
-    ct_value kept;
-} Trimming;
+/* ---- Notices ---- */
 
-static ct_value text_of_message(ct_run *run, ct_value message) {
-    ct_value calls = ct_get(run, message, "tool_calls");
-    ct_value texts[] = {ct_text_of_content(run, ct_get(run, message, "content")),
-                        is_given(calls) ? ct_to_string(run, calls) : LITERAL("")};
-    return run->failed ? LITERAL("") : ct_concatenate(run, texts, COUNT_OF(texts));
+static void add_notice(ct_run *run, ct_value result, ct_value message) {
+    ct_append(run, ct_get(run, result, "events"),
+              RECORD(run, "type", LITERAL("notice"), "message", message));
 }
-
-static int64_t count_prompt(ct_run *run, const MarkedPrompt *prompt, ct_tokenizer *tokenizer) {
-    Segments segments = ct_find_segments(run, prompt);
-    Ids ids = {0};
-    if (tokenizer)
-        return ct_encode_segments(run, prompt, segments, tokenizer, &ids, NULL) ? (int64_t)ids.count
-                                                                                : 0;
-    int64_t count = 0;
-    for (size_t i = 0; i < segments.count; i++) {
-        Segment segment = segments.items[i];
-        count += is_given(ct_get(run, segment.token, "id"))
-                     ? 1
-                     : ct_count_tokens(run, NULL,
-                                       make_string(prompt->text.as.bytes + segment.start,
-                                                   segment.end - segment.start, 0));
-    }
-    return count;
-}
-
-static bool is_dropped(const Trimming *trimming, size_t message) {
-    return trimming->budget.parts.count && trimming->part_of[message] &&
-           trimming->budget.parts.items[trimming->part_of[message] - 1].is_dropped;
-}
-
-static int64_t measure(ct_run *run, Budget *budget) {
-    Trimming *trimming = (Trimming *)budget;
-    MarkedPrompt prompt;
-    trimming->kept = ct_list(run);
-    for (size_t i = 0; i < trimming->all.count; i++)
-        if (!is_dropped(trimming, i))
-            ct_append(run, trimming->kept, trimming->all.values[i]);
-    run->failed |= !ct_render_marked(run, trimming->request, trimming->kept, &prompt);
-    return run->failed ? 0 : count_prompt(run, &prompt, budget->tokenizer);
-}
-
-static ct_value name_largest(ct_run *run, Budget *budget) {
-    const Trimming *trimming = (Trimming *)budget;
-    ct_value counts = ct_map(run), tools = ct_get(run, trimming->request->variables, "tools");
-    int64_t rest = budget->tokens;
-    for (size_t i = 0; i < trimming->all.count; i++) {
-        int64_t count = is_dropped(trimming, i)
-                            ? 0
-                            : ct_count_tokens(run, budget->tokenizer,
-                                              text_of_message(run, trimming->all.values[i]));
-        ct_put(run, counts, ct_format(run, "message %zu", i + 1), ct_integer(count));
-        rest -= count;
-    }
-    ct_set(run, counts,
-           is_given(tools) ? "the tools and the template's own text" : "the template's own text",
-           ct_integer(rest));
-    return ct_name_largest(run, counts);
-}
-
-static void find_turns(ct_run *run, Trimming *trimming) {
-    ct_items all = trimming->all;
-    for (size_t start = 0, end; start < all.count && !run->failed; start = end) {
-        end = ct_end_of_turn(run, all, start);
-        bool is_optional = end < all.count && !ct_is_instruction(run, all.values[start]);
-        ct_value texts = ct_list(run);
-        for (size_t i = start; i < end; i++) {
-            trimming->part_of[i] = is_optional && !ct_is_instruction(run, all.values[i])
-                                       ? trimming->budget.parts.count + 1
-                                       : 0;
-            if (trimming->part_of[i])
-                ct_append(run, texts, text_of_message(run, all.values[i]));
-        }
-        if (is_optional)
-            PUSH(run, trimming->budget.parts,
-                 (OptionalPart){.text = ct_join(run, texts, "\n"), .is_turn = true});
-    }
-}
-
-static uint64_t count_at(ct_run *run, ct_value arguments, const char *key) {
-    ct_value count = ct_get(run, arguments, key);
-    if (is_given(count) && (!is_type(count, CT_INTEGER) || count.as.integer < 1))
-        ct_fail_as(run, CT_ERROR_DATA, "%s must be a whole number from 1", key);
-    return is_given(count) ? (uint64_t)count.as.integer : 0;
-}
-
-/* Gives the messages that fit, and adds what is known of that to the result. */
-static ct_value trim(ct_run *run, const Request *request, ct_tokenizer *tokenizer,
-                     ct_value result) {
-    Trimming trimming = {.budget = {.limit = count_at(run, request->arguments, "budget"),
-                                    .step = count_at(run, request->arguments, "budget_step"),
-                                    .tokenizer = tokenizer,
-                                    .measure = measure,
-                                    .name_largest = name_largest},
-                         .request = request};
-    if (!trimming.budget.limit)
-        return request->messages;
-    trimming.all = ct_items_of(run, request->messages);
-    trimming.part_of = allocate_array(run, trimming.all.count + 1, sizeof(size_t));
-    find_turns(run, &trimming);
-    if (run->failed || (trimming.budget.tokens = measure(run, &trimming.budget),
-                        !ct_fit_budget(run, &trimming.budget)))
-        return failure();
-    for (size_t i = 0, last = 0; i < trimming.all.count; i++)
-        if (is_dropped(&trimming, i) && trimming.part_of[i] > last)
-            ct_append(
-                run, ct_get(run, result, "events"),
-                RECORD(run, "type", LITERAL("dropped"), "message", ct_integer((int64_t)i + 1),
-                       "tokens",
-                       ct_integer(
-                           trimming.budget.parts.items[(last = trimming.part_of[i]) - 1].tokens)));
-    ct_set(run, result, "tokens", ct_integer(trimming.budget.tokens));
-    ct_set(run, result, "estimated", ct_boolean(!tokenizer));
-    return trimming.kept;
-}
-
-/* ---- Results ---- */
 
 /* Some of transformers' tokenizer classes have special tokens that no file names. */
-static void check_special_tokens(ct_run *run, const Request *request, ct_value events) {
+static void check_special_tokens(ct_run *run, const Request *request, ct_value result) {
     ct_items names = ct_items_at(run, request->study->description, "missing_tokens");
     for (const ct_value *name = names.values; name && name < names.values + names.count; name++) {
         if (!is_undefined(ct_item(run, request->variables, *name)) ||
@@ -146,9 +30,44 @@ static void check_special_tokens(ct_run *run, const Request *request, ct_value e
         if (size_of(class) && !find_text(class, LITERAL("PreTrainedTokenizer")) &&
             !string_is(class, "TokenizersBackend"))
             ct_fail_as(run, CT_ERROR_DATA, "%.*s", STRING_ARGS(message));
-        ct_append(run, events, RECORD(run, "type", LITERAL("notice"), "message", message));
+        add_notice(run, result, message);
     }
 }
+
+/* Whether a message spells this text anywhere. */
+static bool holds_text(ct_run *run, ct_value message, ct_value text) {
+    static const char *const fields[] = {"content", "reasoning_content", "reasoning", "thinking",
+                                         "tool_calls"};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (find_text(ct_to_string(run, ct_get(run, message, fields[i])), text))
+            return true;
+    return false;
+}
+
+/* A data set that has calls written as text would train the model to spell its tokens out. */
+static void check_control_strings(ct_run *run, const PromptIds *encoded, ct_value result) {
+    ct_items strings =
+        ct_items_of(run, ct_control_strings_in_data(run, &encoded->prompt, encoded->segments));
+    ct_items messages =
+        strings.count ? ct_items_of(run, encoded->prompt.request->messages) : (ct_items){0};
+    for (size_t i = 0; i < messages.count && !run->failed; i++) {
+        if (!string_is(ct_get(run, messages.values[i], "role"), "assistant"))
+            continue;
+        for (const ct_value *text = strings.values; text < strings.values + strings.count; text++) {
+            if (!holds_text(run, messages.values[i], *text))
+                continue;
+            add_notice(run, result,
+                       ct_format(run,
+                                 "message %zu is the assistant's and holds %.*s, which stays "
+                                 "ordinary text; use %s if it is meant as the token",
+                                 i + 1, STRING_ARGS(*text),
+                                 ct_name_setting(run, "trust_data").text));
+            return;
+        }
+    }
+}
+
+/* ---- Results ---- */
 
 static ct_value list_of_ids(ct_run *run, Ids ids) {
     List *list = list_new(run, ids.count);
@@ -157,42 +76,96 @@ static ct_value list_of_ids(ct_run *run, Ids ids) {
     return list ? list_value(list, FLAVOR_LIST) : failure();
 }
 
-static bool add_tokens(ct_run *run, const MarkedPrompt *prompt, ct_chat_result wanted,
-                       ct_tokenizer *tokenizer, ct_value result) {
-    if (wanted != CT_CHAT_IDS)
-        ct_mark_assistant(run, prompt);
-    Segments segments = ct_find_segments(run, prompt);
-    Ids ids = {0}, mask = {0};
+static bool check_tokenizer(ct_run *run, const ct_chat *chat, const ct_tokenizer *tokenizer) {
+    if (!tokenizer || !chat->knows_ids)
+        ct_fail_as(run, CT_ERROR_DATA,
+                   "token ids need a tokenizer, and the model's added tokens with their ids");
+    return !run->failed;
+}
+
+static bool wants_ids(ct_chat_result wanted) {
+    return wanted == CT_CHAT_IDS || wanted == CT_CHAT_MASKS;
+}
+
+/* Does all but the encoding, which is quicker for many conversations together. */
+static bool render(ct_run *run, const Request *request, ct_chat_result wanted,
+                   ct_tokenizer *tokenizer, ct_value result, PromptIds *encoded) {
+    check_special_tokens(run, request, result);
+    ct_value messages = ct_trim_conversation(run, request, tokenizer, result);
+    if (run->failed || ct_failed(messages))
+        return false;
+    if (wanted == CT_CHAT_TEXT) {
+        ct_value text = ct_render_guarded(run, request, messages);
+        return !ct_failed(text) && ct_set(run, result, "text", text);
+    }
+    MarkedPrompt *prompt = &encoded->prompt;
+    bool is_rendered = wanted == CT_CHAT_IDS ? ct_render_marked(run, request, messages, prompt)
+                                             : ct_render_masked(run, request, messages, prompt);
+    if (!is_rendered ||
+        ct_failed(prompt->text = ct_copy_string(run, prompt->text.as.bytes, size_of(prompt->text))))
+        return false;
+    encoded->segments = ct_find_segments(run, prompt);
+    encoded->wants_mask = wanted == CT_CHAT_MASKS;
+    check_control_strings(run, encoded, result);
     if (wanted == CT_CHAT_SEGMENTS)
-        return ct_set(run, result, "segments", ct_list_segments(run, prompt, segments));
-    if (!tokenizer || ct_items_at(run, prompt->request->chat->config, "added_tokens").count == 0)
-        return !ct_failed(
-            ct_fail_as(run, CT_ERROR_DATA,
-                       "token ids need a tokenizer, and the model's added tokens with their ids"));
-    return ct_encode_segments(run, prompt, segments, tokenizer, &ids,
-                              wanted == CT_CHAT_MASKS ? &mask : NULL) &&
-           ct_set(run, result, "ids", list_of_ids(run, ids)) &&
-           (wanted != CT_CHAT_MASKS || ct_set(run, result, "mask", list_of_ids(run, mask)));
+        ct_set(run, result, "segments", ct_list_segments(run, prompt, encoded->segments));
+    return !run->failed;
+}
+
+/* Opens and renders a conversation, and gives its result so far. */
+static ct_value begin(ct_run *run, const ct_chat *chat, ct_value conversation, ct_value arguments,
+                      ct_chat_result wanted, ct_tokenizer *tokenizer, PromptIds *encoded) {
+    Request *request = allocate(run, sizeof *request);
+    if (!request || !ct_open_request(run, chat, conversation, arguments, request))
+        return failure();
+    if (wants_ids(wanted) && !check_tokenizer(run, chat, tokenizer))
+        return failure();
+    ct_value result = RECORD(run, "events", ct_list(run));
+    return render(run, request, wanted, tokenizer, result, encoded) ? result : failure();
+}
+
+static bool add_ids(ct_run *run, ct_tokenizer *tokenizer, PromptIds *encoded, ct_items results) {
+    ct_encode_prompts(run, tokenizer, encoded, results.count);
+    for (size_t i = 0; i < results.count && !run->failed; i++) {
+        ct_set(run, results.values[i], "ids", list_of_ids(run, encoded[i].ids));
+        if (encoded[i].wants_mask)
+            ct_set(run, results.values[i], "mask", list_of_ids(run, encoded[i].mask));
+    }
+    return !run->failed;
 }
 
 ct_value ct_chat_apply(ct_run *run, const ct_chat *chat, ct_value conversation, ct_value arguments,
                        ct_chat_result wanted, ct_tokenizer *tokenizer) {
-    Request request;
-    MarkedPrompt prompt;
-    ct_value events = ct_list(run), result = RECORD(run, "events", events), messages = failure();
-    if (ct_open_request(run, chat, conversation, arguments, &request)) {
-        check_special_tokens(run, &request, events);
-        messages = trim(run, &request, tokenizer, result);
+    PromptIds encoded = {0};
+    ct_value result = begin(run, chat, conversation, arguments, wanted, tokenizer, &encoded);
+    if (!ct_failed(result) && wants_ids(wanted))
+        add_ids(run, tokenizer, &encoded, (ct_items){&result, 1});
+    return report_outcome(run) ? result : failure();
+}
+
+ct_value ct_chat_apply_batch(ct_run *run, const ct_chat *chat, ct_items conversations,
+                             ct_value arguments, ct_chat_result wanted, ct_tokenizer *tokenizer) {
+    VECTOR(PromptIds) batch = {0};
+    ct_value results = ct_list(run);
+    for (size_t i = 0, size = 0; i < conversations.count && size < BATCH_SIZE; i++) {
+        PromptIds encoded = {0};
+        ct_value result =
+            begin(run, chat, conversations.values[i], arguments, wanted, tokenizer, &encoded);
+        /* The next call starts with this one and fails, so the caller knows which it was. */
+        if (ct_failed(result) && i > 0)
+            ct_recover(run);
+        if (ct_failed(result))
+            break;
+        ct_value text = wanted == CT_CHAT_TEXT ? ct_get(run, result, "text") : encoded.prompt.text;
+        if (wanted == CT_CHAT_TEXT)
+            ct_set(run, result, "text", ct_copy_string(run, text.as.bytes, size_of(text)));
+        size += size_of(text);
+        ct_append(run, results, result);
+        PUSH(run, batch, encoded);
     }
-    bool is_done = !run->failed && !ct_failed(messages);
-    if (is_done && wanted == CT_CHAT_TEXT) {
-        ct_value text = ct_render_guarded(run, &request, messages);
-        is_done = !ct_failed(text) && ct_set(run, result, "text", text);
-    } else if (is_done) {
-        is_done = ct_render_marked(run, &request, messages, &prompt) &&
-                  add_tokens(run, &prompt, wanted, tokenizer, result);
-    }
-    return report_outcome(run) && is_done ? result : failure();
+    if (!run->failed && batch.items && wants_ids(wanted))
+        add_ids(run, tokenizer, batch.items, ct_items_of(run, results));
+    return report_outcome(run) ? results : failure();
 }
 
 ct_text ct_chat_render(ct_run *run, const ct_chat *chat, ct_value conversation,

@@ -49,19 +49,13 @@ static ct_text cut_at_tag(ct_run *run, ct_text text) {
 
 /* ---- The request ---- */
 
-static bool names_a_token(ct_value name) {
-    ct_value ending = LITERAL("_token");
-    return is_string(name) && size_of(name) >= size_of(ending) &&
-           same_bytes(end_of(name) - size_of(ending), ending.as.bytes, size_of(ending));
-}
-
 /* A setting that is null was not set, but templates take it for false, or print it. Only the caller
  * can say with null that there is no such token. */
 static void put_settings(ct_run *run, ct_value variables, ct_value settings, bool is_callers) {
     ct_entries entries = ct_is_mapping(settings) ? ct_entries_of(run, settings) : (ct_entries){0};
     for (size_t i = 0; i < entries.count; i++) {
         const ct_entry *entry = &entries.values[i];
-        if (!is_none(entry->value) || (is_callers && names_a_token(entry->key)))
+        if (!is_none(entry->value) || (is_callers && ct_names_token(entry->key)))
             ct_put(run, variables, entry->key, entry->value);
     }
 }
@@ -147,7 +141,7 @@ bool ct_open_request(ct_run *run, const ct_chat *chat, ct_value conversation, ct
 static ct_value marked_variable(ct_run *run, void *self, ct_value name) {
     const Request *request = self;
     ct_value value = ct_item(run, request->variables, name);
-    if (!is_string(value) || !names_a_token(name))
+    if (!is_string(value) || !ct_names_token(name))
         return value;
     bool is_trusted = ct_equal(run, value, ct_item(run, request->chat->tokens, name)) ||
                       (ct_is_mapping(request->arguments) &&

@@ -15,8 +15,8 @@ static ct_value special_tokens(ct_run *run, ct_value config) {
     ct_value tokens = ct_map(run);
     ct_entries entries = ct_entries_of(run, config);
     for (const ct_entry *entry = entries.values; entry < entries.values + entries.count; entry++)
-        if (!is_none(entry->value) && !string_is(entry->key, "chat_template") &&
-            !string_is(entry->key, "added_tokens") && !string_is(entry->key, "tokenizer_class"))
+        if (!is_none(entry->value) &&
+            (ct_names_token(entry->key) || string_is(entry->key, "additional_special_tokens")))
             ct_put(run, tokens, entry->key, entry->value);
     return tokens;
 }
@@ -33,6 +33,9 @@ ct_chat *ct_chat_new(ct_run *run, const char *name, ct_value config) {
         ct_chat_free(chat);
         return NULL;
     }
+    ct_items added = ct_items_at(run, config, "added_tokens");
+    for (size_t i = 0; i < added.count && !chat->knows_ids; i++)
+        chat->knows_ids = is_given(ct_get(run, added.values[i], "id"));
     for (ct_entries sources = ct_entries_at(run, chat->config, "chat_template");
          chat->count < count; chat->count++) {
         ct_entry entry = sources.values[chat->count];
@@ -67,6 +70,11 @@ ct_value ct_chat_config_of(const ct_chat *chat) {
 const Variant *ct_choose_variant(ct_run *run, const ct_chat *chat, ct_value variables) {
     ct_value name = ct_get(run, variables, "chat_template"),
              sources = ct_get(run, chat->config, "chat_template");
+    if (chat->count == 0) {
+        ct_fail_as(run, CT_ERROR_DATA, "this model has no chat template");
+        ct_fail_in(run, chat->name, (ct_text){0}, 0);
+        return NULL;
+    }
     if (!is_given(name))
         name =
             is_given(ct_get(run, variables, "tools")) && is_given(ct_get(run, sources, "tool_use"))
@@ -100,42 +108,6 @@ static ct_value known_tokens(ct_run *run, ct_value turns, const char *key) {
     return known;
 }
 
-static void add_control_token(ct_run *run, Study *study, ct_value record) {
-    ct_value text = ct_string_at(run, record, "content");
-    size_t position = 0;
-    if (is_blank(text) || !ct_put(run, study->control_tokens, text, record))
-        return;
-    study->starts_control[(uint8_t)*text.as.bytes] = true;
-    while (position < study->control_sizes.count &&
-           study->control_sizes.items[position] > size_of(text))
-        position++;
-    if ((position < study->control_sizes.count &&
-         study->control_sizes.items[position] == size_of(text)) ||
-        !PUSH(run, study->control_sizes, 0))
-        return;
-    size_t *sizes = study->control_sizes.items;
-    memmove(sizes + position + 1, sizes + position,
-            (study->control_sizes.count - 1 - position) * sizeof *sizes);
-    sizes[position] = size_of(text);
-}
-
-/* Where a model's files list no tokens, those that the template shows stand in, without ids. */
-static void find_control_tokens(ct_run *run, Study *study, const ct_chat *chat, ct_value source) {
-    ct_items added = ct_items_at(run, chat->config, "added_tokens"),
-             shown = ct_items_of(run, study->turn_tokens);
-    ct_entries special = ct_entries_of(run, chat->tokens);
-    study->control_tokens = ct_map(run);
-    for (size_t i = 0; i < added.count; i++)
-        if (ct_truth(run, ct_get(run, added.values[i], "special")) ||
-            find_text(source, ct_string_at(run, added.values[i], "content")))
-            add_control_token(run, study, added.values[i]);
-    for (size_t i = 0; added.count == 0 && i < shown.count + special.count; i++)
-        add_control_token(
-            run, study,
-            RECORD(run, "content",
-                   i < shown.count ? shown.values[i] : special.values[i - shown.count].value));
-}
-
 /* The model's files know tokens that have no shape to tell them by. */
 static void add_header_tokens(ct_run *run, Study *study, ct_value header) {
     ct_entries controls = ct_entries_of(run, study->control_tokens);
@@ -156,7 +128,7 @@ static Study *make_study(ct_run *run, const ct_chat *chat, const Variant *varian
         study->can = ct_read_abilities(keeper, ct_get(keeper, study->description, "can"));
         study->turn_tokens = known_tokens(keeper, turns, "tokens");
         study->stops = known_tokens(keeper, turns, "close");
-        find_control_tokens(keeper, study, chat, variant->source);
+        ct_find_control_tokens(keeper, study, chat);
         add_header_tokens(keeper, study, ct_string_at(keeper, turns, "open"));
     }
     if (!study || prober->failed || keeper->failed) {

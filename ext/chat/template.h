@@ -7,6 +7,10 @@
 #include "ext/chat/runs.h"
 #include "runtime/access.h"
 
+enum {
+    ID_FILTER_SIZE = 1 << 14 /* in bits */
+};
+
 /* What is worked out about a template on first use. */
 typedef struct Study {
     ct_run *keeper; /* owns the rest */
@@ -16,7 +20,15 @@ typedef struct Study {
     ct_value control_tokens;      /* each record of `added_tokens` that is one, by its text */
     bool starts_control[256];     /* the first bytes of those */
     VECTOR(size_t) control_sizes; /* their different sizes, longest first */
+    ct_value control_texts;       /* their texts, by their ids */
+    uint8_t id_filter[ID_FILTER_SIZE / 8];
 } Study;
+
+/* A quick test that is true for the id of every control token, and false for most other ids. */
+static inline bool may_be_control(const Study *study, uint32_t id) {
+    uint32_t bit = id % ID_FILTER_SIZE;
+    return study->id_filter[bit / 8] & 1 << bit % 8;
+}
 
 /* One of a model's named templates. */
 typedef struct Variant {
@@ -29,6 +41,7 @@ struct ct_chat {
     ct_run *keeper; /* owns the values */
     ct_value config;
     ct_value tokens; /* the special tokens, which are variables of the template */
+    bool knows_ids;  /* whether the configuration lists added tokens with their ids */
     char *name;
     size_t count;
     Variant variants[];
@@ -44,6 +57,16 @@ typedef struct Request {
     unsigned needs;           /* the KEEPS_ bits of what those hold */
     bool continues;
 } Request;
+
+/* ---- config.c ---- */
+
+/* Whether a key is that of a special token, as `eos_token` is. */
+bool ct_names_token(ct_value key);
+
+/* ---- tokens/controls.c ---- */
+
+/* Fills in the study's fields about control tokens. Its `turn_tokens` must be set. */
+void ct_find_control_tokens(ct_run *run, Study *study, const ct_chat *chat);
 
 /* ---- template.c ---- */
 

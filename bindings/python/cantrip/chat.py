@@ -7,14 +7,16 @@ import functools
 import json
 import os
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 from . import _core, _tokens
+from ._columns import Layout
 from ._files import unguarded
-from ._tokens import Tokenizer
+from ._tokens import Tokenizer, Vocabulary
 from ._values import Halves, mend
 from .environment import Environment
+from .errors import TemplateError
 from .loaders import PathLike
 from .schemas import schema_of
 from .tools import Tool
@@ -23,8 +25,8 @@ Messages = Sequence[Mapping[str, Any]]
 Json = dict[str, Any]
 
 _TEXT, _SEGMENTS, _IDS, _MASKS = range(4)
-_CACHE_SIZE = 64 << 20
-_UNSUPPORTED = ("padding", "truncation", "max_length", "return_tensors", "tokenizer_kwargs")
+_MOST_VARIANTS = 16  # of the copies that calls ask for with `chat_template=` or `tokenizer=`
+_BATCH_SIZE = 1024  # conversations that are handed to the library at a time
 
 
 def _plain(value: Any) -> Any:
@@ -77,93 +79,160 @@ class Parser:
         return message
 
 
+def _warn_of_notices(result: Json, place: str = "") -> None:
+    for event in result["events"]:
+        if event["type"] == "notice":
+            warnings.warn(place + event["message"], stacklevel=4)
+
+
+def _is_batch(given: Any) -> bool:
+    if not isinstance(given, Sequence) or not given:
+        return False
+    return isinstance(given[0], (list, tuple)) or hasattr(given[0], "messages")
+
+
 class ChatTemplate:
     """A model's template and special tokens. Threads may share it, and it pickles.
 
-    `model` is a .jinja, a tokenizer_config.json, a model's folder or a .gguf; or a mapping of what
-    a tokenizer_config.json holds. `config` has the tokens, and the templates by name.
-    `tokenizer` is by default the tokenizer.json of the model's folder. `reply_format` is a
+    `model` is a .jinja, a tokenizer_config.json, a model's folder or a .gguf; a mapping of what a
+    tokenizer_config.json holds; or a tokenizer of transformers. `config` has the tokens, and the
+    templates by name. `tokenizer` is by default the tokenizer.json of the model's folder. If it is
+    one of transformers, its template and tokens replace those of a folder. `reply_format` is a
     description, or the path of one.
     """
 
+    config: Json
+    _vocabulary: Vocabulary | None = None
+    _variants: Mapping[tuple[str | None, object], ChatTemplate] = {}
+
     def __init__(
         self,
-        model: PathLike | Mapping[str, Any],
+        model: PathLike | Mapping[str, Any] | Tokenizer,
         *,
         tokenizer: Tokenizer = None,
         trust_data: bool = False,
         reply_format: PathLike | Mapping[str, Any] | None = None,
         limits: Mapping[str, int] | None = None,
     ) -> None:
-        self._engine = Environment(limits=limits)._engine()
+        self._limits, self._engine = limits, Environment(limits=limits)._engine()
+        if _tokens.is_transformers(model):
+            model, tokenizer = {}, model if tokenizer is None else tokenizer
+        is_folder = False
         if isinstance(model, Mapping):
-            name, given = "<chat template>", model
+            self._name = "<chat template>"
+            self._compile(model)
         else:
-            name, given = os.fspath(model), None
-        self._chat, self.config = _core.new_chat(self._engine.handle, name, given)
-        if tokenizer is None and given is None:
-            folder = name if os.path.isdir(name) else os.path.dirname(name)
-            tokenizer = os.path.abspath(os.path.join(folder, "tokenizer.json"))
-            tokenizer = tokenizer if os.path.exists(tokenizer) else None
-        elif isinstance(tokenizer, (str, os.PathLike)):
-            tokenizer = _tokens.load(os.fspath(tokenizer))
-        if added := _tokens.added_tokens(tokenizer):
-            given = self.config | {"added_tokens": added}
-            self._chat, self.config = _core.new_chat(self._engine.handle, name, given)
+            self._name = os.fspath(model)
+            self._compile(None)
+            is_folder = os.path.isdir(model) or self._name.endswith("tokenizer_config.json")
+            folder = self._name if os.path.isdir(model) else os.path.dirname(self._name)
+            path = os.path.abspath(os.path.join(folder, "tokenizer.json"))
+            if tokenizer is None and os.path.exists(path):
+                self._vocabulary = Vocabulary(path, self.config)
+        if tokenizer is not None:
+            self._take_tokenizer(tokenizer, replaces=is_folder)
         if isinstance(reply_format, (str, os.PathLike)):
             with open(unguarded(reply_format), encoding="utf-8-sig") as file:
                 reply_format = json.load(file)
-        self._limits, self._tokenizer = limits, tokenizer
         self._arguments = {"trust_data": trust_data or None, "reply_format": reply_format}
         self._arguments = {key: value for key, value in self._arguments.items() if value}
 
-    def _settings(self) -> Json:
-        return {"tokenizer": self._tokenizer, "limits": self._limits, **self._arguments}
+    def _compile(self, config: Mapping[str, Any] | None) -> None:
+        self._chat, self.config = _core.new_chat(self._engine.handle, self._name, config)
+
+    def _take_tokenizer(self, tokenizer: Tokenizer, replaces: bool) -> None:
+        """Unless a tokenizer of transformers `replaces` the configuration, it fills the gaps."""
+        if isinstance(tokenizer, (str, os.PathLike)):
+            tokenizer = _tokens.load(os.fspath(tokenizer))
+        config = {key: value for key, value in self.config.items() if value != {}}
+        if _tokens.is_transformers(tokenizer):
+            own = _tokens.config_of(tokenizer)
+            config = config | own if replaces else own | config
+        self._vocabulary = Vocabulary(tokenizer, config)
+        if self._vocabulary.added_tokens:
+            config["added_tokens"] = self._vocabulary.added_tokens
+        self._compile(config)
 
     def __getstate__(self) -> Json:
-        return {"model": self.config, **self._settings()}
+        return {
+            "config": self.config,
+            "name": self._name,
+            "limits": self._limits,
+            "arguments": self._arguments,
+            # A path stays one, so that a process which wants only text never loads it.
+            "tokenizer": self._vocabulary.source if self._vocabulary else None,
+        }
 
     def __setstate__(self, state: Json) -> None:
-        # A path stays one, so that a process which wants only text never loads it.
-        path = state.pop("tokenizer") if isinstance(state.get("tokenizer"), str) else None
-        ChatTemplate.__init__(self, **state)
-        self._tokenizer = path or self._tokenizer
+        self._name, self._arguments = state["name"], state["arguments"]
+        self._limits, self._engine = state["limits"], Environment(limits=state["limits"])._engine()
+        self._compile(state["config"])
+        if state["tokenizer"] is not None:
+            self._vocabulary = Vocabulary(state["tokenizer"], self.config)
 
-    def _changed(self, **settings: Any) -> ChatTemplate:
+    def _variant(self, source: str | None, tokenizer: Tokenizer) -> ChatTemplate:
+        """A copy with another template or tokenizer, which is kept for the next such call."""
+        # A method is a new object each time that it is named, but all of those are equal.
+        key = source, tokenizer if isinstance(tokenizer, Hashable) else id(tokenizer)
+        if key in (variants := self._variants):
+            return variants[key]
         other = ChatTemplate.__new__(ChatTemplate)
-        other.__setstate__(self.__getstate__() | settings)
+        for name in ("_name", "_arguments", "_limits", "_engine", "_vocabulary", "config"):
+            setattr(other, name, getattr(self, name))
+        if source is None:
+            other._take_tokenizer(tokenizer, replaces=False)
+        else:
+            other._compile(self.config | {"chat_template": source})
+        self._variants = dict(list(variants.items())[1 - _MOST_VARIANTS :]) | {key: other}
         return other
 
     # ---- Prompts ----
 
     @functools.cached_property
-    def _encoder(self) -> _core.Handle:
-        if self._tokenizer is None:
-            raise ValueError("this model has no tokenizer.json; pass ChatTemplate a tokenizer")
-        is_path = isinstance(self._tokenizer, str)
-        tokenizer = _tokens.load(self._tokenizer) if is_path else self._tokenizer
-        encode = _tokens.encoder(tokenizer, _core.study_chat(self._chat), is_own=is_path)
-        return _core.new_tokenizer(self._engine.handle, encode, _CACHE_SIZE)
+    def _encoding(self) -> tuple[_core.Handle, _core.Handle]:
+        """The chat with the ids that the tokenizer gives to its added tokens, and the encoder."""
+        if self._vocabulary is None:
+            raise ValueError(
+                "token ids need a tokenizer, and this model has no tokenizer.json; pass "
+                "ChatTemplate a tokenizer, or ask for text with tokenize=False"
+            )
+        chat, added = self._chat, self._vocabulary.added_tokens
+        if added and isinstance(self._vocabulary.source, str):
+            config = self.config | {"added_tokens": added}
+            chat, _ = _core.new_chat(self._engine.handle, self._name, config)
+        return chat, self._vocabulary.encoder(_core.study_chat(chat))
 
-    def _with_tokenizer(self, tokenizer: Tokenizer) -> ChatTemplate:
-        known = vars(self).get("_other")
-        if known is None or known[0] is not tokenizer:
-            known = vars(self)["_other"] = tokenizer, self._changed(tokenizer=tokenizer)
-        other: ChatTemplate = known[1]
-        return other
+    def _handles(self, arguments: Json, wanted: int) -> tuple[_core.Handle, _core.Handle | None]:
+        """The chat and the encoder for a call. This takes `tokenizer` out of its arguments."""
+        if (tokenizer := arguments.pop("tokenizer", None)) is not None:
+            return self._variant(None, tokenizer)._handles(arguments, wanted)
+        counts = arguments.get("budget") is not None and self._vocabulary is not None
+        return self._encoding if wanted >= _IDS or counts else (self._chat, None)
 
     def _apply(self, conversation: Any, arguments: Json, wanted: int, spans: bool = False) -> Json:
         arguments = self._arguments | _with_schemas(arguments)
-        if (tokenizer := arguments.pop("tokenizer", None)) is not None:
-            return self._with_tokenizer(tokenizer)._apply(conversation, arguments, wanted, spans)
-        counts = arguments.get("budget") is not None and self._tokenizer is not None
-        encoder = self._encoder if wanted >= _IDS or counts else None
+        chat, encoder = self._handles(arguments, wanted)
         given = _with_mappings(conversation)
-        result = _core.apply_chat(self._chat, given, arguments, wanted, encoder, spans)
-        for event in result["events"]:
-            if event["type"] == "notice":
-                warnings.warn(event["message"], stacklevel=3)
+        result = _core.apply_chat(chat, given, arguments, wanted, encoder, spans)
+        _warn_of_notices(result)
         return result
+
+    def _apply_batch(self, conversations: list[Any], arguments: Json, wanted: int) -> list[Json]:
+        arguments = self._arguments | _with_schemas(arguments)
+        chat, encoder = self._handles(arguments, wanted)
+        given = [_with_mappings(getattr(one, "messages", one)) for one in conversations]
+        results: list[Json] = []
+        while rest := given[len(results) : len(results) + _BATCH_SIZE]:
+            try:
+                results += _core.apply_chat_batch(chat, rest, arguments, wanted, encoder)
+            except TemplateError as error:
+                place = f"conversation {len(results) + 1}: "
+                raise type(error)(
+                    place + error.message, error.name, error.line, error.column, place + str(error)
+                ) from None
+        for number, result in enumerate(results, 1):
+            _warn_of_notices(result, f"conversation {number}: ")
+        return results
 
     def render(self, conversation: Messages | Mapping[str, Any], /, **arguments: Any) -> str:
         """The prompt for a list of messages, or for a whole OpenAI request."""
@@ -201,38 +270,59 @@ class ChatTemplate:
         tools: Sequence[Mapping[str, Any] | Callable[..., Any]] | str | None = None,
         documents: Sequence[Mapping[str, str]] | None = None,
         chat_template: str | None = None,
+        add_generation_prompt: bool | None = None,
+        continue_final_message: bool | str | None = None,
+        tokenize: bool = True,
         *,
-        tokenize: bool = False,
+        sanitize_control_tokens: bool | None = None,
+        padding: bool | str = False,
+        truncation: bool | str = False,
+        max_length: int | None = None,
+        return_tensors: str | None = None,
         return_dict: bool = True,
         return_assistant_tokens_mask: bool = False,
+        tokenizer_kwargs: Mapping[str, Any] | None = None,
         **arguments: Any,
     ) -> Any:
-        """As transformers' method, with lists in the place of tensors."""
+        """As transformers' method, with its defaults. Control strings in data stay text."""
         if return_assistant_tokens_mask and not (tokenize and return_dict):
             raise ValueError("return_assistant_tokens_mask needs tokenize and return_dict")
-        if tokenize and (wanted := [name for name in _UNSUPPORTED if arguments.get(name)]):
-            raise ValueError(f"{wanted[0]} is not supported; for a limit on tokens, use budget")
-        chat, named = self, {"tools": tools, "documents": documents, "chat_template": chat_template}
-        if "{" in (chat_template or "") and chat_template not in self.config["chat_template"]:
-            chat = self._changed(model=self.config | {"chat_template": named.pop("chat_template")})
-        arguments |= {name: value for name, value in named.items() if value is not None}
-        given: Any = conversation
-        is_batch = isinstance(given, Sequence) and given and isinstance(given[0], (list, tuple))
-        kind = _MASKS if return_assistant_tokens_mask else _IDS if tokenize else _TEXT
-        results = [chat._apply(one, arguments, kind) for one in (given if is_batch else [given])]
-
-        def column(make: Callable[[Json], Any]) -> Any:
-            return list(map(make, results)) if is_batch else make(results[0])
-
-        if not (tokenize and return_dict):
-            return column(lambda result: result["ids" if tokenize else "text"])
-        columns = {
-            "input_ids": column(lambda result: result["ids"]),
-            "attention_mask": column(lambda result: [1] * len(result["ids"])),
+        chat = self
+        if (tokenizer := arguments.pop("tokenizer", None)) is not None:
+            chat = chat._variant(None, tokenizer)
+        if chat_template and "{" in chat_template:
+            chat, chat_template = chat._variant(chat_template, None), None
+        named = {
+            "tools": tools,
+            "documents": documents,
+            "chat_template": chat_template,
+            "add_generation_prompt": add_generation_prompt,
+            "continue_final_message": continue_final_message,
         }
+        arguments |= {name: value for name, value in named.items() if value is not None}
+        if sanitize_control_tokens is not None:
+            arguments["trust_data"] = not sanitize_control_tokens
+
+        wanted = _IDS if tokenize else _TEXT
         if return_assistant_tokens_mask:
-            columns["assistant_masks"] = column(lambda result: result["mask"])
-        return columns
+            wanted = _MASKS
+        if is_batch := _is_batch(conversation):
+            results = chat._apply_batch(list(conversation), arguments, wanted)
+        else:
+            results = [chat._apply(conversation, arguments, wanted)]
+        if not tokenize:
+            return [result["text"] for result in results] if is_batch else results[0]["text"]
+        further = tokenizer_kwargs or {}
+        layout = Layout(chat.config, padding, truncation, max_length, return_tensors, further)
+        columns = layout.columns(results, chat._pad_id() if layout.pads else 0, is_batch)
+        return columns if return_dict else columns["input_ids"]
+
+    def _pad_id(self) -> int:
+        added = self._vocabulary.added_tokens if self._vocabulary else []
+        for token in added or self.config.get("added_tokens", ()):
+            if token["content"] == self.config.get("pad_token") and "id" in token:
+                return int(token["id"])
+        raise ValueError("padding needs a pad_token, which this model lacks")
 
     # ---- The model's output ----
 

@@ -116,7 +116,7 @@ class Conversation(Answerable):
         engine = engine or self.environment._engine()
         counter = None
         if tokenizer is not None and settings.get("budget") is not None:
-            counter = _core.new_tokenizer(plain_engine(), _tokens.counter(tokenizer), 0)
+            counter = _tokens.counter(tokenizer)
         own = {
             "conversation": self.id or None,
             "project": self.project,

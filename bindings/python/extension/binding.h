@@ -146,10 +146,11 @@ PyObject *py_lend(Session *session, ct_value value);
 ct_value py_take_back(Session *session, PyObject *borrowed);
 void py_end_loans(Session *session);
 
-/* ---- chat.c ---- */
+/* ---- tokenizers.c ---- */
 
+PyObject *py_new_tokenizer(PyObject *module, PyObject *args);
 /* A converter for "O&", which takes None too. */
-int py_read_tokenizer(PyObject *capsule, void *tokenizer);
+int py_read_tokenizer(PyObject *handle, void *tokenizer);
 
 /* ---- stores.c ---- */
 

@@ -31,44 +31,6 @@ static Session *session_for(PyObject *capsule) {
     return py_read_engine(PyCapsule_GetContext(capsule), &engine) ? py_acquire(engine) : NULL;
 }
 
-/* ---- Tokenizers ---- */
-
-static ct_value encode(ct_run *run, void *function, ct_text text, bool is_start) {
-    Entry entry = py_enter(run);
-    PyObject *ids = PyObject_CallFunction(function, "s#O", text.bytes, (Py_ssize_t)text.length,
-                                          is_start ? Py_True : Py_False);
-    ct_value list = py_take(entry.session, ids);
-    ct_items items = ct_is_list(list) ? ct_items_of(run, list) : (ct_items){0};
-    ct_value copy = ct_is_list(list) ? ct_list(run) : list;
-    for (size_t i = 0; i < items.count; i++)
-        ct_append(run, copy, items.values[i]);
-    return py_leave(entry, copy);
-}
-
-static void destroy_tokenizer(PyObject *capsule) {
-    ct_tokenizer_free(PyCapsule_GetPointer(capsule, "tokenizer"));
-    py_drop_owner(capsule);
-}
-
-static PyObject *new_tokenizer(PyObject *module, PyObject *args) {
-    Engine *engine;
-    PyObject *function;
-    Py_ssize_t cache_size;
-    Session *session;
-    if (!PyArg_ParseTuple(args, "O&On", py_read_engine, &engine, &function, &cache_size) ||
-        !(session = py_acquire(engine)))
-        return NULL;
-    return py_release(
-        session, py_capsule(ct_tokenizer_new(session->run, encode, function, (size_t)cache_size),
-                            "tokenizer", destroy_tokenizer, args));
-}
-
-int py_read_tokenizer(PyObject *capsule, void *tokenizer) {
-    *(ct_tokenizer **)tokenizer =
-        capsule == Py_None ? NULL : PyCapsule_GetPointer(capsule, "tokenizer");
-    return !PyErr_Occurred();
-}
-
 /* ---- Prompts ---- */
 
 static PyObject *apply_chat(PyObject *module, PyObject *args) {
@@ -90,6 +52,24 @@ static PyObject *apply_chat(PyObject *module, PyObject *args) {
         ct_set(run, result, "spans", ct_spans(run));
     ct_set_spans(run, false);
     return py_release(session, py_object(session, result));
+}
+
+/* Gives a list of results, for at least the first of the conversations. */
+static PyObject *apply_chat_batch(PyObject *module, PyObject *args) {
+    PyObject *capsule, *conversations, *arguments;
+    int wanted;
+    ct_tokenizer *tokenizer;
+    const ct_chat *chat;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "OOOiO&", &capsule, &conversations, &arguments, &wanted,
+                          py_read_tokenizer, &tokenizer) ||
+        !(chat = PyCapsule_GetPointer(capsule, "chat")) || !(session = session_for(capsule)))
+        return NULL;
+    ct_run *run = session->run;
+    ct_value results =
+        ct_chat_apply_batch(run, chat, ct_items_of(run, py_value(session, conversations)),
+                            py_value(session, arguments), (ct_chat_result)wanted, tokenizer);
+    return py_release(session, py_object(session, results));
 }
 
 /* With arguments, the description; without, the control tokens. */
@@ -148,8 +128,9 @@ static PyObject *feed_parser(PyObject *module, PyObject *args) {
 
 PyMethodDef py_chat_functions[] = {
     {"new_chat", new_chat, METH_VARARGS, NULL},
-    {"new_tokenizer", new_tokenizer, METH_VARARGS, NULL},
+    {"new_tokenizer", py_new_tokenizer, METH_VARARGS, NULL},
     {"apply_chat", apply_chat, METH_VARARGS, NULL},
+    {"apply_chat_batch", apply_chat_batch, METH_VARARGS, NULL},
     {"study_chat", study_chat, METH_VARARGS, NULL},
     {"new_parser", new_parser, METH_VARARGS, NULL},
     {"feed_parser", feed_parser, METH_VARARGS, NULL},

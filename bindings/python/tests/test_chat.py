@@ -4,6 +4,7 @@ import dataclasses
 import json
 import pickle
 import unittest
+from functools import partial
 from typing import Literal
 
 from cantrip import ChatTemplate, TemplateNotFound
@@ -38,17 +39,17 @@ def weather(city: str, unit: Literal["c", "f"] = "c", days: list[int] | None = N
 
 class Chat(unittest.TestCase):
     def test_the_arguments_of_transformers(self) -> None:
-        apply = pickle.loads(pickle.dumps(CHAT)).apply_chat_template
-        self.assertEqual(apply(HELLO, tokenize=False), "<s>[hi]")
+        apply = partial(pickle.loads(pickle.dumps(CHAT)).apply_chat_template, tokenize=False)
+        self.assertEqual(apply(HELLO), "<s>[hi]")
         self.assertEqual(apply([HELLO, HELLO * 2]), ["<s>[hi]", "<s>[hi][hi]"])
         self.assertEqual(apply(HELLO, continue_final_message=True), "<s>[hi")
         self.assertEqual(apply(HELLO, chat_template="{{ bos_token ~ x }}", x=1), "<s>1")
         self.assertEqual(apply({"model": "m", "messages": HELLO, "tools": [1]}), "[1]")
         self.assertRaisesRegex(TemplateNotFound, "tool_use", apply, HELLO, chat_template="rag")
-        self.assertRaises(ValueError, apply, HELLO, tokenize=True)
+        self.assertRaisesRegex(ValueError, "tokenize=False", CHAT.apply_chat_template, HELLO)
 
     def test_a_function_as_a_tool(self) -> None:
-        tool = json.loads(CHAT.apply_chat_template(HELLO, tools=[weather]))[0]["function"]
+        tool = json.loads(CHAT.render(HELLO, tools=[weather]))[0]["function"]
         self.assertEqual((tool["name"], tool["description"]), ("weather", "Gives the temperature."))
         days = {"type": "array", "items": {"type": "integer"}, "nullable": True}
         properties = {

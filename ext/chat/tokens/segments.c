@@ -34,10 +34,6 @@ size_t ct_find_first_byte(const MarkedPrompt *prompt, size_t at, const ByteSet *
     return at + ct_scan_any(prompt->text.as.bytes + at, size - at, set->bytes);
 }
 
-static ct_value text_between(const MarkedPrompt *prompt, size_t start, size_t end) {
-    return make_string(prompt->text.as.bytes + start, end - start, 0);
-}
-
 bool ct_render_marked(ct_run *run, const Request *request, ct_value messages,
                       MarkedPrompt *prompt) {
     *prompt = (MarkedPrompt){request, ct_render_request(run, request, messages, true), NULL};
@@ -79,9 +75,7 @@ bool ct_is_own_text(const MarkedPrompt *prompt, size_t start, size_t end) {
            (prompt->flags[start] & prompt->flags[end - 1] & MARK_TEMPLATE && is_known_role(data));
 }
 
-/* ---- What the assistant writes ---- */
-
-static size_t own_text_at(const MarkedPrompt *prompt, size_t at, ct_value text) {
+size_t ct_own_text_at(const MarkedPrompt *prompt, size_t at, ct_value text) {
     size_t end = at + size_of(text);
     if (size_of(text) == 0 || end > size_of(prompt->text) ||
         prompt->text.as.bytes[at] != *text.as.bytes ||
@@ -91,125 +85,65 @@ static size_t own_text_at(const MarkedPrompt *prompt, size_t at, ct_value text) 
     return size_of(data) == 0 || (size_of(data) < size_of(text) && is_known_role(data)) ? end : 0;
 }
 
-static size_t any_own_text_at(const MarkedPrompt *prompt, size_t at, ct_items texts) {
-    size_t end = 0;
-    for (size_t i = 0; i < texts.count && !end; i++)
-        end = own_text_at(prompt, at, texts.values[i]);
-    return end;
-}
-
-/* The texts that may end what the assistant writes. */
-typedef struct Endings {
-    ct_items stops, separators;
-    ct_value next;
-    ByteSet firsts;
-} Endings;
-
-static Endings endings_of(ct_run *run, const Study *study) {
-    Endings endings = {.stops = ct_items_of(run, study->stops),
-                       .separators = ct_items_at(run, study->description, "separators"),
-                       .next = ct_string_at(run, ct_get(run, study->description, "turns"), "next")};
-    ct_add_first_bytes(&endings.firsts, endings.stops);
-    ct_add_first_bytes(&endings.firsts, (ct_items){&endings.next, 1});
-    return endings;
-}
-
-/* A stop that a separator follows only parts two messages of one answer. */
-static size_t end_of_answer(const MarkedPrompt *prompt, const Endings *endings, size_t at) {
-    for (; (at = ct_find_first_byte(prompt, at, &endings->firsts)) < size_of(prompt->text); at++) {
-        size_t end = any_own_text_at(prompt, at, endings->stops);
-        if (end && !any_own_text_at(prompt, end, endings->separators) &&
-            any_own_text_at(prompt, at, endings->separators) <= end)
-            return end;
-        if (own_text_at(prompt, at, endings->next))
-            break;
-    }
-    return at;
-}
-
-/* Where the assistant goes on after a result, unless another turn or result comes first; or else 0.
- */
-static size_t resumed_at(ct_run *run, const MarkedPrompt *prompt, size_t at, ct_value resumption,
-                         ct_value opener) {
-    size_t end = own_text_at(prompt, at, resumption);
-    ct_items tokens = end ? ct_items_of(run, prompt->request->study->turn_tokens) : (ct_items){0};
-    return end && !any_own_text_at(prompt, end, tokens) && !own_text_at(prompt, end, opener) ? end
-                                                                                             : 0;
-}
-
-void ct_mark_assistant(ct_run *run, const MarkedPrompt *prompt) {
-    const Request *request = prompt->request;
-    size_t size = size_of(prompt->text);
-    if (find_flag(prompt, 0, size, MARK_GENERATION, true) < size)
-        return;
-    ct_value turns = ct_get(run, request->study->description, "turns"),
-             header = ct_string_at(run, turns, "open");
-    ct_value opener = trimmed(header), resumption = ct_string_at(run, turns, "resume");
-    ct_value padding = from(header, end_of(opener));
-    bool has_prompt = ct_truth(run, ct_get(run, request->variables, "add_generation_prompt"));
-    Endings endings = endings_of(run, request->study);
-    ByteSet firsts = {0};
-    ct_add_first_bytes(&firsts, (ct_items){(ct_value[]){opener, resumption}, 2});
-    for (size_t at = 0, start; (at = ct_find_first_byte(prompt, at, &firsts)) < size; at++) {
-        if (!(start = own_text_at(prompt, at, opener)) &&
-            !(start = resumed_at(run, prompt, at, resumption, opener)))
-            continue;
-        start = own_text_at(prompt, start, padding) ? start + size_of(padding) : start;
-        size_t end = end_of_answer(prompt, &endings, start);
-        /* What the generation prompt fills in ahead is not the model's. */
-        if (end == size && has_prompt && ct_is_own_text(prompt, start, end))
-            return;
-        uint8_t *flags = prompt->flags;
-        for (at = start; at < end; at++)
-            flags[at] |= MARK_GENERATION;
-        at--;
-    }
-}
-
 /* ---- Segments ---- */
 
-/* A field of a control token's record. */
-ALWAYS_INLINE ct_value field_of(ct_run *run, ct_value token, ct_value name) {
-    const ct_entry *entry = map_find_name(run, token.as.map, tagged(name));
-    return entry ? entry->value : ct_none();
+static bool trusts_data(ct_run *run, const MarkedPrompt *prompt) {
+    return ct_truth(run, ct_get(run, prompt->request->arguments, "trust_data"));
 }
 
-/* The longest control token that the template wrote at a position; its end is 0 if there is none.
- */
-static Segment token_at(ct_run *run, const MarkedPrompt *prompt, size_t at) {
+/* The longest control token at a position; its end is 0 if there is none. Unless `from_data`, it
+ * must be one that the template wrote. */
+static Segment token_at(ct_run *run, const MarkedPrompt *prompt, size_t at, bool from_data) {
     const Study *study = prompt->request->study;
     for (size_t i = 0; i < study->control_sizes.count; i++) {
         size_t end = at + study->control_sizes.items[i];
+        if (end > size_of(prompt->text) || !(from_data || prompt->flags[end - 1] & MARK_TEMPLATE))
+            continue;
         const ct_entry *entry =
-            end <= size_of(prompt->text) && prompt->flags[end - 1] & MARK_TEMPLATE
-                ? ct_map_find(run, study->control_tokens.as.map, text_between(prompt, at, end))
-                : NULL;
-        if (entry && ct_is_own_text(prompt, at, end))
+            ct_map_find(run, study->control_tokens.as.map, text_between(prompt, at, end));
+        if (entry && (from_data || ct_is_own_text(prompt, at, end)))
             return (Segment){at, end, entry->value};
     }
     return (Segment){0};
 }
 
+ct_value ct_control_strings_in_data(ct_run *run, const MarkedPrompt *prompt, Segments segments) {
+    const bool *starts_control = prompt->request->study->starts_control;
+    const uint8_t *text = (const uint8_t *)prompt->text.as.bytes;
+    ct_value found = ct_list(run);
+    for (size_t i = 0; i < segments.count; i++) {
+        Segment segment = segments.items[i];
+        for (size_t at = segment.start; at < segment.end && !is_given(segment.token); at++) {
+            Segment token =
+                starts_control[text[at]] ? token_at(run, prompt, at, true) : (Segment){0};
+            if (token.end)
+                ct_add_once(run, found, token_field(run, token.token, LITERAL("content")));
+        }
+    }
+    return found;
+}
+
 Segments ct_find_segments(ct_run *run, const MarkedPrompt *prompt) {
     const bool *starts_control = prompt->request->study->starts_control;
     const char *text = prompt->text.as.bytes;
+    bool from_data = trusts_data(run, prompt);
     Segments segments = {0};
     size_t start = 0, size = size_of(prompt->text);
     for (size_t at = 0; at < size && !run->failed; at++) {
-        if (!(prompt->flags[at] & MARK_TEMPLATE))
+        if (!from_data && !(prompt->flags[at] & MARK_TEMPLATE))
             at = find_flag(prompt, at, size, MARK_TEMPLATE, true);
         if (at == size || !starts_control[(uint8_t)text[at]])
             continue;
-        Segment token = token_at(run, prompt, at);
+        Segment token = token_at(run, prompt, at, from_data);
         if (!token.end)
             continue;
         /* Some tokens take the white space beside them. */
-        if (is_given(field_of(run, token.token, LITERAL("lstrip"))))
+        if (is_given(token_field(run, token.token, LITERAL("lstrip"))))
             at = (size_t)(skip_space_back(text + start, text + at) - text);
         if (at > start)
             PUSH(run, segments, (Segment){.start = start, .end = at});
         PUSH(run, segments, token);
-        start = is_given(field_of(run, token.token, LITERAL("rstrip")))
+        start = is_given(token_field(run, token.token, LITERAL("rstrip")))
                     ? (size_t)(skip_space(text + token.end, text + size) - text)
                     : token.end;
         at = start - 1;
@@ -219,12 +153,7 @@ Segments ct_find_segments(ct_run *run, const MarkedPrompt *prompt) {
     return segments;
 }
 
-static bool is_assistant(const MarkedPrompt *prompt, size_t at) {
-    return prompt->flags[at] & MARK_GENERATION;
-}
-
-/* Where the assistant next starts or stops writing, up to `end`. */
-static size_t next_edge(const MarkedPrompt *prompt, size_t start, size_t end) {
+size_t ct_next_edge(const MarkedPrompt *prompt, size_t start, size_t end) {
     return find_flag(prompt, start, end, MARK_GENERATION, !is_assistant(prompt, start));
 }
 
@@ -235,8 +164,8 @@ static void add_segment(ct_run *run, List *list, ct_value token, ct_value text,
     if (!record)
         return;
     if (is_given(token)) {
-        add_field(record, LITERAL("token"), field_of(run, token, LITERAL("content")));
-        add_field(record, LITERAL("id"), field_of(run, token, LITERAL("id")));
+        add_field(record, LITERAL("token"), token_field(run, token, LITERAL("content")));
+        add_field(record, LITERAL("id"), token_field(run, token, LITERAL("id")));
     } else {
         add_field(record, LITERAL("text"), text);
     }
@@ -245,8 +174,7 @@ static void add_segment(ct_run *run, List *list, ct_value token, ct_value text,
 }
 
 ct_value ct_list_segments(ct_run *run, const MarkedPrompt *prompt, Segments segments) {
-    ct_value text = ct_copy_string(run, prompt->text.as.bytes, size_of(prompt->text)),
-             list = ct_list(run);
+    ct_value text = prompt->text, list = ct_list(run);
     for (size_t i = 0; i < segments.count && !run->failed; i++) {
         Segment segment = segments.items[i];
         if (is_given(segment.token))
@@ -254,130 +182,11 @@ ct_value ct_list_segments(ct_run *run, const MarkedPrompt *prompt, Segments segm
                         is_assistant(prompt, segment.end - 1));
         for (size_t start = segment.start, end; !is_given(segment.token) && start < segment.end;
              start = end) {
-            end = next_edge(prompt, start, segment.end);
+            end = ct_next_edge(prompt, start, segment.end);
             add_segment(run, list.as.list, segment.token,
                         substring(text, text.as.bytes + start, text.as.bytes + end),
                         is_assistant(prompt, start));
         }
     }
     return list;
-}
-
-/* ---- Ids ---- */
-
-enum {
-    LONGEST_TOKEN = 32 /* in characters, of those that are looked for across an edge */
-};
-
-typedef struct Encoder {
-    ct_run *run;
-    const MarkedPrompt *prompt;
-    ct_tokenizer *tokenizer;
-    ct_value controls; /* the text of each control token that this prompt has, by its id */
-} Encoder;
-
-/* A vocabulary may have a control token as an ordinary word too. Cut in two, the text cannot give
- * it. */
-static bool encode_stretch(const Encoder *encoder, ct_value text, bool is_start, Ids *ids) {
-    ct_run *run = encoder->run;
-    size_t start = ids->count;
-    if (!ct_encode_text(run, encoder->tokenizer, text, is_start, ids))
-        return false;
-    const char *cut = NULL;
-    const Map *controls = encoder->controls.as.map;
-    for (const ct_entry *entry = controls->entries;
-         entry < controls->entries + controls->count && !cut; entry++) {
-        bool is_made = false;
-        for (size_t i = start; i < ids->count; i++)
-            is_made |= ids->items[i] == (uint32_t)entry->key.as.integer;
-        cut = is_made ? find_text(text, entry->value) : NULL;
-    }
-    if (!cut || (utf8_next(&cut), cut == end_of(text)) || !nest(run))
-        return !run->failed;
-    ids->count = start;
-    bool is_encoded = encode_stretch(encoder, up_to(text, cut), is_start, ids) &&
-                      encode_stretch(encoder, from(text, cut), false, ids);
-    unnest(run);
-    return is_encoded;
-}
-
-/* How many of a stretch's ids the text up to `end` gives too. `*is_whole` says that it gives no
- * others. */
-static size_t count_shared(const Encoder *encoder, Segment segment, size_t end, Ids ids,
-                           bool *is_whole) {
-    Ids prefix = {0};
-    size_t shared = 0;
-    encode_stretch(encoder, text_between(encoder->prompt, segment.start, end), segment.start == 0,
-                   &prefix);
-    while (shared < prefix.count && shared < ids.count && prefix.items[shared] == ids.items[shared])
-        shared++;
-    *is_whole = shared == prefix.count;
-    return shared;
-}
-
-/* How many of a stretch's ids lie wholly before an edge. Where the next id lies across it, the text
- * before the edge may be cut into other ids than the stretch is, so shorter texts are tried. */
-static size_t count_before(const Encoder *encoder, Segment segment, size_t edge, Ids ids,
-                           bool *is_crossed) {
-    const char *text = encoder->prompt->text.as.bytes, *at = text + edge;
-    bool is_whole;
-    size_t count = count_shared(encoder, segment, edge, ids, &is_whole);
-    *is_crossed = !is_whole;
-    for (int tries = 0; !is_whole && tries < LONGEST_TOKEN && !encoder->run->failed; tries++) {
-        utf8_previous(&at);
-        if (at == text + segment.start)
-            break;
-        size_t shared = count_shared(encoder, segment, (size_t)(at - text), ids, &is_whole);
-        count = shared > count ? shared : count;
-    }
-    return count;
-}
-
-/* An id belongs to the assistant if any of its text does. */
-static void mask_stretch(const Encoder *encoder, Segment segment, const Ids *ids, Ids *mask) {
-    const MarkedPrompt *prompt = encoder->prompt;
-    size_t first = mask->count;
-    Ids own = {ids->items + first, ids->count - first, 0};
-    for (size_t start = segment.start, end;
-         start < segment.end && own.count > 0 && !encoder->run->failed; start = end) {
-        end = next_edge(prompt, start, segment.end);
-        bool is_crossed = false;
-        size_t stop =
-            first +
-            (end < segment.end ? count_before(encoder, segment, end, own, &is_crossed) : own.count);
-        stop += is_crossed && is_assistant(prompt, start);
-        while (mask->count < stop && mask->count < ids->count &&
-               PUSH(encoder->run, *mask, is_assistant(prompt, start)))
-            continue;
-    }
-}
-
-static ct_value controls_by_id(ct_run *run, const MarkedPrompt *prompt, Segments segments) {
-    ct_items turn_tokens = ct_items_of(run, prompt->request->study->turn_tokens);
-    ct_value controls = ct_map(run);
-    for (size_t i = 0; i < segments.count + turn_tokens.count; i++) {
-        ct_value token = i < segments.count ? segments.items[i].token
-                                            : ct_item(run, prompt->request->study->control_tokens,
-                                                      turn_tokens.values[i - segments.count]);
-        if (is_given(ct_get(run, token, "id")))
-            ct_put(run, controls, ct_get(run, token, "id"), ct_get(run, token, "content"));
-    }
-    return controls;
-}
-
-bool ct_encode_segments(ct_run *run, const MarkedPrompt *prompt, Segments segments,
-                        ct_tokenizer *tokenizer, Ids *ids, Ids *mask) {
-    Encoder encoder = {run, prompt, tokenizer, controls_by_id(run, prompt, segments)};
-    for (size_t i = 0; i < segments.count && !run->failed; i++) {
-        Segment segment = segments.items[i];
-        if (is_given(segment.token) &&
-            PUSH(run, *ids, (uint32_t)ct_get(run, segment.token, "id").as.integer) && mask)
-            PUSH(run, *mask, is_assistant(prompt, segment.end - 1));
-        if (!is_given(segment.token) &&
-            encode_stretch(&encoder, text_between(prompt, segment.start, segment.end),
-                           segment.start == 0, ids) &&
-            mask)
-            mask_stretch(&encoder, segment, ids, mask);
-    }
-    return !run->failed;
 }

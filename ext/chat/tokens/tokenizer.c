@@ -1,4 +1,8 @@
-/* The cache has two generations. New entries go to the young one, and so does one that is found in
+/* The host's tokenizer is slow beside all else here, so it is asked only for text that it has not
+ * seen. The cache holds whole stretches, which the next turn of a conversation has again. If the
+ * tokenizer encodes each word by itself, it holds words too, which a new conversation has again.
+ *
+ * The cache has two generations. New entries go to the young one, and so does one that is found in
  * the old. When the young one is half of the cache's size, the old one is dropped and they swap. */
 #include "ext/chat/tokens/tokenizer.h"
 
@@ -8,34 +12,40 @@
 #include "ext/chat/runs.h"
 #include "runtime/unicode.h"
 
+enum {
+    /* SentencePiece writes a space as this character, so its vocabularies take it for one. */
+    LOWER_BLOCK = 0x2581
+};
+
 typedef struct Generation {
     ct_run *keeper;
-    ct_value entries[2]; /* by `is_start`: from a text to the bytes of its ids */
+    ct_value entries[STRETCH_KINDS]; /* from a text to the bytes of its ids */
 } Generation;
 
 struct ct_tokenizer {
-    ct_encode *encode;
+    ct_encode *encode; /* one of these two is set */
+    ct_encode_batch *encode_batch;
     void *data;
+    bool splits_words;
     size_t cache_size;
-    pthread_mutex_t lock;
+    pthread_mutex_t lock; /* for the generations */
     Generation young, old;
 };
 
 static void clear(Generation *generation) {
     ct_run_reset(generation->keeper);
-    generation->entries[false] = ct_map(generation->keeper);
-    generation->entries[true] = ct_map(generation->keeper);
+    for (size_t kind = 0; kind < STRETCH_KINDS; kind++)
+        generation->entries[kind] = ct_map(generation->keeper);
 }
 
-ct_tokenizer *ct_tokenizer_new(ct_run *run, ct_encode *encode, void *data, size_t cache_size) {
+static ct_tokenizer *new_tokenizer(ct_run *run, void *data, size_t cache_size) {
     ct_tokenizer *tokenizer = malloc(sizeof *tokenizer);
     if (tokenizer)
-        *tokenizer = (ct_tokenizer){encode,
-                                    data,
-                                    cache_size,
-                                    PTHREAD_MUTEX_INITIALIZER,
-                                    {.keeper = ct_run_new(run->engine)},
-                                    {.keeper = ct_run_new(run->engine)}};
+        *tokenizer = (ct_tokenizer){.data = data,
+                                    .cache_size = cache_size,
+                                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .young.keeper = ct_run_new(run->engine),
+                                    .old.keeper = ct_run_new(run->engine)};
     if (!tokenizer || !tokenizer->young.keeper || !tokenizer->old.keeper) {
         ct_tokenizer_free(tokenizer);
         ct_fail_memory(run);
@@ -43,6 +53,23 @@ ct_tokenizer *ct_tokenizer_new(ct_run *run, ct_encode *encode, void *data, size_
     }
     clear(&tokenizer->young);
     clear(&tokenizer->old);
+    return tokenizer;
+}
+
+ct_tokenizer *ct_tokenizer_new(ct_run *run, ct_encode *encode, void *data, size_t cache_size) {
+    ct_tokenizer *tokenizer = new_tokenizer(run, data, cache_size);
+    if (tokenizer)
+        tokenizer->encode = encode;
+    return tokenizer;
+}
+
+ct_tokenizer *ct_batch_tokenizer_new(ct_run *run, ct_encode_batch *encode, void *data,
+                                     size_t cache_size, bool splits_words) {
+    ct_tokenizer *tokenizer = new_tokenizer(run, data, cache_size);
+    if (tokenizer) {
+        tokenizer->encode_batch = encode;
+        tokenizer->splits_words = splits_words;
+    }
     return tokenizer;
 }
 
@@ -55,9 +82,41 @@ void ct_tokenizer_free(ct_tokenizer *tokenizer) {
     free(tokenizer);
 }
 
-static void remember(ct_tokenizer *tokenizer, ct_value text, bool is_start, const uint32_t *ids,
-                     size_t count) {
-    size_t size = size_of(text) + count * sizeof *ids;
+bool ct_encodes_batches(const ct_tokenizer *tokenizer) {
+    return tokenizer->encode_batch != NULL;
+}
+
+/* ---- The cache. Its functions need the lock. ---- */
+
+static size_t kind_of(ct_stretch stretch) {
+    return (size_t)stretch.place * 2 + stretch.has_tokens;
+}
+
+static ct_value key_of(ct_stretch stretch) {
+    return make_string(stretch.text.bytes, stretch.text.length, 0);
+}
+
+/* Ids are kept as the bytes of a string. These are the ones from `start`. */
+static ct_value packed_ids(const Ids *ids, size_t start) {
+    if (start == ids->count)
+        return LITERAL("");
+    return make_string((const char *)(ids->items + start),
+                       (ids->count - start) * sizeof *ids->items, 0);
+}
+
+static bool add_packed_ids(ct_run *run, Ids *ids, ct_value packed) {
+    size_t count = size_of(packed) / sizeof *ids->items;
+    while (ids->count + count > ids->capacity)
+        if (!ct_vector_grow(run, &ids->items, &ids->capacity, sizeof *ids->items))
+            return false;
+    if (count > 0)
+        memcpy(ids->items + ids->count, packed.as.bytes, size_of(packed));
+    ids->count += count;
+    return true;
+}
+
+static void remember(ct_tokenizer *tokenizer, ct_stretch stretch, ct_value packed) {
+    size_t size = stretch.text.length + size_of(packed);
     if (size > tokenizer->cache_size / 4)
         return;
     if (arena_position(&tokenizer->young.keeper->arena) + size > tokenizer->cache_size / 2 ||
@@ -68,107 +127,169 @@ static void remember(ct_tokenizer *tokenizer, ct_value text, bool is_start, cons
         clear(&tokenizer->young);
     }
     ct_run *keeper = tokenizer->young.keeper;
-    ct_put(keeper, tokenizer->young.entries[is_start],
-           ct_copy_string(keeper, text.as.bytes, size_of(text)),
-           ct_copy_string(keeper, (const char *)ids, count * sizeof *ids));
+    ct_put(keeper, tokenizer->young.entries[kind_of(stretch)],
+           ct_copy_string(keeper, stretch.text.bytes, stretch.text.length),
+           ct_copy_string(keeper, packed.as.bytes, size_of(packed)));
 }
 
-static bool recall(ct_run *run, const Generation *generation, ct_value text, bool is_start,
-                   Ids *ids) {
-    ct_value map = generation->entries[is_start];
-    const ct_entry *entry =
-        is_type(map, CT_MAP) ? ct_map_find(generation->keeper, map.as.map, text) : NULL;
-    size_t count = entry ? size_of(entry->value) / sizeof *ids->items : 0;
-    while (ids->count + count > ids->capacity)
-        if (!ct_vector_grow(run, &ids->items, &ids->capacity, sizeof *ids->items))
-            return false;
+static const ct_entry *find_entry(ct_run *owner, const ct_value *maps, ct_stretch stretch) {
+    ct_value map = maps[kind_of(stretch)];
+    return is_type(map, CT_MAP) ? ct_map_find(owner, map.as.map, key_of(stretch)) : NULL;
+}
+
+/* Adds the ids of a stretch if they are known. */
+static bool recall(const Encoder *encoder, ct_stretch stretch, Ids *ids) {
+    ct_tokenizer *tokenizer = encoder->tokenizer;
+    const ct_entry *entry = find_entry(tokenizer->young.keeper, tokenizer->young.entries, stretch);
     if (entry)
-        memcpy(ids->items + ids->count, entry->value.as.bytes, size_of(entry->value));
-    ids->count += count;
-    return entry;
-}
-
-static ct_items call_encoder(ct_run *run, const ct_tokenizer *tokenizer, ct_value text,
-                             bool is_start) {
-    ct_value encoded = run->failed
-                           ? failure()
-                           : tokenizer->encode(run, tokenizer->data, ct_text_of(text), is_start);
-    if (!ct_is_list(encoded) && !run->failed)
-        ct_fail_type(run, "what a tokenizer gives", "a list of ids", encoded);
-    return run->failed ? (ct_items){0} : ct_items_of(run, encoded);
-}
-
-bool ct_encode_text(ct_run *run, ct_tokenizer *tokenizer, ct_value text, bool is_start, Ids *ids) {
+        return add_packed_ids(encoder->run, ids, entry->value);
+    entry = find_entry(encoder->run, encoder->asked, stretch);
+    if (!entry)
+        entry = find_entry(tokenizer->old.keeper, tokenizer->old.entries, stretch);
     size_t start = ids->count;
-    pthread_mutex_lock(&tokenizer->lock);
-    bool is_young = recall(run, &tokenizer->young, text, is_start, ids),
-         is_known = is_young || recall(run, &tokenizer->old, text, is_start, ids);
-    pthread_mutex_unlock(&tokenizer->lock);
-    ct_items encoded = is_known ? (ct_items){0} : call_encoder(run, tokenizer, text, is_start);
-    for (size_t i = 0; i < encoded.count && !run->failed; i++) {
-        if (!is_type(encoded.values[i], CT_INTEGER) ||
-            (uint64_t)encoded.values[i].as.integer > UINT32_MAX)
-            ct_fail_as(run, CT_ERROR_DATA, "a tokenizer's ids must be whole numbers from 0");
-        PUSH(run, *ids, (uint32_t)encoded.values[i].as.integer);
-    }
-    if (is_young || run->failed || ids->count == start)
-        return !run->failed;
-    pthread_mutex_lock(&tokenizer->lock);
-    remember(tokenizer, text, is_start, ids->items + start, ids->count - start);
-    pthread_mutex_unlock(&tokenizer->lock);
+    if (!entry || !is_string(entry->value) || !add_packed_ids(encoder->run, ids, entry->value))
+        return false;
+    remember(tokenizer, stretch, packed_ids(ids, start));
     return true;
 }
 
-/* ---- The estimate ---- */
+/* ---- Asking the host ---- */
 
-/* Costs are in hundredths of a token. docs/tokens.md says what they were fitted to. */
-enum {
-    WHOLE = 100,
-    LETTERS_IN_ONE_TOKEN = 4,
-    FURTHER_LETTER = 25,
-    CONSONANT_IN_CLUSTER = 50, /* words have few clusters, and names and codes have many */
-    FURTHER_CAPITAL = 60,
-    FURTHER_SPACE = 12,
-    BYTE_OF_WIDE_CHARACTER = 80,
-};
-
-static bool is_letter(char byte) {
-    return digit_value(byte) >= 10 && digit_value(byte) < 36;
+static void wait_for(Encoder *encoder, ct_stretch stretch) {
+    ct_run *run = encoder->run;
+    ct_value *asked = &encoder->asked[kind_of(stretch)];
+    if (find_entry(run, encoder->asked, stretch))
+        return;
+    if (is_undefined(*asked))
+        *asked = ct_map(run);
+    /* The text may lie in the output, which the next render overwrites. */
+    ct_value text = ct_copy_string(run, stretch.text.bytes, stretch.text.length);
+    if (!ct_put(run, *asked, text, ct_none()))
+        return;
+    stretch.text = ct_text_of(text);
+    PUSH(run, encoder->waiting, stretch);
 }
 
-static bool is_consonant(char byte) {
-    return is_letter(byte) && !strchr("aeiouy", byte | 0x20);
-}
-
-/* `letters` is how many came right before this byte. */
-static int cost_of(const char *at, size_t letters, char previous) {
-    if ((uint8_t)*at >= 0x80)
-        return (uint8_t)*at >= 0xf0 ? 2 * WHOLE : BYTE_OF_WIDE_CHARACTER;
-    if (*at == ' ')
-        return previous == ' ' ? FURTHER_SPACE : previous == '\n' ? WHOLE : 0;
-    if (!is_letter(*at))
-        return is_ascii_digit(*at) && previous == ' ' ? 2 * WHOLE : WHOLE;
-    if (letters == 0 || (*at <= 'Z' && previous >= 'a'))
-        return WHOLE;
-    if (*at <= 'Z')
-        return FURTHER_CAPITAL;
-    if (letters >= 2 && is_consonant(*at) && is_consonant(at[-1]) && is_consonant(at[-2]))
-        return CONSONANT_IN_CLUSTER;
-    return letters >= LETTERS_IN_ONE_TOKEN ? FURTHER_LETTER : 0;
-}
-
-static int64_t estimate(ct_value text) {
-    int64_t cost = size_of(text) ? 2 * WHOLE - 1 : 0;
-    size_t letters = 0;
-    for (const char *at = text.as.bytes; at < end_of(text); at++) {
-        cost += cost_of(at, letters, at > text.as.bytes ? at[-1] : '\n');
-        letters = is_letter(*at) ? letters + 1 : 0;
+static void take_answer(Encoder *encoder, ct_stretch stretch, ct_value answer) {
+    ct_run *run = encoder->run;
+    if (!run->failed && !ct_is_list(answer))
+        ct_fail_type(run, "what a tokenizer gives", "a list of ids", answer);
+    ct_items given = run->failed ? (ct_items){0} : ct_items_of(run, answer);
+    uint32_t *ids = allocate_array(run, given.count + 1, sizeof *ids);
+    for (size_t i = 0; i < given.count && !run->failed; i++) {
+        ct_value id = given.values[i];
+        if (!is_type(id, CT_INTEGER) || (uint64_t)id.as.integer > UINT32_MAX)
+            ct_fail_as(run, CT_ERROR_DATA, "a tokenizer's ids must be whole numbers from 0");
+        ids[i] = (uint32_t)id.as.integer;
     }
-    return cost / WHOLE;
+    if (!run->failed)
+        ct_put(run, encoder->asked[kind_of(stretch)], key_of(stretch),
+               make_string((const char *)ids, given.count * sizeof *ids, 0));
+}
+
+static void ask_one_by_one(Encoder *encoder) {
+    const ct_tokenizer *tokenizer = encoder->tokenizer;
+    for (size_t i = 0; i < encoder->waiting.count && !encoder->run->failed; i++) {
+        ct_stretch stretch = encoder->waiting.items[i];
+        take_answer(encoder, stretch,
+                    tokenizer->encode(encoder->run, tokenizer->data, stretch.text,
+                                      stretch.place == CT_AT_START));
+    }
+}
+
+static void ask_at_once(Encoder *encoder) {
+    ct_run *run = encoder->run;
+    const ct_tokenizer *tokenizer = encoder->tokenizer;
+    size_t count = encoder->waiting.count;
+    ct_value given = tokenizer->encode_batch(run, tokenizer->data, encoder->waiting.items, count);
+    ct_items answers = ct_is_list(given) ? ct_items_of(run, given) : (ct_items){0};
+    if (!run->failed && answers.count != count)
+        ct_fail_as(run, CT_ERROR_DATA, "a tokenizer must give a list of ids for each text");
+    for (size_t i = 0; i < answers.count && !run->failed; i++)
+        take_answer(encoder, encoder->waiting.items[i], answers.values[i]);
+}
+
+bool ct_encode_waiting(Encoder *encoder) {
+    if (encoder->run->failed || encoder->waiting.count == 0)
+        return !encoder->run->failed;
+    if (ct_encodes_batches(encoder->tokenizer))
+        ask_at_once(encoder);
+    else
+        ask_one_by_one(encoder);
+    encoder->waiting.count = 0;
+    return !encoder->run->failed;
+}
+
+/* ---- Stretches and words ---- */
+
+/* Whether a space at this place starts a new word, as `splits_words` promises. */
+static bool follows_word(const char *space) {
+    int32_t code = utf8_previous(&space);
+    if (code < 0x80)
+        return is_ascii_alphanumeric(code) || code == '.' || code == ',';
+    return !is_space(code) && code != LOWER_BLOCK;
+}
+
+static const char *end_of_word(const char *start, const char *end) {
+    for (const char *at = start + 1; at < end; at++)
+        if (*at == ' ' && follows_word(at))
+            return at;
+    return end;
+}
+
+/* Adds the ids of a stretch from those of its words. Each word that is not known waits. */
+static bool recall_words(Encoder *encoder, ct_stretch stretch, Ids *ids) {
+    const char *end = stretch.text.bytes + stretch.text.length;
+    ct_stretch word = stretch;
+    bool is_known = true;
+    for (const char *at = stretch.text.bytes; at < end && !encoder->run->failed;) {
+        word.text = (ct_text){at, (size_t)(end_of_word(at, end) - at)};
+        if (!recall(encoder, word, ids)) {
+            wait_for(encoder, word);
+            is_known = false;
+        }
+        at += word.text.length;
+        word.place = CT_AFTER_WORD;
+    }
+    return is_known && !encoder->run->failed;
+}
+
+static bool recall_or_wait(Encoder *encoder, ct_stretch stretch, Ids *ids) {
+    ct_tokenizer *tokenizer = encoder->tokenizer;
+    size_t start = ids->count;
+    pthread_mutex_lock(&tokenizer->lock);
+    bool is_known = recall(encoder, stretch, ids);
+    if (!is_known && tokenizer->splits_words && !stretch.has_tokens) {
+        is_known = recall_words(encoder, stretch, ids);
+        if (is_known)
+            remember(tokenizer, stretch, packed_ids(ids, start));
+        else
+            ids->count = start;
+    } else if (!is_known) {
+        wait_for(encoder, stretch);
+    }
+    pthread_mutex_unlock(&tokenizer->lock);
+    return is_known;
+}
+
+bool ct_encode_stretch(Encoder *encoder, ct_stretch stretch, Ids *ids) {
+    if (stretch.text.length == 0)
+        return !encoder->run->failed;
+    /* A word that was in the cache at first may have left it by the time that the others are known.
+     * Each time round, more of the stretch is in `asked`, so this ends. */
+    while (!recall_or_wait(encoder, stretch, ids))
+        if (encoder->defers || !ct_encode_waiting(encoder))
+            return false;
+    return !encoder->run->failed;
 }
 
 int64_t ct_count_tokens(ct_run *run, ct_tokenizer *tokenizer, ct_value text) {
     if (!is_string(text) || size_of(text) == 0)
         return 0;
-    return tokenizer ? (int64_t)call_encoder(run, tokenizer, text, true).count : estimate(text);
+    if (!tokenizer)
+        return ct_estimate_tokens(text);
+    Encoder encoder = {.run = run, .tokenizer = tokenizer};
+    Ids ids = {0};
+    ct_encode_stretch(&encoder, (ct_stretch){ct_text_of(text), CT_AT_START, false}, &ids);
+    return (int64_t)ids.count;
 }

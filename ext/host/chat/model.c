@@ -158,10 +158,22 @@ static ct_value add_json_in(ct_run *run, ct_value config, Folder folder, const c
     return add_config(run, config, path, source) ? source : ct_bare(CT_FAILED);
 }
 
+/* The added tokens of tokenizer.json come first, and those known so far are merged into them. */
 static bool add_tokenizer(ct_run *run, ct_value config, Folder folder) {
+    if (!has_file(run, folder, "tokenizer.json"))
+        return true;
     const char *path = ct_folder_path(run, folder, "tokenizer.json");
-    return !has_file(run, folder, "tokenizer.json") ||
-           add_config(run, config, path, read_mapped(run, path, parse_added_tokens));
+    ct_value source = read_mapped(run, path, parse_added_tokens);
+    if (ct_is_mapping(source)) {
+        ct_value tokens = ct_list(run);
+        ct_items lists[] = {ct_items_at(run, source, "added_tokens"),
+                            ct_items_at(run, config, "added_tokens")};
+        for (const ct_items *list = lists; list < lists + 2; list++)
+            for (size_t i = 0; i < list->count; i++)
+                ct_append(run, tokens, list->values[i]);
+        ct_set(run, source, "added_tokens", tokens);
+    }
+    return add_config(run, config, path, source);
 }
 
 static bool add_gguf(ct_run *run, ct_value config, const char *path) {
@@ -247,7 +259,8 @@ ct_value ct_read_chat_config(ct_run *run, const char *path) {
             ct_set(run, ct_get(run, config, "chat_template"), "default",
                    ct_borrow(source.bytes, source.length, false));
     }
-    if (is_read && !has_template(run, config))
+    /* A model that has tokens may be given a template later. */
+    if (is_read && !has_template(run, config) && ct_length(run, config) == 1)
         ct_fail_as(run, CT_ERROR_DATA, "this model has no chat template");
     if (is_read && !ct_has_failed(run))
         return config;
