@@ -11,8 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
-#include "cli/rows.h"
+#include "cli/notices.h"
 
 enum {
     BAR_WIDTH = 30
@@ -37,8 +36,8 @@ typedef struct Batch {
     uint64_t turn, done, bad;
     int output;
     double shown_at;
-    _Atomic int fault; /* the errno that stopped it */
-    _Atomic bool is_read_fault, has_noticed;
+    Notices printed;
+    _Atomic int fault; /* the errno that stopped the writing */
 } Batch;
 
 typedef struct Worker {
@@ -46,6 +45,7 @@ typedef struct Worker {
     pthread_t thread;
     ct_run *run;
     Buffer block, results;
+    Notices notices;
     uint64_t ticket, line, consumed, done, bad;
 } Worker;
 
@@ -75,6 +75,7 @@ static void write_results(Worker *worker, bool is_last) {
             batch->fault = errno;
         at += wrote > 0 ? (size_t)wrote : 0;
     }
+    cli_print_new_notices(&batch->printed, &worker->notices);
     batch->done += worker->done;
     batch->bad += worker->bad;
     worker->results.length = worker->done = worker->bad = 0;
@@ -91,14 +92,23 @@ static ct_value render_row(const Worker *worker, ct_value row) {
     if (cli->chat)
         return cli_apply_chat(cli, run, row, worker->batch->arguments);
     cli_define_in_row(run, row, worker->batch->arguments);
-    if (!ct_render(run, cli->compiled, row))
+    if (!(cli->option[OPTION_REQUEST] ? ct_render_prompt : ct_render)(run, cli->compiled, row))
         return ct_bare(CT_FAILED);
-    ct_text text = ct_output(run, CT_TEXT);
     ct_value fields = ct_map(run), details = cli->budget ? ct_details(run) : ct_undefined();
-    ct_set(run, fields, "text", ct_borrow(text.bytes, text.length, false));
+    if (cli->option[OPTION_REQUEST]) {
+        ct_set(run, fields, "request", ct_get(run, ct_result(run), "request"));
+    } else {
+        ct_set(run, fields, "text", ct_borrow_text(ct_output(run, CT_TEXT)));
+        if (ct_has_messages(run)) {
+            ct_value messages = ct_messages(run, ct_host_image_url);
+            if (ct_failed(messages))
+                return messages;
+            ct_set(run, fields, "messages", messages);
+        }
+    }
     ct_set(run, fields, "tokens", ct_get(run, details, "tokens"));
     ct_set(run, fields, "estimated", ct_get(run, details, "estimated"));
-    return fields;
+    return ct_has_failed(run) ? ct_bare(CT_FAILED) : fields;
 }
 
 static ct_value describe_failure(const Worker *worker) {
@@ -122,16 +132,6 @@ static void add_field(Worker *worker, size_t start, ct_value name, ct_value valu
     add_text(worker, ct_text_of(ct_to_json(worker->run, value)));
 }
 
-/* A chat template's notices are about the model, and so the same for every row. */
-static void report_notices(const Worker *worker, ct_value events) {
-    ct_run *run = worker->run;
-    ct_value message = ct_is_list(events)
-                           ? ct_get(run, ct_item(run, events, ct_integer(0)), "message")
-                           : ct_undefined();
-    if (ct_type_of(message) == CT_STRING && !atomic_exchange(&worker->batch->has_noticed, true))
-        fprintf(stderr, "cantrip: notice: %.*s\n", CT_STRING_ARGS(message));
-}
-
 static void process_row(Worker *worker, ct_text line) {
     const Cli *cli = worker->batch->cli;
     ct_run *run = worker->run;
@@ -147,7 +147,8 @@ static void process_row(Worker *worker, ct_text line) {
         ct_set(run, fields, "row", ct_integer((int64_t)worker->line));
         row = cli->option[OPTION_KEEP] ? ct_parse_json(run, "row", line.bytes, line.length) : row;
     }
-    report_notices(worker, ct_get(run, fields, "events"));
+    cli_add_notices(&worker->notices, run, cli->source_name,
+                    cli->chat ? ct_get(run, fields, "events") : ct_events(run));
     ct_entries entries = ct_entries_of(run, fields);
     for (const ct_entry *entry = entries.values; entry < entries.values + entries.count; entry++)
         if (!ct_equal(run, entry->key, ct_borrow("events", 6, true)))
@@ -168,10 +169,6 @@ static bool take_block(Worker *worker) {
     pthread_mutex_lock(&batch->reading);
     worker->line = batch->rows.lines;
     bool has_read = !batch->fault && cli_read_rows(&batch->rows, &worker->block);
-    if (!has_read && !batch->fault) {
-        batch->fault = errno;
-        batch->is_read_fault = true;
-    }
     bool has_rows = has_read && worker->block.length > 0;
     worker->ticket = has_rows ? batch->tickets++ : 0;
     worker->consumed = batch->rows.consumed;
@@ -228,12 +225,14 @@ static bool run_workers(void *data, int output) {
         ct_run_free(worker->run);
         free(worker->block.bytes);
         free(worker->results.bytes);
+        free(worker->notices.lines.bytes);
     }
+    free(batch->printed.lines.bytes);
     if (batch->fault)
-        ct_fail_as(cli->run, CT_ERROR_IO, "cannot %s: %s",
-                   batch->is_read_fault ? "read the rows" : "write the output",
-                   strerror(batch->fault));
-    return !batch->fault;
+        ct_fail_as(cli->run, CT_ERROR_IO, "cannot write the output: %s", strerror(batch->fault));
+    else if (batch->rows.fault)
+        cli_fail_rows(cli->run, &batch->rows);
+    return !ct_has_failed(cli->run);
 }
 
 Status cli_batch(Cli *cli) {
@@ -262,5 +261,7 @@ Status cli_batch(Cli *cli) {
     if (batch.shows_progress)
         fputc('\n', stderr);
     cli_close_rows(&batch.rows);
-    return !finished ? cli_report(cli) : batch.bad ? STATUS_PARTLY_FAILED : STATUS_DONE;
+    if (!finished)
+        return cli_report(cli);
+    return batch.bad ? STATUS_PARTLY_FAILED : STATUS_DONE;
 }

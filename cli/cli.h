@@ -86,6 +86,8 @@ Status cli_read_arguments(Cli *cli, int argc, char **argv);
 Status cli_find_command(Cli *cli, const char *name, CommandId *command);
 /* The position of an option's argument among those that its row lists; 0 if it was not given. */
 int cli_choice(const Cli *cli, OptionId id);
+/* Whether the first operand is a model, and not a template. */
+bool cli_applies_model(const Cli *cli);
 /* Puts the language options, the clock and the limits into effect. */
 Status cli_apply_options(Cli *cli);
 /* That part of it which gives the engine its delimiters. */
@@ -130,6 +132,8 @@ Status cli_guard_outputs(const Cli *cli);
 
 /* ---- print.c ---- */
 
+/* An event that is a notice or an error, as a line with its place in the template `name`. */
+ct_value cli_describe_event(ct_run *run, const char *name, ct_value event);
 /* Writes notices and errors to standard error, unless `quietly`, and gives the exit status. */
 Status cli_report_events(const Cli *cli, bool quietly);
 /* Prints what a render or a reply gave: one view, or all as JSON. */
@@ -189,7 +193,7 @@ ct_value cli_load_data(const Cli *cli, const char *path);
 void cli_define_in_row(ct_run *run, ct_value row, ct_value defined);
 /* Adds the rows of --handler. */
 Status cli_add_handlers(const Cli *cli);
-/* Adds the intrinsics of --declare. */
+/* Adds the intrinsics of --declare, each with a stand-in that does no work. */
 bool cli_declare(Cli *cli);
 
 static inline const char *cli_operand(const Cli *cli, int index) {

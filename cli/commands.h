@@ -59,24 +59,24 @@
     X(UNOPTIMIZED, "no-optimize", 0, NULL, COMPILES, "emit plain bytecode, with nothing folded or fused") \
     X(INCLUDE, "include", 'I', "DIR", RENDERS | ON(CHECK), "find includes here (default: the template's folder)") \
     X(BUNDLE, "bundle", 0, "FILE", ON(RENDER) | ON(BATCH) | ON(PREFIX) | ON(DISASM), "TEMPLATE is a name in this bundle") \
-    X(DECLARE, "declare", 0, "FILE", ON(COMPILE) | ON(DISASM) | ON(ENCRYPT) | ON(CHECK), "the host's own intrinsics, as JSON") \
+    X(DECLARE, "declare", 0, "FILE", ON(COMPILE) | ON(DISASM) | ON(ENCRYPT) | ON(CHECK) | ON(BENCH), "the host's own intrinsics, as JSON") \
     X(DEPFILE, "depfile", 0, "FILE", ON(COMPILE), "write the bundle's sources as a rule for make or ninja") \
     X(NEW_KEY, "new-key", 0, "FILE", ON(ENCRYPT), "instead, write a new key to FILE") \
     X(STATE, "state", 0, "FILE", READS_STATE | ON(CHECK), "start from this state, in memory; the file is not changed") \
-    X(DB, "db", 0, "FILE", STORES, "keep the state in this SQLite store") \
-    X(CONVERSATION, "conversation", 0, "ID", STORES, "whose state in the store; goes with --db") \
-    X(PROJECT, "project", 0, "ID", STORES, "share project variables with other conversations") \
+    X(DB, "db", 0, "FILE", STORES | ON(BENCH), "keep the state in this SQLite store") \
+    X(CONVERSATION, "conversation", 0, "ID", STORES | ON(BENCH), "whose state in the store; goes with --db") \
+    X(PROJECT, "project", 0, "ID", STORES | ON(BENCH), "share project variables with other conversations") \
     X(RUN_ID, "run-id", 0, "ID", RUNS, "a name that makes a retry harmless") \
     X(NODE, "node", 0, "NAME", READS_STATE, "the current node") \
-    X(INPUT, "input", 0, "TEXT", RUNS, "the user's input, which starts a turn") \
+    X(INPUT, "input", 0, "TEXT", RUNS | ON(BENCH), "the user's input, which starts a turn") \
     X(ROOT, "root", 0, "DIR", READS_STATE, "the folder for file spells; alone, it allows only reading") \
     X(LINK_BASE, "link-base", 0, "URL", RUNS, "make links and images point under this address") \
     X(ALLOW, "allow", 0, "GRANTS", RUNS, "any of write,delete,publish,exec,net,agents (default none)") \
     X(HANDLER, "handler", 0, "NAME=PROGRAM", RUNS, "a program serves that command or spell") \
     X(DRY_RUN, "dry-run", 0, NULL, RUNS, "report the events, but commit and start nothing") \
     X(LANGUAGE, "language", 0, "zh|en", READS_STATE, "of the built-in text that a model reads (default: the state's, or zh)") \
-    X(TOOLS, "tools", 0, "FILE", ON(RENDER) | ON(REPLY) | ON(BENCH), "offer these tools: a list of schemas, and names of built-in commands") \
-    X(REQUEST, "request", 0, "openai|responses|anthropic", ON(RENDER), "print the body of a request to this chat API") \
+    X(TOOLS, "tools", 0, "FILE", ON(RENDER) | ON(REPLY) | ON(BATCH) | ON(BENCH), "offer these tools: a list of schemas, and names of built-in commands") \
+    X(REQUEST, "request", 0, "openai|responses|anthropic", ON(RENDER) | ON(BATCH) | ON(BENCH), "make the body of a request to this chat API") \
     X(FORMAT, "format", 0, "text|openai|responses|anthropic", ON(REPLY), "read a chat API's answer, as JSON or server-sent events") \
     X(SYNTAX, "syntax", 0, "KINDS", ON(REPLY), "any of thinking,spells,commands, or none (default: all, or thinking with tools)") \
     X(STREAM, "stream", 0, NULL, ON(REPLY) | ON(PARSE), "print JSON Lines as the input arrives") \
@@ -98,8 +98,8 @@
     X(REPLY_FORMAT, "reply-format", 0, "FILE", ON(PARSE) | ON(REPLY) | ON(BENCH), "a description of the format, for what the template does not show") \
     X(SEGMENTS, "segments", 0, NULL, BUDGETS | ON(BENCH), "print control tokens and text apart, as JSON") \
     X(TRUST_DATA, "trust-data", 0, NULL, BUDGETS | ON(BENCH), "give text even if data would start or end a turn in it") \
-    X(BUDGET, "budget", 0, "N", BUDGETS, "drop optional parts and old turns until the prompt fits N tokens") \
-    X(BUDGET_STEP, "budget-step", 0, "N", BUDGETS, "drop turns by this many tokens (default: a quarter of the budget)") \
+    X(BUDGET, "budget", 0, "N", BUDGETS | ON(BENCH), "drop optional parts and old turns until the prompt fits N tokens") \
+    X(BUDGET_STEP, "budget-step", 0, "N", BUDGETS | ON(BENCH), "drop turns by this many tokens (default: a quarter of the budget)") \
     X(KEEP, "keep", 0, "FIELD", ON(BATCH), "copy this field of each row into its line") \
     X(THREADS, "threads", 'j', "N", ON(BATCH) | ON(BENCH), "how many threads (default: one for each core; for bench, one)") \
     X(BUILTIN, "builtin", 0, "DIR", ON(COMPOSE), "the lowest layer of fragments") \

@@ -24,9 +24,29 @@ static const char *const traits[] = {"everyday",     "name_body",   "exact_body"
                                      "runs_to_end",  "may_be_text", "keeps_views", "irreversible",
                                      "omits_blanks", "only_text",   "replayed",    NULL};
 
-static ct_value only_declared(ct_run *run, const ct_value *args) {
-    return ct_fail(run, "'%s' is declared, but this program does not have it",
-                   (const char *)ct_intrinsic_data(run));
+/* `bench` and `test` run templates without the host, so these stand in for its functions. */
+static ct_value give_subject(ct_run *run, const ct_value *args) {
+    return args[0];
+}
+
+static ct_value give_false(ct_run *run, const ct_value *args) {
+    return ct_boolean(false);
+}
+
+static ct_value give_nothing(ct_run *run, const ct_value *args) {
+    return ct_borrow_cstring("");
+}
+
+static void choose_stand_in(ct_intrinsic *row) {
+    bool has_subject = row->kind != CT_FUNCTION && row->kind != CT_GLOBAL &&
+                       row->kind != CT_SPELL && row->kind != CT_COMMAND;
+    row->function = has_subject ? give_subject : give_nothing;
+    if (row->kind == CT_TEST)
+        row->function = give_false;
+    if (has_subject && (!row->parameters || !*row->parameters))
+        row->parameters = "subject, *arguments, **named";
+    else if (row->kind == CT_FUNCTION && !row->parameters)
+        row->parameters = "*arguments, **named";
 }
 
 static const char *text_field(ct_run *run, ct_value declaration, const char *key) {
@@ -83,9 +103,8 @@ static bool declare(const Cli *cli, ct_value declaration) {
         return false;
     *row = (ct_intrinsic){.kind = (ct_intrinsic_kind)kind,
                           .name = name,
-                          .function = only_declared,
-                          .parameters = text_field(run, declaration, "parameters"),
-                          .data = (void *)name};
+                          .parameters = text_field(run, declaration, "parameters")};
+    choose_stand_in(row);
     return ((kind != CT_SPELL && kind != CT_COMMAND) || read_shape(run, declaration, row)) &&
            ct_define(cli->engine, row, 1);
 }

@@ -23,6 +23,7 @@ cli_sources = files(
   'lsp/protocol.c',
   'lsp/server.c',
   'main.c',
+  'notices.c',
   'options.c',
   'outputs.c',
   'parse.c',

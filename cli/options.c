@@ -212,9 +212,10 @@ Status cli_apply_syntax(const Cli *cli) {
                            "no delimiter can be empty, and the three that open a tag must differ");
 }
 
-static bool times_model(const Cli *cli) {
+bool cli_applies_model(const Cli *cli) {
     const char *work = cli->option[OPTION_WORK];
-    return work && (strcmp(work, "chat") == 0 || strcmp(work, "parse") == 0);
+    return (1U << cli->command & APPLIES) || cli->option[OPTION_CHAT] ||
+           (work && (strcmp(work, "chat") == 0 || strcmp(work, "parse") == 0));
 }
 
 Status cli_apply_options(Cli *cli) {
@@ -222,7 +223,7 @@ Status cli_apply_options(Cli *cli) {
     const ct_dialect usual = CT_DIALECT_AGENT;
 #else
     const ct_dialect usual = CT_DIALECT_JINJA;
-    if (cli->option[OPTION_BUDGET] && cli->command != COMMAND_CHAT && !cli->option[OPTION_CHAT])
+    if (cli->option[OPTION_BUDGET] && !cli_applies_model(cli))
         return cli_usage(cli, "this build has no agent language, so --budget is only for chat");
 #endif
     static const OptionId language[] = {
@@ -240,8 +241,7 @@ Status cli_apply_options(Cli *cli) {
                              cli_options[id].name);
     Status status = cli_apply_syntax(cli);
     status = status == STATUS_DONE ? apply_limits(cli) : status;
-    bool has_model = cli->command == COMMAND_CHAT || cli->command == COMMAND_PARSE ||
-                     cli->option[OPTION_CHAT] || cli->option[OPTION_MODEL] || times_model(cli);
+    bool has_model = cli_applies_model(cli) || cli->option[OPTION_MODEL];
     for (int id = OPTION_REPLY_FORMAT; !has_model && id <= OPTION_TRUST_DATA; id++)
         if (cli->option[id])
             return cli_usage(cli, "--%s needs a model's chat template", cli_options[id].name);

@@ -4,25 +4,30 @@
 
 #include "cli/cli.h"
 
+ct_value cli_describe_event(ct_run *run, const char *name, ct_value event) {
+    ct_value type = ct_get(run, event, "type"), message = ct_get(run, event, "message");
+    int line = (int)ct_integer_at(run, event, "line");
+    if (!line)
+        return ct_format(run, "cantrip: %.*s: %.*s", CT_STRING_ARGS(type), CT_STRING_ARGS(message));
+    ct_value file = ct_mended_string(run, name, strlen(name));
+    return ct_format(run, "%.*s:%d:%d: %.*s: %.*s", CT_STRING_ARGS(file), line,
+                     (int)ct_integer_at(run, event, "column"), CT_STRING_ARGS(type),
+                     CT_STRING_ARGS(message));
+}
+
 static Status report_events(const Cli *cli, ct_value list, bool quietly) {
     ct_run *run = cli->run;
     ct_items events = ct_items_of(run, list);
     Status status = STATUS_DONE;
     for (size_t i = 0; i < events.count; i++) {
-        ct_value event = events.values[i];
-        ct_value type = ct_get(run, event, "type");
+        ct_value type = ct_get(run, events.values[i], "type");
         bool is_error = ct_string_is(type, "error");
-        status = is_error ? STATUS_PARTLY_FAILED : status;
+        if (is_error)
+            status = STATUS_PARTLY_FAILED;
         if (quietly || !(is_error || ct_string_is(type, "notice")))
             continue;
-
-        ct_text message = ct_text_of(ct_get(run, event, "message"));
-        int line = (int)ct_get(run, event, "line").as.integer;
-        if (line)
-            fprintf(stderr, "%s:%d:%d: ", cli->source_name, line,
-                    (int)ct_get(run, event, "column").as.integer);
-        fprintf(stderr, "%s%s: %.*s\n", line ? "" : "cantrip: ", is_error ? "error" : "notice",
-                (int)message.length, message.bytes);
+        ct_value line = cli_describe_event(run, cli->source_name, events.values[i]);
+        fprintf(stderr, "%.*s\n", CT_STRING_ARGS(line));
     }
     return status;
 }

@@ -1,13 +1,16 @@
 #include "cli/rows.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Large enough that threads seldom meet at a lock, and small enough to stay in the cache. */
 enum {
-    BLOCK_SIZE = 256 << 10
+    /* Large enough that threads seldom meet at a lock, and small enough to stay in the cache. */
+    BLOCK_SIZE = 256 << 10,
+    /* How far past its limit the end of a line is looked for, so that later rows can be read. */
+    MOST_SKIPPED = 256 << 20,
 };
 
 /* Room for `size` more bytes, at the address given; NULL without memory. */
@@ -184,13 +187,20 @@ bool cli_next_row(ct_text *block, ct_text *row, uint64_t *line) {
     return false;
 }
 
-bool cli_read_rows(Rows *rows, Buffer *block) {
+/* False, with errno set, on failure. */
+static bool read_lines(Rows *rows, Buffer *block) {
     if (!move_bytes(&rows->rest, 0, block))
         return false;
     const char *newline = memrchr(block->bytes, '\n', block->length);
-    while (!newline && !rows->has_ended) {
-        if (block->length > rows->longest)
+    for (uint64_t skipped = 0; !newline && !rows->has_ended;) {
+        if (block->length > rows->longest) {
+            skipped += block->length - (rows->longest + 1);
             block->length = rows->longest + 1;
+        }
+        if (skipped > MOST_SKIPPED) {
+            errno = EFBIG;
+            return false;
+        }
         ssize_t got = read_more(rows, block);
         if (got < 0)
             return false;
@@ -202,4 +212,20 @@ bool cli_read_rows(Rows *rows, Buffer *block) {
          (at = memchr(at, '\n', (size_t)(end - at))); at++)
         rows->lines++;
     return true;
+}
+
+bool cli_read_rows(Rows *rows, Buffer *block) {
+    if (!rows->fault && !read_lines(rows, block))
+        rows->fault = errno;
+    return !rows->fault;
+}
+
+void cli_fail_rows(ct_run *run, const Rows *rows) {
+    if (rows->fault == EFBIG)
+        ct_fail_as(run, CT_ERROR_LIMIT,
+                   "row %" PRIu64 " is far over the limit of %" PRIu64
+                   " bytes (--max-data), and has not ended",
+                   rows->lines + 1, rows->longest);
+    else
+        ct_fail_as(run, CT_ERROR_IO, "cannot read the rows: %s", strerror(rows->fault));
 }

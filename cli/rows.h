@@ -15,6 +15,7 @@ bool cli_append(Buffer *buffer, const void *bytes, size_t size);
 typedef struct Rows {
     int descriptor;
     uint64_t longest;  /* of a longer line, only enough is kept to show that it is too long */
+    int fault;         /* why reading failed: an errno, which is EFBIG for a line without end */
     uint64_t consumed; /* bytes */
     uint64_t lines;    /* handed out so far */
     Buffer rest;       /* the start of the next line */
@@ -29,8 +30,10 @@ typedef struct Rows {
 bool cli_open_rows(const Cli *cli, const char *path, Rows *rows);
 void cli_close_rows(Rows *rows);
 
-/* Fills `block` with the next lines; it is empty at the end. False, with errno set, on failure. */
+/* Fills `block` with the next lines; it is empty at the end. False on failure. */
 bool cli_read_rows(Rows *rows, Buffer *block);
+/* Fails the run with the reason for that failure. */
+void cli_fail_rows(ct_run *run, const Rows *rows);
 /* Takes the next line that is not blank off a block, and counts the lines. False at the end. */
 bool cli_next_row(ct_text *block, ct_text *row, uint64_t *line);
 

@@ -89,8 +89,11 @@ static ct_value setup_settings(const Cli *cli) {
     ct_value settings = cli_settings(cli, ids, sizeof ids / sizeof *ids);
     if (cli_choice(cli, OPTION_VIEW) > CT_DISPLAY)
         ct_set(run, settings, "messages", ct_boolean(true));
+    /* Each timed call must start from the same state, and leave the store as it was. */
+    if (cli->command == COMMAND_BENCH && cli->option[OPTION_DB])
+        ct_set(run, settings, "dry_run", ct_boolean(true));
     /* A chat template takes its budget among its own arguments. */
-    if (cli->budget && cli->command != COMMAND_CHAT && !cli->option[OPTION_CHAT]) {
+    if (cli->budget && !cli_applies_model(cli)) {
         ct_set(run, settings, "budget", ct_integer((int64_t)cli->budget));
         if (cli->budget_step)
             ct_set(run, settings, "budget_step", ct_integer((int64_t)cli->budget_step));
@@ -115,6 +118,8 @@ Status cli_set_up(Cli *cli) {
         return cli_report(cli);
     if (option[OPTION_REQUEST] && option[OPTION_VIEW])
         return cli_usage(cli, "--request and --view do not go together");
+    if (option[OPTION_REQUEST] && cli_applies_model(cli))
+        return cli_usage(cli, "a model's chat template gives text, so it takes no --request");
     if (option[OPTION_SPANS] && cli->command != COMMAND_BENCH)
         cli->option[OPTION_JSON] = "";
     ct_set_spans(cli->run, option[OPTION_SPANS] || option[OPTION_TRACE]);

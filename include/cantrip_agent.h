@@ -83,6 +83,8 @@ CT_API ct_value ct_details(ct_run *run);
 /* The last render's messages and the offered tools, for `ct_request`. It is a mapping that JSON can
  * hold. Text outside `{% message %}` blocks is a user's message. */
 CT_API ct_value ct_prompt(ct_run *run);
+/* Whether the last render wrote any `{% message %}` or `{% messages %}`. */
+CT_API bool ct_has_messages(ct_run *run);
 /* The `messages` of its request for CT_OPENAI. */
 CT_API ct_value ct_messages(ct_run *run, ct_image_url *image_url);
 

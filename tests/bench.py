@@ -112,6 +112,38 @@ class Bench(CantripTest):
         self.assertIn("The outputs differ in 2 of 3 rows, first in row 2.", report)
         self.assertIn("cannot open gone", self.error("bench", "new", "--against=gone"))
 
+    def test_a_changed_role_is_a_difference(self) -> None:
+        self.write("new", '{% message "user" %}Hi{% endmessage %}')
+        for old, differing in ('{% message "system" %}', 1), ('{#\n#}{% message "user" %}', 0):
+            self.write("old", old + "Hi{% endmessage %}")
+            figures = self.bench("new", "--against=old", "--tolerance=100000")
+            self.assertEqual(figures["differing"], differing)
+
+    def test_an_agents_prompt_from_its_store(self) -> None:
+        store = ["--db=s.db", "--conversation=c"]
+        self.write("t", "{{ 'id' | mask }}{% messages sys.transcript() %}")
+        self.write("plain", "id{% messages sys.transcript() %}")
+        self.write("host.json", '[{"kind": "filter", "name": "mask"}]')
+        words = ["t", *store, "--declare=host.json", "--input=Again", "--request=openai"]
+        self.assertIn("no store", self.error("bench", *words))
+        self.call("render", "plain", *store, "--input=Hi")
+        before = self.output("state", "export", *store)
+        figures = self.bench(*words, "-j2")
+        self.assertEqual(self.bench(*words, "--against=t", "--tolerance=100000")["differing"], 0)
+        self.assertEqual(self.output("state", "export", *store), before)
+        request = self.output("render", "plain", *store, "--input=Again", "--request=openai")
+        self.assertEqual(figures["crc32"], zlib.crc32(request.strip().encode()))
+
+    def test_a_notice_is_printed_once(self) -> None:
+        self.write("rows", "{}\n{}\n")
+        report = self.call("bench", QUICK, "-", "--rows=rows", stdin="{{ nmae }}")[1]
+        self.assertEqual(report.count("nmae"), 1)
+
+    def test_the_rows_are_limited(self) -> None:
+        self.write("rows", "{}\n" * 1000)
+        report = self.error("bench", "-", "--rows=rows", "--max-data=1K", stdin="x")
+        self.assertRegex(report, "rows is over the limit .*--max-data")
+
     def test_chat(self) -> None:
         self.write("c.json", CONVERSATION)
         prompt = self.output("chat", MODEL, "c.json", "--add-generation-prompt").encode()

@@ -1,11 +1,12 @@
 """Models' templates, chat APIs and batches."""
 
 import json
+import subprocess
 import unittest
 from typing import Any
 
 import gguf
-from support import CantripTest
+from support import PROGRAM, CantripTest
 
 TEMPLATE = (
     "{{ bos_token }}{% for m in messages %}[{{ m.content }}"
@@ -118,6 +119,29 @@ class Batches(CantripTest):
             self.assertIn("20002", json.dumps(bad))
             self.assertIn("zero", failed["error"])
             self.assertEqual(last, {"text": "1000000"})
+
+    def test_messages_and_requests(self) -> None:
+        self.write("t", '{% message "system" %}S{% endmessage %}{{ q }}')
+        messages = [{"role": "system", "content": "S"}, {"role": "user", "content": "U"}]
+        line = json.loads(self.output("batch", "t", "-", stdin='{"q": "U"}'))
+        self.assertEqual(line, {"text": "SU", "messages": messages})
+        self.write("tools.json", '["read_file"]')
+        for api in "openai", "responses", "anthropic":
+            words = ["t", "-", "--request", api, "--tools=tools.json"]
+            line, alone = (self.output(c, *words, stdin='{"q": "U"}') for c in ("batch", "render"))
+            self.assertEqual(json.loads(line), {"request": json.loads(alone)})
+
+    def test_each_notice_is_printed_once(self) -> None:
+        self.write("t", "{{ nmae }}\n{% if last %}{{ other }}{% endif %}")
+        report = self.call("batch", "t", "-", "-j3", stdin="{}\n" * 200000 + '{"last": 1}')[1]
+        self.assertRegex(report, r"^t:1:4: notice: .*nmae.*\nt:2:17: notice: .*other.*\n$")
+
+    def test_a_row_that_never_ends(self) -> None:
+        self.write("t", "x")
+        script = f'(echo {{}}; yes "[1," | tr -d "\\n") | "{PROGRAM}" batch t - --max-data=1K'
+        done = subprocess.run(script, shell=True, cwd=self.work, capture_output=True, text=True)
+        self.assertEqual((done.returncode, done.stdout), (1, '{"text": "x"}\n'))
+        self.assertRegex(done.stderr, "row 2 .*--max-data")
 
     def test_conversations(self) -> None:
         self.write("m.jinja", TEMPLATE)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/bench/bench.h"
 #include "cli/sources.h"
@@ -71,6 +72,7 @@ static bool add_row(Subject subject, const char *name, ct_value rows) {
     ct_set(run, row, "name", ct_mended_string(run, name, strlen(name)));
     ct_template *compiled = ct_get_template(run, name, &cli->options);
     subject.compiled = compiled;
+    subject.cli->source_name = name;
     bool is_timed =
         compiled &&
         (subject.samples || bench_read_samples(&subject, data_beside(cli, name), NULL)) &&
@@ -134,7 +136,7 @@ static Status judge(Subject *subject, Subject *old, double tolerance) {
     ct_value figures = ct_map(run);
     if (!load_operands(subject))
         return cli_report(cli);
-    if (!load_subject(old, cli->option[OPTION_AGAINST]))
+    if (!cli_declare(old->cli) || !load_subject(old, cli->option[OPTION_AGAINST]))
         return cli_report(old->cli);
     old->arguments = subject->arguments;
     old->samples = subject->samples;
@@ -156,7 +158,9 @@ static Status time_two(Subject *subject) {
     if (!(tolerance >= 0))
         return cli_usage(subject->cli, "--tolerance takes a number of percent, not '%s'", given);
     Cli cli = *subject->cli;
-    Subject old = {.cli = &cli, .work = subject->work, .memory = subject->memory};
+    cli.store = NULL; /* its run uses the store too, but only the other closes it */
+    Subject old = *subject;
+    old.cli = &cli;
     Status status = STATUS_FAILED;
     if (cli_open(&cli) && (status = cli_apply_syntax(&cli)) == STATUS_DONE) {
         cli_copy_settings(subject->cli, cli.run);
@@ -189,6 +193,8 @@ static Status check_usage(const Cli *cli, Work work, bool is_table) {
         return cli_usage(cli, "--tolerance needs --against");
     if ((option[OPTION_SPANS] || option[OPTION_SEGMENTS]) && work == WORK_PARSE)
         return cli_usage(cli, "--work parse makes no spans or segments");
+    if (option[OPTION_REQUEST] && work != WORK_RENDER)
+        return cli_usage(cli, "--request needs --work render");
     if (option[OPTION_CHUNK] && !reads_output(work))
         return cli_usage(cli, "--chunk needs --work parse or --work reply");
     return STATUS_DONE;
@@ -204,10 +210,17 @@ Status cli_bench(Cli *cli) {
         subject.work == WORK_RENDER && path && (is_folder(path) || cli_has_extension(path, ".ctb"));
     if (check_usage(cli, subject.work, is_table) != STATUS_DONE)
         return STATUS_USAGE;
+    const char *const *option = cli->option;
+    if (option[OPTION_DB] && access(option[OPTION_DB], F_OK) != 0)
+        ct_fail_as(cli->run, CT_ERROR_STORE, "there is no store at %s", option[OPTION_DB]);
+    if (ct_has_failed(cli->run) || !cli_declare(cli))
+        return cli_report(cli);
+    subject.is_plain = subject.work == WORK_RENDER && !option[OPTION_STATE] && !option[OPTION_DB] &&
+                       !option[OPTION_INPUT] && !option[OPTION_REQUEST] && !option[OPTION_SPANS];
     /* --max-memory is for each call, and not for the run that holds all their inputs. */
     subject.memory = ct_run_limits(cli->run)->memory;
     ct_run_limits(cli->run)->memory = SIZE_MAX;
-    return is_table                      ? time_table(&subject)
-           : cli->option[OPTION_AGAINST] ? time_two(&subject)
-                                         : time_one(&subject);
+    if (is_table)
+        return time_table(&subject);
+    return option[OPTION_AGAINST] ? time_two(&subject) : time_one(&subject);
 }

@@ -27,6 +27,7 @@ typedef struct Sample {
 typedef struct Subject {
     Cli *cli;
     Work work;
+    bool is_plain; /* a call only renders, which frees what the last one made by itself */
     const ct_template *compiled;
     ct_value arguments; /* for a chat template */
     const Sample *samples;

@@ -8,6 +8,18 @@ enum {
     ROUNDS = 41
 };
 
+/* The last render's messages as JSON, since its text does not show their roles. Where in the
+ * source a message was written is no difference. */
+static ct_text messages_of(ct_run *run) {
+    if (!ct_has_messages(run))
+        return (ct_text){0};
+    ct_value prompt = ct_prompt(run);
+    ct_items messages = ct_items_at(run, prompt, "messages");
+    for (size_t i = 0; i < messages.count; i++)
+        ct_set(run, messages.values[i], "place", ct_none());
+    return ct_text_of(ct_to_json(run, prompt));
+}
+
 static void compare_outputs(const Caller *callers, ct_value figures) {
     const Subject *subject = callers[0].subject;
     ct_run *run = subject->cli->run;
@@ -18,8 +30,8 @@ static void compare_outputs(const Caller *callers, ct_value figures) {
         ct_text other = one.bytes ? bench_result(callers[1].subject, callers[1].run, sample) : one;
         if (!other.bytes)
             return;
-        bool differs =
-            one.length != other.length || memcmp(one.bytes, other.bytes, one.length) != 0;
+        bool differs = !ct_same_text(one, other) ||
+                       !ct_same_text(messages_of(callers[0].run), messages_of(callers[1].run));
         if (differs && differing++ == 0 && sample->line)
             ct_set(run, figures, "first_differing", ct_integer((int64_t)sample->line));
     }

@@ -39,7 +39,10 @@ static bool parse(void *data, uint64_t number) {
 
 static bool render(void *data, uint64_t number) {
     const Caller *caller = &((const Stages *)data)->caller;
-    return ct_render(caller->run, caller->subject->compiled, caller->subject->samples->data);
+    const Subject *subject = caller->subject;
+    if (subject->is_plain)
+        return ct_render(caller->run, subject->compiled, subject->samples->data);
+    return !ct_failed(bench_work(subject, caller->run, subject->samples));
 }
 
 /* Sets the nanoseconds for one call, in the median batch. */

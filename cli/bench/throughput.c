@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "cli/bench/bench.h"
+#include "cli/notices.h"
 
 enum {
     MOST_TIMES = 1 << 18 /* for each thread, unless one pass has more */
@@ -30,18 +31,23 @@ static uint32_t continue_crc32(uint32_t before, ct_text text) {
     return ~crc;
 }
 
-/* Works on each sample once, to see that none fails. Gives the bytes that one pass makes; for a
- * model's output, those that it reads. */
+/* Works on each sample once, to see that none fails and to print the notices. Gives the bytes that
+ * one pass makes; for a model's output, those that it reads. */
 static uint64_t check_samples(const Caller *caller, ct_value figures) {
     const Subject *subject = caller->subject;
     ct_run *run = subject->cli->run;
     uint64_t bytes = 0;
     uint32_t crc = 0;
+    Notices found = {0}, printed = {0};
     for (size_t i = 0; i < subject->count && !ct_has_failed(run); i++) {
         ct_text result = bench_result(subject, caller->run, &subject->samples[i]);
         bytes += reads_output(subject->work) ? subject->samples[i].output.length : result.length;
         crc = continue_crc32(crc, result);
+        cli_add_notices(&found, caller->run, subject->cli->source_name, ct_events(caller->run));
     }
+    cli_print_new_notices(&printed, &found);
+    free(found.lines.bytes);
+    free(printed.lines.bytes);
     ct_set(run, figures, "rows", ct_integer((int64_t)subject->count));
     ct_set(run, figures, "bytes", ct_integer((int64_t)bytes));
     ct_set(run, figures, "crc32", ct_integer(crc));

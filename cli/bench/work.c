@@ -1,4 +1,5 @@
 /* The four kinds of work that can be timed, and their inputs. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,7 +46,12 @@ static bool read_rows(Subject *subject, const char *path) {
     if (cli_open_rows(subject->cli, path, &rows))
         for (uint64_t line = 0; !ct_has_failed(run); line = rows.lines) {
             if (!cli_read_rows(&rows, &block))
-                ct_fail_as(run, CT_ERROR_IO, "cannot read the rows of %s", path);
+                cli_fail_rows(run, &rows);
+            else if (rows.consumed > rows.longest)
+                ct_fail_as(run, CT_ERROR_LIMIT,
+                           "all rows are held in memory, and %s is over the limit of %" PRIu64
+                           " bytes (--max-data)",
+                           path, rows.longest);
             else if (block.length == 0)
                 break;
             add_rows(subject, &block, line, &samples);
@@ -138,6 +144,10 @@ static ct_value do_work(const Subject *subject, ct_run *run, const Sample *sampl
     const Cli *cli = subject->cli;
     switch (subject->work) {
     case WORK_RENDER:
+        if (cli->option[OPTION_REQUEST])
+            return ct_render_prompt(run, subject->compiled, sample->data)
+                       ? ct_to_json(run, ct_get(run, ct_result(run), "request"))
+                       : ct_bare(CT_FAILED);
         return ct_render(run, subject->compiled, sample->data) ? text_view(run)
                                                                : ct_bare(CT_FAILED);
     case WORK_CHAT: {
@@ -155,8 +165,7 @@ static ct_value do_work(const Subject *subject, ct_run *run, const Sample *sampl
 
 ct_value bench_work(const Subject *subject, ct_run *run, const Sample *sample) {
     const char *const *option = subject->cli->option;
-    /* A plain render frees what the last one made by itself. */
-    if (subject->work != WORK_RENDER || option[OPTION_STATE] || option[OPTION_SPANS])
+    if (!subject->is_plain)
         ct_run_reset(run);
     ct_value result = do_work(subject, run, sample);
     return option[OPTION_SPANS] && !ct_failed(result) && ct_failed(ct_spans(run))

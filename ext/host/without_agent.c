@@ -24,10 +24,13 @@ bool ct_notice(ct_run *run, const char *format, ...) { return true; }
 ct_value ct_events(ct_run *run) { return ct_list(run); }
 ct_value ct_changes(ct_run *run) { return ct_list(run); }
 ct_value ct_details(ct_run *run) { return ct_map(run); }
+bool ct_has_messages(ct_run *run) { return false; }
 void ct_store_close(ct_store *store) {}
 void ct_handler_free(ct_handler *handler) {}
 
 bool ct_check_state(ct_run *run, ct_value state) { return refuse(run); }
+ct_value ct_prompt(ct_run *run) { return refused(run); }
+ct_value ct_messages(ct_run *run, ct_image_url *image_url) { return refused(run); }
 ct_value ct_host_image_url(ct_run *run, ct_value path) { return refused(run); }
 // clang-format on
 

@@ -137,6 +137,11 @@ ct_value ct_prompt(ct_run *run) {
     return report_outcome(run) ? prompt : failure();
 }
 
+bool ct_has_messages(ct_run *run) {
+    const Effects *effects = agent_of(run)->effects;
+    return effects && effects->messages.count > 0;
+}
+
 ct_value ct_messages(ct_run *run, ct_image_url *image_url) {
     return ct_get(run, ct_request(run, ct_prompt(run), CT_OPENAI, image_url), "messages");
 }
