@@ -77,12 +77,12 @@ static Program *find_cached(ct_engine *engine, const char *name, const ct_option
 }
 
 /* Without memory for an entry, the template is simply not kept. */
-static void remember(ct_engine *engine, const char *name, CacheEntry fields) {
+static void remember(ct_engine *engine, const char *name, const CacheEntry *fields) {
     size_t name_size = strlen(name) + 1;
     CacheEntry *entry = heap_resize(&engine->allocator, NULL, sizeof *entry + name_size);
     if (!entry)
         return;
-    *entry = fields;
+    *entry = *fields;
     memcpy(entry->name, name, name_size);
     ct_program_retain(entry->program);
     pthread_mutex_lock(&engine->cache.lock);
@@ -130,7 +130,7 @@ static Program *get_template(ct_run *run, const char *name, const ct_options *op
         entry.program = ct_compile_source(run, source.label, source.text,
                                           source.options ? source.options : options);
     if (entry.program)
-        remember(engine, name, entry);
+        remember(engine, name, &entry);
     return entry.program;
 }
 

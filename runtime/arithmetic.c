@@ -75,9 +75,16 @@ static double exact_quotient(int64_t left, int64_t right) {
     uint64_t divisor = right < 0 ? -(uint64_t)right : (uint64_t)right;
     if (dividend == 0 || (dividend | divisor) >> 53 == 0)
         return (double)left / (double)right;
-    int shift = 64 + __builtin_clzll(dividend);
-    __extension__ unsigned __int128 scaled = (unsigned __int128)dividend << shift;
-    double magnitude = ldexp((double)(scaled / divisor | (scaled % divisor != 0)), -shift);
+    /* This is long division, until the quotient has more bits than a double keeps. Its last bit is
+     * then set if anything remains, so that it rounds the right way. */
+    uint64_t quotient = dividend / divisor, remainder = dividend % divisor;
+    int shift = 0;
+    for (; quotient >> 62 == 0; shift++) {
+        bool goes_in = remainder * 2 >= divisor;
+        quotient = quotient * 2 + goes_in;
+        remainder = remainder * 2 - (goes_in ? divisor : 0);
+    }
+    double magnitude = ldexp((double)(quotient | (remainder != 0)), -shift);
     return (left < 0) != (right < 0) ? -magnitude : magnitude;
 }
 

@@ -11,8 +11,12 @@
 
 /* How many of a comparison's bytes are true. */
 static inline size_t tally(Block truths) {
+#ifdef __wasm__
+    return (size_t)__builtin_popcount(bits(truths));
+#else
     Block sums = _mm_sad_epu8(_mm_sub_epi8(_mm_setzero_si128(), truths), _mm_setzero_si128());
     return (size_t)_mm_cvtsi128_si32(sums) + (size_t)_mm_extract_epi16(sums, 4);
+#endif
 }
 /* As signed bytes, continuations are the lowest: -128 to -65. */
 static inline Block continuations(Block block) {

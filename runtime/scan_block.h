@@ -8,8 +8,12 @@ enum {
     BLOCK = 16
 };
 
-#if defined(__SSE2__) && !defined(CT_PORTABLE)
+#if (defined(__SSE2__) || defined(__wasm_simd128__)) && !defined(CT_PORTABLE)
+#ifdef __SSE2__
 #include <immintrin.h>
+#else
+#include "runtime/platform/wasm_vectors.h"
+#endif
 
 #define VECTORS 1
 

@@ -14,9 +14,9 @@ enum {
 };
 
 #ifdef __SSE2__
-static inline bool has_wide_vectors(void) {
-    return __builtin_cpu_supports("avx2");
-}
+#define has_wide_vectors() __builtin_cpu_supports("avx2")
+#else
+#define has_wide_vectors() false
 #endif
 
 /* Passes whole blocks of valid UTF-8 from `at`, and gives where the narrower code must go on. The

@@ -149,10 +149,11 @@ static ct_value file_size(ct_run *run, const ct_value *args) {
         return with_flags(ct_written(), STRING_ASCII);
     }
     const char *prefix = binary ? "KMGTPEZY" : "kMGTPEZY";
-    long double limit = base * base; /* a double would round the largest of these */
-    for (; prefix[1] && !(bytes < limit); prefix++)
+    /* Jinja2's limits are integers. The double that stands for 1e24 is a little below that one. */
+    double limit = base * base;
+    for (; prefix[1] && !(bytes < limit || (bytes == limit && limit == 1e24)); prefix++)
         limit *= base;
-    ct_write_fixed(run, base * bytes / (double)limit, 1);
+    ct_write_fixed(run, base * bytes / limit, 1);
     ct_write_format(run, " %c%s", *prefix, binary ? "iB" : "B");
     return with_flags(ct_written(), STRING_ASCII);
 }
