@@ -75,6 +75,26 @@ typedef struct ct_host_function {
  * called once, when its reply has ended, and never in a dry run. False without memory. */
 CT_API bool ct_define_function(ct_engine *engine, const ct_host_function *function);
 
+/* ---- For a language that cannot block, such as JavaScript ---- */
+
+/* Does the first half of `ct_reply_end`: it starts the reply's commands, and takes the result of
+ * none that gave a callable object. Await those, and then call `ct_reply_end` whatever this gave.
+ */
+CT_API bool ct_reply_start_commands(ct_run *run, bool truncated);
+
+/* How far a wait for another run with the same id has come. It starts as zeros. */
+typedef struct ct_wait {
+    unsigned milliseconds;
+    /* The rest is private. */
+    int64_t record; /* the fingerprint of the other run's claim */
+    int64_t since;  /* when the claim was first seen so, in nanoseconds */
+    bool has_died;
+} ct_wait;
+
+/* With a wait, a run that would block until another has ended fails at once, and has done nothing.
+ * `milliseconds` is then above 0. After that time, try the whole run again with the same wait. */
+CT_API void ct_set_wait(ct_run *run, ct_wait *wait);
+
 /* ---- Results ---- */
 
 /* Renders as `ct_render` does. Before the commit, it also makes the request, the messages or the

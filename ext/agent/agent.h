@@ -14,6 +14,7 @@ typedef struct Agent {
     const char *kind; /* of run, such as "prompt" or "reply"; each kind has its own run ids */
     ct_value offered; /* during a reply, what `ct_recall_offer` gave; else undefined */
     const ct_template *compiled; /* the one rendered last; NULL for any other work */
+    struct ct_wait *wait;        /* NULL if the run may block */
 } Agent;
 
 static inline Agent *agent_of(const ct_run *run) {

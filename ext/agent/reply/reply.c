@@ -6,6 +6,7 @@
  * split, and nothing that cannot be undone starts early. */
 #include "ext/agent/reply/reply.h"
 
+#include "cantrip_front.h"
 #include "ext/agent/command.h"
 #include "ext/agent/conversation/conversation.h"
 #include "ext/agent/conversation/offer.h"
@@ -187,6 +188,8 @@ static Reply *accepting(ct_run *run, size_t length) {
     Reply *reply = agent_of(run)->reply;
     if (!reply)
         ct_fail(run, "no reply has begun");
+    else if (reply->has_started)
+        ct_fail(run, "the reply has ended");
     else if ((reply->received += length) > run->limits.reply)
         ct_fail_limit(run, "the size of the reply passes", run->limits.reply, "reply");
     return reply && !run->failed && !ct_is_retry(run) ? reply : NULL;
@@ -293,7 +296,6 @@ static ct_value run_nodes(ct_run *run, Reply *reply) {
         placed = call->offset;
         ct_append(run, calls, ct_run_native_call(run, call, place));
     }
-    ct_await_results(run);
     return calls;
 }
 
@@ -337,33 +339,35 @@ static void record_reply(ct_run *run, const Reply *reply, ct_value calls) {
                               returns_thinking ? reply->thinking : ct_undefined()));
 }
 
-static void run_reply(ct_run *run, Reply *reply) {
+static void start_commands(ct_run *run, Reply *reply) {
     ct_roll_back(run, reply->start);
     reply->pass = (Pass){0};
     run->steps = 0;
     run->fuel = 0;
     if (is_string(reply->thinking) && size_of(trimmed(reply->thinking)))
         ct_event(run, "thinking", "text", trimmed(reply->thinking), NULL);
-    ct_value calls = run_nodes(run, reply);
+    reply->calls = run_nodes(run, reply);
+    reply->has_started = true;
+}
+
+static void take_results(ct_run *run, Reply *reply) {
+    ct_await_results(run);
     ct_run_take_views(run);
     report_ending(run, reply);
     if (!run->failed)
-        record_reply(run, reply, calls);
+        record_reply(run, reply, reply->calls);
 }
 
 /* See ext/agent/interrupts.c. */
 static void run_after_interrupt(ct_run *run, void *reply) {
     agent_of(run)->reply = reply;
-    run_reply(run, reply);
+    start_commands(run, reply);
+    take_results(run, reply);
     agent_of(run)->reply = NULL;
 }
 
-bool ct_reply_end(ct_run *run, bool truncated) {
-    Reply *reply = agent_of(run)->reply;
-    if (!reply) {
-        ct_fail(run, "no reply has begun");
-        return ct_commit(run);
-    }
+static void end_input(ct_run *run, Reply *reply, bool truncated) {
+    reply->has_ended = true;
     if (reply->completion)
         ct_completion_end(reply->completion, &truncated);
     if (reply->parser && !run->failed && ct_parser_end(run, reply->parser))
@@ -377,7 +381,29 @@ bool ct_reply_end(ct_run *run, bool truncated) {
         if (reply->options.model)
             drop_drafted_calls(reply);
         ct_on_interrupt(run, run_after_interrupt, reply);
-        run_reply(run, reply);
+        start_commands(run, reply);
+    }
+}
+
+bool ct_reply_start_commands(ct_run *run, bool truncated) {
+    Reply *reply = accepting(run, 0);
+    if (reply) {
+        end_input(run, reply, truncated);
+        ct_release_store(run);
+    }
+    return !run->failed;
+}
+
+bool ct_reply_end(ct_run *run, bool truncated) {
+    Reply *reply = agent_of(run)->reply;
+    if (!reply) {
+        ct_fail(run, "no reply has begun");
+        return ct_commit(run);
+    }
+    if (!reply->has_ended)
+        end_input(run, reply, truncated);
+    if (reply->has_started) {
+        take_results(run, reply);
         ct_release_store(run);
         show_the_rest(run, reply);
     }

@@ -32,6 +32,10 @@ typedef struct Reply {
     const Node *previewed; /* the last node that was */
     size_t previewed_size; /* of that, if it is text, which may grow */
     ct_value shown;
+
+    bool has_ended;   /* no more of it will come */
+    bool has_started; /* its commands have started, and their results are still to be taken */
+    ct_value calls;   /* its native calls as the transcript has them; undefined if there is none */
 } Reply;
 
 /* Writes the output of one top-level node. What fails is an `error` event, and stays as text. */

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cantrip_front.h"
 #include "cantrip_stores.h"
 #include "ext/agent/state/state.h"
 #include "runtime/hash.h"
@@ -56,51 +57,62 @@ bool ct_is_claimed_by_other(ct_run *run, const Draft *draft) {
     return is_given(read_claim(run, draft));
 }
 
-/* What a waiting run has seen of the run that it waits for. */
-typedef struct Watch {
-    int64_t record; /* the fingerprint of its claim */
-    int64_t since;  /* when the claim was first seen so, in nanoseconds */
-    bool has_died;
-} Watch;
-
-static bool seems_alive(ct_run *run, Watch *watch, ct_value claim) {
+static bool seems_alive(ct_run *run, ct_wait *wait, ct_value claim) {
     ct_store *store = setup_of(run)->store;
     if (STORE_FUNCTION(store, is_claim_held)) {
         const char *name = ct_to_cstring(run, ct_string_at(run, claim, "name"));
         return name && store->is_claim_held(run, store, name);
     }
     int64_t record = ct_state_fingerprint(run, claim), now = monotonic_nanoseconds();
-    if (record != watch->record)
-        *watch = (Watch){.record = record, .since = now};
-    return (now - watch->since) / 1000000 < SILENCE_MILLISECONDS;
+    if (record != wait->record)
+        *wait = (ct_wait){.record = record, .since = now};
+    return (now - wait->since) / 1000000 < SILENCE_MILLISECONDS;
 }
 
 /* Gives whether the claim is still there. A run that seems dead may have committed just after its
  * claim was read, so only the next look decides. */
-static bool look_at_claim(ct_run *run, Watch *watch) {
+static bool look_at_claim(ct_run *run, ct_wait *wait) {
     ct_transaction transaction;
     Draft draft = {0};
     ct_value claim = ct_undefined();
     if (ct_begin_transaction(run, &transaction, &draft, false))
         claim = read_claim(run, &draft);
-    if (is_given(claim) && watch->has_died)
+    if (is_given(claim) && wait->has_died)
         ct_fail_as(run, CT_ERROR_STORE,
                    "the outcome of the run '%s' is unknown: it started something that cannot be "
                    "undone, and then ended without a result. Nothing was run again; find out what "
                    "it did, and go on with a new id",
                    setup_of(run)->run_id);
     else if (is_given(claim))
-        watch->has_died = !seems_alive(run, watch, claim);
+        wait->has_died = !seems_alive(run, wait, claim);
     ct_end_transaction(&transaction);
     return is_given(claim) && !run->failed;
 }
 
+void ct_set_wait(ct_run *run, ct_wait *wait) {
+    agent_of(run)->wait = wait;
+    if (wait)
+        wait->milliseconds = 0;
+}
+
+/* For a run that may not block. */
+static bool look_once(ct_run *run, ct_wait *wait) {
+    if (look_at_claim(run, wait)) {
+        wait->milliseconds = LONGEST_PAUSE_MILLISECONDS;
+        ct_fail_as(run, CT_ERROR_CANCELLED, "another run with the id '%s' is in progress",
+                   setup_of(run)->run_id);
+    }
+    return !run->failed;
+}
+
 bool ct_await_claim(ct_run *run) {
-    Watch watch = {0};
+    if (agent_of(run)->wait)
+        return look_once(run, agent_of(run)->wait);
+    ct_wait wait = {0};
     size_t position = arena_position(&run->arena);
     uint64_t step_limit = run->limits.steps, steps = run->steps;
     run->limits.steps = INT64_MAX;
-    for (unsigned pause = 1; look_at_claim(run, &watch) && ct_pause(run, pause);) {
+    for (unsigned pause = 1; look_at_claim(run, &wait) && ct_pause(run, pause);) {
         /* However long the wait is, it takes none of the run's memory or steps. */
         ct_arena_rewind(run, position);
         if (pause < LONGEST_PAUSE_MILLISECONDS)
