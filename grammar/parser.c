@@ -6,6 +6,7 @@
 #include "grammar/parser.h"
 
 #include "grammar/grammar.h"
+#include "runtime/habits.h"
 #include "runtime/text.h"
 
 /* ---- Blocks ---- */
@@ -103,6 +104,21 @@ static void suggest_reference(const Parser *parser, const Token *opener) {
                         STRING_ARGS(name));
 }
 
+/* Of a sign that Jinja lacks, such as `||`, the grammar may have taken the first part already. */
+static void advise_on_habit(const Parser *parser, int type, const Token *opener,
+                            const bool expected[MOST_TOKENS]) {
+    const char *source = parser->lexer.source.bytes, *sign = source + parser->token->start;
+    while (sign > source + opener->end && sign[-1] && strchr("|=!<+-", sign[-1]))
+        sign--;
+    bool stands_alone = sign == source + parser->token->start;
+    if (string_is(opener->value, "else") && string_is(parser->token->value, "if"))
+        ct_error_append(parser->run, "; write 'elif' for 'else if'");
+    else if (type == TOKEN_ASSIGN && stands_alone && expected[TOKEN_TILDE])
+        ct_error_append(parser->run, "; to compare, write '=='");
+    else
+        ct_advise_on_sign(parser->run, sign);
+}
+
 /* For a token inside the tag that `opener` began. */
 static void explain_token(Parser *parser, int type, const Token *opener) {
     bool expected[MOST_TOKENS] = {[TOKEN_SCOPED] = ct_grammar_accepts(parser, TOKEN_SCOPED)};
@@ -117,6 +133,7 @@ static void explain_token(Parser *parser, int type, const Token *opener) {
     list_expected(parser->run, expected);
     if (type == TOKEN_MINUS && expected[TOKEN_SCOPED])
         ct_error_append(parser->run, "; a block's name cannot hold a hyphen, so use an underscore");
+    advise_on_habit(parser, type, opener, expected);
     suggest_reference(parser, opener);
     ct_lexer_fail(&parser->lexer, parser->token->place);
 }

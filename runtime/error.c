@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <utf8proc.h>
 
+#include "runtime/habits.h"
 #include "runtime/map.h"
 #include "runtime/scan.h"
 #include "runtime/unicode.h"
@@ -176,6 +177,8 @@ ct_value ct_fail_undefined(ct_run *run, ct_value undefined) {
     Suggestion suggestion = {.wanted = name};
     if (member)
         ct_suggest_keys(run, &suggestion, run->missed);
+    if (member && !is_string(suggestion.best))
+        ct_suggest_for_habit(&suggestion, HABIT_MEMBER);
     ct_fail_as(run, CT_ERROR_UNDEFINED, "%s'%.*s' is undefined", member ? "the attribute " : "",
                STRING_ARGS(name));
     ct_error_suggest(run, &suggestion);
@@ -378,6 +381,8 @@ void ct_suggest_keys(ct_run *run, Suggestion *suggestion, ct_value mapping) {
 
 void ct_error_suggest(ct_run *run, const Suggestion *suggestion) {
     Failure *failure = &run->failure;
+    if (suggestion->advice)
+        ct_error_append(run, "; %s", suggestion->advice);
     if (!is_string(suggestion->best))
         return;
     ct_error_append(run, "; did you mean '%.*s'?", STRING_ARGS(suggestion->best));

@@ -55,11 +55,12 @@ ct_value ct_fail_type(ct_run *run, const char *what, const char *expected, ct_va
 typedef struct Suggestion {
     ct_value wanted, best;
     size_t distance;
+    const char *advice; /* to give in place of a name: see habits.h */
 } Suggestion;
 
 void ct_suggest(Suggestion *suggestion, ct_value candidate);
 void ct_suggest_keys(ct_run *run, Suggestion *suggestion, ct_value mapping);
-/* Adds "did you mean" to the failure, if any candidate was close. */
+/* Adds "did you mean" to the failure, if any candidate was close; or else the advice. */
 void ct_error_suggest(ct_run *run, const Suggestion *suggestion);
 
 #endif

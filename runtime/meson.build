@@ -3,6 +3,7 @@ core_sources += files(
   'arena.c',
   'arithmetic.c',
   'error.c',
+  'habits.c',
   'incoming.c',
   'intrinsic.c',
   'json_read.c',

@@ -1,6 +1,7 @@
 /* The table of intrinsics: adding rows and finding them. */
 #include "runtime/intrinsic.h"
 
+#include "runtime/habits.h"
 #include "runtime/hash.h"
 #include "runtime/number.h"
 
@@ -214,6 +215,8 @@ void ct_fail_unknown(ct_run *run, ct_error_kind error, ct_intrinsic_kind kind, c
                      ct_dialect dialect) {
     Suggestion suggestion = {.wanted = name};
     ct_registry_suggest(run->registry, kind, dialect, &suggestion);
+    if (kind == CT_FILTER)
+        ct_suggest_for_habit(&suggestion, HABIT_FILTER);
     ct_fail_as(run, error, "no %s is named '%.*s'", ct_kind_name(kind), STRING_ARGS(name));
     ct_error_suggest(run, &suggestion);
 }

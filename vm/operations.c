@@ -1,5 +1,6 @@
 #include "vm/operations.h"
 
+#include "runtime/habits.h"
 #include "runtime/print.h"
 #include "runtime/text.h"
 #include "runtime/unicode.h"
@@ -56,11 +57,20 @@ static void notice_undefined(ct_run *run, const Frame *frame, const Instruction 
         return;
     ct_value key = ct_integer((int64_t)(intptr_t)at);
     run->place = place_of(frame->program, at);
-    if (is_undefined(ct_item(run, run->noticed, key)) &&
-        ct_remember(run, &run->noticed, key, ct_none()))
-        run->extension->type->notice(
-            run, has_reason ? "%.*s" : "'%.*s' is undefined, so nothing was printed",
-            STRING_ARGS(value));
+    if (!is_undefined(ct_item(run, run->noticed, key)) ||
+        !ct_remember(run, &run->noticed, key, ct_none()))
+        return;
+    Suggestion suggestion = {.wanted = make_string(value.as.bytes, size_of(value), 0)};
+    if (value.head & UNDEFINED_MEMBER)
+        ct_suggest_for_habit(&suggestion, HABIT_MEMBER);
+    const ExtensionType *agent = run->extension->type;
+    if (has_reason)
+        agent->notice(run, "%.*s", STRING_ARGS(value));
+    else if (suggestion.advice)
+        agent->notice(run, "'%.*s' is undefined, so nothing was printed; %s", STRING_ARGS(value),
+                      suggestion.advice);
+    else
+        agent->notice(run, "'%.*s' is undefined, so nothing was printed", STRING_ARGS(value));
 }
 
 bool ct_print(ct_run *run, const Frame *frame, const Instruction *at, ct_value value) {
@@ -105,7 +115,7 @@ bool ct_check_position(ct_run *run, ct_value position, size_t earliest) {
     return ct_fail_damaged(run, "a capture has no start");
 }
 
-static void suggest_variable(ct_run *run, const Frame *frame) {
+static void suggest_variable(ct_run *run, const Frame *frame, bool is_called) {
     const Program *program = frame->program;
     const Context *context = frame->context;
     Suggestion suggestion = {.wanted = run->failure.unknown};
@@ -120,6 +130,8 @@ static void suggest_variable(ct_run *run, const Frame *frame) {
         if (program->constant_records[i].flags & CONSTANT_IS_VARIABLE)
             ct_suggest(&suggestion, program->constants[~(int32_t)i]);
     ct_registry_suggest(run->registry, CT_FUNCTION, program->options.dialect, &suggestion);
+    if (is_called)
+        ct_suggest_for_habit(&suggestion, HABIT_FUNCTION);
     ct_error_suggest(run, &suggestion);
     run->failure.unknown = ct_undefined();
 }
@@ -141,7 +153,7 @@ void ct_locate_failure(ct_run *run, const Frame *frame, const Instruction *instr
     const Program *program = frame->program;
     Place place = *place_of(program, instruction);
     if (is_string(run->failure.unknown))
-        suggest_variable(run, frame);
+        suggest_variable(run, frame, instruction->opcode == OP_CALL);
     if (program->ciphertext_section.length)
         ct_error_conceal(run);
     if (instruction->opcode == OP_OPERATE && instruction->mode == OPERATOR_SUBTRACT &&

@@ -2,6 +2,7 @@
 #include "compiler/analysis/check.h"
 
 #include "runtime/access.h"
+#include "runtime/habits.h"
 #include "runtime/scan.h"
 #include "runtime/text.h"
 
@@ -40,6 +41,8 @@ static void report_missing(Check *check, const ct_entry *found, const char *what
         is_slip;
     if (ct_length(run, is_error ? check->errors : check->warnings) >= MOST_DIAGNOSTICS)
         return;
+    if (!is_string(suggestion.best) && !same_string(name, found->key))
+        ct_suggest_for_habit(&suggestion, HABIT_MEMBER);
     ct_fail_as(run, CT_ERROR_UNDEFINED, "%s '%.*s'", what, STRING_ARGS(found->key));
     ct_error_suggest(run, &suggestion);
     ct_check_report(check, is_error ? check->errors : check->warnings, "missing-input",

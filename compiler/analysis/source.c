@@ -2,6 +2,7 @@
 #include "compiler/analysis/check.h"
 
 #include "runtime/access.h"
+#include "runtime/habits.h"
 #include "runtime/sort.h"
 #include "runtime/text.h"
 
@@ -15,6 +16,7 @@ static void warn_of_filters(Check *check, const Document *document, const Node *
     for (; member->kind == NODE_FILTER && !run->failed; member = member->subject) {
         Suggestion suggestion = {.wanted = member->value};
         ct_registry_suggest(run->registry, CT_FILTER, CT_DIALECT_AGENT, &suggestion);
+        ct_suggest_for_habit(&suggestion, HABIT_FILTER);
         if (!is_string(suggestion.best) || suggestion.distance == 0 ||
             !is_undefined(ct_item(run, check->nodes, member->value)))
             continue;

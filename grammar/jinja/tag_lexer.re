@@ -2,6 +2,7 @@
 #include "grammar/lexer.h"
 
 #include "grammar/grammar.h"
+#include "runtime/habits.h"
 #include "runtime/number.h"
 #include "runtime/scan.h"
 #include "runtime/unicode.h"
@@ -51,7 +52,9 @@ static int refuse_character(Lexer *lexer, const Token *token, const char *start)
         return SYNTAX_ERROR(lexer, token->place, "unexpected curly quote %.3s; a string takes straight quotes", start);
     if (!ct_is_printable(code))
         return SYNTAX_ERROR(lexer, token->place, "unexpected character U+%04X", code);
-    return SYNTAX_ERROR(lexer, token->place, "unexpected character '%.*s'", (int)(end - start), start);
+    ct_fail_as(lexer->run, CT_ERROR_SYNTAX, "unexpected character '%.*s'", (int)(end - start), start);
+    ct_advise_on_sign(lexer->run, start);
+    return ct_lexer_fail(lexer, token->place);
 }
 
 static int open_bracket(Lexer *lexer, const Token *token, int type) {

@@ -2,6 +2,7 @@
 #include "grammar/lexer.h"
 
 #include "grammar/grammar.h"
+#include "runtime/habits.h"
 #include "runtime/scan.h"
 #include "runtime/unicode.h"
 
@@ -107,6 +108,7 @@ static int refuse_statement(Lexer *lexer, const Token *name) {
         if (!(known->lacked_by & 1U << lexer->options->dialect))
             ct_suggest(&suggestion, make_string(known->name, strlen(known->name), 0));
     ct_suggest(&suggestion, LITERAL("raw"));
+    ct_suggest_for_habit(&suggestion, HABIT_TAG);
     if (string_is(name->value, "endraw"))
         return SYNTAX_ERROR(lexer, name->place, "this 'endraw' closes nothing");
     ct_fail_as(lexer->run, CT_ERROR_SYNTAX, "unknown tag '%.*s'", STRING_ARGS(name->value));

@@ -13,6 +13,30 @@
 - {name: and an argument, template: "{{ [] | sort(revers=true) }}", error: "did you mean 'reverse'?"}
 - {name: and a tag, template: "{% for x in y %}{% endfro %}", error: "unknown tag 'endfro'; did you mean 'endfor'?"}
 - {name: and a half-width mark, template: "{{ a（1） }}", error: "did you mean '('?"}
+- {name: the habit of else if, template: "{% if a %}{% else if b %}{% endif %}", error: "write 'elif' for 'else if'"}
+- {name: the habit of elseif, template: "{% if a %}{% elseif b %}{% endif %}", error: "did you mean 'elif'?"}
+- {name: the habit of a bare end, template: "{% if a %}{% end %}", error: "unknown tag 'end'; name the block that ends"}
+- {name: the habit of two ampersands, template: "{% if a && b %}{% endif %}", error: "1:9: error: unexpected character '&'; write 'and'"}
+- {name: the habit of two bars, template: "{{ a || b }}", error: "; write 'or'"}
+- {name: the habit of an exclamation mark, template: "{{ !a }}", error: "; write 'not'"}
+- {name: the habit of three equal signs, template: "{{ a === 1 }}", error: "; write '=='"}
+- {name: and of its opposite, template: "{{ a !== 1 }}", error: "; write '!='"}
+- {name: the habit of one equal sign, template: "{% if a = 1 %}{% endif %}", error: "; to compare, write '=='"}
+- {name: the habit of a question mark, template: "{{ a ? 1 : 2 }}", error: "write 'a if condition else b'"}
+- {name: the habit of adding in place, template: "{% set n += 1 %}", error: "as in {% set n = n + 1 %}"}
+- {name: the habit of len, template: "{{ len(x) }}", data: {x: [], lens: 1}, error: "'len' is undefined; write 'x | length'\n"}
+- {name: a variable of that name is no habit, template: "{{ len + 1 }}", data: {lens: 1}, error: "did you mean 'lens'?"}
+- {name: the habit of calling a filter, template: "{{ int('1') }}", error: "it is a filter"}
+- {name: the habit of a json filter, template: "{{ x | json }}", data: {x: 1}, error: "did you mean 'tojson'?"}
+- {name: also where it could name a node, dialect: agent, template: "{{ x | json }}", data: {x: 1}, error: "did you mean 'tojson'?"}
+- {name: the habit of a length attribute, template: "{{ x.length > 0 }}", data: {x: []}, error: "'length' is undefined; write 'x | length'"}
+- {name: a near key comes before a habit, template: "{{ x.length > 0 }}", data: {x: {lenght: 1}}, error: "did you mean 'lenght'?\n"}
+- name: a length attribute that is only printed
+  dialect: agent
+  template: "{{ x.length }}"
+  data: {x: ab}
+  expect: ""
+  events: [{message: "'length' is undefined, so nothing was printed; write 'x | length'"}]
 - name: callers are listed, nearest first
   template: "{% macro m() %}{% include 'part' %}{% endmacro %}\n{{ m() }}"
   files: {part: "{{ 1 + 'a' }}"}
