@@ -87,18 +87,27 @@ class Calls:
         """The result, or for an async function a function that waits for it."""
         if self.exception is not None or self._is_cancelled:
             raise CommandError(f"{name} was not run, since the reply was stopped before it")
-        _check_arguments(name, function, arguments)
+        write: Callable[[Any], Any] = to_json_value
         if isinstance(function, Tool):
-            arguments = function.convert(arguments)
+            arguments = self._attempt(name, functools.partial(function.convert, arguments))
+            write = function.write
+        else:
+            _check_arguments(name, function, arguments)
         result = self._attempt(name, functools.partial(function, **arguments))
         if not inspect.isawaitable(result):
-            return self._attempt(name, functools.partial(to_json_value, result))
-        return functools.partial(self._collect, name, self._start(result))
+            return self._attempt(name, functools.partial(write, result))
+        return functools.partial(self._collect, name, self._start(result), write)
 
-    def _collect(self, name: str, future: Future[Any], only_if_ready: bool = False) -> Any:
+    def _collect(
+        self,
+        name: str,
+        future: Future[Any],
+        write: Callable[[Any], Any],
+        only_if_ready: bool = False,
+    ) -> Any:
         if only_if_ready and not future.done():
             raise InterruptedError(f"{name} has not ended")
-        return self._attempt(name, lambda: to_json_value(future.result()))
+        return self._attempt(name, lambda: write(future.result()))
 
     def _start(self, awaitable: Awaitable[Any]) -> Future[Any]:
         import asyncio

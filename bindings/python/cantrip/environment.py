@@ -186,13 +186,19 @@ class Environment:
     def tool(self, function: Function, /) -> Function: ...
 
     @overload
-    def tool(self, /, *, name: str | None = None) -> Callable[[Function], Function]: ...
+    def tool(
+        self, /, *, name: str | None = None, strict: bool = False
+    ) -> Callable[[Function], Function]: ...
 
-    def tool(self, function: Any = None, /, *, name: str | None = None) -> Any:
-        """A decorator: makes a function a command, with a schema from its hints and docstring."""
+    def tool(
+        self, function: Any = None, /, *, name: str | None = None, strict: bool = False
+    ) -> Any:
+        """A decorator: makes a function a command, with a schema from its hints and docstring.
+
+        It needs pydantic. `strict` asks the provider to hold the model to that schema."""
 
         def register(function: Function) -> Function:
-            tool = Tool(function, name)
+            tool = Tool(function, name, strict)
             self.commands[tool.name] = tool
             return function
 

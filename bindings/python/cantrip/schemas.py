@@ -1,133 +1,42 @@
-"""A tool's JSON Schema, from a function's type hints and its Google-style docstring."""
+"""A function as a tool's schema: pydantic's for its hints, with the words of its docstring.
 
-import dataclasses
-import datetime
-import decimal
-import enum
+A chat API gets standard JSON Schema. A model's own template gets the spelling that transformers
+has for the same function, since that is what the model was trained on.
+"""
+
+from __future__ import annotations
+
 import inspect
 import json
 import re
 import textwrap
-import types
-import typing
-import uuid
-from collections import abc
-from typing import Any
+import weakref
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._hints import Hints
 
 Schema = dict[str, Any]
-NONE = type(None)
-TYPES = {int: "integer", float: "number", str: "string", bool: "boolean", NONE: "null"}
-FORMATS = {
-    datetime.datetime: "date-time",
-    datetime.date: "date",
-    datetime.time: "time",
-    uuid.UUID: "uuid",
-}
 _SECTION = re.compile(r"^([A-Z][a-z]+(?: [A-Za-z]+)?):[ \t]*(?=\n|$)|^(Returns|Raises|Args):", re.M)
 _KNOWN_SECTIONS = ("Args", "Arguments", "Parameters", "Returns", "Raises", "Yields")
 _ARGUMENT = re.compile(r"^\*{0,2}(\w+)(?: \(.*?\))?:\s*", re.MULTILINE)
 _CHOICES = re.compile(r"\(choices:\s*(.*?)\)\s*$", re.IGNORECASE)
+_FOR_TEMPLATES: weakref.WeakKeyDictionary[Any, Schema] = weakref.WeakKeyDictionary()
 
 
-def split_hint(hint: Any) -> tuple[Any, tuple[Any, ...]]:
-    """A hint's class and its members, past what only wraps it."""
-    while hasattr(hint, "__supertype__") or type(hint).__name__ == "TypeAliasType":
-        hint = getattr(hint, "__supertype__", None) or hint.__value__
-    origin, members = typing.get_origin(hint) or hint, typing.get_args(hint)
-    if origin is typing.Annotated:
-        return split_hint(members[0])
-    return {types.UnionType: typing.Union}.get(origin, origin), members
+def hints_of(function: Callable[..., Any], name: str, shows_any: bool = False) -> Hints:
+    from ._hints import Hints  # pydantic is optional, and slow to import
+
+    return Hints(function, name, shows_any)
 
 
-def is_class(origin: Any, *bases: Any) -> bool:
-    return isinstance(origin, type) and issubclass(origin, bases)
+# ---- The docstring ----
 
 
-def _choices(values: list[Any]) -> Schema:
-    values = [value.value if isinstance(value, enum.Enum) else value for value in values]
-    kinds = list(dict.fromkeys(TYPES[type(value)] for value in values))
-    return {"type": kinds[0] if len(kinds) == 1 else kinds, "enum": values}
-
-
-class Describer:
-    """Makes schemas: standard ones for a chat API, or else as transformers does for a template."""
-
-    def __init__(self, is_standard: bool) -> None:
-        self._is_standard = is_standard
-        self._enclosing: list[type] = []
-        self.definitions: Schema = {}
-
-    def _union(self, members: tuple[Any, ...]) -> Schema:
-        if not self._is_standard and NONE in members:
-            return self._union(tuple(one for one in members if one is not NONE)) | {
-                "nullable": True
-            }
-        schemas = [self.describe(member) for member in members]
-        if len(schemas) == 1:
-            return schemas[0]
-        if all("enum" in schema or schema == {"type": "null"} for schema in schemas):
-            return _choices([value for schema in schemas for value in schema.get("enum", [None])])
-        if all(list(schema) == ["type"] and isinstance(schema["type"], str) for schema in schemas):
-            kinds = [schema["type"] for schema in schemas]
-            return {"type": kinds if self._is_standard else sorted(kinds)}
-        return {"anyOf": schemas}
-
-    def _record(self, kind: Any) -> Schema:
-        if hasattr(kind, "model_json_schema"):
-            schema: Schema = kind.model_json_schema()
-            self.definitions |= schema.pop("$defs", {})
-            return schema
-        if kind in self._enclosing:
-            return {"type": "object"}
-        self._enclosing.append(kind)
-        hints = typing.get_type_hints(kind)
-        if dataclasses.is_dataclass(kind):
-            fields = [field for field in dataclasses.fields(kind) if field.init]
-            absent = dataclasses.MISSING
-            required = [one.name for one in fields if one.default is one.default_factory is absent]
-            hints = {field.name: hints[field.name] for field in fields}
-        else:
-            required = [name for name in hints if name in kind.__required_keys__]
-        properties = {name: self.describe(hint) for name, hint in hints.items()}
-        self._enclosing.pop()
-        return {"type": "object", "properties": properties, "required": required}
-
-    def describe(self, hint: Any) -> Schema:
-        origin, members = split_hint(hint)
-        if origin is typing.Union:
-            return self._union(members)
-        if origin is typing.Literal or is_class(origin, enum.Enum):
-            return _choices(list(members or origin))
-        if origin is Any or origin in TYPES:
-            return {} if origin is Any else {"type": TYPES[origin]}
-        if origin in FORMATS:
-            return {"type": "string", "format": FORMATS[origin]}
-        if origin is decimal.Decimal:
-            return {"type": ["number", "string"]}
-        if is_record(origin):
-            return self._record(origin)
-        if is_class(origin, abc.Mapping):
-            others = {"additionalProperties": self.describe(members[1])} if members else {}
-            return {"type": "object", **others}
-        if origin is tuple and members and ... not in members:
-            return {"type": "array", "prefixItems": [self.describe(member) for member in members]}
-        if is_class(origin, abc.Iterable) and not is_class(origin, str, bytes):
-            # OpenAI refuses an array that does not say what its items are.
-            has_items = members or self._is_standard
-            items = {"items": self.describe(members[0] if members else Any)} if has_items else {}
-            return {"type": "array", **items}
-        return {"type": "string" if is_class(origin, str) else "object"}
-
-
-def is_record(kind: Any) -> bool:
-    """Whether it is a dataclass, a TypedDict or a pydantic model."""
-    is_model = hasattr(kind, "model_json_schema") or hasattr(kind, "__required_keys__")
-    return isinstance(kind, type) and (is_model or dataclasses.is_dataclass(kind))
-
-
-def _read_docstring(function: abc.Callable[..., Any]) -> tuple[str, dict[str, str]]:
+def _read_docstring(function: Callable[..., Any]) -> tuple[str, dict[str, str]]:
     """The summary, and the sections by their headings. Others before the known ones are summary."""
-    text = inspect.getdoc(function) or ""
+    text = inspect.getdoc(getattr(function, "func", function)) or ""
     headings = list(_SECTION.finditer(text))
     while headings and (headings[0][1] or headings[0][2]) not in _KNOWN_SECTIONS:
         del headings[0]
@@ -146,48 +55,158 @@ def _read_arguments(sections: dict[str, str]) -> dict[str, str]:
     return dict(zip(parts[::2], lines))
 
 
-def _describe_parameter(describer: Describer, hint: Any, description: str | None) -> Schema:
-    schema = describer.describe(hint)
-    if description is None:
-        notes = getattr(hint, "__metadata__", ())
-        texts = (getattr(note, "description", note) for note in notes)
-        description = next((text for text in texts if isinstance(text, str)), None)
-    elif choices := _CHOICES.search(description):
-        schema["enum"] = json.loads(choices[1])
-        description = description[: choices.start()].strip()
-    return schema if description is None else schema | {"description": description}
-
-
-def hints_of(function: abc.Callable[..., Any]) -> dict[str, Any]:
-    plain: Any = function
-    if not inspect.isroutine(function):
-        plain = getattr(function, "func", plain)
-    return typing.get_type_hints(plain, include_extras=True)
-
-
-def schema_of(
-    function: abc.Callable[..., Any], name: str | None = None, *, is_standard: bool = False
-) -> Schema:
-    """The tool in OpenAI's form. As in transformers, each parameter needs a hint and a line under
-    `Args:`, unless the schema `is_standard`."""
-    summary, sections = _read_docstring(function)
-    described, hints = _read_arguments(sections), hints_of(function)
-    describer, name = Describer(is_standard), name or function.__name__
-    parameters: Schema = {"type": "object", "properties": {}}
-    for key, parameter in inspect.signature(function).parameters.items():
-        if is_standard and parameter.kind is parameter.VAR_KEYWORD:
-            parameters["additionalProperties"] = True
-        if is_standard and parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
+def _describe(properties: Schema, hints: Hints, descriptions: dict[str, str]) -> None:
+    """A parameter's words are in the docstring, or else a string in its `Annotated`."""
+    for parameter in hints.parameters:
+        notes = getattr(parameter.annotation, "__metadata__", ())
+        note = next((note for note in notes if isinstance(note, str)), None)
+        description = descriptions.get(parameter.name, note)
+        if description is None or parameter.name not in properties:
             continue
-        if not is_standard and (key not in hints or key not in described):
-            raise ValueError(f"{name}: '{key}' needs a hint and a line under 'Args:'")
-        hint = hints.get(key, Any)
-        parameters["properties"][key] = _describe_parameter(describer, hint, described.get(key))
-        if parameter.default is parameter.empty:
-            parameters.setdefault("required", []).append(key)
-    tool = {"name": name, "description": summary, "parameters": parameters}
-    if "return" in hints and not is_standard:
-        tool["return"] = _describe_parameter(describer, hints["return"], sections.get("Returns"))
-    if describer.definitions:
-        parameters["$defs"] = describer.definitions
+        schema = properties[parameter.name]
+        if choices := _CHOICES.search(description):
+            schema["enum"] = json.loads(choices[1])
+            description = description[: choices.start()].strip()
+        schema["description"] = description
+
+
+# ---- Changes to pydantic's spelling ----
+
+
+def _rewrite(schema: Any, change: Callable[[Schema], Schema]) -> Any:
+    """A copy in which each schema has been changed, the innermost first."""
+    if isinstance(schema, list):
+        return [_rewrite(one, change) for one in schema]
+    if not isinstance(schema, dict):
+        return schema
+    copy = dict(schema)
+    for key in copy.keys() & {"properties", "$defs"}:
+        copy[key] = {name: _rewrite(one, change) for name, one in copy[key].items()}
+    for key in copy.keys() & {"items", "prefixItems", "additionalProperties", "propertyNames"}:
+        copy[key] = _rewrite(copy[key], change)
+    for key in copy.keys() & {"anyOf", "oneOf", "allOf"}:
+        copy[key] = _rewrite(copy[key], change)
+    return change(copy)
+
+
+def _without(schema: Schema, *keys: str) -> Schema:
+    return {key: value for key, value in schema.items() if key not in keys}
+
+
+def _with_definitions_in_place(schema: Schema) -> Schema:
+    """Chat templates cannot follow a `$ref`, so only a type that holds itself keeps one."""
+    while True:
+        definitions = schema.get("$defs", {})
+        leaves: dict[str, Schema] = {
+            name: one for name, one in definitions.items() if '"$ref"' not in json.dumps(one)
+        }
+        if not leaves:
+            return schema if definitions else _without(schema, "$defs")
+
+        def replace(node: Schema) -> Schema:
+            name = node.get("$ref", "").removeprefix("#/$defs/")
+            return leaves[name] | _without(node, "$ref") if name in leaves else node
+
+        schema = _rewrite(schema | {"$defs": _without(definitions, *leaves)}, replace)
+
+
+def _plain(node: Schema) -> Schema:
+    """With only the keywords that every provider and template knows."""
+    spellings = {"oneOf": "anyOf", "const": "enum"}
+    plain = {
+        spellings.get(key, key): [value] if key == "const" else value
+        for key, value in _without(node, "title", "discriminator").items()
+    }
+    return {"type": plain["type"]} | plain if "type" in plain else plain
+
+
+def _for_apis(node: Schema) -> Schema:
+    """OpenAI refuses an array that does not say what its items are."""
+    if node.get("type") == "array" and "items" not in node:
+        return node | {"items": {"anyOf": node["prefixItems"]} if "prefixItems" in node else {}}
+    return node
+
+
+def _for_strict_apis(node: Schema) -> Schema:
+    """In strict mode, an object must have all of its members and no others."""
+    if "properties" in node:
+        return node | {"required": list(node["properties"]), "additionalProperties": False}
+    return _without(node, "default")
+
+
+def _without_empty_parts(node: Schema) -> Schema:
+    if node.get("items") == {} or node.get("additionalProperties") is True:
+        return _without(node, "items", "additionalProperties")
+    return node
+
+
+def _for_templates(node: Schema) -> Schema:
+    node = _without(node, "default", "description") if "enum" in node else _without(node, "default")
+    if "prefixItems" in node:
+        return _without(node, "minItems", "maxItems")
+    if "enum" in node and "type" not in node:
+        names = {str: "string", int: "integer", float: "number", bool: "boolean"}
+        types = dict.fromkeys(names.get(type(value), "null") for value in node["enum"])
+        return {"type": list(types)} | node
+    if "anyOf" not in node:
+        return node
+    choices = [one for one in node["anyOf"] if one != {"type": "null"}]
+    nullable = {"nullable": True} if len(choices) < len(node["anyOf"]) else {}
+    union: Schema = {"anyOf": choices}
+    if len(choices) == 1:
+        union = choices[0]
+    elif all(list(one) == ["type"] for one in choices):
+        kinds = sorted({one["type"] for one in choices})
+        union = {"type": kinds if len(kinds) > 1 else kinds[0]}
+    return union | nullable | _without(node, "anyOf")
+
+
+def _respell(schema: Schema, *changes: Callable[[Schema], Schema]) -> Schema:
+    schema = _with_definitions_in_place(_rewrite(schema, _plain))
+    for change in changes:
+        schema = _rewrite(schema, change)
+    return schema
+
+
+# ---- Whole tools ----
+
+
+def schema_for_apis(function: Callable[..., Any], name: str, hints: Hints, strict: bool) -> Schema:
+    """The tool in OpenAI's form."""
+    summary, sections = _read_docstring(function)
+    parameters = _respell(_without(hints.schema, "additionalProperties"), _for_apis)
+    _describe(parameters["properties"], hints, _read_arguments(sections))
+    if any(one.kind is one.VAR_KEYWORD for one in hints.parameters):
+        parameters["additionalProperties"] = True
+    tool: Schema = {"name": name, "description": summary, "parameters": parameters}
+    if strict:
+        tool |= {"parameters": _rewrite(parameters, _for_strict_apis), "strict": True}
     return {"type": "function", "function": tool}
+
+
+def _make_schema_for_templates(function: Callable[..., Any]) -> Schema:
+    name = function.__name__
+    summary, sections = _read_docstring(function)
+    descriptions, hints = _read_arguments(sections), hints_of(function, name, shows_any=True)
+    for one in hints.parameters:
+        if one.annotation is one.empty or one.name not in descriptions:
+            raise ValueError(f"{name}: '{one.name}' needs a hint and a line under 'Args:'")
+    changes = _without_empty_parts, _for_templates
+    parameters = _respell(_without(hints.schema, "additionalProperties"), *changes)
+    _describe(parameters["properties"], hints, descriptions)
+    tool: Schema = {"name": name, "description": summary, "parameters": parameters}
+    if (result := hints.result_schema()) is not None:
+        tool["return"] = _respell(result, *changes)
+        if "Returns" in sections:
+            tool["return"]["description"] = sections["Returns"]
+    return {"type": "function", "function": tool}
+
+
+def schema_of(function: Callable[..., Any]) -> Schema:
+    """The tool as transformers gives it to a chat template. As there, each parameter needs a hint
+    and a line under `Args:`. The result may be shared, so do not change it."""
+    if not inspect.isfunction(function):
+        return _make_schema_for_templates(function)
+    if function not in _FOR_TEMPLATES:
+        _FOR_TEMPLATES[function] = _make_schema_for_templates(function)
+    return _FOR_TEMPLATES[function]

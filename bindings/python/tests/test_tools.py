@@ -55,9 +55,7 @@ class Tools(unittest.TestCase):
 
     def test_a_schema_from_hints_and_a_docstring(self) -> None:
         @self.environment.tool
-        def measure(
-            unit: Unit, sides: Sequence[int], way: Literal["a"] | Literal["b"] = "a"
-        ) -> str:
+        def measure(unit: Unit, sides: Sequence[int], way: Literal["a", "b"] = "a") -> str:
             """Measures.
 
             Args:
