@@ -176,6 +176,7 @@ static ct_value next(ct_run *run, void *self) {
         return ct_fail_as(run, CT_ERROR_DATA,
                           "with a budget a template may run several times, so its data cannot hold "
                           "an iterator; pass a list");
+    ct_mark_unrepeatable(run);
     Entry entry = py_enter(run);
     PyObject *item = PyIter_Next(self);
     return py_leave(entry,

@@ -94,10 +94,11 @@ static bool exists(ct_run *run, const Draft *draft, ct_items path) {
  * or CT_REMOVE. Its path is followed by the position of an item that was appended. False on
  * failure, and if it changed nothing. */
 static bool apply(ct_run *run, Draft *draft, ct_delta *change) {
-    if (change->operation == CT_REMOVE && !exists(run, draft, change->path))
+    if (!change->path.values ||
+        (change->operation == CT_REMOVE && !exists(run, draft, change->path)))
         return false;
     ct_value *path = allocate_array(run, change->path.count + 2, sizeof *path);
-    if (!path || !change->path.values)
+    if (!path)
         return false;
     change->path.values = memcpy(path, change->path.values, change->path.count * sizeof *path);
     if (adds_record(change))
@@ -204,11 +205,20 @@ void ct_remove_items(ct_run *run, Draft *draft, ct_items path, int64_t first, in
     }
 }
 
-void ct_drop_empty_mirrors(ct_run *run, Draft *draft, ct_items path) {
+size_t ct_mirror_depth(ct_run *run, ct_value state, ct_items path) {
+    ct_value key = ct_views_key(path.values[0]);
+    ct_value found = is_string(key) ? ct_item(run, state, key) : ct_undefined();
+    size_t depth = 0;
+    while (ct_is_mapping(found) && ++depth < path.count)
+        found = ct_item(run, found, path.values[depth]);
+    return depth;
+}
+
+void ct_drop_empty_mirrors(ct_run *run, Draft *draft, ct_items path, size_t kept_depth) {
     ct_value keys[LONGEST_PATH];
     memcpy(keys, path.values, path.count * sizeof *keys);
     keys[0] = ct_views_key(keys[0]);
-    for (size_t depth = path.count; is_string(keys[0]) && depth > 0; depth--) {
+    for (size_t depth = path.count; is_string(keys[0]) && depth > kept_depth; depth--) {
         ct_value mirror = ct_plain_value_at(run, draft, (ct_items){keys, depth});
         if (ct_is_mapping(mirror) && ct_length(run, mirror) == 0)
             apply(run, draft, &(ct_delta){CT_REMOVE, {keys, depth}, ct_undefined()});
@@ -284,7 +294,8 @@ static bool change_at(ct_run *run, ct_operation operation, ct_value value, ct_it
 
 bool ct_change_path(ct_run *run, ct_operation operation, ct_value value, ct_items keys) {
     ct_value *path = plain_path(run, keys), views = ct_take_views(run, &value);
-    return !run->failed && log_change(run, (ct_delta){operation, {path, keys.count}, value}, views);
+    return path && !run->failed &&
+           log_change(run, (ct_delta){operation, {path, keys.count}, value}, views);
 }
 
 bool ct_has_changed(ct_run *run, ct_value key) {

@@ -64,13 +64,27 @@ typedef struct Walk {
     ct_value changes, kept;
 } Walk;
 
-static ct_value path_of(ct_run *run, const Walk *walk, size_t depth) {
-    return ct_list_of(run, walk->path, depth, FLAVOR_LIST);
+/* Adds a change of this sort at the first `depth` keys of the path, and gives its record. */
+static ct_value add_change(ct_run *run, const Walk *walk, const char *sort, size_t depth) {
+    size_t mirrored =
+        ct_mirror_depth(run, walk->draft->transaction->state, (ct_items){walk->path, depth});
+    ct_value change = RECORD(run, sort, ct_list_of(run, walk->path, depth, FLAVOR_LIST));
+    if (mirrored > 0)
+        ct_set(run, change, "mirrored", ct_integer((int64_t)mirrored));
+    ct_append(run, walk->changes, change);
+    return change;
 }
 
-/* The views that the value at a path had before the run. */
-static ct_value old_views(ct_run *run, const Walk *walk, size_t depth) {
-    return ct_views_at(run, walk->draft->transaction->state, (ct_items){walk->path, depth});
+/* Gives a change the value that was at the first `depth` keys of the path, and its views. */
+static void add_old_value(ct_run *run, const Walk *walk, ct_value change, ct_value old,
+                          size_t depth) {
+    if (is_undefined(old))
+        return;
+    ct_set(run, change, "was", old);
+    ct_value views =
+        ct_views_at(run, walk->draft->transaction->state, (ct_items){walk->path, depth});
+    if (!is_undefined(views))
+        ct_set(run, change, "views", views);
 }
 
 /* A key's value before the run. */
@@ -105,17 +119,13 @@ static void compare_list(ct_run *run, Walk *walk, size_t depth, Part *list) {
         ct_value print = fingerprint_of(run, new_value(run, walk, list, position));
         if (list->is_rewritten && ct_contains(run, olds, print))
             continue;
-        ct_value old = old_value(run, walk, list, position), views = ct_undefined();
-        ct_value is_early = ct_undefined();
-        if (!is_undefined(old) && ct_contains(run, news, fingerprint_of(run, old))) {
-            old = ct_undefined();
-            is_early = ct_boolean(true);
-        }
-        if (!is_undefined(old))
-            views = old_views(run, walk, depth + 1);
-        ct_append(run, walk->changes,
-                  RECORD(run, "in", path_of(run, walk, depth), "is", print, "was", old, "views",
-                         views, "early", is_early));
+        ct_value old = old_value(run, walk, list, position);
+        ct_value change = add_change(run, walk, "in", depth);
+        ct_set(run, change, "is", print);
+        if (!is_undefined(old) && ct_contains(run, news, fingerprint_of(run, old)))
+            ct_set(run, change, "early", ct_boolean(true));
+        else
+            add_old_value(run, walk, change, old, depth + 1);
     }
 }
 
@@ -138,15 +148,16 @@ static void compare_key(ct_run *run, Walk *walk, size_t depth, Part *mapping, ct
     Part *entered = part_of(ct_draft_get(run, walk->draft, make_object(&mapping->object), key));
     if (entered && entered->is_original && !is_none(old) && depth + 1 < LONGEST_PATH) {
         if (is_undefined(old))
-            ct_append(run, walk->changes, RECORD(run, "made", path_of(run, walk, depth)));
+            add_change(run, walk, "made", depth);
         compare_part(run, walk, depth, entered);
         return;
     }
     ct_value print = fingerprint_of(run, new_value(run, walk, mapping, key));
-    if (print.as.integer != ct_state_fingerprint(run, old))
-        ct_append(run, walk->changes,
-                  RECORD(run, "set", path_of(run, walk, depth), "is", print, "was", old, "views",
-                         is_undefined(old) ? old : old_views(run, walk, depth)));
+    if (print.as.integer == ct_state_fingerprint(run, old))
+        return;
+    ct_value change = add_change(run, walk, "set", depth);
+    ct_set(run, change, "is", print);
+    add_old_value(run, walk, change, old, depth);
 }
 
 /* Mirrors of views go with the values that they describe, and `$turn` is worked out again. */

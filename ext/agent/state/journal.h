@@ -10,6 +10,7 @@
  *             `set`, a key was set or removed; `in`, a list gained an item, or one was replaced.
  *             `is` has the fingerprint of the new value. `was` has the old one, if there was one,
  *             and `views` its views. `early` marks an item that was not added at the list's end.
+ *             `mirrored` says for how many keys of the path there was a mirror of views before.
  *   kept      pairs [what, name] for all that the run did and that cannot be taken back
  *
  * An item is found again by its fingerprint, so it does not matter if it has moved since. */

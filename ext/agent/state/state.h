@@ -60,20 +60,20 @@ typedef struct Effects {
     Draft *draft;               /* the state with the log applied; NULL while it is not open */
     ct_transaction transaction; /* that the draft reads; its store is NULL unless it is open */
     uint64_t revisions;         /* where the next draft's start */
-    bool is_in_action; /* so changes are not logged, since the action will make them again */
     Slot *slots;
     uint64_t programs;
     ct_value earlier;  /* the first result, if the run's id was committed before */
     ct_value details;  /* those that `ct_details` cannot work out afterwards */
     ct_value prepared; /* the fields that `ct_render_prompt` made for the result; else undefined */
     Messages messages;
-    void *version;    /* of a store in memory: the one that the run last read or committed */
-    bool starts_turn; /* it was given an input */
+    void *version;     /* of a store in memory: the one that the run last read or committed */
+    bool starts_turn;  /* it was given an input */
+    bool is_in_action; /* so changes are not logged, since the action will make them again */
 
     /* Parallel runs: see claims.c and conflicts.h. */
     Claim claim;
+    ct_value read_paths;  /* the hashes of the variables that it has read, as keys; or undefined */
     bool is_overtaken;    /* it is failing only because another run with its id has committed */
-    ct_value read_paths;  /* their hashes, as keys; undefined until it has read a variable */
     bool is_in_conflict;  /* that is why it has failed */
     bool is_unrepeatable; /* it has done something that running it again would not take back */
 
@@ -116,8 +116,10 @@ void ct_end_transaction(ct_transaction *transaction);
 bool ct_apply(ct_run *run, Draft *draft, ct_delta change, ct_value views);
 /* Removes `count` items from the list at a path, from position `first` on. */
 void ct_remove_items(ct_run *run, Draft *draft, ct_items path, int64_t first, int64_t count);
-/* Removes what is empty of the mirror of views, along a path. */
-void ct_drop_empty_mirrors(ct_run *run, Draft *draft, ct_items path);
+/* For how many keys at the start of a path the state has a mirror of views. */
+size_t ct_mirror_depth(ct_run *run, ct_value state, ct_items path);
+/* Removes what is empty of that mirror, along the rest of the path. */
+void ct_drop_empty_mirrors(ct_run *run, Draft *draft, ct_items path, size_t kept_depth);
 /* The value at a path, without views, and without being noted as read. */
 ct_value ct_plain_value_at(ct_run *run, const Draft *draft, ct_items path);
 /* A copy of the record of views that a state has for a path; undefined if it has none. */

@@ -112,7 +112,7 @@ static void take_back_change(ct_run *run, Undoing *undoing, ct_value change) {
             restore(run, draft, path, change);
     }
     if (path.count)
-        ct_drop_empty_mirrors(run, draft, path);
+        ct_drop_empty_mirrors(run, draft, path, (size_t)ct_integer_at(run, change, "mirrored"));
 }
 
 /* ---- Choosing the entries ---- */
