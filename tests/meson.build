@@ -34,6 +34,7 @@ foreach script : [
   'store',
   'test_results',
   'tokens',
+  'workers',
 ]
   test(script, test_python, args: [files(script + '.py'), cantrip], timeout: 1800,
     depends: example_server,

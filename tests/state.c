@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cantrip_host.h"
+#include "cantrip_stores.h"
 #include "check.h"
 
 static ct_engine *engine;
@@ -43,6 +44,15 @@ static ct_store *open_store(bool fresh) {
         unlink(store_path);
     ct_run *run = ct_run_new(engine);
     ct_store *store = ct_store_open(run, store_path);
+    ct_run_free(run);
+    if (!CHECK(store))
+        exit(report());
+    return store;
+}
+
+static ct_store *memory_store(ct_text saved) {
+    ct_run *run = ct_run_new(engine);
+    ct_store *store = ct_memory_store_new(run, saved);
     ct_run_free(run);
     if (!CHECK(store))
         exit(report());
@@ -265,13 +275,12 @@ static void test_death_before_finishing(void) {
 static void *talk_often(void *store) {
     ct_run *run = new_run(store);
     for (int i = 0; i < 10; i++)
-        render(run, "{{ add('talks', {}) }}");
+        render(run, "{{ add('talks', {}) }}{{ put('space.count', (space.count or 0) + 1) }}");
     ct_run_free(run);
     return NULL;
 }
 
-static void test_threads(void) {
-    ct_store *store = open_store(true);
+static void test_threads(ct_store *store) {
     pthread_t threads[4];
     for (int i = 0; i < 4; i++)
         pthread_create(&threads[i], NULL, talk_often, store);
@@ -279,8 +288,8 @@ static void test_threads(void) {
         pthread_join(threads[i], NULL);
     ct_run *run = new_run(store);
     CHECK(renders(run, "{{ state.talks.id | map('int') | list == range(1, 41) | list }}", "True"));
+    CHECK(renders(run, "{{ state.space.count }}", "40"));
     ct_run_free(run);
-    ct_store_close(store);
 }
 
 static void write_random_changes(char *source, uint64_t *seed) {
@@ -312,9 +321,8 @@ static void write_random_changes(char *source, uint64_t *seed) {
     stpcpy(source, "{{ state }}{{ talks('a', '') }}{{ talks('a', 'b') }}");
 }
 
-/* The store's rows and the draft in memory are two ways to do the same. */
-static void test_store_agrees_with_memory(void) {
-    ct_store *store = open_store(true);
+/* A store and a draft that is never stored are two ways to do the same. */
+static void test_store_agrees_with_draft(ct_store *store) {
     ct_run *stored = new_run(store), *memory = new_run(NULL);
     uint64_t seed = 1;
     int committed = 0;
@@ -333,7 +341,61 @@ static void test_store_agrees_with_memory(void) {
     CHECK(committed > 500);
     ct_run_free(stored);
     ct_run_free(memory);
-    ct_store_close(store);
+}
+
+/* Without the order of keys, since one that is restored comes last. */
+static const char conversations_part[] =
+    "{{ [state.task, state.nodes, state.talks, state.files, state.extra] | map('default', 0) | list"
+    " | pprint }}{{ talks('a', '') | pprint }}{{ talks('a', 'b') | pprint }}";
+
+static void test_undoing_any_changes(ct_store *store) {
+    ct_run *writer = new_run(store), *reader = new_run(store);
+    uint64_t seed = 2;
+    int undone = 0;
+    ct_run_setup(writer)->input = "Hi";
+    for (int round = 0; round < 600; round++) {
+        char source[1024];
+        write_random_changes(source, &seed);
+        CHECK(render(reader, conversations_part));
+        char *before = strdup(ct_output(reader, CT_TEXT).bytes);
+        bool is_same = true;
+        if (render(writer, source) && round % 2) {
+            undone += ct_undo(reader, true);
+            is_same = renders(reader, conversations_part, before);
+        }
+        free(before);
+        if (!CHECK(is_same)) {
+            fprintf(stderr, "%s\n", source);
+            break;
+        }
+    }
+    CHECK(undone > 100);
+    ct_run_free(writer);
+    ct_run_free(reader);
+}
+
+/* Neither copy sees the other's later changes, and both keep the run ids and the journal. */
+static void test_copying_a_memory_store(void) {
+    ct_store *store = memory_store((ct_text){0});
+    ct_run *run = new_run(store);
+    ct_run_setup(run)->input = "Hi";
+    ct_run_setup(run)->run_id = "once";
+    CHECK(render(run, "{{ add('talks', {'from_role': 'a', 'n': 10 ** 18}) }}first"));
+    ct_store *copies[] = {ct_memory_store_after(run),
+                          memory_store(ct_text_of(ct_memory_store_save(run, store)))};
+    *ct_run_setup(run) = (ct_setup){.store = store};
+    CHECK(render(run, "{{ put('talks', []) }}"));
+    ct_memory_store_free(store);
+    for (int i = 0; i < 2; i++) {
+        *ct_run_setup(run) = (ct_setup){.store = copies[i], .run_id = "once"};
+        CHECK(renders(run, "second", "first"));
+        ct_run_setup(run)->run_id = NULL;
+        CHECK(renders(run, "{{ talks('a', '')[0].n }}", "1000000000000000000"));
+        CHECK(ct_undo(run, true) && renders(run, "{{ state }}", "{}"));
+        ct_memory_store_free(copies[i]);
+    }
+    CHECK(!ct_memory_store_new(run, (ct_text){"[]", 2}) && error_holds(run, "must be a mapping"));
+    ct_run_free(run);
 }
 
 /* The limits can stop a run at any point, in its commit too. */
@@ -361,6 +423,14 @@ static void test_stopping_anywhere(bool by_memory) {
     ct_store_close(store);
 }
 
+static void on_empty_stores(void (*test)(ct_store *store)) {
+    ct_store *file = open_store(true), *memory = memory_store((ct_text){0});
+    test(file);
+    test(memory);
+    ct_store_close(file);
+    ct_memory_store_free(memory);
+}
+
 int main(void) {
     engine = ct_engine_new(NULL);
     CHECK(ct_host_define(engine) && ct_define(engine, rows, sizeof rows / sizeof *rows));
@@ -369,17 +439,20 @@ int main(void) {
     test_staging(NULL);
 
     ct_store own = {.begin = text_begin, .commit = text_commit, .end = text_end};
-    ct_store *stores[] = {&own, open_store(true)};
-    for (int i = 0; i < 2; i++) {
+    ct_store *stores[] = {&own, open_store(true), memory_store((ct_text){0})};
+    for (int i = 0; i < 3; i++) {
         test_overlapping_runs(stores[i]);
         test_staging(stores[i]);
     }
     free(own.data);
     ct_store_close(stores[1]);
+    ct_memory_store_free(stores[2]);
 
     test_death_before_finishing();
-    test_threads();
-    test_store_agrees_with_memory();
+    on_empty_stores(test_threads);
+    on_empty_stores(test_store_agrees_with_draft);
+    on_empty_stores(test_undoing_any_changes);
+    test_copying_a_memory_store();
     test_stopping_anywhere(false);
     test_stopping_anywhere(true);
     ct_engine_free(engine);

@@ -321,6 +321,48 @@ class Reading(StoreTest):
                 self.assertEqual(self.render(template, *words, where=large), expected)
 
 
+class History(StoreTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.render("", "--input", "Hi")
+        self.before_reply = self.export()
+        self.call("reply", *STORE, stdin="Hello<set:project.p>1</set:project.p>")
+
+    def contents(self) -> list[str]:
+        return [message["content"] for message in self.export().get("transcript", [])]
+
+    def test_undo(self) -> None:
+        report = self.output("state", "undo", *STORE)
+        self.assertEqual(json.loads(report)["name"], "project.p")
+        self.assertEqual(self.export(), self.before_reply | {"project": {"p": "1"}})
+        self.assertIn("--turn takes back its input", self.error("state", "undo", *STORE))
+        self.assertEqual(self.output("state", "undo", "--turn", *STORE), "")
+        self.assertEqual(self.contents(), [])
+
+    def test_compact(self) -> None:
+        self.write("summary.txt", "\ufeffOne.\r\nTwo.\r\n\r\n")
+        self.call("state", "compact", "summary.txt", "--before", "1", *STORE)
+        self.assertEqual(self.contents(), ["One.\nTwo.", "Hello"])
+        self.call("state", "compact", "--before", "2", *STORE, stdin="All.\n")
+        self.assertEqual(self.contents(), ["All."])
+
+    def test_wrong_usage(self) -> None:
+        before = self.export()
+        self.write("bad.txt", b"\xff")
+        for words, status, complaint in [
+            (("compact", *STORE), 2, "--before"),
+            (("export", "--turn", *STORE), 2, "--turn"),
+            (("compact", "--before", "3", *STORE), 1, "the transcript has 2"),
+            (("compact", "bad.txt", "--before", "1", *STORE), 1, "bad.txt"),
+            (("undo", *OTHER), 1, "no reply to take back"),
+            (("undo", "--db", "typo.db", "--conversation", "one"), 1, "typo.db"),
+        ]:
+            self.assertIn(complaint, self.error("state", *words, status=status, stdin="s"))
+        self.assertEqual(self.export(), before)
+        self.assertEqual(self.output("state", "list", *STORE[:2]), '{"id":"one"}\n')
+        self.assertFalse((self.work / "typo.db").exists())
+
+
 class EarlierVersions(StoreTest):
     """Each file in stores/ was made by the version that it names, and is never made again."""
 
@@ -340,6 +382,25 @@ class EarlierVersions(StoreTest):
         )
         found = self.render(template, "--stage", "output", "--node", "writer", where=where)
         self.assertEqual(found, '["2","3"]["manual"]Returns take a week.')
+
+    def test_version_2(self) -> None:
+        stores = PROJECT / "tests" / "stores"
+        shutil.copy(stores / "version-2.db", self.work / "store.db")
+        where = (*STORE, "--project", "team", "--node", "writer")
+        expected = (stores / "version-2.json").read_text(encoding="utf-8")
+        self.assertEqual(self.output("state", "export", *where[:6]), expected)
+        self.assertEqual(self.export(OTHER)["project"], {"own": True})
+        self.assertEqual(self.output("reply", "--run-id", "first", *where, stdin="again"), "已完成")
+        found = self.render("{{ sys.search_documents('电路').id }}", where=where)
+        self.assertEqual(found, '["manual"]')
+        self.assertIn("no reply to take back", self.error("state", "undo", *where[:6]))
+        self.call("result", "weather", "4", "--id", "open", *where)
+        self.assertEqual(self.export()["transcript"][-1]["content"], "4")
+        before = self.export()
+        self.render("", "--input", "More", where=where)
+        self.call("reply", *where, stdin="command=|<|notify(message='new')|>|")
+        self.call("state", "undo", "--turn", *where[:6])
+        self.assertEqual(self.export(), before)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,117 @@
+"""Signals and cancelled tasks. A run that waits here would wait for far longer than any test."""
+
+import asyncio
+import contextlib
+import signal
+import sqlite3
+import sys
+import tempfile
+import time
+import unittest
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from cantrip import Conversation, Environment, Store, Template
+from each_store import PROMPT, calls, contents, on_each_store
+
+ENDLESS = "<bset:task.a>1</bset:task.a>{% for _ in range(10 ** 15) %}{% endfor %}"
+INTERRUPTED = "it was interrupted, and may have had its effect"
+
+
+@contextlib.contextmanager
+def alarm(seconds: float) -> Iterator[None]:
+    """Raises KeyboardInterrupt from a signal's handler."""
+    earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, earlier)
+
+
+def time_out(awaitable: Any) -> None:
+    asyncio.run(asyncio.wait_for(awaitable, 0.1))
+
+
+class Interrupts(unittest.TestCase):
+    @on_each_store
+    def test_an_endless_template(self, conversation: Conversation) -> None:
+        conversation.environment = Environment(limits={"steps": 2**62})
+        template = conversation.environment.from_string(ENDLESS)
+        with self.assertRaises(KeyboardInterrupt), alarm(0.05):
+            conversation.render(template, input="Hi")
+        with self.assertRaises(asyncio.TimeoutError):
+            time_out(conversation.arender(template, input="Hi"))
+        self.assertEqual(conversation.export(), {})
+
+    def test_a_template_without_a_state(self) -> None:
+        template = Environment(limits={"steps": 2**62}).from_string(ENDLESS[ENDLESS.index("{") :])
+        with self.assertRaises(KeyboardInterrupt), alarm(0.05):
+            template.render()
+
+    def test_a_wait_for_the_lock(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            conversation = Conversation(store=Store(Path(folder, "store.db")), id="c")
+            conversation.reply("first")
+            with contextlib.closing(sqlite3.connect(Path(folder, "store.db"))) as holder:
+                holder.execute("BEGIN IMMEDIATE")
+                with self.assertRaises(KeyboardInterrupt), alarm(0.05):
+                    conversation.reply("second")
+                self.assertRaises(asyncio.TimeoutError, time_out, conversation.areply("third"))
+            conversation.reply("fourth")
+            self.assertEqual(contents(conversation), ["first", "fourth"])
+
+    @on_each_store
+    def test_only_the_tools_are_recorded(self, conversation: Conversation) -> None:
+        def hang() -> None:
+            with alarm(0.01):
+                time.sleep(600)
+
+        commands = conversation.environment.commands
+        commands.update(pay=lambda: "paid", hang=hang, later=self.fail)
+        reply = "<set:task.a>1</set:task.a>command=|<|notify(message='m')|>|"
+        reply += "".join(f"command=|<|{name}()|>|" for name in ("pay", "hang", "later"))
+        self.assertRaises(KeyboardInterrupt, conversation.reply, reply, run_id="r")
+        state = conversation.export()
+        self.assertEqual({"task", "talks"} & set(state), set())
+        self.assertRegex(contents(conversation)[-1], f"(?s)paid.*{INTERRUPTED}.*later was not run")
+        conversation.reply(reply, run_id="r")
+        self.assertEqual(conversation.export(), state)
+
+    @on_each_store
+    def test_a_cancelled_task_with_native_calls(self, conversation: Conversation) -> None:
+        async def pay() -> str:
+            """Pays."""
+            return "paid"
+
+        async def hang() -> None:
+            """Has its own caller cancelled."""
+            await asyncio.sleep(0.01)
+            tasks[0].cancel()
+            await asyncio.sleep(600)
+
+        async def answer() -> None:
+            tasks.append(asyncio.create_task(prompt.areply(calls(a="hang", b="pay"))))
+            await tasks[0]
+
+        tasks: list[asyncio.Task[Any]] = []
+        prompt = conversation.render(PROMPT, input="Pay.", tools=[pay, hang])
+        self.assertRaises(asyncio.CancelledError, asyncio.run, answer())
+        *_, first, second = contents(conversation)
+        self.assertEqual((INTERRUPTED in first, second), (True, "paid"))
+
+    @on_each_store
+    def test_none_is_swallowed_at_any_moment(self, conversation: Conversation) -> None:
+        template = Template("{% messages sys.transcript()[-2:] %}")
+        swallowed: list[object] = []
+        self.addCleanup(setattr, sys, "unraisablehook", sys.unraisablehook)
+        sys.unraisablehook = swallowed.append
+        for moment in range(100):
+            with self.assertRaises(KeyboardInterrupt), alarm(0.0005 + moment / 50_000):
+                deadline = time.monotonic() + 30
+                while time.monotonic() < deadline and not swallowed:
+                    conversation.render(template, input="Hi").reply("Hello")
+        conversation.reply("It still works.")
+        self.assertEqual(contents(conversation)[-1], "It still works.")
