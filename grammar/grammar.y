@@ -168,6 +168,9 @@ keywords(A) ::= keywords(A) COMMA keyword(K). { A = appended(A, K); }
 statement(A) ::= TAG_MESSAGES(T) expression(L) END_TAG. {
     A = NODE(MESSAGES, T, ct_node_builtin(parser, ANCHOR(T), LITERAL(ROW_MESSAGES), L));
 }
+statement(A) ::= TAG_MESSAGES(T) expression(L) COMMA keyword(K) END_TAG. {
+    A = NODE(MESSAGES, T, ct_node_builtin(parser, ANCHOR(T), LITERAL(ROW_MESSAGES), appended(only(L), K).first));
+}
 statement(A) ::= optional(O) block(B) TAG_ENDOPTIONAL END_TAG. { A = ct_node_optional(parser, O, B, NULL); }
 statement(A) ::= optional(O) block(B) TAG_ELSE block(E) TAG_ENDOPTIONAL END_TAG. {
     A = ct_node_optional(parser, O, B, E.first);

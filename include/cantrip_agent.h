@@ -60,6 +60,10 @@ typedef struct ct_setup {
     const ct_chat *model; /* the prompt as this chat template writes it */
     ct_value model_arguments; /* as for `ct_chat_render` */
     ct_image_url *image_url;  /* without it, a picture's address is its path */
+
+    /* For an input that has pictures or files: a list of its parts, in the shape of any chat API.
+     * `input` must be set too, to their text. `ct_configure` sets both if `input` is a list. */
+    ct_value input_parts;
 } ct_setup;
 
 /* The run's own setup. Change it between renders. */
@@ -149,7 +153,8 @@ CT_API bool ct_call_command(ct_run *run, const char *name, ct_value args);
 /* Answers the current node's earliest unanswered call of `name`: with `result`, or else, if `error`
  * is not NULL, with why it failed. */
 CT_API bool ct_hand_back(ct_run *run, const char *name, ct_value result, const char *error);
-/* The same for the native call with this id. `name` may be NULL. */
+/* The same for the open native call with this id, which may be of any earlier turn. Unless the
+ * setup names a node, it may be any node's. `name` may be NULL. */
 CT_API bool ct_hand_back_to(ct_run *run, const char *id, const char *name, ct_value result,
                             const char *error);
 
@@ -284,8 +289,8 @@ typedef struct ct_reply_options {
     ct_value model_arguments;
     ct_reply_format format;
     /* Gets each event of a stream as it becomes known: `text` with a piece of the `display` view,
-     * and `reset`. The event lasts for the call. It is given `data`, and a false fails the reply.
-     */
+     * `thinking_delta` with a piece of thinking, and `reset`. The event lasts for the call. It is
+     * given `data`, and a false fails the reply. */
     bool (*listen)(void *data, ct_value event);
 } ct_reply_options;
 
@@ -304,7 +309,8 @@ CT_API bool ct_reply_feed_object(ct_run *run, const char *json, size_t length, b
  */
 CT_API bool ct_reply_think(ct_run *run, const char *bytes, size_t length);
 CT_API bool ct_reply_call(ct_run *run, ct_text id, ct_text name, ct_text arguments);
-/* Runs what had to wait, and commits. The results are then read as a render's are. A spell or a
+/* Runs what had to wait, and commits. `truncated` says that the reply hit its token limit, or that
+ * the user stopped its stream. The results are then read as a render's are. A spell or a
  * command that failed is an `error` event, and does not make this false. After a false, nothing was
  * committed, unless the run was cancelled: its store then has a record of the tools that had
  * started.

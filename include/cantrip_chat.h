@@ -132,16 +132,34 @@ typedef enum ct_api {
 /* Turns the path of a `picture` event into the address that a chat API is given. */
 typedef ct_value ct_image_url(ct_run *run, ct_value path);
 
-/* The body of a request, without `model` and the sampling settings. `prompt` is from `ct_prompt`.
- * Without `image_url`, a picture's address is its path. */
+/* The data URL for the bytes of a PNG, JPEG, GIF or WebP picture; undefined for other bytes. */
+CT_API ct_value ct_picture_url(ct_run *run, const char *bytes, size_t length);
+
+/* The body of a request, without `model` and the sampling settings. `prompt` is from `ct_prompt`,
+ * or is a mapping of your own with OpenAI's `messages`. Without `image_url`, a picture's address is
+ * its path. */
 CT_API ct_value ct_request(ct_run *run, ct_value prompt, ct_api api, ct_image_url *image_url);
 
 /* Reads an answer of any of the three, as JSON or as server-sent events; its shape tells which. */
 typedef struct ct_completion ct_completion;
 
-/* Pieces may be split anywhere. */
+/* Starts to read an answer that no reply of the agent language takes; NULL on failure. Do not reset
+ * the run before `ct_completion_result`. */
+CT_API ct_completion *ct_completion_new(ct_run *run);
+/* Pieces may be split anywhere. After a false, you must still end the completion. */
 CT_API bool ct_completion_feed(ct_completion *completion, const char *bytes, size_t length);
-/* Frees it, and sets `*truncated` if the answer is not whole. */
+/* Frees a completion from `ct_completion_new`, and gives its answer as a mapping that the run owns.
+ * `was_stopped` says that the user stopped the stream, so that it may lack its end.
+ *
+ *   message    the assistant's message in OpenAI's shape. Among the messages that `ct_request` is
+ *              given, it goes back to its API as it came.
+ *   finish     "complete", "paused", "length", "filtered" or "cut"
+ *
+ * Where the answer has them, there are also `thinking`, `usage`, `refusal`, `citations`, and
+ * `items`, which are the provider's own blocks that wait for a result. */
+CT_API ct_value ct_completion_result(ct_completion *completion, bool was_stopped);
+/* Frees a completion from `ct_completion_begin`, and sets `*truncated` if the answer is not whole.
+ * If that is set already, the user stopped the stream, so it may lack its end. */
 CT_API bool ct_completion_end(ct_completion *completion, bool *truncated);
 
 #ifdef __cplusplus

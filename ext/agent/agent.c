@@ -63,6 +63,7 @@ static bool begin(ct_run *run, const ct_template *compiled) {
 
 static void finish_template(ct_run *run, const ct_template *compiled, ct_value data) {
     if (compiled->options.stage == CT_PROMPT) {
+        ct_add_own_rounds(run);
         if (ct_fit_prompt(run, data))
             ct_finish_prompt(run);
         return;

@@ -1,5 +1,6 @@
 #include "ext/chat/messages.h"
 
+#include "ext/chat/api/cache.h"
 #include "runtime/access.h"
 #include "runtime/output.h"
 #include "runtime/roles.h"
@@ -16,9 +17,8 @@ static ct_value normal_call(ct_run *run, ct_value call) {
     if (!size_of(id) || !size_of(name))
         return ct_fail(run, "each of tool_calls needs an id and a function's name");
     arguments = is_given(arguments) ? arguments : ct_get(run, function, "args");
-    arguments = is_string(arguments)  ? arguments
-                : is_given(arguments) ? ct_to_json(run, arguments)
-                                      : LITERAL("{}");
+    if (!is_string(arguments))
+        arguments = is_given(arguments) ? ct_to_json(run, arguments) : LITERAL("{}");
     ct_value normal = ct_is_mapping(given) ? ct_map_copy(run, call) : RECORD(run, "id", id);
     ct_set(run, normal, "type", LITERAL("function"));
     ct_set(run, normal, "function", RECORD(run, "name", name, "arguments", arguments));
@@ -29,6 +29,7 @@ static void check_fields(ct_run *run, ct_value fields) {
     ct_value role = ct_get(run, fields, "role"), calls = ct_get(run, fields, "tool_calls"),
              content = ct_get(run, fields, "content");
     check_message_role(run, role);
+    ct_check_cache(run, ct_get(run, fields, "cache"));
     if (is_given(calls) && !ct_is_list(calls))
         ct_fail_type(run, "tool_calls", "a list", calls);
     if (is_given(calls) && ct_truth(run, calls) && !string_is(role, "assistant"))

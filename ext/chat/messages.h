@@ -14,7 +14,12 @@ typedef struct Message {
     bool has_ended;
 } Message;
 
-typedef VECTOR(Message) Messages;
+/* It is a VECTOR, with one more field. */
+typedef struct Messages {
+    Message *items;
+    size_t count, capacity;
+    bool is_english; /* the language of the words that a request may add */
+} Messages;
 
 /* Checks a message, whose values must be plain, and gives its number as a value. */
 ct_value ct_begin_message(ct_run *run, Messages *messages, Message message);

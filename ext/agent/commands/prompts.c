@@ -161,17 +161,13 @@ static ct_value assignment_prompt(ct_run *run, const ct_value *args) {
     return write_part(run, &choice_part, ct_none());
 }
 
-/* The results of a step's calls. One that has none, answered or not, adds nothing. */
+/* The results of a step's calls, and why its commands failed. */
 static ct_value results_of(ct_run *run, ct_value step) {
-    ct_items calls = ct_items_at(run, step, "calls");
-    size_t start = output_size(run), count = 0;
-    for (const ct_value *call = calls.values;
-         call && call < calls.values + calls.count && spend(run, 16); call++) {
-        if (!ct_is_answered(run, *call) ||
-            (!is_given(ct_get(run, *call, "error")) && is_undefined(ct_get(run, *call, "result"))))
-            continue;
-        write_text(run, count++ ? "\n\n" : "");
-        ct_write_outcome(run, *call);
+    ct_items outcomes = ct_outcomes_of_step(run, step);
+    size_t start = output_size(run);
+    for (size_t i = 0; i < outcomes.count && spend(run, 16); i++) {
+        write_text(run, i ? "\n\n" : "");
+        ct_write_outcome(run, outcomes.values[i]);
     }
     return ct_capture(run, start, 0);
 }

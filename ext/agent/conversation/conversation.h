@@ -22,17 +22,12 @@ bool ct_record_output(ct_run *run, ct_value history);
 
 /* ---- steps.c ---- */
 
-/* Adds a step to the current node, with the run's calls. A reply also gives the fields of its
- * message for the transcript, other than those that follow from the step; or else undefined. */
+/* Adds a step to the current node, with the run's calls. `message` is a reply's message for the
+ * transcript, or else undefined. */
 bool ct_record_step(ct_run *run, ct_value history, ct_value message);
-/* A call is answered once it has a `result` or an `error`. One whose result is null, or whose row
- * gives none, has `answered` to show it. */
-bool ct_is_answered(ct_run *run, ct_value call);
-/* Writes an answered call's result or error as a model reads it. */
-void ct_write_outcome(ct_run *run, ct_value call);
 
-/* A result for the current node's call with this id; or without one, for its earliest unanswered
- * call of this name. */
+/* A result for the open call with this id, which may be of an earlier turn. Without an id, it is
+ * for the current node's earliest unanswered call of this name in this turn. */
 typedef struct HandedBack {
     ct_value id, name, result;
     bool is_error;
@@ -42,14 +37,34 @@ bool ct_answer_call(ct_run *run, HandedBack answer);
 /* Whether text stands word for word in this turn's input, or in a result of one of its tools. */
 bool ct_is_quotation(ct_run *run, ct_value text);
 
+/* ---- outcomes.c ---- */
+
+/* A call is answered once it has a `result` or an `error`. One whose result is null, or whose row
+ * gives none, has `answered` to show it. */
+bool ct_is_answered(ct_run *run, ct_value call);
+/* The calls of a step that have a result or an error to tell of. A command that could not be run is
+ * among them, with only its `error`. */
+ct_items ct_outcomes_of_step(ct_run *run, ct_value step);
+/* Writes an answered call's result or error as a model reads it. */
+void ct_write_outcome(ct_run *run, ct_value call);
+
+static inline bool ct_speaks_english(ct_run *run) {
+    return ct_in_language(run, NULL, "") != NULL;
+}
+
 /* ---- transcript.c ---- */
 
 /* The message must be such as `ct_change_path` takes. It gets the current node. */
 bool ct_add_to_transcript(ct_run *run, ct_value message);
 /* The message that gives an answered native call its result. */
 ct_value ct_tool_message(ct_run *run, ct_value call);
-/* Puts such a message in its place after its call. */
-bool ct_insert_tool_message(ct_run *run, ct_value message);
+/* Puts such a message in its place after the node's call. */
+bool ct_insert_tool_message(ct_run *run, ct_value message, ct_value node);
+/* The `name`, `args`, `id` and `node` of the latest native call with this id that has no result;
+ * undefined if there is none. `node` may be undefined, for a call of any node. */
+ct_value ct_open_call_in_transcript(ct_run *run, ct_value id, ct_value node);
+/* The current node's messages of this turn that have calls, and their results. */
+ct_items ct_rounds_of_turn(ct_run *run);
 /* Adds or renews the one message with the results of the commands that a step wrote in text. */
 bool ct_record_results(ct_run *run, ct_value step, int64_t number, bool is_new);
 
@@ -58,6 +73,9 @@ bool ct_record_results(ct_run *run, ct_value step, int64_t number, bool is_new);
 /* `{% message %}`, for ExtensionType. */
 ct_value ct_open_message(ct_run *run, ct_value header);
 bool ct_close_message(ct_run *run, ct_value number, size_t start);
+/* Follows each pass of a prompt's template. The graph dialect cannot print the transcript, so there
+ * it adds the node's calls and results of this turn as messages. */
+void ct_add_own_rounds(ct_run *run);
 /* After a prompt: checks its messages, and has its node remember the tools. */
 bool ct_finish_prompt(ct_run *run);
 bool ct_set_detail(ct_run *run, const char *key, ct_value value);

@@ -1,6 +1,7 @@
 core_sources += files(
   'offer.c',
   'optional.c',
+  'outcomes.c',
   'prompt.c',
   'steps.c',
   'transcript.c',

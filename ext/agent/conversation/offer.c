@@ -1,6 +1,8 @@
 #include "ext/agent/conversation/offer.h"
 
 #include "ext/agent/conversation/conversation.h"
+#include "ext/chat/api/names.h"
+#include "ext/chat/api/offered.h"
 #include "ext/chat/tools.h"
 #include "runtime/intrinsic.h"
 #include "runtime/json.h"
@@ -27,7 +29,7 @@ ct_value ct_tool_of_command(ct_run *run, ct_value name) {
 static ct_value read_tool(ct_run *run, ct_value given) {
     if (is_string(given))
         return ct_tool_of_command(run, given);
-    ct_value tool = ct_tool_of(run, given), ids = ct_get(run, given, "$function");
+    ct_value tool = ct_offered_tool(run, given), ids = ct_get(run, given, "$function");
     if (ct_is_list(ids))
         ct_set(run, tool, "function", ids);
     return tool;
@@ -35,6 +37,35 @@ static ct_value read_tool(ct_run *run, ct_value given) {
 
 static bool is_false(ct_value value) {
     return is_type(value, CT_BOOLEAN) && !value.as.integer;
+}
+
+/* Adds a tool to a mapping from names to tools. A command may be named twice, as it is by
+ * `file_creator` and by its own name. */
+static void add_tool(ct_run *run, ct_value tools, ct_value given, size_t number) {
+    ct_value tool = read_tool(run, given), name = ct_string_at(run, tool, "name");
+    if (run->failed)
+        return;
+    ct_value other = ct_item(run, tools, name);
+    if (size_of(name) == 0)
+        ct_fail_as(run, CT_ERROR_DATA,
+                   "tool %zu is neither a command's name nor a schema with a name", number);
+    else if (is_undefined(other))
+        ct_put(run, tools, name, tool);
+    else if (!is_string(given) || is_undefined(ct_get(run, other, "by_name")))
+        ct_fail_as(run, CT_ERROR_DATA, "two of the tools are named '%.*s'", STRING_ARGS(name));
+}
+
+/* `file_creator` is MCP Agent Graph's name for all of these. */
+static void add_file_tools(ct_run *run, ct_value tools, size_t number) {
+    static const char *const names[] = {"create_file",
+                                        "read_file",
+                                        "update_file",
+                                        "rewrite_file",
+                                        "delete_files",
+                                        "list_all_files",
+                                        "list_files_by_directory"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        add_tool(run, tools, ct_borrow_cstring(names[i]), number);
 }
 
 ct_value ct_read_tools(ct_run *run, ct_value given) {
@@ -46,19 +77,18 @@ ct_value ct_read_tools(ct_run *run, ct_value given) {
                           "the tools must be a list of schemas and names, not %s",
                           ct_type_name(given));
     ct_items items = ct_items_of(run, ct_plain(run, given));
-    ct_value tools = ct_list(run);
+    ct_value named = ct_map(run), tools = ct_list(run);
     for (size_t i = 0; i < items.count && !run->failed; i++) {
-        ct_value tool = read_tool(run, items.values[i]), name = ct_string_at(run, tool, "name");
-        if (size_of(name) == 0)
-            return ct_fail_as(run, CT_ERROR_DATA,
-                              "tool %zu is neither a command's name nor a schema with a name",
-                              i + 1);
-        if (is_given(ct_find_tool(run, tools, name)))
-            return ct_fail_as(run, CT_ERROR_DATA, "two of the tools are named '%.*s'",
-                              STRING_ARGS(name));
-        ct_append(run, tools, tool);
+        ct_value item = items.values[i];
+        if (string_is(item, "file_creator") &&
+            !ct_registry_find(run->registry, CT_COMMAND, item, CT_DIALECT_AGENT))
+            add_file_tools(run, named, i + 1);
+        else
+            add_tool(run, named, item, i + 1);
     }
-    return tools;
+    for (size_t i = 0; !run->failed && i < named.as.map->count; i++)
+        ct_append(run, tools, named.as.map->entries[i].value);
+    return run->failed ? failure() : tools;
 }
 
 ct_value ct_setup_tools(ct_run *run) {
@@ -81,8 +111,21 @@ static bool has_been_prompted(ct_run *run) {
     return false;
 }
 
+/* The setup's tools as the state keeps them. A provider's own tool may hold a secret, such as the
+ * token for an MCP server, so only what a reply needs of it is kept. */
+static ct_value tools_to_remember(ct_run *run) {
+    ct_value tools = ct_setup_tools(run);
+    ct_items items = is_given(tools) ? ct_items_of(run, tools) : (ct_items){0};
+    for (size_t i = 0; i < items.count; i++) {
+        ct_value own = ct_get(run, items.values[i], "own");
+        if (is_given(own))
+            ct_set(run, items.values[i], "own", RECORD(run, "type", ct_get(run, own, "type")));
+    }
+    return tools;
+}
+
 bool ct_remember_offer(ct_run *run) {
-    ct_value tools = ct_setup_tools(run), before = ct_node_part(run, LITERAL("offered"));
+    ct_value tools = tools_to_remember(run), before = ct_node_part(run, LITERAL("offered"));
     bool is_same = is_given(tools) == is_given(before);
     if (is_same && is_given(tools))
         is_same = ct_equal(run, tools, ct_plain(run, before));
@@ -106,6 +149,39 @@ ct_value ct_recall_offer(ct_run *run) {
 }
 
 /* ---- What serves a call ---- */
+
+static ct_items offered_tools(ct_run *run) {
+    ct_value offered = agent_of(run)->offered;
+    return ct_is_list(offered) ? ct_items_of(run, offered) : (ct_items){0};
+}
+
+ct_value ct_name_as_offered(ct_run *run, ct_value name) {
+    ct_items tools = offered_tools(run);
+    if (tools.count == 0 || is_given(ct_find_tool(run, agent_of(run)->offered, name)))
+        return name;
+    for (size_t i = 0; i < tools.count && spend(run, 16); i++) {
+        ct_value offered = ct_string_at(run, tools.values[i], "name");
+        if (same_string(ct_allowed_name(run, offered), name))
+            return offered;
+    }
+    return name;
+}
+
+/* A namespace has the group's name. A toolset has a type such as `browser_toolset_20260801`. */
+bool ct_is_offered_group(ct_run *run, ct_value group) {
+    ct_items tools = ct_is_nonempty_string(group) ? offered_tools(run) : (ct_items){0};
+    for (size_t i = 0; i < tools.count && spend(run, 8); i++) {
+        ct_value type = ct_string_at(run, ct_get(run, tools.values[i], "own"), "type");
+        if (string_is(type, "namespace") &&
+            same_string(ct_string_at(run, tools.values[i], "name"), group))
+            return true;
+        if (size_of(type) > size_of(group) &&
+            same_bytes(type.as.bytes, group.as.bytes, size_of(group)) &&
+            has_prefix(substring(type, type.as.bytes + size_of(group), end_of(type)), "_toolset"))
+            return true;
+    }
+    return false;
+}
 
 static ct_value refuse_unknown_tool(ct_run *run, ct_value tools, ct_value name) {
     ct_items items = ct_items_of(run, tools);
@@ -148,6 +224,9 @@ static void choose_for_tool(ct_run *run, Call *call, ct_value tool) {
     if (needs_its_name && !is_given(ct_get(run, tool, "by_name")))
         call->row = NULL;
     if (call->row && has_trait(call->row, CT_FUNCTION_TOOL))
+        call->row = NULL;
+    /* The provider's own tool is not the host's command, though it may have the same name. */
+    if (is_given(ct_get(run, tool, "own")))
         call->row = NULL;
 }
 

@@ -1,7 +1,8 @@
 /* The tools that a prompt offers, and what its reply may therefore run.
  *
- * A tool here is a mapping as ext/chat/tools.h has it. One that names a command also has `by_name`.
- * One that is a function of the host's also has `function`, a list of ids: see ct_setup. */
+ * A tool here is a mapping as ext/chat/api/offered.h has it. One that names a command also has
+ * `by_name`. One that is a function of the host's also has `function`, a list of ids: see ct_setup.
+ */
 #ifndef CT_AGENT_CONVERSATION_OFFER_H
 #define CT_AGENT_CONVERSATION_OFFER_H
 
@@ -18,6 +19,12 @@ bool ct_remember_offer(ct_run *run);
 /* For a reply: the list of tools that its prompt offered. It is none if that prompt offered no
  * tools, and undefined if nothing is known of any prompt. */
 ct_value ct_recall_offer(ct_run *run);
+
+/* The name of the offered tool that a native call means. It differs from the name in the call if
+ * the API did not allow the tool's own. */
+ct_value ct_name_as_offered(ct_run *run, ct_value name);
+/* Whether a provider's namespace or toolset of this name was offered. */
+bool ct_is_offered_group(ct_run *run, ct_value group);
 
 /* Decides what serves a call. On entry, `call->row` is the row of that name, if there is one.
  * Afterwards the call has a row, or a function, or neither if the caller must run it. Gives the

@@ -8,7 +8,7 @@
 #include "ext/agent/conversation/offer.h"
 #include "ext/agent/rows.h"
 #include "ext/agent/state/state.h"
-#include "ext/chat/api/api.h"
+#include "ext/chat/api/offered.h"
 #include "ext/chat/tokens/budget.h"
 #include "grammar/ast.h"
 #include "runtime/number.h"
@@ -144,13 +144,10 @@ ct_value ct_cast_once(ct_run *run, const Binding *spell, const ct_arguments *arg
 
 static int64_t count_tools(ct_run *run, const Budget *budget) {
     ct_value tools = ct_setup_tools(run);
-    return is_given(tools) && ct_truth(run, tools)
-               ? ct_count_tokens(run, budget->tokenizer,
-                                 ct_to_json(run, ct_get(run,
-                                                        ct_openai_request(run, (ct_items){0},
-                                                                          ct_items_of(run, tools)),
-                                                        "tools")))
-               : 0;
+    if (!is_given(tools) || !ct_truth(run, tools))
+        return 0;
+    return ct_count_tokens(run, budget->tokenizer,
+                           ct_to_json(run, ct_tools_for_counting(run, ct_items_of(run, tools))));
 }
 
 static int64_t count_prompt(ct_run *run, const Budget *budget) {
@@ -172,6 +169,7 @@ static int64_t measure(ct_run *run, Budget *budget) {
     run->steps = 0;
     if (ct_run_template(run, agent_of(run)->compiled, fitting->data, false))
         ct_run_take_views(run);
+    ct_add_own_rounds(run);
     return count_prompt(run, budget);
 }
 

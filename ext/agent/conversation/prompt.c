@@ -5,6 +5,7 @@
 #include "ext/agent/conversation/offer.h"
 #include "ext/agent/rows.h"
 #include "ext/agent/state/state.h"
+#include "ext/chat/api/request.h"
 #include "ext/chat/tokens/budget.h"
 #include "grammar/ast.h"
 #include "runtime/hash.h"
@@ -68,7 +69,8 @@ bool ct_close_message(ct_run *run, ct_value number, size_t start) {
     return effects && ct_end_message(run, &effects->messages, number, start, effects->events.count);
 }
 
-static void write_message(ct_run *run, ct_value message, ct_value place) {
+/* `cache` is the mark for the message, or else none. */
+static void write_message(ct_run *run, ct_value message, ct_value place, ct_value cache) {
     if (!ct_is_mapping(message)) {
         ct_fail_type(run, "each of the messages", "a mapping with a role and its content", message);
         return;
@@ -76,12 +78,32 @@ static void write_message(ct_run *run, ct_value message, ct_value place) {
     ct_value fields = ct_plain_with_views(run, message);
     if (!run->failed && is_undefined(ct_get(run, fields, "content")))
         ct_set(run, fields, "content", ct_none());
+    if (!run->failed && is_given(cache))
+        ct_set(run, fields, "cache", cache);
     ct_value number = begin_message(run, fields, place),
              text = ct_text_of_content(run, ct_get(run, fields, "content"));
     size_t start = output_size(run);
     if (!run->failed && write_string(run, ct_get(run, fields, "role")) && write_text(run, ": ") &&
         write_string(run, text) && write_byte(run, '\n'))
         ct_close_message(run, number, start);
+}
+
+/* Whether a message is a result, and the prompt's latest calls do not have its call. */
+static bool is_orphan(ct_run *run, ct_value message) {
+    if (!field_is(run, message, "role", "tool"))
+        return false;
+    const Effects *effects = agent_of(run)->effects;
+    size_t count = effects ? effects->messages.count : 0;
+    while (count && field_is(run, effects->messages.items[count - 1].fields, "role", "tool"))
+        count--;
+    ct_items calls = {0};
+    if (count)
+        calls = ct_items_at(run, effects->messages.items[count - 1].fields, "tool_calls");
+    for (size_t i = 0; i < calls.count && spend(run, 8); i++)
+        if (same_string(ct_string_at(run, calls.values[i], "id"),
+                        ct_string_at(run, message, "tool_call_id")))
+            return false;
+    return true;
 }
 
 static ct_value write_messages(ct_run *run, const ct_value *args) {
@@ -92,13 +114,18 @@ static ct_value write_messages(ct_run *run, const ct_value *args) {
         return ct_fail_type(run, "the messages", "a list", args[0]);
     ct_value place = running_place(run);
     ct_items messages = ct_items_of(run, args[0]);
-    for (size_t start = 0, end; start < messages.count && !run->failed; start = end) {
+    /* A slice may start among the results of calls that it has cut off. */
+    size_t first = 0;
+    while (first < messages.count && is_orphan(run, messages.values[first]))
+        first++;
+    for (size_t start = first, end; start < messages.count && !run->failed; start = end) {
         end = ct_end_of_turn(run, messages, start);
         bool is_optional = end < messages.count && !ct_is_instruction(run, messages.values[start]);
         bool is_kept = !is_optional || ct_enter_part(run, 0, true);
         for (size_t i = start; i < end && spend(run, 32); i++)
             if (is_kept || ct_is_instruction(run, messages.values[i]))
-                write_message(run, messages.values[i], place);
+                write_message(run, messages.values[i], place,
+                              i + 1 == messages.count ? args[1] : ct_none());
         if (is_optional && is_kept)
             ct_leave_part(run);
     }
@@ -106,9 +133,22 @@ static ct_value write_messages(ct_run *run, const ct_value *args) {
 }
 
 static const ct_intrinsic rows[] = {
-    {INTERNAL_ROW(ROW_MESSAGES, "messages", write_messages, "`{% messages %}`.")},
+    {INTERNAL_ROW(ROW_MESSAGES, "messages, cache=none", write_messages, "`{% messages %}`.")},
 };
 DEFINE_TABLE(ct_message_table, rows);
+
+void ct_add_own_rounds(ct_run *run) {
+    if (agent_of(run)->compiled->options.dialect != CT_DIALECT_GRAPH || run->failed)
+        return;
+    ct_items rounds = ct_rounds_of_turn(run);
+    for (size_t i = 0; i < rounds.count && !run->failed; i++) {
+        ct_value number = begin_message(run, ct_plain(run, rounds.values[i]), ct_none());
+        if (!run->failed)
+            ct_close_message(run, number, output_size(run));
+    }
+    if (rounds.count && !run->failed)
+        ct_run_take_views(run);
+}
 
 /* ---- The results ---- */
 
@@ -118,7 +158,9 @@ static ct_value gather_messages(ct_run *run) {
 }
 
 bool ct_finish_prompt(ct_run *run) {
-    const Effects *effects = agent_of(run)->effects;
+    Effects *effects = agent_of(run)->effects;
+    if (effects && effects->messages.count)
+        effects->messages.is_english = ct_speaks_english(run);
     bool has_results = false;
     for (size_t i = 0; effects && i < effects->messages.count; i++)
         has_results |= string_is(ct_get(run, effects->messages.items[i].fields, "role"), "tool");
@@ -129,11 +171,16 @@ bool ct_finish_prompt(ct_run *run) {
 }
 
 ct_value ct_prompt(ct_run *run) {
-    ct_value earlier =
-        ct_is_retry(run) ? ct_get(run, agent_of(run)->effects->earlier, "prompt") : ct_undefined();
-    ct_value prompt = is_given(earlier) ? earlier
-                                        : RECORD(run, "messages", gather_messages(run), "tools",
-                                                 ct_setup_tools(run));
+    const Effects *effects = agent_of(run)->effects;
+    ct_value prompt = ct_is_retry(run) ? ct_get(run, effects->earlier, "prompt") : ct_undefined();
+    if (!is_given(prompt))
+        prompt = RECORD(run, "messages", gather_messages(run), "language",
+                        effects && effects->messages.is_english ? LITERAL("en") : ct_undefined());
+    /* The result of a run id may have been stored without its tools. */
+    if (is_undefined(ct_get(run, prompt, "tools")) && !run->failed) {
+        prompt = ct_map_copy(run, prompt);
+        ct_put_all(run, prompt, RECORD(run, "tools", ct_setup_tools(run)));
+    }
     return report_outcome(run) ? prompt : failure();
 }
 
@@ -143,7 +190,8 @@ bool ct_has_messages(ct_run *run) {
 }
 
 ct_value ct_messages(ct_run *run, ct_image_url *image_url) {
-    return ct_get(run, ct_request(run, ct_prompt(run), CT_OPENAI, image_url), "messages");
+    ct_value body = ct_write_request(run, ct_prompt(run), CT_OPENAI, FOR_VIEW, image_url);
+    return report_outcome(run) ? ct_get(run, body, "messages") : failure();
 }
 
 bool ct_set_detail(ct_run *run, const char *key, ct_value value) {

@@ -6,8 +6,7 @@
 #include "ext/agent/command.h"
 #include "ext/agent/conversation/conversation.h"
 #include "ext/agent/state/state.h"
-#include "runtime/json.h"
-#include "runtime/output.h"
+#include "ext/chat/api/api.h"
 #include "runtime/text.h"
 
 /* Up to this many steps are read faster than a count is kept. */
@@ -26,22 +25,6 @@ static int64_t length_of(ct_run *run, ct_value list) {
 
 static ct_items calls_of(ct_run *run, ct_value steps, int64_t number) {
     return ct_items_at(run, ct_item(run, steps, ct_integer(number)), "calls");
-}
-
-bool ct_is_answered(ct_run *run, ct_value call) {
-    return is_given(ct_get(run, call, "result")) || is_given(ct_get(run, call, "error")) ||
-           ct_equal(run, ct_get(run, call, "answered"), ct_boolean(true));
-}
-
-void ct_write_outcome(ct_run *run, ct_value call) {
-    ct_value error = ct_get(run, call, "error"),
-             outcome = is_given(error) ? error : ct_get(run, call, "result");
-    if (is_given(error))
-        write_text(run, ct_in_language(run, "执行失败：", "Error: "));
-    if (is_undefined(outcome))
-        write_text(run, ct_in_language(run, "已完成", "Done."));
-    else
-        (is_string(outcome) ? ct_write_value : ct_write_compact_json)(run, outcome);
 }
 
 /* ---- Quotations ---- */
@@ -116,11 +99,7 @@ static ct_value record_of(ct_run *run, const Call *call) {
 }
 
 static void add_reply_messages(ct_run *run, const Step *step, ct_value record, int64_t number) {
-    ct_value message = RECORD(run, "role", LITERAL("assistant"), "content",
-                              size_of(step->history) ? step->history : ct_none());
-    ct_entries fields = ct_entries_of(run, step->message);
-    for (size_t i = 0; i < fields.count; i++)
-        ct_put(run, message, fields.values[i].key, fields.values[i].value);
+    ct_value message = ct_map_copy(run, step->message);
     ct_add_to_transcript(run, message);
     ct_items calls = ct_items_at(run, record, "calls");
     for (size_t i = 0; i < calls.count; i++)
@@ -159,8 +138,13 @@ bool ct_record_step(ct_run *run, ct_value history, ct_value message) {
 /* ---- Answering a call ---- */
 
 typedef struct CallPosition {
+    ct_value node;
     int64_t step, call; /* the step is -1 for a call that was not found */
 } CallPosition;
+
+static ct_value steps_of(ct_run *run, ct_value node) {
+    return ct_read_path(run, KEYS(LITERAL("nodes"), node, LITERAL("steps")));
+}
 
 /* The position of a step's first unanswered call with this value in this field; -1 if none has. */
 static int64_t find_in_step(ct_run *run, ct_items calls, const char *field, ct_value wanted,
@@ -175,60 +159,100 @@ static int64_t find_in_step(ct_run *run, ct_items calls, const char *field, ct_v
     return -1;
 }
 
-static CallPosition find_call(ct_run *run, ct_value steps, const HandedBack *answer) {
-    bool by_id = is_string(answer->id);
-    ct_value node = ct_current_node(run), wanted = by_id ? answer->id : answer->name;
-    ct_items count_path = KEYS(TURN_KEY, node, LITERAL("answered"), wanted);
-    Suggestion suggestion = {.wanted = wanted};
-    int64_t length = length_of(run, steps),
-            first = by_id || length <= FEW_STEPS ? 0 : read_count(run, count_path);
-    for (int64_t i = first; i < length && !run->failed; i++) {
-        int64_t step = by_id ? length - 1 - i : i;
-        int64_t call = find_in_step(run, calls_of(run, steps, step), by_id ? "id" : "name", wanted,
-                                    &suggestion);
-        if (call >= 0 && !by_id && length > FEW_STEPS)
+static CallPosition find_by_name(ct_run *run, ct_value name, Suggestion *suggestion) {
+    ct_value node = ct_current_node(run), steps = steps_of(run, node);
+    ct_items count_path = KEYS(TURN_KEY, node, LITERAL("answered"), name);
+    int64_t length = length_of(run, steps);
+    for (int64_t step = length > FEW_STEPS ? read_count(run, count_path) : 0;
+         step < length && !run->failed; step++) {
+        int64_t call = find_in_step(run, calls_of(run, steps, step), "name", name, suggestion);
+        if (call >= 0 && length > FEW_STEPS)
             ct_change_path(run, CT_SET, ct_integer(step), count_path);
         if (call >= 0)
-            return (CallPosition){step, call};
+            return (CallPosition){node, step, call};
     }
-    if (!run->failed) {
-        ct_fail(run, "the node '%.*s' has no unanswered call %s '%.*s'", STRING_ARGS(node),
-                by_id ? "with the id" : "of", STRING_ARGS(wanted));
+    return (CallPosition){node, -1, -1};
+}
+
+static CallPosition find_in_turn(ct_run *run, ct_value node, ct_value id, Suggestion *suggestion) {
+    ct_value steps = steps_of(run, node);
+    for (int64_t step = length_of(run, steps); step-- > 0 && !run->failed;) {
+        int64_t call = find_in_step(run, calls_of(run, steps, step), "id", id, suggestion);
+        if (call >= 0)
+            return (CallPosition){node, step, call};
+    }
+    return (CallPosition){node, -1, -1};
+}
+
+/* A new turn clears the steps, so a call of an earlier turn is only in the transcript. It becomes a
+ * step of this turn, in which its result arrives. */
+static CallPosition find_by_id(ct_run *run, ct_value id, Suggestion *suggestion) {
+    CallPosition position = find_in_turn(run, ct_current_node(run), id, suggestion);
+    if (position.step >= 0 || run->failed)
+        return position;
+    ct_value call =
+        ct_open_call_in_transcript(run, id, setup_of(run)->node ? position.node : ct_undefined());
+    ct_value node = ct_get(run, call, "node");
+    if (!is_string(node))
+        return position;
+    position = find_in_turn(run, node, id, suggestion);
+    if (position.step >= 0)
+        return position;
+    ct_value calls = list_with(run, ct_without_keys(run, call, "node"));
+    ct_change(run, CT_APPEND, RECORD(run, "think", LITERAL(""), "calls", calls), "nodes.*.steps",
+              node);
+    return (CallPosition){node, length_of(run, steps_of(run, node)) - 1, 0};
+}
+
+static CallPosition find_call(ct_run *run, const HandedBack *answer) {
+    bool by_id = is_string(answer->id);
+    Suggestion suggestion = {.wanted = by_id ? answer->id : answer->name};
+    CallPosition position = by_id ? find_by_id(run, answer->id, &suggestion)
+                                  : find_by_name(run, answer->name, &suggestion);
+    if (position.step < 0 && !run->failed) {
+        ct_fail(run, "the node '%.*s' has no unanswered call %s '%.*s'", STRING_ARGS(position.node),
+                by_id ? "with the id" : "of", STRING_ARGS(suggestion.wanted));
         ct_error_suggest(run, &suggestion);
     }
-    return (CallPosition){-1, -1};
+    return position;
 }
 
 static void set_field(ct_run *run, CallPosition position, const char *field, ct_value value) {
-    ct_change(run, CT_SET, value, "nodes.*.steps.*.calls.*.*", ct_current_node(run),
+    ct_change(run, CT_SET, value, "nodes.*.steps.*.calls.*.*", position.node,
               ct_integer(position.step), ct_integer(position.call), ct_cstring(run, field));
+}
+
+static ct_value step_at(ct_run *run, CallPosition position) {
+    return ct_item(run, steps_of(run, position.node), ct_integer(position.step));
+}
+
+static ct_value call_at(ct_run *run, CallPosition position) {
+    return ct_item(run, ct_get(run, step_at(run, position), "calls"), ct_integer(position.call));
 }
 
 static void answer_call(ct_run *run, void *data) {
     const HandedBack *answer = data;
-    ct_value node = ct_current_node(run), steps = ct_node_part(run, LITERAL("steps"));
-    CallPosition position = find_call(run, steps, answer);
+    CallPosition position = find_call(run, answer);
     if (run->failed)
         return;
-    ct_value name =
-        ct_string_at(run, calls_of(run, steps, position.step).values[position.call], "name");
+    ct_value node = position.node, name = ct_string_at(run, call_at(run, position), "name");
     if (is_string(answer->name) && !same_string(answer->name, name))
         ct_fail(run, "the call '%.*s' is of '%.*s', not of '%.*s'", STRING_ARGS(answer->id),
                 STRING_ARGS(name), STRING_ARGS(answer->name));
     set_field(run, position, answer->is_error ? "error" : "result", answer->result);
     if (is_none(answer->result))
         set_field(run, position, "answered", ct_boolean(true));
-    ct_store_result(run, name, answer->is_error ? ct_none() : answer->result);
+    ct_change(run, CT_SET, answer->is_error ? ct_none() : answer->result, "nodes.*.tools.*", node,
+              name);
     if (holds_text(run, answer->result, TELLTALE) &&
         position.step < read_count(run, HARMLESS_PATH(node)))
         ct_change_path(run, CT_SET, ct_integer(position.step), HARMLESS_PATH(node));
 
-    ct_value step = ct_item(run, ct_node_part(run, LITERAL("steps")), ct_integer(position.step));
-    ct_value call = ct_item(run, ct_get(run, step, "calls"), ct_integer(position.call));
+    ct_value call = call_at(run, position);
     if (is_string(ct_get(run, call, "id")))
-        ct_insert_tool_message(run, ct_tool_message(run, call));
+        ct_insert_tool_message(run, ct_tool_message(run, call), node);
     else if (!run->failed)
-        ct_record_results(run, step, position.step, false);
+        ct_record_results(run, step_at(run, position), position.step, false);
 }
 
 bool ct_answer_call(ct_run *run, HandedBack answer) {

@@ -20,7 +20,9 @@ static void start_turn(ct_run *run, void *unused) {
     ct_change(run, CT_APPEND, input, "nodes.*.inputs", ct_current_node(run));
     ct_change(run, CT_SET, ct_list(run), "next");
     ct_change(run, CT_SET, ct_boolean(false), "terminated");
-    ct_add_to_transcript(run, RECORD(run, "role", LITERAL("user"), "content", input));
+    ct_value parts = setup_of(run)->input_parts;
+    ct_value content = has_items(run, parts) ? ct_plain(run, parts) : input;
+    ct_add_to_transcript(run, RECORD(run, "role", LITERAL("user"), "content", content));
 }
 
 bool ct_start_turn(ct_run *run) {

@@ -5,9 +5,6 @@
 #include "engine/settings.h"
 #include "ext/agent/agent.h"
 
-/* The names of the chat APIs, in the order of ct_api. They end with NULL. */
-extern const char *const ct_api_names[];
-
 /* These three are the functions of ExtensionType. */
 bool ct_configure_setup(ct_run *run, ct_value settings);
 void ct_prepare_result(ct_run *run);

@@ -2,12 +2,7 @@
 #include "ext/agent/conversation/conversation.h"
 #include "ext/agent/front/front.h"
 #include "ext/agent/state/state.h"
-
-static void put_all(ct_run *run, ct_value target, ct_value source) {
-    ct_entries entries = ct_is_mapping(source) ? ct_entries_of(run, source) : (ct_entries){0};
-    for (size_t i = 0; i < entries.count; i++)
-        ct_put(run, target, entries.values[i].key, entries.values[i].value);
-}
+#include "ext/chat/api/request.h"
 
 static ct_value request_for(ct_run *run, ct_value prompt, ct_value api_name) {
     int api = ct_read_choice(run, "format", ct_api_names, api_name);
@@ -21,26 +16,13 @@ ct_value ct_request_of(ct_run *run, ct_value prompt, ct_value api) {
                        api);
 }
 
-/* A request for a chat API leaves out the reasoning of earlier turns. A model's template gets all
- * of it, and decides itself what to keep. */
-static void restore_reasoning(ct_run *run, ct_value request, ct_value prompt) {
-    ct_items given = ct_items_at(run, prompt, "messages");
-    ct_items sent = ct_items_at(run, request, "messages");
-    for (size_t i = 0; i < given.count && i < sent.count; i++) {
-        ct_value reasoning = ct_string_at(run, given.values[i], "reasoning_content");
-        if (size_of(reasoning))
-            ct_set(run, sent.values[i], "reasoning_content", reasoning);
-    }
-}
-
 /* Sends a prompt through the model's chat template. The prompt's own run is still busy, so that
  * template gets a run of its own. */
 static ct_value apply_model(ct_run *run, ct_value prompt) {
     const ct_setup *setup = setup_of(run);
-    ct_value request = ct_request(run, prompt, CT_OPENAI, setup->image_url);
-    restore_reasoning(run, request, prompt);
+    ct_value request = ct_write_request(run, prompt, CT_OPENAI, FOR_TEMPLATE, setup->image_url);
     ct_value arguments = ct_map(run);
-    put_all(run, arguments, setup->model_arguments);
+    ct_put_all(run, arguments, setup->model_arguments);
     ct_set(run, arguments, "add_generation_prompt", ct_boolean(true));
     if (run->failed)
         return failure();
@@ -87,7 +69,7 @@ static void add_prompt_fields(ct_run *run, ct_value fields) {
     if (setup->answerable && !run->failed)
         ct_set(run, fields, "prompt", ct_to_json(run, prompt));
     if (setup->model && !run->failed)
-        put_all(run, fields, apply_model(run, prompt));
+        ct_put_all(run, fields, apply_model(run, prompt));
 }
 
 void ct_prepare_result(ct_run *run) {
@@ -109,9 +91,9 @@ void ct_add_to_result(ct_run *run, ct_value result) {
     bool is_prompt = effects && is_given(effects->prepared);
     /* Other callers may have released their template, which the details would name. */
     if (is_prompt || !agent_of(run)->compiled)
-        put_all(run, result, ct_details(run));
+        ct_put_all(run, result, ct_details(run));
     if (is_prompt)
-        put_all(run, result, effects->prepared);
+        ct_put_all(run, result, effects->prepared);
     /* A retry has the first run's messages only after its commit. */
     if (is_prompt && ct_is_retry(run))
         add_prompt_fields(run, result);

@@ -1,8 +1,7 @@
 /* The settings of a run that has a state, and those of a reply. */
 #include "ext/agent/effects.h"
 #include "ext/agent/front/front.h"
-
-const char *const ct_api_names[] = {"openai", "responses", "anthropic", NULL};
+#include "ext/chat/api/content.h"
 
 /* In the order of the bits of ct_grant. */
 static const char *const grants[] = {"write", "delete", "publish", "exec", "net", "agents", NULL};
@@ -41,9 +40,30 @@ static void take_ticket(ct_run *run, ct_setup *setup) {
     setup->tools = ct_get(run, setup->ticket, "tools");
 }
 
+/* Takes an input that is a list of parts, and gives the settings with their text in its place. */
+static ct_value take_input_parts(ct_run *run, ct_setup *setup, ct_value settings) {
+    ct_value input = ct_get(run, settings, "input");
+    if (is_given(input))
+        setup->input_parts = ct_undefined();
+    if (!ct_is_list(input))
+        return settings;
+    setup->input_parts = ct_plain(run, input);
+    ct_items parts = run->failed ? (ct_items){0} : ct_items_of(run, setup->input_parts);
+    if (!run->failed && !ct_check_content_parts(run, parts) && is_recoverable(run)) {
+        ct_recover(run);
+        ct_value problem = ct_cstring(run, run->failure.message);
+        return ct_fail_setting(run, CT_ERROR_SETTING, "input", "in {setting}, %.*s",
+                               STRING_ARGS(problem));
+    }
+    settings = ct_map_copy(run, settings);
+    ct_set(run, settings, "input", ct_words_of_parts(run, parts, false));
+    return settings;
+}
+
 bool ct_configure_setup(ct_run *run, ct_value settings) {
     ct_setup *setup = ct_run_setup(run);
-    if (!ct_read_settings(run, setup_table, settings, setup))
+    settings = take_input_parts(run, setup, settings);
+    if (run->failed || !ct_read_settings(run, setup_table, settings, setup))
         return false;
     if (setup->budget_step && !setup->budget)
         ct_fail_setting(run, CT_ERROR_SETTING, "budget_step", "{setting} needs %s",

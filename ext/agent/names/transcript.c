@@ -1,5 +1,7 @@
 /* `sys.transcript`. Its list is read from the end, and only as far back as a template asks. */
+#include "ext/agent/conversation/conversation.h"
 #include "ext/agent/rows.h"
+#include "ext/chat/api/request.h"
 
 typedef struct Transcript {
     ct_value stored, node;
@@ -26,13 +28,12 @@ static ct_value missing_result(ct_run *run, Transcript *transcript, ct_value cal
              name = ct_string_at(run, ct_get(run, call, "function"), "name");
     const Place *running = run->place;
     run->place = &transcript->place;
-    ct_notice(run, "the call '%.*s' of '%.*s' was never answered, so its result says that",
+    ct_notice(run, "the call '%.*s' of '%.*s' has no result yet, so the model is told that",
               STRING_ARGS(id), STRING_ARGS(name));
     run->place = running;
-    return RECORD(run, "role", LITERAL("tool"), "tool_call_id", id, "content",
-                  ct_cstring(run, ct_in_language(run, "这次调用没有得到结果。",
-                                                 "This call was never answered.")),
-                  "is_error", ct_boolean(true), "node", ct_get(run, caller, "node"));
+    ct_value message = ct_open_call_message(run, id, ct_speaks_english(run));
+    ct_set(run, message, "node", given_or(ct_get(run, caller, "node"), ct_none()));
+    return message;
 }
 
 /* Reads back over one message and the results that follow it. */

@@ -2,13 +2,14 @@
  * is called through the row `{{attempt}}`, so that a failure undoes that construct and no more. */
 #include "ext/agent/reply/reply.h"
 
-#include <inttypes.h>
-
 #include "compiler/compiler.h"
 #include "ext/agent/command.h"
 #include "ext/agent/conversation/conversation.h"
+#include "ext/agent/conversation/offer.h"
 #include "ext/agent/rows.h"
 #include "ext/agent/state/state.h"
+#include "ext/chat/api/kept.h"
+#include "ext/chat/api/names.h"
 #include "runtime/json.h"
 #include "runtime/spans.h"
 #include "runtime/text.h"
@@ -159,16 +160,16 @@ void ct_run_node(ct_run *run, const Node *node) {
 
 /* The call's id, or a new one if a result could not find it by that. A new one is the same for
  * every split of the reply, and differs from those of the transcript's earlier messages. */
-static ct_value unique_id(ct_run *run, ct_value id) {
+static ct_value unique_id(ct_run *run, const ToolCall *call) {
     const Effects *effects = agent_of(run)->effects;
-    for (size_t i = 0; i < effects->calls.count && size_of(id); i++)
-        if (ct_equal(run, effects->calls.items[i]->id, id))
-            id = LITERAL("");
-    if (size_of(id))
-        return id;
+    bool is_usable = size_of(call->id) > 0;
+    for (size_t i = 0; i < effects->calls.count && is_usable; i++)
+        is_usable = !ct_equal(run, effects->calls.items[i]->id, call->id);
+    if (is_usable)
+        return call->id;
     ct_value transcript = state_part(run, "transcript");
-    return ct_format(run, "call_%" PRId64 "_%zu",
-                     ct_is_list(transcript) ? ct_length(run, transcript) : 0, effects->calls.count);
+    uint64_t length = ct_is_list(transcript) ? (uint64_t)ct_length(run, transcript) : 0;
+    return ct_new_call_id(run, call->arguments, length << 32 | effects->calls.count);
 }
 
 static ct_value read_arguments(ct_run *run, const ToolCall *call) {
@@ -196,32 +197,44 @@ static void refuse_native_call(ct_run *run, Call call, Savepoint savepoint, bool
     ct_add_call(run, call);
 }
 
+/* Adds a call that only the caller can run, and tells the caller of it. */
+static void report_call(ct_run *run, const ToolCall *call, Call given) {
+    Call *reported = ct_add_call(run, given);
+    if (reported && is_given(call->item))
+        ct_event(run, "item", "block", call->item, "id", given.id, NULL);
+    else if (reported && ct_announce_call(run, reported) && is_string(call->group))
+        ct_set(run, agent_of(run)->effects->events.items[reported->event], "group", call->group);
+}
+
 ct_value ct_run_native_call(ct_run *run, const ToolCall *call, Place place) {
     const Effects *effects = ct_effects(run);
-    ct_value id = effects ? unique_id(run, call->id) : failure(),
-             name = size_of(call->name) ? call->name : LITERAL("unnamed");
+    if (!effects)
+        return failure();
+    bool is_callers = is_given(call->item) || ct_is_offered_group(run, call->group);
+    ToolCall stored = *call;
+    stored.id = unique_id(run, call);
+    if (size_of(call->name) == 0)
+        stored.name = LITERAL("unnamed");
+    else if (!is_callers)
+        stored.name = ct_name_as_offered(run, call->name);
+    if (size_of(trimmed(call->arguments)) == 0)
+        stored.arguments = LITERAL("{}");
     if (run->failed)
         return failure();
+
     Savepoint savepoint = ct_savepoint(run);
-    ct_value args = read_arguments(run, call);
-    Call given = {.name = name, .args = args, .id = id, .place = place};
+    Call given = {
+        .name = stored.name, .args = read_arguments(run, call), .id = stored.id, .place = place};
     run->place = &place;
-    Call *reported = !run->failed && agent_of(run)->reply->is_raw ? ct_add_call(run, given) : NULL;
-    if (reported)
-        ct_announce_call(run, reported);
+    if (!run->failed && (is_callers || agent_of(run)->reply->is_raw))
+        report_call(run, call, given);
     else if (!run->failed)
-        ct_run_command(run, name, args, id);
+        ct_run_command(run, given.name, given.args, given.id);
     run->place = NULL;
+    given.args = ct_none();
     if (run->failed)
-        refuse_native_call(run, (Call){.name = name, .args = ct_none(), .id = id, .place = place},
-                           savepoint, effects && effects->events.count > savepoint.events);
-    ct_value function = RECORD(run, "name", name, "arguments",
-                               size_of(trimmed(call->arguments)) ? call->arguments : LITERAL("{}"));
-    ct_value written = RECORD(run, "id", id, "type", LITERAL("function"), "function", function);
-    ct_entries extras = is_given(call->extras) ? ct_entries_of(run, call->extras) : (ct_entries){0};
-    for (size_t i = 0; i < extras.count; i++)
-        ct_put(run, written, extras.values[i].key, extras.values[i].value);
-    return written;
+        refuse_native_call(run, given, savepoint, effects->events.count > savepoint.events);
+    return ct_stored_call(run, &stored);
 }
 
 static const ct_intrinsic rows[] = {

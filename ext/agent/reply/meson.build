@@ -1,4 +1,5 @@
 core_sources += files(
   'constructs.c',
   'reply.c',
+  'stream.c',
 )

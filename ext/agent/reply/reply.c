@@ -10,77 +10,10 @@
 #include "ext/agent/command.h"
 #include "ext/agent/conversation/conversation.h"
 #include "ext/agent/conversation/offer.h"
-#include "ext/chat/api/api.h"
+#include "ext/chat/api/decoder.h"
+#include "ext/chat/api/request.h"
 #include "ext/chat/format/parser.h"
 #include "runtime/text.h"
-
-/* ---- Showing it ---- */
-
-static bool is_watched(const Reply *reply) {
-    return reply->options.show || reply->options.listen;
-}
-
-/* Gives the listener an event of the stream. `text` may be undefined. */
-static bool tell_listener(ct_run *run, const Reply *reply, ct_value type, ct_value text) {
-    Checkpoint checkpoint = checkpoint_open(run);
-    ct_value event = RECORD(run, "type", type, "text", text);
-    bool was_taken = !run->failed && reply->options.listen(reply->options.data, event);
-    checkpoint_release(run, checkpoint);
-    return was_taken;
-}
-
-/* With NULL for `bytes`, it takes back all that was shown. */
-static void show(ct_run *run, Reply *reply, const char *bytes, size_t length) {
-    if (run->failed || (bytes && length == 0))
-        return;
-    bool was_taken =
-        !reply->options.show || reply->options.show(reply->options.data, bytes, length);
-    if (was_taken && reply->options.listen) {
-        if (bytes)
-            was_taken = tell_listener(run, reply, LITERAL("text"), make_string(bytes, length, 0));
-        else
-            was_taken = tell_listener(run, reply, LITERAL("reset"), ct_undefined());
-    }
-    if (!was_taken)
-        ct_fail_as(run, CT_ERROR_IO, "the reply could not be shown");
-}
-
-static void take_back_shown(ct_run *run, Reply *reply) {
-    if (size_of(reply->shown))
-        show(run, reply, NULL, 0);
-    reply->shown = LITERAL("");
-}
-
-static void restart_preview(ct_run *run, Reply *reply) {
-    ct_roll_back(run, reply->start);
-    reply->pass = (Pass){.is_preview = true};
-    reply->previewed = NULL;
-    take_back_shown(run, reply);
-}
-
-static bool is_complete(const Node *node) {
-    return node->kind != NODE_TAG && !(node->holds & HOLDS_WAIT);
-}
-
-static void preview(ct_run *run, Reply *reply) {
-    if (reply->segmenter.was_reset)
-        restart_preview(run, reply);
-    reply->segmenter.was_reset = false;
-    const Node *node = reply->previewed;
-    if (node && node->kind == NODE_TEXT)
-        write_string(run, substring(node->value, node->value.as.bytes + reply->previewed_size,
-                                    end_of(node->value)));
-    for (node = node ? node->next : reply->segmenter.pairing.first;
-         node && is_complete(node) && !run->failed; node = node->next)
-        ct_run_node(run, reply->previewed = node);
-    if (reply->previewed && reply->previewed->kind == NODE_TEXT)
-        reply->previewed_size = size_of(reply->previewed->value);
-    ct_value fresh = ct_view_of(run, ct_capture(run, 0, 0), CT_DISPLAY);
-    if (run->failed || size_of(fresh) == 0)
-        return;
-    show(run, reply, fresh.as.bytes, size_of(fresh));
-    reply->shown = ct_concatenate(run, (ct_value[]){reply->shown, fresh}, 2);
-}
 
 /* A stream may wait long for its next piece. The preview's changes would have to be replayed after
  * each wait, and what is shown seldom depends on them, so they go too. */
@@ -91,17 +24,6 @@ static void release_store(ct_run *run, const Reply *reply) {
     savepoint.staged = ct_savepoint(run).staged;
     ct_roll_back(run, savepoint);
     ct_release_store(run);
-}
-
-/* Shows what the preview did not get to; or all again, should it have been wrong. */
-static void show_the_rest(ct_run *run, Reply *reply) {
-    if (!is_watched(reply) || run->failed)
-        return;
-    ct_text display = ct_output(run, CT_DISPLAY);
-    if (size_of(reply->shown) > display.length ||
-        memcmp(display.bytes, reply->shown.as.bytes, size_of(reply->shown)) != 0)
-        take_back_shown(run, reply);
-    show(run, reply, display.bytes + size_of(reply->shown), display.length - size_of(reply->shown));
 }
 
 /* ---- From start to end ---- */
@@ -143,10 +65,9 @@ static bool feed_text(ct_run *run, const char *bytes, size_t length);
  * conversation of one message in place of the real one. */
 static void open_parser(ct_run *run, Reply *reply) {
     ct_value question = RECORD(run, "role", LITERAL("user"), "content", LITERAL("?"));
-    ct_value offered = agent_of(run)->offered;
-    ct_value request =
-        ct_openai_request(run, (ct_items){&question, 1},
-                          is_given(offered) ? ct_items_of(run, offered) : (ct_items){0});
+    ct_value prompt =
+        RECORD(run, "messages", list_with(run, question), "tools", agent_of(run)->offered);
+    ct_value request = ct_write_request(run, prompt, CT_OPENAI, FOR_TEMPLATE, NULL);
     reply->parser =
         ct_parser_new(run, reply->options.model, request, reply->options.model_arguments);
     reply->answer.write = take_text;
@@ -171,7 +92,7 @@ bool ct_reply_begin_sized(ct_run *run, const ct_reply_options *options, size_t s
     reply->is_raw = reply->options.raw || reply->was_made_raw;
     ct_segmenter_start(&reply->segmenter, run, syntax_of(run, reply));
     reply->start = ct_savepoint(run);
-    restart_preview(run, reply);
+    ct_restart_preview(run, reply);
     ct_release_store(run);
     return !run->failed;
 }
@@ -198,10 +119,12 @@ static Reply *accepting(ct_run *run, size_t length) {
 bool ct_reply_think(ct_run *run, const char *bytes, size_t length) {
     Reply *reply = accepting(run, length);
     ct_value piece = reply && length ? ct_mended_string(run, bytes, length) : failure();
-    if (!ct_failed(piece))
-        reply->thinking = is_string(reply->thinking)
-                              ? ct_concatenate(run, (ct_value[]){reply->thinking, piece}, 2)
-                              : piece;
+    if (ct_failed(piece))
+        return !run->failed;
+    if (is_string(reply->thinking))
+        piece = ct_concatenate(run, (ct_value[]){reply->thinking, piece}, 2);
+    reply->thinking = piece;
+    ct_show_thinking(run, reply);
     return !run->failed;
 }
 
@@ -213,7 +136,8 @@ bool ct_reply_call(ct_run *run, ct_text id, ct_text name, ct_text arguments) {
                      .name = ct_mended_string(run, name.bytes, name.length),
                      .arguments = ct_mended_string(run, arguments.bytes, arguments.length),
                      .offset = reply->input.text.count};
-    return !run->failed && PUSH(run, reply->answer.calls, call);
+    return ct_check_call_count(run, reply->answer.calls.count + 1) &&
+           PUSH(run, reply->answer.calls, call);
 }
 
 static bool take_text(ct_run *run, const char *bytes, size_t length) {
@@ -224,8 +148,7 @@ static bool take_text(ct_run *run, const char *bytes, size_t length) {
     reply->answer.length = reply->input.text.count;
     ct_segment(&reply->segmenter, (ct_text){reply->input.text.items, reply->input.text.count},
                false);
-    if (is_watched(reply) && !run->failed)
-        preview(run, reply);
+    ct_preview(run, reply);
     release_store(run, reply);
     return !run->failed;
 }
@@ -279,16 +202,43 @@ static void drop_drafted_calls(Reply *reply) {
     reply->answer.calls.count = kept;
 }
 
+/* Runs a node. Of a text node, the part that is commentary stays out of the `text` view. `*next` is
+ * the position of the first range of commentary that has not ended yet. */
+static void run_node(ct_run *run, const Reply *reply, const Node *node, size_t *next) {
+    const Answer *answer = &reply->answer;
+    if (node->kind != NODE_TEXT || *next == answer->commentary.count) {
+        ct_run_node(run, node);
+        return;
+    }
+    size_t end = node->start + size_of(node->value);
+    for (size_t at = node->start, stop; at < end && !run->failed; at = stop) {
+        while (*next < answer->commentary.count && answer->commentary.items[*next].end <= at)
+            ++*next;
+        TextRange range = *next < answer->commentary.count ? answer->commentary.items[*next]
+                                                           : (TextRange){end, end};
+        bool is_commentary = range.start <= at;
+        stop = is_commentary ? range.end : range.start;
+        stop = stop < end ? stop : end;
+        Node part = *node;
+        const char *bytes = node->value.as.bytes + (at - node->start);
+        part.value = substring(node->value, bytes, bytes + (stop - at));
+        size_t start = output_size(run);
+        ct_run_node(run, &part);
+        if (is_commentary)
+            hide_output(run, start, HIDDEN_FROM_TEXT);
+    }
+}
+
 /* Runs the nodes, and each native call where it stood among them. Gives those calls as the
  * transcript has them, or undefined if there is none. */
 static ct_value run_nodes(ct_run *run, Reply *reply) {
     const Node *node = reply->segmenter.pairing.first;
     ct_value calls = reply->answer.calls.count ? ct_list(run) : ct_undefined();
     Place place = {1, 1};
-    for (size_t i = 0, placed = 0; !run->failed; i++) {
+    for (size_t i = 0, placed = 0, commentary = 0; !run->failed; i++) {
         const ToolCall *call = i < reply->answer.calls.count ? &reply->answer.calls.items[i] : NULL;
         for (; node && (!call || node->start < call->offset) && !run->failed; node = node->next)
-            ct_run_node(run, node);
+            run_node(run, reply, node, &commentary);
         if (!call || run->failed)
             break;
         place = ct_advance_place(place, reply->input.text.items + placed,
@@ -300,43 +250,47 @@ static ct_value run_nodes(ct_run *run, Reply *reply) {
 }
 
 static void report_ending(ct_run *run, const Reply *reply) {
-    static const char *const names[] = {"complete", "length", "filtered", "cut"};
     const Answer *answer = &reply->answer;
-    Finish finish = answer->finish == FINISH_COMPLETE && reply->segmenter.is_truncated
-                        ? FINISH_LENGTH
-                        : answer->finish;
+    ct_items citations =
+        is_given(answer->citations) ? ct_items_of(run, answer->citations) : (ct_items){0};
+    for (size_t i = 0; i < citations.count; i++)
+        ct_event(run, "citation", "block", citations.values[i], NULL);
+
     ct_value text = grown_string(&reply->input.text);
     ct_items errors = is_given(answer->errors) ? ct_items_of(run, answer->errors) : (ct_items){0};
-    Place end = errors.count || finish != FINISH_COMPLETE
+    /* The user who stopped a stream needs no error to say that it was cut. */
+    bool is_surprise = is_cut_short(answer->finish) && !answer->was_stopped;
+    Place end = errors.count || is_surprise
                     ? ct_advance_place((Place){1, 1}, text.as.bytes, end_of(text))
                     : (Place){0};
     for (size_t i = 0; i < errors.count; i++)
         ct_report_error(run, end, ct_string_at(run, errors.values[i], "message"));
-    if (answer->finish != FINISH_COMPLETE && errors.count == 0)
+    if (is_surprise && errors.count == 0)
         ct_report_error(
             run, end,
             size_of(answer->reason)
                 ? ct_format(run, "the reply was cut short: the server's reason is '%.*s'",
                             STRING_ARGS(answer->reason))
                 : LITERAL("the reply may be cut short: the server gave no finish reason"));
-    ct_set_detail(run, "finish", make_string(names[finish], strlen(names[finish]), STRING_ASCII));
+    bool was_truncated = answer->finish == FINISH_COMPLETE && reply->segmenter.is_truncated;
+    ct_set_detail(run, "finish", ct_finish_name(was_truncated ? FINISH_LENGTH : answer->finish));
     ct_set_detail(run, "usage", answer->usage);
     ct_set_detail(run, "refusal", answer->refusal);
 }
 
-/* A reply with native calls is a step on the way, and no output. */
+/* A reply that has native calls or is paused is a step on the way, and no output. */
 static void record_reply(ct_run *run, const Reply *reply, ct_value calls) {
     ct_value history = ct_stored_view(run, CT_HISTORY);
-    bool returns_thinking =
-        reply->options.model || (reply->answer.returns_thinking && is_given(calls));
+    ct_value message =
+        ct_answer_message(run, &reply->answer, grown_string(&reply->input.text), history, calls);
+    if (reply->options.model && is_string(reply->thinking))
+        ct_set(run, message, "reasoning_content", reply->thinking);
+    bool is_output = !is_given(calls) && reply->answer.finish != FINISH_PAUSED;
     if (reply->was_made_raw)
         ct_change(run, CT_REMOVE, ct_none(), "nodes.*.raw", ct_current_node(run));
     if (ct_records_tools_only(run) ||
-        (ct_settle_next(run) && (is_given(calls) || ct_record_output(run, history))))
-        ct_record_step(run, history,
-                       RECORD(run, "tool_calls", calls, "provider", reply->answer.provider,
-                              "reasoning_content",
-                              returns_thinking ? reply->thinking : ct_undefined()));
+        (ct_settle_next(run) && (!is_output || ct_record_output(run, history))))
+        ct_record_step(run, history, message);
 }
 
 static void start_commands(ct_run *run, Reply *reply) {
@@ -374,12 +328,13 @@ static void end_input(ct_run *run, Reply *reply, bool truncated) {
         ct_parser_pass_on(run, reply->parser, &reply->answer);
     ct_parser_free(reply->parser);
     if (!run->failed && !ct_is_retry(run)) {
-        reply->segmenter.is_truncated = truncated || reply->answer.finish != FINISH_COMPLETE;
+        reply->segmenter.is_truncated = truncated || is_cut_short(reply->answer.finish);
         ct_receive_end(run, &reply->input);
         ct_segment(&reply->segmenter, (ct_text){reply->input.text.items, reply->input.text.count},
                    true);
         if (reply->options.model)
             drop_drafted_calls(reply);
+        ct_check_call_count(run, reply->answer.calls.count);
         ct_on_interrupt(run, run_after_interrupt, reply);
         start_commands(run, reply);
     }
@@ -405,7 +360,7 @@ bool ct_reply_end(ct_run *run, bool truncated) {
     if (reply->has_started) {
         take_results(run, reply);
         ct_release_store(run);
-        show_the_rest(run, reply);
+        ct_show_the_rest(run, reply);
     }
     agent_of(run)->reply = NULL;
     agent_of(run)->offered = ct_undefined();
@@ -413,7 +368,7 @@ bool ct_reply_end(ct_run *run, bool truncated) {
         return false;
     /* A retry has the first run's text only now. It has committed nothing, so it may still fail. */
     if (ct_is_retry(run))
-        show_the_rest(run, reply);
+        ct_show_the_rest(run, reply);
     return report_outcome(run);
 }
 

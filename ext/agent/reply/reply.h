@@ -1,5 +1,4 @@
-/* A reply as it streams: what reply.c, which takes it in, shares with constructs.c, which runs it.
- */
+/* A reply as it streams. reply.c takes it in, stream.c shows it, and constructs.c runs it. */
 #ifndef CT_AGENT_REPLY_REPLY_H
 #define CT_AGENT_REPLY_REPLY_H
 
@@ -14,6 +13,13 @@ typedef struct Pass {
     bool is_preview; /* the reply has not ended, and the changes will be discarded */
     unsigned errors, notices, overruns;
 } Pass;
+
+/* How much of the thinking a listener has had. */
+typedef struct ToldThinking {
+    size_t of_field;    /* the bytes of that which came apart from the text */
+    size_t tags;        /* how many of the thoughts in the text it has had whole */
+    size_t of_open_tag; /* the bytes of the next one */
+} ToldThinking;
 
 typedef struct Reply {
     ct_reply_options options;
@@ -32,11 +38,24 @@ typedef struct Reply {
     const Node *previewed; /* the last node that was */
     size_t previewed_size; /* of that, if it is text, which may grow */
     ct_value shown;
+    ToldThinking told;
 
     bool has_ended;   /* no more of it will come */
     bool has_started; /* its commands have started, and their results are still to be taken */
     ct_value calls;   /* its native calls as the transcript has them; undefined if there is none */
 } Reply;
+
+/* ---- stream.c: these do nothing that can be seen unless the reply has a watcher ---- */
+
+void ct_restart_preview(ct_run *run, Reply *reply);
+/* Shows what has become certain since the last piece of text. */
+void ct_preview(ct_run *run, Reply *reply);
+/* Shows what is new of the thinking that comes apart from the text. */
+void ct_show_thinking(ct_run *run, Reply *reply);
+/* Shows what the preview did not get to; or all again, should it have been wrong. */
+void ct_show_the_rest(ct_run *run, Reply *reply);
+
+/* ---- constructs.c ---- */
 
 /* Writes the output of one top-level node. What fails is an `error` event, and stays as text. */
 void ct_run_node(ct_run *run, const Node *node);

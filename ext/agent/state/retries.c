@@ -4,6 +4,7 @@
  * reply can share an id. Once an id is no longer among the latest, its results become `true`. */
 #include "ext/agent/conversation/conversation.h"
 #include "ext/agent/state/state.h"
+#include "ext/chat/api/api.h"
 #include "runtime/output.h"
 #include "runtime/text.h"
 
@@ -76,11 +77,21 @@ static void add_latest_id(ct_run *run, Draft *draft, ct_value id) {
     set(run, draft, KEYS(LATEST_RUNS_KEY), ids);
 }
 
+/* A provider's own tool may hold a secret, such as the token for an MCP server. A prompt that has
+ * one is kept without its tools, and a retry uses those that it is given. */
+static ct_value prompt_to_keep(ct_run *run) {
+    ct_value prompt = agent_of(run)->effects->messages.count ? ct_prompt(run) : ct_undefined();
+    ct_items tools = ct_items_at(run, prompt, "tools");
+    for (size_t i = 0; i < tools.count; i++)
+        if (is_given(ct_get(run, tools.values[i], "own")))
+            return ct_without_keys(run, prompt, "tools");
+    return prompt;
+}
+
 void ct_keep_result(ct_run *run, Draft *draft) {
     ct_value id = ct_cstring(run, setup_of(run)->run_id), results = results_of(run, draft, id);
-    ct_value result =
-        RECORD(run, "events", ct_events(run), "details", ct_details(run), "prompt",
-               agent_of(run)->effects->messages.count ? ct_prompt(run) : ct_undefined());
+    ct_value result = RECORD(run, "events", ct_events(run), "details", ct_details(run), "prompt",
+                             prompt_to_keep(run));
     for (int view = CT_TEXT; view <= CT_DISPLAY; view++) {
         ct_text text = ct_output(run, (ct_view)view);
         ct_value copy = ct_copy_string(run, text.bytes, text.length);

@@ -1,37 +1,101 @@
 /* Building the answer from what the three readers find. */
-#include <strings.h>
-
-#include "ext/chat/api/api.h"
+#include "ext/chat/api/decoder.h"
 #include "ext/chat/runs.h"
+#include "runtime/unicode.h"
 
-enum {
-    MOST_CALLS = 256
-};
+/* ---- Keeping values ---- */
 
 ct_value ct_decoder_keep(Decoder *decoder, ct_value value) {
     return ct_copy_between(decoder->scratch, decoder->run, value);
 }
 
-static ct_value joined(Decoder *decoder, ct_value kept, ct_value piece) {
-    return decoder->run->failed
-               ? LITERAL("")
-               : ct_concatenate(decoder->run, (ct_value[]){kept, ct_decoder_keep(decoder, piece)},
-                                2);
+/* The fields that an answer has and a request refuses. The SDKs' helpers add the parsed ones. */
+static const char output_only[] = "created_by parsed parsed_arguments parsed_output";
+/* The fields that a request needs even if they are null. */
+static const char needed_as_null[] = "code document_title outputs parameters result strict title";
+/* The fields that hold a model's or a tool's own data, in which nothing may change. */
+static const char free_form[] = "arguments input input_schema output_schema parameters";
+/* The fields that hold objects of the API's which have no `type`. */
+static const char untyped_objects[] = "results";
+
+/* An SDK's object has null for each field that the server did not send, and the APIs refuse many of
+ * those. So an object of the API's loses its nulls. Any other mapping stays as it is. */
+static ct_value as_input(ct_run *run, ct_value value, bool is_of_api) {
+    bool is_list = ct_is_list(value);
+    if (!is_list && !(ct_is_mapping(value) && (is_of_api || is_string(ct_get(run, value, "type")))))
+        return value;
+    ct_value copy = is_list ? ct_list(run) : ct_map(run);
+    ct_items items = is_list ? ct_items_of(run, value) : (ct_items){0};
+    for (size_t i = 0; i < items.count; i++)
+        ct_append(run, copy, as_input(run, items.values[i], is_of_api));
+
+    ct_entries fields = is_list ? (ct_entries){0} : ct_entries_of(run, value);
+    bool cites_document = is_given(ct_get(run, value, "document_index"));
+    for (size_t i = 0; i < fields.count; i++) {
+        ct_value key = fields.values[i].key, field = fields.values[i].value;
+        if (ct_is_one_of(key, output_only) || (cites_document && string_is(key, "file_id")) ||
+            (is_none(field) && !ct_is_one_of(key, needed_as_null)))
+            continue;
+        if ((ct_is_list(field) || ct_is_mapping(field)) && !ct_is_one_of(key, free_form))
+            field = as_input(run, field, ct_is_one_of(key, untyped_objects));
+        ct_put(run, copy, key, field);
+    }
+    return copy;
 }
 
+ct_value ct_keep_block(Decoder *decoder, ct_value block) {
+    ct_value kept = ct_decoder_keep(decoder, as_input(decoder->scratch, block, true));
+    return ct_is_mapping(kept) ? kept : ct_map(decoder->run);
+}
+
+static ct_value joined(Decoder *decoder, ct_value kept, ct_value piece) {
+    const ct_value pieces[] = {kept, ct_decoder_keep(decoder, piece)};
+    ct_value whole = decoder->run->failed ? failure() : ct_concatenate(decoder->run, pieces, 2);
+    return ct_failed(whole) ? LITERAL("") : whole;
+}
+
+void ct_extend_field(Decoder *decoder, ct_value mapping, ct_value key, ct_value piece) {
+    ct_run *run = decoder->run;
+    if (run->failed)
+        return;
+    ct_value before = ct_item(run, mapping, key);
+    ct_put(run, mapping, is_undefined(before) ? ct_decoder_keep(decoder, key) : key,
+           joined(decoder, is_string(before) ? before : LITERAL(""), piece));
+}
+
+/* ---- Text ---- */
+
 void ct_decode_text(Decoder *decoder, ct_value text) {
-    if (is_string(text) && size_of(text))
-        decoder->has_text = decoder->answer->write(decoder->run, text.as.bytes, size_of(text));
+    Answer *answer = decoder->answer;
+    if (!ct_is_nonempty_string(text))
+        return;
+    if (answer->write) {
+        answer->write(decoder->run, text.as.bytes, size_of(text));
+        return;
+    }
+    ct_grow_text(decoder->run, &decoder->text, text.as.bytes, size_of(text));
+    answer->length = decoder->text.count;
+}
+
+static void pass_thinking(Decoder *decoder, ct_value text) {
+    if (decoder->answer->think)
+        decoder->answer->think(decoder->run, text.as.bytes, size_of(text));
+    else
+        ct_grow_text(decoder->run, &decoder->thinking, text.as.bytes, size_of(text));
 }
 
 void ct_decode_thinking(Decoder *decoder, ct_value text) {
-    if (is_string(text) && size_of(text))
-        decoder->has_thinking = decoder->answer->think(decoder->run, text.as.bytes, size_of(text));
+    if (!ct_is_nonempty_string(text))
+        return;
+    if (decoder->has_thinking_break)
+        pass_thinking(decoder, LITERAL("\n\n"));
+    pass_thinking(decoder, text);
+    decoder->has_thinking = true;
+    decoder->has_thinking_break = false;
 }
 
 void ct_decode_thinking_break(Decoder *decoder) {
-    if (decoder->has_thinking)
-        ct_decode_thinking(decoder, LITERAL("\n\n"));
+    decoder->has_thinking_break = decoder->has_thinking;
 }
 
 /* A refusal is all that the user will get, so it is the text as well. */
@@ -44,13 +108,51 @@ void ct_decode_refusal(Decoder *decoder, ct_value text) {
     ct_decode_text(decoder, text);
 }
 
+void ct_decode_citations(Decoder *decoder, ct_items citations) {
+    Answer *answer = decoder->answer;
+    if (citations.count && is_undefined(answer->citations))
+        answer->citations = ct_list(decoder->run);
+    for (size_t i = 0; i < citations.count && !decoder->run->failed; i++)
+        ct_append(decoder->run, answer->citations, ct_decoder_keep(decoder, citations.values[i]));
+}
+
+/* ---- Blocks ---- */
+
+OpenBlock *ct_decode_block(Decoder *decoder, ct_value index, ct_value block) {
+    size_t length = decoder->answer->length;
+    OpenBlock open = {.index = is_integer(index) ? index : ct_none(),
+                      .block = ct_keep_block(decoder, block),
+                      .text = {length, length},
+                      .call = -1};
+    if (decoder->run->failed || !PUSH(decoder->run, decoder->blocks, open))
+        return NULL;
+    return &decoder->blocks.items[decoder->blocks.count - 1];
+}
+
+void ct_decode_text_of(Decoder *decoder, OpenBlock *open, ct_value text) {
+    if (!ct_is_nonempty_string(text))
+        return;
+    if (open->text.start == open->text.end)
+        open->text.start = decoder->answer->length;
+    ct_decode_text(decoder, text);
+    open->text.end = decoder->answer->length;
+}
+
 /* ---- Calls ---- */
+
+bool ct_check_call_count(ct_run *run, size_t count) {
+    if (count > MOST_CALLS)
+        ct_fail_as(run, CT_ERROR_LIMIT,
+                   "the answer has more than %d tool calls, which is the limit", MOST_CALLS);
+    return !run->failed;
+}
 
 int ct_decode_call(Decoder *decoder, ct_value index, ct_value id, ct_value name) {
     ct_run *run = decoder->run;
     Answer *answer = decoder->answer;
-    if (answer->calls.count >= MOST_CALLS || answer->calls.count != decoder->open.count)
-        ct_fail_as(run, CT_ERROR_DATA, "the completion has over %d tool calls", MOST_CALLS);
+    if (answer->calls.count != decoder->open.count)
+        ct_fail(run, "a reply takes its calls from a completion or from ct_reply_call, not both");
+    ct_check_call_count(run, answer->calls.count + 1);
     ToolCall call = {.id = ct_decoder_keep(decoder, id),
                      .name = ct_decoder_keep(decoder, name),
                      .arguments = LITERAL(""),
@@ -103,23 +205,26 @@ void ct_decode_arguments(Decoder *decoder, int position, ct_value piece) {
 
 /* ---- The rest ---- */
 
-void ct_decode_item(Decoder *decoder, const char *api, ct_value item) {
-    ct_run *run = decoder->run;
-    if (is_undefined(decoder->answer->provider))
-        decoder->answer->provider = RECORD(run, "api", ct_cstring(run, api), "items", ct_list(run));
-    ct_append(run, ct_get(run, decoder->answer->provider, "items"), item);
-}
-
-void ct_decode_usage(Decoder *decoder, ct_value input, ct_value output, ct_value cached) {
-    static const char *const names[] = {"input_tokens", "output_tokens", "cached_tokens"};
-    const ct_value counts[] = {input, output, cached};
-    ct_value *usage = &decoder->answer->usage;
+void ct_decode_usage(Decoder *decoder, Usage usage) {
+    static const char *const names[] = {"input_tokens", "output_tokens", "cached_tokens",
+                                        "cache_write_tokens"};
+    const ct_value counts[] = {usage.input, usage.output, usage.cached, usage.cache_write};
+    Answer *answer = decoder->answer;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (!is_type(counts[i], CT_INTEGER))
             continue;
-        *usage = is_undefined(*usage) ? ct_map(decoder->run) : *usage;
-        ct_set(decoder->run, *usage, names[i], counts[i]);
+        if (is_undefined(answer->usage))
+            answer->usage = ct_map(decoder->run);
+        ct_set(decoder->run, answer->usage, names[i], counts[i]);
     }
+}
+
+ct_value ct_finish_name(Finish finish) {
+    static const char *const names[] = {
+        [FINISH_COMPLETE] = "complete", [FINISH_PAUSED] = "paused", [FINISH_LENGTH] = "length",
+        [FINISH_FILTERED] = "filtered", [FINISH_CUT] = "cut",
+    };
+    return make_string(names[finish], strlen(names[finish]), STRING_ASCII);
 }
 
 static Finish finish_for(ct_value reason) {
@@ -127,17 +232,22 @@ static Finish finish_for(ct_value reason) {
         [FINISH_COMPLETE] =
             "stop tool_calls function_call end_turn tool_use stop_sequence completed "
             "complete tool_call eos eos_token",
+        [FINISH_PAUSED] = "pause_turn compaction",
         [FINISH_LENGTH] =
             "length max_tokens max_output_tokens model_length model_context_window_exceeded",
         [FINISH_FILTERED] = "content_filter content_filtered refusal safety sensitive recitation "
                             "prohibited_content guardrail_intervened",
     };
-    for (Finish finish = FINISH_COMPLETE; finish < FINISH_CUT; finish++)
-        for (const char *word = words[finish]; *word;
-             word += strcspn(word, " "), word += *word == ' ')
-            if (strcspn(word, " ") == size_of(reason) &&
-                strncasecmp(word, reason.as.bytes, size_of(reason)) == 0)
-                return finish;
+    char lower[32];
+    if (size_of(reason) > sizeof lower)
+        return FINISH_CUT;
+    for (size_t i = 0; i < size_of(reason); i++) {
+        char letter = reason.as.bytes[i];
+        lower[i] = (char)(is_ascii_letter(letter) ? letter | 0x20 : letter);
+    }
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (ct_is_one_of(make_string(lower, size_of(reason), 0), words[i]))
+            return (Finish)i;
     return FINISH_CUT;
 }
 
@@ -147,7 +257,7 @@ void ct_decode_finish(Decoder *decoder, ct_value reason) {
     reason = is_undefined(reason) && !decoder->is_stream ? LITERAL("stop") : reason;
     /* Once it is known to be cut, a later event does not make it whole. */
     if (!is_string(reason) || size_of(reason) == 0 ||
-        (size_of(answer->reason) && answer->finish != FINISH_COMPLETE))
+        (size_of(answer->reason) && is_cut_short(answer->finish)))
         return;
     answer->reason = ct_decoder_keep(decoder, reason);
     answer->finish = finish_for(reason);
@@ -159,6 +269,12 @@ void ct_decode_error(Decoder *decoder, ct_value error) {
     ct_value message = unless_empty(scratch, ct_get(scratch, error, "message"));
     message = is_given(message) ? message : error;
     message = is_string(message) ? message : ct_to_json(scratch, message);
+    /* OpenRouter's own message says only that the provider behind it failed. */
+    ct_value cause = ct_get(scratch, ct_get(scratch, error, "metadata"), "raw");
+    if (is_given(cause) && !is_string(cause))
+        cause = ct_to_json(scratch, cause);
+    if (is_string(message) && ct_is_nonempty_string(cause))
+        message = ct_format(scratch, "%.*s: %.*s", STRING_ARGS(message), STRING_ARGS(cause));
     ct_fail_as(decoder->run, CT_ERROR_DATA, "the server answered with an error: %.*s",
                STRING_ARGS(message));
 }
