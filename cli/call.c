@@ -1,6 +1,7 @@
 /* `cantrip call` and `cantrip tools`: the built-in commands, for native tool calling. */
 #include <string.h>
 
+#include "cantrip_grammar.h"
 #include "cli/cli.h"
 
 /* The operand is JSON itself, or names a file, since one argument of a program cannot be long. */
@@ -56,4 +57,18 @@ Status cli_tools(Cli *cli) {
     ct_value keyword = ct_cstring(run, "attribute");
     return cli_print_json(
         cli, ct_call_intrinsic(run, CT_FILTER, "sort", &(ct_arguments){values, 1, &keyword, 1}));
+}
+
+Status cli_command_grammar(Cli *cli) {
+    static const OptionId options[] = {OPTION_GRAMMAR_SYNTAX, OPTION_TOOL_CHOICE, OPTION_THINKING};
+    ct_value settings = cli_settings(cli, options, sizeof options / sizeof *options);
+    if (ct_failed(settings))
+        return cli_report(cli);
+    ct_value tools = ct_read_data(cli->run, cli->option[OPTION_TOOLS]);
+    if (ct_is_string(tools))
+        tools =
+            ct_fail_as(cli->run, CT_ERROR_DATA, "the tools must be a list of schemas and names");
+    if (ct_failed(tools))
+        return cli_report(cli);
+    return cli_print_mapping(cli, ct_command_grammar(cli->run, tools, settings));
 }

@@ -154,6 +154,8 @@ ct_value cli_apply_chat(const Cli *cli, ct_run *run, ct_value conversation, ct_v
 /* How a row is written, as the reference has it. */
 ct_value cli_spelling_of(ct_run *run, const ct_intrinsic *row);
 void cli_print_completion(const Cli *cli);
+/* `cantrip grammar --tools`. It is in call.c, since it needs the agent language. */
+Status cli_command_grammar(Cli *cli);
 
 /* ---- interrupts.c ---- */
 

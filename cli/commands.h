@@ -8,6 +8,7 @@
     X(RENDER, render, "TEMPLATE [DATA]", 1, 2, "render a template; - is standard input") \
     X(CHAT, chat, "MODEL CONVERSATION", 2, 2, "apply the chat template of a .jinja, tokenizer_config.json, folder or .gguf") \
     X(PARSE, parse, "MODEL CONVERSATION [OUTPUT]", 1, 3, "read what a model wrote after that conversation, as an OpenAI message") \
+    X(GRAMMAR, grammar, "MODEL CONVERSATION | --tools FILE", 0, 2, "print a grammar that holds a model to its format, or to commands in text") \
     X(REPLY, reply, "[FILE]", 0, 1, "process a model's reply") \
     X(CALL, call, "NAME [ARGS]", 1, 2, "run one command; ARGS is a JSON object, or a file of one") \
     X(TOOLS, tools, "", 0, 0, "print the commands' schemas, for native tool calling") \
@@ -29,7 +30,7 @@
 #define RENDERS (ON(RENDER) | ON(BENCH) | ON(BATCH) | ON(PREFIX) | ON(COMPOSE))
 #define COMPILES (RENDERS | ON(DISASM) | ON(COMPILE) | ON(ENCRYPT) | ON(CHECK))
 #define CHATS (ON(CHAT) | ON(BATCH))
-#define APPLIES (ON(CHAT) | ON(PARSE)) /* those whose first operand is a model */
+#define APPLIES (ON(CHAT) | ON(PARSE) | ON(GRAMMAR)) /* those whose first operand is a model */
 #define BUDGETS (CHATS | ON(RENDER))
 #define RUNS (ON(RENDER) | ON(REPLY) | ON(CALL) | ON(RESULT)) /* those that have a state and effects */
 #define STORES (RUNS | ON(STATE))
@@ -75,13 +76,15 @@
     X(HANDLER, "handler", 0, "NAME=PROGRAM", RUNS, "a program serves that command or spell") \
     X(DRY_RUN, "dry-run", 0, NULL, RUNS, "report the events, but commit and start nothing") \
     X(LANGUAGE, "language", 0, "zh|en", READS_STATE, "of the built-in text that a model reads (default: the state's, or zh)") \
-    X(TOOLS, "tools", 0, "FILE", ON(RENDER) | ON(REPLY) | ON(BATCH) | ON(BENCH), "offer these tools: a list of schemas, and names of built-in commands") \
+    X(TOOLS, "tools", 0, "FILE", ON(RENDER) | ON(REPLY) | ON(BATCH) | ON(BENCH) | ON(GRAMMAR), "offer these tools: a list of schemas, and names of built-in commands") \
     X(REQUEST, "request", 0, "openai|responses|anthropic", ON(RENDER) | ON(BATCH) | ON(BENCH), "make the body of a request to this chat API") \
     X(FORMAT, "format", 0, "text|openai|responses|anthropic", ON(REPLY), "read a chat API's answer, as JSON or server-sent events") \
     X(SYNTAX, "syntax", 0, "KINDS", ON(REPLY), "any of thinking,spells,commands, or none (default: all, or thinking with tools)") \
+    X(GRAMMAR_SYNTAX, "syntax", 0, "lark|gbnf", ON(GRAMMAR), "for llguidance, or for llama.cpp") \
+    X(TOOL_CHOICE, "tool-choice", 0, "CHOICE", ON(GRAMMAR), "auto, none, required, or the name of the tool to call (default: the request's, or auto)") \
     X(STREAM, "stream", 0, NULL, ON(REPLY) | ON(PARSE), "print JSON Lines as the input arrives") \
     X(CHUNK, "chunk", 0, "N", ON(REPLY) | ON(PARSE) | ON(BENCH), "feed N bytes at a time") \
-    X(THINKING, "thinking", 0, NULL, ON(REPLY), "the reply starts inside thinking") \
+    X(THINKING, "thinking", 0, NULL, ON(REPLY) | ON(GRAMMAR), "the reply starts inside thinking") \
     X(TRUNCATED, "truncated", 0, NULL, ON(REPLY), "the model hit its token limit") \
     X(RAW, "raw", 0, NULL, ON(REPLY), "record the reply, and run nothing") \
     X(ID, "id", 0, "ID", ON(RESULT), "answer the native call with this id") \
@@ -91,11 +94,11 @@
     X(DATA, "data", 0, "FILE", ON(CHECK), "report what this data lacks") \
     X(CHAT, "chat", 0, NULL, ON(BATCH), "TEMPLATE is a model, as for `chat`, and each row a conversation") \
     X(GENERATION_PROMPT, "add-generation-prompt", 0, NULL, CHATS | ON(BENCH), "end with the opening of the assistant's turn") \
-    X(CONTINUE, "continue-final-message", 0, NULL, CHATS | ON(PARSE), "leave the last message open, for the model to go on") \
-    X(TEMPLATE, "template", 0, "NAME", CHATS | ON(PARSE) | ON(BENCH) | TRACES, "which of the model's named templates") \
+    X(CONTINUE, "continue-final-message", 0, NULL, CHATS | ON(PARSE) | ON(GRAMMAR), "leave the last message open, for the model to go on") \
+    X(TEMPLATE, "template", 0, "NAME", CHATS | ON(PARSE) | ON(BENCH) | TRACES | ON(GRAMMAR), "which of the model's named templates") \
     X(MODEL, "model", 0, "MODEL", TRACES, "write the prompt, or read the reply, with this model's chat template") \
     X(DESCRIBE, "describe", 0, NULL, ON(PARSE), "instead, print the format that the template shows") \
-    X(REPLY_FORMAT, "reply-format", 0, "FILE", ON(PARSE) | ON(REPLY) | ON(BENCH), "a description of the format, for what the template does not show") \
+    X(REPLY_FORMAT, "reply-format", 0, "FILE", ON(PARSE) | ON(REPLY) | ON(BENCH) | ON(GRAMMAR), "a description of the format, for what the template does not show") \
     X(SEGMENTS, "segments", 0, NULL, BUDGETS | ON(BENCH), "print control tokens and text apart, as JSON") \
     X(TRUST_DATA, "trust-data", 0, NULL, BUDGETS | ON(BENCH), "give text even if data would start or end a turn in it") \
     X(BUDGET, "budget", 0, "N", BUDGETS | ON(BENCH), "drop optional parts and old turns until the prompt fits N tokens") \

@@ -13,6 +13,7 @@ cli_sources = files(
   'compile.c',
   'completion.c',
   'declare.c',
+  'grammar.c',
   'handlers.c',
   'help.c',
   'interrupts.c',

@@ -13,3 +13,7 @@ REFUSED(reply)
 REFUSED(result)
 REFUSED(state)
 REFUSED(tools)
+
+Status cli_command_grammar(Cli *cli) {
+    return cli_usage(cli, "this build has no agent language, and so no commands in text");
+}

@@ -12,6 +12,7 @@ core_sources += files(
 )
 
 subdir('api')
+subdir('constraint')
 subdir('format')
 subdir('schema')
 subdir('tokens')

@@ -18,6 +18,7 @@ from ._values import Halves, mend
 from .environment import Environment
 from .errors import TemplateError
 from .loaders import PathLike
+from .results import grammar_of
 from .schemas import schema_of
 from .tools import Tool
 
@@ -332,6 +333,18 @@ class ChatTemplate:
             self._chat, self._arguments | {"tools": []} | arguments
         )
         return description
+
+    def grammar(
+        self, conversation: Messages | Mapping[str, Any], /, syntax: str, **arguments: Any
+    ) -> str:
+        """What the model may write next, in "lark" for llguidance or in "gbnf" for llama.cpp.
+
+        It honours `tools`, `tool_choice`, `parallel_tool_calls` and `response_format`.
+        """
+        arguments = self._arguments | _with_schemas(arguments, lambda one: Tool(one).schema)
+        return grammar_of(
+            _core.chat_grammar(self._chat, _with_mappings(conversation), arguments, syntax)
+        )
 
     def parser(self, conversation: Messages | Mapping[str, Any], /, **arguments: Any) -> Parser:
         """For what the model writes after this conversation's generation prompt."""

@@ -9,7 +9,7 @@ from . import _core
 from ._offers import Function
 from .environment import plain_engine
 from .replies import Answerable, Reply
-from .results import Result
+from .results import Result, grammar_of
 
 if TYPE_CHECKING:
     from .conversation import Conversation
@@ -52,6 +52,17 @@ class Prompt(Result, Answerable):
             return made
         session = _core.new_session(plain_engine(), root=self._root)
         return _core.make_request(session, self._prompt, api)
+
+    def grammar(self, syntax: str, **settings: Any) -> str:
+        """A grammar for a reply in text, which can have commands only for this prompt's tools.
+
+        `syntax` is "lark" for llguidance or "gbnf" for llama.cpp. The settings are `tool_choice`,
+        `parallel_tool_calls` and `thinking`.
+        """
+        session = _core.new_session(plain_engine())
+        return grammar_of(
+            _core.command_grammar(session, self._prompt, {"syntax": syntax, **settings})
+        )
 
     def begin(self, **options: Any) -> Reply:
         """Starts a reply to feed by hand. The options are those of `Conversation.begin`."""

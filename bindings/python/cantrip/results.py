@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -36,3 +37,11 @@ class Result:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"state": self.state, "_state": None}
+
+
+def grammar_of(result: dict[str, Any]) -> str:
+    """A grammar's text. Each keyword that it does not enforce is a warning."""
+    for event in result["events"]:
+        warnings.warn(event["message"], stacklevel=3)
+    text: str = result["text"]
+    return text

@@ -1,6 +1,7 @@
 /* Runs with a state. They may wait for a store, a program or a server, so they let go of the
  * interpreter's lock. Each has a session of its own, which one thread uses at a time. */
 #include "bindings/python/extension/binding.h"
+#include "cantrip_grammar.h"
 
 int py_read_session(PyObject *capsule, void *session) {
     return (*(Session **)session = PyCapsule_GetPointer(capsule, "session")) != NULL;
@@ -107,6 +108,16 @@ static PyObject *make_request(PyObject *module, PyObject *args) {
     ct_value request =
         ct_request_of(session->run, py_value(session, prompt), py_value(session, api));
     return py_checked(session, py_object(session, request));
+}
+
+static PyObject *command_grammar(PyObject *module, PyObject *args) {
+    Session *session;
+    PyObject *prompt, *settings;
+    if (!PyArg_ParseTuple(args, "O&OO", py_read_session, &session, &prompt, &settings))
+        return NULL;
+    ct_value result =
+        ct_command_grammar(session->run, py_value(session, prompt), py_value(session, settings));
+    return py_checked(session, py_object(session, result));
 }
 
 static PyObject *call_command(PyObject *module, PyObject *args) {
@@ -243,6 +254,7 @@ PyMethodDef py_agent_functions[] = {
     {"render_prompt", render_prompt, METH_VARARGS, NULL},
     {"trace_template", trace_template, METH_VARARGS, NULL},
     {"compare_prompts", compare_prompts, METH_VARARGS, NULL},
+    {"command_grammar", command_grammar, METH_VARARGS, NULL},
     {"make_request", make_request, METH_VARARGS, NULL},
     {"call_command", call_command, METH_VARARGS, NULL},
     KEYWORD_FUNCTION(hand_back),

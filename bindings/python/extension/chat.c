@@ -1,5 +1,6 @@
 /* Models' chat templates. */
 #include "bindings/python/extension/binding.h"
+#include "cantrip_grammar.h"
 
 static void destroy_chat(PyObject *capsule) {
     ct_chat_free(PyCapsule_GetPointer(capsule, "chat"));
@@ -87,6 +88,18 @@ static PyObject *study_chat(PyObject *module, PyObject *args) {
                                      : ct_chat_control_tokens(run, chat)));
 }
 
+static PyObject *chat_grammar(PyObject *module, PyObject *args) {
+    PyObject *capsule, *conversation, *arguments, *syntax;
+    const ct_chat *chat;
+    Session *session;
+    if (!PyArg_ParseTuple(args, "OOOO", &capsule, &conversation, &arguments, &syntax) ||
+        !(chat = PyCapsule_GetPointer(capsule, "chat")) || !(session = session_for(capsule)))
+        return NULL;
+    ct_value result = ct_chat_grammar(session->run, chat, py_value(session, conversation),
+                                      py_value(session, arguments), py_value(session, syntax));
+    return py_release(session, py_object(session, result));
+}
+
 /* ---- Parsers ---- */
 
 static void destroy_parser(PyObject *capsule) {
@@ -132,6 +145,7 @@ PyMethodDef py_chat_functions[] = {
     {"apply_chat", apply_chat, METH_VARARGS, NULL},
     {"apply_chat_batch", apply_chat_batch, METH_VARARGS, NULL},
     {"study_chat", study_chat, METH_VARARGS, NULL},
+    {"chat_grammar", chat_grammar, METH_VARARGS, NULL},
     {"new_parser", new_parser, METH_VARARGS, NULL},
     {"feed_parser", feed_parser, METH_VARARGS, NULL},
 

@@ -1,4 +1,5 @@
 /* `sys.tools_prompt`: from tools' schemas to the text that teaches them as commands. */
+#include "ext/agent/commands/syntax.h"
 #include "ext/agent/conversation/offer.h"
 #include "ext/agent/rows.h"
 #include "ext/chat/schema/example.h"
@@ -17,15 +18,29 @@ static bool is_name(ct_value name) {
     return true;
 }
 
+bool ct_check_command_name(ct_run *run, ct_value name, size_t number) {
+    if (is_name(name))
+        return true;
+    ct_fail(run,
+            "tool %zu needs a 'name' that a command can have: a letter or _, and then letters, "
+            "digits, _ and -",
+            number);
+    return false;
+}
+
 /* Letters of any script may be a key as they are; any other key is quoted. */
-static void write_key(ct_run *run, ct_value key) {
+bool ct_is_bare_key(ct_value key) {
     bool is_plain = is_name(key);
     for (const char *at = key.as.bytes; is_plain && at < end_of(key);) {
         int32_t code = utf8_next(&at);
         is_plain =
             code < 0x80 || (code >= 0xc0 && code < 0x1680) || (code >= 0x3040 && code < 0xd800);
     }
-    if (is_plain)
+    return is_plain;
+}
+
+static void write_key(ct_run *run, ct_value key) {
+    if (ct_is_bare_key(key))
         ct_write_value(run, key);
     else
         ct_write_compact_json(run, key);
@@ -104,13 +119,8 @@ static void write_parameters(ct_run *run, Schema parameters) {
 
 static void write_tool(ct_run *run, ct_value tool, size_t number) {
     ct_value name = ct_get(run, tool, "name");
-    if (!is_name(name)) {
-        ct_fail(run,
-                "tool %zu needs a 'name' that a command can have: a letter or _, and then letters, "
-                "digits, _ and -",
-                number);
+    if (!ct_check_command_name(run, name, number))
         return;
-    }
     Schema parameters = schema_of(ct_get(run, tool, "parameters"));
     ct_write_format(run, ct_in_language(run, "%.*s 工具介绍：", "Tool %.*s: "), STRING_ARGS(name));
     write_string(run, ct_string_at(run, tool, "description"));
