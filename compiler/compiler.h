@@ -77,6 +77,10 @@ typedef struct Literal {
     bool is_variable; /* the template has one of this name */
 } Literal;
 
+static inline bool has_text(ct_value constant) {
+    return is_string(constant) || is_type(constant, CT_BIG_INTEGER);
+}
+
 typedef struct Emitted {
     Instruction instruction; /* a jump's `d` is still a label */
     Place place;
@@ -128,11 +132,14 @@ typedef struct Compiler {
     Atom **atoms; /* a hash table */
     size_t atom_count, atom_capacity;
     Atom spare_atom;
+    Atom *last_atom; /* the one that was last asked for, by a text at `last_spelling` */
+    ct_value last_spelling;
     uint32_t lists_seen;
     VECTOR(Symbol *) set; /* those whose `is_set` is true, in order */
     VECTOR(Unit *) units;
     VECTOR(int32_t) labels;
     VECTOR(Literal) constants;
+    uint32_t text_size; /* of the constants that have text */
     VECTOR(LinkRecord) links;
     VECTOR(int32_t) operands;
     VECTOR(int32_t) pending; /* operands of the lists that are being gathered */
@@ -164,19 +171,40 @@ void ct_emit(Compiler *compiler, Opcode opcode, int mode, int32_t a, int32_t b, 
 #define EMIT_(opcode, mode, a, b, c, d, ...) ct_emit(compiler, opcode, mode, a, b, c, d)
 
 /* Labels count from 1, so only a jump has a `d`. */
-int32_t ct_new_label(Compiler *compiler);
+static inline int32_t ct_new_label(Compiler *compiler) {
+    return PUSH(compiler->run, compiler->labels, 0) ? (int32_t)compiler->labels.count : 0;
+}
 void ct_place_label(Compiler *compiler, int32_t label);
 /* Queues text, to be merged with its neighbours or carried by the next print. */
 void ct_emit_text(Compiler *compiler, ct_value text, bool is_literal);
 /* The queued text as an operand; it is the caller's to print. */
 int32_t ct_take_text(Compiler *compiler);
-void ct_flush_text(Compiler *compiler);
+void ct_emit_queued_text(Compiler *compiler);
+static inline void ct_flush_text(Compiler *compiler) {
+    if (is_string(compiler->unit->text))
+        ct_emit_queued_text(compiler);
+}
 
-int32_t ct_new_registers(Compiler *compiler, int32_t count);
+static inline int32_t ct_new_registers(Compiler *compiler, int32_t count) {
+    Unit *unit = compiler->unit;
+    unit->free_register += count;
+    if ((uint32_t)unit->free_register > unit->function.registers)
+        unit->function.registers = (uint32_t)unit->free_register;
+    return unit->free_register - count;
+}
 /* Frees the registers from `first` on. */
-void ct_free_registers(Compiler *compiler, int32_t first);
+static inline void ct_free_registers(Compiler *compiler, int32_t first) {
+    Unit *unit = compiler->unit;
+    unit->free_register = first > unit->pinned ? first : unit->pinned;
+}
 
-Atom *ct_atom(Compiler *compiler, ct_value text);
+Atom *ct_find_atom(Compiler *compiler, ct_value text);
+/* A node's name is often needed several times in a row: as a variable, a constant and a link. */
+static inline Atom *ct_atom(Compiler *compiler, ct_value text) {
+    bool is_last = text.as.bytes == compiler->last_spelling.as.bytes &&
+                   text.head == compiler->last_spelling.head;
+    return is_last ? compiler->last_atom : ct_find_atom(compiler, text);
+}
 int32_t ct_constant(Compiler *compiler, ct_value value);
 /* `flags` are what the code will assume of it. */
 int32_t ct_link(Compiler *compiler, LinkKind kind, ct_value name, unsigned flags);
@@ -184,7 +212,9 @@ int32_t ct_link(Compiler *compiler, LinkKind kind, ct_value name, unsigned flags
 bool ct_may_inline(Compiler *compiler, ct_intrinsic_kind kind, ct_value name);
 
 /* Lists nest, so their operands are gathered on a stack: note `pending.count`, push, and finish. */
-void ct_push_operand(Compiler *compiler, int32_t operand);
+static inline void ct_push_operand(Compiler *compiler, int32_t operand) {
+    (void)PUSH(compiler->run, compiler->pending, operand);
+}
 int32_t ct_finish_list(Compiler *compiler, size_t start, size_t named);
 
 /* Starts a function; false on failure. A closure sees the variables of the one before it. */

@@ -23,10 +23,6 @@ void ct_emit(Compiler *compiler, Opcode opcode, int mode, int32_t a, int32_t b, 
         *instruction = (Instruction){(uint16_t)opcode, (uint16_t)mode, a, b, c, label};
 }
 
-int32_t ct_new_label(Compiler *compiler) {
-    return PUSH(compiler->run, compiler->labels, 0) ? (int32_t)compiler->labels.count : 0;
-}
-
 void ct_place_label(Compiler *compiler, int32_t label) {
     ct_flush_text(compiler);
     if (!compiler->run->failed)
@@ -35,7 +31,9 @@ void ct_place_label(Compiler *compiler, int32_t label) {
 
 /* ---- Text and constants ---- */
 
-static int32_t add_constant(Compiler *compiler, ct_value value, uint32_t line) {
+ALWAYS_INLINE int32_t add_constant(Compiler *compiler, ct_value value, uint32_t line) {
+    if (has_text(value))
+        compiler->text_size += (uint32_t)size_of(value);
     return PUSH(compiler->run, compiler->constants, (Literal){.value = value, .line = line})
                ? -(int32_t)compiler->constants.count
                : EMPTY_TEXT;
@@ -68,9 +66,7 @@ int32_t ct_take_text(Compiler *compiler) {
     return add_constant(compiler, text, unit->text_is_literal ? 0 : unit->text_place.line);
 }
 
-void ct_flush_text(Compiler *compiler) {
-    if (!is_string(compiler->unit->text))
-        return;
+void ct_emit_queued_text(Compiler *compiler) {
     int32_t text = ct_take_text(compiler);
     Instruction *instruction = append(compiler, compiler->unit->text_place);
     if (instruction)
@@ -85,7 +81,7 @@ ALWAYS_INLINE Atom **slot_for(const Compiler *compiler, ct_value text) {
     return &compiler->atoms[at];
 }
 
-static bool grow_atoms(Compiler *compiler) {
+NEVER_INLINE bool grow_atoms(Compiler *compiler) {
     Atom **old = compiler->atoms;
     size_t old_capacity = compiler->atom_capacity, capacity = old ? old_capacity * 4 : 128;
     Atom **atoms = allocate_array(compiler->run, capacity, sizeof(Atom *));
@@ -99,19 +95,17 @@ static bool grow_atoms(Compiler *compiler) {
     return true;
 }
 
-NEVER_INLINE Atom *add_atom(Compiler *compiler, Atom **slot, ct_value text) {
-    if (compiler->atom_count * 2 >= compiler->atom_capacity)
-        slot = grow_atoms(compiler) ? slot_for(compiler, text) : NULL;
-    Atom *atom = slot ? *slot = allocate(compiler->run, sizeof *atom) : NULL;
-    compiler->atom_count += atom != NULL;
-    atom = atom ? atom : &compiler->spare_atom;
-    *atom = (Atom){.text = text};
-    return atom;
-}
-
-Atom *ct_atom(Compiler *compiler, ct_value text) {
-    Atom **slot = compiler->atoms ? slot_for(compiler, text) : NULL;
-    return slot && *slot ? *slot : add_atom(compiler, slot, text);
+Atom *ct_find_atom(Compiler *compiler, ct_value text) {
+    bool has_room = compiler->atom_count * 2 < compiler->atom_capacity || grow_atoms(compiler);
+    Atom **slot = has_room ? slot_for(compiler, text) : NULL, *atom = slot ? *slot : NULL;
+    if (!atom) {
+        atom = slot ? *slot = allocate(compiler->run, sizeof *atom) : NULL;
+        compiler->atom_count += atom != NULL;
+        atom = atom ? atom : &compiler->spare_atom;
+        *atom = (Atom){.text = text};
+    }
+    compiler->last_spelling = text;
+    return compiler->last_atom = atom;
 }
 
 static int32_t constant_of(Compiler *compiler, Atom *atom) {
@@ -121,7 +115,7 @@ static int32_t constant_of(Compiler *compiler, Atom *atom) {
 }
 
 /* Its members become constants first, and then a list of operands. */
-static int32_t container_constant(Compiler *compiler, ct_value container) {
+NEVER_INLINE int32_t container_constant(Compiler *compiler, ct_value container) {
     bool is_map = is_type(container, CT_MAP);
     const ct_value *members =
         is_map ? (const ct_value *)container.as.map->entries : container.as.list->items;
@@ -177,10 +171,6 @@ bool ct_may_inline(Compiler *compiler, ct_intrinsic_kind kind, ct_value name) {
 
 /* ---- Lists of operands ---- */
 
-void ct_push_operand(Compiler *compiler, int32_t operand) {
-    (void)PUSH(compiler->run, compiler->pending, operand);
-}
-
 int32_t ct_finish_list(Compiler *compiler, size_t start, size_t named) {
     ct_run *run = compiler->run;
     size_t offset = compiler->operands.count, total = compiler->pending.count - start;
@@ -194,20 +184,7 @@ int32_t ct_finish_list(Compiler *compiler, size_t start, size_t named) {
     return (int32_t)offset;
 }
 
-/* ---- Registers and functions ---- */
-
-int32_t ct_new_registers(Compiler *compiler, int32_t count) {
-    Unit *unit = compiler->unit;
-    unit->free_register += count;
-    if ((uint32_t)unit->free_register > unit->function.registers)
-        unit->function.registers = (uint32_t)unit->free_register;
-    return unit->free_register - count;
-}
-
-void ct_free_registers(Compiler *compiler, int32_t first) {
-    Unit *unit = compiler->unit;
-    unit->free_register = first > unit->pinned ? first : unit->pinned;
-}
+/* ---- Functions ---- */
 
 bool ct_begin_unit(Compiler *compiler, FunctionKind kind, int32_t name) {
     Unit *unit = allocate(compiler->run, sizeof *unit);

@@ -62,7 +62,7 @@ const Symbol *ct_scope_parameter(Compiler *compiler, ct_value name) {
     return store(compiler, name, FROM_ARGUMENT);
 }
 
-static void load(Compiler *compiler, ct_value name) {
+NEVER_INLINE void load(Compiler *compiler, ct_value name) {
     Atom *atom = ct_atom(compiler, name);
     if (!if_visible(compiler, atom->symbol))
         declare(compiler, atom, FROM_CONTEXT);
@@ -87,13 +87,23 @@ void ct_scope_target(Compiler *compiler, const Node *target) {
     scan_target(compiler, target, FROM_ARGUMENT, false);
 }
 
-static void scan(Compiler *compiler, const Node *nodes, Origin origin);
+static void scan_node(Compiler *compiler, const Node *node, Origin origin);
+
+ALWAYS_INLINE void scan(Compiler *compiler, const Node *nodes, Origin origin) {
+    for (const Node *node = nodes; node; node = node->next) {
+        if (node->kind == NODE_NAME)
+            load(compiler, node->value);
+        else if (node->kind != NODE_TEXT && node->kind != NODE_CONSTANT)
+            scan_node(compiler, node, origin);
+    }
+}
 
 /* Visits the parts of a node that belong to the scope around it, in the order that they run. */
 static void scan_node(Compiler *compiler, const Node *node, Origin origin) {
     switch ((NodeKind)node->kind) {
-    case NODE_NAME:
-        load(compiler, node->value);
+    case NODE_PRINT:
+    case NODE_MEMBER:
+        scan(compiler, node->children[0], origin);
         break;
     case NODE_SET:
         scan(compiler, node->assigned, origin);
@@ -145,12 +155,6 @@ static void scan_node(Compiler *compiler, const Node *node, Origin origin) {
         for (int i = 0; i < MOST_CHILDREN; i++)
             scan(compiler, node->children[i], origin);
     }
-}
-
-static void scan(Compiler *compiler, const Node *nodes, Origin origin) {
-    for (const Node *node = nodes; node; node = node->next)
-        if (node->kind != NODE_TEXT && node->kind != NODE_CONSTANT)
-            scan_node(compiler, node, origin);
 }
 
 void ct_scope_scan(Compiler *compiler, const Node *nodes) {

@@ -26,46 +26,48 @@ static int32_t *renumber(Compiler *compiler, Unit *unit) {
     int32_t *positions = allocate_array(compiler->run, unit->code.count, sizeof *positions);
     if (compiler->optimizes)
         shorten_jumps(compiler, unit);
+    int32_t kept = 0;
     for (size_t i = 0; positions && i < unit->code.count; i++) {
-        positions[i] = (int32_t)unit->function.count;
-        unit->function.count += unit->code.items[i].instruction.opcode != OP_DROPPED;
+        positions[i] = kept;
+        kept += unit->code.items[i].instruction.opcode != OP_DROPPED;
     }
+    unit->function.count = (uint32_t)kept;
     return positions;
 }
 
 static void write_code(const Compiler *compiler, const Unit *unit, const int32_t *positions,
-                       Instruction *code, Place *places) {
-    for (size_t i = 0; i < unit->code.count; i++) {
-        const Instruction *instruction = &unit->code.items[i].instruction;
-        if (instruction->opcode == OP_DROPPED)
+                       Instruction *restrict code, Place *restrict places) {
+    const Emitted *end = unit->code.items + unit->code.count;
+    int32_t position = 0;
+    for (const Emitted *emitted = unit->code.items; emitted < end; emitted++) {
+        if (emitted->instruction.opcode == OP_DROPPED)
             continue;
-        code[positions[i]] = *instruction;
-        if (instruction->d)
-            code[positions[i]].d = positions[target_of(compiler, instruction)] - positions[i];
-        places[positions[i]] = unit->code.items[i].place;
+        code[position] = emitted->instruction;
+        if (emitted->instruction.d)
+            code[position].d = positions[target_of(compiler, &emitted->instruction)] - position;
+        places[position++] = emitted->place;
     }
 }
 
-static bool has_text(ct_value value) {
-    return is_string(value) || is_type(value, CT_BIG_INTEGER);
-}
-
-static void write_constants(const Compiler *compiler, Constant *records, char *text) {
+static void write_constants(const Compiler *compiler, Constant *record, char *text) {
     uint32_t offset = 0;
-    for (size_t i = 0; i < compiler->constants.count; i++) {
-        ct_value value = compiler->constants.items[i].value;
-        records[i] =
-            (Constant){.type = (uint16_t)ct_type_of(value), .bits = (uint64_t)value.as.integer};
+    const Literal *end = compiler->constants.items + compiler->constants.count;
+    for (const Literal *literal = compiler->constants.items; literal < end; literal++, record++) {
+        ct_value value = literal->value;
+        uint16_t type = (uint16_t)ct_type_of(value);
         if (has_text(value)) {
-            records[i].flags = compiler->constants.items[i].is_variable ? CONSTANT_IS_VARIABLE : 0;
-            records[i].size = (uint32_t)size_of(value);
-            records[i].offset = offset;
-            records[i].line = compiler->constants.items[i].line;
+            *record = (Constant){.type = type,
+                                 .flags = literal->is_variable ? CONSTANT_IS_VARIABLE : 0,
+                                 .size = (uint32_t)size_of(value),
+                                 .offset = offset,
+                                 .line = literal->line};
             copy_bytes(text + offset, value.as.bytes, size_of(value));
             offset += size_of(value);
-        } else if (is_type(value, CT_LIST) || is_type(value, CT_MAP)) {
-            records[i].size = is_type(value, CT_MAP) ? value.as.map->count : value.as.list->count;
-            records[i].bits = compiler->constants.items[i].members;
+        } else if (type == CT_LIST || type == CT_MAP) {
+            uint32_t count = type == CT_MAP ? value.as.map->count : value.as.list->count;
+            *record = (Constant){.type = type, .size = count, .bits = literal->members};
+        } else {
+            *record = (Constant){.type = type, .bits = (uint64_t)value.as.integer};
         }
     }
 }
@@ -84,9 +86,7 @@ static SectionHeader make_header(const Compiler *compiler, uint32_t instructions
     header.counts[PART_FUNCTIONS] = (uint32_t)compiler->units.count;
     header.counts[PART_LINKS] = (uint32_t)compiler->links.count;
     header.counts[PART_OPERANDS] = (uint32_t)compiler->operands.count;
-    for (size_t i = 0; i < compiler->constants.count; i++)
-        if (has_text(compiler->constants.items[i].value))
-            header.counts[PART_TEXT] += (uint32_t)size_of(compiler->constants.items[i].value);
+    header.counts[PART_TEXT] = compiler->text_size;
     return header;
 }
 

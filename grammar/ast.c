@@ -17,12 +17,25 @@ static const uint8_t holdings[NODE_TEMPLATE + 1] = {
     [NODE_TAG] = HOLDS_TAG,
 };
 
-static inline void adopt(const Parser *parser, Node *parent, const Node *children) {
+/* What a node takes from its children. */
+typedef struct Summary {
+    uint32_t holds, height;
+} Summary;
+
+static inline Summary summed_up(const Parser *parser, Summary summary, const Node *children) {
     for (const Node *child = children; child && child != &parser->spare; child = child->next) {
-        parent->holds |= child->holds;
-        if (child->height >= parent->height && !is_statement(parent))
-            parent->height = child->height + 1;
+        summary.holds |= child->holds;
+        if (child->height >= summary.height)
+            summary.height = child->height + 1;
     }
+    return summary;
+}
+
+/* For a parent that is an expression. */
+static inline void adopt(const Parser *parser, Node *parent, const Node *children) {
+    Summary summary = summed_up(parser, (Summary){parent->holds, parent->height}, children);
+    parent->holds = (uint8_t)summary.holds;
+    parent->height = summary.height;
 }
 
 NEVER_INLINE Node *refuse_height(Parser *parser, Node *node) {
@@ -38,36 +51,40 @@ static inline Node *checked(Parser *parser, Node *node) {
                                                                     : node;
 }
 
-static inline Node *new_node(Parser *parser) {
-    Node *node = allocate(parser->run, sizeof *node);
-    return node ? node : &parser->spare;
-}
-
 Node *ct_node(Parser *parser, NodeKind kind, Anchor anchor, Node *first, Node *second,
               Node *third) {
-    Node *node = new_node(parser);
-    if (UNLIKELY(node == &parser->spare))
+    Node *node = allocate(parser->run, sizeof *node);
+    if (UNLIKELY(!node)) {
+        node = &parser->spare;
         first = second = third = NULL;
+    }
+    Summary summary = summed_up(parser, (Summary){holdings[kind], 0}, first);
+    summary = summed_up(parser, summed_up(parser, summary, second), third);
     *node = (Node){.kind = (uint8_t)kind,
-                   .holds = holdings[kind],
+                   .holds = (uint8_t)summary.holds,
                    .place = anchor.place,
                    .start = first && first->start < anchor.start ? first->start : anchor.start,
                    .end = parser->taken_end,
                    .children = {first, second, third}};
-    adopt(parser, node, first);
-    adopt(parser, node, second);
-    adopt(parser, node, third);
+    if (is_statement(node))
+        return node;
+    node->height = summary.height;
     return checked(parser, node);
 }
 
-Node *ct_node_leaf(Parser *parser, NodeKind kind, const Token *token) {
-    Node *node = new_node(parser);
+ALWAYS_INLINE Node *new_leaf(Parser *parser, NodeKind kind, const Token *token) {
+    Node *node = allocate(parser->run, sizeof *node);
+    node = node ? node : &parser->spare;
     *node = (Node){.kind = (uint8_t)kind,
                    .place = token->place,
                    .start = token->start,
                    .end = token->end,
                    .value = token->value};
     return node;
+}
+
+Node *ct_node_leaf(Parser *parser, NodeKind kind, const Token *token) {
+    return new_leaf(parser, kind, token);
 }
 
 Node *ct_node_constant(Parser *parser, Anchor anchor, ct_value value) {
@@ -109,7 +126,7 @@ static bool is_word(ct_value name, const char *lowercase, size_t size) {
 
 Node *ct_node_name(Parser *parser, const Token *token) {
     ct_value name = token->value;
-    Node *node = ct_node_leaf(parser, NODE_NAME, token);
+    Node *node = new_leaf(parser, NODE_NAME, token);
     if (is_word(name, "true", 4) || is_word(name, "false", 5) || is_word(name, "none", 4)) {
         char first = (char)(name.as.bytes[0] | 0x20);
         node->kind = NODE_CONSTANT;

@@ -356,7 +356,10 @@ filter(A) ::= dotted(N) call(C).             { A = NAMED(FILTER, N, NULL, C->arg
 test(A) ::= dotted(N). [YIELDS]              { A = LEAF(TEST, N); }
 test(A) ::= dotted(N) call(C).               { A = NAMED(TEST, N, NULL, C->arguments); }
 test(A) ::= dotted(N) operand(O). [YIELDS]   { A = NAMED(TEST, N, NULL, O); }
-operand(A) ::= atom(A).
+operand(A) ::= NAME(N). [YIELDS]             { A = VARIABLE(N); }
+operand(A) ::= NUMBER(T).                    { A = LEAF(CONSTANT, T); }
+operand(A) ::= STRING(T).                    { A = LEAF(CONSTANT, T); }
+operand(A) ::= literal(A).
 operand(A) ::= operand(S) trailer(T).        { A = ct_node_attach(parser, S, T); }
 operand(A) ::= operand(S) DOT NAME(N).       { A = NAMED(MEMBER, N, S, NULL); }
 %type dotted {Token *}
@@ -368,7 +371,10 @@ signed(A) ::= PLUS(T) factor(E).  { A = NODE(SIGN, T, E); }
 factor(A) ::= postfix(A).
 factor(A) ::= signed(A).
 
-postfix(A) ::= atom(A).
+postfix(A) ::= NAME(N). [YIELDS]                 { A = VARIABLE(N); }
+postfix(A) ::= NUMBER(T).                        { A = LEAF(CONSTANT, T); }
+postfix(A) ::= STRING(T).                        { A = LEAF(CONSTANT, T); }
+postfix(A) ::= literal(A).
 postfix(A) ::= LEFT_PAREN values(V) RIGHT_PAREN. { A = V; }
 postfix(A) ::= LEFT_PAREN(T) RIGHT_PAREN.        { A = NODE(TUPLE, T, NULL); }
 postfix(A) ::= postfix(S) trailer(T).            { A = ct_node_attach(parser, S, T); }
@@ -407,14 +413,12 @@ keyword(A) ::= NAME(N) ASSIGN expression(E). { A = NAMED(KEYWORD, N, E, NULL); }
 comma ::= .
 comma ::= COMMA.
 
-atom(A) ::= NAME(N). [YIELDS] { A = VARIABLE(N); }
-atom(A) ::= NUMBER(N).  { A = LEAF(CONSTANT, N); }
-atom(A) ::= STRING(S).  { A = LEAF(CONSTANT, S); }
-atom(A) ::= strings(S). { A = LEAF(CONSTANT, S); }
-atom(A) ::= LEFT_BRACKET(T) RIGHT_BRACKET.                { A = NODE(LIST, T, NULL); }
-atom(A) ::= LEFT_BRACKET(T) items(I) comma RIGHT_BRACKET. { A = NODE(LIST, T, I.first); }
-atom(A) ::= LEFT_BRACE(T) RIGHT_BRACE.                    { A = NODE(MAP, T, NULL); }
-atom(A) ::= LEFT_BRACE(T) pairs(P) comma RIGHT_BRACE.     { A = NODE(MAP, T, P.first); }
+// A name, a number and a single string are operands in one step, and so are not among these.
+literal(A) ::= strings(S). { A = LEAF(CONSTANT, S); }
+literal(A) ::= LEFT_BRACKET(T) RIGHT_BRACKET.                { A = NODE(LIST, T, NULL); }
+literal(A) ::= LEFT_BRACKET(T) items(I) comma RIGHT_BRACKET. { A = NODE(LIST, T, I.first); }
+literal(A) ::= LEFT_BRACE(T) RIGHT_BRACE.                    { A = NODE(MAP, T, NULL); }
+literal(A) ::= LEFT_BRACE(T) pairs(P) comma RIGHT_BRACE.     { A = NODE(MAP, T, P.first); }
 %type strings {Token *}
 strings(A) ::= STRING(F) STRING(S).  { A = ct_token_join(parser, F, LITERAL(""), S); }
 strings(A) ::= strings(A) STRING(S). { A = ct_token_join(parser, A, LITERAL(""), S); }
@@ -433,16 +437,33 @@ static Token *new_token(ct_run *run) {
     return token;
 }
 
+/* Gives some more depths of the stack a token each. */
+NEVER_INLINE bool add_tokens(Parser *parser, size_t depth) {
+    const size_t count = depth + 12, old_count = parser->stacked.count;
+    Token **stacked = allocate_array(parser->run, count + old_count, sizeof(Token *));
+    Token *tokens = allocate_array(parser->run, count, sizeof *tokens);
+    if (!stacked || !tokens)
+        return false;
+    for (size_t i = 0; i < old_count; i++)
+        stacked[i] = parser->stacked.items[i];
+    for (size_t i = 0; i < count; i++) {
+        tokens[i].start = 0;
+        stacked[old_count + i] = &tokens[i];
+    }
+    parser->stacked.items = stacked;
+    parser->stacked.count += count;
+    return true;
+}
+
 /* Lemon's stack holds tokens by address, since copying one that was just written stalls. This notes
  * the token that is now on top, and gives the one whose place it took, to be used again. */
-static Token *recycle(const yyParser *engine, Parser *parser, Token *shifted) {
+ALWAYS_INLINE Token *recycle(const yyParser *engine, Parser *parser, Token *shifted) {
     size_t depth = (size_t)(engine->yytos - engine->yystack);
-    while (parser->stacked.count <= depth)
-        if (!PUSH(parser->run, parser->stacked, NULL))
-            return NULL;
+    if (UNLIKELY(depth >= parser->stacked.count) && !add_tokens(parser, depth))
+        return NULL;
     Token *spare = parser->stacked.items[depth];
     parser->stacked.items[depth] = shifted;
-    return spare ? spare : new_token(parser->run);
+    return spare;
 }
 
 void ct_grammar_run(Parser *parser, void (*drive)(Parser *parser)) {

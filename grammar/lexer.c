@@ -6,34 +6,42 @@
 #include "runtime/scan.h"
 #include "runtime/unicode.h"
 
-Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *options) {
-    return (Lexer){
-        .run = run,
-        .options = options,
-        .syntax =
-            options->dialect == CT_DIALECT_JINJA && run->syntax->block_start ? run->syntax : NULL,
-        .name = name,
-        .source = source,
-        .cursor = source.bytes,
-        .limit = source.bytes + source.length,
-        .counted = source.bytes,
-        .plain_end = source.bytes,
-        .place = {1, 1},
-        .site = {.run = run,
-                 .text = source,
-                 .is_last = true,
-                 .dialect = options->dialect,
-                 .has_jinja =
-                     options->dialect != CT_DIALECT_SPELL && options->dialect != CT_DIALECT_GRAPH,
-                 .where = CT_IN_TEMPLATES | (options->stage == CT_OUTPUT ? CT_AT_OUTPUT : 0)}};
+void ct_lexer_start(Lexer *lexer, ct_run *run, const char *name, ct_text source,
+                    const ct_options *options) {
+    ct_dialect dialect = options->dialect;
+    lexer->run = run;
+    lexer->options = options;
+    lexer->syntax = dialect == CT_DIALECT_JINJA && run->syntax->block_start ? run->syntax : NULL;
+    lexer->name = name;
+    lexer->source = source;
+    lexer->cursor = lexer->counted = source.bytes;
+    lexer->limit = source.bytes + source.length;
+    lexer->plain_end = source.bytes + ct_scan_plain_line(source.bytes, source.length);
+    lexer->place = (Place){1, 1};
+    lexer->site =
+        (SpellSite){.run = run,
+                    .text = source,
+                    .is_last = true,
+                    .dialect = dialect,
+                    .has_jinja = dialect != CT_DIALECT_SPELL && dialect != CT_DIALECT_GRAPH,
+                    .where = CT_IN_TEMPLATES | (options->stage == CT_OUTPUT ? CT_AT_OUTPUT : 0)};
 }
 
-void ct_lexer_count(Lexer *lexer, const char *at) {
-    lexer->place.column += (uint32_t)(lexer->plain_end - lexer->counted);
-    lexer->place = ct_advance_place(lexer->place, lexer->plain_end, at);
+static void count_from(Lexer *lexer, const char *at, Place place) {
+    lexer->place = place;
     lexer->counted = at;
     lexer->plain_end =
         at + ct_scan_plain_line(at, (size_t)(lexer->source.bytes + lexer->source.length - at));
+}
+
+void ct_lexer_count(Lexer *lexer, const char *at) {
+    /* Most often the byte is on the very next line. */
+    if (*lexer->plain_end == '\n')
+        count_from(lexer, lexer->plain_end + 1, (Place){lexer->place.line + 1, 1});
+    if (at <= lexer->plain_end)
+        return;
+    lexer->place.column += (uint32_t)(lexer->plain_end - lexer->counted);
+    count_from(lexer, at, ct_advance_place(lexer->place, lexer->plain_end, at));
 }
 
 int ct_lexer_fail(Lexer *lexer, Place place) {

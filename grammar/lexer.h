@@ -66,7 +66,9 @@ typedef struct Lexer {
     VECTOR(ct_value) unknown;         /* names that were left as text, for lack of a spell */
 } Lexer;
 
-Lexer ct_lexer(ct_run *run, const char *name, ct_text source, const ct_options *options);
+/* The lexer must be all zeros before. */
+void ct_lexer_start(Lexer *lexer, ct_run *run, const char *name, ct_text source,
+                    const ct_options *options);
 
 /* Moves `counted` on to a byte past `plain_end`. */
 void ct_lexer_count(Lexer *lexer, const char *at);

@@ -293,7 +293,7 @@ static void run_parser(Parser *parser, const char *name, ct_text source, const c
                        void (*drive)(Parser *parser)) {
     ct_run *run = parser->run;
     *parser = (Parser){.run = run, .diagnostics = parser->diagnostics};
-    parser->lexer = ct_lexer(run, name, source, options);
+    ct_lexer_start(&parser->lexer, run, name, source, options);
     parser->commands.run = run;
     parser->commands.lexer = &parser->lexer;
     parser->commands.is_on = has_agent_names(options->dialect) && options->stage == CT_OUTPUT;

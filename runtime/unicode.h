@@ -74,21 +74,43 @@ static inline bool is_space(int32_t code) {
 bool ct_is_printable(int32_t code);
 bool ct_is_name_character(int32_t code, bool first);
 
+static inline bool is_visible_ascii(char byte) {
+    return (signed char)byte > ' ';
+}
+
 /* The first byte from `start` that is no white space; the end of the last one before `end`. */
 static inline const char *skip_space(const char *start, const char *end) {
-    for (const char *next = start; start < end && is_space(utf8_next(&next));)
+    while (start < end && !is_visible_ascii(*start)) {
+        const char *next = start;
+        if (*start == ' ' || *start == '\n')
+            next++;
+        else if (!is_space(utf8_next(&next)))
+            break;
         start = next;
+    }
     return start;
 }
 static inline const char *skip_space_back(const char *start, const char *end) {
-    for (const char *next = end; start < end && is_space(utf8_previous(&next));)
+    while (start < end && !is_visible_ascii(end[-1])) {
+        const char *next = end;
+        if (end[-1] == ' ' || end[-1] == '\n')
+            next--;
+        else if (!is_space(utf8_previous(&next)))
+            break;
         end = next;
+    }
     return end;
 }
 /* The first white space from `start`, or `end`. */
 static inline const char *skip_word(const char *start, const char *end) {
-    for (const char *next = start; start < end && !is_space(utf8_next(&next));)
+    while (start < end) {
+        const char *next = start;
+        if (is_visible_ascii(*start))
+            next++;
+        else if (is_space(utf8_next(&next)))
+            break;
         start = next;
+    }
     return start;
 }
 static inline ct_value trimmed(ct_value string) {

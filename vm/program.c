@@ -38,28 +38,31 @@ static bool is_decimal(const char *digits, size_t size) {
     return at == size;
 }
 
-static ct_value text_constant(const Program *program, const Constant *record, bool all_ascii) {
-    uint64_t available = program->header.counts[PART_TEXT];
-    if (record->offset > available || record->size > available - record->offset)
+static bool lies_in(ct_text text, const Constant *record) {
+    return (uint64_t)record->offset + record->size <= text.length;
+}
+
+/* The text is known to be ASCII up to `ascii_end`. */
+static ct_value string_constant(ct_text text, const Constant *record, size_t ascii_end) {
+    if (!lies_in(text, record))
         return failure();
-    const char *bytes = program->text + record->offset;
-    if (record->type == CT_BIG_INTEGER)
-        return is_decimal(bytes, record->size)
-                   ? (ct_value){CT_BIG_INTEGER | (uint64_t)record->size << 32, {.bytes = bytes}}
-                   : failure();
+    const char *bytes = text.bytes + record->offset;
+    if ((size_t)record->offset + record->size <= ascii_end)
+        return tagged(make_string(bytes, record->size, STRING_ASCII));
     if (is_continuation(bytes[0]) || is_continuation(bytes[record->size]))
         return failure();
     /* Long text is only ever printed, and is not worth a scan. */
-    bool ascii =
-        all_ascii || (record->size <= 64 && ct_scan_ascii(bytes, record->size) == record->size);
+    bool ascii = record->size <= 64 && ct_scan_ascii(bytes, record->size) == record->size;
     return tagged(make_string(bytes, record->size, ascii ? STRING_ASCII : 0));
 }
 
-static ct_value constant_value(const Program *program, const Constant *record, bool all_ascii) {
+static ct_value other_constant(ct_text text, const Constant *record) {
     switch (record->type) {
-    case CT_STRING:
     case CT_BIG_INTEGER:
-        return text_constant(program, record, all_ascii);
+        if (!lies_in(text, record) || !is_decimal(text.bytes + record->offset, record->size))
+            return failure();
+        return (ct_value){CT_BIG_INTEGER | (uint64_t)record->size << 32,
+                          {.bytes = text.bytes + record->offset}};
     case CT_UNDEFINED:
         return with_flags(
             UNDEFINED_BECAUSE("the condition of this 'if' is false, and it has no 'else'"),
@@ -131,13 +134,19 @@ static bool load_constants(ct_run *run, Program *program, ct_value *values, char
     if (ascii + ct_scan_utf8(program->text + ascii, size - ascii) != size)
         return ct_fail_damaged(run, "its text is not UTF-8");
     program->constants = values + count;
+    const ct_text text = {program->text, size};
     for (size_t i = 0; i < count; i++) {
         const Constant *record = &program->constant_records[i];
-        values[count - 1 - i] = is_container(record)
-                                    ? container_constant(program, i, &room)
-                                    : constant_value(program, record, ascii == size);
-        if (ct_failed(values[count - 1 - i]))
+        ct_value value;
+        if (LIKELY(record->type == CT_STRING))
+            value = string_constant(text, record, ascii);
+        else if (is_container(record))
+            value = container_constant(program, i, &room);
+        else
+            value = other_constant(text, record);
+        if (ct_failed(value))
             return ct_fail_damaged(run, "a constant is not valid");
+        values[count - 1 - i] = value;
     }
     return true;
 }

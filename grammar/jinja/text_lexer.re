@@ -158,10 +158,17 @@ static Opening match_opening(Lexer *lexer, const char *at, const char *limit, co
     return lexer->site.has_jinja ? match_opener(at, end) : OPENS_NOTHING;
 }
 
+static const char *find_trigger(const char *at, const char *limit, const char *set) {
+    if (set[1])
+        return at + ct_scan_any(at, (size_t)(limit - at), set);
+    const char *found = memchr(at, set[0], (size_t)(limit - at));
+    return found ? found : limit;
+}
+
 /* Finds the next tag from the cursor, and notes its opening; or else gives `limit`. */
 static const char *find_opening(Lexer *lexer, const char *limit) {
     const char *set = triggers(lexer);
-    for (const char *at = lexer->cursor; (at += ct_scan_any(at, (size_t)(limit - at), set)) < limit; at = lexer->opening_end)
+    for (const char *at = lexer->cursor; (at = find_trigger(at, limit, set)) < limit; at = lexer->opening_end)
         if ((lexer->opening = match_opening(lexer, at, limit, &lexer->opening_end)) != OPENS_NOTHING)
             return at;
     return limit;
