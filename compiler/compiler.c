@@ -40,7 +40,7 @@ static Program *load(Compiler *compiler, const Node *tree) {
 
 ct_options ct_effective_options(const ct_options *options) {
     ct_options effective = *options;
-    effective.unoptimized |= (options->hooks & ~(unsigned)CT_HOOK_CALLEES) != 0;
+    effective.unoptimized |= (options->hooks & (CT_HOOK_ACCESS | CT_HOOK_CONTEXT)) != 0;
     if (options->dialect == CT_DIALECT_CHAT)
         effective.trim_blocks = effective.lstrip_blocks = true;
     else if (options->dialect != CT_DIALECT_JINJA)

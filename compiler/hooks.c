@@ -10,6 +10,7 @@ typedef struct Rewriter {
     ct_value name;
     ct_value assigned; /* the names that the template sets anywhere, as keys */
     ct_value macros;   /* those of them that are macros */
+    ct_value locals;   /* those that the loop or the block around this node sets; else undefined */
     Node spare;        /* stands for a node that there was no memory for */
 } Rewriter;
 
@@ -58,10 +59,33 @@ static void find_assigned(Rewriter *rewriter, const Node *nodes, bool is_target)
     }
 }
 
-/* Passes what is about to be called, or filtered, through the hook that gets those variables. */
-static void show_variables(Rewriter *rewriter, Node *node, ct_value hook) {
-    ct_entries names = ct_entries_of(rewriter->run, rewriter->assigned);
-    if (!node || names.count == 0)
+static void add_local(Rewriter *rewriter, const Node *target) {
+    for (const Node *item = target->kind == NODE_TUPLE ? target->items : NULL; item;
+         item = item->next)
+        add_local(rewriter, item);
+    if (target->kind != NODE_NAME)
+        return;
+    if (is_undefined(rewriter->locals))
+        rewriter->locals = ct_map(rewriter->run);
+    ct_put(rewriter->run, rewriter->locals, target->value, ct_none());
+}
+
+/* Finds what these statements set in their own scope. */
+static void find_locals(Rewriter *rewriter, const Node *statements) {
+    for (const Node *node = statements; node; node = node->next) {
+        if (node->kind == NODE_SET || node->kind == NODE_SET_BLOCK)
+            add_local(rewriter, node->target);
+        for (const Node *branch = node->kind == NODE_IF ? node->branches : NULL; branch;
+             branch = branch->next)
+            find_locals(rewriter, branch->body);
+    }
+}
+
+/* Passes what is about to be called, or filtered, through a hook that gets the variables which are
+ * the keys of `shown`. */
+static void show_variables(Rewriter *rewriter, Node *node, ct_value hook, ct_value shown) {
+    ct_entries names = is_undefined(shown) ? (ct_entries){0} : ct_entries_of(rewriter->run, shown);
+    if (!node || (names.count == 0 && !(rewriter->hooks & CT_HOOK_CALLS)))
         return;
     Node *mapping = new_node(rewriter, node, NODE_MAP, ct_undefined());
     mapping->variant = true;
@@ -129,13 +153,38 @@ static void hook_access(Rewriter *rewriter, Node *node) {
                     new_node(rewriter, node, NODE_CONSTANT, node->value));
     else if (node->kind == NODE_ITEM)
         make_filter(node, LITERAL("$item"), node->subject, node->key);
-    else if (node->kind == NODE_NAME || node->kind == NODE_LIST || node->kind == NODE_MAP ||
-             node->kind == NODE_SLICE || node->kind == NODE_SUM || node->kind == NODE_CALL ||
-             node->kind == NODE_FILTER)
+    else if (rewriter->hooks & CT_HOOK_ACCESS &&
+             (node->kind == NODE_NAME || node->kind == NODE_LIST || node->kind == NODE_MAP ||
+              node->kind == NODE_SLICE || node->kind == NODE_SUM || node->kind == NODE_CALL ||
+              node->kind == NODE_FILTER))
         wrap(rewriter, node, LITERAL("$value"), NULL);
 }
 
 static void rewrite_all(Rewriter *rewriter, Node *nodes);
+
+/* The statements of a node that has a scope of its own. */
+static void rewrite_scope(Rewriter *rewriter, const Node *owner, Node *statements) {
+    ct_value outer = rewriter->locals;
+    rewriter->locals = ct_undefined();
+    if (statements == owner->body && (owner->kind == NODE_FOR || owner->kind == NODE_BLOCK))
+        find_locals(rewriter, statements);
+    rewrite_all(rewriter, statements);
+    rewriter->locals = outer;
+}
+
+static bool opens_scope(const Node *node, const Node *child) {
+    return child && is_statement(child) && node->kind != NODE_IF && node->kind != NODE_BRANCH &&
+           child->kind != NODE_CLAUSE;
+}
+
+static void hook_callee(Rewriter *rewriter, Node *callee) {
+    if (rewriter->hooks & CT_HOOK_CALLEES && may_be_data(rewriter, callee))
+        show_variables(rewriter, callee, LITERAL("$callee"), rewriter->assigned);
+    if (rewriter->hooks & CT_HOOK_CALLS ||
+        (rewriter->hooks & CT_HOOK_LOCALS && !is_undefined(rewriter->locals) &&
+         may_be_data(rewriter, callee)))
+        show_variables(rewriter, callee, LITERAL("$locals"), rewriter->locals);
+}
 
 /* What is assigned to stays as it is. So does the outermost node of what a block calls or filters.
  */
@@ -149,15 +198,16 @@ static void rewrite_children(Rewriter *rewriter, Node *node) {
             break;
         if (applies && i == MOST_CHILDREN - 1 && node->children[i])
             rewrite_children(rewriter, node->children[i]);
+        else if (opens_scope(node, node->children[i]))
+            rewrite_scope(rewriter, node, node->children[i]);
         else
             rewrite_all(rewriter, node->children[i]);
     }
     if (rewriter->hooks & CT_HOOK_CONTEXT &&
         (node->kind == NODE_CALL || node->kind == NODE_FILTER || node->kind == NODE_TEST))
-        show_variables(rewriter, node->subject, LITERAL("$context"));
-    else if (rewriter->hooks & CT_HOOK_CALLEES && node->kind == NODE_CALL &&
-             may_be_data(rewriter, node->subject))
-        show_variables(rewriter, node->subject, LITERAL("$callee"));
+        show_variables(rewriter, node->subject, LITERAL("$context"), rewriter->assigned);
+    else if (node->kind == NODE_CALL)
+        hook_callee(rewriter, node->subject);
 }
 
 static void rewrite_all(Rewriter *rewriter, Node *nodes) {
@@ -173,7 +223,7 @@ static void rewrite_all(Rewriter *rewriter, Node *nodes) {
                  new_node(rewriter, node, NODE_CONSTANT, rewriter->name));
         if (rewriter->hooks & CT_HOOK_ARITHMETIC)
             hook_arithmetic(rewriter, node);
-        if (rewriter->hooks & CT_HOOK_ACCESS)
+        if (rewriter->hooks & (CT_HOOK_ACCESS | CT_HOOK_MEMBERS))
             hook_access(rewriter, node);
     }
 }

@@ -1,6 +1,7 @@
 core_sources += files(
   'analysis.c',
   'engine.c',
+  'reentry.c',
   'render.c',
   'result.c',
   'settings.c',

@@ -296,6 +296,7 @@ typedef enum ct_protocol {
     CT_SEQUENCE, /* a list: needs `length` and `item` */
     CT_MAPPING,  /* needs `length`, `item` and `entries` */
     CT_ITERATOR, /* single use: needs `next` */
+    CT_FOREIGN,  /* every operation on it is the host's: see cantrip_language.h */
 } ct_protocol;
 
 /* How templates read a host's object in place. What the protocol does not need may be NULL. */
@@ -343,6 +344,9 @@ typedef struct ct_class {
     /* Its objects are undefined to `default`, and to the tests of a template that is not optimised.
      */
     bool is_undefined;
+    /* For a loop over a sequence, in place of `length` and `item`: the item at an index that is not
+     * negative, or CT_DONE past the end. */
+    ct_value (*step)(ct_run *run, void *self, int64_t index);
 } ct_class;
 
 /* `type` and `self` must outlive the value. */
@@ -554,7 +558,8 @@ typedef enum ct_stage {
 } ct_stage;
 
 /* Operations that a template hands to filters of the host's, whose names no template can write.
- * Each filter gets the operands, and gives the result. Such a template is not optimised. */
+ * Each filter gets the operands, and gives the result. With CT_HOOK_ACCESS or CT_HOOK_CONTEXT, a
+ * template is not optimised. The other hooks change only the instructions that they name. */
 typedef enum ct_hook {
     /* `$attribute(a, name)` and `$item(a, key)`; and `$value(a)` of each variable, container and
      * call. */
@@ -567,8 +572,13 @@ typedef enum ct_hook {
     /* `$template(name, this_name)`, of what is included, imported or extended. */
     CT_HOOK_TEMPLATES = 16,
     /* `$callee(a, variables)`: as `$context`, but only of what is called and may come from the
-     * data. This hook alone leaves the template optimised. */
+     * data. */
     CT_HOOK_CALLEES = 32,
+    CT_HOOK_MEMBERS = 64, /* `$attribute` and `$item`, without `$value` */
+    /* `$locals(a, variables)` of what is called and may come from the data, where the loop or the
+     * block around the call sets variables. `ct_running_context` has all the others. */
+    CT_HOOK_LOCALS = 128,
+    CT_HOOK_CALLS = 256, /* `$locals` of everything that is called */
 } ct_hook;
 
 /* All zeros is the default, and NULL stands for that. The flags are Jinja2's. */

@@ -30,7 +30,7 @@ int64_t ct_length(ct_run *run, ct_value value) {
 
 const Map *ct_as_map(ct_run *run, ct_value mapping) {
     mapping = current(run, mapping);
-    if (has_protocol(mapping, CT_MAPPING))
+    if (has_protocol(mapping, CT_MAPPING) || is_foreign(mapping))
         mapping = mapping.as.object->type->entries(run, mapping.as.object->self);
     if (is_type(mapping, CT_MAP))
         return mapping.as.map;
@@ -88,7 +88,7 @@ static ct_value find_item(ct_run *run, ct_value value, ct_value key) {
         ct_value item = value.as.object->type->item(run, value.as.object->self, key);
         return is_undefined(item) && size_of(item) == 0 ? absent() : item;
     }
-    if (is_integer(key) && (is_string(value) || ct_is_list(value)))
+    if ((is_string(value) || ct_is_list(value)) && is_integer(key = scalar_of(run, key)))
         return sequence_item(run, value, key.as.integer);
     return ct_failed(value) ? value : absent();
 }
@@ -120,7 +120,25 @@ static ct_value find_attribute(ct_run *run, ct_value value, ct_value name) {
     return ct_bind_method(run, value, name);
 }
 
+ct_value ct_own_attribute(ct_run *run, ct_value owner, ct_value name) {
+    ct_value found = find_attribute(run, owner, name);
+    return is_absent(found) ? ct_undefined() : found;
+}
+
+/* What a template gets for a member that is not there. */
+static ct_value not_found(ct_run *run, ct_value owner, ct_value key, ct_access how) {
+    return fall_back(run, owner, key, how, missing(run, owner, key));
+}
+
+static ct_value access_by_language(ct_run *run, ct_value owner, ct_value key, ct_access how) {
+    run->fuel -= OBJECT_STEPS;
+    ct_value found = run->language->access(run, owner, key, how);
+    return is_undefined(found) && size_of(found) == 0 ? missing(run, owner, key) : found;
+}
+
 ct_value ct_item(ct_run *run, ct_value value, ct_value key) {
+    if (is_foreign(value) && run->language)
+        return access_by_language(run, value, key, CT_ACCESS_ITEM);
     ct_value found = find_item(run, current(run, value), key);
     return is_absent(found) ? missing(run, value, key) : found;
 }
@@ -151,13 +169,17 @@ ct_value ct_string_at(ct_run *run, ct_value mapping, const char *key) {
 }
 
 ct_value ct_attribute(ct_run *run, ct_value value, ct_value name) {
+    if (defers_access(run, value))
+        return access_by_language(run, value, name, CT_ACCESS_ATTRIBUTE);
     if (is_undefined(value))
         return ct_fail_undefined(run, value);
     ct_value found = find_attribute(run, value, name);
-    return is_absent(found) ? missing(run, value, name) : found;
+    return is_absent(found) ? not_found(run, value, name, CT_ACCESS_ATTRIBUTE) : found;
 }
 
 ct_value ct_member(ct_run *run, ct_value value, ct_value name) {
+    if (defers_access(run, value))
+        return access_by_language(run, value, name, CT_ACCESS_MEMBER);
     if (is_undefined(value))
         return ct_fail_undefined(run, value);
     ct_value found = find_attribute(run, value, name);
@@ -165,22 +187,25 @@ ct_value ct_member(ct_run *run, ct_value value, ct_value name) {
         found = ct_other_member(run, value, name);
     if (is_absent(found))
         found = find_item_or_default(run, value, name);
-    return is_absent(found) ? missing(run, value, name) : found;
+    return is_absent(found) ? not_found(run, value, name, CT_ACCESS_MEMBER) : found;
 }
 
 ct_value ct_subscript(ct_run *run, ct_value value, ct_value key) {
+    if (defers_access(run, value))
+        return access_by_language(run, value, key, CT_ACCESS_SUBSCRIPT);
     if (is_undefined(value))
         return ct_fail_undefined(run, value);
     ct_value found = find_item_or_default(run, value, key);
     if (is_absent(found) && is_type(value, CT_OBJECT))
         found = ct_index_method(run, value, key);
-    if (!is_absent(found))
-        return found;
-    return is_string(key) ? ct_attribute(run, value, key) : missing(run, value, key);
+    if (is_absent(found) && is_string(key))
+        found = find_attribute(run, value, key);
+    return is_absent(found) ? not_found(run, value, key, CT_ACCESS_SUBSCRIPT) : found;
 }
 
 /* Reads a slice's bound into `*bound`, which keeps its default for none. */
 static bool read_bound(ct_run *run, ct_value value, int64_t *bound) {
+    value = scalar_of(run, value);
     if (is_integer(value))
         *bound = value.as.integer < -INT64_MAX ? -INT64_MAX : value.as.integer;
     else if (is_type(value, CT_BIG_INTEGER))
@@ -230,6 +255,8 @@ static ct_value slice_sequence(ct_run *run, ct_value sequence, int64_t start, in
 
 NEVER_INLINE ct_value slice_any(ct_run *run, ct_value value, ct_value start, ct_value stop,
                                 ct_value step) {
+    if (is_foreign(value))
+        return ct_host_operation(run, "slice", (ct_value[]){value, start, stop, step}, 4);
     value = scalar_of(run, current(run, value));
     if (!is_string(value) && !ct_is_list(value))
         return ct_fail_type(run, "what is sliced", "a string or a list", value);
@@ -291,7 +318,7 @@ bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor) {
     if (is_undefined(iterable))
         return permit_undefined(run, iterable);
     cursor->source = iterable = iterated(run, iterable);
-    if (has_protocol(iterable, CT_MAPPING))
+    if (has_protocol(current(run, iterable), CT_MAPPING) || has_protocol(iterable, CT_MAPPING))
         cursor->source = map_value((Map *)ct_as_map(run, iterable));
     else if (!ct_is_iterable(iterable))
         ct_fail(run, "cannot iterate over %s", ct_type_name(iterable));
@@ -302,6 +329,8 @@ bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor) {
 
 static ct_value next_of_object(ct_run *run, const Object *object, uint64_t position) {
     if (object->type->protocol == CT_SEQUENCE) {
+        if (LATER_FUNCTION(make_object((Object *)object), step))
+            return object->type->step(run, object->self, (int64_t)position);
         if ((int64_t)position >= object->type->length(run, object->self))
             return ct_bare(CT_DONE);
         return object->type->item(run, object->self, ct_integer((int64_t)position));
@@ -330,6 +359,8 @@ bool ct_next_of_any(ct_run *run, Cursor *cursor, ct_value *item) {
         utf8_next(&end);
         *item = without_flags(substring(source, start, end), STRING_SAFE);
         position += size_of(*item) - 1;
+    } else if (has_protocol(source, CT_MAPPING)) {
+        return !ct_failed(ct_fail(run, "the mapping changed during the loop"));
     } else if (is_type(source, CT_OBJECT)) {
         *item = next_of_object(run, source.as.object, position);
         if (is_type(*item, CT_DONE) || run->failed)
@@ -348,7 +379,7 @@ ct_value ct_as_list(ct_run *run, ct_value iterable) {
     Cursor cursor;
     if (!ct_iterate(run, iterable, &cursor))
         return failure();
-    int64_t length = has_protocol(iterable, CT_ITERATOR) ? 0 : ct_length(run, cursor.source);
+    int64_t length = has_protocol(cursor.source, CT_ITERATOR) ? 0 : ct_length(run, cursor.source);
     List *list = length < 0 ? NULL : list_new(run, saturated_size(length));
     if (!list)
         return failure();
@@ -400,8 +431,8 @@ bool ct_contains(ct_run *run, ct_value container, ct_value item) {
         ct_fail(run, "'in' cannot look inside %s", ct_type_name(container));
     else if (ct_iterate(run, container, &cursor))
         for (ct_value member; ct_next(run, &cursor, &member);)
-            if (ct_equal(run, member, item) ||
-                (is_type(item, CT_FLOAT) && ct_identical(member, item)))
+            if (((is_type(item, CT_FLOAT) || is_foreign(item)) && ct_identical(member, item)) ||
+                ct_equal(run, member, item))
                 return true;
     return false;
 }

@@ -3,6 +3,7 @@
 #ifndef CT_RUNTIME_ACCESS_H
 #define CT_RUNTIME_ACCESS_H
 
+#include "runtime/language.h"
 #include "runtime/list.h"
 #include "runtime/map.h"
 

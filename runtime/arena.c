@@ -1,6 +1,6 @@
 #include "runtime/arena.h"
 
-#include "runtime/run.h"
+#include "runtime/language.h"
 
 enum {
     FIRST_CHUNK = 32 << 10
@@ -41,6 +41,8 @@ bool ct_arena_open(ct_run *run) {
 }
 
 void ct_arena_close(ct_run *run) {
+    if (run->holds)
+        ct_arena_rewind(run, 0);
     Chunk *first = run->arena.chunk;
     while (first && first->older)
         first = first->older;
@@ -90,7 +92,7 @@ static inline void forget(ct_run *run, const char *start, const char *end) {
     ASAN_POISON_MEMORY_REGION(start, (size_t)(end - start));
 }
 
-void ct_arena_rewind(ct_run *run, size_t position) {
+ALWAYS_INLINE void rewind_to(ct_run *run, size_t position) {
     Arena *arena = &run->arena;
     run->fuel -= (int64_t)((arena_position(arena) - position) / 16);
     run->missed = ct_undefined();
@@ -101,6 +103,18 @@ void ct_arena_rewind(ct_run *run, size_t position) {
     char *top = arena->chunk->bytes + (position - arena->chunk->base);
     forget(run, top, arena->top);
     arena->top = top;
+}
+
+NEVER_INLINE void release_and_rewind(ct_run *run, size_t position) {
+    ct_release_holds(run, position);
+    rewind_to(run, position);
+}
+
+void ct_arena_rewind(ct_run *run, size_t position) {
+    if (UNLIKELY(run->holds != NULL))
+        release_and_rewind(run, position);
+    else
+        rewind_to(run, position);
 }
 
 size_t ct_arena_position_of(const ct_run *run, const char *address) {

@@ -152,9 +152,14 @@ ct_intrinsic_kind ct_method_kind(ct_value receiver) {
     return is_number(receiver) ? CT_NUMBER_METHOD : CT_FUNCTION;
 }
 
-bool ct_method_applies(const ct_run *run, const Binding *method, ct_value receiver) {
-    return !method->row->mutates || (run->options.dialect != CT_DIALECT_CHAT &&
-                                     !ct_is_tuple(receiver) && !ct_is_range(receiver));
+bool ct_method_applies(ct_run *run, const Binding *method, ct_value receiver) {
+    if (!method->row->mutates)
+        return true;
+    if (run->language &&
+        (run->language->forbids_changes || is_type(current(run, receiver), CT_OBJECT)))
+        return false;
+    return run->options.dialect != CT_DIALECT_CHAT && !ct_is_tuple(receiver) &&
+           !ct_is_range(receiver);
 }
 
 ct_value ct_bind_method(ct_run *run, ct_value receiver, ct_value name) {
@@ -168,7 +173,7 @@ ct_value ct_bind_method(ct_run *run, ct_value receiver, ct_value name) {
         return run->options.dialect == CT_DIALECT_CHAT
                    ? UNDEFINED_BECAUSE("a chat template may not change a list or a mapping; build "
                                        "a new one, and keep it in a namespace")
-                   : absent();
+                   : fall_back(run, receiver, name, CT_ACCESS_MEMBER, absent());
     BoundMethod *bound = allocate(run, sizeof *bound);
     if (!bound)
         return failure();

@@ -74,7 +74,7 @@ ct_value ct_global_value(ct_run *run, const Binding *binding);
 /* The kind of the methods that a value has; CT_FUNCTION if it has none. */
 ct_intrinsic_kind ct_method_kind(ct_value receiver);
 /* Whether this receiver may use a method of its kind: a tuple or `chat` may change nothing. */
-bool ct_method_applies(const ct_run *run, const Binding *method, ct_value receiver);
+bool ct_method_applies(ct_run *run, const Binding *method, ct_value receiver);
 /* A method as a value; `absent` if the receiver has none of that name. */
 ct_value ct_bind_method(ct_run *run, ct_value receiver, ct_value name);
 /* `method[key]`, from the CT_FORM_INDEX row that has the method's name; else `absent`. */

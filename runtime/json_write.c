@@ -112,6 +112,8 @@ static bool write_as_text(Writer *writer, ct_value value) {
 }
 
 static bool write_other_key(Writer *writer, ct_value key) {
+    if (is_foreign(key) && is_string(key = ct_host_operation(writer->run, "json", &key, 1)))
+        return write_quoted(writer, key);
     if (!is_number(key) && !is_none(key))
         return writer->style->lenient
                    ? write_as_text(writer, key)
@@ -234,6 +236,10 @@ static bool write_json(Writer *writer, ct_value value) {
         return !ct_failed(ct_fail_undefined(run, value));
     default:
         break;
+    }
+    if (is_foreign(value)) {
+        value = ct_host_operation(run, "json", &value, 1);
+        return !ct_failed(value) && write_json(writer, value);
     }
     if (ct_make_scalar(run, &value))
         return write_json(writer, value);

@@ -8,6 +8,7 @@ core_sources += files(
   'intrinsic.c',
   'json_read.c',
   'json_write.c',
+  'language.c',
   'list.c',
   'map.c',
   'marks.c',

@@ -215,6 +215,8 @@ static const char *entity_for(char special) {
 
 /* An object's text is safe if its class says so, as an imported template's is. */
 static ct_value text_to_escape(ct_run *run, ct_value value) {
+    if (is_foreign(value))
+        return ct_host_operation(run, "escape", &value, 1);
     if (is_type(value, CT_OBJECT) && value.as.object->type->text && !prints_as_json(run, value))
         return value.as.object->type->text(run, value.as.object->self, false);
     return ct_to_string(run, value);
@@ -245,10 +247,22 @@ ct_value ct_escape(ct_run *run, ct_value value) {
     return ct_capture(run, start, STRING_SAFE);
 }
 
+/* With autoescaping, `~` takes a foreign string for its characters, whatever it prints as. */
+static ct_value foreign_operand(ct_run *run, ct_value value) {
+    ct_value characters = scalar_of(run, value);
+    if (!is_string(characters))
+        return ct_to_string(run, value);
+    ct_value markup = ct_host_operation(run, "markup", &value, 1);
+    return is_none(markup) ? characters : markup;
+}
+
 ct_value ct_join_texts(ct_run *run, ct_value *values, size_t count, bool escaping) {
     bool safe = false;
-    for (size_t i = 0; escaping && i < count; i++)
+    for (size_t i = 0; escaping && i < count; i++) {
+        if (is_foreign(values[i]))
+            values[i] = foreign_operand(run, values[i]);
         safe |= is_safe(values[i]);
+    }
     for (size_t i = 0; i < count; i++)
         if (safe || !is_string(values[i]))
             values[i] = safe ? ct_escape(run, values[i]) : ct_to_string(run, values[i]);

@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "cantrip.h"
+#include "cantrip_language.h"
 #include "runtime/arena.h"
 #include "runtime/error.h"
 #include "runtime/marks.h"
@@ -56,6 +56,7 @@ enum {
 };
 
 struct ct_run {
+    ct_keeper *keeper; /* the binding's; may be NULL */
     Arena arena;
     Output output;
     int64_t fuel;          /* steps until the limit and the cancel flag are next checked */
@@ -68,17 +69,20 @@ struct ct_run {
     bool tracing;   /* spans are on */
     bool has_grown; /* it has asked for memory since it last gave any back */
     struct ct_probe *probe;
-    ct_options options;      /* of the template being run; `autoescape` follows its blocks */
-    bool escapes_by_default; /* the autoescape option that includes are compiled with */
-    unsigned depth;          /* of macros and includes */
-    unsigned nesting;        /* of recursion into data */
-    uint64_t steps;          /* handed out as fuel so far */
-    ct_value missed;         /* the mapping that last lacked a key, for "did you mean" */
-    ct_value data;           /* the variables of the template being rendered, for `sys.test` */
-    ct_value templates;      /* those loaded during this render, by name */
-    ct_value modules;        /* those imported without context, by address */
-    ct_value cached;         /* what `ct_cache_value` has kept, by address */
-    const Place *place;      /* of the spell, command or call that is running, for notices */
+    const ct_language *language; /* the binding's; may be NULL */
+    const ct_hold *holds;        /* the newest of the keeper's references; NULL if there is none */
+    const struct Frame *frame;   /* of the innermost nested call; NULL outside one */
+    ct_options options;          /* of the template being run; `autoescape` follows its blocks */
+    bool escapes_by_default;     /* the autoescape option that includes are compiled with */
+    unsigned depth;              /* of macros and includes */
+    unsigned nesting;            /* of recursion into data */
+    uint64_t steps;              /* handed out as fuel so far */
+    ct_value missed;             /* the mapping that last lacked a key, for "did you mean" */
+    ct_value data;               /* the variables of the template being rendered, for `sys.test` */
+    ct_value templates;          /* those loaded during this render, by name */
+    ct_value modules;            /* those imported without context, by address */
+    ct_value cached;             /* what `ct_cache_value` has kept, by address */
+    const Place *place;          /* of the spell, command or call that is running, for notices */
     /* The views that items read from iterators and from the state were hidden from. The call of a
      * filter looks at this afterwards, since it cannot see those items beforehand. */
     Views hidden_by_reads;

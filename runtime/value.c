@@ -83,9 +83,11 @@ bool ct_truth(ct_run *run, ct_value value) {
     case CT_STRING:
         return size_of(value) != 0;
     case CT_LIST:
-        return current(run, value).as.list->count != 0;
+        return is_current(run, value, CT_LIST) ? value.as.list->count != 0
+                                               : ct_length(run, value) > 0;
     case CT_MAP:
-        return current(run, value).as.map->count != 0;
+        return is_current(run, value, CT_MAP) ? value.as.map->count != 0
+                                              : ct_length(run, value) > 0;
     case CT_BIG_INTEGER:
     case CT_NAMESPACE:
         return true;
@@ -205,6 +207,8 @@ bool ct_equal(ct_run *run, ct_value left, ct_value right) {
                same_string(left, right);
     if (is_number(left) && is_number(right))
         return ct_order_numbers(run, left, right) == ORDER_SAME;
+    if (is_foreign(left) || is_foreign(right))
+        return ct_truth(run, ct_compare_foreign(run, COMPARE_EQUAL, left, right));
     if (is_undefined(left) || is_undefined(right))
         return (!is_undefined(left) || permit_undefined(run, left)) &&
                (!is_undefined(right) || permit_undefined(run, right)) &&
@@ -245,11 +249,22 @@ static Order order_strings(ct_run *run, ct_value left, ct_value right) {
     return sign < 0 ? ORDER_LESS : ORDER_GREATER;
 }
 
+/* Foreign objects answer only the question that was asked, so the order is one that gives that
+ * answer. */
+static Order order_foreign(ct_run *run, Comparison comparison, ct_value left, ct_value right) {
+    if (!ct_truth(run, ct_compare_foreign(run, comparison, left, right)))
+        return ORDER_NONE;
+    bool asks_less = comparison == COMPARE_LESS || comparison == COMPARE_LESS_EQUAL;
+    return asks_less ? ORDER_LESS : ORDER_GREATER;
+}
+
 static Order order(ct_run *run, Comparison comparison, ct_value left, ct_value right) {
     if (is_number(left) && is_number(right))
         return ct_order_numbers(run, left, right);
     if (is_string(left) && is_string(right))
         return order_strings(run, left, right);
+    if (is_foreign(left) || is_foreign(right))
+        return order_foreign(run, comparison, left, right);
     if (are_like_sequences(left, right) && !ct_is_range(left)) {
         ct_items first = ct_items_of(run, left), second = ct_items_of(run, right);
         size_t at = first_difference(run, first, second);
@@ -324,6 +339,12 @@ static uint64_t hash_items(ct_run *run, ct_items items, uint64_t seed) {
     return hash;
 }
 
+static uint64_t hash_foreign(ct_run *run, const Object *object, uint64_t seed) {
+    ct_value plain = object->type->scalar(run, object->self);
+    return is_undefined(plain) ? hash_word(object->type->hash(run, object->self), seed)
+                               : ct_hash(run, plain, seed);
+}
+
 uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed) {
     if (is_string(value))
         return hash_bytes(value.as.bytes, size_of(value), seed);
@@ -344,6 +365,8 @@ uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed) {
         ct_fail(run, "a %s cannot be a key, since it can change", ct_type_name(value));
     if (is_undefined(value))
         return permit_undefined(run, value);
+    if (is_foreign(value))
+        return hash_foreign(run, value.as.object, seed);
     if (ct_make_scalar(run, &value))
         return ct_hash(run, value, seed);
     if (has_protocol(value, CT_RECORD) && value.as.object->type->hash)

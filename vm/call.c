@@ -14,8 +14,11 @@ bool ct_execute_nested(ct_run *run, Frame *frame) {
         return false;
     }
     uint32_t site = run->site;
+    const Frame *caller = run->frame;
+    run->frame = frame;
     run->depth++;
     bool succeeded = ct_execute(run, frame);
+    run->frame = caller;
     run->site = site;
     run->depth--;
     return succeeded;
@@ -102,11 +105,15 @@ ALWAYS_INLINE Frame *bind_macro(ct_run *run, const Closure *macro, const ct_argu
         return NULL;
     size_t count = (size_t)parameters->count;
     for (size_t i = 0; i < count; i++) {
-        if (i < arguments->count)
+        if (i < arguments->count) {
             frame->registers[i] = as_given(arguments->values[i]);
-        else
-            frame->registers[i] = make_undefined(frame->program->constants[parameters->values[i]],
-                                                 i < function->required ? 0 : UNDEFINED_ABSENT);
+            continue;
+        }
+        ct_value name = frame->program->constants[parameters->values[i]];
+        if (i >= function->required)
+            frame->registers[i] = make_undefined(name, UNDEFINED_ABSENT);
+        else if (ct_failed(frame->registers[i] = as_language_has_it(run, make_undefined(name, 0))))
+            return NULL;
     }
     bool is_plain = !function->flags && !arguments->named && arguments->count <= count;
     return is_plain || bind_rest(run, macro, arguments, frame->registers) ? frame : NULL;

@@ -4,7 +4,7 @@
 #include "runtime/print.h"
 
 static const ct_entry *find_in(ct_run *run, const Map *map, ct_value name) {
-    return map ? map_find_name(run, map, name) : NULL;
+    return map && map->count ? map_find_name(run, map, name) : NULL;
 }
 
 static ct_value look_in_data(ct_run *run, ct_value data, ct_value name) {
@@ -25,6 +25,8 @@ ct_value ct_look_up(ct_run *run, const Context *context, const Link *link) {
     ct_value found = look_in_data(run, context->data, link->name);
     if (!is_undefined(found))
         return found;
+    if (run->language)
+        return run->language->global(run, link->name);
     return global_or_node(run, link);
 }
 
@@ -81,7 +83,7 @@ ALWAYS_INLINE bool run_ancestors(ct_run *run, const Program *program, Context *c
     if (!ancestor)
         return false;
     context->youngest = ancestor;
-    if ((context->exports || program->header.flags & SECTION_INHERITS) &&
+    if ((context->exports || program->header.flags & SECTION_INHERITS || run->language) &&
         !(context->variables = map_new(run, 4)))
         return false;
     if (!context->variables && !context->locals && is_type(context->data, CT_MAP))
@@ -115,12 +117,19 @@ bool ct_run_template(ct_run *run, const Program *program, ct_value data, bool ne
     Context *context = new_context(run, data);
     ct_value outer = run->data;
     run->data = data;
+    if (UNLIKELY(run->language != NULL)) {
+        /* Only a nested call notes its frame, which `ct_running_context` needs. */
+        nested = true;
+        run->options.strict |= run->language->is_strict;
+    }
     bool succeeded = context && run_ancestors(run, program, context, nested);
     run->data = outer;
     return succeeded;
 }
 
 static const Program *find_template(ct_run *run, ct_value name) {
+    if (run->language)
+        return run->language->find_template(run, name, CT_ONE_TEMPLATE);
     name = scalar_of(run, name);
     if (is_string(name))
         return run->find_template(run, name);
@@ -189,13 +198,17 @@ static ct_value make_module(ct_run *run, const Program *program, Context *contex
     return run->failed ? failure() : make_object(&module->object);
 }
 
+ct_value ct_make_module(ct_run *run, const Program *program, ct_value data) {
+    return make_module(run, program, new_context(run, data));
+}
+
 /* Without a context a template can only give one result, so it runs once in a render. */
 static ct_value shared_module(ct_run *run, const Program *program) {
     ct_value key = ct_integer((int64_t)(intptr_t)program);
     ct_value module = ct_item(run, run->modules, key);
     if (!is_undefined(module))
         return module;
-    module = make_module(run, program, new_context(run, ct_undefined()));
+    module = ct_make_module(run, program, ct_undefined());
     return ct_remember(run, &run->modules, key, module) ? module : failure();
 }
 
@@ -210,7 +223,11 @@ ct_value ct_import(ct_run *run, const Frame *frame, const Instruction *import) {
 }
 
 bool ct_include(ct_run *run, const Frame *frame, const Instruction *include) {
-    const Program *program = select_template(run, operand_of(frame, include->a));
+    ct_value names = operand_of(frame, include->a);
+    ct_wanted wanted =
+        include->mode & LOAD_IF_PRESENT ? CT_FIRST_TEMPLATE_OR_NONE : CT_FIRST_TEMPLATE;
+    const Program *program = run->language ? run->language->find_template(run, names, wanted)
+                                           : select_template(run, names);
     if (!program) {
         if ((include->mode & (LOAD_IF_PRESENT | LOAD_OR_NOTICE)) && is_not_found(run))
             ct_recover(run);

@@ -101,6 +101,8 @@ ct_value ct_look_up(ct_run *run, const Context *context, const Link *link);
 bool ct_export(ct_run *run, const Context *context, ct_value name, ct_value value, bool hidden);
 /* Runs a template, and then those that it extends. */
 bool ct_run_template(ct_run *run, const Program *program, ct_value data, bool nested);
+/* Runs a template, and gives what `import` does. */
+ct_value ct_make_module(ct_run *run, const Program *program, ct_value data);
 bool ct_include(ct_run *run, const Frame *frame, const Instruction *include);
 ct_value ct_import(ct_run *run, const Frame *frame, const Instruction *import);
 bool ct_extend(ct_run *run, const Frame *frame, ct_value name);

@@ -4,6 +4,17 @@
 #include "vm/loop.h"
 #include "vm/operations.h"
 
+/* `member_of`, for all but a hit in one of the engine's own mappings. */
+NEVER_INLINE ct_value other_member(ct_run *run, ct_value subject, ct_value name, bool subscript) {
+    if (!has_protocol(subject, CT_MAPPING) || subject.as.object->type->attribute ||
+        subject.as.object->type->size)
+        return subscript ? ct_subscript(run, subject, name) : ct_member(run, subject, name);
+    ct_value item = host_item(run, subject, name);
+    if (!is_undefined(item))
+        return item;
+    return fall_back(run, subject, name, subscript ? CT_ACCESS_SUBSCRIPT : CT_ACCESS_MEMBER, item);
+}
+
 /* `subject.name`, where `name` is no method of mappings. */
 ALWAYS_INLINE ct_value member_of(ct_run *run, ct_value subject, ct_value name, bool subscript) {
     if (LIKELY(is_current(run, subject, CT_MAP)) || is_type(subject, CT_NAMESPACE)) {
@@ -11,12 +22,10 @@ ALWAYS_INLINE ct_value member_of(ct_run *run, ct_value subject, ct_value name, b
         if (LIKELY(entry != NULL))
             return entry->value;
         run->missed = subject;
-        return make_undefined(name, UNDEFINED_MEMBER);
+        if (LIKELY(!run->language))
+            return make_undefined(name, UNDEFINED_MEMBER);
     }
-    if (has_protocol(subject, CT_MAPPING) && !subject.as.object->type->attribute &&
-        !subject.as.object->type->size)
-        return host_item(run, subject, name);
-    return subscript ? ct_subscript(run, subject, name) : ct_member(run, subject, name);
+    return other_member(run, subject, name, subscript);
 }
 
 ALWAYS_INLINE ct_value item_of(ct_run *run, ct_value subject, ct_value key) {
@@ -65,6 +74,15 @@ ALWAYS_INLINE bool compare(ct_run *run, Comparison comparison, ct_value left, ct
     if (is_membership(comparison) && is_current(run, right, CT_MAP) && is_string(left))
         return (ct_map_find(run, right.as.map, left) != NULL) == (comparison == COMPARE_IN);
     return ct_compare(run, comparison, left, right);
+}
+
+/* A comparison with a foreign object need not give a boolean. */
+NEVER_INLINE ct_value compare_in_language(ct_run *run, Comparison comparison, const ct_value *left,
+                                          const ct_value *right) {
+    if (!is_membership(comparison) && (is_foreign(*left) || is_foreign(*right)))
+        return ct_compare_foreign(run, comparison, *left, *right);
+    bool holds = compare(run, comparison, *left, *right);
+    return run->failed ? failure() : ct_boolean(holds);
 }
 
 /* Most arithmetic in templates steps an index or a counter. */
@@ -327,6 +345,8 @@ trace:
     }
     CASE(COMPARE)
     {
+        if (UNLIKELY(run->language != NULL))
+            GIVE(compare_in_language(run, at->mode, &VALUE(b), &VALUE(c)));
         result = ct_boolean(compare(run, at->mode, VALUE(b), VALUE(c)));
     checked:
         CHECK(!run->failed);

@@ -15,8 +15,8 @@ LoopField ct_loop_field_named(ct_value name) {
 /* Pulls a lazy source until it has given `count` items, or ends. */
 static void pull(ct_run *run, Loop *loop, int64_t count) {
     List *items = loop->source.as.list;
-    for (ct_value item; items->count < count && !is_undefined(loop->lazy.source);) {
-        write_barrier(run, loop->birth);
+    for (ct_value item; loop->dropped + items->count < count && !is_undefined(loop->lazy.source);) {
+        write_barrier(run, items->birth);
         if (!ct_next(run, &loop->lazy, &item) || !ct_list_push(run, items, item))
             loop->lazy.source = ct_undefined();
     }
@@ -25,7 +25,7 @@ static void pull(ct_run *run, Loop *loop, int64_t count) {
 static int64_t length_of(ct_run *run, Loop *loop, int64_t enough) {
     if (!is_undefined(loop->lazy.source))
         pull(run, loop, enough);
-    return ct_length(run, loop->source);
+    return loop->dropped + ct_length(run, loop->source);
 }
 
 /* CT_DONE past either end. */
@@ -34,7 +34,11 @@ static ct_value item_at(ct_run *run, Loop *loop, int64_t index) {
         return run->failed ? failure() : ct_bare(CT_DONE);
     ct_value source = current(run, loop->source);
     if (is_type(source, CT_LIST))
-        return source.as.list->items[index];
+        return source.as.list->items[index - loop->dropped];
+    if (has_protocol(source, CT_MAPPING))
+        source = map_value((Map *)ct_as_map(run, source));
+    if (run->failed)
+        return failure();
     if (is_type(source, CT_OBJECT))
         return source.as.object->type->item(run, source.as.object->self, ct_integer(index));
     const ct_entry *entry = &source.as.map->entries[index];
@@ -44,7 +48,7 @@ static ct_value item_at(ct_run *run, Loop *loop, int64_t index) {
 
 static ct_value neighbour(ct_run *run, Loop *loop, int64_t index, ct_value otherwise) {
     ct_value item = item_at(run, loop, index);
-    return is_type(item, CT_DONE) ? otherwise : item;
+    return is_type(item, CT_DONE) ? as_language_has_it(run, otherwise) : item;
 }
 
 ct_value ct_loop_field(ct_run *run, Loop *loop, LoopField field) {
@@ -162,7 +166,9 @@ static bool take_source(ct_run *run, Loop *loop, ct_value source, LoopMode mode)
     } else if (has_protocol(source, CT_ITERATOR)) {
         loop->lazy.source = source;
         loop->source = ct_list(run);
+        loop->drops_items = run->keeper != NULL;
     } else if (has_protocol(source, CT_SEQUENCE)) {
+        loop->step = LATER_FUNCTION(source, step);
         loop->source = source;
     } else {
         loop->source = ct_as_list(run, source);
@@ -184,6 +190,9 @@ Loop *ct_loop_begin(ct_run *run, Frame *frame, const Instruction *begin, Loop *o
     loop->outer = outer;
     loop->base = begin->a;
     loop->lazy = (Cursor){0};
+    loop->dropped = 0;
+    loop->drops_items = false;
+    loop->step = NULL;
     loop->birth = birth;
     loop->last_changed = ct_none();
     bool recursive = begin->mode == LOOP_RECURSIVE;
@@ -207,7 +216,58 @@ static void end_pass(ct_run *run, Frame *frame, const Loop *loop) {
     run->fuel -= (int64_t)count / 4;
 }
 
+/* The item of the pass that has ended, which `previtem` needs, and the one that `last` has read. */
+enum {
+    MOST_CARRIED = 2
+};
+
+/* Has the keeper save all of these items, or none. */
+static bool park_all(ct_run *run, const ct_value *items, size_t count, void **parked) {
+    if (run->tracing || run->has_hidden_values)
+        return false; /* their marks would be lost */
+    size_t saved = 0;
+    while (saved < count && (parked[saved] = run->keeper->park(run, items[saved])))
+        saved++;
+    for (size_t i = 0; saved < count && i < saved; i++)
+        run->keeper->unpark(run, parked[i]);
+    return saved == count;
+}
+
+/* From now on the loop keeps its items, as it does in a run without a keeper. */
+static void stop_dropping(ct_run *run, Loop *loop) {
+    checkpoint_close(run, loop->checkpoint);
+    loop->checkpoint = checkpoint_open(run);
+    loop->drops_items = false;
+}
+
+/* Ends a pass over a lazy source, whose items are made during the passes and go with their memory.
+ * The few that are still needed move to a new list. */
+NEVER_INLINE void drop_items(ct_run *run, Frame *frame, Loop *loop) {
+    const List *list = loop->source.as.list;
+    int64_t first = loop->index > 0 ? loop->index : 0;
+    size_t count = (size_t)(loop->dropped + list->count - first);
+    ct_value carried[MOST_CARRIED];
+    void *parked[MOST_CARRIED];
+    for (size_t i = 0; i < count && i < MOST_CARRIED; i++)
+        carried[i] = list->items[(size_t)(first - loop->dropped) + i];
+    bool frees = run->oldest_change >= loop->checkpoint.position;
+    if (count > MOST_CARRIED || (frees && !park_all(run, carried, count, parked))) {
+        stop_dropping(run, loop);
+        return;
+    }
+    end_pass(run, frame, loop);
+    loop->checkpoint = checkpoint_open(run);
+    for (size_t i = 0; frees && i < count; i++)
+        carried[i] = run->keeper->unpark(run, parked[i]);
+    loop->source = ct_list_of(run, carried, count, FLAVOR_LIST);
+    loop->dropped = first;
+}
+
 void ct_loop_release(ct_run *run, Frame *frame, Loop *loop) {
+    if (UNLIKELY(loop->drops_items)) {
+        drop_items(run, frame, loop);
+        return;
+    }
     end_pass(run, frame, loop);
     loop->checkpoint = checkpoint_open(run);
 }
@@ -220,8 +280,10 @@ static ct_value next_of_sequence(ct_run *run, Loop *loop) {
 }
 
 NEVER_INLINE ct_value next_of_other(ct_run *run, Frame *frame, Loop *loop) {
-    /* What a lazy source makes is kept, so it is pulled between the passes' checkpoints. */
-    if (!is_undefined(loop->lazy.source)) {
+    if (run->failed)
+        return failure();
+    /* Where a lazy source's items are kept, they are pulled between the passes' checkpoints. */
+    if (!is_undefined(loop->lazy.source) && !loop->drops_items) {
         end_pass(run, frame, loop);
         pull(run, loop, loop->index + 2);
         loop->checkpoint = checkpoint_open(run);
@@ -233,12 +295,20 @@ NEVER_INLINE ct_value next_of_other(ct_run *run, Frame *frame, Loop *loop) {
     return item;
 }
 
-ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop) {
-    /* A host's list, such as Python's, or a range. */
+NEVER_INLINE ct_value next_of_any(ct_run *run, Frame *frame, Loop *loop) {
+    /* A host's list, or a range. */
     bool is_sequence = has_protocol(loop->source, CT_SEQUENCE) &&
                        !may_have_stand_in(run, loop->source.as.object->self);
     ct_value item = is_sequence ? next_of_sequence(run, loop) : next_of_other(run, frame, loop);
     return spend(run, 2) && !run->failed ? item : failure();
+}
+
+ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop) {
+    if (!loop->step || may_have_stand_in(run, loop->source.as.object->self))
+        return next_of_any(run, frame, loop);
+    ct_value item = loop->step(run, loop->source.as.object->self, loop->index + 1);
+    loop->index += !is_type(item, CT_DONE);
+    return item;
 }
 
 bool ct_unpack(ct_run *run, ct_value iterable, ct_value *targets, size_t count) {

@@ -13,9 +13,12 @@ typedef struct Loop {
     struct Loop *outer;
     int32_t base; /* the body's registers come after this one */
 
-    ct_value source; /* a list, a mapping or a sequence; for a lazy one, the items so far */
-    Cursor lazy;     /* the rest of a lazy source */
-    int64_t keys;    /* how many a mapping had at the start */
+    ct_value source;  /* a list, a mapping or a sequence; for a lazy one, the items so far */
+    Cursor lazy;      /* the rest of a lazy source */
+    int64_t dropped;  /* how many of a lazy source's first items are no longer in `source` */
+    bool drops_items; /* it is lazy, and the run has a keeper */
+    ct_value (*step)(ct_run *run, void *self, int64_t index); /* of `source`; may be NULL */
+    int64_t keys; /* how many a mapping had at the start */
     Birth birth;
     int64_t depth;
     const Frame *body; /* of a recursive loop */

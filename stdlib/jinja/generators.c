@@ -248,16 +248,23 @@ static ct_value filter_unique(ct_run *run, const ct_value *args) {
 }
 
 static ct_value next_entry(ct_run *run, Generator *generator) {
-    const Map *map = current(run, generator->cursor.source).as.map;
-    if (generator->cursor.position >= map->count)
+    const Map *map = ct_as_map(run, generator->cursor.source);
+    if (!map || generator->cursor.position >= map->count)
         return done();
     return make_pair(run, map->entries[generator->cursor.position++], FLAVOR_TUPLE);
 }
 
+static ct_value next_item(ct_run *run, Generator *generator) {
+    ct_value item;
+    return ct_next(run, &generator->cursor, &item) ? item : done();
+}
+
 static ct_value start_items(ct_run *run, Generator *generator) {
     ct_value mapping = generator->args[0];
-    if (is_undefined(mapping))
+    if (counts_as_undefined(mapping))
         return done();
+    if (is_foreign(mapping))
+        return proceed(run, generator, ct_host_operation(run, "items", &mapping, 1), next_item);
     if (!ct_is_mapping(mapping))
         return ct_fail_type(run, "items: the value", "a mapping", mapping);
     return proceed(run, generator, mapping, next_entry);

@@ -79,7 +79,7 @@ static ct_value filter_xmlattr(ct_run *run, const ct_value *args) {
     bool spaced = ct_truth(run, args[1]);
     for (size_t i = 0; i < entries.count && spend(run, 2); i++) {
         ct_entry entry = entries.values[i];
-        if (is_none(entry.value) || is_undefined(entry.value))
+        if (is_none(entry.value) || counts_as_undefined(entry.value))
             continue;
         if (!check_attribute_name(run, entry.key))
             return failure();

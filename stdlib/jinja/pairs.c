@@ -15,7 +15,7 @@ bool ct_unpack_pair(ct_run *run, ct_value pair, const char *what, ct_entry *entr
 bool ct_put_entries(ct_run *run, Map *target, ct_value source) {
     Cursor cursor;
     ct_entry entry;
-    if (ct_is_mapping(source)) {
+    if (ct_is_mapping(source) || is_foreign(source)) {
         ct_entries entries = ct_entries_of(run, source);
         for (size_t i = 0; i < entries.count; i++)
             if (!put_counted(run, target, entries.values[i].key, entries.values[i].value))

@@ -39,8 +39,8 @@ Path ct_parse_key_path(ct_run *run, ct_value attribute, ct_value case_sensitive)
 }
 
 static inline ct_value step_into(ct_run *run, ct_value item, ct_value key) {
-    if (is_type(item, CT_MAP) && is_string(key)) {
-        const ct_entry *entry = map_find_name(run, current(run, item).as.map, key);
+    if (is_current(run, item, CT_MAP) && is_string(key) && !run->language) {
+        const ct_entry *entry = map_find_name(run, item.as.map, key);
         if (entry)
             return entry->value;
     }
@@ -52,8 +52,11 @@ ct_value ct_follow_path(ct_run *run, const Path *path, ct_value item) {
         item = step_into(run, item, path->keys[i]);
         if (ct_failed(item) || !spend(run, 1 + size_of(path->keys[i]) / 16))
             return failure();
-        if (is_undefined(item) && !is_none(path->fallback))
+        if (!is_none(path->fallback) && counts_as_undefined(item))
             item = path->fallback;
     }
-    return path->ignores_case && is_string(item) ? ct_lower(run, item) : item;
+    if (!path->ignores_case)
+        return item;
+    ct_value text = scalar_of(run, item);
+    return is_string(text) ? ct_lower(run, text) : item;
 }

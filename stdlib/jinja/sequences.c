@@ -75,6 +75,9 @@ static ct_value join_markup(ct_run *run, ct_value source, ct_value separator, co
     ct_iterate(run, source, &cursor);
     for (ct_value item; ct_next(run, &cursor, &item);) {
         item = ct_follow_path(run, path, item);
+        ct_value markup = is_foreign(item) ? ct_host_operation(run, "markup", &item, 1) : item;
+        if (is_foreign(item) && !is_safe(separator))
+            item = is_none(markup) ? ct_to_string(run, item) : markup;
         safe |= is_safe(item);
         if (ct_failed(item) || !PUSH(run, pieces, item))
             return failure();

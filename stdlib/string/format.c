@@ -99,7 +99,12 @@ static bool suits_real(const Spec *spec, ct_value number) {
 /* Python's format(). */
 static void write_formatted(ct_run *run, ct_value value, ct_value text) {
     Spec spec;
-    if (size_of(text) == 0) {
+    ct_value hosted = is_type(value, CT_OBJECT)
+                          ? ct_host_operation(run, "format", (ct_value[]){value, text}, 2)
+                          : ct_undefined();
+    if (!is_undefined(hosted)) {
+        ct_write_value(run, hosted);
+    } else if (size_of(text) == 0) {
         ct_write_value(run, value);
     } else if (is_undefined(value)) {
         ct_fail_undefined(run, value);
@@ -191,7 +196,7 @@ static ct_value follow(ct_run *run, const Formatter *formatter, ct_value value, 
     if (formatter->sandboxed)
         return ct_member(run, value, name);
     ct_value found = ct_attribute(run, value, name);
-    if (is_undefined(found))
+    if (counts_as_undefined(found))
         return ct_fail(run, "the format asks for the attribute '%.*s', which %s lacks",
                        STRING_ARGS(name), ct_type_name(value));
     return found;
@@ -255,7 +260,8 @@ static ct_value format_with(ct_run *run, ct_value format, ct_items positional, c
     Formatter formatter = {.positional = positional,
                            .named = named,
                            .escaping = is_safe(format),
-                           .sandboxed = run->options.dialect == CT_DIALECT_CHAT};
+                           .sandboxed = run->options.dialect == CT_DIALECT_CHAT ||
+                                        (run->language && run->language->is_sandboxed)};
     expand(run, &formatter, format, false);
     return with_flags(ct_written(), format.head & STRING_SAFE);
 }

@@ -158,7 +158,8 @@ static void write_field(ct_run *run, Formatter *formatter) {
     } else if (is_one_of(spec.type, "sra")) {
         if (spec.type != 's')
             value = ct_convert_field(run, value, spec.type);
-        ct_write_text_to_spec(run, escaping ? ct_escape(run, value) : text_of(run, value), &spec);
+        ct_write_text_to_spec(run, escaping ? ct_escape(run, value) : ct_to_string(run, value),
+                              &spec);
     } else {
         write_number(run, value, &spec, escaping);
     }

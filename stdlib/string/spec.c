@@ -267,7 +267,7 @@ bool ct_write_fixed(ct_run *run, double real, int64_t decimals) {
 
 ct_value ct_convert_field(ct_run *run, ct_value value, char letter) {
     if (letter == 's')
-        return without_flags(text_of(run, value), STRING_SAFE);
+        return without_flags(ct_to_string(run, value), STRING_SAFE);
     size_t start = output_size(run);
     ct_write_repr(run, value);
     ct_value text = ct_capture(run, start, 0);

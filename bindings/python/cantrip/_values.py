@@ -128,6 +128,7 @@ OPERATORS: dict[str, abc.Callable[..., Any]] = {
     "abs": abs,
     "int": int,
     "round": round,
+    "format": format,
 }
 
 
