@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -185,7 +185,7 @@ class Conversation(Answerable):
         data: Mapping[str, Any] | None = None,
         *,
         node: str | None = None,
-        input: str | None = None,
+        input: str | Sequence[str | Mapping[str, Any]] | None = None,
         run_id: str | None = None,
         tools: Tools = None,
         request: str | None = None,
@@ -195,7 +195,7 @@ class Conversation(Answerable):
         budget_step: int | None = None,
         tokenizer: Tokenizer = None,
     ) -> Prompt:
-        """Renders a prompt. Give `input`, the user's words, once a turn.
+        """Renders a prompt. Give `input`, the user's words or a list of parts, once a turn.
 
         With `request`, the request for that chat API is made before the commit, so one that cannot
         be made starts no turn.
@@ -299,7 +299,10 @@ class Conversation(Answerable):
         node: str | None = None,
         run_id: str | None = None,
     ) -> Result:
-        """Answers the node's call with this id, or else its earliest unanswered call of `name`."""
+        """Answers the open call with this id, which may be of any earlier turn.
+
+        Without an id, it answers the node's earliest unanswered call of `name` in this turn.
+        """
         run, error = self._open(node=node, run_id=run_id), error and mend(error)
         return run.result(_core.hand_back(run.session, id, name, to_json_value(result), error))
 

@@ -24,7 +24,10 @@ def is_object(piece: object) -> bool:
 
 
 def _json_of(piece: Any) -> str:
-    return json.dumps(piece if isinstance(piece, Mapping) else piece.model_dump(), default=dict)
+    if not isinstance(piece, Mapping):
+        # The SDKs build their objects without checking them, which pydantic would warn of.
+        piece = piece.model_dump(mode="json", by_alias=True, exclude_unset=True, warnings=False)
+    return json.dumps(piece, default=dict)
 
 
 class Reply:
@@ -88,7 +91,10 @@ class Reply:
             return self._finish(_core.end_reply(session, truncated))
 
     def end(self, truncated: bool = False) -> Result:
-        """Runs what had to wait, and commits. `truncated` says that it hit its token limit."""
+        """Runs what had to wait, and commits.
+
+        `truncated` says that the reply hit its token limit, or that the user stopped its stream.
+        """
         return self._end(Calls(), truncated)
 
 

@@ -9,42 +9,56 @@ ct_value ct_decoder_keep(Decoder *decoder, ct_value value) {
     return ct_copy_between(decoder->scratch, decoder->run, value);
 }
 
-/* The fields that an answer has and a request refuses. The SDKs' helpers add the parsed ones. */
-static const char output_only[] = "created_by parsed parsed_arguments parsed_output";
-/* The fields that a request needs even if they are null. */
-static const char needed_as_null[] = "code document_title outputs parameters result strict title";
+/* Whether a field of an object in an answer goes back in a request. */
+static bool is_taken_back(ct_run *run, ct_value object, ct_entry field) {
+    /* The SDKs' helpers add the parsed ones. */
+    if (ct_is_one_of(field.key, "created_by parsed parsed_arguments parsed_output"))
+        return false;
+    if (string_is(field.key, "file_id") && is_given(ct_get(run, object, "cited_text")))
+        return false;
+    if (string_is(field.key, "status") && field_is(run, object, "type", "custom_tool_call_output"))
+        return false;
+    if (!is_none(field.value))
+        return true;
+    /* A request needs a few fields even if they are null. */
+    if (is_given(ct_get(run, object, "cited_text")))
+        return ct_is_one_of(field.key, "document_title title");
+    if (field_is(run, object, "type", "function"))
+        return ct_is_one_of(field.key, "parameters strict");
+    return ct_is_one_of(field.key, "code outputs result");
+}
+
 /* The fields that hold a model's or a tool's own data, in which nothing may change. */
 static const char free_form[] = "arguments input input_schema output_schema parameters";
-/* The fields that hold objects of the API's which have no `type`. */
-static const char untyped_objects[] = "results";
+/* The fields in which every mapping is an object of the API's, also one that has no `type`. */
+static const char all_of_api[] = "output reasoning results text tools";
 
 /* An SDK's object has null for each field that the server did not send, and the APIs refuse many of
- * those. So an object of the API's loses its nulls. Any other mapping stays as it is. */
-static ct_value as_input(ct_run *run, ct_value value, bool is_of_api) {
+ * those. So an object of the API's loses its nulls. Any other mapping stays as it is.
+ * `is_inside` says that the value is within one of the fields `all_of_api`. */
+static ct_value as_input(ct_run *run, ct_value value, bool is_inside) {
     bool is_list = ct_is_list(value);
-    if (!is_list && !(ct_is_mapping(value) && (is_of_api || is_string(ct_get(run, value, "type")))))
+    if (!is_list && !(ct_is_mapping(value) && (is_inside || is_string(ct_get(run, value, "type")))))
         return value;
     ct_value copy = is_list ? ct_list(run) : ct_map(run);
     ct_items items = is_list ? ct_items_of(run, value) : (ct_items){0};
     for (size_t i = 0; i < items.count; i++)
-        ct_append(run, copy, as_input(run, items.values[i], is_of_api));
+        ct_append(run, copy, as_input(run, items.values[i], is_inside));
 
     ct_entries fields = is_list ? (ct_entries){0} : ct_entries_of(run, value);
-    bool cites_document = is_given(ct_get(run, value, "document_index"));
     for (size_t i = 0; i < fields.count; i++) {
         ct_value key = fields.values[i].key, field = fields.values[i].value;
-        if (ct_is_one_of(key, output_only) || (cites_document && string_is(key, "file_id")) ||
-            (is_none(field) && !ct_is_one_of(key, needed_as_null)))
+        if (!is_taken_back(run, value, fields.values[i]))
             continue;
         if ((ct_is_list(field) || ct_is_mapping(field)) && !ct_is_one_of(key, free_form))
-            field = as_input(run, field, ct_is_one_of(key, untyped_objects));
+            field = as_input(run, field, is_inside || ct_is_one_of(key, all_of_api));
         ct_put(run, copy, key, field);
     }
     return copy;
 }
 
 ct_value ct_keep_block(Decoder *decoder, ct_value block) {
-    ct_value kept = ct_decoder_keep(decoder, as_input(decoder->scratch, block, true));
+    ct_value kept = ct_decoder_keep(decoder, as_input(decoder->scratch, block, false));
     return ct_is_mapping(kept) ? kept : ct_map(decoder->run);
 }
 

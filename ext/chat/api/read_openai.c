@@ -289,26 +289,37 @@ static void finish_custom_call(Decoder *decoder, ToolCall *call, size_t position
     call->item = RECORD(run, "id", call->id, "type", LITERAL("custom"), "custom",
                         RECORD(run, "name", call->name, "input", input));
     call->is_cut = is_cut_short(answer->finish) && position + 1 == decoder->open.count;
-    ct_value block = RECORD(run, "type", LITERAL("custom"));
-    ct_refer_to_call(run, block, position);
+}
+
+/* A stored call is always a function's. If some are not, blocks say which call is of which kind. */
+static void add_blocks_for_calls(ct_run *run, Answer *answer) {
     if (is_undefined(answer->blocks))
         answer->blocks = ct_list(run);
-    ct_append(run, answer->blocks, block);
+    for (size_t i = 0; i < answer->calls.count; i++) {
+        bool is_custom = is_given(answer->calls.items[i].item);
+        ct_value block = RECORD(run, "type", is_custom ? LITERAL("custom") : LITERAL("function"));
+        ct_refer_to_call(run, block, i);
+        ct_append(run, answer->blocks, block);
+    }
 }
 
 void ct_openai_finish(Decoder *decoder) {
     ct_run *run = decoder->run;
     Answer *answer = decoder->answer;
+    bool has_custom_call = false;
     size_t kept = 0;
     for (size_t i = 0; i < answer->calls.count; i++) {
         ToolCall call = answer->calls.items[i];
         if (is_given(call.item))
-            finish_custom_call(decoder, &call, kept);
+            finish_custom_call(decoder, &call, i);
+        has_custom_call |= is_given(call.item);
         bool is_doubtful = i < decoder->open.count && decoder->open.items[i].is_doubtful;
         if (!is_doubtful || size_of(call.arguments))
             answer->calls.items[kept++] = call;
     }
     answer->calls.count = kept;
+    if (has_custom_call)
+        add_blocks_for_calls(run, answer);
 
     /* A field with nothing in it means nothing, except for DeepSeek's. */
     answer->reasoning_content = ct_get(run, answer->fields, "reasoning_content");

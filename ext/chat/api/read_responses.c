@@ -115,7 +115,7 @@ static bool may_wait_for_caller(ct_run *run, ct_value item) {
     if (string_is(type, "mcp_approval_request"))
         return true;
     return has_suffix(type, "_call") && is_string(ct_get(run, item, "call_id")) &&
-           !field_is(run, item, "execution", "server");
+           !field_is(run, item, "execution", "server") && !string_is(type, "clock_call");
 }
 
 /* The item's call, which starts here if it is new; NULL on failure. */
