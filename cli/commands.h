@@ -70,6 +70,7 @@
     X(RUN_ID, "run-id", 0, "ID", RUNS, "a name that makes a retry harmless") \
     X(NODE, "node", 0, "NAME", READS_STATE, "the current node") \
     X(INPUT, "input", 0, "TEXT", RUNS | ON(BENCH), "the user's input, which starts a turn") \
+    X(INPUT_FILE, "input-file", 0, "FILE", RUNS, "the same, as a JSON list of parts with pictures and files") \
     X(ROOT, "root", 0, "DIR", READS_STATE, "the folder for file spells; alone, it allows only reading") \
     X(LINK_BASE, "link-base", 0, "URL", RUNS, "make links and images point under this address") \
     X(ALLOW, "allow", 0, "GRANTS", RUNS, "any of write,delete,publish,exec,net,agents (default none)") \
@@ -85,7 +86,7 @@
     X(STREAM, "stream", 0, NULL, ON(REPLY) | ON(PARSE), "print JSON Lines as the input arrives") \
     X(CHUNK, "chunk", 0, "N", ON(REPLY) | ON(PARSE) | ON(BENCH), "feed N bytes at a time") \
     X(THINKING, "thinking", 0, NULL, ON(REPLY) | ON(GRAMMAR), "the reply starts inside thinking") \
-    X(TRUNCATED, "truncated", 0, NULL, ON(REPLY), "the model hit its token limit") \
+    X(TRUNCATED, "truncated", 0, NULL, ON(REPLY) | ON(PARSE), "the model hit its token limit, or the user stopped its stream") \
     X(RAW, "raw", 0, NULL, ON(REPLY), "record the reply, and run nothing") \
     X(ID, "id", 0, "ID", ON(RESULT), "answer the native call with this id") \
     X(ERROR, "error", 0, "TEXT", ON(RESULT), "the call failed, for this reason") \

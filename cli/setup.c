@@ -81,12 +81,22 @@ static Status set_up_state(Cli *cli) {
     return STATUS_DONE;
 }
 
+static ct_value read_input_parts(ct_run *run, const char *path) {
+    ct_value parts = ct_read_data(run, path);
+    if (ct_failed(parts) || ct_is_list(parts))
+        return parts;
+    return ct_fail_as(run, CT_ERROR_DATA, "%s must hold a list of parts, not %s", path,
+                      ct_type_name(parts));
+}
+
 static ct_value setup_settings(const Cli *cli) {
     static const OptionId ids[] = {OPTION_CONVERSATION, OPTION_PROJECT,  OPTION_RUN_ID,
                                    OPTION_NODE,         OPTION_INPUT,    OPTION_ALLOW,
                                    OPTION_DRY_RUN,      OPTION_LANGUAGE, OPTION_REQUEST};
     ct_run *run = cli->run;
     ct_value settings = cli_settings(cli, ids, sizeof ids / sizeof *ids);
+    if (cli->option[OPTION_INPUT_FILE])
+        ct_set(run, settings, "input", read_input_parts(run, cli->option[OPTION_INPUT_FILE]));
     if (cli_choice(cli, OPTION_VIEW) > CT_DISPLAY)
         ct_set(run, settings, "messages", ct_boolean(true));
     /* Each timed call must start from the same state, and leave the store as it was. */
@@ -114,7 +124,10 @@ Status cli_set_up(Cli *cli) {
     };
     ct_setup *setup = ct_run_setup(cli->run);
     *setup = (ct_setup){.host = &cli->host, .image_url = ct_host_image_url};
-    if (!ct_configure(cli->run, setup_settings(cli)))
+    if (option[OPTION_INPUT] && option[OPTION_INPUT_FILE])
+        return cli_usage(cli, "--input and --input-file do not go together");
+    ct_value settings = setup_settings(cli);
+    if (ct_has_failed(cli->run) || !ct_configure(cli->run, settings))
         return cli_report(cli);
     if (option[OPTION_REQUEST] && option[OPTION_VIEW])
         return cli_usage(cli, "--request and --view do not go together");

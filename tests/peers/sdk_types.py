@@ -1,4 +1,4 @@
-"""Makes values of the types in the `openai` and `anthropic` packages, and checks requests by them."""
+"""Makes values of the types of the `openai` and `anthropic` packages, and checks requests."""
 
 import collections.abc
 import functools
@@ -39,7 +39,7 @@ def is_model(hint: Any) -> bool:
 
 def generate(hint: Any, dice: random.Random, depth: int = 0) -> Any:
     """A value of an answer's type, as it is on the wire."""
-    hint = dice.choice([one for one in choices(hint) if one is not type(None)] or [None])
+    hint = dice.choice([one for one in choices(hint) if one is not types.NoneType] or [None])
     origin = get_origin(hint)
     if origin is Literal:
         return dice.choice(get_args(hint))

@@ -30,7 +30,10 @@ PARTS: list[Any] = [
     {"type": "file", "file": {"filename": "a.pdf", "file_data": PDF}},
     {"type": "file", "file": {"file_data": f"data:text/csv;charset=utf-8;base64,{TEXT}"}},
     {"type": "input_file", "filename": "a.pdf", "file_data": f"data:application/pdf;base64,{PDF}"},
-    {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": PDF}},
+    {
+        "type": "document",
+        "source": {"type": "base64", "media_type": "application/pdf", "data": PDF},
+    },
     {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": "潮"}},
     {"type": "resource", "resource": {"uri": "a:b", "text": "潮"}},
     {"type": "resource", "resource": {"uri": "a:b", "blob": PDF, "mimeType": "application/pdf"}},
@@ -49,7 +52,13 @@ PAIR = {"type": "array", "prefixItems": [{"type": "integer"}, {"type": "array"}]
 TOOLS: list[Any] = [
     {"name": "files.read", "title": "Read", "inputSchema": {"properties": {"pair": PAIR}}},
     {"name": "查询" * 40, "inputSchema": {"anyOf": [{"required": ["a"]}, {"required": ["b"]}]}},
-    {"name": "a", "input_schema": {"type": "object"}, "input_examples": [{}], "strict": True, **MARK},
+    {
+        "name": "a",
+        "input_schema": {"type": "object"},
+        "input_examples": [{}],
+        "strict": True,
+        **MARK,
+    },
     {"type": "function", "name": "b", "parameters": {}, "defer_loading": True},
     {"type": "function", "function": {"name": "c"}, **MARK},
     "file_creator",
@@ -69,7 +78,9 @@ class Requests(unittest.TestCase):
         self.template = self.conversation.environment.from_string(PROMPT)
 
     def request(self, api: str, tools: Any = TOOLS, **options: Any) -> Json:
-        body = self.conversation.render(self.template, tools=tools, request=api, **options).request()
+        body = self.conversation.render(
+            self.template, tools=tools, request=api, **options
+        ).request()
         self.assertEqual(known_part(api, body), body)
         return body
 
@@ -107,7 +118,9 @@ class Requests(unittest.TestCase):
         self.request("openai", input="Go.")
         for _ in range(2):
             self.conversation.reply(
-                calling(("f.g:0", "no such.tool", "[1]"), ("x" * 70, "c", '{"a": "cu'), ("", "", "{}"))
+                calling(
+                    ("f.g:0", "no such.tool", "[1]"), ("x" * 70, "c", '{"a": "cu'), ("", "", "{}")
+                )
             )
         for api in REQUESTS:
             sent = json.dumps(self.request(api))
@@ -125,10 +138,20 @@ class Requests(unittest.TestCase):
             {"type": "custom_tool_call", "call_id": "x", "name": "sql", "input": "select 1"},
             {"type": "apply_patch_call", "operation": {"type": "delete_file", "path": "a"}, **done},
             {"type": "shell_call", "action": {"commands": ["ls"]}, **done},
-            {"type": "local_shell_call", "action": {"type": "exec", "command": [], "env": {}}, **done},
+            {
+                "type": "local_shell_call",
+                "action": {"type": "exec", "command": [], "env": {}},
+                **done,
+            },
             {"type": "computer_call", "pending_safety_checks": [], **done},
             {"type": "tool_search_call", "arguments": {}, "execution": "client", **done},
-            {"type": "mcp_approval_request", "id": "x", "name": "f", "arguments": "", "server_label": "s"},
+            {
+                "type": "mcp_approval_request",
+                "id": "x",
+                "name": "f",
+                "arguments": "",
+                "server_label": "s",
+            },
         ]
         outcomes: list[Json] = [{}, {"result": True}, {"result": [PARTS[2]]}, {"error": "No."}]
         for item, outcome in itertools.product(items, outcomes):

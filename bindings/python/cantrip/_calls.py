@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _core
 from .errors import CommandError
-from .tools import Tool, to_json_value
+from .tools import Tool, to_result
 
 if TYPE_CHECKING:  # these are slow to import, and only async code needs them
     import asyncio
@@ -87,10 +87,10 @@ class Calls:
         """The result, or for an async function a function that waits for it."""
         if self.exception is not None or self._is_cancelled:
             raise CommandError(f"{name} was not run, since the reply was stopped before it")
-        write: Callable[[Any], Any] = to_json_value
+        write: Callable[[Any], Any] = to_result
         if isinstance(function, Tool):
             arguments = self._attempt(name, functools.partial(function.convert, arguments))
-            write = function.write
+            write = functools.partial(to_result, write=function.write)
         else:
             _check_arguments(name, function, arguments)
         result = self._attempt(name, functools.partial(function, **arguments))

@@ -15,13 +15,13 @@ from ._offers import Function, Offer, Tools, servers
 from ._tokens import Tokenizer
 from ._values import mend
 from .chat import ChatTemplate
-from .environment import Engine, Environment, Template, plain_engine
+from .environment import Engine, Environment, Template
 from .loaders import PathLike
 from .prompts import Prompt
 from .replies import Answerable, Reply
 from .results import Result
 from .stores import Memory, PlatformStore, Store, as_json, platform_handle
-from .tools import to_json_value
+from .tools import to_result
 
 
 class _StateField:
@@ -304,7 +304,7 @@ class Conversation(Answerable):
         Without an id, it answers the node's earliest unanswered call of `name` in this turn.
         """
         run, error = self._open(node=node, run_id=run_id), error and mend(error)
-        return run.result(_core.hand_back(run.session, id, name, to_json_value(result), error))
+        return run.result(_core.hand_back(run.session, id, name, to_result(result), error))
 
     def merge(self, state: Mapping[str, Any]) -> None:
         """Merges a state into this one, key by key."""

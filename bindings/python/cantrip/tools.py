@@ -4,14 +4,22 @@ import dataclasses
 import datetime
 import enum
 import functools
+import json
 import numbers
 from collections import abc
 from typing import Any
 
+from . import _core
 from .errors import CommandError
 from .schemas import hints_of, schema_for_apis, schema_of
 
-__all__ = ["Tool", "schema_of", "to_json_value"]
+__all__ = ["Tool", "schema_of", "to_json_value", "to_result"]
+
+_BYTES = (bytes, bytearray, memoryview)
+_NO_PICTURE = (
+    "the call was made, but its result cannot be shown: bytes must be a PNG, JPEG, GIF or WebP "
+    "picture, and must be the whole result or an item of its list"
+)
 
 
 def _to_json_key(key: Any) -> Any:
@@ -20,7 +28,7 @@ def _to_json_key(key: Any) -> Any:
 
 
 def to_json_value(value: Any) -> Any:
-    """A result as JSON can hold it. The function has run by now, so nothing is refused.
+    """A value as JSON can hold it. Nothing is refused but bytes that are no text.
 
     This serves plain commands, which need no pydantic, and objects that pydantic does not know."""
     if value is None or type(value) in (str, int, float, bool):
@@ -37,11 +45,35 @@ def to_json_value(value: Any) -> Any:
         return value.isoformat()
     if isinstance(value, numbers.Real):
         return int(value) if isinstance(value, numbers.Integral) else float(value)
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
+    if isinstance(value, _BYTES):
+        try:
+            return bytes(value).decode()
+        except UnicodeDecodeError:
+            raise CommandError(_NO_PICTURE) from None
     if isinstance(value, abc.Iterable) and not isinstance(value, str):
         return [to_json_value(item) for item in value]
     return str(value)
+
+
+def _to_part(value: Any) -> Any:
+    from .environment import plain_engine  # that module imports this one
+
+    if not isinstance(value, _BYTES):
+        plain = to_json_value(value)
+        is_part = isinstance(plain, str) or isinstance(plain, dict) and "type" in plain
+        return plain if is_part else json.dumps(plain, ensure_ascii=False)
+    url = _core.picture_url(_core.new_session(plain_engine()), bytes(value))
+    if url is None:
+        raise CommandError(_NO_PICTURE)
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+def to_result(value: Any, write: abc.Callable[[Any], Any] = to_json_value) -> Any:
+    """What a function gave, for the library. A picture becomes a part; `write` does the rest."""
+    items = value if isinstance(value, (list, tuple)) else [value]
+    if any(isinstance(item, _BYTES) for item in items):
+        return [_to_part(item) for item in items]
+    return write(value)
 
 
 class Tool:

@@ -120,6 +120,17 @@ static PyObject *command_grammar(PyObject *module, PyObject *args) {
     return py_checked(session, py_object(session, result));
 }
 
+static PyObject *picture_url(PyObject *module, PyObject *args) {
+    Session *session;
+    const char *bytes;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(args, "O&y#", py_read_session, &session, &bytes, &size))
+        return NULL;
+    ct_value url = ct_picture_url(session->run, bytes, (size_t)size);
+    return py_checked(session,
+                      py_object(session, ct_type_of(url) == CT_UNDEFINED ? ct_none() : url));
+}
+
 static PyObject *call_command(PyObject *module, PyObject *args) {
     Session *session;
     const char *name;
@@ -258,6 +269,7 @@ PyMethodDef py_agent_functions[] = {
     {"make_request", make_request, METH_VARARGS, NULL},
     {"call_command", call_command, METH_VARARGS, NULL},
     KEYWORD_FUNCTION(hand_back),
+    {"picture_url", picture_url, METH_VARARGS, NULL},
     {"import_state", import_state, METH_VARARGS, NULL},
     {"export_state", export_state, METH_O, NULL},
     KEYWORD_FUNCTION(compose),

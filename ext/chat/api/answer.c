@@ -16,8 +16,6 @@ static bool is_taken_back(ct_run *run, ct_value object, ct_entry field) {
         return false;
     if (string_is(field.key, "file_id") && is_given(ct_get(run, object, "cited_text")))
         return false;
-    if (string_is(field.key, "status") && field_is(run, object, "type", "custom_tool_call_output"))
-        return false;
     if (!is_none(field.value))
         return true;
     /* A request needs a few fields even if they are null. */

@@ -14,7 +14,12 @@ import cantrip
 import openai
 from anthropic.types.beta import BetaContentBlock, BetaContentBlockParam, BetaMessage
 from openai.types.chat import ChatCompletion
-from openai.types.responses import Response, ResponseInputItemParam, ResponseInputText, ResponseOutputItem
+from openai.types.responses import (
+    Response,
+    ResponseInputItemParam,
+    ResponseInputText,
+    ResponseOutputItem,
+)
 from sdk_types import Json, Refused, choices, generate, known_part, project, without_nulls
 
 ROUNDS = 8  # answers for each kind of block
@@ -122,7 +127,11 @@ def responses_events(answer: Json, dice: random.Random) -> Iterator[Json]:
             key, within = "text" if "text" in part else "refusal", place | {"content_index": number}
             yield within | {"type": "response.content_part.added", "part": part | {key: ""}}
             for one in pieces(part[key], dice):
-                yield within | {"type": f"response.{part['type']}.delta", "delta": one, "logprobs": []}
+                yield within | {
+                    "type": f"response.{part['type']}.delta",
+                    "delta": one,
+                    "logprobs": [],
+                }
         for one in pieces(item["arguments"] if item["type"] == "function_call" else "", dice):
             yield place | {"type": "response.function_call_arguments.delta", "delta": one}
         yield place | {"type": "response.output_item.done", "item": item}
@@ -157,7 +166,9 @@ def chat_events(answer: Json, dice: random.Random) -> Iterator[Json]:
 
 
 def as_bytes(events: Iterator[Json]) -> bytes:
-    named = (f"event: {one.get('type', 'message')}\n" + f"data: {json.dumps(one)}" for one in events)
+    named = (
+        f"event: {one.get('type', 'message')}\n" + f"data: {json.dumps(one)}" for one in events
+    )
     return "".join(f"{event}\n\n" for event in named).encode()
 
 
@@ -263,7 +274,11 @@ class GoesBack(unittest.TestCase):
         dice = random.Random(4)
         blocks = [anthropic_block(kind, dice) for kind in choices(BetaContentBlock)[1:5]]
         items = [responses_item(kind, dice) for kind in choices(ResponseOutputItem)[7::-1]]
-        call = {"id": "a", "type": "function", "function": {"name": "tide", "arguments": '{"a": 1}'}}
+        call = {
+            "id": "a",
+            "type": "function",
+            "function": {"name": "tide", "arguments": '{"a": 1}'},
+        }
         message = {"role": "assistant", "content": "One two three", "tool_calls": [call]}
         streams = {
             "anthropic": anthropic_events(anthropic_answer(blocks), dice),
@@ -301,7 +316,11 @@ class GoesBack(unittest.TestCase):
                     model="m", messages=[]
                 ),
             }[api]
-            with self.subTest(api), helper() as stream, warnings.catch_warnings(record=True) as seen:
+            with (
+                self.subTest(api),
+                helper() as stream,
+                warnings.catch_warnings(record=True) as seen,
+            ):
                 warnings.simplefilter("always")
                 request = without_nulls(self.next_request(api, stream))
                 self.assertEqual(request, without_nulls(self.next_request(api, answer)))
