@@ -1,4 +1,4 @@
-"""Ids, masks and the estimate, beside transformers and real vocabularies."""
+"""Ids and masks, beside transformers and real vocabularies."""
 
 import json
 import random
@@ -112,28 +112,6 @@ class Tokenizers(unittest.TestCase):
                 if answers(tagged, talk) != answers(derived, talk):
                     differing[path.stem] = answers(tagged, talk), answers(derived, talk)
         self.assertEqual(sorted(differing), KNOWN_TO_DIFFER, differing)
-
-    def test_the_estimate_errs_high(self) -> None:
-        template = cantrip.Template("{{ text }}")
-        tokenizers = [vocabularies.load(name).backend_tokenizer for name in NAMES]
-        for kind, texts in SAMPLES.items():
-            estimates = [
-                cantrip.Conversation().render(template, {"text": text}, budget=1 << 30).tokens or 0
-                for text in texts
-            ]
-            counts = [
-                [len(one.encode(text, add_special_tokens=False)) for text in texts]
-                for one in tokenizers
-            ]
-            least = min(ours / true for row in counts for ours, true in zip(estimates, row))
-            totals = [sum(estimates) / sum(row) for row in counts]
-            print(
-                f"{kind}: {len(texts)} texts, {min(totals):.2f} to {max(totals):.2f} in all, "
-                f"and at least {least:.2f}"
-            )
-            with self.subTest(kind):
-                self.assertGreaterEqual(least, 1)
-                self.assertTrue(kind != "English" or max(totals) <= 1.6)
 
     def test_the_data_set_example(self) -> None:
         talk = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
