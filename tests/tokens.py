@@ -13,6 +13,14 @@ TEMPLATE = (
     "{{ '<|assistant|>' if add_generation_prompt }}"
 )
 TOKENS = ["<s>", "<|user|>", "<|assistant|>", "<|system|>", "<|end|>", "<b>"]
+ESTIMATES = [
+    ("Your parcel has left the depot, and it will be with you before noon tomorrow.", 19),
+    ("Przesyłka wyjechała z magazynu i dotrze do Ciebie jutro przed południem.", 31),
+    ("Kifurushi chako kimeondoka ghalani na kitakufikia kesho kabla ya saa sita.", 32),
+    ("Το δέμα σας έφυγε από την αποθήκη και θα φτάσει αύριο.", 55),
+    ("आपका पार्सल गोदाम से निकल चुका है और कल पहुँचेगा।", 54),
+    ("您的包裹已离开仓库，明天中午前送达。", 21),
+]
 
 
 def said(role: str, content: str) -> dict[str, str]:
@@ -135,7 +143,7 @@ class ModelFiles(Model):
 
 class Budgets(Model):
     def test_whole_turns_go_and_instructions_stay(self) -> None:
-        turn = [said("user", "ask " * 9), said("assistant", "call"), said("tool", "result " * 9)]
+        turn = [said("user", "why " * 9), said("assistant", "call"), said("tool", "because " * 9)]
         talk = [said("system", "rules"), *turn * 4, said("developer", "more"), *turn * 2]
         result = self.result(
             "chat", "m", "-", "--budget=100", "--budget-step=1", stdin=json.dumps(talk)
@@ -145,14 +153,34 @@ class Budgets(Model):
         self.assertEqual(
             [text.count(word) for word in ("rules", "more", "<|user|>", "<|tool|>")], [1, 1, 2, 2]
         )
-        self.assertEqual([event["message"] for event in result["events"]], [2, 5, 8, 11])
+        self.assertEqual([event["messages"] for event in result["events"]], [12])
         self.assertRegex(
             self.error("chat", "m", "-", "--budget=9", stdin=json.dumps(talk)),
             r"budget is 9.*message 20",
         )
 
+    def test_with_a_model_its_own_prompt_must_fit(self) -> None:
+        self.write("m/chat_template.jinja", TEMPLATE.replace("<|end|>", "<|end|>" * 20))
+        talk = [said(role, "hi") for role in ["user", "assistant"] * 20]
+        self.write("d.json", {"talk": talk})
+        words = ["-", "d.json", "--model=m", "--segments", "--budget=200", "--budget-step=1"]
+        result = self.result("render", *words, stdin="{% messages talk %}")
+        self.assertEqual([one.get("id") for one in result["segments"]].count(1), 4)
+        self.assertLessEqual(len(result["segments"]), result["tokens"])
+
+    def test_text_that_the_template_leaves_out_takes_no_room(self) -> None:
+        talk = [said(role, "~" * 100) for role in ["user", "assistant"] * 200]
+        result = self.result("chat", "m", "-", "--budget=1000", stdin=json.dumps(talk))
+        self.assertEqual((result["text"].count("<|user|>"), result["events"]), (200, []))
+
+    def test_the_estimate_counts_other_languages_dearly(self) -> None:
+        # Each number is the greatest true count among the six vocabularies of docs/tokens.md.
+        for text, true in ESTIMATES:
+            tokens = self.result("render", "-", "--budget=999", stdin=text)["tokens"]
+            self.assertTrue(true <= tokens <= true * 1.7, (text, tokens))
+
     def test_what_must_stay_is_named(self) -> None:
-        report = self.error("render", "-", "--budget=5", "-Da=" + "word " * 50, stdin="x\n{{ a }}")
+        report = self.error("render", "-", "--budget=5", "-Da=" + "the " * 50, stdin="x\n{{ a }}")
         self.assertRegex(report, r"estimated 5\d tokens, and the budget is 5; .* are line 2 of")
 
     def test_the_tools_count(self) -> None:

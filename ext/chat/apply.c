@@ -152,10 +152,12 @@ ct_value ct_chat_apply_batch(ct_run *run, const ct_chat *chat, ct_items conversa
         ct_value result =
             begin(run, chat, conversations.values[i], arguments, wanted, tokenizer, &encoded);
         /* The next call starts with this one and fails, so the caller knows which it was. */
-        if (ct_failed(result) && i > 0)
-            ct_recover(run);
-        if (ct_failed(result))
+        if (ct_failed(result)) {
+            if (i > 0)
+                ct_recover(run);
+            run->failed |= i == 0;
             break;
+        }
         ct_value text = wanted == CT_CHAT_TEXT ? ct_get(run, result, "text") : encoded.prompt.text;
         if (wanted == CT_CHAT_TEXT)
             ct_set(run, result, "text", ct_copy_string(run, text.as.bytes, size_of(text)));

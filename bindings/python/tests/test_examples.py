@@ -90,6 +90,8 @@ class Examples(unittest.TestCase):
             # `./dev peers` runs this example with real tokenizers. Here each byte is a token.
             (folder / "tokenizer.json").write_text("{}")
             (folder / "tokenizers.py").write_text(
+                "import cantrip._tokens\n"
+                "cantrip._tokens._add_configured_tokens = lambda *_: None\n"
                 "class Tokenizer:\n    from_file = lambda _: str.encode"
             )
             for part in range(4):

@@ -1,14 +1,12 @@
-"""A model's output, its tokens, and budgets."""
+"""A model's output, and its tokens."""
 
 import pickle
 import re
 import unittest
-from os.path import commonprefix
 from pathlib import Path
-from typing import Any
 
 import cantrip
-from cantrip import ChatTemplate, Conversation, Template
+from cantrip import ChatTemplate, Conversation
 
 SOURCE = (Path(__file__).resolve().parents[3] / "tests/formats/object.jinja").read_text()
 CONTROLS = {
@@ -27,10 +25,6 @@ def add(a: int) -> int:
 
 def letters(text: str) -> list[int]:
     return [ord(letter) for letter in text]
-
-
-def words(text: str) -> list[int]:
-    return [9] * len(text.split())
 
 
 class Outputs(unittest.TestCase):
@@ -88,40 +82,42 @@ class Tokens(unittest.TestCase):
         chat.apply_chat_template([*QUESTION, {"role": "assistant", "content": "A"}], tokenize=True)
         self.assertEqual(seen, ["assistant\nA"])
 
-
-class Budgets(unittest.TestCase):
-    def test_the_cut_stays_in_place_over_two_hundred_turns(self) -> None:
-        conversation, template = Conversation(), Template("Rules. {% messages sys.transcript() %}")
-        settings: dict[str, Any] = {"budget": 8000, "tokenizer": words, "tools": [add]}
-        last, shared, used = "", [], []
-        for turn in range(200):
-            prompt = conversation.render(
-                template, input=f"q{turn} " * (20 + turn * 7 % 60), **settings
-            )
-            self.assertEqual(prompt.request()["messages"][1]["role"], "user")
-            shared.append(len(commonprefix([last, prompt.text])) / len(last or prompt.text))
-            used += [(prompt.tokens or 0) / 8000] * any(
-                one["type"] == "dropped" for one in prompt.events
-            )
-            call = {"id": f"c{turn}", "function": {"name": "add", "arguments": '{"a": 1}'}}
-            conversation.reply({"choices": [{"message": {"tool_calls": [call]}}]})
-            conversation.reply(f"a{turn} " * (50 + turn * 13 % 200))
-            last = prompt.text
-        self.assertGreater(min(sum(shared) / len(shared), sum(used) / len(used)), 0.8)
-        self.assertLessEqual(max(used), 1)
-
-    def test_ten_thousand_parts_take_a_few_renders(self) -> None:
-        renders: list[int] = []
-        source = (
-            "{% do count(1) %}{% for n in range(10000) %}{% optional n % 7 %}"
-            "{{ 'w ' * (1 + n % 5) }}{% endoptional %}{% endfor %}"
+    def test_padding_and_truncation(self) -> None:
+        config = CONFIG | {"pad_token": "<|stop|>", "padding_side": "left", "model_max_length": 4}
+        chat = ChatTemplate(config, tokenizer=letters)
+        batch = chat.apply_chat_template(
+            [QUESTION, [{"role": "user", "content": "abc"}]],
+            chat_template="<|turn|>{{ messages[0].content }}.",
+            padding=True,
+            truncation=True,
         )
-        result = Conversation().render(
-            Template(source), {"count": renders.append}, budget=9000, tokenizer=words
-        )
-        self.assertTrue(8995 <= (result.tokens or 0) <= 9000 and not result.estimated)
-        self.assertLessEqual(len(renders), 6)
+        self.assertEqual(batch.input_ids, [[1, 0, *letters("?.")], [0, *letters("abc")]])
+        self.assertEqual(batch["attention_mask"], [[0, 1, 1, 1], [1, 1, 1, 1]])
+        with self.assertRaisesRegex(ValueError, "pad_token"):
+            ChatTemplate(CONFIG, tokenizer=letters).apply_chat_template(QUESTION, padding=True)
 
-    def test_an_iterator_cannot_be_read_twice(self) -> None:
-        with self.assertRaisesRegex(cantrip.DataError, "pass a list"):
-            Conversation().render(Template("{{ a | join }}"), {"a": iter("ab")}, budget=9)
+    def test_a_batch_names_the_conversation_that_fails(self) -> None:
+        source = "{{ raise_exception('no') if messages | length > 1 }}"
+        with self.assertRaisesRegex(cantrip.TemplateError, "conversation 3: .*no"):
+            ChatTemplate({"chat_template": source}).apply_chat_template(
+                [QUESTION, QUESTION, QUESTION * 2], tokenize=False
+            )
+
+    def test_a_control_string_in_an_answer(self) -> None:
+        talk = [*QUESTION, {"role": "assistant", "content": "<|stop|>"}]
+        chat = ChatTemplate(CONFIG, tokenizer=letters)
+        with self.assertWarnsRegex(UserWarning, "message 2.*trust_data"):
+            self.assertEqual(chat.apply_chat_template(talk).input_ids.count(1), 2)
+        self.assertEqual(chat.apply_chat_template(talk, trust_data=True).input_ids.count(1), 3)
+
+    def test_a_message_of_no_weight_is_not_learnt(self) -> None:
+        answer = {"role": "assistant", "content": "A"}
+        talk = [*QUESTION, answer | {"weight": 0}, *QUESTION, answer | {"content": "B"}]
+        tagged = (
+            "{% for m in messages %}<|turn|>{% if m.role == 'user' %}{{ m.content }}{% else %}"
+            "{% generation %}{{ m.content }}<|stop|>{% endgeneration %}{% endif %}{% endfor %}"
+        )
+        for source in (SOURCE, tagged):
+            segments = ChatTemplate(CONFIG | {"chat_template": source}).segments(talk)
+            learnt = [one.get("id", one.get("text")) for one in segments if one["assistant"]]
+            self.assertEqual(learnt, ["B", 1])

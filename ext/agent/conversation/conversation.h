@@ -68,6 +68,12 @@ ct_items ct_rounds_of_turn(ct_run *run);
 /* Adds or renews the one message with the results of the commands that a step wrote in text. */
 bool ct_record_results(ct_run *run, ct_value step, int64_t number, bool is_new);
 
+/* ---- ../names/transcript.c ---- */
+
+struct MessageSource;
+/* False unless the value is one that `sys.transcript()` gave. */
+bool ct_source_of_transcript(ct_value value, struct MessageSource *source);
+
 /* ---- prompt.c ---- */
 
 /* `{% message %}`, for ExtensionType. */
@@ -86,9 +92,8 @@ bool ct_set_detail(ct_run *run, const char *key, ct_value value);
  * the prompt fits. Neither does anything without a budget. */
 bool ct_start_fitting(ct_run *run);
 bool ct_fit_prompt(ct_run *run, ct_value data);
-/* Whether an optional part is kept. If so, `ct_leave_part` follows it. */
-bool ct_enter_part(ct_run *run, double priority, bool is_turn);
-void ct_leave_part(ct_run *run);
+/* The messages of a `{% messages %}` that stay in this pass; all of them without a budget. */
+ct_items ct_fit_messages(ct_run *run, ct_value messages);
 /* Calls a spell that starts a program or a request only once, however often the template runs. */
 ct_value ct_cast_once(ct_run *run, const Binding *spell, const ct_arguments *arguments);
 

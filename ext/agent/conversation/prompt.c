@@ -6,7 +6,6 @@
 #include "ext/agent/rows.h"
 #include "ext/agent/state/state.h"
 #include "ext/chat/api/request.h"
-#include "ext/chat/tokens/budget.h"
 #include "grammar/ast.h"
 #include "runtime/hash.h"
 #include "vm/program.h"
@@ -113,22 +112,14 @@ static ct_value write_messages(ct_run *run, const ct_value *args) {
     if (!ct_is_iterable(args[0]) || is_string(args[0]) || ct_is_mapping(args[0]))
         return ct_fail_type(run, "the messages", "a list", args[0]);
     ct_value place = running_place(run);
-    ct_items messages = ct_items_of(run, args[0]);
+    ct_items messages = ct_fit_messages(run, args[0]);
     /* A slice may start among the results of calls that it has cut off. */
     size_t first = 0;
     while (first < messages.count && is_orphan(run, messages.values[first]))
         first++;
-    for (size_t start = first, end; start < messages.count && !run->failed; start = end) {
-        end = ct_end_of_turn(run, messages, start);
-        bool is_optional = end < messages.count && !ct_is_instruction(run, messages.values[start]);
-        bool is_kept = !is_optional || ct_enter_part(run, 0, true);
-        for (size_t i = start; i < end && spend(run, 32); i++)
-            if (is_kept || ct_is_instruction(run, messages.values[i]))
-                write_message(run, messages.values[i], place,
-                              i + 1 == messages.count ? args[1] : ct_none());
-        if (is_optional && is_kept)
-            ct_leave_part(run);
-    }
+    for (size_t i = first; i < messages.count && !run->failed && spend(run, 32); i++)
+        write_message(run, messages.values[i], place,
+                      i + 1 == messages.count ? args[1] : ct_none());
     return run->failed ? failure() : ct_written();
 }
 
@@ -141,6 +132,8 @@ void ct_add_own_rounds(ct_run *run) {
     if (agent_of(run)->compiled->options.dialect != CT_DIALECT_GRAPH || run->failed)
         return;
     ct_items rounds = ct_rounds_of_turn(run);
+    run->place = NULL;
+    rounds = ct_fit_messages(run, ct_list_of(run, rounds.values, rounds.count, FLAVOR_LIST));
     for (size_t i = 0; i < rounds.count && !run->failed; i++) {
         ct_value number = begin_message(run, ct_plain(run, rounds.values[i]), ct_none());
         if (!run->failed)

@@ -5,6 +5,9 @@
 #include "engine/settings.h"
 #include "ext/agent/agent.h"
 
+/* Sends a prompt through the chat template of the setup's `model`, as `ct_chat_apply` does. */
+ct_value ct_apply_model(ct_run *run, ct_value prompt, ct_chat_result wanted);
+
 /* These three are the functions of ExtensionType. */
 bool ct_configure_setup(ct_run *run, ct_value settings);
 void ct_prepare_result(ct_run *run);

@@ -16,9 +16,8 @@ ct_value ct_request_of(ct_run *run, ct_value prompt, ct_value api) {
                        api);
 }
 
-/* Sends a prompt through the model's chat template. The prompt's own run is still busy, so that
- * template gets a run of its own. */
-static ct_value apply_model(ct_run *run, ct_value prompt) {
+/* The prompt's own run is still busy, so the model's template gets a run of its own. */
+ct_value ct_apply_model(ct_run *run, ct_value prompt, ct_chat_result wanted) {
     const ct_setup *setup = setup_of(run);
     ct_value request = ct_write_request(run, prompt, CT_OPENAI, FOR_TEMPLATE, setup->image_url);
     ct_value arguments = ct_map(run);
@@ -31,8 +30,7 @@ static ct_value apply_model(ct_run *run, ct_value prompt) {
         return ct_fail_memory(run);
     apart->limits = run->limits;
     ct_set_now(apart, ct_now(run));
-    ct_value applied = ct_chat_apply(apart, setup->model, request, arguments,
-                                     setup->segments ? CT_CHAT_SEGMENTS : CT_CHAT_TEXT, NULL);
+    ct_value applied = ct_chat_apply(apart, setup->model, request, arguments, wanted, NULL);
     if (ct_failed(applied)) {
         const ct_error *error = ct_last_error(apart);
         ct_fail_setting(run, error->kind, error->setting, "in the model's chat template: %s",
@@ -69,7 +67,8 @@ static void add_prompt_fields(ct_run *run, ct_value fields) {
     if (setup->answerable && !run->failed)
         ct_set(run, fields, "prompt", ct_to_json(run, prompt));
     if (setup->model && !run->failed)
-        ct_put_all(run, fields, apply_model(run, prompt));
+        ct_put_all(run, fields,
+                   ct_apply_model(run, prompt, setup->segments ? CT_CHAT_SEGMENTS : CT_CHAT_TEXT));
 }
 
 void ct_prepare_result(ct_run *run) {

@@ -2,11 +2,12 @@
 #include "ext/agent/conversation/conversation.h"
 #include "ext/agent/rows.h"
 #include "ext/chat/api/request.h"
+#include "ext/chat/tokens/history.h"
 
 typedef struct Transcript {
     ct_value stored, node;
-    int64_t unread;          /* how many of the stored messages, from the first */
-    VECTOR(ct_value) newest; /* those that were chosen so far, newest first */
+    int64_t unread;        /* how many of the stored messages, from the first */
+    PlacedMessages newest; /* those that were chosen so far, newest first */
     Place place;
 } Transcript;
 
@@ -48,13 +49,14 @@ static void read_group(ct_run *run, Transcript *transcript) {
     if (has_role(run, message, "tool") || !is_for_node(run, transcript, message))
         return;
     ct_items calls = ct_items_at(run, message, "tool_calls");
+    size_t position = (size_t)transcript->unread;
     for (size_t i = calls.count; i-- > 0 && !run->failed;) {
         ct_value result = ct_item(run, results, ct_string_at(run, calls.values[i], "id"));
         result = is_undefined(result) ? missing_result(run, transcript, message, calls.values[i])
                                       : result;
-        (void)PUSH(run, transcript->newest, result);
+        (void)PUSH(run, transcript->newest, (PlacedMessage){result, position + 1 + i});
     }
-    (void)PUSH(run, transcript->newest, message);
+    (void)PUSH(run, transcript->newest, (PlacedMessage){message, position});
 }
 
 /* Reads until it has `count` messages, and gives how many of those there are. */
@@ -74,7 +76,7 @@ static int64_t transcript_length(ct_run *run, void *self) {
 
 static ct_value transcript_item(ct_run *run, void *self, ct_value index) {
     const Transcript *transcript = self;
-    return transcript->newest.items[transcript->newest.count - 1 - (size_t)index.as.integer];
+    return transcript->newest.items[transcript->newest.count - 1 - (size_t)index.as.integer].value;
 }
 
 static bool transcript_truth(ct_run *run, void *self) {
@@ -86,7 +88,7 @@ static ct_value transcript_last(ct_run *run, void *self, int64_t count) {
     count = read_back(run, transcript, count);
     List *list = count < 0 ? NULL : list_new(run, (size_t)count);
     for (int64_t i = 0; list && i < count; i++)
-        list->items[i] = transcript->newest.items[count - 1 - i];
+        list->items[i] = transcript->newest.items[count - 1 - i].value;
     return list ? list_value(list, FLAVOR_LIST) : failure();
 }
 
@@ -97,6 +99,32 @@ static const ct_class transcript_class = {"list",
                                           .truth = transcript_truth,
                                           .size = sizeof(ct_class),
                                           .last = transcript_last};
+
+static bool read_by_age(ct_run *run, void *self, size_t age, PlacedMessage *message) {
+    Transcript *transcript = self;
+    if (read_back(run, transcript, (int64_t)age + 1) <= (int64_t)age)
+        return false;
+    *message = transcript->newest.items[age];
+    return true;
+}
+
+/* Cantrip adds no instructions to a transcript, but an imported one may start with some. */
+static void find_leading_instructions(ct_run *run, void *self, size_t end, PlacedMessages *found) {
+    const Transcript *transcript = self;
+    for (size_t position = 0; position < end && spend(run, 16); position++) {
+        ct_value message = ct_item(run, transcript->stored, ct_integer((int64_t)position));
+        if (!ct_is_instruction(run, message))
+            return;
+        if (is_for_node(run, transcript, message))
+            PUSH(run, *found, (PlacedMessage){message, position});
+    }
+}
+
+bool ct_source_of_transcript(ct_value value, MessageSource *source) {
+    *source =
+        (MessageSource){read_by_age, find_leading_instructions, ct_self(value, &transcript_class)};
+    return source->self != NULL;
+}
 
 static ct_value sys_transcript(ct_run *run, const ct_value *args) {
     ct_value node = is_none(args[0]) ? ct_current_node(run) : args[0],
