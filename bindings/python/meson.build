@@ -7,10 +7,14 @@ if not python_headers.found()
 endif
 
 interpreter.extension_module('_core',
-  'extension/agent.c', 'extension/chat.c', 'extension/engine.c', 'extension/jinja.c',
+  'extension/agent.c', 'extension/chat.c', 'extension/engine.c', 'extension/keeper.c',
   'extension/module.c', 'extension/tokenizers.c',
   'extension/objects.c', 'extension/render.c', 'extension/results.c',
   'extension/platform.c', 'extension/session.c', 'extension/stores.c',
+  'extension/protocols.c', 'extension/records.c',
+  'extension/jinja/builtins.c', 'extension/jinja/calls.c', 'extension/jinja/engine.c',
+  'extension/jinja/foreign.c', 'extension/jinja/handover.c', 'extension/jinja/language.c',
+  'extension/jinja/loans.c',
   include_directories: all_headers, dependencies: [static_host, python_headers],
   link_args: compiler.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   install: get_option('wheel'), subdir: 'cantrip')

@@ -80,7 +80,7 @@ class Listed(abc.Sequence[Any]):
 
 
 class Kind(enum.IntEnum):
-    """In the order that objects.c has them."""
+    """In the order that records.c has them."""
 
     RECORD = 0
     CALLABLE = enum.auto()
@@ -94,8 +94,6 @@ class Kind(enum.IntEnum):
     INTEGER = enum.auto()
     FLOAT = enum.auto()
     TEXT = enum.auto()  # a string that prints as something else, or has other habits of its own
-    UNDEFINED = enum.auto()  # one of Jinja2's, or of cantrip.jinja's
-    BORROWED = enum.auto()
 
 
 # A frame leads to the globals, and so to everything, by names with no underscore.
@@ -121,14 +119,6 @@ OPERATORS: dict[str, abc.Callable[..., Any]] = {
     "//": operator.floordiv,
     "%": operator.mod,
     "**": operator.pow,
-    "==": operator.eq,
-    "<": operator.lt,
-    "neg": operator.neg,
-    "pos": operator.pos,
-    "abs": abs,
-    "int": int,
-    "round": round,
-    "format": format,
 }
 
 
@@ -139,12 +129,9 @@ def _overrides(kind: type, *methods: str) -> bool:
     return any(owner.__module__ not in standard for owner in owners)
 
 
-@functools.lru_cache(maxsize=1024)
 def kind_of(kind: type) -> int:
     if hasattr(kind, "_fail_with_undefined_error"):
-        return Kind.UNDEFINED
-    if kind.__module__ == "cantrip.jinja.runtime" and hasattr(kind, "_loan"):
-        return Kind.BORROWED
+        return Kind.HIDDEN  # one of Jinja2's undefined values
     if issubclass(kind, str) and hasattr(kind, "__html__"):
         return Kind.MARKUP
     if hasattr(kind, "__fields_set__") or hasattr(kind, "model_fields_set"):
@@ -179,13 +166,7 @@ def attribute(owner: object, name: str) -> object:
 
 
 def scalar(value: object) -> object:
-    """The string or number that an object stands for, if any."""
-    if isinstance(value, str):
-        return str.__str__(value)
-    if type(value).__module__ != "builtins" and hasattr(type(value), "_alias"):
-        return getattr(value, "_alias")  # a template of cantrip.jinja's stands for its name
-    if isinstance(value, int):
-        return int.__int__(value)
+    """The number that a record stands for, if any."""
     return float(value) if isinstance(value, (Decimal, numbers.Real)) else UNDEFINED
 
 
@@ -193,7 +174,7 @@ def iterate(container: Any) -> object:
     """What a loop goes through, if that may differ from the items."""
     kind: Any = type(container)
     is_own = issubclass(kind, (dict, list, tuple)) and _overrides(kind, "__iter__")
-    if is_own or isinstance(container, str) or kind_of(kind) == Kind.UNDEFINED:
+    if is_own or isinstance(container, str):
         return list(itertools.islice(container, _MOST_ITEMS))
     return UNDEFINED
 
@@ -202,23 +183,11 @@ def missing(owner: Any, key: Any) -> object:
     """An item that only Python's own subscript finds. Reading never adds to a defaultdict."""
     if isinstance(owner, collections.defaultdict) and not _overrides(type(owner), "__missing__"):
         return owner.default_factory() if owner.default_factory else UNDEFINED
-    if isinstance(owner, type) or (isinstance(key, str) and not isinstance(owner, abc.Mapping)):
-        return UNDEFINED  # `attribute` has looked for this
+    if isinstance(owner, type):
+        return UNDEFINED
     try:
         return owner[key]
     except (TypeError, LookupError):
-        return UNDEFINED
-
-
-def contains(container: Any, item: object) -> bool:
-    return item in container
-
-
-def operate(name: str, *operands: Any) -> object:
-    """Applies an operator, or gives UNDEFINED if the objects do not have it."""
-    try:
-        return OPERATORS[name](*operands)
-    except (TypeError, ValueError):
         return UNDEFINED
 
 

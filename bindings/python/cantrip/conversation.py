@@ -24,6 +24,15 @@ from .stores import Memory, PlatformStore, Store, as_json, platform_handle
 from .tools import to_result
 
 
+def _loaded(template: Template, method: str) -> tuple[Engine, _core.Handle]:
+    if not isinstance(template, Template):
+        raise TypeError(
+            f"{method} takes a cantrip.Template, not {type(template).__name__}; "
+            "make one with environment.from_string(source) or environment.get_template(name)"
+        )
+    return template._loaded
+
+
 class _StateField:
     """`Conversation.state`, which its Memory keeps."""
 
@@ -78,6 +87,11 @@ class Conversation(Answerable):
     model_key: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.environment, Environment):
+            raise TypeError(
+                f"a Conversation takes an Environment, not {type(self.environment).__name__}; "
+                "a template goes to its method render"
+            )
         self._memory: Memory
         # For each node, the functions that its latest prompt offered.
         self._functions: dict[str, list[Function]] = {}
@@ -151,14 +165,7 @@ class Conversation(Answerable):
         tools: Tools = None,
         **settings: Any,
     ) -> Prompt:
-        if not isinstance(template, Template):
-            raise TypeError(
-                f"render takes a Template, not {type(template).__name__}; "
-                "make one with environment.from_string(source) or .get_template(name)"
-            )
-        engine, compiled = template._loaded
-        if engine is not template.environment._current:
-            engine, compiled = template._load()
+        engine, compiled = _loaded(template, "render")
         offer = Offer(tools, self.environment._engine().tools, self._offered_functions())
         run = self._open(engine, tools=offer.tools, answerable=True, **settings)
         with calls.running():
@@ -226,7 +233,7 @@ class Conversation(Answerable):
         self, template: Template, data: Mapping[str, Any] | None = None, *, node: str | None = None
     ) -> str:
         """The page of `render --trace`, for a dry run."""
-        engine, compiled = template._load()
+        engine, compiled = _loaded(template, "trace")
         run = self._open(engine, node=node, dry_run=True, spans=True)
         with Calls().running():
             return _core.trace_template(run.session, compiled, template.name, data or {})
@@ -240,7 +247,7 @@ class Conversation(Answerable):
         node: str | None = None,
     ) -> dict[str, Any]:
         """What `cantrip prefix --json` gives: where the prompts for two sets of data part."""
-        engine, compiled = template._load()
+        engine, compiled = _loaded(template, "prefix")
         run = self._open(engine, node=node)
         with Calls().running():
             return _core.compare_prompts(run.session, compiled, first, second, self.now is not None)

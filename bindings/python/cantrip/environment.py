@@ -13,7 +13,7 @@ from ._calls import serve
 from ._offers import Registered
 from ._values import UNDEFINED
 from .errors import TemplateNotFound
-from .loaders import BundleLoader, FileSystemLoader, Finder, Loader
+from .loaders import BundleLoader, FileSystemLoader, Finder, Loader, check_loader
 from .tools import Tool
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -64,7 +64,7 @@ class Registry(MutableMapping[str, Any]):
         return len(self._items)
 
 
-class Engine:
+class Engine(_core.Snapshot):
     """An environment as it was at one moment. It keeps alive all that the library borrows."""
 
     def __init__(self, environment: Environment, bundle: bytes | None = None) -> None:
@@ -130,7 +130,7 @@ class Environment:
         }
         self._limits = {name: int(limit) for name, limit in (limits or {}).items()}
         self._options = _core.read_settings(plain_engine(), options, self._limits)
-        self._loader, self._key_file = loader, key_file
+        self._loader, self._key_file = check_loader(loader), key_file
         self._pinned: bytes | None = None
         self._current: Engine | None = None
         self.filters, self.tests, self.globals = Registry(self), Registry(self), Registry(self)
@@ -144,12 +144,14 @@ class Environment:
     )
 
     def __setattr__(self, name: str, value: Any) -> None:
-        registry = getattr(self, name, None)
-        if not isinstance(registry, Registry):
+        old = getattr(self, name, None)
+        if isinstance(old, Engine):
+            old.is_stale = True
+        if not isinstance(old, Registry):
             super().__setattr__(name, value)
-        elif value is not registry:
-            registry.clear()
-            registry.update(value)
+        elif value is not old:
+            old.clear()
+            old.update(value)
 
     @property
     def loader(self) -> Loader | None:
@@ -157,7 +159,7 @@ class Environment:
 
     @loader.setter
     def loader(self, loader: Loader | None) -> None:
-        self._loader, self._current = loader, None
+        self._loader, self._current = check_loader(loader), None
 
     def _registries(self) -> list[Registry]:
         """In the order of engine.c's roles."""
@@ -244,7 +246,7 @@ class Environment:
         return _core.check(engine.handle, name, source, self._options, *given)
 
 
-class Template:
+class Template(_core.Renderer):
     """A compiled template. Threads may share it, and it pickles with what it includes."""
 
     environment: Environment
@@ -254,7 +256,9 @@ class Template:
 
     def __init__(self, source: str, **settings: Any) -> None:
         """Compiles a template in an environment of its own, with these settings."""
-        vars(self).update(vars(Environment(**settings).from_string(source)))
+        made = Environment(**settings).from_string(source)
+        vars(self).update(vars(made))
+        self._loaded = made._loaded
 
     @classmethod
     def _make(cls, environment: Environment, name: str, source: str | None) -> Template:
@@ -269,8 +273,6 @@ class Template:
         handle = _core.compile(engine.handle, self.name, self._source, options, key_file)
         loaded = self._loaded = engine, handle
         return loaded
-
-    render = _core.render
 
     def _dependencies(self) -> list[str]:
         """The templates that it needs from the loader, as far as their names are constant."""

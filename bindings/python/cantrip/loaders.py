@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from ._files import unguarded
 from .errors import TemplateNotFound
 
+Given = TypeVar("Given")
 PathLike = str | os.PathLike[str]
 Source = tuple[str, str | None, Callable[[], bool] | None]
 
@@ -60,6 +61,20 @@ class BundleLoader:
 
 
 Loader = FileSystemLoader | BundleLoader | SourceLoader
+
+
+def check_loader(loader: Given) -> Given:
+    """Gives the loader back, or says how to make one of what was given in its place."""
+    if isinstance(loader, (str, os.PathLike)):
+        path = os.fspath(loader)
+        kind = "BundleLoader" if path.endswith(".ctb") else "FileSystemLoader"
+        raise TypeError(
+            f"a loader is needed here, and not a path; write {kind}({path!r}). "
+            "For a template's own text, use Environment().from_string(text)"
+        )
+    if isinstance(loader, dict):
+        raise TypeError("a loader is needed here, and not a dict; write DictLoader({…})")
+    return loader
 
 
 def check_folders_of(loader: object, name: str) -> None:

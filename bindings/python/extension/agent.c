@@ -3,23 +3,78 @@
 #include "bindings/python/extension/binding.h"
 #include "cantrip_grammar.h"
 
-int py_read_session(PyObject *capsule, void *session) {
-    return (*(Session **)session = PyCapsule_GetPointer(capsule, "session")) != NULL;
+/* A session's handle. Unlike a capsule, it shows the collector what it holds: an open reply holds
+ * its tools, which may be methods of whatever holds the reply. */
+typedef struct SessionHandle {
+    PyObject_HEAD Session *session; /* NULL once it is closed */
+    PyObject *arguments;            /* of `new_session`, which the session borrows from */
+} SessionHandle;
+
+static int visit_session(PyObject *self, visitproc visit, void *arg) {
+    const SessionHandle *handle = (SessionHandle *)self;
+    Py_VISIT(handle->arguments);
+    return handle->session ? py_visit_holds(handle->session, visit, arg) : 0;
 }
 
-static void destroy_session(PyObject *capsule) {
-    Session *session = PyCapsule_GetPointer(capsule, "session");
-    if (session->shown) {
+/* The collector calls this before it clears any of the objects that the session borrows. */
+static void close_session(PyObject *self) {
+    Session *session = ((SessionHandle *)self)->session;
+    PyObject *type, *exception, *traceback;
+    PyErr_Fetch(&type, &exception, &traceback);
+    ((SessionHandle *)self)->session = NULL;
+    if (session && session->shown) {
         ct_fail_as(session->run, CT_ERROR_CANCELLED, "the reply was dropped");
         ct_reply_abandon(session->run);
         Py_CLEAR(session->shown);
     }
-    py_free_session(session);
-    py_drop_owner(capsule);
+    if (session)
+        py_free_session(session);
+    PyErr_Restore(type, exception, traceback);
+}
+
+static void free_session(PyObject *self) {
+    PyObject_GC_UnTrack(self);
+    close_session(self);
+    Py_XDECREF(((SessionHandle *)self)->arguments);
+    PyObject_GC_Del(self);
+}
+
+static PyTypeObject session_type = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "cantrip._core.Session",
+    .tp_basicsize = sizeof(SessionHandle),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC,
+    .tp_dealloc = free_session,
+    .tp_traverse = visit_session,
+    .tp_finalize = close_session,
+};
+
+int py_read_session(PyObject *handle, void *session) {
+    if (Py_IS_TYPE(handle, &session_type) &&
+        (*(Session **)session = ((SessionHandle *)handle)->session))
+        return 1;
+    PyErr_SetString(PyExc_ValueError, "this is no open session");
+    return 0;
+}
+
+/* It takes over both. On failure the session is freed. */
+static PyObject *wrap_session(Session *session, PyObject *arguments) {
+    SessionHandle *handle = arguments && PyType_Ready(&session_type) == 0
+                                ? (SessionHandle *)PyType_GenericAlloc(&session_type, 0)
+                                : NULL;
+    if (!handle) {
+        py_free_session(session);
+        Py_XDECREF(arguments);
+        return NULL;
+    }
+    handle->session = session;
+    handle->arguments = arguments;
+    PyObject *result = py_checked(session, Py_NewRef(handle));
+    Py_DECREF(handle);
+    return result;
 }
 
 /* The keywords are the handles and the host's settings; the library reads all the others from
- * `settings`. The capsule keeps the arguments, and so the engine, the store and all the strings. */
+ * `settings`. The handle keeps the arguments, and so the engine, the store and all the strings. */
 static PyObject *new_session(PyObject *module, PyObject *args, PyObject *keywords) {
     static char *names[] = {"engine",    "settings",  "store",      "tokenizer",
                             "root",      "link_base", "search_url", "search_key",
@@ -40,12 +95,8 @@ static PyObject *new_session(PyObject *module, PyObject *args, PyObject *keyword
     setup.store = py_store(session, store);
     *ct_run_setup(session->run) = setup;
     ct_configure(session->run, py_value(session, settings));
-    PyObject *owner = Py_BuildValue("ON", args, keywords ? PyDict_Copy(keywords) : PyDict_New());
-    PyObject *capsule = owner ? py_capsule(session, "session", destroy_session, owner) : NULL;
-    PyObject *result = py_checked(session, Py_XNewRef(capsule));
-    Py_XDECREF(owner);
-    Py_XDECREF(capsule);
-    return result;
+    return wrap_session(session,
+                        Py_BuildValue("ON", args, keywords ? PyDict_Copy(keywords) : PyDict_New()));
 }
 
 /* Any thread may call it, while another uses the session. */

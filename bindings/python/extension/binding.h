@@ -7,9 +7,12 @@
 #include <Python.h>
 
 #include "cantrip_host.h"
+#include "cantrip_language.h"
 #include "cantrip_stores.h"
 
 typedef struct Session Session;
+typedef struct Jinja Jinja;
+typedef struct Handed Handed;
 
 /* The functions, the loader and the bundle's bytes are borrowed from the Python object
  * that owns the capsule, so that the collector sees any cycle through them. */
@@ -20,31 +23,33 @@ typedef struct Engine {
     ct_bundle *bundle;
     ct_limits limits;
     Session *idle;
-    PyObject *bridge; /* for cantrip.jinja, or else NULL; borrowed too */
+    bool is_jinja; /* it is cantrip.jinja's */
     ct_host_function functions[];
 } Engine;
 
 /* A run, with what Python needs beside it. */
 struct Session {
-    ct_host host; /* first, so that a run's setup leads back to its session */
+    ct_keeper keeper; /* first, so that a run leads back to its session */
+    ct_host host;
     ct_run *run;
     Engine *engine;
     Session *next_idle;
-    /* The objects that values point into: a callback or another thread may drop the others. */
-    PyObject **held;
-    size_t held_count, held_capacity;
+    Jinja *jinja;                       /* NULL unless the engine is cantrip.jinja's */
+    PyObject *bookmarked[CT_BOOKMARKS]; /* see keeper.c */
+    bool has_bookmarked, is_releasing;
     PyObject *exception;   /* from Python code that the run called */
     PyThreadState *thread; /* while the run goes on without the interpreter's lock */
     PyObject *shown;       /* while a reply is open: the events that have not been taken */
-    /* With a bridge: what is being rendered, which is borrowed; and what jinja.c makes of it. */
-    PyObject *template, *variables, *frame, *loans;
+    /* What the callback in progress has given Python: see jinja/handover.c. */
+    Handed *handed, *last_handed;
+    PyObject *copies;
     int64_t next_signal_check; /* in milliseconds; 0 until its run has first asked */
 };
 
 /* From cantrip._values and cantrip.errors. */
 typedef struct Hooks {
     PyObject *undefined, *markup, *listed, *kind_of, *scalar, *attribute, *iterate, *missing,
-        *contains, *operate, *mend, *make_error, *command_error, *template_warning;
+        *round, *mend, *make_error, *command_error, *template_warning;
 } Hooks;
 
 extern Hooks py_hooks;
@@ -60,20 +65,13 @@ PyObject *py_checked(Session *session, PyObject *result);
 /* The same, and the session goes back to its engine. */
 PyObject *py_release(Session *session, PyObject *result);
 void py_free_session(Session *session);
+void py_free_idle_sessions(Engine *engine);
+/* False, with an exception, if the stack has no room for another render. */
+bool py_has_stack(void);
 /* Fails the run with the current exception, which `py_checked` raises again. */
 ct_value py_fail(Session *session);
 /* Lets Ctrl-C through, and whatever else the handler of a signal raises. */
 bool py_is_interrupted(ct_run *run);
-bool py_make_room(Session *session);
-/* Takes over a reference, until the session is released. */
-static inline bool py_hold(Session *session, PyObject *object) {
-    if (session->held_count == session->held_capacity && !py_make_room(session)) {
-        Py_DECREF(object);
-        return false;
-    }
-    session->held[session->held_count++] = object;
-    return true;
-}
 /* Wraps a handle, and keeps `owner` alive until `destroy` has called `py_drop_owner`. */
 PyObject *py_capsule(void *handle, const char *name, PyCapsule_Destructor destroy, PyObject *owner);
 void py_drop_owner(PyObject *capsule);
@@ -85,26 +83,34 @@ typedef struct Entry {
 } Entry;
 
 static inline void py_unlock(Session *session) {
-    session->thread = PyEval_SaveThread();
+    session->thread = PyThreadState_Get();
+    PyEval_SaveThread();
 }
 static inline void py_lock(Session *session) {
     PyEval_RestoreThread(session->thread);
     session->thread = NULL;
 }
+static inline Session *py_session_of(const ct_run *run) {
+    return (Session *)ct_keeper_of(run);
+}
 static inline Entry py_enter(ct_run *run) {
-    Session *session = (Session *)ct_run_setup(run)->host;
+    Session *session = py_session_of(run);
     Entry entry = {session, session->thread != NULL};
     if (entry.relocked)
         py_lock(session);
     return entry;
 }
+/* Takes note of what Python has done with all that was handed to it. */
+void py_settle(Session *session);
 static inline ct_value py_leave(Entry entry, ct_value result) {
+    if (entry.session->handed)
+        py_settle(entry.session);
     if (entry.relocked)
         py_unlock(entry.session);
     return result;
 }
 
-/* ---- objects.c: Python's objects as values ---- */
+/* ---- Python's objects as values, which hold them for as long as they last: see objects.h ---- */
 
 ct_value py_value(Session *session, PyObject *object);
 /* The same for a new reference, or for NULL with an exception. */
@@ -114,15 +120,20 @@ PyObject *py_original(ct_value value);
 /* Calls a function with a tuple and a mapping of arguments. Unlike the rest, it takes the lock. */
 ct_value py_apply(ct_run *run, PyObject *function, ct_value positional, ct_value named);
 
+/* Shows the collector what a session's values hold. */
+int py_visit_holds(const Session *session, visitproc visit, void *arg);
+
 /* ---- results.c: values as Python's objects ---- */
 
 /* These give new references; or NULL, with an exception or a failed run. */
 PyObject *py_object(Session *session, ct_value value);
 PyObject *py_text(ct_text text);
+/* Whether the value is one of the pairs that `groupby` gives. */
+bool py_is_group(ct_run *run, ct_value value);
 
 /* ---- agent.c ---- */
 
-int py_read_session(PyObject *capsule, void *session);
+int py_read_session(PyObject *handle, void *session);
 
 /* Evaluates a call of the library without the lock. */
 #define UNLOCKED(session, statement) \
@@ -134,17 +145,6 @@ int py_read_session(PyObject *capsule, void *session);
 /* A row of a table of functions, for one that takes keywords. */
 #define KEYWORD_FUNCTION(name) \
     { #name, (PyCFunction)(void (*)(void))(name), METH_VARARGS | METH_KEYWORDS, NULL }
-
-/* ---- jinja.c ---- */
-
-/* Calls a method of the engine's bridge, and takes over the tuple of arguments. */
-PyObject *py_ask_bridge(Session *session, const char *method, PyObject *arguments);
-PyObject *py_call_bridged(Session *session, PyObject *function, PyObject *tuple,
-                          PyObject *keywords);
-/* A cantrip.jinja.runtime.Borrowed for one of the engine's objects; and that object again. */
-PyObject *py_lend(Session *session, ct_value value);
-ct_value py_take_back(Session *session, PyObject *borrowed);
-void py_end_loans(Session *session);
 
 /* ---- tokenizers.c ---- */
 
@@ -163,7 +163,22 @@ ct_store *py_platform_store(Session *session, PyObject *tuple);
 
 /* ---- render.c ---- */
 
-PyObject *py_render_method(void);
+/* A template's attribute `_loaded` is a tuple of these. Only cantrip.jinja's have rules. */
+enum {
+    LOADED_SNAPSHOT,
+    LOADED_HANDLE,
+    LOADED_RULES
+};
+
+/* Its parts, which are borrowed. */
+typedef struct Loaded {
+    PyObject *snapshot, *rules;
+    ct_template *compiled;
+    Engine *engine;
+} Loaded;
+
+int py_read_loaded(PyObject *tuple, Loaded *parts);
+bool py_add_template_types(PyObject *module);
 
 /* ---- engine.c: converters for PyArg_ParseTuple's "O&" ---- */
 

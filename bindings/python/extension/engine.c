@@ -104,12 +104,12 @@ static void set_sources(Session *session, PyObject *loader, ct_text bundle) {
 
 static void destroy_engine(PyObject *capsule) {
     Engine *engine = PyCapsule_GetPointer(capsule, "engine");
-    for (Session *session; (session = engine->idle); py_free_session(session))
-        engine->idle = session->next_idle;
+    py_free_idle_sessions(engine);
     ct_bundle_free(engine->bundle);
     ct_folders_free(engine->folders);
     ct_engine_free(engine->engine);
     PyMem_Free(engine);
+    py_drop_owner(capsule);
 }
 
 static void set_limits(Session *session, PyObject *limits) {

@@ -19,13 +19,14 @@ static bool import_hooks(void) {
         {"Listed", &py_hooks.listed},       {"kind_of", &py_hooks.kind_of},
         {"scalar", &py_hooks.scalar},       {"attribute", &py_hooks.attribute},
         {"iterate", &py_hooks.iterate},     {"missing", &py_hooks.missing},
-        {"contains", &py_hooks.contains},   {"operate", &py_hooks.operate},
+
         {"mend", &py_hooks.mend},
     };
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)
         if (!import_hook("cantrip._values", values[i].name, values[i].hook))
             return false;
-    return import_hook("cantrip.errors", "make_error", &py_hooks.make_error) &&
+    return import_hook("builtins", "round", &py_hooks.round) &&
+           import_hook("cantrip.errors", "make_error", &py_hooks.make_error) &&
            import_hook("cantrip.errors", "TemplateWarning", &py_hooks.template_warning) &&
            import_hook("cantrip.errors", "CommandError", &py_hooks.command_error);
 }
@@ -40,8 +41,7 @@ PyMODINIT_FUNC PyInit__core(void) {
          PyModule_AddFunctions(module, py_store_functions) < 0 ||
          PyModule_AddFunctions(module, py_platform_functions) < 0 ||
          PyModule_AddIntConstant(module, "RENEWAL_MILLISECONDS", CT_RENEWAL_MILLISECONDS) < 0 ||
-         PyModule_AddFunctions(module, py_jinja_functions) < 0 ||
-         PyModule_AddObject(module, "render", py_render_method()) < 0 ||
+         PyModule_AddFunctions(module, py_jinja_functions) < 0 || !py_add_template_types(module) ||
          PyModule_AddStringConstant(module, "VERSION", ct_version()) < 0))
         Py_CLEAR(module);
     return module;

@@ -1,14 +1,23 @@
 /* Values as Python's objects. These are copies, but for what came from Python. */
-#include "bindings/python/extension/binding.h"
+#include "bindings/python/extension/jinja/jinja.h"
+
+/* cantrip.jinja lets half of a surrogate pair through: see objects.c. */
+static PyObject *decode(ct_text text) {
+    return PyUnicode_DecodeUTF8(text.bytes, (Py_ssize_t)text.length, "surrogatepass");
+}
 
 PyObject *py_text(ct_text text) {
-    return text.bytes ? PyUnicode_DecodeUTF8(text.bytes, (Py_ssize_t)text.length, NULL) : NULL;
+    return text.bytes ? decode(text) : NULL;
+}
+
+bool py_is_group(ct_run *run, ct_value value) {
+    return ct_is_tuple(value) && ct_length(run, value) == 2 &&
+           ct_type_of(ct_own_attribute(run, value, ct_borrow("list", 4, true))) == CT_LIST;
 }
 
 static PyObject *string_object(ct_value value, PyObject *type) {
-    PyObject *string =
-        PyUnicode_DecodeUTF8(value.as.bytes, (Py_ssize_t)ct_text_of(value).length, NULL);
-    if (string && type)
+    PyObject *string = decode(ct_text_of(value));
+    if (string)
         Py_SETREF(string, PyObject_CallOneArg(type, string));
     return string;
 }
@@ -92,9 +101,6 @@ static PyObject *container_object(Session *session, ct_value value) {
                    : Py_NewRef(original);
     if (ct_is_mapping(value))
         return dict_object(session, ct_entries_of(run, value));
-    bool has_items = ct_is_list(value) || strcmp(ct_type_name(value), "generator") == 0;
-    if (session->engine->bridge && !has_items && ct_type_of(value) != CT_LIST)
-        return py_lend(session, value);
     if (ct_is_iterable(value))
         return list_object(session, ct_items_of(run, value), ct_is_tuple(value));
     ct_fail(run, "a %s cannot be passed to Python", ct_type_name(value));
@@ -106,12 +112,8 @@ PyObject *py_object(Session *session, ct_value value) {
     case CT_FAILED:
         return NULL;
     case CT_UNDEFINED:
-        if (session->engine->bridge)
-            return py_ask_bridge(
-                session, "undefined",
-                Py_BuildValue("(N)", PyUnicode_DecodeUTF8(value.as.bytes,
-                                                          (Py_ssize_t)ct_text_of(value).length,
-                                                          "replace")));
+        if (session->jinja && session->jinja->rules)
+            return py_undefined_object(session, value);
         ct_truth(session->run, value); /* in strict mode, this fails */
         return ct_has_failed(session->run) ? NULL : Py_NewRef(py_hooks.undefined);
     case CT_NONE:
@@ -125,17 +127,17 @@ PyObject *py_object(Session *session, ct_value value) {
     case CT_BIG_INTEGER:
         return string_object(value, (PyObject *)&PyLong_Type);
     case CT_STRING:
-        if (ct_is_safe(value) && session->engine->bridge)
-            return py_ask_bridge(session, "markup",
-                                 Py_BuildValue("(N)", string_object(value, NULL)));
-        return string_object(value, ct_is_safe(value) ? py_hooks.markup : NULL);
+        if (!ct_is_safe(value))
+            return decode(ct_text_of(value));
+        return string_object(value, session->jinja ? py_support.markup : py_hooks.markup);
     default:
         break;
     }
     /* A list that shares its parts can stand for more objects than memory holds. */
     if (!ct_allocate(session->run, sizeof(PyListObject)) || Py_EnterRecursiveCall(" in a value"))
         return NULL;
-    PyObject *container = container_object(session, value);
+    bool is_in_jinja = session->jinja && session->jinja->rules;
+    PyObject *container = (is_in_jinja ? py_hand_over : container_object)(session, value);
     Py_LeaveRecursiveCall();
     return container;
 }

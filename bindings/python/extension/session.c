@@ -1,10 +1,5 @@
-/* Runs: their reuse, the objects that they keep alive, and their failures as exceptions. */
-#include "bindings/python/extension/binding.h"
-
-/* A long loop holds the same objects again and again. From this many, repeats are dropped. */
-enum {
-    MANY_HELD = 1 << 16
-};
+/* Runs: their reuse, and their failures as exceptions. */
+#include "bindings/python/extension/jinja/jinja.h"
 
 /* The lowest address of this thread's stack. */
 static uintptr_t find_stack(size_t *size) {
@@ -24,7 +19,7 @@ static uintptr_t find_stack(size_t *size) {
 }
 
 /* A render that a callback starts is outside the limits of the one around it. */
-static bool has_stack(void) {
+bool py_has_stack(void) {
     enum {
         NEEDED = 512 << 10
     };
@@ -56,29 +51,36 @@ static bool is_time_for_signals(Session *session) {
 }
 
 bool py_is_interrupted(ct_run *run) {
-    Session *session = (Session *)ct_run_setup(run)->host;
+    Session *session = py_session_of(run);
     if (session->thread && !is_time_for_signals(session))
         return false;
     Entry entry = py_enter(run);
     return ct_failed(py_leave(entry, PyErr_CheckSignals() < 0 ? py_fail(session) : ct_none()));
 }
 
+static Session *new_session(Engine *engine) {
+    Session *session = PyMem_Calloc(1, sizeof *session + (engine->is_jinja ? sizeof(Jinja) : 0));
+    if (!session || !(session->run = ct_run_new(engine->engine))) {
+        PyMem_Free(session);
+        PyErr_NoMemory();
+        return NULL;
+    }
+    session->keeper = py_keeper;
+    session->engine = engine;
+    session->jinja = engine->is_jinja ? (Jinja *)(session + 1) : NULL;
+    ct_set_keeper(session->run, &session->keeper);
+    *ct_run_limits(session->run) = engine->limits;
+    return session;
+}
+
 Session *py_acquire(Engine *engine) {
-    if (!has_stack())
+    if (!py_has_stack())
         return NULL;
     Session *session = engine->idle;
-    if (session) {
+    if (session)
         engine->idle = session->next_idle;
-    } else {
-        session = PyMem_Calloc(1, sizeof *session);
-        if (!session || !(session->run = ct_run_new(engine->engine))) {
-            PyMem_Free(session);
-            PyErr_NoMemory();
-            return NULL;
-        }
-        session->engine = engine;
-        *ct_run_limits(session->run) = engine->limits;
-    }
+    else if (!(session = new_session(engine)))
+        return NULL;
     *ct_run_setup(session->run) =
         (ct_setup){.host = &session->host, .is_interrupted = py_is_interrupted};
     return session;
@@ -94,10 +96,8 @@ static void raise_failure(Session *session) {
     const ct_error *error = ct_last_error(session->run);
     PyObject *fields = Py_BuildValue("iyyIIy", (int)error->kind, error->message, error->name,
                                      error->line, error->column, error->report);
-    PyObject *exception = !fields ? NULL
-                          : session->engine->bridge
-                              ? py_ask_bridge(session, "error", Py_NewRef(fields))
-                              : PyObject_CallObject(py_hooks.make_error, fields);
+    PyObject *make = session->jinja ? py_support.make_error : py_hooks.make_error;
+    PyObject *exception = fields ? PyObject_CallObject(make, fields) : NULL;
     Py_XDECREF(fields);
     if (exception)
         PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
@@ -114,12 +114,15 @@ PyObject *py_checked(Session *session, PyObject *result) {
 }
 
 static void let_go(Session *session) {
-    if (session->engine->bridge)
-        py_end_loans(session);
+    if (session->handed)
+        py_settle(session);
+    if (session->jinja)
+        py_end_jinja(session);
     ct_run_reset(session->run);
     Py_CLEAR(session->exception);
-    while (session->held_count)
-        Py_DECREF(session->held[--session->held_count]);
+    for (int i = 0; session->has_bookmarked && i < CT_BOOKMARKS; i++)
+        Py_CLEAR(session->bookmarked[i]);
+    session->has_bookmarked = false;
 }
 
 PyObject *py_release(Session *session, PyObject *result) {
@@ -133,8 +136,12 @@ PyObject *py_release(Session *session, PyObject *result) {
 void py_free_session(Session *session) {
     let_go(session);
     ct_run_free(session->run);
-    PyMem_Free(session->held);
     PyMem_Free(session);
+}
+
+void py_free_idle_sessions(Engine *engine) {
+    for (Session *session; (session = engine->idle); py_free_session(session))
+        engine->idle = session->next_idle;
 }
 
 ct_value py_fail(Session *session) {
@@ -159,42 +166,6 @@ ct_value py_fail(Session *session) {
     Py_DECREF(type);
     /* A reply goes on after an ordinary failure, but not after this kind. */
     return ct_fail_as(session->run, CT_ERROR_CANCELLED, "Python raised an exception");
-}
-
-static int by_address(const void *left, const void *right) {
-    uintptr_t first = (uintptr_t) * (PyObject *const *)left,
-              second = (uintptr_t) * (PyObject *const *)right;
-    return (first > second) - (first < second);
-}
-
-static void drop_repeats(Session *session) {
-    qsort(session->held, session->held_count, sizeof(PyObject *), by_address);
-    size_t kept = 1;
-    for (size_t i = 1; i < session->held_count; i++) {
-        if (session->held[i] == session->held[kept - 1])
-            Py_DECREF(session->held[i]);
-        else
-            session->held[kept++] = session->held[i];
-    }
-    session->held_count = kept;
-}
-
-bool py_make_room(Session *session) {
-    if (session->held_count >= MANY_HELD)
-        drop_repeats(session);
-    if (session->held_count < session->held_capacity / 2)
-        return true;
-    size_t capacity = session->held_capacity * 2 + 64;
-    uint64_t limit = session->engine->limits.memory;
-    /* No object is smaller than this, so an endless iterator meets the limit on memory. */
-    if (session->held_count * 32 > limit)
-        return !ct_failed(ct_fail_limit(session->run, "the objects read pass", limit, "memory"));
-    PyObject **held = PyMem_Realloc(session->held, capacity * sizeof(PyObject *));
-    if (!held)
-        return !ct_failed(ct_fail_as(session->run, CT_ERROR_MEMORY, "out of memory"));
-    session->held = held;
-    session->held_capacity = capacity;
-    return true;
 }
 
 PyObject *py_capsule(void *handle, const char *name, PyCapsule_Destructor destroy,

@@ -1,5 +1,6 @@
 """Jinja2's API on Cantrip's engine: `from cantrip.jinja import Environment` is the whole port."""
 
+from . import _support  # noqa: F401 (it introduces itself to the extension)
 from . import exceptions, loaders, meta, runtime, sandbox, utils
 from .environment import Environment
 from .exceptions import (
@@ -71,9 +72,8 @@ __all__ = [
     "utils",
 ]
 
-_OUT_OF_SCOPE = (
-    "BytecodeCache FileSystemBytecodeCache MemcachedBytecodeCache ModuleLoader nodes ext"
-)
+_OUT_OF_SCOPE = """BytecodeCache FileSystemBytecodeCache MemcachedBytecodeCache ModuleLoader
+nodes ext nativetypes"""
 
 
 def __getattr__(name: str) -> object:

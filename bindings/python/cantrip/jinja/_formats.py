@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import _string  # type: ignore[import]
 import string
-from collections.abc import Callable, Mapping, Sequence
+import types
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from .exceptions import SecurityError
+from .utils import Markup
 
 if TYPE_CHECKING:
     from .environment import Environment
+
+_METHODS = (
+    types.BuiltinMethodType,
+    types.MethodType,
+    types.MethodDescriptorType,
+    types.FunctionType,
+)
+_UNBOUND = (str.format, str.format_map, Markup.format, Markup.format_map)
 
 
 class _Formatter(string.Formatter):
@@ -23,9 +32,7 @@ class _Formatter(string.Formatter):
     def _attribute(self, owner: Any, name: str) -> Any:
         if self._environment.sandboxed:
             return self._environment.getattr(owner, name)
-        if name.startswith("__"):
-            raise SecurityError(f"the attribute {name!r} is out of reach")
-        return getattr(owner, name)
+        return self._environment._guard(owner, name, getattr(owner, name))
 
     def _item(self, owner: Any, key: Any) -> Any:
         return self._environment.getitem(owner, key) if self._environment.sandboxed else owner[key]
@@ -49,16 +56,30 @@ class _Formatter(string.Formatter):
         return str(self._escape(value.__html__()))
 
 
-def guarded_format(environment: Environment, owner: Any, name: str) -> Callable[..., str]:
-    """What stands for the method `format` or `format_map` of a string, or of a class of strings."""
+def guard_format(environment: Environment, value: Any) -> Any:
+    """What stands for the method `format` or `format_map` of strings. Any other value is itself."""
+    if not isinstance(value, _METHODS) or value.__name__ not in ("format", "format_map"):
+        return value
+    bound_to = getattr(value, "__self__", None)
+    is_standard = getattr(value, "__func__", value) in _UNBOUND
+    if isinstance(bound_to, str):
+        is_standard |= environment.sandboxed or isinstance(value, types.BuiltinMethodType)
+    if not is_standard:
+        return value
 
     def fill(*args: Any, **kwargs: Any) -> str:
-        text, values = (args[0], args[1:]) if isinstance(owner, type) else (owner, args)
-        if name == "format_map":
+        text: Any
+        values: Sequence[Any]
+        text, values = (args[0], args[1:]) if bound_to is None else (bound_to, args)
+        if value.__name__ == "format_map":
             if kwargs or len(values) != 1:
                 raise TypeError("format_map takes one argument, without a name")
             values, kwargs = (), values[0]
+        if not environment.sandboxed and not isinstance(text, Markup) and "{" not in text:
+            return str.format(text)  # Python may give the string itself, in its own class
         filled = _Formatter(environment, text).vformat(text, values, kwargs)
-        return str(filled) if not hasattr(text, "__html__") else type(text)(filled)
+        keeps_class = environment.sandboxed or isinstance(text, Markup)
+        result: str = type(text)(filled) if keeps_class else filled
+        return result
 
     return fill

@@ -5,19 +5,23 @@ from __future__ import annotations
 import builtins
 import copy
 import functools
-import weakref
+import operator
+import types
+from collections import ChainMap
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from .. import _core
-from . import _bridge, _policies
-from ._formats import guarded_format
-from .exceptions import SecurityError, TemplatesNotFound, UndefinedError
-from .loaders import is_not_found
+from ..loaders import check_folders_of, check_loader
+from ._builtins import BUILTINS, POLICIES
+from ._formats import guard_format
+from ._rules import HOOK_ARITHMETIC, HOOK_PRINT, Functions, Snapshot
+from .exceptions import SecurityError, TemplatesNotFound, TemplateSyntaxError, UndefinedError
+from .loaders import BaseLoader, is_not_found
 from .meta import Parsed
 from .runtime import Undefined
-from .templates import Template
-from .utils import is_undefined, missing
+from .templates import Settings, Template, options_of
+from .utils import is_undefined, missing, overrides, standard
 
 Globals = Mapping[str, Any] | None
 
@@ -25,40 +29,43 @@ _EXTENSIONS = {"do", "loopcontrols", "ExprStmtExtension", "LoopControlExtension"
 # These work on Jinja2's tokens, nodes or Python code, so an override of one would never run.
 _UNSUPPORTED = """compile lex _parse _generate _compile _tokenize code_generator_class context_class
 concat handle_exception call_filter call_test _load_template""".split()
+_SCOPES = ("f_locals", "f_globals", "f_builtins")
+_CHECKED = ("loader", "bytecode_cache", "newline_sequence", "filters", "tests")
+_syntax_of = operator.attrgetter(
+    *("block_start_string", "block_end_string", "variable_start_string", "variable_end_string"),
+    *("comment_start_string", "comment_end_string"),
+    *("line_statement_prefix", "line_comment_prefix", "newline_sequence"),
+)
 
 
-class _Watched(dict[str, Any]):
-    """A dict whose changes reach the templates that exist already."""
-
-    def __init__(self, items: Mapping[str, Any], environment: Environment) -> None:
-        super().__init__(items)
-        self.environment = environment
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return dict, (dict(self),)
-
-
-def _watching(name: str) -> Callable[..., Any]:
-    def change(self: _Watched, /, *args: Any, **kwargs: Any) -> Any:
-        result = getattr(dict, name)(self, *args, **kwargs)
-        self.environment._current = None
-        return result
-
-    return change
+def _checked(name: str, value: Any) -> Any:
+    if name == "bytecode_cache" and value is not None:
+        raise NotImplementedError("Cantrip has no bytecode cache; it compiles in microseconds")
+    if name == "newline_sequence" and value not in ("\n", "\r\n", "\r"):
+        raise ValueError("newline_sequence must be a line feed, a carriage return, or both")
+    if name in ("filters", "tests") and not isinstance(value, Functions):
+        return Functions(value)
+    return check_loader(value) if name == "loader" and value is not None else value
 
 
-for _name in "__setitem__ __delitem__ __ior__ clear pop popitem setdefault update".split():
-    setattr(_Watched, _name, _watching(_name))
+def _lasting(value: Any) -> Any:
+    """A lazy filter's result lasts only for its render, so its items are taken now."""
+    return iter(list(value)) if type(value).__name__ == "BorrowedIterator" else value
 
 
 class Environment:
-    """Settings, a loader and your own functions. A setting may be changed at any time."""
+    """Settings, a loader and your own functions. A template keeps the delimiters, the rules for
+    white space and the autoescaping that it was compiled with."""
 
     sandboxed = overlayed = shared = False
     linked_to: Environment | None = None
     template_class = Template
     # Cantrip's own: see `cantrip.Environment`.
     limits: Mapping[str, int] = {}
+    # Beside those that start with an underscore, the attributes that `_guard` is asked about.
+    _guarded_names: frozenset[str] = frozenset()
+    _is_immutable = False
+    _current: Snapshot | None = None
 
     block_start_string: str
     block_end_string: str
@@ -73,7 +80,10 @@ class Environment:
     loader: Any
     cache_size: int
     auto_reload: bool
-    _current: _bridge.Bridge | None
+    is_async: bool
+    globals: dict[str, Any]
+    extensions: dict[str, Any]
+    cache: dict[str, Template]
 
     def __init__(
         self,
@@ -100,59 +110,65 @@ class Environment:
         bytecode_cache: Any = None,
         enable_async: bool = False,
     ) -> None:
-        settings = {name: value for name, value in locals().items() if name != "self"}
-        self.extensions: dict[str, Any] = {}
-        self.is_async = False
-        self._unnamed: weakref.WeakValueDictionary[str, Template] = weakref.WeakValueDictionary()
-        self._templates: dict[str, Template] = {}
-        own: dict[str, Any] = _bridge.builtins()
-        self.filters: dict[str, Any] = own["filters"]
-        self.tests: dict[str, Any] = own["tests"]
-        self.globals: dict[str, Any] = own["globals"]
-        self.policies = _policies.DEFAULTS
-        self._configure(settings)
-        if overridden := [name for name in _UNSUPPORTED if _bridge.overrides(self, name)]:
-            raise NotImplementedError(f"Cantrip cannot honour an override of {overridden[0]!r}")
-
-    def _configure(self, settings: dict[str, Any]) -> None:
-        for extension in settings.pop("extensions", ()):
-            self.add_extension(extension)
-        self.is_async = settings.pop("enable_async", self.is_async)
+        settings = dict(locals())
+        del settings["self"], settings["enable_async"]
+        settings.update(is_async=enable_async, extensions={}, cache={})
+        settings["globals"] = dict(BUILTINS["globals"])
+        for name in ("loader", "bytecode_cache", "newline_sequence"):
+            _checked(name, settings[name])
         for name, value in settings.items():
-            setattr(self, name, value)
+            object.__setattr__(self, name, value)
+        for extension in extensions:
+            self.add_extension(extension)
+        if type(self).__module__.rpartition(".")[0] != __package__:
+            for name in filter(functools.partial(overrides, self), _UNSUPPORTED):
+                raise NotImplementedError(f"Cantrip cannot honour an override of {name!r}")
+
+    # These three are made when they are first asked for, so most environments never pay for them.
+
+    @functools.cached_property
+    def filters(self) -> dict[str, Any]:
+        self._note_change()
+        return Functions(BUILTINS["filters"])
+
+    @functools.cached_property
+    def tests(self) -> dict[str, Any]:
+        self._note_change()
+        return Functions(BUILTINS["tests"])
+
+    @functools.cached_property
+    def policies(self) -> dict[str, Any]:
+        self._note_change()
+        return {**POLICIES, "json.dumps_kwargs": dict(POLICIES["json.dumps_kwargs"])}
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name == "bytecode_cache" and value is not None:
-            raise NotImplementedError("Cantrip has no bytecode cache; it compiles in microseconds")
-        if name == "newline_sequence" and value not in ("\n", "\r\n", "\r"):
-            raise ValueError("newline_sequence must be a line feed, a carriage return, or both")
-        if name == "policies":
-            value = {
-                key: _Watched(one, self) if isinstance(one, dict) else one
-                for key, one in value.items()
-            }
-        is_watched = name in ("filters", "tests", "globals", "policies")
-        object.__setattr__(self, name, _Watched(value, self) if is_watched else value)
-        if name != "_current":
-            object.__setattr__(self, "_current", None)
+        object.__setattr__(self, name, _checked(name, value) if name in _CHECKED else value)
+        if name == "loader":
+            object.__setattr__(self, "cache", {})
+        self._note_change()
+
+    def _note_change(self) -> None:
+        if self._current:
+            self._current.is_stale = True
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: value
-            for name, value in vars(self).items()
-            if name not in ("_current", "_unnamed", "_templates")
-        }
+        return {**vars(self), "_current": None, "cache": {}}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self._unnamed, self._templates = weakref.WeakValueDictionary(), {}
-        for name, value in state.items():
-            setattr(self, name, value)
+    def _snapshot(self) -> Snapshot:
+        snapshot = self._current
+        if snapshot is None or snapshot.is_stale:
+            snapshot = vars(self)["_current"] = Snapshot(self)
+        return snapshot
 
-    def _bridge(self) -> _bridge.Bridge:
-        bridge = self._current
-        if bridge is None:
-            bridge = self._current = _bridge.Bridge(self)
-        return bridge
+    def _settings(self, name: str | None) -> Settings:
+        """What a template of this name is compiled with."""
+        escapes = self.autoescape(name) if callable(self.autoescape) else self.autoescape
+        hooks = 0 if self.finalize is None else HOOK_PRINT
+        sandbox: Any = self
+        if self.sandboxed and (sandbox.intercepted_binops or sandbox.intercepted_unops):
+            hooks |= HOOK_ARITHMETIC
+        flags = self.trim_blocks, self.lstrip_blocks, self.keep_trailing_newline, bool(escapes)
+        return _syntax_of(self), flags, hooks
 
     def add_extension(self, extension: Any) -> None:
         """`do`, `break` and `continue` always work, so only their extensions are accepted."""
@@ -166,30 +182,33 @@ class Environment:
         self.extensions = self.extensions | {name: extension}
 
     def extend(self, **attributes: Any) -> None:
-        self._configure(
-            {name: value for name, value in attributes.items() if not hasattr(self, name)}
-        )
+        for name, value in attributes.items():
+            if not hasattr(self, name):
+                setattr(self, name, value)
 
     def overlay(self, **settings: Any) -> Environment:
-        """A copy with other settings. It starts with the same filters, tests and globals."""
+        """A copy with other settings. It shares the filters, tests, globals and policies."""
         if unknown := settings.keys() - {*vars(self), "enable_async"}:
             raise TypeError(f"there is no setting {min(unknown)!r}")
+        shared = {"filters": self.filters, "tests": self.tests, "policies": self.policies}
         other = copy.copy(self)
-        other._configure(settings | {"overlayed": True, "linked_to": self})
+        for extension in settings.pop("extensions", ()):
+            other.add_extension(extension)
+        other.is_async = settings.pop("enable_async", self.is_async)
+        for name, value in {**shared, **settings, "overlayed": True, "linked_to": self}.items():
+            setattr(other, name, value)
         return other
 
     # ---- Attributes and items ----
 
     def _guard(self, obj: Any, name: str, value: Any) -> Any:
-        """Python's own `format` would follow `{0.__class__}`, so the engine's takes its place."""
-        if name.startswith("__"):
-            return self.undefined(
-                f"the attribute {name!r} is out of reach", obj, name, SecurityError
-            )
-        if name in ("format", "format_map") and (isinstance(obj, str) or obj is str):
-            return guarded_format(self, obj, name)
-        return value
+        """What a template gets for an attribute that may lead to Python's own machinery."""
+        is_scope = isinstance(obj, types.FrameType) and name in _SCOPES
+        if is_scope or name.startswith("__"):
+            raise SecurityError(f"the attribute {name!r} is out of reach")
+        return guard_format(self, value)
 
+    @standard
     def getattr(self, obj: Any, attribute: str) -> Any:
         """`obj.attribute` in a template: the attribute, or else the item."""
         value = builtins.getattr(obj, attribute, missing)
@@ -200,6 +219,7 @@ class Environment:
         except (TypeError, LookupError, AttributeError):
             return self.undefined(obj=obj, name=attribute)
 
+    @standard
     def getitem(self, obj: Any, argument: Any) -> Any:
         """`obj[argument]` in a template: the item, or else the attribute."""
         try:
@@ -214,6 +234,7 @@ class Environment:
             else self._guard(obj, argument, value)
         )
 
+    @standard
     def call_filter(
         self, name: str, value: Any, args: Sequence[Any] = (), kwargs: Globals = None
     ) -> Any:
@@ -221,6 +242,7 @@ class Environment:
             v=value, a=args or (), k=kwargs or {}
         )
 
+    @standard
     def call_test(
         self, name: str, value: Any, args: Sequence[Any] = (), kwargs: Globals = None
     ) -> Any:
@@ -243,24 +265,48 @@ class Environment:
     ) -> Template:
         if not isinstance(source, str):
             raise TypeError(f"a template's source must be str, not {type(source).__name__}")
-        return (template_class or self.template_class)._make(
-            self, None, (self.preprocess(source), None, None), globals
-        )
+        origin = self.preprocess(source), None, None
+        kind = template_class or self.template_class
+        return kind._make(self, None, origin, self.make_globals(globals), self._settings(None))
+
+    def make_globals(self, d: Any) -> Any:
+        """A template's own globals, over the environment's. Later changes to either show."""
+        return ChainMap({} if d is None else d, self.globals)
+
+    def _load_from(self, loader: Any, name: str, globals: Any) -> Template:
+        check_folders_of(loader, name)
+        text, filename, is_current = loader.get_source(self, name)
+        origin = self.preprocess(text, name, filename), filename, is_current
+        return self.template_class._make(self, name, origin, globals, self._settings(name))
+
+    def _load_anew(self, name: str, globals: Globals) -> Template:
+        if self.loader is None:
+            hint = "; for a template's own text, use from_string" if "{" in name else ""
+            raise TypeError(f"this environment has no loader, so it cannot find {name!r}{hint}")
+        template: Template
+        if isinstance(self.loader, BaseLoader):
+            template = self.loader.load(self, name, self.make_globals(globals))
+        else:
+            template = self._load_from(self.loader, name, self.make_globals(globals))
+        if self.cache_size and self.cache is not None:
+            self.cache[name] = template
+            for oldest in list(self.cache)[:1] if 0 < self.cache_size < len(self.cache) else ():
+                self.cache.pop(oldest, None)
+        return template
 
     def get_template(
         self, name: str | Template, parent: str | None = None, globals: Globals = None
     ) -> Template:
         if isinstance(name, Template):
             return name
-        if is_undefined(name):
-            builtins.getattr(name, "_fail_with_undefined_error")()
+        if not isinstance(name, str) and is_undefined(name):
+            name._fail_with_undefined_error()
         name = name if parent is None else self.join_path(name, parent)
-        source, known = self._bridge().source_of(name), self._templates.get(name)
-        if known is None or known._origin is not source:
-            known = self._templates[name] = self.template_class._make(self, name, source, None)
+        known = self.cache.get(name) if self.cache else None
+        if known is None or (self.auto_reload and not known.is_up_to_date):
+            return self._load_anew(name, globals)
         if globals:
             known.globals.update(globals)
-            known._load()
         return known
 
     def select_template(
@@ -309,32 +355,26 @@ class Environment:
 
         def evaluate(*args: Any, **kwargs: Any) -> Any:
             values: list[Any] = []
-            template.render(dict(*args, **kwargs), _give=values.append)
+            template.render(dict(*args, **kwargs), _give=lambda one: values.append(_lasting(one)))
             return None if undefined_to_none and is_undefined(values[0]) else values[0]
 
         return evaluate
 
     def parse(self, source: str, name: str | None = None, filename: str | None = None) -> Parsed:
         """Checks the syntax, and gives what `cantrip.jinja.meta` needs."""
-        bridge, source = self._bridge(), self.preprocess(source, name, filename)
-        found = _core.outline(
-            bridge.handle, filename or name or "<template>", source, bridge.options(name, "")
-        )
+        source, (syntax, flags, _) = self.preprocess(source, name, filename), self._settings(name)
+        engine, options = self._snapshot().engine(syntax), options_of(flags, 0)
+        try:
+            found = _core.outline(engine, filename or name or "<template>", source, options)
+        except TemplateSyntaxError as error:
+            error.name, error.filename, error.source = name, filename, source
+            raise
         return Parsed(
             frozenset(found["variables"]) - self.globals.keys(), tuple(found["templates"])
         )
 
+    @standard
     def lex(self, *args: Any, **kwargs: Any) -> Any:
         raise NotImplementedError("Cantrip makes neither Jinja2's tokens nor Python code")
 
     compile = compile_templates = lex
-
-
-@functools.lru_cache(maxsize=256)
-def _expression(source: str) -> Callable[..., Any]:
-    return Environment().compile_expression(source, undefined_to_none=False)
-
-
-def evaluate(source: str, /, **variables: Any) -> Any:
-    """An expression's value with the engine's own filters and methods."""
-    return _expression(source)(variables)

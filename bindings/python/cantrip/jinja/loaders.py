@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .._files import unguarded
-from ..loaders import PathLike, Source
+from ..loaders import PathLike, Source, check_loader
 from .exceptions import TemplateNotFound
 
 
@@ -31,7 +31,7 @@ class BaseLoader:
         raise TypeError("this loader cannot list its templates")
 
     def load(self, environment: Any, name: str, globals: Any = None) -> Any:
-        return environment.overlay(loader=self).get_template(name, globals=globals)
+        return environment._load_from(self, name, {} if globals is None else globals)
 
 
 class FileSystemLoader(BaseLoader):
@@ -155,6 +155,8 @@ def _first_source(loaders: Sequence[Any], environment: Any, name: str, asked: st
 class PrefixLoader(BaseLoader):
     def __init__(self, mapping: Mapping[str, BaseLoader], delimiter: str = "/") -> None:
         self.mapping, self.delimiter = mapping, delimiter
+        for loader in mapping.values():
+            check_loader(loader)
 
     def get_source(self, environment: Any, template: str) -> Source:
         prefix, delimiter, name = template.partition(self.delimiter)
@@ -172,6 +174,8 @@ class PrefixLoader(BaseLoader):
 class ChoiceLoader(BaseLoader):
     def __init__(self, loaders: Sequence[BaseLoader]) -> None:
         self.loaders = loaders
+        for loader in loaders:
+            check_loader(loader)
 
     def get_source(self, environment: Any, template: str) -> Source:
         return _first_source(self.loaders, environment, template, template)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import importlib.util
 import logging
 from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from .. import _core
 from .exceptions import TemplateRuntimeError, UndefinedError
-from .utils import first_argument_of, is_undefined, missing
+from .utils import MARKS, is_undefined, missing
 
 if TYPE_CHECKING:
     from .environment import Environment
@@ -145,6 +145,17 @@ def make_logging_undefined(
     return type("LoggingUndefined", (base,), methods | {"_fail_with_undefined_error": fail})
 
 
+def _with_original(kind: type[Undefined]) -> tuple[type, ...]:
+    """The class, and Jinja2's of its name if that is installed."""
+    if not importlib.util.find_spec("jinja2"):
+        return (kind,)
+    return kind, getattr(importlib.import_module("jinja2"), kind.__name__)
+
+
+# The engine's own undefined values stand for objects of just these classes.
+PLAIN_UNDEFINED, STRICT_UNDEFINED = _with_original(Undefined), _with_original(StrictUndefined)
+
+
 @dataclass
 class EvalContext:
     environment: Environment
@@ -152,18 +163,37 @@ class EvalContext:
     volatile: bool = False
 
 
-@dataclass(eq=False)
+class _Variables(dict[str, Any]):
+    """A copy of a template's variables. A change would not reach the template, so it is refused."""
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("a function cannot set a template's variables; return the value instead")
+
+    __setitem__ = __delitem__ = update = setdefault = pop = _refuse  # type: ignore[assignment]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+
 class Context(Mapping[str, Any]):
     """The data and the globals in `parent`, and what the template has set in `vars`."""
 
-    environment: Environment
-    parent: dict[str, Any]
-    vars: dict[str, Any]
-    name: str | None
-    eval_ctx: EvalContext
+    def __init__(
+        self,
+        environment: Environment,
+        parent: Mapping[str, Any],
+        vars: Mapping[str, Any],
+        name: str | None,
+        eval_ctx: EvalContext,
+    ) -> None:
+        self.environment, self.name, self.eval_ctx = environment, name, eval_ctx
+        self.parent, self.vars = _Variables(parent), _Variables(vars)
 
     def get_all(self) -> dict[str, Any]:
-        return self.parent | self.vars
+        return {**self.parent, **self.vars}
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.vars[key] if key in self.vars else self.parent.get(key, default)
 
     def resolve_or_missing(self, key: str) -> Any:
         return self.get(key, missing)
@@ -171,14 +201,24 @@ class Context(Mapping[str, Any]):
     def resolve(self, key: str) -> Any:
         return self[key] if key in self else self.environment.undefined(name=key)
 
+    def derived(self, locals: Mapping[str, Any] | None = None) -> Context:
+        parent = {**self.parent, **self.vars, **(locals or {})}
+        return Context(self.environment, parent, {}, self.name, self.eval_ctx)
+
     def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Calls a function, with what it asks for before its arguments."""
-        kind = None if is_undefined(function) else first_argument_of(function)
-        first = {"context": self, "eval_context": self.eval_ctx, "environment": self.environment}
-        return function(first[kind], *args, **kwargs) if kind else function(*args, **kwargs)
+        owners = () if is_undefined(function) else (getattr(function, "__call__", None), function)
+        for owner in owners:
+            if (mark := getattr(owner, "jinja_pass_arg", None)) in MARKS:
+                first = (self, self.eval_ctx, self.environment)[MARKS.index(mark)]
+                return function(first, *args, **kwargs)
+        return function(*args, **kwargs)
 
     def __getitem__(self, key: str) -> Any:
         return self.vars[key] if key in self.vars else self.parent[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.vars or key in self.parent
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.get_all())
@@ -186,29 +226,4 @@ class Context(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self.get_all())
 
-
-class Borrowed:
-    """A macro, a loop, a namespace or another object of the engine's. It lasts for its render."""
-
-    __slots__ = ("_loan", "_kind")
-
-    def __init__(self, loan: object, kind: str) -> None:
-        self._loan, self._kind = loan, kind
-
-    def __getattr__(self, name: str) -> Any:
-        found = (
-            missing
-            if name == "jinja_pass_arg" or name.startswith("__")
-            else _core.use_loan(self._loan, "attr", name)
-        )
-        if found is missing or (is_undefined(found) and self._kind != "LoopContext"):
-            raise AttributeError(name)
-        return found
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return _core.use_loan(self._loan, args, kwargs)
-
-    def __str__(self) -> str:
-        return str(_core.use_loan(self._loan, "string"))
-
-    __repr__ = __str__
+    __eq__, __hash__ = object.__eq__, object.__hash__

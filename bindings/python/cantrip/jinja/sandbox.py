@@ -1,5 +1,6 @@
 """The sandboxed environments. The engine's limits on steps and memory hold in every environment."""
 
+import operator
 import types
 from collections import abc, deque
 from typing import Any
@@ -8,6 +9,7 @@ from .._values import OPERATORS
 from .environment import Environment
 from .exceptions import SecurityError
 from .runtime import Context, Undefined
+from .utils import standard
 
 __all__ = ["ImmutableSandboxedEnvironment", "SandboxedEnvironment", "SecurityError", "unsafe"]
 
@@ -56,8 +58,9 @@ class SandboxedEnvironment(Environment):
     sandboxed = True
     intercepted_binops: frozenset[str] = frozenset()
     intercepted_unops: frozenset[str] = frozenset()
-    default_binop_table = {sign: OPERATORS[sign] for sign in "+ - * / // % **".split()}
-    default_unop_table = {"+": OPERATORS["pos"], "-": OPERATORS["neg"]}
+    default_binop_table = dict(OPERATORS)
+    default_unop_table: dict[str, Any] = {"+": operator.pos, "-": operator.neg}
+    _guarded_names = frozenset("mro gi_frame gi_code cr_frame cr_code ag_frame ag_code".split())
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -66,9 +69,11 @@ class SandboxedEnvironment(Environment):
             self.default_unop_table
         )
 
+    @standard
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         return not attr.startswith("_") and not is_internal_attribute(obj, attr)
 
+    @standard
     def is_safe_callable(self, obj: Any) -> bool:
         return not any(getattr(obj, mark, False) for mark in ("unsafe_callable", "alters_data"))
 
@@ -83,6 +88,7 @@ class SandboxedEnvironment(Environment):
             else self.unsafe_undefined(obj, name)
         )
 
+    @standard
     def call(self, context: Context, obj: Any, /, *args: Any, **kwargs: Any) -> Any:
         if not self.is_safe_callable(obj):
             raise SecurityError(f"{obj!r} is unsafe to call")
@@ -98,5 +104,11 @@ class SandboxedEnvironment(Environment):
 class ImmutableSandboxedEnvironment(SandboxedEnvironment):
     """No list, dict or set can be changed in it."""
 
+    _is_immutable = True
+    _guarded_names = SandboxedEnvironment._guarded_names.union(
+        *(names.split() for _, names in _CHANGES)
+    )
+
+    @standard
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         return super().is_safe_attribute(obj, attr, value) and not modifies_known_mutable(obj, attr)

@@ -4,34 +4,47 @@ from __future__ import annotations
 
 import asyncio
 import functools
-import itertools
 import os
-from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping
+import threading
+from collections import ChainMap
+from collections.abc import AsyncIterator, Iterator, Mapping
 from typing import IO, TYPE_CHECKING, Any
 
 from .. import _core
 from .._files import unguarded
 from ..loaders import Source
-from . import _bridge
+from ._rules import Rules, Snapshot, Syntax
+from ._waiting import in_greenlet
 from .exceptions import TemplateSyntaxError
-from .runtime import Borrowed
-from .utils import Markup, is_undefined
+from .utils import Markup, missing
 
 if TYPE_CHECKING:
     from .environment import Environment
 
-_numbers = itertools.count()
+# trim_blocks, lstrip_blocks, keep_trailing_newline and autoescape.
+Flags = tuple[bool, bool, bool, bool]
+# What a template keeps when its environment changes: those, its delimiters and its hooks.
+Settings = tuple[Syntax, Flags, int]
+_JINJA_DIALECT, _PROMPT_STAGE = 1, 0
 
 
-class Template:
+def options_of(flags: Flags, hooks: int) -> _core.Options:
+    """Whether a render is strict is among its rules, since that may change later."""
+    return _JINJA_DIALECT, _PROMPT_STAGE, False, *flags, hooks
+
+
+class Template(_core.Renderer):
     """A compiled template. The constructor takes the source, and then an environment's settings."""
 
     environment: Environment
     name: str | None
     filename: str | None
-    globals: dict[str, Any]
+    _globals: Any
     _origin: Source
-    _loaded: tuple[_bridge.Bridge, _core.Handle]
+    _settings: Settings
+    _loaded: tuple[Snapshot, _core.Handle, Rules]
+    # An engine and hooks, and what was compiled for them.
+    _compiled: tuple[_core.Handle, int, _core.Handle] | None = None
 
     def __new__(cls, source: str, *args: Any, **settings: Any) -> Any:
         from .environment import Environment
@@ -47,46 +60,49 @@ class Template:
         environment: Environment,
         name: str | None,
         source: Source,
-        globals: Mapping[str, Any] | None,
+        globals: Any,
+        settings: Settings,
     ) -> Template:
         template = object.__new__(cls)
         template.environment, template.name, template._origin = environment, name, source
-        template.filename, template.globals = source[1] or "<template>", dict(globals or {})
+        template.filename, template._globals = source[1] or "<template>", globals
+        template._settings = settings
         template._load()
         return template
 
-    @property
-    def _label(self) -> str:
-        return str(self._origin[1] or self.name or "<template>")
-
-    @functools.cached_property
-    def _alias(self) -> str:
-        """A name by which another template can include this one."""
-        alias = f"<template {next(_numbers)}>"
-        self.environment._unnamed[alias] = self
-        return alias
-
-    def _bridge_with_globals(self) -> _bridge.Bridge:
-        """What it imports sees only the engine's globals, so it gets an engine of its own."""
-        overlay = self.environment.overlay(globals=self.environment.globals | self.globals)
-        overlay._unnamed = self.environment._unnamed
-        return overlay._bridge()
-
-    def _load(self) -> tuple[_bridge.Bridge, _core.Handle]:
-        bridge, text = self.environment._bridge(), self._origin[0]
-        self._own = own = self._bridge_with_globals() if self.globals else bridge
+    def _compile(self, engine: _core.Handle, options: _core.Options) -> _core.Handle:
+        text, filename, _ = self._origin
         try:
-            handle = _core.compile(
-                own.handle, self._label, text, own.options(self.name, text), None
-            )
+            label = str(filename or self.name or "<template>")
+            return _core.compile(engine, label, text, options, None)
         except TemplateSyntaxError as error:
-            error.source = text
+            error.name, error.filename, error.source = self.name, filename, text
             raise
-        loaded = self._loaded = bridge, handle
+
+    def _load(self) -> tuple[Snapshot, _core.Handle, Rules]:
+        """Takes up the environment's functions and rules as they are now."""
+        snapshot, (syntax, flags, hooks) = self.environment._snapshot(), self._settings
+        engine, hooks, compiled = snapshot.engine(syntax), hooks | snapshot.hooks, self._compiled
+        if compiled is None or compiled[:2] != (engine, hooks):
+            handle = self._compile(engine, options_of(flags, hooks))
+            compiled = self._compiled = engine, hooks, handle
+        mappings = self._globals.maps if type(self._globals) is ChainMap else [self._globals]
+        rules = Rules(*snapshot.environment_rules, self.name, mappings)
+        loaded = self._loaded = snapshot, compiled[2], rules
         return loaded
 
+    @property
+    def globals(self) -> Any:
+        return self._globals
+
+    @globals.setter
+    def globals(self, globals: Any) -> None:
+        self._globals = globals
+        self._load()
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._make, (self.environment, self.name, (*self._origin[:2], None), self.globals)
+        origin = *self._origin[:2], None
+        return self._make, (self.environment, self.name, origin, self._globals, self._settings)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}>"
@@ -95,26 +111,19 @@ class Template:
     def is_up_to_date(self) -> bool:
         return self._origin[2] is None or self._origin[2]()
 
-    render = _core.render
+    async def render_async(self, /, *args: Any, **kwargs: Any) -> str:
+        """Renders on the caller's thread, and pauses where the template must wait."""
+        return await in_greenlet(self._render_here, dict(*args, **kwargs))
 
-    async def render_async(self, *args: Any, **kwargs: Any) -> str:
-        """Renders in a thread. The async functions that it calls run on this loop."""
-        loop = asyncio.get_running_loop()
-
-        async def result_of(awaitable: Awaitable[Any]) -> Any:
-            return await awaitable
-
-        def render() -> str:
-            _bridge.waiting.wait_for = lambda one: asyncio.run_coroutine_threadsafe(
-                result_of(one), loop
-            ).result()
-            try:
-                text: str = self.render(*args, **kwargs)
-            finally:
-                del _bridge.waiting.wait_for
-            return text
-
-        return await asyncio.to_thread(render)
+    def _render_in_loop(self, variables: dict[str, Any]) -> str:
+        """`render`, in an async environment."""
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            pass
+        else:
+            return self._render_here(variables)
+        return asyncio.run(self.render_async(variables))
 
     def generate(self, *args: Any, **kwargs: Any) -> Iterator[str]:
         """The whole text as one piece: a render that fails gives none of it."""
@@ -126,10 +135,15 @@ class Template:
     def stream(self, *args: Any, **kwargs: Any) -> TemplateStream:
         return TemplateStream(self.generate(*args, **kwargs))
 
-    def make_module(self, vars: Mapping[str, Any] | None = None) -> TemplateModule:
-        return TemplateModule(self, dict(vars or {}))
+    def make_module(
+        self,
+        vars: Mapping[str, Any] | None = None,
+        shared: bool = False,
+        locals: Mapping[str, Any] | None = None,
+    ) -> TemplateModule:
+        return TemplateModule(self, {**(vars or {}), **(locals or {})})
 
-    @property
+    @functools.cached_property
     def module(self) -> TemplateModule:
         return self.make_module()
 
@@ -165,54 +179,25 @@ class TemplateStream:
 
 
 class TemplateModule:
-    """What a template exports. Its top level runs again for each use."""
+    """What a template exports. Its top level has run once, and threads take turns in its macros."""
 
     def __init__(self, template: Template, variables: dict[str, Any]) -> None:
-        self._template, self._variables = template, template.globals | variables
-
-    def _use(self, action: Any) -> Any:
-        """Gives what a function makes of the module, while the engine has that open."""
-        environment, results = self._template.environment, []
-        source = environment._statement(
-            "import _template as m with context"
-        ) + environment._statement("do _give(m)")
-        # A macro's result is markup as its own template is set, and not as a nameless one is.
-        escapes = environment._bridge().options(self._template.name, "")[6]
-        source = (
-            environment._statement(f"autoescape {escapes}")
-            + source
-            + environment._statement("endautoescape")
-        )
-        environment.from_string(source).render(
-            self._variables,
-            _template=self._template,
-            _give=lambda module: results.append(action(module)),
-        )
-        return results[0]
+        self.__name__ = template.name
+        self._exports = _core.open_module(template._loaded, variables, threading.RLock())
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        value = self._use(lambda module: getattr(module, name))
-        return (
-            ExportedMacro(self, name)
-            if isinstance(value, Borrowed) and not is_undefined(value)
-            else value
-        )
+        if (value := getattr(self._exports, name, missing)) is missing:
+            raise AttributeError(f"the template {self.__name__!r} exports no {name!r}")
+        setattr(self, name, value)
+        return value
 
     def __str__(self) -> str:
-        return str(self._use(str))
+        return str(self._exports)
 
     def __html__(self) -> Markup:
         return Markup(str(self))
 
-
-class ExportedMacro:
-    def __init__(self, module: TemplateModule, name: str) -> None:
-        self._module, self._name = module, name
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self._module._use(lambda module: getattr(module, self._name)(*args, **kwargs))
-
-    def __getattr__(self, name: str) -> Any:
-        return self._module._use(lambda module: getattr(getattr(module, self._name), name))
+    def __repr__(self) -> str:
+        return f"<TemplateModule {self.__name__!r}>"

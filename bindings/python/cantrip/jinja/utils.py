@@ -1,5 +1,6 @@
 """Decorators and small helpers."""
 
+import importlib.util
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -35,27 +36,43 @@ class _Missing:
 missing: Any = _Missing()
 
 
-def _passing(kind: str) -> Callable[[Function], Function]:
-    def mark(function: Function) -> Function:
-        setattr(function, "jinja_pass_arg", kind)
+def _marks() -> tuple[object, ...]:
+    """Where Jinja2 is installed, either library understands the other's decorators."""
+    kinds = ("context", "eval_context", "environment")
+    if not importlib.util.find_spec("jinja2"):
+        return kinds
+    jinja2 = importlib.import_module("jinja2")
+    return tuple(getattr(jinja2, f"pass_{kind}")(lambda: None).jinja_pass_arg for kind in kinds)
+
+
+def _passing(mark: object) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        setattr(function, "jinja_pass_arg", mark)
         return function
 
-    return mark
+    return decorate
 
 
-pass_context = _passing("context")
-pass_eval_context = _passing("eval_context")
-pass_environment = _passing("environment")
+MARKS = _marks()
+pass_context = _passing(MARKS[0])
+pass_eval_context = _passing(MARKS[1])
+pass_environment = _passing(MARKS[2])
+
+_standard: set[object] = set()
 
 
-def first_argument_of(function: object) -> str | None:
-    """Which of the three a function asks for. Jinja2's own decorators serve as well."""
-    for owner in (function, getattr(type(function), "__call__", None)):
-        kind = getattr(owner, "jinja_pass_arg", None)
-        name = getattr(kind, "name", kind)
-        if isinstance(name, str) and name in ("context", "eval_context", "environment"):
-            return name
-    return None
+def standard(method: Function) -> Function:
+    """Marks a method whose work the extension does itself, unless it is overridden."""
+    _standard.add(method)
+    return method
+
+
+def overrides(environment: object, *names: str) -> bool:
+    for name in names:
+        method = getattr(environment, name, None)
+        if method is not None and getattr(method, "__func__", None) not in _standard:
+            return True
+    return False
 
 
 def is_undefined(obj: object) -> bool:
