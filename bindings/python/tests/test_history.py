@@ -23,7 +23,7 @@ PIECES = [
     "command=|<|terminate()|>|",
     "command=|<|assignment(next_roles=[role(name='other', message='go {n}')])|>|",
     "command=|<|create_file(filename='a.md', summary='s', content='text {n}')|>|",
-    "command=|<|update_file(filename='a.md', operation='append', content='{n}')|>|",
+    "command=|<|update_file(filename='a.md', old_content='text', new_content='text {n}')|>|",
     "command=|<|weather(day={n})|>|",
     "command=|<|broken(|>|",
 ]
@@ -115,6 +115,17 @@ class Undoing(unittest.TestCase):
         self.assertEqual(contents(conversation), [])
 
     @on_each_store
+    def test_an_earlier_calls_result_stays(self, conversation: Conversation) -> None:
+        conversation.render(PROMPT, input="Pay.", tools=TOOLS).reply(calls(a="pay"))
+        conversation.render(PROMPT, input="Well?").reply("It waits for approval.")
+        conversation.hand_back(id="a", result="paid")
+        self.assertEqual(kept(conversation.undo(turn=True)), [])
+        self.assertEqual(contents(conversation), ["Pay.", None, "paid"])
+        self.assertRaises(cantrip.TemplateError, conversation.hand_back, id="a", result="again")
+        self.assertEqual(kept(conversation.undo(turn=True)), [("tool", "pay")])
+        self.assertEqual(conversation.export(), {})
+
+    @on_each_store
     def test_a_reply_that_was_taken_back_is_not_retried(self, conversation: Conversation) -> None:
         conversation.reply("first", run_id="1")
         conversation.undo()
@@ -150,6 +161,33 @@ class Compacting(unittest.TestCase):
         conversation.hand_back(id="b", result="two")
         conversation.compact("First", before=3)
         self.assertEqual(contents(conversation), ["First", None, "one", "two"])
+        conversation.reply(calls(c="pay"))
+        conversation.render(PROMPT, input="Well?").reply("It waits.")
+        conversation.compact("Second", before=7)
+        conversation.hand_back(id="c", result="paid")
+        self.assertEqual(contents(conversation), ["Second", None, "paid"])
+
+    @on_each_store
+    def test_a_result_that_came_meanwhile_stays(self, conversation: Conversation) -> None:
+        conversation.render(PROMPT, input="Pay.", tools=TOOLS).reply(calls(a="pay"))
+        conversation.render(PROMPT, input="Well?").reply("It waits.")
+        summarised = len(contents(conversation))
+        conversation.hand_back(id="a", result="paid")
+        conversation.compact("Summary", before=summarised)
+        self.assertEqual(contents(conversation)[:3], ["Summary", None, "paid"])
+
+    @on_each_store
+    def test_a_paused_answer_stays_with_its_end(self, conversation: Conversation) -> None:
+        def answer(text: str, reason: str) -> None:
+            content = [{"type": "text", "text": text}]
+            conversation.reply({"type": "message", "content": content, "stop_reason": reason})
+
+        conversation.render(PROMPT, input="Search.")
+        answer("Looking", "pause_turn")
+        conversation.compact("First", before=2)
+        answer("Found", "end_turn")
+        conversation.compact("Second", before=2)
+        self.assertEqual(contents(conversation), ["Second", "Looking", "Found"])
 
     @on_each_store
     def test_bad_input_changes_nothing(self, conversation: Conversation) -> None:

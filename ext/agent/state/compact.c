@@ -23,6 +23,18 @@ static bool is_result(ct_run *run, ct_value message) {
            is_integer(ct_get(run, message, "step"));
 }
 
+/* Whether it is an answer that the model will go on with, in its next one. */
+static bool is_paused(ct_run *run, ct_value message) {
+    return string_is(ct_get(run, ct_get(run, message, "provider"), "finish"), "paused");
+}
+
+/* Whether the message at this position needs the one before it. */
+static bool continues_round(ct_run *run, ct_value transcript, int64_t position) {
+    ct_value message = message_at(run, transcript, position);
+    return is_result(run, message) || (string_is(ct_get(run, message, "role"), "assistant") &&
+                                       is_paused(run, message_at(run, transcript, position - 1)));
+}
+
 /* The fingerprints, as keys, of the results that were lately put between earlier messages. */
 static ct_value late_results(ct_run *run, const Draft *draft) {
     ct_value late = ct_map(run);
@@ -36,18 +48,20 @@ static ct_value late_results(ct_run *run, const Draft *draft) {
     return late;
 }
 
-/* A round is a message with the results that follow it. It must stay if one of its calls is open,
- * or if a result may have come after the summary's writer read the transcript. */
+/* A round is a message with those that continue it. It must stay if one of its calls is open, or if
+ * a result may have come after the summary's writer read the transcript. */
 static bool must_stay(ct_run *run, ct_value transcript, int64_t start, int64_t end, ct_value late) {
-    size_t calls = ct_items_at(run, message_at(run, transcript, start), "tool_calls").count;
-    size_t results = 0;
-    for (int64_t position = start + 1; position < end; position++) {
+    size_t calls = 0, results = 0;
+    for (int64_t position = start; position < end; position++) {
         ct_value message = message_at(run, transcript, position);
+        calls += ct_items_at(run, message, "tool_calls").count;
         results += string_is(ct_get(run, message, "role"), "tool");
-        if (ct_contains(run, late, ct_integer(ct_state_fingerprint(run, message))))
+        if (is_result(run, message) &&
+            ct_contains(run, late, ct_integer(ct_state_fingerprint(run, message))))
             return true;
     }
-    return results < calls;
+    bool is_last = end == ct_length(run, transcript);
+    return results < calls || (is_last && is_paused(run, message_at(run, transcript, end - 1)));
 }
 
 /* The positions of the messages that stay. */
@@ -58,7 +72,7 @@ static ct_value choose_messages(ct_run *run, const Draft *draft, ct_value transc
     ct_value late = before < length ? late_results(run, draft) : ct_map(run), kept = ct_list(run);
     while (start < length && !run->failed) {
         int64_t end = start + 1;
-        while (end < length && is_result(run, message_at(run, transcript, end)))
+        while (end < length && continues_round(run, transcript, end))
             end++;
         bool stays = end > before || must_stay(run, transcript, start, end, late);
         for (int64_t position = start; stays && position < end; position++)

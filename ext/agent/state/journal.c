@@ -64,6 +64,11 @@ typedef struct Walk {
     ct_value changes, kept;
 } Walk;
 
+/* Whether the run hands a result back. */
+static bool is_result_run(const ct_run *run) {
+    return strcmp(agent_of(run)->kind, "result") == 0;
+}
+
 /* Adds a change of this sort at the first `depth` keys of the path, and gives its record. */
 static ct_value add_change(ct_run *run, const Walk *walk, const char *sort, size_t depth) {
     size_t mirrored =
@@ -103,6 +108,21 @@ static ct_value fingerprint_of(ct_run *run, ct_value value) {
     return ct_integer(ct_state_fingerprint(run, value));
 }
 
+static bool is_tool_message(ct_run *run, ct_value message) {
+    return string_is(ct_get(run, message, "role"), "tool");
+}
+
+/* If the item at this position is a tool's message, notes which message has its call. */
+static void add_caller(ct_run *run, const Walk *walk, ct_value change, Part *transcript,
+                       int64_t position) {
+    int64_t caller = position;
+    while (caller > 0 && is_tool_message(run, new_value(run, walk, transcript, ct_integer(caller))))
+        caller--;
+    if (caller < position)
+        ct_set(run, change, "answers",
+               fingerprint_of(run, new_value(run, walk, transcript, ct_integer(caller))));
+}
+
 /* Putting an item into the middle of a list rewrites all that follow it. Those have only moved: the
  * same value is among both the old and the new ones. */
 static void compare_list(ct_run *run, Walk *walk, size_t depth, Part *list) {
@@ -122,6 +142,8 @@ static void compare_list(ct_run *run, Walk *walk, size_t depth, Part *list) {
         ct_value old = old_value(run, walk, list, position);
         ct_value change = add_change(run, walk, "in", depth);
         ct_set(run, change, "is", print);
+        if (is_result_run(run) && depth == 1 && string_is(walk->path[0], "transcript"))
+            add_caller(run, walk, change, list, position.as.integer);
         if (!is_undefined(old) && ct_contains(run, news, fingerprint_of(run, old)))
             ct_set(run, change, "early", ct_boolean(true));
         else
@@ -197,8 +219,8 @@ static void list_kept(ct_run *run, Walk *walk) {
         keep_shared_change(run, walk, change);
         /* A result that is handed back is that of a tool which the platform has run. */
         const ct_value *path = change->path.values;
-        if (strcmp(agent_of(run)->kind, "result") == 0 && change->path.count == 4 &&
-            string_is(path[0], "nodes") && string_is(path[2], "tools"))
+        if (is_result_run(run) && change->path.count == 4 && string_is(path[0], "nodes") &&
+            string_is(path[2], "tools"))
             keep(run, walk, LITERAL("tool"), path[3]);
     }
 }

@@ -11,6 +11,7 @@
  *             `is` has the fingerprint of the new value. `was` has the old one, if there was one,
  *             and `views` its views. `early` marks an item that was not added at the list's end.
  *             `mirrored` says for how many keys of the path there was a mirror of views before.
+ *             `answers` has, for a tool's message, the fingerprint of the message with its call.
  *   kept      pairs [what, name] for all that the run did and that cannot be taken back
  *
  * An item is found again by its fingerprint, so it does not matter if it has moved since. */

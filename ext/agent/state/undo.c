@@ -25,8 +25,11 @@ static void report(ct_run *run, Undoing *undoing, ct_value what, ct_value name) 
     ct_event(run, "kept", "what", what, "name", name, "message", message, NULL);
 }
 
+/* A node's steps only note the course of a turn, so they are not worth a report. */
 static void report_changed(ct_run *run, Undoing *undoing, ct_items path) {
-    if (!is_reserved(path.values[0]))
+    bool is_steps =
+        path.count == 3 && string_is(path.values[0], "nodes") && string_is(path.values[2], "steps");
+    if (!is_reserved(path.values[0]) && !is_steps)
         report(run, undoing, LITERAL("changed"),
                ct_join(run, ct_list_of(run, path.values, path.count, FLAVOR_LIST), "."));
 }
@@ -145,11 +148,15 @@ static int64_t find_start(ct_run *run, const Undoing *undoing, Journal journal) 
     return -1;
 }
 
-/* Whether an entry replaced an item, such as a step, whose fingerprint is a key of `written`. */
-static bool replaces_any(ct_run *run, ct_value entry, ct_value written) {
+/* Whether an entry with a result belongs to a step or a message whose fingerprint is a key of
+ * `written`: it replaced that step, or it answered a call of that message. */
+static bool answers_any(ct_run *run, ct_value entry, ct_value written) {
     ct_items changes = ct_items_at(run, entry, "changes");
     for (size_t i = 0; i < changes.count; i++) {
         ct_value old = ct_get(run, changes.values[i], "was");
+        ct_value caller = ct_get(run, changes.values[i], "answers");
+        if (is_given(caller) && ct_contains(run, written, caller))
+            return true;
         if (is_given(ct_get(run, changes.values[i], "in")) && !is_undefined(old) &&
             ct_contains(run, written, ct_integer(ct_state_fingerprint(run, old))))
             return true;
@@ -166,7 +173,7 @@ static ct_value take_entries(ct_run *run, const Undoing *undoing, int64_t start,
         ct_value entry = ct_read_journal_entry(run, undoing->draft, number);
         bool is_taken = number == start || (undoing->whole_turn && is_given(entry));
         if (number > start && is_of_kind(run, entry, "result"))
-            is_taken = replaces_any(run, entry, written);
+            is_taken = answers_any(run, entry, written);
         if (!is_taken)
             continue;
         ct_items changes = ct_items_at(run, entry, "changes");
