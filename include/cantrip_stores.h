@@ -31,6 +31,22 @@ CT_API void ct_memory_store_free(ct_store *store);
  * are then made, so that what other runs have committed since the export stays. */
 CT_API bool ct_replace_state(ct_run *run, ct_value state, ct_value origin);
 
+/* The start of a struct that holds a search index. A store in memory keeps it between runs, so that
+ * its documents are indexed once. Its maker sets `release`, and the store sets the rest. */
+typedef struct ct_document_index {
+    void (*release)(struct ct_document_index *index);
+    struct ct_document_index *next;
+    uint64_t edition;
+} ct_document_index;
+
+/* How many of the run's documents are those of its store in memory: 0 if it has no such store, or
+ * has replaced one of them. Unless that is 0, `*index` is NULL or an index that the store has kept.
+ * Since then, documents have only been added. No other run has that index until it is given back.
+ */
+CT_API int64_t ct_take_document_index(ct_run *run, ct_document_index **index);
+/* Gives the run's store that index, or a new one, for the documents that the run sees there. */
+CT_API void ct_keep_document_index(ct_run *run, ct_document_index *index);
+
 /* ---- A store in the platform's own database ---- */
 
 /* What a platform does to keep the run's conversation, as one JSON text that it need not read. Each

@@ -218,14 +218,25 @@ int64_t ct_next_id(ct_run *run, Draft *draft, ct_value list, int64_t least) {
     return id;
 }
 
+static const Part *open_documents(ct_run *run) {
+    Draft *draft = ct_draft(run);
+    return draft ? part_of(open_list(run, draft, LITERAL("documents"))) : NULL;
+}
+
+int64_t ct_count_stored_documents(ct_run *run) {
+    const Part *part = open_documents(run);
+    bool is_stored = part && setup_of(run)->store && part->is_original && !part->is_rewritten;
+    return is_stored ? part->base_length : 0;
+}
+
 ct_value ct_search_store(ct_run *run, ct_value query, ct_value category, int64_t count,
                          ct_coverage *coverage) {
-    Draft *draft = ct_draft(run);
-    const Part *part = draft ? part_of(open_list(run, draft, LITERAL("documents"))) : NULL;
+    const Part *part = open_documents(run);
+    ct_store *store = setup_of(run)->store;
     *coverage = (ct_coverage){0, part ? part->revision : 0};
-    ct_store *store = part && draft->transaction ? draft->transaction->store : NULL;
-    if (!store || !store->search || !part->is_original || part->is_rewritten || !part->base_length)
+    int64_t stored = store && store->search ? ct_count_stored_documents(run) : 0;
+    if (stored == 0)
         return run->failed ? failure() : ct_list(run);
-    coverage->count = part->base_length;
-    return store->search(run, draft->transaction, query, category, count);
+    coverage->count = stored;
+    return store->search(run, &agent_of(run)->effects->transaction, query, category, count);
 }

@@ -175,6 +175,8 @@ int64_t ct_position_of(ct_run *run, Draft *draft, ct_value list, ct_value id);
 int64_t ct_next_id(ct_run *run, Draft *draft, ct_value list, int64_t least);
 /* An id for an agent that no parallel run can take. */
 int64_t ct_reserve_agent_id(ct_run *run);
+/* How many of the run's documents are its store's; 0 if it has replaced any of those. */
+int64_t ct_count_stored_documents(ct_run *run);
 /* Whether a list that is a Part has an item equal to this one. */
 bool ct_list_has(ct_run *run, Draft *draft, ct_value list, ct_value item);
 

@@ -15,6 +15,7 @@ typedef struct Version {
     ct_allocator allocator;
     ct_value state;
     ct_value index; /* for each list of records, and each term, the positions that have the term */
+    uint64_t edition; /* it grows when the documents change, other than by gaining one */
 } Version;
 
 /* It holds the id of the process that has taken it, or 0. The child of a fork has none of the other
@@ -32,9 +33,10 @@ typedef struct Claimant {
 typedef struct MemoryStore {
     ct_store interface;
     Lock writer;  /* held for a whole writing transaction */
-    Lock pointer; /* held for a moment, to use the two fields below */
+    Lock pointer; /* held for a moment, to use the fields below */
     _Atomic(Version *) newest;
     _Atomic(Claimant *) claimants;
+    _Atomic(ct_document_index *) idle_indexes;
 } MemoryStore;
 
 /* ---- Locks ---- */
@@ -99,7 +101,8 @@ static Version *copy_version(ct_run *run, const Version *old) {
     *version = (Version){.users = 1,
                          .allocator = old->allocator,
                          .state = ct_tree_share(old->state),
-                         .index = ct_tree_share(old->index)};
+                         .index = ct_tree_share(old->index),
+                         .edition = old->edition};
     return version;
 }
 
@@ -145,6 +148,8 @@ static void unindex_last_record(TreeWriter *writer, Version *version, ct_value n
 static void change_version(TreeWriter *writer, Version *version, const ct_delta *change) {
     ct_value name = change->path.values[0];
     bool has_records = ct_holds_records(name), is_whole = change->path.count == 1;
+    if (string_is(name, "documents") && !(is_whole && change->operation == CT_APPEND))
+        version->edition++;
     if (has_records && !is_whole && change->operation == CT_REMOVE)
         unindex_last_record(writer, version, name);
     if (!ct_tree_change(writer, &version->state, change) || !has_records || !is_whole)
@@ -245,6 +250,38 @@ static bool is_claim_held(ct_run *run, ct_store *interface, const char *claim) {
     return is_held;
 }
 
+/* ---- Search indexes ---- */
+
+static ct_document_index *take_idle_index(MemoryStore *store) {
+    lock_pointers(store);
+    ct_document_index *index = store->idle_indexes;
+    if (index)
+        store->idle_indexes = index->next;
+    unlock(&store->pointer);
+    return index;
+}
+
+int64_t ct_take_document_index(ct_run *run, ct_document_index **index) {
+    const ct_store *interface = setup_of(run)->store;
+    int64_t count = interface && interface->begin == begin ? ct_count_stored_documents(run) : 0;
+    if (count == 0)
+        return 0;
+    const Version *version = agent_of(run)->effects->transaction.data;
+    while ((*index = take_idle_index(interface->data)) && (*index)->edition != version->edition)
+        (*index)->release(*index);
+    return count;
+}
+
+void ct_keep_document_index(ct_run *run, ct_document_index *index) {
+    MemoryStore *store = setup_of(run)->store->data;
+    const Version *version = agent_of(run)->effects->transaction.data;
+    index->edition = version->edition;
+    lock_pointers(store);
+    index->next = store->idle_indexes;
+    store->idle_indexes = index;
+    unlock(&store->pointer);
+}
+
 /* ---- Stores ---- */
 
 /* It takes over one use of the version, which is NULL after a failure. */
@@ -312,6 +349,8 @@ void ct_memory_store_free(ct_store *interface) {
     if (!interface)
         return;
     MemoryStore *store = interface->data;
+    for (ct_document_index *index; (index = take_idle_index(store));)
+        index->release(index);
     Version *version = store->newest;
     heap_free(&version->allocator, store);
     release_version(version);
