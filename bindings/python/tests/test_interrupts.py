@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import os
 import signal
+import socket
 import sqlite3
 import sys
 import tempfile
@@ -11,6 +13,7 @@ import unittest
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from cantrip import Conversation, Environment, Store, Template
 from each_store import PROMPT, calls, contents, on_each_store
@@ -62,6 +65,17 @@ class Interrupts(unittest.TestCase):
                 self.assertRaises(asyncio.TimeoutError, time_out, conversation.areply("third"))
             conversation.reply("fourth")
             self.assertEqual(contents(conversation), ["first", "fourth"])
+
+    def test_a_wait_for_a_server(self) -> None:
+        reply = "<web_search>x</web_search>"
+        with socket.create_server(("127.0.0.1", 0)) as silent:
+            address = f"http://127.0.0.1:{silent.getsockname()[1]}/"
+            conversation = Conversation(allow=["net"], search_url=address, search_key="k")
+            with mock.patch.dict(os.environ, no_proxy="*"):
+                with self.assertRaises(KeyboardInterrupt), alarm(0.1):
+                    conversation.reply(reply)
+                self.assertRaises(asyncio.TimeoutError, time_out, conversation.areply(reply))
+        self.assertEqual(conversation.export(), {})
 
     @on_each_store
     def test_only_the_tools_are_recorded(self, conversation: Conversation) -> None:

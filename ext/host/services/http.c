@@ -7,12 +7,13 @@
 #include <poll.h>
 #include <pthread.h>
 
+// clang-format off
 #define CURL_FUNCTIONS(X) \
-    X(curl_easy_init)     \
-    X(curl_easy_setopt)   \
-    X(curl_easy_perform)  \
-    X(curl_easy_getinfo)  \
-    X(curl_easy_strerror) X(curl_easy_cleanup) X(curl_slist_append) X(curl_slist_free_all)
+    X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_strerror) \
+    X(curl_easy_cleanup) X(curl_slist_append) X(curl_slist_free_all) \
+    X(curl_multi_init) X(curl_multi_add_handle) X(curl_multi_perform) X(curl_multi_poll) \
+    X(curl_multi_info_read) X(curl_multi_remove_handle) X(curl_multi_cleanup)
+// clang-format on
 /* These are also macros, which check their arguments only in a direct call. */
 #undef curl_easy_setopt
 #undef curl_easy_getinfo
@@ -21,6 +22,8 @@ CT_LIBRARY(Curl, open_curl, CT_HAS_CURL, CURL_FUNCTIONS)
 enum {
     MOST_ATTEMPTS = 3,
     FIRST_PAUSE_MILLISECONDS = 250,
+    /* A run that waits looks this often for an interrupt. */
+    WAKING_MILLISECONDS = 50,
     /* The values that are read from a response can take many times the size of its text. */
     LARGEST_RESPONSE = 8 << 20,
 };
@@ -47,11 +50,6 @@ static size_t receive(char *bytes, size_t one, size_t size, void *data) {
     else if (ct_collect(transfer->run, body, (ct_text){bytes, size}, transfer->service->title))
         return size;
     return 0;
-}
-
-static int must_stop(void *run, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
-                     curl_off_t sent) {
-    return !ct_may_continue(run);
 }
 
 static bool add_header(Transfer *transfer, const char *header) {
@@ -89,18 +87,36 @@ static bool prepare(Transfer *transfer, const char *json) {
            SET(transfer, DEFAULT_PROTOCOL, "https") &&
            SET(transfer, USERAGENT, "cantrip/" CT_VERSION) && SET(transfer, POSTFIELDS, json) &&
            SET(transfer, ACCEPT_ENCODING, "") && SET(transfer, NOSIGNAL, 1L) &&
-           SET(transfer, WRITEFUNCTION, receive) && SET(transfer, WRITEDATA, transfer) &&
-           SET(transfer, XFERINFOFUNCTION, must_stop) &&
-           SET(transfer, XFERINFODATA, transfer->run) && SET(transfer, NOPROGRESS, 0L);
+           SET(transfer, WRITEFUNCTION, receive) && SET(transfer, WRITEDATA, transfer);
+}
+
+/* As `curl_easy_perform`, which can take a whole second to notice that it must stop. */
+static CURLcode exchange(Transfer *transfer) {
+    const Curl *curl = &transfer->curl;
+    CURLM *multi = curl->curl_multi_init();
+    if (!multi)
+        return CURLE_OUT_OF_MEMORY;
+    int running = 0, queued = 0;
+    CURLMcode status = curl->curl_multi_add_handle(multi, transfer->handle);
+    while (status == CURLM_OK && ct_may_continue(transfer->run)) {
+        status = curl->curl_multi_perform(multi, &running);
+        if (status != CURLM_OK || !running)
+            break;
+        status = curl->curl_multi_poll(multi, NULL, 0, WAKING_MILLISECONDS, NULL);
+    }
+    const CURLMsg *outcome = curl->curl_multi_info_read(multi, &queued);
+    CURLcode code = outcome ? outcome->data.result : CURLE_ABORTED_BY_CALLBACK;
+    curl->curl_multi_remove_handle(multi, transfer->handle);
+    curl->curl_multi_cleanup(multi);
+    return code;
 }
 
 static CURLcode attempt(Transfer *transfer) {
     const Curl *curl = &transfer->curl;
     long left = (long)(transfer->deadline - ct_milliseconds());
     transfer->response->body.size = 0;
-    CURLcode code = left > 0 && SET(transfer, TIMEOUT_MS, left)
-                        ? curl->curl_easy_perform(transfer->handle)
-                        : CURLE_OPERATION_TIMEDOUT;
+    CURLcode code =
+        left > 0 && SET(transfer, TIMEOUT_MS, left) ? exchange(transfer) : CURLE_OPERATION_TIMEDOUT;
     curl->curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &transfer->response->status);
     return code;
 }
@@ -125,7 +141,7 @@ static bool pause_after(Transfer *transfer, int attempts) {
     if (end >= transfer->deadline)
         return false;
     while (ct_milliseconds() < end && ct_may_continue(transfer->run))
-        poll(NULL, 0, FIRST_PAUSE_MILLISECONDS / 5);
+        poll(NULL, 0, WAKING_MILLISECONDS);
     return !ct_has_failed(transfer->run);
 }
 
