@@ -374,6 +374,18 @@ static void test_undoing_any_changes(ct_store *store) {
     ct_run_free(reader);
 }
 
+static void test_searching_again(ct_store *store) {
+    const char *search = "{{ sys.search_documents('parcel').id }}";
+    ct_run *run = new_run(store);
+    CHECK(render(run, "{{ add('documents', {'content': 'a parcel'}) }}"));
+    CHECK(renders(run, search, "[\"1\"]"));
+    CHECK(render(run, "{{ add('documents', {'content': 'parcel'}) }}"));
+    CHECK(renders(run, search, "[\"2\",\"1\"]"));
+    CHECK(render(run, "{{ add('documents', {'id': '1', 'content': 'a letter'}) }}"));
+    CHECK(renders(run, search, "[\"2\"]"));
+    ct_run_free(run);
+}
+
 /* Neither copy sees the other's later changes, and both keep the run ids and the journal. */
 static void test_copying_a_memory_store(void) {
     ct_store *store = memory_store((ct_text){0});
@@ -452,6 +464,7 @@ int main(void) {
     on_empty_stores(test_threads);
     on_empty_stores(test_store_agrees_with_draft);
     on_empty_stores(test_undoing_any_changes);
+    on_empty_stores(test_searching_again);
     test_copying_a_memory_store();
     test_stopping_anywhere(false);
     test_stopping_anywhere(true);
