@@ -92,6 +92,8 @@ static bool render(ct_run *run, const Request *request, ct_chat_result wanted,
                    ct_tokenizer *tokenizer, ct_value result, PromptIds *encoded) {
     check_special_tokens(run, request, result);
     ct_value messages = ct_trim_conversation(run, request, tokenizer, result);
+    if (!run->failed && !ct_failed(messages))
+        ct_check_losses(run, request, messages, ct_get(run, result, "events"));
     if (run->failed || ct_failed(messages))
         return false;
     if (wanted == CT_CHAT_TEXT) {

@@ -58,33 +58,48 @@ static void add_notice(ct_run *run, ct_value events, size_t number, const char *
                ct_format(run, "the template does not print %s of message %zu", what, number)));
 }
 
-/* A model that was trained without something beside its calls is better off without it, and an
- * error would end every conversation in which it spoke there. So that gives a notice. */
-static void check_answer_with_calls(ct_run *run, const Request *request, size_t position,
-                                    bool is_missing, ct_value events) {
-    ct_value message = ct_item(run, request->messages, ct_integer((int64_t)position));
-    unsigned wanted = KEEPS_CALLS;
-    if (!is_blank(ct_text_of_content(run, ct_get(run, message, "content"))))
-        wanted = KEEPS_CALLS_BESIDE_CONTENT;
-    if (is_missing)
-        add_notice(run, events, position + 1, "the text beside the calls");
-    else if (!(request->study->can.keeps & wanted))
-        add_notice(run, events, position + 1, "the calls");
+/* What the template leaves out of an answer with calls; NULL if nothing. A model that was trained
+ * without text beside its calls is better off without it, and an error would end every conversation
+ * in which it spoke there. So this gives only a notice. */
+static const char *lost_part(ct_run *run, const Request *request, ct_value message,
+                             bool lacks_text) {
+    bool has_text = !is_blank(ct_text_of_content(run, ct_get(run, message, "content")));
+    if (lacks_text)
+        return "the text beside the calls";
+    unsigned wanted = has_text ? KEEPS_CALLS_BESIDE_CONTENT : KEEPS_CALLS;
+    return request->study->can.keeps & wanted ? NULL : "the calls";
 }
 
-void ct_check_losses(ct_run *run, const Request *request, ct_value events) {
-    if (run->failed || !(request->needs & ~request->study->can.keeps))
+/* The number that a message has in the request, from which a budget may have dropped others. */
+static size_t number_in_request(ct_run *run, const Request *request, ct_items kept,
+                                size_t position) {
+    ct_items all = ct_items_of(run, request->messages);
+    for (size_t i = position; i + kept.count <= all.count + position; i++)
+        if (ct_identical(all.values[i], kept.values[position]))
+            return i + 1;
+    return all.count - kept.count + position + 1;
+}
+
+void ct_check_losses(ct_run *run, const Request *request, ct_value kept, ct_value events) {
+    /* A template that does not print a user's messages is not meant to print the conversation. */
+    unsigned keeps = request->study->can.keeps;
+    if (run->failed || !(request->needs & ~keeps) || !(keeps & KEEPS_USER))
         return;
-    ct_items messages = ct_items_of(run, request->messages);
+    ct_items messages = ct_items_of(run, kept);
     const bool *is_missing = find_missing(run, request, messages);
+    bool has_noticed = false;
     for (size_t i = 0; is_missing && i < messages.count && !run->failed; i++) {
-        ct_value role = ct_string_at(run, messages.values[i], "role");
-        if (ct_items_at(run, messages.values[i], "tool_calls").count)
-            check_answer_with_calls(run, request, i, is_missing[i], events);
-        else if (is_missing[i])
+        ct_value message = messages.values[i], role = ct_string_at(run, message, "role");
+        bool has_calls = ct_items_at(run, message, "tool_calls").count > 0;
+        const char *lost = has_calls ? lost_part(run, request, message, is_missing[i]) : NULL;
+        /* The first notice stands for all, since the same happens to each such message. */
+        if (lost && !has_noticed)
+            add_notice(run, events, number_in_request(run, request, messages, i), lost);
+        has_noticed |= lost != NULL;
+        if (is_missing[i] && !has_calls)
             ct_fail_as(run, CT_ERROR_DATA,
                        "message %zu would be lost, since this template does not print a message "
                        "of the role '%.*s' there",
-                       i + 1, STRING_ARGS(role));
+                       number_in_request(run, request, messages, i), STRING_ARGS(role));
     }
 }

@@ -92,7 +92,7 @@ ct_value ct_render_request(ct_run *run, const Request *request, ct_value message
 
 /* Fails the run if the template would leave out a message. For what it leaves out of an answer with
  * calls, this adds a notice to a list. It may render. */
-void ct_check_losses(ct_run *run, const Request *request, ct_value events);
+void ct_check_losses(ct_run *run, const Request *request, ct_value kept, ct_value events);
 
 static inline void put_all(ct_run *run, ct_value target, ct_value source) {
     ct_entries entries = ct_is_mapping(source) ? ct_entries_of(run, source) : (ct_entries){0};
