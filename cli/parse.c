@@ -34,8 +34,12 @@ static bool feed(void *data, const char *bytes, size_t length) {
 
 static Status read_output(Parsing *parsing, int descriptor) {
     const Cli *cli = parsing->cli;
-    if (!cli_feed_input(cli, descriptor, feed, parsing) ||
-        !ct_parser_end(cli->run, parsing->parser))
+    if (!cli_feed_input(cli, descriptor, feed, parsing))
+        return cli_report(cli);
+    bool has_ended = cli->option[OPTION_TRUNCATED]
+                         ? ct_parser_end_truncated(cli->run, parsing->parser)
+                         : ct_parser_end(cli->run, parsing->parser);
+    if (!has_ended)
         return cli_report(cli);
     print_deltas(parsing);
     ct_value message =

@@ -113,7 +113,15 @@ CT_API ct_parser *ct_parser_new(ct_run *run, const ct_chat *chat, ct_value conve
 CT_API void ct_parser_free(ct_parser *parser);
 /* Pieces may be split anywhere. A malformed call is no failure: the message has it in `errors`. */
 CT_API bool ct_parser_feed(ct_run *run, ct_parser *parser, const char *bytes, size_t length);
+/* For a server that has the output as token ids, in place of `ct_parser_feed`. A segment is either
+ * one control token, or any piece of the text between them. A marker that is a control token then
+ * counts only where that token came, and is plain text where the model only spelt it out. */
+CT_API bool ct_parser_feed_segment(ct_run *run, ct_parser *parser, const char *bytes, size_t length,
+                                   bool is_token);
 CT_API bool ct_parser_end(ct_run *run, ct_parser *parser);
+/* Ends an output that was cut short, as by a limit on tokens. A closer that is missing at its end
+ * is then not taken for one that the model forgot. */
+CT_API bool ct_parser_end_truncated(ct_run *run, ct_parser *parser);
 /* A list of OpenAI's deltas, for what has become certain since the last call. */
 CT_API ct_value ct_parser_deltas(ct_run *run, ct_parser *parser);
 /* The whole message, in OpenAI's shape. */

@@ -12,7 +12,14 @@ from support import PROGRAM, PROJECT, CantripTest
 
 Json = dict[str, Any]
 FORMATS = PROJECT / "tests/formats"
-TYPES = {"s": {"type": "string"}, "n": {"type": "integer"}, "o": {"type": ["string", "null"]}}
+TYPES = {
+    "s": {"type": "string"},
+    "n": {"type": "integer"},
+    "o": {"type": ["string", "null"]},
+    "u": {"anyOf": [{"type": "string"}, {"type": "integer", "minimum": 10}]},
+    "l": {"type": "array", "items": {"type": "string"}},
+    "m": {"type": "object"},
+}
 TOOLS = [
     {"type": "function", "function": {"name": name, "parameters": {"properties": TYPES}}}
     for name in "fg"
@@ -43,9 +50,11 @@ def calls_of(message: Json) -> list[Any]:
 
 
 class Parsing(CantripTest):
-    def parse(self, model: object, output: str, *more: str, status: int = 0) -> Json:
+    def parse(
+        self, model: object, output: str, *more: str, status: int = 0, request: Json = {}
+    ) -> Json:
         """Checks too that streams give the same."""
-        self.write("request.json", {"messages": [QUESTION], "tools": TOOLS})
+        self.write("request.json", {"messages": [QUESTION], "tools": TOOLS} | request)
         words = ["parse", str(model), "request.json", *more]
         message: Json = json.loads(self.output(*words, stdin=output, status=status))
         for size in (1, 5):
@@ -92,8 +101,13 @@ class Parsing(CantripTest):
         ).items():
             for case in cases:
                 with self.subTest(output=case["output"]):
+                    request, more = case.get("request", {}), ["--truncated"] * ("cut" in case)
+                    if "started" in case:
+                        answer = {"role": "assistant", "content": case["started"]}
+                        request |= {"messages": [QUESTION, answer], "continue_final_message": True}
+                    model, status = FORMATS / f"{name}.jinja", 3 * ("error" in case)
                     message = self.parse(
-                        FORMATS / f"{name}.jinja", case["output"], status=3 * ("error" in case)
+                        model, case["output"], *more, status=status, request=request
                     )
                     content = case.get(
                         "content", case["output"].strip() if "error" in case else None
@@ -126,6 +140,9 @@ class Parsing(CantripTest):
         silent, call = FORMATS / "silent.jinja", '{"name": "f", "arguments": {"s": "x"}}'
         outputs = {
             "granite-3": f"<|tool_call|>[{call}]",
+            "granite-3.2": f"<tool_call>[{call}]",
+            "kimi-k2": "<|tool_calls_section_begin|><|tool_call_begin|>functions.f:0"
+            '<|tool_call_argument_begin|>{"s": "x"}<|tool_call_end|><|tool_calls_section_end|>',
             "lfm2": '<|tool_call_start|>[f(s="x")]<|tool_call_end|>',
             "minimax-m1": f"<tool_calls>\n{call}\n</tool_calls>",
             "smollm3": f"<tool_call>{call}</tool_call>",
@@ -142,6 +159,21 @@ class Parsing(CantripTest):
         self.assertIn(
             "'cal'", self.error("parse", str(silent), "request.json", "--reply-format=bad.json")
         )
+
+    def test_a_description_needs_no_template(self) -> None:
+        model = self.write("tokenizer_config.json", {"eos_token": "<|end_of_text|>"})
+        option = f"--reply-format={PROJECT}/ext/chat/formats/granite-3.json"
+        message = self.parse(model, "<think>Hm.</think><response>Yes.</response>", option)
+        self.assertEqual((message["reasoning_content"], message["content"]), ("Hm.", "Yes."))
+        self.write("open.json", {"reasoning": {"open": "<a>", "close": "</a>", "opened": True}})
+        message = self.parse(model, "Hm.</a>Yes.<|end_of_text|>", "--reply-format=open.json")
+        self.assertEqual((message["reasoning_content"], message["content"]), ("Hm.", "Yes."))
+
+    def test_an_unknown_format_quotes_the_failure_of_the_probe(self) -> None:
+        source = "{% for m in messages %}{{ raise_exception('No calls!') if m.tool_calls }}"
+        self.write("fails.jinja", source + "<{{ m.role }}>{{ m.content }}{% endfor %}")
+        self.write("request.json", {"messages": [QUESTION], "tools": TOOLS})
+        self.assertIn("No calls!", self.error("parse", "fails.jinja", "request.json", stdin="f()"))
 
     def test_a_conversation_on_a_completion_endpoint(self) -> None:
         self.write("tools.json", json.dumps(TOOLS))

@@ -151,7 +151,7 @@ const Study *ct_study(ct_run *run, const ct_chat *chat, const Variant *variant) 
     return known;
 }
 
-ct_value ct_reply_format(ct_run *run, const Request *request) {
+ct_value ct_description_for(ct_run *run, const Request *request) {
     ct_value given = ct_get(run, request->arguments, "reply_format");
     ct_value derived = request->study ? request->study->description : ct_undefined();
     if (!is_given(given))
@@ -177,7 +177,7 @@ ct_value ct_chat_describe(ct_run *run, const ct_chat *chat, ct_value arguments) 
         request.study = ct_study(run, chat, request.variant);
     ct_value description = ct_map(run);
     if (!run->failed)
-        put_all(run, description, ct_reply_format(run, &request));
+        put_all(run, description, ct_description_for(run, &request));
     ct_set(run, description, "token_ids", ct_token_ids(run, chat, description));
     return report_outcome(run) ? description : failure();
 }

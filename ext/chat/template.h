@@ -75,7 +75,7 @@ const Variant *ct_choose_variant(ct_run *run, const ct_chat *chat, ct_value vari
 /* NULL on failure. Any thread may call it. */
 const Study *ct_study(ct_run *run, const ct_chat *chat, const Variant *variant);
 /* The description, with what the caller's `reply_format` says in place of what was derived. */
-ct_value ct_reply_format(ct_run *run, const Request *request);
+ct_value ct_description_for(ct_run *run, const Request *request);
 
 /* ---- conversation.c ---- */
 
@@ -90,8 +90,8 @@ ct_value ct_render_request(ct_run *run, const Request *request, ct_value message
 
 /* ---- losses.c ---- */
 
-/* Fails the run if the template would leave out a message. For what it leaves out of an answer with
- * calls, this adds a notice to a list. It may render. */
+/* Fails the run if the template would leave out one of the messages that were `kept`. For what it
+ * leaves out of an answer with calls, this adds a notice to a list. It may render. */
 void ct_check_losses(ct_run *run, const Request *request, ct_value kept, ct_value events);
 
 static inline void put_all(ct_run *run, ct_value target, ct_value source) {

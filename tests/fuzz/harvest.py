@@ -27,13 +27,16 @@ def main(program: str, folder: Path) -> None:
     for target in ["template", "reply", "json", "bundle", "describe", "output"]:
         (folder / target).mkdir(parents=True, exist_ok=True)
     outputs = yaml.safe_load((CASES.parent / "outputs.yaml").read_bytes())
-    for choice, path in enumerate(sorted(CASES.parent.glob("formats/*.jinja"))):
+    formats = CASES.parent / "formats"
+    paths = sorted(formats.glob("*.jinja")) + sorted(formats.glob("unusual/*.jinja"))
+    for choice, path in enumerate(paths):
+        name = str(path.relative_to(formats).with_suffix(""))
         (folder / "describe" / path.stem).write_bytes(path.read_bytes())
         for number, case in enumerate(
-            outputs.get(path.stem, [{"output": path.read_text("utf-8")}])
+            outputs.get(name, [{"output": path.read_text("utf-8")}])
         ):
             (folder / f"output/{path.stem}-{number}").write_bytes(
-                bytes([choice, number]) + case["output"].encode()
+                bytes([choice, number * 37 % 256]) + case["output"].encode()
             )
     for number, case in enumerate(cases):
         seeds = {"json": json.dumps(case.get("data", {}), default=str).encode()}

@@ -1,5 +1,5 @@
 /* Any output of a model reads the same whole and streamed. The first byte chooses the template from
- * tests/formats, and the second the size of the pieces. */
+ * tests/formats, and the second the manner. */
 #include <glob.h>
 
 #include "tests/fuzz/fuzz.h"
@@ -7,13 +7,14 @@
 static const char request[] = "{\"messages\": [{\"role\": \"user\", \"content\": \"?\"}], "
                               "\"tools\": [{\"name\": \"f\", \"parameters\": "
                               "{\"properties\": {\"s\": {\"type\": \"string\"}, \"n\": {\"type\": "
-                              "[\"integer\", \"string\"]}}}}]}";
+                              "[\"integer\", \"string\"]}, \"l\": {\"type\": \"array\"}}}}]}";
 
 static ct_parser *parser_for(uint8_t choice) {
     static ct_parser *parsers[64];
     static size_t count;
     glob_t found;
-    if (count == 0 && glob(FORMATS "/*.jinja", 0, NULL, &found) == 0) {
+    if (count == 0 && glob(FORMATS "/*.jinja", 0, NULL, &found) == 0 &&
+        glob(FORMATS "/unusual/*.jinja", GLOB_APPEND, NULL, &found) == 0) {
         ct_run *run = fuzz_run();
         for (; count < found.gl_pathc; count++) {
             ct_chat *chat =
@@ -62,17 +63,42 @@ static void check_message(ct_run *run, ct_value message, ct_value content) {
         ct_set(run, ct_item(run, errors, ct_integer(i)), "index", ct_none());
 }
 
-static ct_value read_output(ct_run *run, ct_parser *parser, ct_text output, size_t piece) {
+/* How an output is given to the parser. */
+typedef struct Manner {
+    size_t piece;
+    bool has_tokens; /* all from a `<` to its `>` is a token, unless a `#` stands before it */
+    bool is_truncated;
+} Manner;
+
+static size_t size_of_token(ct_text output, size_t at) {
+    if (output.bytes[at] != '<' || (at > 0 && output.bytes[at - 1] == '#'))
+        return 0;
+    const char *end = memchr(output.bytes + at, '>', output.length - at);
+    return end ? (size_t)(end + 1 - output.bytes) - at : 0;
+}
+
+/* Feeds what comes next, and gives its size. */
+static size_t feed(ct_run *run, ct_parser *parser, ct_text output, size_t at, Manner manner) {
+    size_t token = manner.has_tokens ? size_of_token(output, at) : 0, size = token ? token : 1;
+    while (!token && size < manner.piece && at + size < output.length &&
+           !(manner.has_tokens && size_of_token(output, at + size)))
+        size++;
+    require(manner.has_tokens
+                ? ct_parser_feed_segment(run, parser, output.bytes + at, size, token > 0)
+                : ct_parser_feed(run, parser, output.bytes + at, size),
+            "any text can be fed");
+    return size;
+}
+
+static ct_value read_output(ct_run *run, ct_parser *parser, ct_text output, Manner manner) {
     ct_value content = ct_list(run);
     ct_run_limits(run)->memory = 1 << 28;
     ct_parser_restart(parser);
-    for (size_t at = 0; at < output.length; at += piece) {
-        require(ct_parser_feed(run, parser, output.bytes + at,
-                               piece < output.length - at ? piece : output.length - at),
-                "any text can be fed");
+    for (size_t at = 0; at < output.length;) {
+        at += feed(run, parser, output, at, manner);
         take_deltas(run, parser, content);
     }
-    if (!ct_parser_end(run, parser))
+    if (!(manner.is_truncated ? ct_parser_end_truncated : ct_parser_end)(run, parser))
         return ct_none();
     take_deltas(run, parser, content);
     ct_value message = ct_parser_message(run, parser);
@@ -86,8 +112,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     ct_text output = {(const char *)bytes + 2, size - 2};
     ct_parser *parser = parser_for(bytes[0]);
     ct_run *run = fuzz_run();
-    ct_value whole = read_output(run, parser, output, size),
-             split = read_output(run, parser, output, bytes[1] % 9 + 1U);
+    Manner manner = {size, bytes[1] & 0x80, bytes[1] & 0x40};
+    ct_value whole = read_output(run, parser, output, manner);
+    manner.piece = bytes[1] % 9 + 1U;
+    ct_value split = read_output(run, parser, output, manner);
     if (!ct_equal(run, whole, split)) {
         fprintf(stderr, "%s\n%s\n", ct_to_cstring(run, whole), ct_to_cstring(run, split));
         require(false, "the split makes no difference");

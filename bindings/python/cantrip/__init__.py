@@ -2,7 +2,7 @@
 
 from ._core import VERSION as __version__
 from ._values import UNDEFINED, Markup
-from .chat import ChatTemplate, Parser
+from .chat import ChatTemplate
 from .conversation import Conversation
 from .environment import Environment, Template
 from .errors import (
@@ -22,6 +22,7 @@ from .errors import (
 )
 from .fragments import Fragments
 from .loaders import BundleLoader, DictLoader, FileSystemLoader
+from .parsing import Parser
 from .prompts import Prompt
 from .replies import Reply, Stream
 from .results import Result

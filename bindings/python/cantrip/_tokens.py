@@ -178,7 +178,16 @@ class Vocabulary:
         backend = self._copy()
         tokens = added_tokens(backend)
         self._unused.append(backend)
+        self._loaded = backend
         return tokens
+
+    @property
+    def decoder(self) -> Tokenizer:
+        """What an encoder changes in a tokenizer makes no difference to decoding."""
+        if not isinstance(self.source, str):
+            return _backend_of(self.source)
+        self.added_tokens  # loads the file
+        return self._loaded
 
     def _new_encoder(self, controls: frozenset[str]) -> _core.Handle:
         backend = _backend_of(self.source)

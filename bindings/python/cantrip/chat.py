@@ -14,10 +14,10 @@ from . import _core, _tokens
 from ._columns import Layout
 from ._files import unguarded
 from ._tokens import Tokenizer, Vocabulary
-from ._values import Halves, mend
 from .environment import Environment
 from .errors import TemplateError
 from .loaders import PathLike
+from .parsing import Decoding, Parser, Piece, Segmenter
 from .results import grammar_of
 from .schemas import schema_of
 from .tools import Tool
@@ -55,29 +55,6 @@ def _with_schemas(arguments: Json, describe: Callable[[Any], Any] = schema_of) -
     if isinstance(tools, (list, tuple)) and any(map(callable, tools)):
         return arguments | {"tools": [describe(one) if callable(one) else one for one in tools]}
     return arguments
-
-
-class Parser:
-    """Reads one output of a model as it arrives. Its methods give OpenAI's deltas."""
-
-    def __init__(self, handle: _core.Handle) -> None:
-        self._handle, self._halves = handle, Halves()
-
-    def feed(self, piece: str | bytes) -> list[Json]:
-        """Takes a piece that was split anywhere."""
-        whole: str | bytes = self._halves.join(piece) if isinstance(piece, str) else piece
-        deltas: list[Json] = _core.feed_parser(self._handle, whole, False, False)
-        return deltas
-
-    def end(self) -> list[Json]:
-        deltas: list[Json] = _core.feed_parser(self._handle, self._halves.rest(), True, False)
-        return deltas
-
-    @property
-    def message(self) -> Json:
-        """All that has been read so far."""
-        message: Json = _core.feed_parser(self._handle, "", False, True)
-        return message
 
 
 def _warn_of_notices(result: Json, place: str = "") -> None:
@@ -346,16 +323,38 @@ class ChatTemplate:
             _core.chat_grammar(self._chat, _with_mappings(conversation), arguments, syntax)
         )
 
+    @functools.cached_property
+    def _decoding(self) -> Decoding:
+        if self._vocabulary is None:
+            raise ValueError(
+                "reading token ids needs a tokenizer, and this model has no tokenizer.json; pass "
+                "ChatTemplate a tokenizer"
+            )
+        controls = set(_core.study_chat(self._chat))
+        added = self._vocabulary.added_tokens
+        tokens = {one["id"]: one["content"] for one in added if one["content"] in controls}
+        return Decoding(self._vocabulary.decoder, tokens)
+
     def parser(self, conversation: Messages | Mapping[str, Any], /, **arguments: Any) -> Parser:
         """For what the model writes after this conversation's generation prompt."""
         arguments = self._arguments | _with_schemas(arguments, lambda one: Tool(one).schema)
-        return Parser(_core.new_parser(self._chat, _with_mappings(conversation), arguments))
+        handle = _core.new_parser(self._chat, _with_mappings(conversation), arguments)
+        request = conversation if isinstance(conversation, Mapping) else {}
+        continues = any(one.get("continue_final_message") for one in (arguments, request))
+        return Parser(handle, lambda: Segmenter(self._decoding, continues))
 
     def parse(
-        self, output: str | bytes, conversation: Messages | Mapping[str, Any], /, **arguments: Any
+        self,
+        output: Piece,
+        conversation: Messages | Mapping[str, Any],
+        /,
+        *,
+        truncated: bool = False,
+        **arguments: Any,
     ) -> Json:
-        """A whole output as an OpenAI message. What could not be read is in its `errors`."""
-        handle = self.parser(conversation, **arguments)._handle
-        whole: str | bytes = mend(output) if isinstance(output, str) else output
-        message: Json = _core.feed_parser(handle, whole, True, True)
+        """A whole output, as text or as token ids, as an OpenAI message.
+
+        What could not be read is in its `errors`. `truncated` says that it was cut short.
+        """
+        message: Json = self.parser(conversation, **arguments)._finish(output, truncated, True)
         return message

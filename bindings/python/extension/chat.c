@@ -120,20 +120,37 @@ static PyObject *new_parser(PyObject *module, PyObject *args) {
                       py_capsule(parser, "parser", destroy_parser, PyCapsule_GetContext(capsule)));
 }
 
-/* Takes a piece, and gives the new deltas; or, if `gives_message`, the message so far. */
-static PyObject *feed_parser(PyObject *module, PyObject *args) {
-    PyObject *capsule;
+/* A piece is text, or a list of segments, each of them `(text, is_token)`. */
+static bool feed_piece(ct_run *run, ct_parser *parser, PyObject *piece) {
     const char *bytes;
     Py_ssize_t size;
-    int is_last, gives_message;
+    if (!PyList_Check(piece))
+        return PyArg_Parse(piece, "s#", &bytes, &size) &&
+               (size == 0 || ct_parser_feed(run, parser, bytes, (size_t)size));
+    for (Py_ssize_t i = 0; i < PyList_Size(piece); i++) {
+        int is_token;
+        if (!PyArg_Parse(PyList_GetItem(piece, i), "(s#p)", &bytes, &size, &is_token) ||
+            !ct_parser_feed_segment(run, parser, bytes, (size_t)size, is_token))
+            return false;
+    }
+    return true;
+}
+
+/* Takes a piece, and gives the new deltas; or, if `gives_message`, the message so far. */
+static PyObject *feed_parser(PyObject *module, PyObject *args) {
+    PyObject *capsule, *piece;
+    int is_last, gives_message, is_truncated = false;
     ct_parser *parser;
     Session *session;
-    if (!PyArg_ParseTuple(args, "Os#pp", &capsule, &bytes, &size, &is_last, &gives_message) ||
+    if (!PyArg_ParseTuple(args, "OOpp|p", &capsule, &piece, &is_last, &gives_message,
+                          &is_truncated) ||
         !(parser = PyCapsule_GetPointer(capsule, "parser")) || !(session = session_for(capsule)))
         return NULL;
     ct_run *run = session->run;
-    if ((size && !ct_parser_feed(run, parser, bytes, (size_t)size)) ||
-        (is_last && !ct_parser_end(run, parser)))
+    bool is_read = feed_piece(run, parser, piece);
+    if (is_read && is_last)
+        is_read = is_truncated ? ct_parser_end_truncated(run, parser) : ct_parser_end(run, parser);
+    if (!is_read)
         return py_release(session, NULL);
     return py_release(session, py_object(session, gives_message ? ct_parser_message(run, parser)
                                                                 : ct_parser_deltas(run, parser)));

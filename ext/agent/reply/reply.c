@@ -70,6 +70,8 @@ static void open_parser(ct_run *run, Reply *reply) {
     ct_value request = ct_write_request(run, prompt, CT_OPENAI, FOR_TEMPLATE, NULL);
     reply->parser =
         ct_parser_new(run, reply->options.model, request, reply->options.model_arguments);
+    if (reply->parser)
+        reply->parser->passes_all_names = true;
     reply->answer.write = take_text;
 }
 
@@ -324,7 +326,8 @@ static void end_input(ct_run *run, Reply *reply, bool truncated) {
     reply->has_ended = true;
     if (reply->completion)
         ct_completion_end(reply->completion, &truncated);
-    if (reply->parser && !run->failed && ct_parser_end(run, reply->parser))
+    if (reply->parser && !run->failed &&
+        (truncated ? ct_parser_end_truncated : ct_parser_end)(run, reply->parser))
         ct_parser_pass_on(run, reply->parser, &reply->answer);
     ct_parser_free(reply->parser);
     if (!run->failed && !ct_is_retry(run)) {

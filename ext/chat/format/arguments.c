@@ -1,91 +1,10 @@
 /* Reading arguments that are written one by one, each with its key. */
 #include "ext/chat/format/parser.h"
-#include "ext/chat/tools.h"
+#include "runtime/json.h"
 
-typedef enum Type {
-    TYPE_STRING = 1 << 0,
-    TYPE_NUMBER = 1 << 1,
-    TYPE_BOOLEAN = 1 << 2,
-    TYPE_NULL = 1 << 3,
-    TYPE_ARRAY = 1 << 4,
-    TYPE_OBJECT = 1 << 5,
-} Type;
+/* ---- What follows a value ---- */
 
-enum {
-    DEEPEST_SCHEMA = 4,
-    LONGEST_CONSTANT = 16 /* more than any of true, false and null, with white space around it */
-};
-
-/* ---- Types ---- */
-
-static unsigned type_named(ct_value name) {
-    static const char *const names[] = {"string", "number", "boolean", "null", "array", "object"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (string_is(name, names[i]))
-            return 1U << i;
-    return string_is(name, "integer") ? TYPE_NUMBER : 0;
-}
-
-/* The types that a schema allows, as bits; 0 if it does not say. */
-static unsigned types_in(ct_run *run, ct_value root, ct_value schema, int depth) {
-    static const char *const lists[] = {"type", "anyOf", "oneOf", "allOf", "enum"};
-    if (!ct_is_mapping(schema) || depth > DEEPEST_SCHEMA)
-        return 0;
-    unsigned types = type_named(ct_get(run, schema, "type"));
-    for (size_t i = 0; i < COUNT_OF(lists) && !types; i++) {
-        ct_items items = ct_items_at(run, schema, lists[i]);
-        for (size_t j = 0; j < items.count && spend(run, 4); j++)
-            types |= i == 0                       ? type_named(items.values[j])
-                     : i + 1 < COUNT_OF(lists)    ? types_in(run, root, items.values[j], depth + 1)
-                     : is_string(items.values[j]) ? TYPE_STRING
-                                                  : TYPE_NUMBER | TYPE_BOOLEAN | TYPE_NULL;
-    }
-    ct_value reference = ct_string_at(run, schema, "$ref");
-    if (!types && size_of(reference))
-        return types_in(run, root, ct_follow_reference(run, root, reference), depth + 1);
-    return types && ct_truth(run, ct_get(run, schema, "nullable")) ? types | TYPE_NULL : types;
-}
-
-static Type type_starting(char byte) {
-    return byte == '"' || byte == '\''           ? TYPE_STRING
-           : byte == '{'                         ? TYPE_OBJECT
-           : byte == '[' || byte == '('          ? TYPE_ARRAY
-           : byte == '-' || is_ascii_digit(byte) ? TYPE_NUMBER
-           : byte == 'n' || byte == 'N'          ? TYPE_NULL
-                                                 : TYPE_BOOLEAN;
-}
-
-/* Whether a raw value that starts so can only be a string, whatever follows. */
-static bool is_surely_string(unsigned types, ct_value start) {
-    if (types == TYPE_STRING)
-        return true;
-    ct_value text = trimmed(start);
-    if (size_of(text) <= LONGEST_CONSTANT)
-        return false;
-    Type type = type_starting(*text.as.bytes);
-    return type == TYPE_NULL || type == TYPE_BOOLEAN ||
-           (types & TYPE_STRING && !(types & type & ~TYPE_STRING));
-}
-
-/* The JSON that a raw value spells, if it is to be read so; or else undefined. */
-static ct_value typed_value(const ct_parser *parser, unsigned types, ct_value raw) {
-    ct_value json = is_surely_string(types, raw)
-                        ? ct_undefined()
-                        : ct_notation_as_json(parser->run, &parser->format, raw);
-    if (!is_string(json) || size_of(json) == 0)
-        return ct_undefined();
-    /* Without a schema, text in single quotes or round brackets is more likely prose than Python.
-     */
-    if (!types)
-        return strchr("'(", *trimmed(raw).as.bytes) ? ct_undefined() : json;
-    return !(types & TYPE_STRING) || types & type_starting(*json.as.bytes) & ~TYPE_STRING
-               ? json
-               : ct_undefined();
-}
-
-/* ---- Values ---- */
-
-static Verdict match_argument(const ct_parser *parser, Scan *scan, const ArgumentForm **form) {
+Verdict ct_match_argument(const ct_parser *parser, Scan *scan, const ArgumentForm **form) {
     const Format *format = &parser->format;
     Scan ahead = *scan;
     ahead.key = ct_undefined();
@@ -93,173 +12,216 @@ static Verdict match_argument(const ct_parser *parser, Scan *scan, const Argumen
                                                        : MATCH_YES;
     if (match != MATCH_YES)
         return match;
-    *form = &format->string_argument;
-    match = size_of((*form)->head) ? ct_match(&ahead, (*form)->head) : MATCH_NO;
-    if (match == MATCH_NO)
-        match = ct_match(&ahead, (*form = &format->argument)->head);
+    match = MATCH_NO;
+    for (size_t i = 0; i < format->arguments.count && match == MATCH_NO; i++) {
+        *form = &format->arguments.items[i];
+        match = ct_match(&ahead, (*form)->head);
+    }
     if (match == MATCH_YES)
         *scan = ahead;
     return match;
 }
 
-/* A raw value ends at the first closer that the rest of the call can follow. */
-static Verdict match_value_end(const ct_parser *parser, Scan *scan) {
-    const OpenedCall *call = &parser->progress.call;
-    scan->key = call->key;
-    Verdict match = ct_match(scan, call->argument->closer);
-    if (match != MATCH_YES)
-        return match;
+/* The last argument may have a comma after it. */
+static Verdict match_end_of_arguments(const ct_parser *parser, Scan *scan) {
     Scan ahead = *scan;
-    match = ct_match_foot(parser, &ahead, false);
-    ahead = *scan;
-    return match == MATCH_NO ? match_argument(parser, &ahead, &(const ArgumentForm *){0}) : match;
+    Verdict match = ct_match_foot(parser, scan, false);
+    if (match != MATCH_NO || is_blank(parser->format.between_arguments) ||
+        (match = ct_match(&ahead, parser->format.between_arguments)) != MATCH_YES)
+        return match;
+    *scan = ahead;
+    return ct_match_foot(parser, scan, false);
 }
 
-/* Writes a string's text up to a position, with the quote that opens it. */
-static void write_raw(ct_parser *parser, ct_value value) {
-    OpenedCall *call = &parser->progress.call;
-    if (!call->is_string)
-        add_json(parser, LITERAL("\""));
-    call->is_string = true;
-    if (size_of(value) > call->value_written) {
-        ct_add_escaped(parser->run, &current_call(parser)->arguments,
-                       from(value, value.as.bytes + call->value_written));
-        call->value_written = size_of(value);
-    }
+/* A foot such as `)` is common in text, so it counts only if the list of calls can go on after it.
+ */
+static Verdict match_after_foot(const ct_parser *parser, Scan scan) {
+    const Format *format = &parser->format;
+    ct_items foot = parser->progress.call.form->foot;
+    if (foot.count == 0 || size_of(foot.values[foot.count - 1]) > 1)
+        return MATCH_YES;
+    scan.name = scan.id = ct_undefined();
+    if (ct_match(&scan, format->between_calls) == MATCH_UNDECIDED)
+        return MATCH_UNDECIDED;
+    Verdict match = ct_match_any(&scan, format->calls_close);
+    if (match == MATCH_NO)
+        match = ct_match_call(parser, &format->later_calls, &scan, &(const CallForm *){0});
+    return match == MATCH_NO ? ct_match_ending(parser, scan) : match;
 }
 
-static bool end_raw_value(ct_parser *parser, const Scan *after) {
-    const OpenedCall *call = &parser->progress.call;
-    ct_value value = input_from(parser, call->value_start), padding = call->argument->right_padding;
-    if (size_of(call->argument->closer) && size_of(value) >= size_of(padding) &&
-        same_string(from(value, end_of(value) - size_of(padding)), padding))
-        value = up_to(value, end_of(value) - size_of(padding));
-    ct_value json =
-        call->is_string ? ct_undefined() : typed_value(parser, call->value_types, value);
-    if (!is_string(json))
-        write_raw(parser, value);
-    add_json(parser, is_string(json) ? json : LITERAL("\""));
-    return advance(parser, after, ct_read_argument_list);
+Verdict ct_match_rest_of_call(const ct_parser *parser, Scan scan) {
+    Scan ahead = scan;
+    Verdict match = ct_match_argument(parser, &ahead, &(const ArgumentForm *){0});
+    if (match != MATCH_NO)
+        return match;
+    match = parser->progress.call.value.form.style == VALUE_NOTATION
+                ? match_end_of_arguments(parser, &scan)
+                : ct_match_foot(parser, &scan, false);
+    return match == MATCH_YES ? match_after_foot(parser, scan) : match;
 }
 
-/* Lets a long string flow, all but what may turn out to be padding. */
-static void write_raw_so_far(ct_parser *parser) {
-    const OpenedCall *call = &parser->progress.call;
-    ct_value value = input_from(parser, call->value_start);
-    size_t held = size_of(call->argument->right_padding);
-    const char *end = end_of(value);
-    while (held-- && end > value.as.bytes && is_layout(end[-1]))
-        end--;
-    const char *start_end =
-        end - value.as.bytes > LONGEST_HOLE ? value.as.bytes + LONGEST_HOLE : end;
-    while (start_end < end && is_continuation(*start_end))
-        start_end++;
-    if (call->is_string || is_surely_string(call->value_types, up_to(value, start_end)))
-        write_raw(parser, up_to(value, end));
+/* ---- Writing the JSON ---- */
+
+static void add_comma(ct_parser *parser) {
+    add_json(parser, parser->progress.call.written_count++ ? LITERAL(", ") : LITERAL("{"));
 }
 
-/* The byte at which a raw value's end may start; 0 if that may be any. */
-static char first_of_end(const ct_parser *parser) {
-    const ArgumentForm *form = parser->progress.call.argument;
-    ct_value text = size_of(form->closer) ? form->closer : form->right_padding;
-    return size_of(text) && !is_hole(*text.as.bytes) ? *text.as.bytes : (char)0;
+void ct_add_key(ct_parser *parser) {
+    add_comma(parser);
+    ct_add_quoted(parser->run, &current_call(parser)->arguments, parser->progress.call.key);
+    add_json(parser, LITERAL(": "));
 }
 
-static bool read_raw_value(ct_parser *parser) {
-    char first = first_of_end(parser);
-    Scan scan = scan_of(parser), after;
-    Verdict match = MATCH_NO;
-    for (; match == MATCH_NO; utf8_next(&scan.at)) {
-        const char *found = first ? memchr(scan.at, first, (size_t)(scan.end - scan.at)) : scan.at;
-        scan.at = found ? found : scan.end;
-        after = scan;
-        match = match_value_end(parser, &after);
-        if (match != MATCH_NO || scan.at == scan.end)
-            break;
-    }
-    advance(parser, &scan, read_raw_value);
-    if (match == MATCH_YES)
-        return end_raw_value(parser, &after);
-    if (scan.is_last)
-        return ct_refuse_call(parser, &scan, "a value has no end");
-    write_raw_so_far(parser);
-    return false;
-}
-
-static bool read_padding(ct_parser *parser) {
-    OpenedCall *call = &parser->progress.call;
-    Scan scan = scan_of(parser);
-    ct_value padding = call->argument->left_padding;
-    size_t left = (size_t)(scan.end - scan.at);
-    if (left < size_of(padding) && !scan.is_last)
+/* Whether this is an object whose keys are all among the tool's arguments. */
+static bool holds_arguments(const ct_parser *parser, ct_value json) {
+    if (size_of(json) == 0 || *json.as.bytes != '{')
         return false;
-    if (left >= size_of(padding) && same_bytes(scan.at, padding.as.bytes, size_of(padding)))
-        scan.at += size_of(padding);
-    advance(parser, &scan, read_raw_value);
-    call->value_start = parser->progress.position;
-    call->value_written = 0;
-    call->is_string = false;
+    ct_value object = ct_read_json(parser->run, ct_text_of(json), &(size_t){0});
+    ct_entries members = ct_failed(object) ? (ct_entries){0} : ct_entries_of(parser->run, object);
+    for (size_t i = 0; i < members.count; i++)
+        if (!ct_lists_argument(parser, members.values[i].key))
+            return false;
     return true;
 }
 
-static bool read_closer(ct_parser *parser) {
-    Scan scan = scan_of(parser);
-    scan.key = parser->progress.call.key;
-    Verdict match = ct_match(&scan, parser->progress.call.argument->closer);
-    return match == MATCH_YES
-               ? advance(parser, &scan, ct_read_argument_list)
-               : match == MATCH_NO && ct_refuse_call(parser, &scan, "a value is not closed");
+void ct_add_argument(ct_parser *parser, ct_value json) {
+    if (!parser->progress.call.value.may_be_all || !holds_arguments(parser, json)) {
+        ct_add_key(parser);
+        add_json(parser, json);
+        return;
+    }
+    ct_value members = trimmed(substring(json, json.as.bytes + 1, end_of(json) - 1));
+    if (size_of(members)) {
+        add_comma(parser);
+        add_json(parser, members);
+    }
 }
 
-static bool read_quoted_value(ct_parser *parser) {
+/* ---- Values in a notation ---- */
+
+static bool read_closer(ct_parser *parser) {
+    const OpenedCall *call = &parser->progress.call;
     Scan scan = scan_of(parser);
-    Verdict match = ct_read_notation(parser->run, &parser->format, &parser->progress.call.notation,
-                                     &scan, &current_call(parser)->arguments);
+    scan.key = call->key;
+    Verdict match = ct_match(&scan, call->value.form.closer);
+    if (match == MATCH_YES)
+        return advance(parser, &scan, ct_read_argument_list);
+    return match == MATCH_NO && ct_refuse_call(parser, &scan, "a value is not closed");
+}
+
+static bool read_notation(ct_parser *parser) {
+    Scan scan = scan_of(parser);
+    Verdict match = ct_read_notation(parser, &parser->progress.call.notation, &scan,
+                                     &current_call(parser)->arguments);
     if (match == MATCH_NO)
         return ct_refuse_call(parser, &scan, "a value cannot be read");
-    advance(parser, &scan, match == MATCH_YES ? read_closer : read_quoted_value);
+    advance(parser, &scan, match == MATCH_YES ? read_closer : read_notation);
     return match == MATCH_YES;
+}
+
+/* ---- Values that may be in a notation, or raw ---- */
+
+static bool read_again_as_raw(ct_parser *parser) {
+    Scan start = scan_at(parser, parser->progress.call.value.start);
+    return advance(parser, &start, ct_read_raw_value);
+}
+
+static bool end_trial(ct_parser *parser) {
+    Scan scan = scan_of(parser);
+    Verdict match = ct_match_rest_of_call(parser, scan);
+    if (match != MATCH_YES)
+        return match == MATCH_NO && read_again_as_raw(parser);
+    ct_add_argument(parser, grown_string(&parser->progress.call.member));
+    return advance(parser, &scan, ct_read_argument_list);
+}
+
+static bool try_notation(ct_parser *parser) {
+    OpenedCall *call = &parser->progress.call;
+    Scan scan = scan_of(parser);
+    Verdict match = ct_read_notation(parser, &call->notation, &scan, &call->member);
+    /* A value that was still open at the end of the output has been cut. */
+    if (match == MATCH_NO && scan.at == scan.end)
+        return ct_refuse_call(parser, &scan, "a value has no end");
+    if (match == MATCH_NO)
+        return read_again_as_raw(parser);
+    advance(parser, &scan, match == MATCH_YES ? end_trial : try_notation);
+    return match == MATCH_YES;
+}
+
+static bool read_either(ct_parser *parser) {
+    OpenedCall *call = &parser->progress.call;
+    Scan scan = scan_of(parser);
+    if (scan.at == scan.end && !scan.is_last)
+        return false;
+    bool is_quoted = *scan.at == '"' || *scan.at == '\'';
+    bool is_container = *scan.at == '[' || *scan.at == '{' || *scan.at == '(';
+    call->value.start = parser->progress.position;
+    call->member = (GrowingText){0};
+    if (is_quoted || (is_container && call->value.types & (JSON_ARRAY | JSON_OBJECT)))
+        return advance(parser, &scan, try_notation);
+    return advance(parser, &scan, ct_read_raw_value);
 }
 
 /* ---- The list ---- */
 
+/* Models sometimes put all the arguments inside one that the tool does not have. */
+static bool may_hold_all(const ct_parser *parser, ct_value key) {
+    bool is_usual = string_is(key, "arguments") || string_is(key, "parameters") ||
+                    string_is(key, "input") || string_is(key, "args");
+    if (!is_usual || parser->progress.call.member_count)
+        return false;
+    ct_value names = ct_listed_names(parser->run, ct_parameters_of_call(parser));
+    return ct_truth(parser->run, names) && !ct_contains(parser->run, names, key);
+}
+
+/* The schema decides between the types that the form allows. If the two disagree the schema counts,
+ * but a null that the form shows stays null. */
+static unsigned types_for(unsigned in_schema, unsigned in_form) {
+    unsigned shown_null = in_form == JSON_ANY ? 0 : in_form & JSON_NULL;
+    if (in_schema == 0)
+        return in_form;
+    return (in_schema & in_form ? in_schema & in_form : in_schema) | shown_null;
+}
+
 static bool start_value(ct_parser *parser, const Scan *scan, const ArgumentForm *form) {
-    ct_run *run = parser->run;
     OpenedCall *call = &parser->progress.call;
-    add_json(parser, call->member_count++ ? LITERAL(", \"") : LITERAL("{\""));
-    ct_add_escaped(run, &current_call(parser)->arguments, scan->key);
-    add_json(parser, LITERAL("\": "));
+    OpenedValue *value = &call->value;
+    Schema schema = ct_member_schema(parser->run, ct_parameters_of_call(parser), scan->key);
+    *value =
+        (OpenedValue){.form = *form,
+                      .schema = schema,
+                      .types = types_for(ct_schema_types(parser->run, schema), form->types),
+                      .may_be_all = form->style == VALUE_RAW && may_hold_all(parser, scan->key)};
     call->key = scan->key;
-    call->argument = form;
-    if (size_of(parser->format.open_quote)) {
-        start_notation(&call->notation);
-        return advance(parser, scan, read_quoted_value);
+    call->member_count++;
+    start_notation(&call->notation, value->types, true);
+    if (form->style == VALUE_NOTATION) {
+        ct_add_key(parser);
+        return advance(parser, scan, read_notation);
     }
-    ct_value root = ct_item(run, parser->tools, current_call(parser)->name),
-             properties = ct_get(run, root, "properties");
-    if (size_of(parser->format.string_argument.head))
-        call->value_types =
-            form == &parser->format.string_argument ? TYPE_STRING : ~(unsigned)TYPE_STRING;
-    else
-        call->value_types = ct_is_mapping(properties)
-                                ? types_in(run, root, ct_item(run, properties, scan->key), 0)
-                                : 0;
-    return advance(parser, scan, read_padding);
+    return advance(parser, scan, form->style == VALUE_RAW ? ct_read_raw_value : read_either);
+}
+
+/* Where each argument should be a tag, models also write one JSON object. */
+static Verdict match_object(const ct_parser *parser, Scan scan) {
+    bool has_tags = *parser->format.arguments.items[0].head.as.bytes == '<';
+    return has_tags && parser->progress.call.member_count == 0 ? ct_match(&scan, LITERAL("{"))
+                                                               : MATCH_NO;
 }
 
 bool ct_read_argument_list(ct_parser *parser) {
     const ArgumentForm *form = NULL;
-    Scan scan = scan_of(parser);
-    Verdict match = ct_match_foot(parser, &scan, false);
+    Scan start = scan_of(parser), scan = start;
+    Verdict match = match_end_of_arguments(parser, &scan);
     if (match == MATCH_YES) {
-        add_json(parser, parser->progress.call.member_count ? LITERAL("}") : LITERAL("{}"));
+        add_json(parser, parser->progress.call.written_count ? LITERAL("}") : LITERAL("{}"));
         return ct_close_call(parser, &scan);
     }
-    scan = scan_of(parser);
-    if (match == MATCH_NO)
-        match = match_argument(parser, &scan, &form);
-    return match == MATCH_YES
-               ? start_value(parser, &scan, form)
-               : match == MATCH_NO &&
-                     ct_refuse_call(parser, &scan, "an argument or the call's end was expected");
+    scan = start;
+    if (match == MATCH_NO && (match = ct_match_argument(parser, &scan, &form)) == MATCH_YES)
+        return start_value(parser, &scan, form);
+    if (match == MATCH_NO && (match = match_object(parser, start)) == MATCH_YES)
+        return advance(parser, &start, ct_read_arguments_object);
+    return match == MATCH_NO &&
+           ct_refuse_call(parser, &start, "an argument or the call's end was expected");
 }

@@ -40,8 +40,8 @@ static ct_value errors_of(ct_run *run, const ct_parser *parser) {
 
 ct_value ct_parser_message(ct_run *run, const ct_parser *parser) {
     const Progress *progress = &parser->progress;
-    ct_value content =
-                 take(run, &progress->content.text, &(size_t){0}, progress->content.solid_size),
+    ct_value content = take(run, &progress->content.text, &(size_t){progress->content.start},
+                            progress->content.solid_size),
              calls = ct_undefined();
     for (size_t i = 0; i < progress->calls.count; i++) {
         const ParsedCall *call = &progress->calls.items[i];
@@ -54,7 +54,8 @@ ct_value ct_parser_message(ct_run *run, const ct_parser *parser) {
     ct_value message =
         RECORD(run, "role", LITERAL("assistant"), "content",
                is_undefined(content) ? ct_none() : content, "reasoning_content",
-               take(run, &progress->reasoning.text, &(size_t){0}, progress->reasoning.solid_size),
+               take(run, &progress->reasoning.text, &(size_t){progress->reasoning.start},
+                    progress->reasoning.solid_size),
                "tool_calls", calls, "errors", errors_of(run, parser));
     return report_outcome(run) ? message : failure();
 }
@@ -62,7 +63,7 @@ ct_value ct_parser_message(ct_run *run, const ct_parser *parser) {
 /* Undefined if there is nothing new of the call. */
 static ct_value take_call(ct_run *run, Progress *progress, ParsedCall *call) {
     bool is_new = call->index < 0;
-    if (call->is_withdrawn ||
+    if (call->is_withdrawn || is_given(call->objection) ||
         (is_new && !call->is_whole &&
          (call->arguments.count < MOST_HELD || is_undefined(call->name) || is_undefined(call->id))))
         return ct_undefined();
@@ -75,6 +76,11 @@ static ct_value take_call(ct_run *run, Progress *progress, ParsedCall *call) {
                                             RECORD(run, "arguments", arguments));
 }
 
+/* Calls that are read on trial are not given out. */
+static size_t real_call_count(const Progress *progress) {
+    return progress->draft.is_open ? progress->draft.first_call : progress->calls.count;
+}
+
 static void add_delta(ct_run *run, ct_value deltas, const char *key, ct_value value) {
     if (!is_undefined(value))
         ct_append(run, deltas, RECORD(run, key, value));
@@ -84,7 +90,7 @@ ct_value ct_parser_deltas(ct_run *run, ct_parser *parser) {
     Progress *progress = &parser->progress;
     ct_value deltas = ct_list(run);
     add_delta(run, deltas, "reasoning_content", take_prose(run, &progress->reasoning));
-    for (; progress->calls_taken < progress->calls.count; progress->calls_taken++) {
+    for (; progress->calls_taken < real_call_count(progress); progress->calls_taken++) {
         ParsedCall *call = &progress->calls.items[progress->calls_taken];
         add_delta(run, deltas, "content",
                   take(run, &progress->content.text, &progress->content.taken, call->content_size));
@@ -110,7 +116,7 @@ static void pass_text(ct_run *run, Prose *prose, size_t size,
 void ct_parser_pass_on(ct_run *run, ct_parser *parser, Answer *answer) {
     Progress *progress = &parser->progress;
     pass_text(run, &progress->reasoning, progress->reasoning.solid_size, answer->think);
-    for (; progress->calls_taken < progress->calls.count; progress->calls_taken++) {
+    for (; progress->calls_taken < real_call_count(progress); progress->calls_taken++) {
         const ParsedCall *call = &progress->calls.items[progress->calls_taken];
         pass_text(run, &progress->content, call->content_size, answer->write);
         if (!call->is_whole && !call->is_withdrawn)
@@ -125,6 +131,6 @@ void ct_parser_pass_on(ct_run *run, ct_parser *parser, Answer *answer) {
     pass_text(run, &progress->content, progress->content.solid_size, answer->write);
     if (progress->has_ended) {
         answer->errors = errors_of(run, parser);
-        answer->finish = progress->is_cut ? FINISH_LENGTH : answer->finish;
+        answer->finish = progress->has_cut_call ? FINISH_LENGTH : answer->finish;
     }
 }

@@ -14,17 +14,6 @@ typedef struct Describer {
     ct_value description;
 } Describer;
 
-#define JOIN(run, ...) \
-    join_texts(run, (ct_value[]){__VA_ARGS__}, sizeof((ct_value[]){__VA_ARGS__}) / sizeof(ct_value))
-
-static ct_value join_texts(ct_run *run, const ct_value *texts, size_t count) {
-    size_t start = output_size(run);
-    for (size_t i = 0; i < count; i++)
-        write_string(run, texts[i]);
-    ct_value joined = ct_capture(run, start, 0);
-    return ct_failed(joined) ? LITERAL("") : joined;
-}
-
 bool ct_find_call_manner(Prober *prober) {
     static const unsigned manners[] = {0, WITH_NULL_CONTENT, WITH_TEXT_ARGUMENTS,
                                        WITH_TEXT_ARGUMENTS | WITH_NULL_CONTENT, WITH_PARTS};

@@ -144,7 +144,7 @@ static bool render_prompt(ct_run *run, const ct_chat *chat, ct_value conversatio
            ct_boolean(!request.continues));
     expectation->study = request.study;
     expectation->variables = request.variables;
-    expectation->description = ct_reply_format(run, &request);
+    expectation->description = ct_description_for(run, &request);
     if (!run->failed)
         expectation->prompt = ct_render_request(run, &request, request.messages, false);
     ct_put(run, request.variables, LITERAL("messages"), request.given);
@@ -156,7 +156,7 @@ bool ct_expect_answer(ct_run *run, const ct_chat *chat, ct_value conversation, c
     *expectation = (Expectation){.prompt = LITERAL(""), .started = LITERAL("")};
     if (chat->count == 0 && is_given(ct_get(run, arguments, "reply_format"))) {
         expectation->variables = ct_gather_variables(run, chat, conversation, arguments);
-        expectation->description = ct_reply_format(run, &(Request){.arguments = arguments});
+        expectation->description = ct_description_for(run, &(Request){.arguments = arguments});
     } else if (!render_prompt(run, chat, conversation, arguments, expectation)) {
         return false;
     }
@@ -199,7 +199,11 @@ static ct_value complete_layout(ct_run *run, ct_value description) {
     set_default(run, layout, "after_content", none, none);
     if (is_given(reasoning)) {
         set_default(run, layout, "before_reasoning", ct_string_at(run, reasoning, "open"), none);
-        set_default(run, layout, "reasoning_to_content", closer, content_opener);
+        /* Where every answer starts by opening the reasoning, that does not come again. */
+        bool is_reopening =
+            same_string(trimmed(content_opener), trimmed(ct_string_at(run, reasoning, "open")));
+        set_default(run, layout, "reasoning_to_content", closer,
+                    is_reopening ? none : content_opener);
     }
     if (!is_given(calls))
         return layout;
@@ -273,13 +277,17 @@ static void gather_texts(ct_run *run, ct_value value, ct_value texts) {
     unnest(run);
 }
 
-ct_value ct_token_ids(ct_run *run, const ct_chat *chat, ct_value description) {
+ct_value ct_marker_texts(ct_run *run, ct_value description) {
     static const char *const keys[] = {"reasoning", "content_openers", "calls", "separators",
                                        "ends",      "layout",          "stop"};
-    ct_value texts = ct_list(run), ids = ct_map(run);
+    ct_value texts = ct_list(run);
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         gather_texts(run, ct_get(run, description, keys[i]), texts);
-    ct_value named = ct_join(run, texts, "\n");
+    return ct_join(run, texts, "\n");
+}
+
+ct_value ct_token_ids(ct_run *run, const ct_chat *chat, ct_value description) {
+    ct_value named = ct_marker_texts(run, description), ids = ct_map(run);
     ct_items added = ct_items_at(run, chat->config, "added_tokens");
     for (size_t i = 0; i < added.count; i++) {
         ct_value text = ct_string_at(run, added.values[i], "content");

@@ -52,6 +52,8 @@ bool ct_expect_answer(ct_run *run, const ct_chat *chat, ct_value conversation, c
  * and `before_content` and `before_calls` while it is open. */
 ct_value ct_layout_after_prompt(ct_run *run, const Expectation *expectation);
 
+/* All the markers that a description names, as one text. */
+ct_value ct_marker_texts(ct_run *run, ct_value description);
 /* The id of each of the model's added tokens that a description names, by its text. */
 ct_value ct_token_ids(ct_run *run, const ct_chat *chat, ct_value description);
 

@@ -122,6 +122,14 @@ ct_value ct_without_suffix(ct_value text, ct_value suffix) {
     return up_to(text, at);
 }
 
+ct_value ct_join_or_blank(ct_run *run, const ct_value *texts, size_t count) {
+    size_t start = output_size(run);
+    for (size_t i = 0; i < count; i++)
+        write_string(run, texts[i]);
+    ct_value joined = ct_capture(run, start, 0);
+    return ct_failed(joined) ? LITERAL("") : joined;
+}
+
 ct_value ct_replace_text(ct_run *run, ct_value text, ct_value old, ct_value replacement) {
     size_t start = output_size(run);
     for (const char *found; size_of(old) && (found = find_text(text, old));

@@ -41,6 +41,11 @@ static inline bool looks_like_closer(ct_value text) {
            find_text(text, LITERAL("END"));
 }
 
+/* Some models' tokens are tags of HTML too, as `<s>` is. */
+static inline bool may_be_html(ct_value token) {
+    return size_of(token) <= sizeof "</s>" - 1;
+}
+
 ct_value ct_first_unit(ct_value text);
 bool ct_is_marker(ct_value unit);
 ct_value ct_common_prefix(ct_value text, ct_value other);
@@ -55,6 +60,12 @@ ct_value ct_pieces(ct_run *run, ct_value text);
 /* These pay no heed to white space. Each leaves the text as it is if the other is not there. */
 ct_value ct_without_prefix(ct_value text, ct_value prefix);
 ct_value ct_without_suffix(ct_value text, ct_value suffix);
+
+/* Texts as one. It is "" if the run fails. */
+#define JOIN(run, ...)                               \
+    ct_join_or_blank(run, (ct_value[]){__VA_ARGS__}, \
+                     sizeof((ct_value[]){__VA_ARGS__}) / sizeof(ct_value))
+ct_value ct_join_or_blank(ct_run *run, const ct_value *texts, size_t count);
 
 ct_value ct_replace_text(ct_run *run, ct_value text, ct_value old, ct_value replacement);
 /* Adds text to a list, unless it is blank or is there already. */

@@ -2,10 +2,16 @@
  * Python's quotes and constants, the format's own quotes, bare keys, a comma before a closer, and
  * line breaks in strings. */
 #include <stdio.h>
+#include <strings.h>
 
 #include "ext/chat/format/parser.h"
 
+enum {
+    LARGEST_EXPONENT = 308 /* of a number that a double can hold */
+};
+
 typedef struct Reader {
+    const ct_parser *parser;
     ct_run *run;
     const Format *format;
     Notation *notation;
@@ -42,9 +48,15 @@ void ct_add_escaped(ct_run *run, GrowingText *json, ct_value text) {
     }
 }
 
+void ct_add_quoted(ct_run *run, GrowingText *json, ct_value text) {
+    add_text(run, json, LITERAL("\""));
+    ct_add_escaped(run, json, text);
+    add_text(run, json, LITERAL("\""));
+}
+
 static Verdict starts_with(const Scan *scan, ct_value text) {
     size_t left = (size_t)(scan->end - scan->at);
-    if (size_of(text) == 0 || *scan->at != *text.as.bytes ||
+    if (size_of(text) == 0 || *scan->at != *text.as.bytes || ct_lacks_token(scan, text) ||
         memcmp(scan->at, text.as.bytes, left < size_of(text) ? left : size_of(text)) != 0)
         return MATCH_NO;
     return left < size_of(text) ? out_of_text(scan) : MATCH_YES;
@@ -77,6 +89,16 @@ static Verdict read_escape(const Reader *reader) {
     return at[1] == '\'' ? add(reader, LITERAL("'"), 2) : copy(reader, size);
 }
 
+/* Whether what follows a quote shows that it closes its string. */
+static Verdict can_close(const Reader *reader) {
+    const Notation *notation = reader->notation;
+    Scan after = *reader->scan;
+    after.at++;
+    if (notation->is_argument && notation->depth == 0)
+        return ct_match_rest_of_call(reader->parser, after);
+    return is_followed_by(after, 0, ",:)]}<");
+}
+
 static Verdict read_in_string(const Reader *reader) {
     Notation *notation = reader->notation;
     const char *at = reader->scan->at, *stop = at;
@@ -90,7 +112,7 @@ static Verdict read_in_string(const Reader *reader) {
     Verdict closes = starts_with(reader->scan, notation->quote);
     /* With no escapes, a quote may as well be an apostrophe. */
     if (closes == MATCH_YES && !notation->has_escapes && size_of(notation->quote) == 1)
-        closes = is_followed_by(*reader->scan, 1, ",:)]}<");
+        closes = can_close(reader);
     if (closes == MATCH_UNDECIDED)
         return closes;
     if (closes == MATCH_NO) {
@@ -136,35 +158,89 @@ static bool is_json_number(ct_value word) {
     if (at == end || (*at | 0x20) != 'e')
         return at == end;
     start = at + 1 + (at + 1 < end && (at[1] == '+' || at[1] == '-'));
-    return start < end && skip_digits(start, end) == end;
+    int exponent = 0;
+    for (const char *digit = start; digit < end && exponent <= LARGEST_EXPONENT; digit++)
+        exponent = exponent * 10 + (*digit - '0');
+    return start < end && skip_digits(start, end) == end &&
+           (exponent <= LARGEST_EXPONENT || at[1] == '-');
+}
+
+/* JSON's word for a constant; undefined if this is none. */
+static ct_value constant_for(ct_value word, bool ignores_case) {
+    static const char *const constants[][2] = {
+        {"true", "True"}, {"false", "False"}, {"null", "None"}};
+    for (size_t i = 0; i < COUNT_OF(constants); i++) {
+        const char *json = constants[i][0];
+        size_t size = strlen(json);
+        if (string_is(word, json) || string_is(word, constants[i][1]) ||
+            (ignores_case && size_of(word) == size && strncasecmp(word.as.bytes, json, size) == 0))
+            return make_string(json, size, 0);
+    }
+    return ct_undefined();
+}
+
+/* Adds a number that may have a plus sign, or zeros before it. False if it is none. */
+static bool add_padded_number(const Reader *reader, ct_value word) {
+    bool is_negative = *word.as.bytes == '-';
+    const char *start = word.as.bytes + (is_negative || *word.as.bytes == '+');
+    while (end_of(word) - start > 1 && *start == '0' && is_ascii_digit(start[1]))
+        start++;
+    if (start == end_of(word) || !is_ascii_digit(*start) || !is_json_number(from(word, start)))
+        return false;
+    add(reader, is_negative ? LITERAL("-") : LITERAL(""), 0);
+    add(reader, from(word, start), 0);
+    return true;
+}
+
+/* Adds the value that a word stands for. False if it stands for none. */
+static bool add_word(const Reader *reader, ct_value word, bool may_be_text) {
+    const Notation *notation = reader->notation;
+    unsigned types = notation->depth ? JSON_ANY : notation->types;
+    ct_value constant = constant_for(word, !(types & JSON_STRING));
+    bool is_value = is_string(constant) || is_json_number(word);
+    bool wants_text = notation->is_argument && (types & ~(unsigned)JSON_NULL) == JSON_STRING &&
+                      !string_is(constant, "null");
+    if (is_value && !wants_text) {
+        add(reader, is_string(constant) ? constant : word, 0);
+        return true;
+    }
+    /* Without a schema, `007` is a number only where it cannot be a string. */
+    if ((!(types & JSON_STRING) || (notation->is_argument && !may_be_text && !wants_text)) &&
+        add_padded_number(reader, word))
+        return true;
+    if (is_value || may_be_text)
+        ct_add_quoted(reader->run, reader->json, word);
+    return is_value || may_be_text;
+}
+
+static bool continues_word(char byte, bool is_key, bool may_be_text) {
+    if (is_key)
+        return !needs_escape(byte) && !strchr(":,<>{}[]", byte);
+    if (may_be_text)
+        return !needs_escape(byte) && !strchr(",<>{}[]()", byte);
+    return is_word_byte(byte) || byte == '.' || byte == '-' || byte == '+';
 }
 
 static Verdict read_word(const Reader *reader) {
-    static const char *const constants[][2] = {
-        {"true", "True"}, {"false", "False"}, {"null", "None"}};
-    const Scan *scan = reader->scan;
+    Scan *scan = reader->scan;
     bool is_key = reader->notation->wants == WANTS_KEY;
+    bool may_be_text = reader->notation->is_argument && has_bare_words(reader->format);
     const char *stop = scan->at;
     while (stop < scan->end && stop - scan->at <= LONGEST_HOLE &&
-           (is_key ? !needs_escape(*stop) && !strchr(":,<>{}[]", *stop)
-                   : is_word_byte(*stop) || *stop == '.' || *stop == '-' || *stop == '+'))
+           continues_word(*stop, is_key, may_be_text))
         stop++;
     if (stop == scan->end && !scan->is_last)
         return MATCH_UNDECIDED;
-    if (stop == scan->at || stop - scan->at > LONGEST_HOLE)
+    if (stop - scan->at > LONGEST_HOLE)
         return MATCH_NO;
-    ct_value word = make_string(scan->at, (size_t)(stop - scan->at), 0);
+    ct_value word = trimmed(make_string(scan->at, (size_t)(stop - scan->at), 0));
+    if (size_of(word) == 0 || (!is_key && !add_word(reader, word, may_be_text)))
+        return MATCH_NO;
+    if (is_key)
+        ct_add_quoted(reader->run, reader->json, word);
     reader->notation->wants = is_key ? WANTS_COLON : WANTS_COMMA;
-    if (is_key) {
-        add(reader, LITERAL("\""), 0);
-        add(reader, trimmed(word), size_of(word));
-        return add(reader, LITERAL("\""), 0);
-    }
-    for (size_t i = 0; i < COUNT_OF(constants); i++)
-        if (string_is(word, constants[i][0]) || string_is(word, constants[i][1]))
-            return add(reader, make_string(constants[i][0], strlen(constants[i][0]), 0),
-                       size_of(word));
-    return is_json_number(word) ? copy(reader, size_of(word)) : MATCH_NO;
+    scan->at = stop;
+    return MATCH_YES;
 }
 
 /* ---- Structure ---- */
@@ -212,24 +288,25 @@ static Verdict read_token(const Reader *reader) {
     return opens ? open_container(reader, byte) : read_word(reader);
 }
 
-Verdict ct_read_notation(ct_run *run, const Format *format, Notation *notation, Scan *scan,
+Verdict ct_read_notation(const ct_parser *parser, Notation *notation, Scan *scan,
                          GrowingText *json) {
-    Reader reader = {run, format, notation, scan, json};
+    Reader reader = {parser, parser->run, &parser->format, notation, scan, json};
     Verdict match = MATCH_YES;
-    while (match == MATCH_YES && (notation->depth || notation->wants != WANTS_COMMA))
-        match = scan->at == scan->end        ? out_of_text(scan)
-                : is_string(notation->quote) ? read_in_string(&reader)
-                                             : read_token(&reader);
+    while (match == MATCH_YES && (notation->depth || notation->wants != WANTS_COMMA)) {
+        if (scan->at == scan->end)
+            return out_of_text(scan);
+        match = is_string(notation->quote) ? read_in_string(&reader) : read_token(&reader);
+    }
     return match;
 }
 
-ct_value ct_notation_as_json(ct_run *run, const Format *format, ct_value text) {
+ct_value ct_notation_as_json(const ct_parser *parser, ct_value text, unsigned types) {
     Notation notation;
     GrowingText json = {0};
     text = trimmed(text);
     Scan scan = {.at = text.as.bytes, .end = end_of(text), .is_last = true};
-    start_notation(&notation);
-    return ct_read_notation(run, format, &notation, &scan, &json) && scan.at == scan.end
+    start_notation(&notation, types, false);
+    return ct_read_notation(parser, &notation, &scan, &json) && scan.at == scan.end
                ? grown_string(&json)
                : ct_undefined();
 }

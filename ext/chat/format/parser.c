@@ -1,237 +1,49 @@
-/* Reading content and reasoning, and a parser's life from start to end. */
+/* A parser's life from start to end. */
 #include "ext/chat/format/parser.h"
 
-#include "ext/chat/template.h"
-#include "ext/chat/tools.h"
 #include "runtime/hash.h"
+#include "runtime/text.h"
 
-enum {
-    MOST_DROPPED = 8 /* markers in a row */
-};
+/* ---- Making one ---- */
 
-void ct_add_prose(ct_run *run, Prose *prose, ct_value text) {
-    if (prose->text.count == 0)
-        text = from(text, skip_space(text.as.bytes, end_of(text)));
-    size_t solid = (size_t)(skip_space_back(text.as.bytes, end_of(text)) - text.as.bytes),
-           start = prose->text.count;
-    if (size_of(text))
-        ct_grow_text(run, &prose->text, text.as.bytes, size_of(text));
-    if (solid && !run->failed)
-        prose->solid_size = start + solid;
-}
-
-/* ---- What may start between two parts of an answer ---- */
-
-typedef struct Start {
-    Scan scan;
-    State *state; /* NULL for a call */
-    const CallForm *form;
-} Start;
-
-static State read_reasoning;
-
-static Verdict match_start(const ct_parser *parser, Start *start) {
-    const Format *format = &parser->format;
-    Scan call = start->scan, content = call, reasoning = call;
-    Verdict is_call = ct_match_call(parser, &format->first_calls, &call, &start->form),
-            is_content = ct_match_any(&content, format->content_openers),
-            is_reasoning = size_of(format->reasoning_open)
-                               ? ct_match(&reasoning, format->reasoning_open)
-                               : MATCH_NO;
-    if (is_call == MATCH_UNDECIDED || is_content == MATCH_UNDECIDED ||
-        is_reasoning == MATCH_UNDECIDED)
-        return MATCH_UNDECIDED;
-    if (is_call && (start->form || (!is_content && !is_reasoning)))
-        *start = (Start){call, NULL, start->form};
-    else if (is_reasoning && reasoning.at >= content.at)
-        *start = (Start){.scan = reasoning, .state = read_reasoning};
-    else
-        *start = (Start){.scan = content, .state = ct_read_content};
-    return is_call || is_content || is_reasoning ? MATCH_YES : MATCH_NO;
-}
-
-Verdict ct_match_ending(const ct_parser *parser, Scan scan) {
-    scan.name = scan.id = scan.key = ct_undefined();
-    for (int count = 0; count < MOST_DROPPED; count++) {
-        skip_layout(&scan);
-        if (scan.at == scan.end)
-            return scan.is_last ? MATCH_YES : MATCH_UNDECIDED;
-        Verdict match = match_start(parser, &(Start){.scan = scan});
-        if (match != MATCH_NO ||
-            (match = ct_match_any(&scan, parser->format.droppable)) != MATCH_YES)
-            return match;
+static ct_value join_control_tokens(ct_run *run, const Study *study) {
+    ct_entries tokens = study ? ct_entries_of(run, study->control_tokens) : (ct_entries){0};
+    GrowingText joined = {0};
+    add_text(run, &joined, LITERAL("\n"));
+    for (size_t i = 0; i < tokens.count; i++) {
+        add_text(run, &joined, tokens.values[i].key);
+        add_text(run, &joined, LITERAL("\n"));
     }
-    return MATCH_NO;
-}
-
-/* A separator or an end that is in the middle of text is text. */
-static Verdict match_dropped(const ct_parser *parser, Scan *scan) {
-    Verdict match = ct_match_any(scan, parser->format.droppable);
-    return match == MATCH_YES ? ct_match_ending(parser, *scan) : match;
-}
-
-static void add_text(ct_parser *parser, Prose *prose, const Scan *scan) {
-    size_t start = parser->progress.position;
-    advance(parser, scan, parser->progress.state);
-    ct_add_prose(parser->run, prose, input_from(parser, start));
-}
-
-bool ct_read_boundary(ct_parser *parser) {
-    const Format *format = &parser->format;
-    Scan scan = scan_of(parser);
-    scan.at = skip_space(scan.at, scan.end);
-    add_text(parser, &parser->progress.content, &scan);
-    Start start = {.scan = scan};
-    Verdict match = scan.at == scan.end ? MATCH_UNDECIDED : match_start(parser, &start);
-    if (match == MATCH_YES && start.state == read_reasoning)
-        ct_add_prose(parser->run, &parser->progress.reasoning, LITERAL("\n"));
-    if (match != MATCH_NO)
-        return match == MATCH_YES && (start.state ? advance(parser, &start.scan, start.state)
-                                                  : ct_open_call(parser, &start.scan, start.form));
-    bool is_marker = *scan.at == '<' || *scan.at == '[';
-    match = is_marker ? ct_match_any(&scan, format->droppable) : match_dropped(parser, &scan);
-    if (match == MATCH_NO && is_marker && size_of(format->reasoning_close))
-        match = ct_match(&scan, format->reasoning_close);
-    scan = match == MATCH_YES ? scan : scan_of(parser);
-    return match != MATCH_UNDECIDED &&
-           advance(parser, &scan, match ? ct_read_boundary : ct_read_content);
-}
-
-/* ---- Prose ---- */
-
-/* Looks at a byte where something may start, and if it does, goes on there. */
-typedef Verdict Interruption(ct_parser *parser, Scan scan);
-
-static bool read_prose(ct_parser *parser, Prose *prose, const bool *stops,
-                       Interruption *interrupt) {
-    for (Scan scan = scan_of(parser);; utf8_next(&scan.at)) {
-        while (scan.at < scan.end && !stops[(uint8_t)*scan.at])
-            scan.at++;
-        add_text(parser, prose, &scan);
-        Verdict match = scan.at == scan.end ? MATCH_UNDECIDED : interrupt(parser, scan);
-        if (match != MATCH_NO)
-            return match == MATCH_YES;
-    }
-}
-
-/* Reasoning may start anywhere but in code. An opener of plain words must start its line. */
-static Verdict match_late_reasoning(ct_parser *parser, Scan scan) {
-    ct_value opener = parser->format.reasoning_open;
-    ct_value content = grown_string(&parser->progress.content.text);
-    if (size_of(opener) == 0 ||
-        (is_word_byte(*opener.as.bytes) && size_of(content) && end_of(content)[-1] != '\n'))
-        return MATCH_NO;
-    Verdict match = ct_match(&scan, opener);
-    if (match != MATCH_YES)
-        return match;
-    Verdict is_mentioned = ct_is_in_code(&parser->progress.code, content, scan);
-    if (is_mentioned == MATCH_UNDECIDED)
-        return MATCH_UNDECIDED;
-    return is_mentioned == MATCH_YES ? MATCH_NO : MATCH_YES;
-}
-
-static Verdict interrupt_content(ct_parser *parser, Scan scan) {
-    const CallForm *form;
-    Scan call = scan;
-    Verdict is_reasoning = match_late_reasoning(parser, scan);
-    if (is_reasoning == MATCH_YES)
-        advance(parser, &scan, ct_read_boundary);
-    if (is_reasoning != MATCH_NO)
-        return is_reasoning;
-    Verdict is_call = ct_match_call(parser, &parser->format.first_calls, &call, &form);
-    Verdict match = is_call == MATCH_UNDECIDED || form ? is_call : match_dropped(parser, &scan);
-    if (match == MATCH_YES && !form)
-        advance(parser, &scan, ct_read_boundary);
-    else if (match != MATCH_UNDECIDED && (match = is_call) == MATCH_YES)
-        ct_open_call(parser, &call, form);
-    return match;
-}
-
-bool ct_read_content(ct_parser *parser) {
-    return read_prose(parser, &parser->progress.content, parser->format.stops_content,
-                      interrupt_content);
-}
-
-/* Only its closer or the end of the answer ends reasoning, so a call inside it is none. */
-static Verdict interrupt_reasoning(ct_parser *parser, Scan scan) {
-    Scan ahead = scan;
-    Verdict match = size_of(parser->format.reasoning_close)
-                        ? ct_match(&scan, parser->format.reasoning_close)
-                        : match_start(parser, &(Start){.scan = scan});
-    if (match == MATCH_NO &&
-        (match = ct_match_any(&ahead, parser->format.droppable)) == MATCH_YES) {
-        skip_layout(&ahead);
-        match = ahead.at < ahead.end ? MATCH_NO : ahead.is_last ? MATCH_YES : MATCH_UNDECIDED;
-    }
-    if (match == MATCH_YES)
-        advance(parser, &scan, ct_read_boundary);
-    return match;
-}
-
-static bool read_reasoning(ct_parser *parser) {
-    return read_prose(parser, &parser->progress.reasoning, parser->format.stops_reasoning,
-                      interrupt_reasoning);
-}
-
-/* A model may open the reasoning again that its prompt has opened. */
-static bool read_opened_reasoning(ct_parser *parser) {
-    Scan scan = scan_of(parser);
-    return ct_match(&scan, parser->format.reasoning_open) != MATCH_UNDECIDED &&
-           advance(parser, &scan, read_reasoning);
-}
-
-/* ---- From start to end ---- */
-
-void ct_parser_restart(ct_parser *parser) {
-    ct_recover(parser->run);
-    ct_arena_rewind(parser->run, parser->floor);
-    parser->run->steps = 0;
-    parser->progress =
-        (Progress){.state = parser->starts_in_reasoning ? read_opened_reasoning : ct_read_boundary};
-}
-
-static ct_value offered_tools(ct_run *run, ct_value variables) {
-    ct_value tools = ct_map(run);
-    ct_items schemas = ct_items_at(run, variables, "tools");
-    for (size_t i = 0; i < schemas.count; i++) {
-        ct_value tool = ct_tool_of(run, schemas.values[i]);
-        ct_put(run, tools, ct_string_at(run, tool, "name"), ct_get(run, tool, "parameters"));
-    }
-    return tools;
-}
-
-/* Whether the last turn of a prompt, which is the assistant's, opens reasoning and leaves it so. */
-static bool opens_reasoning(ct_run *run, const Format *format, ct_value description,
-                            ct_value prompt) {
-    ct_value header = trimmed(ct_string_at(run, ct_get(run, description, "turns"), "open")),
-             turn = LITERAL("");
-    if (size_of(ct_without_suffix(prompt, format->reasoning_open)) < size_of(prompt))
-        return true;
-    for (ct_value rest = prompt; size_of(header) && find_text(rest, header);
-         rest = text_after(rest, header))
-        turn = from(rest, find_text(rest, header));
-    return size_of(format->reasoning_close) && size_of(turn) < LONGEST_HOLE &&
-           find_text(turn, format->reasoning_open) &&
-           !find_text(text_after(turn, format->reasoning_open), format->reasoning_close);
+    return grown_string(&joined);
 }
 
 /* Copies into the parser's own run all that it needs. */
-static void set_up(ct_run *run, ct_parser *parser, const Request *request, ct_value prompt) {
+static void set_up(ct_run *run, ct_parser *parser, const Expectation *expectation) {
     ct_run *own = parser->run;
-    ct_value description = ct_copy_between(run, own, ct_reply_format(run, request)),
-             field = ct_get(run, request->variables, "continue_final_message");
-    parser->tools = ct_copy_between(run, own, offered_tools(run, request->variables));
-    if (run->failed || own->failed ||
-        !ct_load_format(
-            own, description,
-            ct_copy_between(run, own, ct_string_at(run, request->variables, "eos_token")),
-            &parser->format))
-        return;
+    ct_value prompt = expectation->prompt;
+    parser->description = ct_copy_between(run, own, expectation->description);
+    parser->offer = expectation->offer;
+    parser->offer.tools = ct_copy_between(run, own, expectation->offer.tools);
+    parser->offer.chosen = ct_copy_between(run, own, expectation->offer.chosen);
+    parser->started = ct_copy_between(run, own, expectation->started);
+    parser->starts_in_reasoning = expectation->reasoning == REASONING_IS_OPEN;
+    parser->control_tokens = join_control_tokens(own, expectation->study);
     parser->seed = hash_bytes(prompt.as.bytes, size_of(prompt),
-                              ct_items_at(run, request->variables, "messages").count);
-    parser->starts_in_reasoning = is_string(field)
-                                      ? !string_is(field, "content")
-                                      : opens_reasoning(own, &parser->format, description, prompt);
+                              ct_items_at(run, expectation->variables, "messages").count);
+    ct_value eos =
+        ct_copy_between(run, own, ct_string_at(run, expectation->variables, "eos_token"));
+    if (run->failed || own->failed ||
+        !ct_load_format(own, parser->description, eos, &parser->format))
+        return;
+    Format *format = &parser->format;
+    if (expectation->reasoning == REASONING_IS_CLOSED)
+        format->content_padding = format->later_content_padding;
+    /* The prompt may have the template's space already. */
+    if (size_of(parser->started) == 0 && size_of(prompt) && end_of(prompt)[-1] == ' ') {
+        format->content_padding = LITERAL("");
+        if (parser->starts_in_reasoning)
+            format->reasoning_padding = LITERAL("");
+    }
 }
 
 ct_parser *ct_parser_new(ct_run *run, const ct_chat *chat, ct_value conversation,
@@ -240,15 +52,11 @@ ct_parser *ct_parser_new(ct_run *run, const ct_chat *chat, ct_value conversation
     ct_parser *parser = own ? allocate(own, sizeof *parser) : NULL;
     /* The prompt is rendered on the caller's run, unless that is busy with the reply. */
     ct_run *renderer = run->active ? own : run;
-    Request request;
-    if (parser && ct_open_request(renderer, chat, conversation, arguments, &request)) {
+    Expectation expectation;
+    if (parser && ct_expect_answer(renderer, chat, conversation, arguments, &expectation)) {
         *parser = (ct_parser){.run = own};
-        ct_put(renderer, request.variables, LITERAL("add_generation_prompt"),
-               ct_boolean(!request.continues));
-        ct_value prompt = ct_render_request(renderer, &request, request.messages, false);
-        if (!ct_failed(prompt))
-            set_up(renderer, parser, &request, prompt);
-        if (!ct_failed(prompt) && !own->failed && !run->failed) {
+        set_up(renderer, parser, &expectation);
+        if (!own->failed && !run->failed) {
             parser->floor = arena_position(&own->arena);
             ct_parser_restart(parser);
             return parser;
@@ -266,15 +74,32 @@ void ct_parser_free(ct_parser *parser) {
         ct_run_free(parser->run);
 }
 
+void ct_parser_restart(ct_parser *parser) {
+    Progress *progress = &parser->progress;
+    ct_recover(parser->run);
+    ct_arena_rewind(parser->run, parser->floor);
+    parser->run->steps = 0;
+    *progress = (Progress){.state = parser->starts_in_reasoning ? ct_read_opened_reasoning
+                                                                : ct_read_boundary,
+                           .content.padding = parser->format.content_padding,
+                           .reasoning.padding = parser->format.reasoning_padding};
+    add_text(parser->run, &progress->input.text, parser->started);
+}
+
+/* ---- Feeding it ---- */
+
 static bool read_on(ct_run *run, ct_parser *parser) {
-    while (!parser->run->failed && parser->progress.state(parser))
-        continue;
+    Progress *progress = &parser->progress;
+    do {
+        if (progress->draft.is_open)
+            ct_watch_draft(parser);
+    } while (!parser->run->failed && progress->state(parser));
     if (parser->run->failed)
         ct_fail_like(run, parser->run);
     return report_outcome(run);
 }
 
-bool ct_parser_feed(ct_run *run, ct_parser *parser, const char *bytes, size_t length) {
+static void receive(ct_parser *parser, const char *bytes, size_t length) {
     ct_run *own = parser->run;
     if (parser->progress.has_ended)
         ct_fail(own, "the output has already ended");
@@ -282,37 +107,72 @@ bool ct_parser_feed(ct_run *run, ct_parser *parser, const char *bytes, size_t le
         ct_fail_limit(own, "the size of the reply passes", own->limits.reply, "reply");
     else
         ct_receive(own, &parser->progress.input, bytes, length);
+}
+
+static void refuse_mixture(ct_parser *parser) {
+    ct_fail_as(parser->run, CT_ERROR_DATA,
+               "an output must be given either all as text, or all as tokens");
+}
+
+bool ct_parser_feed(ct_run *run, ct_parser *parser, const char *bytes, size_t length) {
+    if (parser->progress.reads_segments && length)
+        refuse_mixture(parser);
+    else
+        receive(parser, bytes, length);
     return read_on(run, parser);
 }
 
-static bool has_word(ct_value text, ct_value word) {
-    for (const char *at = text.as.bytes; size_of(word) && (at = find_text(from(text, at), word));
-         at += size_of(word))
-        if ((at == text.as.bytes || !is_word_byte(at[-1])) &&
-            (at + size_of(word) == end_of(text) || !is_word_byte(at[size_of(word)])))
-            return true;
-    return false;
+/* Finds the control tokens that the format's markers are made of. */
+static void start_segments(ct_parser *parser) {
+    Progress *progress = &parser->progress;
+    SeenTokens *tokens = &progress->tokens;
+    ct_run *run = parser->run;
+    ct_value markers = ct_marker_texts(run, parser->description), named = ct_list(run);
+    for (ct_value rest = parser->control_tokens;
+         size_of(rest = text_after(rest, LITERAL("\n"))) && !run->failed;) {
+        ct_value token = text_before(rest, LITERAL("\n"));
+        if (is_blank(token) || !find_text(markers, token))
+            continue;
+        ct_append(run, named, token);
+        tokens->starts_named[(uint8_t)*token.as.bytes] = true;
+    }
+    tokens->named = ct_items_of(run, named);
+    tokens->text = &progress->input.text;
+    tokens->prompt_size = size_of(parser->started);
+    progress->reads_segments = true;
 }
 
-/* With no format for calls, an answer that names an offered tool may be a call that would be lost.
- */
-static void refuse_unread_calls(const ct_parser *parser) {
-    ct_entries tools = ct_entries_of(parser->run, parser->tools);
-    for (size_t i = 0; i < tools.count && parser->format.first_calls.count == 0; i++)
-        if (has_word(grown_string(&parser->progress.content.text), tools.values[i].key))
-            ct_fail_setting(
-                parser->run, CT_ERROR_DATA, "reply_format",
-                "the output names the tool '%.*s', but no format for tool calls is known, "
-                "since this "
-                "template never writes one; give it with {setting}",
-                STRING_ARGS(tools.values[i].key));
+bool ct_parser_feed_segment(ct_run *run, ct_parser *parser, const char *bytes, size_t length,
+                            bool is_token) {
+    Progress *progress = &parser->progress;
+    if (!progress->reads_segments && progress->input.text.count > size_of(parser->started))
+        refuse_mixture(parser);
+    else if (!progress->reads_segments)
+        start_segments(parser);
+    if (is_token)
+        ct_receive_end(parser->run, &progress->input);
+    size_t start = progress->input.text.count;
+    receive(parser, bytes, length);
+    if (is_token && progress->input.text.count > start) {
+        PUSH(parser->run, progress->tokens.places,
+             (TokenPlace){start, progress->input.text.count - start});
+        parser->format.stops_content[(uint8_t)progress->input.text.items[start]] = true;
+    }
+    return read_on(run, parser);
 }
 
 bool ct_parser_end(ct_run *run, ct_parser *parser) {
     ct_receive_end(parser->run, &parser->progress.input);
+    if (!read_on(run, parser))
+        return false;
     parser->progress.has_ended = true;
     if (!read_on(run, parser))
         return false;
-    refuse_unread_calls(parser);
+    ct_check_missing_calls(parser);
     return read_on(run, parser);
+}
+
+bool ct_parser_end_truncated(ct_run *run, ct_parser *parser) {
+    parser->progress.is_truncated = true;
+    return ct_parser_end(run, parser);
 }

@@ -6,6 +6,7 @@
 #define CT_CHAT_FORMAT_PATTERN_H
 
 #include "ext/chat/format/markers.h"
+#include "runtime/incoming.h"
 
 typedef enum Hole {
     HOLE_NAME = 14, /* the bytes from here are clear of all white space */
@@ -23,7 +24,8 @@ typedef enum Hole {
 
 enum {
     /* Nothing in a pattern matches more bytes, so a match that waits can start again cheaply. */
-    LONGEST_HOLE = 256
+    LONGEST_HOLE = 256,
+    LONGEST_MARKER = 64
 };
 
 static inline bool is_hole(char byte) {
@@ -41,10 +43,25 @@ typedef enum Verdict {
     MATCH_UNDECIDED, /* it depends on text that has not come yet */
 } Verdict;
 
+typedef struct TokenPlace {
+    size_t start, size;
+} TokenPlace;
+
+/* For an output that came as tokens. A marker that is a control token matches only where that token
+ * came, and not where the model spelt it out. */
+typedef struct SeenTokens {
+    const GrowingText *text;
+    VECTOR(TokenPlace) places; /* of the control tokens in that text, in order */
+    size_t prompt_size;        /* this much of the text is the prompt's, whose markers all count */
+    ct_items named;            /* the control tokens that the format's markers are made of */
+    bool starts_named[256];    /* their first bytes */
+} SeenTokens;
+
 /* A place in the text so far. */
 typedef struct Scan {
     const char *at, *end;
-    bool is_last; /* no more text will come */
+    bool is_last;             /* no more text will come */
+    const SeenTokens *tokens; /* NULL if the text came as text */
     /* What those holes matched. One that has a value must match the same again. */
     ct_value name, id, key;
     ct_value word; /* what the last {word} matched */
@@ -62,6 +79,23 @@ static inline void skip_layout(Scan *scan) {
          count++)
         scan->at++;
 }
+
+/* A quick test, which is false only if the pattern cannot match. */
+static inline bool may_match(const Scan *scan, ct_value pattern) {
+    for (size_t i = 0; i < 2 && i < size_of(pattern) && scan->at + i < scan->end; i++) {
+        char wanted = pattern.as.bytes[i];
+        if (wanted != scan->at[i])
+            return (uint8_t)wanted <= ' ' || is_layout(scan->at[i]) || wanted == '"';
+    }
+    return true;
+}
+
+/* The size of the control token that came where a scan stands; 0 if none did. */
+size_t ct_size_of_token(const Scan *scan);
+/* Whether a pattern starts with a control token that did not come where the scan stands. */
+bool ct_lacks_token(const Scan *scan, ct_value pattern);
+/* Passes any one marker, such as `<|end|>` or `[INST]`. */
+Verdict ct_match_marker(Scan *scan);
 
 /* Advances the scan as far as it gets, and gives in `*reached` how much of the pattern that was. */
 Verdict ct_match_part(Scan *scan, ct_value pattern, size_t *reached);
