@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "cantrip_agent.h"
+#include "cantrip_grammar.h"
+#include "cantrip_values.h"
 #include "tests/samples.h"
 
 typedef struct Heap {
@@ -92,6 +94,48 @@ static void test_a_huge_render_is_given_back(void) {
     ct_engine_free(engine);
 }
 
+static const char grammar_request[] =
+    "{\"tools\": [{\"name\": \"f\", \"parameters\": {\"properties\": {\"a\": {\"maximum\": 2.5}, "
+    "\"b\": {\"type\": \"string\", \"pattern\": \"^[a-c]{300}|d\"}, \"c\": {\"enum\": [{\"é\": "
+    "[1]}]}}}}], "
+    "\"response_format\": {\"type\": \"json_object\"}, \"reply_format\": {\"reasoning\": "
+    "{\"open\": "
+    "\"<r>\", \"close\": \"</r>\"}, \"calls\": {\"call\": \"{name}({arguments})\", \"argument\": "
+    "\"{key}={value}\", \"quotes\": [\"'\"]}}}";
+
+/* Whether both kinds of grammar could be made within a limit on memory. */
+static bool make_grammars(ct_engine *engine, const ct_chat *chat, ct_value request,
+                          const char *name, uint64_t memory) {
+    ct_run *run = ct_run_new(engine);
+    ct_value syntax = ct_cstring(run, name), messages = ct_list(run);
+    ct_value settings = CT_RECORD_OF(run, "syntax", syntax), tools = ct_get(run, request, "tools");
+    ct_allocate(run, 32 << 10);
+    ct_run_limits(run)->memory = memory;
+    bool succeeded = !ct_failed(ct_chat_grammar(run, chat, messages, request, syntax)) &&
+                     !ct_failed(ct_command_grammar(run, tools, settings));
+    if (!succeeded && !CHECK(ct_last_error(run)->kind == CT_ERROR_LIMIT))
+        fputs(ct_last_error(run)->report, stderr);
+    ct_run_free(run);
+    return succeeded;
+}
+
+static void test_grammars_run_out_of_memory_anywhere(void) {
+    ct_engine *engine = ct_engine_new(NULL);
+    ct_run *keeper = ct_run_new(engine);
+    ct_value request =
+        ct_parse_json(keeper, "request", grammar_request, sizeof grammar_request - 1);
+    ct_chat *chat = ct_chat_new(keeper, "model",
+                                CT_RECORD_OF(keeper, "chat_template", ct_cstring(keeper, "Go.")));
+    static const char *const syntaxes[] = {"lark", "gbnf"};
+    for (size_t i = 0; i < 2 && CHECK(make_grammars(engine, chat, request, syntaxes[i], 1 << 30));
+         i++)
+        for (uint64_t memory = 0; !make_grammars(engine, chat, request, syntaxes[i], memory);)
+            memory += 104;
+    ct_chat_free(chat);
+    ct_run_free(keeper);
+    ct_engine_free(engine);
+}
+
 int main(void) {
     enum {
         FIRST_CHUNK = 32 << 10,
@@ -108,5 +152,6 @@ int main(void) {
         refusals += !attempt(&(Heap){0}, FIRST_CHUNK, memory, CT_ERROR_LIMIT);
     CHECK(refusals > 100);
     test_a_huge_render_is_given_back();
+    test_grammars_run_out_of_memory_anywhere();
     return report();
 }

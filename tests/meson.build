@@ -13,6 +13,7 @@ foreach script : [
   'documents',
   'encryption',
   'files',
+  'grammars',
   'install',
   'json_data',
   'kernels',

@@ -1,6 +1,6 @@
 # With clang and -Dfuzz=true these are libFuzzer programs. Otherwise each replays its seeds, among
 # which is every input that once found a fault.
-foreach target : ['bundle', 'describe', 'docx', 'gguf', 'json', 'output', 'reply', 'template']
+foreach target : ['bundle', 'describe', 'docx', 'gguf', 'grammar', 'json', 'output', 'reply', 'template']
   program = executable(target, target + '.c', get_option('fuzz') ? [] : 'replay.c',
     c_args: '-DFORMATS="@0@"'.format(meson.project_source_root() / 'tests/formats'),
     link_args: get_option('fuzz') ? '-fsanitize=fuzzer' : [],

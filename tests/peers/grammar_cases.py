@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import cantrip
 import jsonschema
 from cantrip import ChatTemplate
 
@@ -24,7 +27,7 @@ SCHEMAS = {
         "word",
         word=TEXT,
         limit={"type": "integer", "minimum": -3, "maximum": 250},
-        unit={"type": "string", "enum": ["m", "mi", "it's 12"]},
+        unit={"type": "string", "enum": ["m", "mi", "it's 12", "米"]},
         exact={"type": "boolean"},
     ),
     "find_all": record(
@@ -32,7 +35,7 @@ SCHEMAS = {
         tags={"type": "array", "items": TEXT, "minItems": 1, "maxItems": 3},
         place=record("x", x={"type": "number", "exclusiveMinimum": 0, "maximum": 1.5}, note=TEXT)
         | {"additionalProperties": {"type": "boolean"}},
-        after={"type": ["integer", "null"]},
+        after={"anyOf": [{"type": "integer"}, {"type": "null"}]},
     ),
     "book-it": record(
         "code day",
@@ -50,9 +53,10 @@ TOOLS = [
 CALLS: list[tuple[str, Json]] = [
     ("find", {"word": 'a "b" <c> & {1}\n\t台灯 d'}),
     ("find", {"exact": False, "unit": "mi", "word": "12", "limit": -3}),
-    ("find_all", {"tags": ["a", "b, ]"], "place": {"note": "}", "x": 0.25, "more": True}}),
+    ("find_all", {"tags": ["a", "b, ]"], "place": {"note": "}", "x": 0.25, "zone": True}}),
     ("find_all", {"after": None, "place": {"x": 1.5}, "tags": ["a"]}),
     ("book-it", {"code": "AB-12", "day": "2028-02-29", "seat": "12A"}),
+    ("find", {"word": "", "unit": "米"}),
     ("idle", {}),
 ]
 REPORT = record("total", total={"type": "number"}, lines={"type": "array", "items": TEXT})
@@ -69,14 +73,69 @@ REQUESTS: list[Json] = [
 
 def template_paths() -> list[Path]:
     """The project's own, which has one of each shape, and those in the folder MORE_TEMPLATES."""
-    folders = [PROJECT / "tests/formats", *filter(None, [os.environ.get("MORE_TEMPLATES")])]
-    return [path for folder in folders for path in sorted(Path(folder).glob("*.jinja"))]
+    folders = [PROJECT / "tests/formats"]
+    if more := os.environ.get("MORE_TEMPLATES"):
+        folders.append(Path(more))
+    return [path for folder in folders for path in sorted(folder.glob("*.jinja"))]
 
 
 def load(path: Path, token_ids: dict[str, int] | None = None) -> ChatTemplate:
     added = [{"content": text, "id": id, "special": True} for text, id in (token_ids or {}).items()]
     config = {"chat_template": path.read_text("utf-8"), "bos_token": "<s>", "eos_token": "</s>"}
     return ChatTemplate(config | {"added_tokens": added}, trust_data=True)
+
+
+CHATS = {path: load(path) for path in template_paths()}
+DESCRIPTIONS = {path: chat.describe() for path, chat in CHATS.items()}
+
+
+def can_call(path: Path) -> bool:
+    """One public template writes calls, but fails on any request with tools, in Jinja2 too."""
+    try:
+        CHATS[path].render(QUESTION, tools=TOOLS[:1])
+    except cantrip.TemplateError:
+        return False
+    return "calls" in DESCRIPTIONS[path]
+
+
+CALLERS = [path for path in CHATS if can_call(path)]
+
+
+def answer_in(whole: str, prompt: str, description: Json) -> str | None:
+    """What the model would have written of a conversation that ends with calls. None if that does
+    not follow the prompt, as where the prompt opens a thought that history leaves out."""
+    if not whole.startswith(prompt):
+        prompt = re.sub(r"<think>\s*</think>\s*$", "", prompt)
+        whole = whole.replace(prompt + "</think>", prompt)
+        if not whole.startswith(prompt) or "</think>" in whole.removeprefix(prompt):
+            return None
+    answer = whole.removeprefix(prompt)
+    reasoning = description.get("reasoning", {})
+    if prompt.rstrip().endswith(reasoning.get("open", "\0")) and reasoning["close"] not in answer:
+        return None
+    last_call = max(answer.rfind(name) for name in SCHEMAS)
+    stops = [
+        answer.find(stop, last_call)
+        for stop in description["ends"]
+        if stop not in description["layout"]["after_calls"]
+    ]
+    return answer[: min((at for at in stops if at >= 0), default=len(answer))]
+
+
+def own_answers(chat: ChatTemplate, description: Json) -> Iterator[str]:
+    prompt = chat.render(QUESTION, tools=TOOLS, add_generation_prompt=True)
+    calls = [
+        {"id": f"call{at:05}", "type": "function", "function": {"name": name, "arguments": given}}
+        for at, (name, given) in enumerate(CALLS)
+    ]
+    groups = [[call] for call in calls] + [calls[1:3]] * description["can"]["parallel_calls"]
+    thoughts: list[Json] = [{}, {"reasoning_content": "Is 1 < 2?\n\nYes."}]
+    for group in groups:
+        for thought in thoughts:
+            message: Json = {"role": "assistant", "content": "", "tool_calls": group, **thought}
+            whole = chat.render([*QUESTION, message], tools=TOOLS)
+            if answer := answer_in(whole, prompt, description):
+                yield answer
 
 
 def check_value(value: Any, schema: Json) -> None:

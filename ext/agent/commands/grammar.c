@@ -103,28 +103,31 @@ static Term *thinking_term(Grammar *grammar, ct_items names, bool is_open) {
     return is_open ? thinking : optional_term(grammar, thinking);
 }
 
+/* `between` is what may stand between two commands. */
+static Term *commands_after(Grammar *grammar, CallableTools callable, Term *start, Term *between) {
+    Term *command = command_term(grammar, ct_entries_of(grammar->run, callable.tools));
+    Term *next = SEQUENCE(grammar, opener_after(grammar, between), command);
+    return SEQUENCE(grammar, opener_after(grammar, start), command,
+                    ct_repeat(grammar, next, 0, callable.allows_several ? UNLIMITED : 0));
+}
+
 static Term *reply_term(Grammar *grammar, CallableTools callable, bool is_thinking) {
     ct_run *run = grammar->run;
     ThinkingTags tags = {run, ct_list(run)};
     ct_each_intrinsic(run->engine, CT_DIALECT_AGENT, add_if_thinking, &tags);
     ct_items names = ct_items_of(run, tags.names);
-    Term *start = thinking_term(grammar, names, is_thinking);
-    Term *command = command_term(grammar, ct_entries_of(run, callable.tools));
-    /* Where a command is required there is no prose, with which a model could go on for ever. */
-    Term *between = ct_one_character(grammar, '\n'), *end = empty_term(grammar),
-         *without_commands = NULL;
-    if (!callable.is_required) {
-        /* Every way to open a command has one of these two signs in it. */
-        ct_value signs = signs_of_tags(run, names);
-        ct_append(run, signs, LITERAL("<|"));
-        ct_append(run, signs, ct_cstring(run, "<｜"));
-        between = end = ct_prose(grammar, signs);
-        without_commands = start = JOINED(grammar, start, between);
-    }
-    Term *next = SEQUENCE(grammar, opener_after(grammar, between), command);
-    Term *more = ct_repeat(grammar, next, 0, callable.allows_several ? UNLIMITED : 0);
-    return CHOICE(grammar, without_commands,
-                  SEQUENCE(grammar, opener_after(grammar, start), command, more, end));
+    Term *thinking = thinking_term(grammar, names, is_thinking);
+    /* A small model that may write prose or open a thought often never comes to its command. */
+    if (callable.is_required)
+        return commands_after(grammar, callable, is_thinking ? thinking : empty_term(grammar),
+                              ct_one_character(grammar, '\n'));
+    /* Every way to open a command has one of these two signs in it. */
+    ct_value signs = signs_of_tags(run, names);
+    ct_append(run, signs, LITERAL("<|"));
+    ct_append(run, signs, ct_cstring(run, "<｜"));
+    Term *prose = ct_prose(grammar, signs), *start = JOINED(grammar, thinking, prose);
+    return CHOICE(grammar, start,
+                  SEQUENCE(grammar, commands_after(grammar, callable, start, prose), prose));
 }
 
 static ct_value read_tools(ct_run *run, ct_value given) {

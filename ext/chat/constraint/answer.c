@@ -92,10 +92,20 @@ static bool may_have_prose_before_calls(const Plan *plan) {
     return !plan->calls.is_told_by_name || is_string(ct_get(run, shown, "content_to_calls"));
 }
 
+/* Prose can start with white space of its own, so it needs none after a marker. */
+static ct_value gap_before_prose(ct_value gap) {
+    if (!is_string(gap))
+        return gap;
+    ct_value solid = up_to(gap, skip_space_back(gap.as.bytes, end_of(gap)));
+    return size_of(solid) == 0 || ct_is_marker(ct_last_piece(solid)) ? solid : gap;
+}
+
 static Term *content_after(const Plan *plan, Term *before, ct_value gap) {
     Grammar *grammar = plan->grammar;
     if (!plan->has_content)
         return NULL;
+    if (plan->prose)
+        gap = gap_before_prose(gap);
     Term *start = SEQUENCE(grammar, before, gap_term(plan, gap));
     ct_value ending = gap_after_free_text(plan, "after_content");
     Term *end = gap_term(plan, ending);
@@ -109,22 +119,46 @@ static Term *content_after(const Plan *plan, Term *before, ct_value gap) {
     return CHOICE(grammar, JOINED(grammar, prose, end), calls);
 }
 
+/* The template may not have shown the white space at some place, or may write it only at times. */
+static Term *some_space(Grammar *grammar) {
+    return ct_fixed_pattern(grammar, "space", "[ \\n]{0,2}");
+}
+
+typedef Term *PartAfter(const Plan *plan, Term *before, ct_value gap);
+
+static Term *after_reasoning(const Plan *plan, Term *reasoning, const char *key, PartAfter *part) {
+    Grammar *grammar = plan->grammar;
+    ct_run *run = grammar->run;
+    ct_value description = plan->expectation->description, gap = gap_after_free_text(plan, key);
+    ct_value closer = trimmed(pattern_in(run, ct_get(run, description, "reasoning"), "close"));
+    bool was_shown = is_string(ct_get(run, ct_get(run, description, "layout"), key));
+    if (was_shown || size_of(closer) == 0 || !find_text(gap, closer))
+        return part(plan, reasoning, gap);
+    ct_value rest = text_after(gap, closer);
+    Term *closed = SEQUENCE(grammar, reasoning, gap_term(plan, up_to(gap, rest.as.bytes)));
+    return part(plan, SEQUENCE(grammar, closed, some_space(grammar)), rest);
+}
+
 static Term *reasoned_answer(const Plan *plan, ct_value opening, ct_value signs) {
     Grammar *grammar = plan->grammar;
     if (!is_string(opening))
         return NULL;
     Term *reasoning = JOINED(grammar, gap_term(plan, opening), ct_prose(grammar, signs));
-    return CHOICE(grammar,
-                  content_after(plan, reasoning, gap_after_free_text(plan, "reasoning_to_content")),
-                  calls_after(plan, reasoning, gap_after_free_text(plan, "reasoning_to_calls")));
+    return CHOICE(grammar, after_reasoning(plan, reasoning, "reasoning_to_content", content_after),
+                  after_reasoning(plan, reasoning, "reasoning_to_calls", calls_after));
 }
 
 static Term *new_answer(const Plan *plan, ct_value reasoning_signs) {
     Grammar *grammar = plan->grammar;
-    Term *nothing = empty_term(grammar);
+    Term *space = some_space(grammar);
+    /* A line break that parts calls from content is not needed where there is no content. */
+    ct_value before_calls = gap_of(plan, "before_calls");
+    if (is_string(before_calls) && size_of(before_calls) && *before_calls.as.bytes == '\n')
+        before_calls = from(before_calls, before_calls.as.bytes + 1);
     return CHOICE(grammar, reasoned_answer(plan, gap_of(plan, "before_reasoning"), reasoning_signs),
-                  content_after(plan, nothing, gap_of(plan, "before_content")),
-                  calls_after(plan, nothing, gap_of(plan, "before_calls")));
+                  content_after(plan, plan->prose ? empty_term(grammar) : space,
+                                gap_of(plan, "before_content")),
+                  calls_after(plan, space, before_calls));
 }
 
 /* ---- An answer that the prompt has started ---- */
@@ -186,7 +220,14 @@ static void plan_calls(Plan *plan) {
     Term *next = callable.allows_several && is_string(between)
                      ? ct_call_after(grammar, &plan->calls, empty_term(grammar), between)
                      : NULL;
-    Term *end = JOINED(grammar, gap_term(plan, gap_of(plan, "after_calls")));
+    /* Some templates forget the closer after a single call, though their models write it. */
+    Term *end = CHOICE(grammar, JOINED(grammar, gap_term(plan, gap_of(plan, "after_calls"))),
+                       JOINED(grammar, gap_term(plan, gap_of(plan, "after_several_calls"))));
+    if (plan->has_content) {
+        Term *late_prose = JOINED(grammar, gap_term(plan, gap_of(plan, "calls_to_content")),
+                                  plan->prose, gap_term(plan, gap_of(plan, "after_content")));
+        end = CHOICE(grammar, end, late_prose);
+    }
     plan->after_first_call =
         ct_rule(grammar, "more", SEQUENCE(grammar, ct_repeat(grammar, next, 0, UNLIMITED), end));
 }
@@ -222,8 +263,8 @@ static Term *answer_term(Grammar *grammar, const Expectation *expectation) {
     ct_value reasoning_signs = has_closer ? turn_signs : all_signs;
 
     Plan plan = {grammar, expectation, .layout = ct_layout_after_prompt(run, expectation)};
-    plan_calls(&plan);
     plan_content(&plan, all_signs);
+    plan_calls(&plan);
     if (run->failed)
         return NULL;
     return is_blank(expectation->started) ? new_answer(&plan, reasoning_signs)

@@ -30,6 +30,8 @@ typedef struct Automaton {
     VECTOR(NodeSet) states;
     Terms rules;      /* one for each state */
     ct_value numbers; /* of the states, by their nodes */
+    /* If only whole names are avoided: the rest of a text that no name starts with. */
+    Term *past_names;
 } Automaton;
 
 /* ---- The trie ---- */
@@ -162,7 +164,8 @@ static Term *steps_from(Automaton *automaton, NodeSet state) {
             PUSH(run, steps, SEQUENCE(grammar, ct_one_character(grammar, code), next));
         }
     }
-    Term *fresh = rule_of_state(automaton, fresh_state(automaton));
+    Term *fresh = automaton->past_names ? automaton->past_names
+                                        : rule_of_state(automaton, fresh_state(automaton));
     PUSH(run, steps, SEQUENCE(grammar, ct_character_term(grammar, others), fresh));
     return ct_choice(grammar, steps.items, steps.count);
 }
@@ -170,7 +173,7 @@ static Term *steps_from(Automaton *automaton, NodeSet state) {
 Term *ct_spell_out_free_text(Grammar *grammar, FreeText text) {
     ct_run *run = grammar->run;
     /* To count as well would take a rule for each state and each count. */
-    if (text.least > 1 || text.most != UNLIMITED) {
+    if (!text.avoids_only_whole && (text.least > 1 || text.most != UNLIMITED)) {
         CharacterSet safe = ct_set_without_signs(run, text.alphabet, text.avoided);
         return ct_repeat(grammar, ct_character_term(grammar, safe), text.least, text.most);
     }
@@ -180,6 +183,10 @@ Term *ct_spell_out_free_text(Grammar *grammar, FreeText text) {
     ct_items avoided = ct_items_of(run, text.avoided);
     for (size_t i = 0; i < avoided.count; i++)
         add_to_trie(&automaton, avoided.values[i]);
+    if (text.avoids_only_whole)
+        automaton.past_names =
+            ct_rule(grammar, "name",
+                    ct_repeat(grammar, ct_character_term(grammar, text.alphabet), 0, text.most));
     NodeSet start = {0};
     reach_node(&automaton, &start, 0);
     Term *whole = text.least ? steps_from(&automaton, start) : rule_of_state(&automaton, start);

@@ -1,7 +1,9 @@
 /* The terms for strings and keys. */
 #include "ext/chat/constraint/values.h"
 #include "ext/chat/format/markers.h"
+#include "runtime/json.h"
 #include "runtime/output.h"
+#include "runtime/text.h"
 
 static Term *in_quotes(Grammar *grammar, const Quoting *quoting, Term *inside) {
     return JOINED(grammar, ct_marked_text(grammar, quoting->open), inside,
@@ -129,13 +131,29 @@ static ct_value escaped(ct_run *run, const Quoting *quoting, ct_value text) {
     return ct_capture(run, start, 0);
 }
 
+/* As templates write it that escape all but ASCII; NULL if it has nothing else. */
+static Term *in_ascii(Grammar *grammar, ct_value text) {
+    ct_run *run = grammar->run;
+    if (string_length(run, text) == size_of(text))
+        return NULL;
+    size_t start = output_size(run);
+    ct_write_json(run, text, &(JsonStyle){.ascii = true});
+    ct_value json = ct_capture(run, start, STRING_ASCII);
+    if (run->failed)
+        return NULL;
+    return ct_text_term(grammar, substring(json, json.as.bytes + 1, end_of(json) - 1));
+}
+
 Term *ct_exact_string(Grammar *grammar, const Quoting *quoting, ct_value text) {
     ct_value inside = escaped(grammar->run, quoting, text);
     ct_items avoided = ct_items_of(grammar->run, quoting->avoided);
     for (size_t i = 0; i < avoided.count; i++)
         if (find_text(inside, avoided.values[i]))
             return NULL;
-    return in_quotes(grammar, quoting, ct_text_term(grammar, inside));
+    Term *term = ct_text_term(grammar, inside);
+    if (quoting->has_escapes && string_is(quoting->close, "\""))
+        term = CHOICE(grammar, term, in_ascii(grammar, text));
+    return in_quotes(grammar, quoting, term);
 }
 
 Term *ct_matching_string(Grammar *grammar, const Quoting *quoting, ct_value pattern,
@@ -193,15 +211,18 @@ static CharacterSet bare_key_characters(ct_run *run) {
     return set;
 }
 
-/* A key that is not listed has no escapes, with which it could spell one that is. */
+/* Where some keys are listed, another has no escapes, with which it could spell one of those. */
 Term *ct_key_term(Grammar *grammar, const Quoting *quoting, ct_value name) {
     ct_run *run = grammar->run;
     if (is_string(name))
         return quoting ? ct_exact_string(grammar, quoting, name) : ct_text_term(grammar, name);
+    if (quoting && ct_length(run, name) == 0)
+        return ct_counted_string(grammar, quoting, 0, UNLIMITED);
     CharacterSet alphabet = bare_key_characters(run);
     if (quoting && quoting->has_escapes)
         alphabet = ct_set_without_signs(run, plain_characters(run, quoting, ct_all_characters(run)),
                                         quoting->avoided);
-    Term *key = ct_free_text(grammar, (FreeText){alphabet, 1, UNLIMITED, name, true});
+    Term *key = ct_free_text(
+        grammar, (FreeText){alphabet, 1, quoting ? UNLIMITED : LONGEST_BARE_KEY, name, true});
     return quoting ? in_quotes(grammar, quoting, key) : JOINED(grammar, key);
 }

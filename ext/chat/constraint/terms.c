@@ -45,6 +45,8 @@ static const ct_entry *first_token(const Grammar *grammar, ct_value text, const 
 
 Term *ct_marked_text(Grammar *grammar, ct_value text) {
     const char *start = NULL;
+    if (!first_token(grammar, text, &start))
+        return ct_text_term(grammar, text);
     Term *before = empty_term(grammar);
     for (const ct_entry *token; (token = first_token(grammar, text, &start));) {
         Term *id = new_term(grammar, (Term){TERM_TOKEN, .as.token = token->value.as.integer});
@@ -106,6 +108,15 @@ static void add_flat(ct_run *run, Terms *terms, TermKind kind, Term *term) {
         PUSH(run, *terms, term->as.items.items[i]);
 }
 
+/* An empty vector with room for what `add_flat` makes of these. A grammar has very many. */
+static Terms room_for(ct_run *run, TermKind kind, Term *const *items, size_t count) {
+    size_t needed = 0;
+    for (size_t i = 0; i < count; i++)
+        needed += items[i] && items[i]->kind == kind ? items[i]->as.items.count : 1;
+    Term **room = needed ? (Term **)allocate_array(run, needed, sizeof(Term *)) : NULL;
+    return (Terms){room, 0, room ? needed : 0};
+}
+
 static Term *group(Grammar *grammar, TermKind kind, Terms items) {
     if (items.count == 1)
         return items.items[0];
@@ -120,7 +131,7 @@ static Term *group(Grammar *grammar, TermKind kind, Terms items) {
 }
 
 Term *ct_sequence(Grammar *grammar, Term *const *items, size_t count) {
-    Terms flat = {0};
+    Terms flat = room_for(grammar->run, TERM_SEQUENCE, items, count);
     for (size_t i = 0; i < count; i++) {
         if (!items[i])
             return NULL;
@@ -131,7 +142,7 @@ Term *ct_sequence(Grammar *grammar, Term *const *items, size_t count) {
 }
 
 Term *ct_choice(Grammar *grammar, Term *const *items, size_t count) {
-    Terms flat = {0};
+    Terms flat = room_for(grammar->run, TERM_CHOICE, items, count);
     bool has_empty = false;
     for (size_t i = 0; i < count; i++) {
         if (items[i] && is_empty_text(items[i]))
@@ -156,12 +167,11 @@ static void extend_stretch(Grammar *grammar, Terms *stretch, Term *term) {
 
 Term *ct_joined(Grammar *grammar, Term *const *items, size_t count) {
     Term *whole = ct_sequence(grammar, items, count);
-    if (!whole)
-        return NULL;
-    Terms flat = {0}, joined = {0};
-    add_flat(grammar->run, &flat, TERM_SEQUENCE, whole);
+    if (!whole || whole->kind != TERM_SEQUENCE)
+        return whole && whole->is_regular ? ct_lexeme(grammar, "part", whole) : whole;
+    Terms flat = whole->as.items, joined = room_for(grammar->run, TERM_SEQUENCE, &whole, 1);
     for (size_t at = 0; at < flat.count;) {
-        Terms stretch = {0};
+        Terms stretch = room_for(grammar->run, TERM_SEQUENCE, &whole, 1);
         for (; at < flat.count && flat.items[at]->is_regular; at++)
             extend_stretch(grammar, &stretch, flat.items[at]);
         Term *lexeme =
@@ -193,18 +203,19 @@ static bool needs_no_name(const Term *term) {
 Term *ct_rule(Grammar *grammar, const char *name, Term *body) {
     if (needs_no_name(body))
         return body;
-    return new_term(grammar, (Term){TERM_RULE, false, body->may_be_empty, .as.rule = {name, body}});
+    return new_term(grammar, (Term){TERM_RULE, false, body->may_be_empty,
+                                    .as.rule = {.name = name, .body = body}});
 }
 
 Term *ct_lexeme(Grammar *grammar, const char *name, Term *body) {
     if (needs_no_name(body))
         return body;
-    return new_term(grammar,
-                    (Term){TERM_RULE, true, body->may_be_empty, .as.rule = {name, body, true}});
+    return new_term(grammar, (Term){TERM_RULE, true, body->may_be_empty,
+                                    .as.rule = {.name = name, .body = body, .is_lexeme = true}});
 }
 
 Term *ct_open_rule(Grammar *grammar, const char *name) {
-    return new_term(grammar, (Term){TERM_RULE, .as.rule = {name}});
+    return new_term(grammar, (Term){TERM_RULE, .as.rule = {.name = name}});
 }
 
 Term *ct_remember_term(Grammar *grammar, ct_value key, Term *term) {

@@ -64,7 +64,8 @@ typedef struct FreeText {
     CharacterSet alphabet;
     size_t least, most; /* characters */
     /* A list of signs, which the text must not hold. A space in one stands for any white space or
-     * none. With `avoids_only_whole`, they are names, and the text must only not be one of them. */
+     * none. With `avoids_only_whole`, they are names, and the text must only not be one of them;
+     * `most` may then be passed by the length of a name. */
     ct_value avoided;
     bool avoids_only_whole;
 } FreeText;

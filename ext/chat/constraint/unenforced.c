@@ -70,6 +70,8 @@ static bool have_different_constants(ct_run *run, Schema one, Schema other) {
 
 /* Whether surely no value fits both: by their types, or by a member that tells them apart. */
 static bool are_apart(ct_run *run, const Variant *one, const Variant *other) {
+    if (!is_undefined(one->constants) && !is_undefined(other->constants))
+        return true;
     unsigned shared = one->types & other->types;
     if (shared != JSON_OBJECT)
         return shared == 0;
@@ -86,22 +88,25 @@ static bool are_apart(ct_run *run, const Variant *one, const Variant *other) {
 }
 
 /* A grammar reads `oneOf` as `anyOf`, which is the same if no value fits two choices. Constants are
- * checked one by one, so they need no such proof. */
+ * checked one by one, so they need no such proof. Each variant is compared with those before it. */
 static bool may_break_one_of(ct_run *run, Variants variants, const Variant *variant) {
     if (is_undefined(ct_variant_keyword(variant, KEY_ONE_OF)))
         return false;
-    for (size_t i = 0; i < variants.count && spend(run, 8); i++)
-        if (&variants.items[i] != variant && !are_apart(run, variant, &variants.items[i]))
-            return true;
-    return false;
+    bool are_all_apart = true;
+    for (const Variant *other = variants.items; other < variant && are_all_apart && spend(run, 8);
+         other++) {
+        Checkpoint checkpoint = checkpoint_open(run);
+        are_all_apart = are_apart(run, variant, other);
+        checkpoint_release(run, checkpoint);
+    }
+    return !are_all_apart;
 }
 
 void ct_note_unenforced(Grammar *grammar, Variants variants) {
     for (size_t i = 0; i < variants.count; i++) {
         const Variant *variant = &variants.items[i];
-        if (!is_undefined(variant->constants))
-            continue;
-        note_keywords(grammar, variant);
+        if (is_undefined(variant->constants))
+            note_keywords(grammar, variant);
         if (may_break_one_of(grammar->run, variants, variant))
             ct_note_keyword(grammar, ct_keyword_name(KEY_ONE_OF));
     }

@@ -42,25 +42,33 @@ static Term *key_term(Grammar *grammar, const Spelling *spelling, ct_value name)
 
 static Term *constant_term(Grammar *grammar, const Spelling *spelling, ct_value value);
 
-static Term *constant_container(Grammar *grammar, const Spelling *spelling, ct_value value) {
-    ct_run *run = grammar->run;
-    bool is_array = ct_is_list(value);
-    ct_items items = is_array ? ct_items_of(run, value) : (ct_items){0};
-    ct_entries members = is_array ? (ct_entries){0} : ct_entries_of(run, value);
+static Term *constant_array(Grammar *grammar, const Spelling *spelling, ct_value array) {
+    ct_items items = ct_items_of(grammar->run, array);
     Terms parts = {0};
-    PUSH(run, parts, is_array ? spelling->open_array : spelling->open_object);
-    for (size_t i = 0; i < items.count + members.count; i++) {
+    for (size_t i = 0; i < items.count; i++) {
         if (i > 0)
-            PUSH(run, parts, spelling->comma);
-        if (!is_array) {
-            PUSH(run, parts, key_term(grammar, spelling, ct_to_string(run, members.values[i].key)));
-            PUSH(run, parts, spelling->colon);
-        }
-        ct_value item = is_array ? items.values[i] : members.values[i].value;
-        PUSH(run, parts, constant_term(grammar, spelling, item));
+            PUSH(grammar->run, parts, spelling->comma);
+        PUSH(grammar->run, parts, constant_term(grammar, spelling, items.values[i]));
     }
-    PUSH(run, parts, is_array ? spelling->close_array : spelling->close_object);
-    return ct_sequence(grammar, parts.items, parts.count);
+    return SEQUENCE(grammar, spelling->open_array, ct_sequence(grammar, parts.items, parts.count),
+                    spelling->close_array);
+}
+
+static Term *constant_object(Grammar *grammar, const Spelling *spelling, ct_value object) {
+    ct_entries entries = ct_entries_of(grammar->run, object);
+    Members members = {.separator = spelling->comma};
+    for (size_t i = 0; i < entries.count; i++) {
+        ct_value name = entries.values[i].key;
+        if (!is_string(name))
+            return NULL;
+        Term *term = SEQUENCE(grammar, key_term(grammar, spelling, name), spelling->colon,
+                              constant_term(grammar, spelling, entries.values[i].value));
+        if (!term)
+            return NULL;
+        PUSH(grammar->run, members.listed, (Member){name, ct_rule(grammar, "member", term), true});
+    }
+    return SEQUENCE(grammar, spelling->open_object, ct_members_term(grammar, members, NULL),
+                    spelling->close_object);
 }
 
 static Term *constant_term(Grammar *grammar, const Spelling *spelling, ct_value value) {
@@ -76,7 +84,9 @@ static Term *constant_term(Grammar *grammar, const Spelling *spelling, ct_value 
     for (size_t i = 0; type == JSON_STRING && i < spelling->quoting_count; i++)
         term = CHOICE(grammar, term, ct_exact_string(grammar, &spelling->quotings[i], value));
     if (type & (JSON_ARRAY | JSON_OBJECT) && nest(run)) {
-        term = constant_container(grammar, spelling_for(spelling, type), value);
+        spelling = spelling_for(spelling, type);
+        term = type == JSON_ARRAY ? constant_array(grammar, spelling, value)
+                                  : constant_object(grammar, spelling, value);
         unnest(run);
     }
     return term;

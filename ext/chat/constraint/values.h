@@ -5,6 +5,11 @@
 #include "ext/chat/constraint/terms.h"
 #include "ext/chat/schema/schema.h"
 
+enum {
+    /* Of a key that the model makes up and writes without quotes. Readers have their limits. */
+    LONGEST_BARE_KEY = 64
+};
+
 /* One way to write a string. A raw value is a string with no opening quote. */
 typedef struct Quoting {
     ct_value open, close;
