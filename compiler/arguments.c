@@ -68,9 +68,10 @@ static int32_t link_filter(Compiler *compiler, const Node *node) {
 }
 
 /* In a block's chain of filters, the innermost has no subject of its own. */
-static int32_t compile_subject(Compiler *compiler, const Node *subject, int32_t body) {
+static int32_t compile_subject(Compiler *compiler, const Node *filter, int32_t body) {
+    const Node *subject = filter->subject;
     if (!subject || body == NO_OPERAND)
-        return subject ? ct_compile_value(compiler, subject) : body;
+        return subject ? ct_compile_filtered(compiler, filter) : body;
     int32_t target = ct_new_registers(compiler, 1);
     ct_compile_call(compiler, subject, (CallSite){target, body, NO_OPERAND});
     return target;
@@ -85,7 +86,7 @@ void ct_compile_call(Compiler *compiler, const Node *node, CallSite site) {
     if (node->kind == NODE_BUILTIN) {
         callee = ct_link(compiler, LINK_BUILTIN, node->value, 0);
     } else if (opcode == OP_FILTER) {
-        subject = compile_subject(compiler, first, site.subject);
+        subject = compile_subject(compiler, node, site.subject);
         callee = link_filter(compiler, node);
     } else if (opcode == OP_METHOD) {
         subject = ct_compile_owner(compiler, first->subject);

@@ -18,6 +18,7 @@ core_sources += files(
   'inheritance.c',
   'loop.c',
   'macro.c',
+  'mapping_views.c',
   'output.c',
   'scope.c',
   'section.c',

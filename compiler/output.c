@@ -36,7 +36,13 @@ static void print_choice(Compiler *compiler, const Node *node) {
 
 /* A later call could change a list that an earlier operand holds, before `~` has printed it. */
 static bool may_print_in_turn(const Compiler *compiler, const Node *chain) {
-    return !(chain->holds & HOLDS_CALL) || compiler->options->dialect == CT_DIALECT_CHAT;
+    const Node *operand = chain->items;
+    while (operand && operand->kind == NODE_CONSTANT)
+        operand = operand->next;
+    bool is_called_later = false;
+    for (operand = operand ? operand->next : NULL; operand; operand = operand->next)
+        is_called_later |= (operand->holds & HOLDS_CALL) != 0;
+    return !is_called_later || compiler->options->dialect == CT_DIALECT_CHAT;
 }
 
 static bool print_directly(Compiler *compiler, const Node *node) {

@@ -5,26 +5,36 @@
 
 ALWAYS_INLINE bool run_template(ct_run *run, const Program *program, ct_value data, bool nested) {
     /* The call that gave CT_FAILED has left its error. */
-    run->failed |= ct_failed(data);
-    if (!is_type(data, CT_MAP) && !is_undefined(data) && !is_type(data, CT_OBJECT))
+    if (ct_failed(data))
+        run->failed = true;
+    else if (!is_type(data, CT_MAP) && !is_undefined(data) && !is_type(data, CT_OBJECT))
         ct_fail_as(run, CT_ERROR_DATA, "the data must be a mapping of variables, not %s",
                    ct_type_name(data));
-    if (!run->failed && ct_run_template(run, program, data, nested))
+    bool is_lone =
+        !nested && !run->tracing && !run->language && !(program->header.flags & SECTION_INHERITS);
+    if (!run->failed && (LIKELY(is_lone) ? run_lone_template(run, program, data)
+                                         : ct_run_template(run, program, data, nested)))
         return true;
     ct_fail_in(run, program->name, (ct_text){0}, 0);
     return false;
 }
 
-/* Does all of a render but its commit. */
-ALWAYS_INLINE void render(ct_run *run, const ct_template *compiled, ct_value data) {
-    const Extension *extension = run->extension;
+/* Tells the agent language of a render. False if that knows the result already. */
+ALWAYS_INLINE bool may_run(ct_run *run, const ct_template *compiled) {
     run->escapes_by_default = compiled->options.autoescape;
-    if (extension && !extension->type->begin(run, compiled))
-        return;
-    if (run_template(run, compiled, data, false))
+    return !run->extension || run->extension->type->begin(run, compiled);
+}
+
+ALWAYS_INLINE bool has_agent_work(const ct_run *run, const ct_template *compiled) {
+    return run->extension && (run->extension->has_state || compiled->options.stage == CT_OUTPUT);
+}
+
+/* All that comes between running the template and the commit. */
+static void take_result(ct_run *run, const ct_template *compiled, ct_value data, bool has_run) {
+    if (has_run)
         ct_run_take_views(run);
-    if (extension && UNLIKELY(extension->has_state || compiled->options.stage == CT_OUTPUT))
-        extension->type->rendered(run, compiled, data);
+    if (has_agent_work(run, compiled))
+        run->extension->type->rendered(run, compiled, data);
 }
 
 ALWAYS_INLINE bool commit(ct_run *run) {
@@ -36,14 +46,20 @@ ALWAYS_INLINE bool commit(ct_run *run) {
 bool ct_render(ct_run *run, const ct_template *compiled, ct_value data) {
     if (!ct_run_begin(run))
         return false;
-    render(run, compiled, data);
+    if (!may_run(run, compiled))
+        return commit(run);
+    bool has_run = run_template(run, compiled, data, false);
+    if (LIKELY(has_run && !run->has_views && !has_agent_work(run, compiled)))
+        return ct_run_end_plainly(run);
+    take_result(run, compiled, data, has_run);
     return commit(run);
 }
 
 bool ct_render_pending(ct_run *run, const ct_template *compiled, ct_value data) {
     if (!ct_run_begin(run))
         return false;
-    render(run, compiled, data);
+    if (may_run(run, compiled))
+        take_result(run, compiled, data, run_template(run, compiled, data, false));
     return !run->failed || commit(run);
 }
 

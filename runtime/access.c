@@ -221,8 +221,28 @@ static int64_t clamp_bound(int64_t bound, int64_t length, int64_t step) {
     return bound < length ? bound : length - (step < 0);
 }
 
+/* The characters of a string without marks, from the last to the first. */
+static ct_value reversed_string(ct_run *run, ct_value string) {
+    size_t size = size_of(string);
+    char *bytes = spend(run, size / 2) ? allocate(run, size) : NULL;
+    if (!bytes)
+        return failure();
+    for (size_t at = 0; at < size; at++)
+        bytes[at] = string.as.bytes[size - 1 - at];
+    /* That has turned each character around too, so those of several bytes are copied again. */
+    for (size_t at = 0; !(string.head & STRING_ASCII) && at < size;) {
+        size_t width = utf8_size(string.as.bytes[at]);
+        if (width > 1)
+            copy_ends(bytes + size - at - width, string.as.bytes + at, width, 2);
+        at += width;
+    }
+    return make_string(bytes, size, string.head & (STRING_SAFE | STRING_ASCII));
+}
+
 static ct_value slice_string(ct_run *run, ct_value string, int64_t start, int64_t step,
                              int64_t count) {
+    if (step == -1 && !is_marked(string) && (size_t)count == string_length(run, string))
+        return reversed_string(run, string);
     const char *at = string_at(run, string, count ? (size_t)start : 0);
     if (step == 1)
         return substring(string, at, count ? string_at(run, string, (size_t)(start + count)) : at);
@@ -360,7 +380,7 @@ bool ct_next_of_any(ct_run *run, Cursor *cursor, ct_value *item) {
         *item = without_flags(substring(source, start, end), STRING_SAFE);
         position += size_of(*item) - 1;
     } else if (has_protocol(source, CT_MAPPING)) {
-        return !ct_failed(ct_fail(run, "the mapping changed during the loop"));
+        return ct_fail(run, "the mapping changed during the loop"), false;
     } else if (is_type(source, CT_OBJECT)) {
         *item = next_of_object(run, source.as.object, position);
         if (is_type(*item, CT_DONE) || run->failed)
@@ -372,10 +392,27 @@ bool ct_next_of_any(ct_run *run, Cursor *cursor, ct_value *item) {
     return true;
 }
 
+static ct_value list_characters(ct_run *run, ct_value string) {
+    size_t count = string_length(run, string);
+    List *list = spend(run, count * 2) ? list_new(run, count) : NULL;
+    if (!list)
+        return failure();
+    string = without_flags(string, STRING_SAFE);
+    const char *at = string.as.bytes;
+    for (size_t i = 0; i < count; i++) {
+        const char *start = at;
+        at += utf8_size(*at);
+        list->items[i] = substring(string, start, at);
+    }
+    return list_value(list, FLAVOR_LIST);
+}
+
 ct_value ct_as_list(ct_run *run, ct_value iterable) {
     iterable = current(run, iterable);
     if (is_type(iterable, CT_LIST))
         return iterable;
+    if (is_string(iterable))
+        return list_characters(run, iterable);
     Cursor cursor;
     if (!ct_iterate(run, iterable, &cursor))
         return failure();
@@ -399,11 +436,26 @@ ct_items ct_items_of(ct_run *run, ct_value iterable) {
 }
 
 static bool has_string(ct_run *run, const List *list, ct_value string) {
-    for (uint32_t i = 0; i < list->count && spend(run, 2); i++)
-        if ((!is_string(list->items[i]) || size_of(list->items[i]) == size_of(string)) &&
-            ct_equal(run, list->items[i], string))
+    for (uint32_t i = 0; i < list->count && spend(run, 2); i++) {
+        ct_value item = list->items[i];
+        if (!is_string(item) && ct_equal(run, item, string))
             return true;
+        if (is_string(item) && size_of(item) == size_of(string) &&
+            spend_bytes(run, size_of(item)) && same_string(item, string))
+            return true;
+    }
     return false;
+}
+
+/* For the keys or the items of a mapping, in a list that `knows_mapping`. */
+NEVER_INLINE bool view_has(ct_run *run, ct_value view, ct_value item) {
+    const Map *map = view.as.list->items[view.as.list->count].as.map;
+    if (flavor_of(view) == FLAVOR_KEYS)
+        return ct_map_find(run, map, item) != NULL;
+    ct_items pair = ct_is_tuple(item) ? ct_items_of(run, item) : (ct_items){0};
+    const ct_entry *entry = pair.count == 2 ? ct_map_find(run, map, pair.values[0]) : NULL;
+    return entry && (ct_identical(entry->value, pair.values[1]) ||
+                     ct_equal(run, entry->value, pair.values[1]));
 }
 
 bool ct_contains(ct_run *run, ct_value container, ct_value item) {
@@ -415,6 +467,9 @@ bool ct_contains(ct_run *run, ct_value container, ct_value item) {
     }
     if (is_type(container, CT_MAP))
         return ct_map_find(run, container.as.map, item) != NULL;
+    if (is_view(container) && container.as.list->knows_mapping &&
+        flavor_of(container) != FLAVOR_VALUES)
+        return view_has(run, container, item);
     if (is_type(container, CT_LIST) && is_string(item))
         return has_string(run, container.as.list, item);
     if (LATER_FUNCTION(container, contains))

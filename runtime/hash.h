@@ -5,17 +5,22 @@
 
 #include "runtime/value.h"
 
-static inline uint64_t fold_product(uint64_t left, uint64_t right) {
+/* The upper 64 bits of a product. */
+static inline uint64_t high_product(uint64_t left, uint64_t right) {
 #ifdef __wasm__
     /* WebAssembly has no wide multiplication, so this multiplies by halves. */
     uint64_t lowest = (left & UINT32_MAX) * (right & UINT32_MAX);
     uint64_t middle = (left >> 32) * (right & UINT32_MAX) + (lowest >> 32);
     uint64_t other_middle = (left & UINT32_MAX) * (right >> 32) + (middle & UINT32_MAX);
-    return left * right ^ ((left >> 32) * (right >> 32) + (middle >> 32) + (other_middle >> 32));
+    return (left >> 32) * (right >> 32) + (middle >> 32) + (other_middle >> 32);
 #else
     __extension__ unsigned __int128 product = (unsigned __int128)left * right;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
+    return (uint64_t)(product >> 64);
 #endif
+}
+
+static inline uint64_t fold_product(uint64_t left, uint64_t right) {
+    return left * right ^ high_product(left, right);
 }
 
 static inline uint64_t hash_bytes(const void *data, size_t size, uint64_t seed) {

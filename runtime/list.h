@@ -13,7 +13,9 @@ typedef struct Store {
 typedef struct ct_list {
     ct_value *items;
     uint32_t count;
-    bool shared;  /* another list sees these items, so a change must copy them first */
+    bool shared; /* another list sees these items, so a change must copy them first */
+    /* It is a view of a large mapping that cannot change, which follows its last item. */
+    bool knows_mapping;
     Store *store; /* NULL where there is no room to grow */
     Birth birth;
 } List;

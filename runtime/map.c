@@ -2,10 +2,13 @@
 
 #include <stdarg.h>
 
-/* Open addressing. A slot holds an entry's position plus one, and 0 when free. */
+#include "runtime/access.h"
+
+/* Open addressing. A slot holds an entry's number, and 0 when free. */
 typedef struct MapIndex {
     uint64_t seed;
     size_t mask;
+    uint32_t first; /* the number of the first entry; it rises as entries leave the front */
     uint32_t slots[];
 } MapIndex;
 
@@ -23,18 +26,26 @@ static bool holds_key(ct_run *run, const ct_entry *entry, ct_value key) {
     return !is_string(entry->key) && ct_equal(run, entry->key, key);
 }
 
+static inline ct_entry *entry_numbered(const Map *map, uint32_t number) {
+    return &map->entries[number - map->index->first];
+}
+
+static inline uint32_t number_of(const Map *map, size_t position) {
+    return map->index->first + (uint32_t)position;
+}
+
 /* The slot that holds `key`, or the free one where it belongs. */
 static uint32_t *slot_for(ct_run *run, const Map *map, ct_value key) {
     MapIndex *index = map->index;
     size_t at = ct_hash(run, key, index->seed) & index->mask;
-    while (index->slots[at] && !holds_key(run, &map->entries[index->slots[at] - 1], key))
+    while (index->slots[at] && !holds_key(run, entry_numbered(map, index->slots[at]), key))
         at = (at + 1) & index->mask;
     return &index->slots[at];
 }
 
 NEVER_INLINE ct_entry *find_indexed(ct_run *run, const Map *map, ct_value key) {
     uint32_t slot = *slot_for(run, map, key);
-    return slot ? &map->entries[slot - 1] : NULL;
+    return slot ? entry_numbered(map, slot) : NULL;
 }
 
 ALWAYS_INLINE ct_entry *find_name(ct_run *run, const Map *map, ct_value name) {
@@ -89,11 +100,11 @@ static bool build_index(ct_run *run, Map *map) {
     MapIndex *index = allocate(run, sizeof *index + slots * sizeof(uint32_t));
     if (!index)
         return false;
-    *index = (MapIndex){run->seed, slots - 1};
+    *index = (MapIndex){run->seed, slots - 1, 1};
     memset(index->slots, 0, slots * sizeof(uint32_t));
     map->index = index;
     for (uint32_t i = 0; i < map->count; i++)
-        *slot_for(run, map, map->entries[i].key) = i + 1;
+        *slot_for(run, map, map->entries[i].key) = number_of(map, i);
     return true;
 }
 
@@ -116,7 +127,7 @@ NEVER_INLINE ct_entry *add_slowly(ct_run *run, Map *map, ct_value key) {
     ct_entry *entry = &map->entries[map->count++];
     *entry = (ct_entry){key, ct_undefined()};
     if (map->index)
-        *slot_for(run, map, key) = map->count;
+        *slot_for(run, map, key) = number_of(map, map->count - 1);
     return map->index || map->count <= SMALL_MAP || build_index(run, map) ? entry : NULL;
 }
 
@@ -151,7 +162,7 @@ static void free_slot(ct_run *run, Map *map, uint32_t *slot) {
     for (size_t at = (size_t)(slot - index->slots); index->slots[at = (at + 1) & index->mask];) {
         uint32_t moved = index->slots[at];
         index->slots[at] = 0;
-        *slot_for(run, map, map->entries[moved - 1].key) = moved;
+        *slot_for(run, map, entry_numbered(map, moved)->key) = moved;
     }
 }
 
@@ -159,12 +170,20 @@ bool ct_map_remove(ct_run *run, Map *map, const ct_entry *entry) {
     uint32_t position = (uint32_t)(entry - map->entries), after = map->count - position - 1;
     if (map->index)
         free_slot(run, map, slot_for(run, map, entry->key));
-    memmove(map->entries + position, entry + 1, after * sizeof *entry);
     map->count--;
+    /* The oldest entry leaves in constant time, so that a large mapping serves as a queue. */
+    if (map->index && position == 0) {
+        map->entries++;
+        map->capacity--;
+        map->index->first++;
+        return true;
+    }
+    memmove(map->entries + position, entry + 1, after * sizeof *entry);
     if (!map->index || after == 0)
         return true;
-    for (size_t at = 0; at <= map->index->mask; at++)
-        map->index->slots[at] -= map->index->slots[at] > position;
+    uint32_t removed = number_of(map, position), *slots = map->index->slots;
+    for (size_t at = 0, count = map->index->mask + 1; at < count; at++)
+        slots[at] -= slots[at] > removed;
     return spend(run, map->index->mask / 4);
 }
 
@@ -173,14 +192,25 @@ void ct_map_clear(Map *map) {
     map->index = NULL;
 }
 
+static bool copy_index(ct_run *run, Map *map, const MapIndex *index) {
+    size_t size = sizeof *index + (index->mask + 1) * sizeof(uint32_t);
+    MapIndex *copy = allocate(run, size);
+    map->index = copy ? memcpy(copy, index, size) : NULL;
+    return copy != NULL;
+}
+
 ct_value ct_map_copy(ct_run *run, ct_value mapping) {
-    ct_entries entries = ct_entries_of(run, mapping);
-    Map *map = run->failed ? NULL : map_new(run, entries.count);
+    const Map *source = ct_as_map(run, mapping);
+    Map *map = run->failed ? NULL : map_new(run, source->count);
     if (!map)
         return failure();
-    for (; map->count < entries.count; map->count++)
-        map->entries[map->count] = entries.values[map->count];
-    return map->count <= SMALL_MAP || build_index(run, map) ? map_value(map) : failure();
+    for (size_t i = 0; i < source->count; i++)
+        map->entries[i] = source->entries[i];
+    map->count = source->count;
+    if (map->count <= SMALL_MAP)
+        return map_value(map);
+    bool is_indexed = source->index ? copy_index(run, map, source->index) : build_index(run, map);
+    return is_indexed ? map_value(map) : failure();
 }
 
 bool ct_settle_keys(ct_run *run, Map *map) {
@@ -196,13 +226,13 @@ bool ct_settle_keys(ct_run *run, Map *map) {
         if (!slot)
             earlier = find_name(run, map, entry.key);
         else if (*slot)
-            earlier = &entries[*slot - 1];
+            earlier = entry_numbered(map, *slot);
         if (earlier)
             earlier->value = entry.value;
         else
             entries[map->count++] = entry;
         if (slot && !earlier)
-            *slot = map->count;
+            *slot = number_of(map, map->count - 1);
     }
     return true;
 }

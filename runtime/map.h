@@ -46,18 +46,32 @@ ALWAYS_INLINE bool same_key(const ct_value *key, ct_value name) {
 
 ct_entry *ct_map_search(ct_run *run, const Map *map, ct_value name);
 
-/* Finds a tagged string. Records of one shape keep a key at one position, so that is tried first.
- */
-ALWAYS_INLINE ct_entry *map_find_name(ct_run *run, const Map *map, ct_value name) {
+/* Records of one shape keep a key at one position. This gives the entry of a tagged string if it is
+ * where it was last found, or else NULL. */
+ALWAYS_INLINE ct_entry *map_hinted_entry(const ct_run *run, const Map *map, ct_value name) {
     uint32_t hint = run->hints[(name.head >> 16) % HINT_COUNT];
-    if (LIKELY(hint < map->count) && LIKELY(same_tag(map->entries[hint].key, name)) &&
-        LIKELY(same_bytes(map->entries[hint].key.as.bytes, name.as.bytes, size_of(name))))
-        return &map->entries[hint];
-    return ct_map_search(run, map, name);
+    if (UNLIKELY(hint >= map->count))
+        return NULL;
+    ct_entry *entry = &map->entries[hint];
+    bool is_there = LIKELY(same_tag(entry->key, name)) &&
+                    LIKELY(same_bytes(entry->key.as.bytes, name.as.bytes, size_of(name)));
+    return is_there ? entry : NULL;
+}
+
+/* Finds a tagged string. */
+ALWAYS_INLINE ct_entry *map_find_name(ct_run *run, const Map *map, ct_value name) {
+    ct_entry *entry = map_hinted_entry(run, map, name);
+    return LIKELY(entry != NULL) ? entry : ct_map_search(run, map, name);
 }
 
 /* Finds any key; NULL if it is not there. Fails the run for a key that cannot be hashed. */
 ct_entry *ct_map_find(ct_run *run, const Map *map, ct_value key);
+
+/* The same for a string, with no call if it is where it was last time. */
+ALWAYS_INLINE ct_entry *map_find_string(ct_run *run, const Map *map, ct_value key) {
+    run->fuel -= (int64_t)size_of(key) / 4;
+    return map_find_name(run, map, tagged(key));
+}
 
 /* NULL on failure. */
 static inline Map *map_new(ct_run *run, size_t capacity) {

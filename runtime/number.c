@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "runtime/hash.h"
 #include "runtime/unicode.h"
 
 enum {
@@ -22,39 +23,21 @@ static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6, 
 #define TEN(first)                                                                        \
     first "0" first "1" first "2" first "3" first "4" first "5" first "6" first "7" first \
           "8" first "9"
-static const char digit_pairs[] =
+const char ct_digit_pairs[] =
     TEN("0") TEN("1") TEN("2") TEN("3") TEN("4") TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
 #undef TEN
 
-static inline char *format_pair(char *target, uint32_t pair) {
-    memcpy(target, digit_pairs + (size_t)pair * 2, 2);
-    return target + 2;
-}
-
-/* For a number under 100, with no zero before it. */
-static inline char *format_leading_pair(char *target, uint32_t pair) {
-    if (pair >= 10)
-        return format_pair(target, pair);
-    *target = (char)('0' + pair);
-    return target + 1;
-}
-
-static char *format_large(char *target, uint64_t magnitude);
-
-/* The count of digits comes from branches, and not from the digits, so that what is written next
- * need not wait for a division. */
-static inline char *format_magnitude(char *target, uint64_t magnitude) {
-    if (magnitude >= 10000)
-        return format_large(target, magnitude);
-    uint32_t small = (uint32_t)magnitude;
-    return small < 100 ? format_leading_pair(target, small)
-                       : format_pair(format_leading_pair(target, small / 100), small % 100);
-}
+static inline char *format_magnitude(char *target, uint64_t magnitude);
 
 NEVER_INLINE char *format_large(char *target, uint64_t magnitude) {
     uint32_t low = (uint32_t)(magnitude % 10000);
     return format_pair(format_pair(format_magnitude(target, magnitude / 10000), low / 100),
                        low % 100);
+}
+
+static inline char *format_magnitude(char *target, uint64_t magnitude) {
+    return magnitude < SMALL_INTEGERS ? format_small(target, (uint32_t)magnitude)
+                                      : format_large(target, magnitude);
 }
 
 char *ct_format_integer(char *target, int64_t integer) {
@@ -240,7 +223,9 @@ static bool find_short_decimal(double real, Decimal *decimal) {
         double scaled = real * powers_of_ten[places];
         if (scaled >= 1e15)
             return false;
-        uint64_t whole = (uint64_t)llrint(scaled);
+        /* A wrong rounding would fail the test below. */
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings)
+        uint64_t whole = (uint64_t)(int64_t)(scaled + 0.5);
         if ((double)whole / powers_of_ten[places] == real) {
             decimal->count = (int)(format_magnitude(decimal->digits, whole) - decimal->digits);
             decimal->point = decimal->count - places;
@@ -250,7 +235,39 @@ static bool find_short_decimal(double real, Decimal *decimal) {
     return false;
 }
 
-/* The same for a large float whose digits after the fifteenth are zeros. */
+/* A float that was computed needs 16 or 17 digits. The float is a whole number over a power of two,
+ * so the digits and their error come exactly from one multiplication by a power of five. */
+static bool find_long_decimal(double real, Decimal *decimal) {
+    const uint64_t leading_bit = 1ULL << (DBL_MANT_DIG - 1);
+    int exponent;
+    uint64_t mantissa = (uint64_t)(frexp(real, &exponent) * 0x1p53);
+    /* Below a power of two the floats are closer together, which this does not allow for. */
+    if (real < 1e-6 || mantissa == leading_bit)
+        return false;
+    uint64_t fives = 5;
+    int places = 1;
+    for (; real * powers_of_ten[places] < 1e15; places++)
+        fives *= 5;
+    for (int last = places + 1; places <= last; places++, fives *= 5) {
+        int shift = DBL_MANT_DIG - exponent - places;
+        uint64_t low = mantissa * fives, one = 1ULL << shift, rest = low & (one - 1);
+        uint64_t whole = high_product(mantissa, fives) << (64 - shift) | low >> shift;
+        if (rest * 2 == one)
+            return false;
+        bool rounds_up = rest * 2 > one;
+        /* Half the way to the next float is `fives / 2` in these units. */
+        if ((rounds_up ? one - rest : rest) * 2 > fives)
+            continue;
+        char *end = format_magnitude(decimal->digits, whole + rounds_up);
+        decimal->count = (int)(end - decimal->digits);
+        decimal->point = decimal->count - places;
+        return true;
+    }
+    return false;
+}
+
+/* The same as `find_short_decimal`, for a large float whose digits after the fifteenth are zeros.
+ */
 static bool find_round_decimal(double real, Decimal *decimal) {
     int zeros = 1;
     while (zeros < (int)COUNT_OF(powers_of_ten) - 1 && real >= 1e15 * powers_of_ten[zeros])
@@ -291,7 +308,10 @@ static bool try_digits(double real, int count, Decimal *decimal) {
 Decimal ct_shortest_decimal(ct_run *run, double real) {
     Decimal decimal = {0};
     spend(run, 8);
-    if (!(real < 1e15 ? find_short_decimal : find_round_decimal)(real, &decimal))
+    bool is_found = real < 1e15
+                        ? find_short_decimal(real, &decimal) || find_long_decimal(real, &decimal)
+                        : find_round_decimal(real, &decimal);
+    if (!is_found)
         for (int count = real < DBL_MIN ? 1 : DBL_DIG; !try_digits(real, count, &decimal); count++)
             spend(run, 200);
     while (decimal.count > 1 && decimal.digits[decimal.count - 1] == '0')

@@ -39,12 +39,42 @@ double ct_parse_real(const char *bytes, size_t size);
 /* Reads well-formed digits of any base up to 36, skipping `_`. The result may be a big integer. */
 ct_value ct_parse_digits(ct_run *run, const char *digits, size_t size, int base, bool negative);
 
+enum {
+    SMALL_INTEGERS = 10000 /* those below it are formatted without a call */
+};
+/* "00", "01" and so on up to "99". */
+extern __attribute__((visibility("hidden"))) const char ct_digit_pairs[];
+
+ALWAYS_INLINE char *format_pair(char *target, uint32_t pair) {
+    memcpy(target, ct_digit_pairs + (size_t)pair * 2, 2);
+    return target + 2;
+}
+
+/* For a number under 100, with no zero before it. */
+ALWAYS_INLINE char *format_leading_pair(char *target, uint32_t pair) {
+    if (pair >= 10)
+        return format_pair(target, pair);
+    *target = (char)('0' + pair);
+    return target + 1;
+}
+
+/* The count of digits comes from branches, and not from the digits, so that what is written next
+ * need not wait for a division. */
+ALWAYS_INLINE char *format_small(char *target, uint32_t small) {
+    return small < 100 ? format_leading_pair(target, small)
+                       : format_pair(format_leading_pair(target, small / 100), small % 100);
+}
+
 /* Puts at most LONGEST_INTEGER bytes at `target`, and gives their end.  */
 char *ct_format_integer(char *target, int64_t integer);
+ALWAYS_INLINE char *put_integer(char *target, int64_t integer) {
+    return LIKELY((uint64_t)integer < SMALL_INTEGERS) ? format_small(target, (uint32_t)integer)
+                                                      : ct_format_integer(target, integer);
+}
 ALWAYS_INLINE bool write_integer(ct_run *run, int64_t integer) {
     if (!output_reserve(run, LONGEST_INTEGER))
         return false;
-    run->output.top = ct_format_integer(run->output.top, integer);
+    run->output.top = put_integer(run->output.top, integer);
     return true;
 }
 

@@ -39,6 +39,13 @@ bool ct_output_reserve(ct_run *run, size_t size) {
     return true;
 }
 
+bool ct_grow_and_write(ct_run *run, const char *bytes, size_t size) {
+    if (!ct_output_reserve(run, size))
+        return false;
+    run->output.top = mempcpy(run->output.top, bytes, size);
+    return true;
+}
+
 bool ct_write(ct_run *run, const char *bytes, size_t length) {
     if (ct_scan_utf8(bytes, length) == length)
         return write_bytes(run, bytes, length);

@@ -56,17 +56,23 @@ ALWAYS_INLINE void copy_bytes(char *target, const char *source, size_t size) {
     }
 }
 
+bool ct_grow_and_write(ct_run *run, const char *bytes, size_t size);
 /* The bytes must not lie in the buffer itself, which may move. */
 ALWAYS_INLINE bool write_bytes(ct_run *run, const char *bytes, size_t size) {
-    if (!output_reserve(run, size))
-        return false;
     char *target = run->output.top;
+    if (UNLIKELY(size > (size_t)(run->output.end - target)))
+        return ct_grow_and_write(run, bytes, size);
     run->output.top = target + size;
     copy_bytes(target, bytes, size);
     return true;
 }
 ALWAYS_INLINE bool write_byte(ct_run *run, char byte) {
-    return write_bytes(run, &byte, 1);
+    if (!output_reserve(run, 1))
+        return false;
+    char *target = run->output.top;
+    run->output.top = target + 1;
+    *target = byte;
+    return true;
 }
 ALWAYS_INLINE bool write_text(ct_run *run, const char *text) {
     return write_bytes(run, text, strlen(text));

@@ -93,18 +93,13 @@ void ct_run_reset(ct_run *run) {
         trim(run);
 }
 
-bool ct_run_begin(ct_run *run) {
-    if (UNLIKELY(run->active))
-        return !ct_failed(ct_fail(run, "this run is already rendering"));
-    /* The last render's memory is reused, unless the host has made values since, which lie above.
-     */
-    if (arena_position(&run->arena) == run->last.end &&
-        run->deferred.count == run->last.end_deferred) {
-        release_deferred(run, run->last.first_deferred);
-        ct_arena_rewind(run, run->last.start);
-    }
-    if (UNLIKELY(run->has_grown))
-        trim(run);
+/* Whether the host has made no values since the last render. They would lie above its memory. */
+static inline bool may_reuse_memory(const ct_run *run) {
+    return arena_position(&run->arena) == run->last.end &&
+           run->deferred.count == run->last.end_deferred;
+}
+
+ALWAYS_INLINE bool start_afresh(ct_run *run) {
     run->floor = run->last.start = arena_position(&run->arena);
     run->last.first_deferred = run->deferred.count;
     run->output.top = run->output.start;
@@ -120,9 +115,33 @@ bool ct_run_begin(ct_run *run) {
     run->active = true;
     run->steps = run->limits.steps < FUEL_RATION ? run->limits.steps : FUEL_RATION;
     run->fuel = (int64_t)run->steps;
-    if (UNLIKELY(atomic_load_explicit(&run->cancelled, memory_order_relaxed)))
+    return true;
+}
+
+NEVER_INLINE bool tidy_and_begin(ct_run *run) {
+    if (run->active)
+        return !ct_failed(ct_fail(run, "this run is already rendering"));
+    if (may_reuse_memory(run)) {
+        release_deferred(run, run->last.first_deferred);
+        ct_arena_rewind(run, run->last.start);
+    }
+    if (run->has_grown)
+        trim(run);
+    start_afresh(run);
+    if (atomic_load_explicit(&run->cancelled, memory_order_relaxed))
         ct_refuel(run);
     return true;
+}
+
+bool ct_run_begin(ct_run *run) {
+    /* Most renders leave nothing behind but some memory in one chunk. */
+    if (UNLIKELY(run->active || run->has_grown || run->last.end_deferred ||
+                 !rewinds_simply(run, run->last.start) ||
+                 atomic_load_explicit(&run->cancelled, memory_order_relaxed)))
+        return tidy_and_begin(run);
+    if (may_reuse_memory(run))
+        lower_arena_top(run, run->last.start);
+    return start_afresh(run);
 }
 
 void ct_run_take_views(ct_run *run) {
@@ -146,13 +165,7 @@ static inline void lend_output(ct_run *run) {
     output->top += output->top < output->end;
 }
 
-bool ct_run_end(ct_run *run) {
-    if (UNLIKELY(run->failed)) {
-        memset(run->last.views, 0, sizeof run->last.views);
-        output_truncate(run, run->last.size = 0);
-    }
-    if (!run->last.views[CT_TEXT].bytes)
-        lend_output(run);
+ALWAYS_INLINE void come_to_rest(ct_run *run) {
     run->last.end = arena_position(&run->arena);
     run->last.end_deferred = run->deferred.count;
     run->active = false;
@@ -161,7 +174,26 @@ bool ct_run_end(ct_run *run) {
     run->missed = ct_undefined();
     run->options = (ct_options){.dialect = CT_DIALECT_JINJA};
     run->bookmarks_made = 0;
+}
+
+bool ct_run_end(ct_run *run) {
+    if (UNLIKELY(run->failed)) {
+        memset(run->last.views, 0, sizeof run->last.views);
+        output_truncate(run, run->last.size = 0);
+    }
+    if (!run->last.views[CT_TEXT].bytes)
+        lend_output(run);
+    come_to_rest(run);
     return report_outcome(run);
+}
+
+bool ct_run_end_plainly(ct_run *run) {
+    size_t size = run->last.size = output_size(run);
+    for (int view = 0; view <= CT_DISPLAY; view++)
+        run->last.views[view].length = size;
+    lend_output(run);
+    come_to_rest(run);
+    return true;
 }
 
 /* Fails the run if it was cancelled, or if its host has an interrupt for it. */

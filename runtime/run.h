@@ -139,6 +139,8 @@ bool ct_run_begin(ct_run *run);
 bool ct_run_end(ct_run *run);
 /* Makes the output buffer the result. */
 void ct_run_take_views(ct_run *run);
+/* Both of the last two, for a render that has not failed and has no part hidden from a view. */
+bool ct_run_end_plainly(ct_run *run);
 uint64_t ct_random(ct_run *run);
 
 /* Ends a public call that reports its own failure, so that the next one starts clean. */
@@ -218,6 +220,18 @@ static inline void write_barrier(ct_run *run, Birth birth) {
         run->oldest_change = birth.position;
 }
 
+/* Whether `lower_arena_top` does all that `ct_arena_rewind` would. */
+ALWAYS_INLINE bool rewinds_simply(const ct_run *run, size_t position) {
+    return LIKELY(!run->holds && !run->bookmarks_made && run->arena.chunk->base <= position);
+}
+ALWAYS_INLINE void lower_arena_top(ct_run *run, size_t position) {
+    size_t size = arena_position(&run->arena) - position;
+    run->fuel -= (int64_t)(size / 16);
+    run->missed = ct_undefined();
+    run->arena.top -= size;
+    ASAN_POISON_MEMORY_REGION(run->arena.top, size);
+}
+
 /* A loop pass or a macro call gives its memory back, unless it stored into something older. */
 typedef struct Checkpoint {
     size_t position, outer_change;
@@ -236,7 +250,9 @@ static inline void checkpoint_close(ct_run *run, Checkpoint checkpoint) {
 /* Closes it, and gives whether the memory went back. */
 static inline bool checkpoint_release(ct_run *run, Checkpoint checkpoint) {
     bool unreachable = run->oldest_change >= checkpoint.position;
-    if (unreachable)
+    if (unreachable && rewinds_simply(run, checkpoint.position))
+        lower_arena_top(run, checkpoint.position);
+    else if (unreachable)
         ct_arena_rewind(run, checkpoint.position);
     checkpoint_close(run, checkpoint);
     return unreachable;

@@ -34,6 +34,12 @@ static inline int digit_value(int code) {
     return is_ascii_letter(code) ? (code | 0x20) - 'a' + 10 : 36;
 }
 
+/* The bytes of the character that starts with this one. */
+static inline size_t utf8_size(char first) {
+    uint8_t byte = (uint8_t)first;
+    return byte < 0x80 ? 1 : 2 + (size_t)(byte >= 0xe0) + (size_t)(byte >= 0xf0);
+}
+
 /* Reads one code point and steps past it. Strings are always valid UTF-8, so nothing is checked. */
 static inline int32_t utf8_next(const char **cursor) {
     const uint8_t *at = (const uint8_t *)*cursor;
@@ -74,38 +80,38 @@ static inline bool is_space(int32_t code) {
 bool ct_is_printable(int32_t code);
 bool ct_is_name_character(int32_t code, bool first);
 
-static inline bool is_visible_ascii(char byte) {
-    return (signed char)byte > ' ';
+/* `is_space` for a byte, with no branch between one kind of space and another. */
+static inline bool is_ascii_space(char byte) {
+    const uint64_t spaces = 0x1fULL << '\t' | 0x1fULL << 0x1c;
+    return (uint8_t)byte <= ' ' && spaces >> byte & 1;
 }
 
 /* The first byte from `start` that is no white space; the end of the last one before `end`. */
 static inline const char *skip_space(const char *start, const char *end) {
-    while (start < end && !is_visible_ascii(*start)) {
+    for (;;) {
+        while (start < end && is_ascii_space(*start))
+            start++;
         const char *next = start;
-        if (*start == ' ' || *start == '\n')
-            next++;
-        else if (!is_space(utf8_next(&next)))
-            break;
+        if (start >= end || !(*start & 0x80) || !is_space(utf8_next(&next)))
+            return start;
         start = next;
     }
-    return start;
 }
 static inline const char *skip_space_back(const char *start, const char *end) {
-    while (start < end && !is_visible_ascii(end[-1])) {
+    for (;;) {
+        while (start < end && is_ascii_space(end[-1]))
+            end--;
         const char *next = end;
-        if (end[-1] == ' ' || end[-1] == '\n')
-            next--;
-        else if (!is_space(utf8_previous(&next)))
-            break;
+        if (start >= end || !(end[-1] & 0x80) || !is_space(utf8_previous(&next)))
+            return end;
         end = next;
     }
-    return end;
 }
 /* The first white space from `start`, or `end`. */
 static inline const char *skip_word(const char *start, const char *end) {
     while (start < end) {
         const char *next = start;
-        if (is_visible_ascii(*start))
+        if ((signed char)*start > ' ')
             next++;
         else if (is_space(utf8_next(&next)))
             break;

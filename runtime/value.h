@@ -177,10 +177,10 @@ static inline uint64_t load64(const void *bytes) {
 ALWAYS_INLINE bool same_bytes(const char *left, const char *right, size_t size) {
     if (LIKELY(size >= 4 && size <= 8))
         return load32(left) == load32(right) && load32(left + size - 4) == load32(right + size - 4);
+    if (LIKELY(size > 8 && size <= 16))
+        return load64(left) == load64(right) && load64(left + size - 8) == load64(right + size - 8);
     if (size > 16)
         return memcmp(left, right, size) == 0;
-    if (size > 8)
-        return load64(left) == load64(right) && load64(left + size - 8) == load64(right + size - 8);
     return size == 0 || (left[0] == right[0] && left[size / 2] == right[size / 2] &&
                          left[size - 1] == right[size - 1]);
 }

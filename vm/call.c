@@ -6,7 +6,7 @@ enum {
     FEW_ARGUMENTS = 12
 };
 
-bool ct_execute_nested(ct_run *run, Frame *frame) {
+ALWAYS_INLINE bool execute_nested(ct_run *run, Frame *frame) {
     if (!frame)
         return false;
     if (run->depth >= run->limits.depth) {
@@ -22,6 +22,10 @@ bool ct_execute_nested(ct_run *run, Frame *frame) {
     run->site = site;
     run->depth--;
     return succeeded;
+}
+
+bool ct_execute_nested(ct_run *run, Frame *frame) {
+    return execute_nested(run, frame);
 }
 
 /* ---- Macros ---- */
@@ -119,16 +123,17 @@ ALWAYS_INLINE Frame *bind_macro(ct_run *run, const Closure *macro, const ct_argu
     return is_plain || bind_rest(run, macro, arguments, frame->registers) ? frame : NULL;
 }
 
-ALWAYS_INLINE ct_value run_macro(ct_run *run, const Closure *macro, const ct_arguments *arguments) {
-    /* A macro's result is only text, so all that it made can go unless it stored something. */
-    Checkpoint checkpoint = checkpoint_open(run);
-    bool succeeded = ct_execute_nested(run, bind_macro(run, macro, arguments));
+/* A macro's result is only text, so all that it made since the checkpoint can go, unless it stored
+ * something. */
+ALWAYS_INLINE ct_value run_macro(ct_run *run, Frame *frame, Checkpoint checkpoint) {
+    bool succeeded = execute_nested(run, frame);
     checkpoint_release(run, checkpoint);
     return succeeded ? written_text(run) : failure();
 }
 
 static ct_value call_macro(ct_run *run, void *self, const ct_arguments *arguments) {
-    return run_macro(run, self, arguments);
+    Checkpoint checkpoint = checkpoint_open(run);
+    return run_macro(run, bind_macro(run, self, arguments), checkpoint);
 }
 
 static ct_value macro_attribute(ct_run *run, void *self, ct_value name) {
@@ -243,17 +248,32 @@ static ct_value cast(ct_run *run, const Binding *spell, const OperandList *list,
                              : failure();
 }
 
+/* Whether the call gives each parameter its argument by position, and nothing else. */
+ALWAYS_INLINE bool fits_exactly(const Closure *macro, const Instruction *call,
+                                const OperandList *list) {
+    return list->count == parameters_of(macro)->count &&
+           !(list->named | macro->function->flags | (call->mode & CALL_SPREAD));
+}
+
 ct_value ct_call_value(ct_run *run, const Frame *frame, const Instruction *call) {
-    const OperandList *list = operand_list(frame->program, call->c);
-    ct_value callee = operand_of(frame, call->b), values[FEW_ARGUMENTS];
-    if (!is_type(callee, CT_OBJECT) || callee.as.object->type != &ct_macro_class || list->named ||
-        list->count > FEW_ARGUMENTS || (call->mode & CALL_SPREAD))
+    const Program *program = frame->program;
+    const OperandList *list = operand_list(program, call->c);
+    ct_value callee = operand_of(frame, call->b);
+    if (!is_type(callee, CT_OBJECT) || callee.as.object->type != &ct_macro_class ||
+        !fits_exactly(callee.as.object->self, call, list))
         return ct_call_instruction(run, frame, call);
-    for (int32_t i = 0; i < list->count; i++)
-        values[i] = operand_of(frame, list->values[i]);
-    run->place = place_of(frame->program, call);
-    return run_macro(run, callee.as.object->self,
-                     &(ct_arguments){.values = values, .count = (size_t)list->count});
+    const Closure *macro = callee.as.object->self;
+    const Frame *outer = macro->outer;
+    Checkpoint checkpoint = checkpoint_open(run);
+    Frame *inner = blank_frame(run, macro->function, outer->context, outer->ancestor, outer);
+    if (inner) {
+        size_t count = (size_t)list->count;
+        for (size_t i = 0; i < count; i++)
+            inner->registers[i] = as_given(operand_of(frame, list->values[i]));
+        clear_registers(inner, count);
+    }
+    run->place = place_of(program, call);
+    return run_macro(run, inner, checkpoint);
 }
 
 ct_value ct_call_instruction(ct_run *run, const Frame *frame, const Instruction *call) {

@@ -88,10 +88,7 @@ ALWAYS_INLINE bool run_ancestors(ct_run *run, const Program *program, Context *c
         return false;
     if (!context->variables && !context->locals && is_type(context->data, CT_MAP))
         context->only = context->data.as.map;
-    ct_options outer;
-    memcpy(&outer, &run->options, sizeof outer); /* as a block, and not field by field */
-    run->options = program->options;
-    run->options.strict |= outer.strict;
+    ct_options outer = enter_options(run, program);
     bool succeeded = true;
     for (; ancestor && succeeded; ancestor = ancestor->parent) {
         Frame *frame = frame_new(run, ancestor->program->functions, context, ancestor, NULL);

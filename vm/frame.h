@@ -40,16 +40,31 @@ typedef struct Closure {
     const Frame *outer;
 } Closure;
 
+/* Makes the registers from `first` on undefined. A frame has too few for a call of memset to pay.
+ */
+ALWAYS_INLINE void clear_registers(Frame *frame, size_t first) {
+    for (size_t i = frame->function->registers; i > first; i--) {
+        frame->registers[i - 1] = ct_undefined();
+        __asm__(""); /* or the compiler would make that call */
+    }
+}
+
+/* The caller must set or clear its registers. NULL on failure. */
+ALWAYS_INLINE Frame *blank_frame(ct_run *run, const Function *function, Context *context,
+                                 Ancestor *ancestor, const Frame *outer) {
+    size_t size = function->registers * sizeof(ct_value);
+    Frame *frame = spend(run, function->count) ? allocate(run, sizeof *frame + size) : NULL;
+    if (frame)
+        *frame = (Frame){ancestor->program, function, context, ancestor, outer, false};
+    return frame;
+}
+
 /* Its registers start undefined. NULL on failure. */
 static inline Frame *frame_new(ct_run *run, const Function *function, Context *context,
                                Ancestor *ancestor, const Frame *outer) {
-    size_t size = function->registers * sizeof(ct_value);
-    Frame *frame = spend(run, function->count) ? allocate(run, sizeof *frame + size) : NULL;
-    if (frame) {
-        *frame = (Frame){ancestor->program, function, context, ancestor, outer, false};
-        if (size)
-            memset(frame->registers, 0, size);
-    }
+    Frame *frame = blank_frame(run, function, context, ancestor, outer);
+    if (frame)
+        clear_registers(frame, 0);
     return frame;
 }
 
@@ -78,7 +93,8 @@ bool ct_execute_nested(ct_run *run, Frame *frame);
 extern const ct_class ct_macro_class;
 ct_value ct_closure(ct_run *run, const Function *function, const Frame *outer);
 /* The result of these two may be CT_WRITTEN. The first is for CALL, and is quickest for a macro
- * with positional arguments. The second is for FILTER, METHOD or CALL, whatever its arguments. */
+ * that is given all its arguments by position. The second is for FILTER, METHOD or CALL, whatever
+ * its arguments. */
 ct_value ct_call_value(ct_run *run, const Frame *frame, const Instruction *call);
 ct_value ct_call_instruction(ct_run *run, const Frame *frame, const Instruction *call);
 /* What a macro, a block or a recursive loop gives once it has written its text. */
@@ -87,6 +103,15 @@ static inline ct_value written_text(const ct_run *run) {
 }
 
 /* ---- context.c ---- */
+
+/* Gives the run a template's options, and returns those to put back afterwards. */
+ALWAYS_INLINE ct_options enter_options(ct_run *run, const Program *program) {
+    ct_options outer;
+    memcpy(&outer, &run->options, sizeof outer); /* as a block, and not field by field */
+    run->options = program->options;
+    run->options.strict |= outer.strict;
+    return outer;
+}
 
 /* What a name means that no variable has. */
 ALWAYS_INLINE ct_value global_or_node(ct_run *run, const Link *link) {
@@ -103,6 +128,28 @@ bool ct_export(ct_run *run, const Context *context, ct_value name, ct_value valu
 bool ct_run_template(ct_run *run, const Program *program, ct_value data, bool nested);
 /* Runs a template, and gives what `import` does. */
 ct_value ct_make_module(ct_run *run, const Program *program, ct_value data);
+/* The same, and quicker, for a whole render of a template that has no blocks and extends none,
+ * without spans or a binding's language. */
+ALWAYS_INLINE bool run_lone_template(ct_run *run, const Program *program, ct_value data) {
+    struct Surroundings {
+        Context context;
+        Ancestor ancestor;
+    } *around = allocate(run, sizeof *around);
+    if (!around)
+        return false;
+    around->ancestor = (Ancestor){program, NULL};
+    around->context = (Context){.only = is_type(data, CT_MAP) ? data.as.map : NULL,
+                                .data = data,
+                                .youngest = &around->ancestor};
+    Frame *frame = frame_new(run, program->functions, &around->context, &around->ancestor, NULL);
+    ct_options outer = enter_options(run, program);
+    run->data = data;
+    run->has_secrets |= program->ciphertext_section.length != 0;
+    bool succeeded = frame && ct_execute(run, frame);
+    run->data = ct_undefined();
+    memcpy(&run->options, &outer, sizeof outer);
+    return succeeded;
+}
 bool ct_include(ct_run *run, const Frame *frame, const Instruction *include);
 ct_value ct_import(ct_run *run, const Frame *frame, const Instruction *import);
 bool ct_extend(ct_run *run, const Frame *frame, ct_value name);

@@ -4,7 +4,13 @@
 #include "vm/loop.h"
 #include "vm/operations.h"
 
-/* `member_of`, for all but a hit in one of the engine's own mappings. */
+/* The quick ways below call nothing, and the slow ones take their operands by address. So no value
+ * has to be kept across a call, which would cost the quick way a store for each. */
+
+ALWAYS_INLINE bool has_own_entries(const ct_run *run, ct_value subject) {
+    return LIKELY(is_current(run, subject, CT_MAP)) || is_type(subject, CT_NAMESPACE);
+}
+
 NEVER_INLINE ct_value other_member(ct_run *run, ct_value subject, ct_value name, bool subscript) {
     if (!has_protocol(subject, CT_MAPPING) || subject.as.object->type->attribute ||
         subject.as.object->type->size)
@@ -15,17 +21,41 @@ NEVER_INLINE ct_value other_member(ct_run *run, ct_value subject, ct_value name,
     return fall_back(run, subject, name, subscript ? CT_ACCESS_SUBSCRIPT : CT_ACCESS_MEMBER, item);
 }
 
-/* `subject.name`, where `name` is no method of mappings. */
-ALWAYS_INLINE ct_value member_of(ct_run *run, ct_value subject, ct_value name, bool subscript) {
-    if (LIKELY(is_current(run, subject, CT_MAP)) || is_type(subject, CT_NAMESPACE)) {
-        const ct_entry *entry = map_find_name(run, subject.as.map, name);
-        if (LIKELY(entry != NULL))
-            return entry->value;
-        run->missed = subject;
-        if (LIKELY(!run->language))
-            return make_undefined(name, UNDEFINED_MEMBER);
-    }
-    return other_member(run, subject, name, subscript);
+NEVER_INLINE ct_value searched_member(ct_run *run, const ct_value *subject, const ct_value *name,
+                                      bool subscript) {
+    const ct_entry *entry = ct_map_search(run, subject->as.map, *name);
+    if (entry)
+        return entry->value;
+    run->missed = *subject;
+    if (LIKELY(!run->language))
+        return make_undefined(*name, UNDEFINED_MEMBER);
+    return other_member(run, *subject, *name, subscript);
+}
+
+/* Whether a mapping is sure to lack a key. It only compares tags, which is all that a miss needs.
+ */
+ALWAYS_INLINE bool surely_lacks(const Map *map, ct_value name) {
+    if (map->count > SMALL_MAP)
+        return false;
+    for (const ct_entry *entry = map->entries, *end = entry + map->count; entry < end; entry++)
+        if (same_tag(entry->key, name))
+            return false;
+    return true;
+}
+
+/* `subject.name`, where `name` is no method of mappings. It is `subject[name]` if the instruction's
+ * mode has the bit `subscript`. */
+ALWAYS_INLINE ct_value member_of(ct_run *run, const ct_value *subject, const ct_value *name,
+                                 const Instruction *at, unsigned subscript) {
+    if (UNLIKELY(!has_own_entries(run, *subject)))
+        return other_member(run, *subject, *name, at->mode & subscript);
+    const ct_entry *entry = map_hinted_entry(run, subject->as.map, *name);
+    if (LIKELY(entry != NULL))
+        return entry->value;
+    if (run->language || !surely_lacks(subject->as.map, *name))
+        return searched_member(run, subject, name, at->mode & subscript);
+    run->missed = *subject;
+    return make_undefined(*name, UNDEFINED_MEMBER);
 }
 
 ALWAYS_INLINE ct_value item_of(ct_run *run, ct_value subject, ct_value key) {
@@ -36,20 +66,23 @@ ALWAYS_INLINE ct_value item_of(ct_run *run, ct_value subject, ct_value key) {
             return list->items[index];
     }
     const ct_entry *entry = is_current(run, subject, CT_MAP) && is_string(key)
-                                ? ct_map_find(run, subject.as.map, key)
+                                ? map_find_string(run, subject.as.map, key)
                                 : NULL;
     if (entry)
         return entry->value;
     return ct_subscript(run, subject, key);
 }
 
+NEVER_INLINE ct_value searched_variable(ct_run *run, const Map *data, const Link *link) {
+    const ct_entry *entry = ct_map_search(run, data, link->name);
+    return entry ? entry->value : global_or_node(run, link);
+}
+
 ALWAYS_INLINE ct_value variable(ct_run *run, const Context *context, const Link *link) {
     if (UNLIKELY(!context->only))
         return ct_look_up(run, context, link);
-    const ct_entry *entry = map_find_name(run, context->only, link->name);
-    if (LIKELY(entry != NULL))
-        return entry->value;
-    return global_or_node(run, link);
+    const ct_entry *entry = map_hinted_entry(run, context->only, link->name);
+    return LIKELY(entry != NULL) ? entry->value : searched_variable(run, context->only, link);
 }
 
 ALWAYS_INLINE bool truth_of(ct_run *run, ct_value value) {
@@ -72,7 +105,9 @@ ALWAYS_INLINE bool compare(ct_run *run, Comparison comparison, ct_value left, ct
     if (!is_membership(comparison) && is_type(left, CT_INTEGER) && is_type(right, CT_INTEGER))
         return order_satisfies(order_integers(left.as.integer, right.as.integer), comparison);
     if (is_membership(comparison) && is_current(run, right, CT_MAP) && is_string(left))
-        return (ct_map_find(run, right.as.map, left) != NULL) == (comparison == COMPARE_IN);
+        return (map_find_string(run, right.as.map, left) != NULL) == (comparison == COMPARE_IN);
+    if (is_membership(comparison))
+        return ct_contains(run, right, left) == (comparison == COMPARE_IN);
     return ct_compare(run, comparison, left, right);
 }
 
@@ -105,10 +140,18 @@ ALWAYS_INLINE ct_value field_of(ct_run *run, Loop *loop, LoopField field) {
     return field == FIELD_FIRST ? ct_boolean(loop->index == 0) : ct_loop_field(run, loop, field);
 }
 
+ALWAYS_INLINE bool is_short_text(const ct_value *text) {
+    const uint64_t long_or_marked = (uint64_t)-TEXT_PADDING << 32 | STRING_MARKED;
+    return !(text->head & long_or_marked);
+}
+
+ALWAYS_INLINE bool is_plain_string(ct_value value) {
+    return (value.head & (TYPE_MASK | STRING_MARKED)) == CT_STRING;
+}
+
 /* A constant is followed by padding, and the output by slack, so a short one is one block copy. */
 ALWAYS_INLINE bool print_text(ct_run *run, const ct_value *text) {
-    const uint64_t long_or_marked = (uint64_t)-TEXT_PADDING << 32 | STRING_MARKED;
-    if (text->head & long_or_marked)
+    if (!is_short_text(text))
         return write_string(run, *text);
     char *target = run->output.top, *end = target + size_of(*text);
     if (UNLIKELY(end > run->output.end))
@@ -120,10 +163,10 @@ ALWAYS_INLINE bool print_text(ct_run *run, const ct_value *text) {
 
 ALWAYS_INLINE bool print_value(ct_run *run, const Frame *frame, const Instruction *at,
                                ct_value value) {
-    if (LIKELY((value.head & (TYPE_MASK | STRING_MARKED)) == CT_STRING))
+    if (LIKELY(is_plain_string(value)))
         return write_bytes(run, value.as.bytes, size_of(value));
-    return value.head == CT_INTEGER ? write_integer(run, value.as.integer)
-                                    : ct_print(run, frame, at, value);
+    return LIKELY(value.head == CT_INTEGER) ? write_integer(run, value.as.integer)
+                                            : ct_print(run, frame, at, value);
 }
 
 /* Strings that are added only to be printed need no sum of their own. */
@@ -169,11 +212,11 @@ ALWAYS_INLINE const Binding *plain_method(const Link *link, ct_value receiver) {
     return row && !row->row->mutates ? row : NULL;
 }
 
-/* Ends a pass of the loop, whose body is `length` instructions. */
-ALWAYS_INLINE bool end_pass(ct_run *run, Frame *frame, Loop *loop, int32_t length) {
+/* Ends a pass of the loop. It counts a step for each instruction that `next` jumps back over. */
+ALWAYS_INLINE bool end_pass(ct_run *run, Frame *frame, Loop *loop, const Instruction *next) {
     if (UNLIKELY(arena_position(&run->arena) - loop->checkpoint.position > LOOP_SLACK))
         ct_loop_release(run, frame, loop);
-    return spend(run, (size_t)length + 1);
+    return spend(run, (uint64_t)(1 - (int64_t)next->d));
 }
 
 /* These leave nothing in the output, and take nothing from it, so spans need not know of them. The
@@ -201,13 +244,18 @@ ALWAYS_INLINE bool end_pass(ct_run *run, Frame *frame, Loop *loop, int32_t lengt
             goto fail;              \
     } while (0)
 /* Two dispatches rather than one, so that the processor predicts each way by itself. */
-#define JUMP_IF(truth)                          \
-    do {                                        \
-        bool taken = (truth) == (at->mode & 1); \
-        CHECK(!run->failed);                    \
-        if (taken)                              \
-            JUMP();                             \
-        NEXT();                                 \
+#define BRANCH(truth)                  \
+    do {                               \
+        if ((truth) == (at->mode & 1)) \
+            JUMP();                    \
+        NEXT();                        \
+    } while (0)
+/* The same for a test that can fail the run. */
+#define JUMP_IF(truth)        \
+    do {                      \
+        bool holds = (truth); \
+        CHECK(!run->failed);  \
+        BRANCH(holds);        \
     } while (0)
 /* A register never holds CT_FAILED. */
 #define GIVE(value)               \
@@ -235,10 +283,8 @@ bool ct_execute(ct_run *run, Frame *frame) {
     static const void *const output_tracers[] = {OPCODES(X)};
 #undef X
     const void *const *table = handlers;
-    if (UNLIKELY(run->probe))
-        table = tracers;
-    else if (UNLIKELY(run->tracing))
-        table = output_tracers;
+    if (UNLIKELY(run->probe || run->tracing))
+        table = run->probe ? tracers : output_tracers;
     const Program *program = frame->program;
     const ct_value *constants = program->constants;
     ct_value *registers = frame->registers;
@@ -287,7 +333,7 @@ trace:
         NEXT();
     }
     CASE(MEMBER)
-    { GIVE(member_of(run, VALUE(b), TEXT(c), at->mode)); }
+    { GIVE(member_of(run, &VALUE(b), &TEXT(c), at, 1)); }
     CASE(ATTRIBUTE)
     { GIVE(ct_member(run, VALUE(b), TEXT(c))); }
     CASE(ITEM)
@@ -390,9 +436,13 @@ trace:
     CASE(JUMP)
     { JUMP(); }
     CASE(IF)
-    { JUMP_IF(truth_of(run, VALUE(a))); }
+    {
+        if (LIKELY(is_type(VALUE(a), CT_BOOLEAN)))
+            BRANCH(VALUE(a).as.integer != 0);
+        JUMP_IF(truth_of(run, VALUE(a)));
+    }
     CASE(IF_TYPE)
-    { JUMP_IF((uint32_t)at->b >> ct_type_of(VALUE(a)) & 1); }
+    { BRANCH((uint32_t)at->b >> ct_type_of(VALUE(a)) & 1); }
     CASE(IF_EQUAL)
     { JUMP_IF(are_equal(run, VALUE(a), VALUE(b))); }
     CASE(IF_COMPARE)
@@ -408,7 +458,12 @@ trace:
         JUMP_IF(i < list->count);
     }
     CASE(IF_MEMBER_IS)
-    { JUMP_IF(are_equal(run, member_of(run, VALUE(a), TEXT(b), at->mode >> 1), TEXT(c))); }
+    {
+        result = member_of(run, &VALUE(a), &TEXT(b), at, 2);
+        if (LIKELY(is_string(result)) && size_of(result) != size_of(TEXT(c)))
+            BRANCH(false);
+        JUMP_IF(are_equal(run, result, TEXT(c)));
+    }
     CASE(IF_GIVEN)
     {
         if (is_absent(VALUE(a)))
@@ -443,7 +498,7 @@ trace:
     CASE(PRINT_MEMBER)
     {
         CHECK(print_text(run, &TEXT(a)) &&
-              print_value(run, frame, at, member_of(run, VALUE(b), TEXT(c), at->mode)));
+              print_value(run, frame, at, member_of(run, &VALUE(b), &TEXT(c), at, 1)));
         NEXT();
     }
     CASE(PRINT_SUM)
@@ -499,11 +554,14 @@ trace:
     }
     CASE(NEXT)
     {
-        CHECK(end_pass(run, frame, loop, -at->d));
-        if (LIKELY(loop->list && !may_have_stand_in(run, loop->list))) {
-            if (loop->index + 1 >= loop->list->count)
+        CHECK(end_pass(run, frame, loop, at));
+        const List *list = loop->list;
+        if (LIKELY(list && !may_have_stand_in(run, list))) {
+            int64_t index = loop->index + 1;
+            if (UNLIKELY(index >= list->count))
                 NEXT();
-            registers[at->a] = loop->list->items[++loop->index];
+            loop->index = index;
+            registers[at->a] = list->items[index];
             JUMP();
         }
         result = ct_loop_next(run, frame, loop);
@@ -515,23 +573,23 @@ trace:
     }
     CASE(NEXT_PAIR)
     {
-        CHECK(end_pass(run, frame, loop, -at->d));
-        ct_entry pair;
+        CHECK(end_pass(run, frame, loop, at));
         if (LIKELY(loop->map && loop->map->count == loop->keys &&
                    !may_have_stand_in(run, loop->map))) {
             if (loop->index + 1 >= loop->keys)
                 NEXT();
-            pair = loop->map->entries[++loop->index];
-        } else {
-            ct_value halves[2];
-            result = ct_loop_next(run, frame, loop);
-            if (is_type(result, CT_DONE))
-                NEXT();
-            CHECK(!ct_failed(result) && ct_unpack(run, result, halves, 2));
-            pair = (ct_entry){halves[0], halves[1]};
+            const ct_entry *entry = &loop->map->entries[++loop->index];
+            registers[at->a] = entry->key;
+            registers[at->b] = entry->value;
+            JUMP();
         }
-        registers[at->a] = pair.key;
-        registers[at->b] = pair.value;
+        ct_value halves[2];
+        result = ct_loop_next(run, frame, loop);
+        if (is_type(result, CT_DONE))
+            NEXT();
+        CHECK(!ct_failed(result) && ct_unpack(run, result, halves, 2));
+        registers[at->a] = halves[0];
+        registers[at->b] = halves[1];
         JUMP();
     }
     CASE(END_LOOP)

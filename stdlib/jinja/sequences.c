@@ -111,6 +111,16 @@ static ct_value filter_join(ct_run *run, const ct_value *args) {
     return ct_written();
 }
 
+ALWAYS_INLINE ct_value added(ct_run *run, ct_value total, ct_value item) {
+    int64_t sum;
+    if (total.head == CT_INTEGER && item.head == CT_INTEGER &&
+        !__builtin_add_overflow(total.as.integer, item.as.integer, &sum))
+        return ct_integer(sum);
+    if (total.head == CT_FLOAT && item.head == CT_FLOAT)
+        return ct_float(total.as.real + item.as.real);
+    return ct_operate(run, OPERATOR_ADD, total, item);
+}
+
 static ct_value filter_sum(ct_run *run, const ct_value *args) {
     Path path = ct_parse_path(run, args[1]);
     ct_value total = args[2];
@@ -119,8 +129,8 @@ static ct_value filter_sum(ct_run *run, const ct_value *args) {
         return ct_fail(run, "sum cannot add strings; use join");
     if (!ct_iterate(run, args[0], &cursor))
         return failure();
-    for (ct_value item; !run->failed && ct_next(run, &cursor, &item) && spend(run, 1);)
-        total = ct_operate(run, OPERATOR_ADD, total, ct_follow_path(run, &path, item));
+    for (ct_value item; !run->failed && ct_next(run, &cursor, &item);)
+        total = added(run, total, path.count ? ct_follow_path(run, &path, item) : item);
     return run->failed ? failure() : total;
 }
 

@@ -37,7 +37,7 @@ static bool meets_cased(const char *at, const char *limit) {
     while (at != limit) {
         int32_t code = at < limit ? utf8_next(&at) : utf8_previous(&at);
         if (!ct_is_case_ignorable(code))
-            return ct_case_of(code) != CASE_NONE;
+            return case_of(code) != CASE_NONE;
     }
     return false;
 }
@@ -52,18 +52,54 @@ static bool write_character(ct_run *run, ct_value text, const char **cursor, Let
     return ct_write_in_case(run, code, wanted) && spend(run, CHARACTER_STEPS);
 }
 
-/* Writes `text` from `at` on in lower or upper case. */
-static void write_rest(ct_run *run, ct_value text, const char *at, LetterCase wanted) {
-    for (const char *end = end_of(text); at < end && !run->failed;) {
-        if (*at & 0x80) {
-            write_character(run, text, &at, wanted);
-            continue;
+/* Writes the characters from `at` on that need no table, and gives the first that does. Those are
+ * ASCII, and Chinese and Japanese from U+3000 to U+9FFF, which have no case. */
+static const char *write_simple(ct_run *run, const char *at, const char *end, LetterCase wanted) {
+    if (!output_reserve(run, (size_t)(end - at)))
+        return end;
+    const char *start = at, first = wanted == CASE_LOWER ? 'A' : 'a';
+    char *target = run->output.top;
+    while (at < end) {
+        uint8_t byte = (uint8_t)*at;
+        if (byte < 0x80) {
+            *target++ = (char)(byte ^ ((uint8_t)(byte - first) < 26) << 5);
+            at++;
+        } else if (byte >= 0xe3 && byte <= 0xe9) {
+            target = mempcpy(target, at, 3);
+            at += 3;
+        } else {
+            break;
         }
-        size_t size = (size_t)(end - at);
-        if (!(text.head & STRING_ASCII))
-            size = ct_scan_ascii(at, size);
-        write_ascii(run, at, size, wanted);
-        at += size;
+    }
+    run->output.top = target;
+    spend(run, (size_t)(at - start) / 2);
+    return at;
+}
+
+static bool write_folded(ct_run *run, int32_t code) {
+    int32_t folded[4];
+    utf8proc_ssize_t count =
+        utf8proc_decompose_char(code, folded, COUNT_OF(folded), UTF8PROC_CASEFOLD, NULL);
+    for (utf8proc_ssize_t i = 0; i < count; i++)
+        ct_write_code_point(run, folded[i]);
+    return spend(run, CHARACTER_STEPS);
+}
+
+/* Writes `text` from `at` on in lower or upper case; or with CASE_NONE, folded for comparing. */
+static void write_rest(ct_run *run, ct_value text, const char *at, LetterCase wanted) {
+    const char *end = end_of(text);
+    LetterCase ascii_case = wanted == CASE_NONE ? CASE_LOWER : wanted;
+    size_t size = (size_t)(end - at),
+           ascii = text.head & STRING_ASCII ? size : ct_scan_ascii(at, size);
+    write_ascii(run, at, ascii, ascii_case);
+    for (at += ascii; at < end && !run->failed;) {
+        at = write_simple(run, at, end, ascii_case);
+        while (at < end && (uint8_t)*at >= 0x80 && !run->failed) {
+            if (wanted == CASE_NONE)
+                write_folded(run, utf8_next(&at));
+            else
+                write_character(run, text, &at, wanted);
+        }
     }
 }
 
@@ -101,7 +137,7 @@ static ct_value capitalize(ct_run *run, const ct_value *args) {
 }
 
 static LetterCase case_at(const char *at) {
-    return ct_case_of(utf8_next(&at));
+    return case_of(utf8_next(&at));
 }
 
 static ct_value swapcase(ct_run *run, const ct_value *args) {
@@ -150,15 +186,7 @@ static ct_value title_filter(ct_run *run, const ct_value *args) {
 }
 
 static ct_value casefold(ct_run *run, const ct_value *args) {
-    ct_value text = args[0];
-    for (const char *at = text.as.bytes; at < end_of(text) && !run->failed;) {
-        int32_t folded[4];
-        utf8proc_ssize_t count = utf8proc_decompose_char(utf8_next(&at), folded, COUNT_OF(folded),
-                                                         UTF8PROC_CASEFOLD, NULL);
-        for (utf8proc_ssize_t i = 0; i < count && spend(run, CHARACTER_STEPS); i++)
-            ct_write_code_point(run, folded[i]);
-    }
-    return written_from(text, text);
+    return convert(run, args[0], CASE_NONE, CASE_NONE);
 }
 
 static const ct_intrinsic rows[] = {

@@ -28,11 +28,7 @@ static bool is_caseless_block(int32_t code) {
     return code >= 0x2e00 && code < 0xa640;
 }
 
-LetterCase ct_case_of(int32_t code) {
-    if (is_ascii_letter(code))
-        return code >= 'a' ? CASE_LOWER : CASE_UPPER;
-    if (code < 0x80)
-        return CASE_NONE;
+LetterCase ct_wide_case_of(int32_t code) {
     if (is_caseless_block(code))
         return CASE_NONE;
     switch (utf8proc_category(code)) {
@@ -66,7 +62,10 @@ bool ct_write_in_case(ct_run *run, int32_t code, LetterCase wanted) {
     if (wanted == CASE_LOWER)
         return code == CAPITAL_I_WITH_DOT ? write_text(run, "i\u0307")
                                           : ct_write_code_point(run, utf8proc_tolower(code));
-    const Expansion *expansion = LOOK_UP(code, expansions, compare_with_expansion);
+    /* Cyrillic and most small Greek letters lie in a gap of the table. */
+    bool may_expand = code <= 0x3b0 || code >= 0x587;
+    const Expansion *expansion =
+        may_expand ? LOOK_UP(code, expansions, compare_with_expansion) : NULL;
     if (expansion)
         return write_text(run, wanted == CASE_UPPER ? expansion->upper : expansion->title);
     return ct_write_code_point(run, wanted == CASE_UPPER ? utf8proc_toupper(code)
@@ -107,7 +106,7 @@ bool ct_is_numeral(int32_t code) {
     return is_in_number_category(code) || IS_AMONG(code, other_numerals);
 }
 
-/* Unicode keeps each script's digits in one run from 0 to 9, though runs may write_barrier. */
+/* Unicode keeps each script's digits in one run from 0 to 9, though runs may touch. */
 int ct_decimal_value(int32_t code) {
     int count = 0;
     while (ct_is_decimal(code - count))

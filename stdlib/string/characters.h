@@ -11,7 +11,14 @@ typedef enum LetterCase {
     CASE_TITLE,
 } LetterCase;
 
-LetterCase ct_case_of(int32_t code);
+LetterCase ct_wide_case_of(int32_t code);
+static inline LetterCase case_of(int32_t code) {
+    if (code >= 'a' && code <= 'z')
+        return CASE_LOWER;
+    if (code >= 0x80)
+        return ct_wide_case_of(code);
+    return code >= 'A' && code <= 'Z' ? CASE_UPPER : CASE_NONE;
+}
 /* Whether a character, such as an accent or an apostrophe, leaves a word unbroken for casing. */
 bool ct_is_case_ignorable(int32_t code);
 /* Writes a character in another case, where it may take up to three. Context plays no part. */

@@ -9,10 +9,18 @@ enum {
 
 /* Whether the text from `at` on holds only characters of a class. */
 static bool rest_is(ct_run *run, ct_value text, const char *at, bool (*in_class)(int32_t)) {
-    while (at < end_of(text))
-        if (!in_class(utf8_next(&at)) || !spend(run, CHARACTER_STEPS))
-            return false;
-    return true;
+    bool has_passed[UINT8_MAX + 1] = {false}; /* the ASCII characters that were asked about */
+    const char *start = at, *end = end_of(text);
+    bool holds = true;
+    while (holds) {
+        while (at < end && has_passed[(uint8_t)*at])
+            at++;
+        if (at == end)
+            break;
+        has_passed[(uint8_t)*at] = !(*at & 0x80);
+        holds = in_class(utf8_next(&at));
+    }
+    return spend(run, (size_t)(at - start) * CHARACTER_STEPS) && holds;
 }
 
 static ct_value consists_of(ct_run *run, ct_value text, bool (*in_class)(int32_t)) {
@@ -64,19 +72,21 @@ static ct_value is_identifier(ct_run *run, const ct_value *args) {
 }
 
 /* Whether there are letters, and each has the case for its place in its word. */
-static ct_value has_cases(ct_run *run, ct_value value, LetterCase initial, LetterCase rest) {
+ALWAYS_INLINE ct_value has_cases(ct_run *run, ct_value value, LetterCase initial, LetterCase rest) {
     ct_value text = text_of(run, value);
     if (ct_failed(text))
         return text;
     bool any = false, in_word = false;
-    for (const char *at = text.as.bytes; at < end_of(text) && spend(run, CHARACTER_STEPS);) {
-        LetterCase found = ct_case_of(utf8_next(&at)), wanted = in_word ? rest : initial;
+    const char *at = text.as.bytes;
+    bool holds = true;
+    while (holds && at < end_of(text)) {
+        LetterCase found = case_of(utf8_next(&at)), wanted = in_word ? rest : initial;
         in_word = found != CASE_NONE;
         any |= in_word;
-        if (in_word && found != wanted && !(found == CASE_UPPER && wanted == CASE_TITLE))
-            return ct_boolean(false);
+        holds = !in_word || found == wanted || (found == CASE_UPPER && wanted == CASE_TITLE);
     }
-    return ct_boolean(any);
+    spend(run, (size_t)(at - text.as.bytes) * CHARACTER_STEPS);
+    return ct_boolean(holds && any);
 }
 
 static ct_value is_lower(ct_run *run, const ct_value *args) {

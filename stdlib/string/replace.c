@@ -14,6 +14,18 @@ static void intersperse(ct_run *run, ct_value text, ct_value addition, uint64_t 
     write_string(run, substring(text, at, end));
 }
 
+/* One byte for another leaves all else where it is, so the text is copied whole and then mended. */
+static ct_value replace_byte(ct_run *run, ct_value text, char old, ct_value replacement) {
+    size_t size = size_of(text);
+    const char *first = spend(run, size / 4) ? memchr(text.as.bytes, old, size) : NULL;
+    if (!first || !write_bytes(run, text.as.bytes, size))
+        return run->failed ? failure() : text;
+    char *end = run->output.top, *at = end - (end_of(text) - first);
+    for (; at; at = memchr(at + 1, old, (size_t)(end - at - 1)))
+        *at = replacement.as.bytes[0];
+    return written_from(text, replacement);
+}
+
 static ct_value replace_method(ct_run *run, const ct_value *args) {
     ct_value text = args[0], old = args[1];
     ct_value replacement = is_safe(text) ? ct_escape(run, args[2]) : args[2];
@@ -27,6 +39,9 @@ static ct_value replace_method(ct_run *run, const ct_value *args) {
         intersperse(run, text, replacement, count);
         return written_from(text, replacement);
     }
+    if (size_of(old) == 1 && size_of(replacement) == 1 && count >= size_of(text) &&
+        !is_marked(text) && !is_marked(replacement))
+        return replace_byte(run, text, old.as.bytes[0], replacement);
     const char *at = text.as.bytes, *end = end_of(text), *found;
     for (; count > 0 && !run->failed && (found = ct_search(run, at, end, old)); count--) {
         write_string(run, substring(text, at, found));
@@ -49,21 +64,40 @@ static ct_value replace_filter(ct_run *run, const ct_value *args) {
     return run->failed ? failure() : replace_method(run, texts);
 }
 
+static void translate_character(ct_run *run, ct_value table, ct_value character) {
+    const char *at = character.as.bytes;
+    ct_value found = ct_item(run, table, ct_integer(utf8_next(&at)));
+    if (is_undefined(found))
+        write_string(run, character);
+    else if (is_string(found))
+        write_string(run, found);
+    else if (is_integer(found) && is_character(found.as.integer))
+        ct_write_code_point(run, (int32_t)found.as.integer);
+    else if (!is_none(found))
+        ct_fail(run, "translate: the table must give a string, a code point or none");
+}
+
 static ct_value translate(ct_run *run, const ct_value *args) {
     ct_value text = args[0], table = args[1];
     if (size_of(text) > 0 && !ct_is_mapping(table) && !ct_is_list(table) && !is_string(table))
         return ct_fail_type(run, "the table for translate", "a mapping", table);
-    for (const char *at = text.as.bytes; at < end_of(text) && spend(run, 6) && !run->failed;) {
-        const char *start = at;
-        ct_value found = ct_item(run, table, ct_integer(utf8_next(&at)));
-        if (is_undefined(found))
-            write_string(run, substring(text, start, at));
-        else if (is_string(found))
-            write_string(run, found);
-        else if (is_integer(found) && is_character(found.as.integer))
-            ct_write_code_point(run, (int32_t)found.as.integer);
-        else if (!is_none(found))
-            ct_fail(run, "translate: the table must give a string, a code point or none");
+    /* The byte that each ASCII character has become, where it was one byte without marks. */
+    char known[UINT8_MAX + 1] = {0};
+    const char *at = text.as.bytes, *end = end_of(text);
+    spend(run, size_of(text));
+    while (at < end && spend(run, 6) && output_reserve(run, (size_t)(end - at)) && !run->failed) {
+        char *target = run->output.top;
+        while (at < end && known[(uint8_t)*at])
+            *target++ = known[(uint8_t)*at++];
+        run->output.top = target;
+        if (at == end)
+            break;
+        size_t start = output_size(run), size = utf8_size(*at);
+        translate_character(run, table, substring(text, at, at + size));
+        if (size == 1 && output_size(run) == start + 1 && !is_marked(text) &&
+            run->output.marked <= start)
+            known[(uint8_t)*at] = run->output.start[start];
+        at += size;
     }
     return with_flags(ct_written(), text.head & STRING_SAFE);
 }

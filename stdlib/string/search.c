@@ -9,6 +9,11 @@ const char *ct_search_back(ct_run *run, const char *start, const char *end, ct_v
     size_t size = size_of(needle);
     if (size == 0 || size > (size_t)(end - start))
         return size ? NULL : end;
+    if (size == 1) {
+        const char *last = memrchr(start, *needle.as.bytes, (size_t)(end - start));
+        spend(run, 2 + (size_t)(end - (last ? last : start)) / 4);
+        return last;
+    }
     const char *found = NULL, *limit = end - size + 1; /* no match starts at or after `limit` */
     for (size_t window = size; !found && limit > start; window *= 2) {
         const char *from = window < (size_t)(limit - start) ? limit - window : start;

@@ -30,3 +30,30 @@
   dialect: chat
   template: "{{ {}.update(a=1) }}"
   error: "may not change"
+- name: a view that is only searched or counted answers as the view would
+  template: >-
+    {{ 'a' in d.keys() }} {{ 1 in d.keys() }} {{ 1 in d.values() }} {{ 'b' not in d.keys() }}
+    {{ d.items()|length }} {{ d.keys()|first }} {{ d.keys()|last }} {{ d.values()|first }}
+    {% if {}.values() %}full{% else %}empty{% endif %}
+  data: {d: {a: 1, b: 2}}
+  expect: "True False True False 2 a b 1 empty"
+- name: what is no mapping keeps its own method named keys
+  template: "{% macro m() %}abc{% endmacro %}{% set n = namespace(keys=m) %}{{ 'b' in n.keys() }} {{ n.keys()|length }}"
+  expect: "True 3"
+- {name: a list has no keys to search, template: "{{ 1 in [1].keys() }}", error: "no method 'keys'"}
+- name: the views of a large mapping from the data
+  template: >-
+    {% set keys = d.keys() %}{% set items = d.items() %}{{ 'z' in keys }} {{ '?' in keys }}
+    {{ ('b', 1) in items }} {{ ('b', 2) in items }} {{ ['b', 1] in items }} {{ 'b' in items }}
+    {{ keys|list|length }} {{ d.values()|sum }} {{ keys == d.keys() }}
+    {% do d.update(b=5, new=1) %}{{ d.values()|sum }} {{ d.keys()|list|last }}
+  data:
+    d: {a: 0, b: 1, c: 0, d: 0, e: 0, f: 0, g: 0, h: 0, i: 0, j: 0, k: 0, l: 0, m: 0, "n": 0, o: 0, p: 0, q: 0,
+        r: 0, s: 0, t: 0, u: 0, v: 0, w: 0, x: 0, "y": 0, z: 0, A: 0, B: 0, C: 0, D: 0, E: 0, F: 0, G: 0, H: 0}
+  expect: "True False True False False False 34 1 True 6 new"
+- name: a large mapping serves as a queue, and its copy has the same entries
+  template: >-
+    {% set d = {}.fromkeys(range(50), 0) %}{% for i in range(200) %}{% do d.pop(i) %}{% do d.update({i + 50: i}) %}{% endfor -%}
+    {% do d.pop(220) %}{% set c = d.copy() %}{% do c.pop(200) %}{% do c.update({7: 7}) -%}
+    {{ d|first }} {{ d[249] }} {{ d[221] }} {{ 199 in d }} {{ c|first }} {{ c[7] }} {{ c[221] }} {{ c|length }}
+  expect: "200 199 171 False 201 7 171 49"

@@ -103,3 +103,12 @@
 - name: a huge width passes the limit on memory
   template: "{{ 'a'.center(9000000000000000000) }}"
   error: "limit"
+- name: translate treats a repeated character alike each time
+  template: "{{ 'abcabcé-é'.translate({97: 'X', 98: none, 99: 'yz', 233: 'e'}) }}"
+  expect: "XyzXyze-e"
+- name: characters of every width are reversed and listed whole
+  template: "{{ 'aé中🚚b'[::-1] }} {{ 'aé中🚚'|list }} {{ 'aé'[0::-1] }}"
+  expect: "b🚚中éa ['a', 'é', '中', '🚚'] a"
+- name: one byte is replaced by another
+  template: "{{ 'a b c 中 d e f g h i j k l'.replace(' ', '_') }} {{ 'a b c'.replace(' ', '_', 1) }}"
+  expect: "a_b_c_中_d_e_f_g_h_i_j_k_l a_b c"

@@ -44,3 +44,10 @@
 - name: a float has no bits
   template: "{{ (1.5).bit_length() }}"
   error: "float has no method 'bit_length'"
+- name: a computed float prints the fewest digits that read back as it
+  template: >-
+    {{ 0.1 + 0.2 }} {{ 1 / 3 }} {{ 2 / 3 * 1000 }} {{ 1e-6 / 3 * 4 }} {{ 123456789012345.67 }}
+    {{ 1 - 1e-16 }} {{ 2 ** -10 * 1.0000000000000002 }} {{ 2 ** 49 + 0.125 }}
+  expect: >-
+    0.30000000000000004 0.3333333333333333 666.6666666666666 1.3333333333333332e-06 123456789012345.67
+    0.9999999999999999 0.0009765625000000002 562949953421312.1
