@@ -4,8 +4,9 @@
 
 #include "cli/sources.h"
 
-static void print_problems(ct_run *run, ct_value result, const char *key, const char *label) {
-    ct_items problems = ct_items_of(run, ct_get(run, result, key));
+void cli_print_problems(ct_run *run, ct_value result, const char *key) {
+    const char *label = strcmp(key, "errors") == 0 ? "error" : "warning";
+    ct_items problems = ct_items_at(run, result, key);
     for (const ct_value *problem = problems.values;
          problem && problem < problems.values + problems.count; problem++) {
         fprintf(stderr, "%.*s:", CT_STRING_ARGS(ct_get(run, *problem, "file")));
@@ -53,72 +54,124 @@ static void describe(ct_run *run, ct_value lines, ct_value result) {
     }
 }
 
-/* The folder that the first `length` bytes of a path name. */
-static const char *folder_of(ct_run *run, const char *path, size_t length) {
-    char *folder = length ? ct_allocate(run, length + 1) : NULL;
-    if (folder)
-        sprintf(folder, "%.*s", (int)(length > 1 ? length - 1 : length), path);
-    return folder ? folder : ".";
-}
-
-static ct_value check_file(Project *project, const Source *source) {
+ct_value cli_check_source(Project *project, const Source *source, ct_text *text) {
     ct_run *run = project->cli.run;
-    const char *name = strcmp(source->path, "-") == 0 ? "<stdin>" : source->name;
-    ct_text text = ct_read_file(run, source->path, ct_run_limits(run)->source, "source");
-    ct_value result = text.bytes ? ct_check(run, name == source->name ? source->path : name, text,
-                                            &project->cli.options, project->data, project->state)
-                                 : ct_bare(CT_FAILED);
-    if (!ct_failed(result))
+    bool is_piped = strcmp(source->path, "-") == 0;
+    const char *name = is_piped ? "<stdin>" : source->name;
+    *text = ct_read_file(run, source->path, ct_run_limits(run)->source, "source");
+    if (!text->bytes)
+        return ct_bare(CT_FAILED);
+    ct_value result = ct_check(run, is_piped ? name : source->path, *text, &project->cli.options,
+                               project->data, project->state);
+    if (ct_failed(result))
+        cli_report(&project->cli);
+    else
         ct_set(run, result, "name", ct_mended_string(run, name, strlen(name)));
     return result;
 }
 
-/* Adds what is to be printed to `texts`; false if the template has an error. Includes are found
- * from the folder that was given, as they are in a bundle. */
-static bool report_on(const Cli *cli, const Source *source, ct_value texts) {
-    const char *slash = strrchr(source->path, '/');
-    Project project;
-    bool is_open = cli_open_project(
-        cli, folder_of(cli->run, source->path, slash ? (size_t)(slash + 1 - source->path) : 0),
-        folder_of(cli->run, source->path, (size_t)(source->name - source->path)), &project);
-    ct_run *run = project.cli.run;
-    ct_value result = is_open ? check_file(&project, source) : ct_bare(CT_FAILED),
-             lines = ct_list(run);
-    bool is_right = !ct_failed(result) && !ct_truth(run, ct_get(run, result, "errors"));
-    if (!ct_failed(result) && !cli->option[OPTION_JSON]) {
-        print_problems(run, result, "errors", "error");
-        print_problems(run, result, "warnings", "warning");
-        describe(run, lines, result);
-    }
-    ct_value text = ct_failed(result)          ? result
-                    : cli->option[OPTION_JSON] ? ct_to_json(run, result)
-                                               : ct_join(run, lines, "");
-    if (ct_failed(text))
-        cli_report(&project.cli);
-    else
-        ct_append(cli->run, texts, ct_string(cli->run, text.as.bytes, ct_text_of(text).length));
-    cli_close_project(&project);
-    return is_right && !ct_failed(text);
+/* Keeps a text to be printed at the end. */
+static void keep(const Tour *tour, ct_value text) {
+    if (!ct_failed(text))
+        ct_append(tour->cli->run, *(ct_value *)tour->data,
+                  ct_string(tour->cli->run, text.as.bytes, ct_text_of(text).length));
 }
 
-static bool is_template(const Source *source) {
-    const char *slash = strrchr(source->path, '/');
-    return source->name && strcmp(slash ? slash + 1 : source->path, PROJECT_FILE) != 0;
+static bool check_template(const Tour *tour, Project *project, const Source *source) {
+    ct_run *run = project->cli.run;
+    ct_text text;
+    ct_value result = cli_check_source(project, source, &text), lines = ct_list(run);
+    if (ct_failed(result))
+        return false;
+    if (tour->cli->option[OPTION_JSON]) {
+        keep(tour, ct_to_json(run, result));
+    } else {
+        cli_print_problems(run, result, "errors");
+        cli_print_problems(run, result, "warnings");
+        describe(run, lines, result);
+        keep(tour, ct_join(run, lines, ""));
+    }
+    return !ct_truth(run, ct_get(run, result, "errors"));
+}
+
+/* ---- Bundles ---- */
+
+/* Loads one template as a host would, and gives it its `errors` and `warnings`. Unless the host's
+ * own intrinsics were declared, a refusal says only that this program lacks them. */
+static void try_loading(const Cli *cli, const ct_bundle *bundle, const char *path, ct_value entry) {
+    ct_run *run = cli->run;
+    ct_value problems = ct_list(run);
+    const char *name = ct_to_cstring(run, ct_get(run, entry, "name"));
+    ct_template *compiled = name ? ct_bundle_load(run, bundle, name) : NULL;
+    if (!compiled)
+        ct_append(run, problems,
+                  CT_RECORD_OF(run, "file", ct_mended_string(run, path, strlen(path)), "line",
+                               ct_integer(0), "column", ct_integer(0), "message",
+                               ct_cstring(run, ct_last_error(run)->message), "excerpt",
+                               ct_borrow_cstring("")));
+    ct_template_release(compiled);
+    bool is_declared = cli->option[OPTION_DECLARE];
+    ct_set(run, entry, "errors", is_declared ? problems : ct_list(run));
+    ct_set(run, entry, "warnings", is_declared ? ct_list(run) : problems);
+}
+
+static bool describe_bundle(const Tour *tour, const Cli *cli, const ct_bundle *bundle,
+                            const char *path) {
+    ct_run *run = cli->run;
+    ct_items entries = ct_items_of(run, ct_describe_bundle(run, bundle));
+    const char *label = ct_bundle_label(bundle);
+    bool is_json = cli->option[OPTION_JSON], is_right = true;
+    if (!is_json && !ct_has_failed(run))
+        keep(tour, ct_format(run, "%s\n  %-16s  %s\n", path, "label", label ? label : "(none)"));
+    for (size_t i = 0; i < entries.count && !ct_has_failed(run); i++) {
+        ct_value entry = entries.values[i], hash = ct_get(run, entry, "hash");
+        try_loading(cli, bundle, path, entry);
+        is_right &= !ct_truth(run, ct_get(run, entry, "errors"));
+        if (is_json) {
+            keep(tour, ct_to_json(run, entry));
+            continue;
+        }
+        cli_print_problems(run, entry, "errors");
+        cli_print_problems(run, entry, "warnings");
+        hash = ct_is_string(hash) ? hash : ct_borrow_cstring("(encrypted)");
+        keep(tour, ct_format(run, "  %-16.*s  %.*s\n", CT_STRING_ARGS(hash),
+                             CT_STRING_ARGS(ct_get(run, entry, "name"))));
+    }
+    return is_right;
+}
+
+static bool check_bundle(const Tour *tour, const Project *project, const Source *source) {
+    ct_bundle_file *file = ct_bundle_file_open(project->cli.run, source->path);
+    if (!file) {
+        cli_report(&project->cli);
+        return false;
+    }
+    bool is_right = describe_bundle(tour, &project->cli, ct_bundle_of(file), source->path);
+    ct_bundle_file_close(file);
+    return is_right;
+}
+
+/* ---- The command ---- */
+
+static bool check_one(Tour *tour, Project *project, const Source *source) {
+    return source->kind == SOURCE_BUNDLE ? check_bundle(tour, project, source)
+                                         : check_template(tour, project, source);
 }
 
 Status cli_check(Cli *cli) {
     ct_run *run = cli->run;
     Source piped = {.path = cli->operands[0], .name = cli->operands[0]};
-    const Source *sources =
-        cli->operand_count == 1 && strcmp(piped.path, "-") == 0 ? &piped : cli_find_sources(cli);
-    if (!sources)
-        return cli_report(cli);
+    bool is_piped = cli->operand_count == 1 && strcmp(piped.path, "-") == 0;
     ct_value texts = ct_list(run);
-    bool is_right = true;
-    for (const Source *source = sources; source; source = source->next)
-        is_right &= !is_template(source) || report_on(cli, source, texts);
+    Tour tour = {.cli = cli,
+                 .sources = is_piped ? &piped : cli_find_sources(cli),
+                 .visit = check_one,
+                 .data = &texts};
+    if (!tour.sources)
+        return cli_report(cli);
+    cli_take_tour(&tour);
     ct_value all = ct_join(run, texts, cli->option[OPTION_JSON] ? "," : "");
     Status printed = cli_print_value(
         cli, cli->option[OPTION_JSON] ? ct_format(run, "[%.*s]\n", CT_STRING_ARGS(all)) : all);
-    return is_right ? printed : STATUS_FAILED;
+    return tour.failed ? STATUS_FAILED : printed;
 }

@@ -90,6 +90,8 @@ int cli_choice(const Cli *cli, OptionId id);
 bool cli_applies_model(const Cli *cli);
 /* Puts the language options, the clock and the limits into effect. */
 Status cli_apply_options(Cli *cli);
+/* That part of it which sets `cli->options`. */
+bool cli_read_language(Cli *cli);
 /* That part of it which gives the engine its delimiters. */
 Status cli_apply_syntax(const Cli *cli);
 /* Reports wrong usage. */
@@ -141,7 +143,9 @@ Status cli_print_result(const Cli *cli);
 /* The same for a mapping such as `ct_result` gives. */
 Status cli_print_mapping(const Cli *cli, ct_value result);
 
+/* Write the page of --trace: for a run that went well, and for the run's last error. */
 Status cli_write_trace(const Cli *cli);
+void cli_write_failure_trace(const Cli *cli);
 
 /* ---- chat.c, reference.c and completion.c ---- */
 

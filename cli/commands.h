@@ -14,8 +14,9 @@
     X(TOOLS, tools, "", 0, 0, "print the commands' schemas, for native tool calling") \
     X(RESULT, result, "NAME [JSON]", 1, 2, "hand back a result, by --id or to the node's earliest unanswered call") \
     X(COMPOSE, compose, "[DATA]", 0, 1, "build a system prompt from fragments; -o X.ctb makes a bundle") \
-    X(COMPILE, compile, "PATH... -o OUT.ctb", 1, MANY, "precompile files and folders into a bundle") \
-    X(CHECK, check, "PATH...", 1, MANY, "find errors, and what each template reads, writes and needs") \
+    X(COMPILE, compile, "PATH... -o OUT.ctb", 1, MANY, "check files and folders, and precompile them into a bundle") \
+    X(CHECK, check, "PATH...", 1, MANY, "find errors, and what each template reads, writes and needs; of a bundle, its label and hashes") \
+    X(TEST, test, "PATH...", 1, MANY, "compare the prompts of each template's cases with their snapshots") \
     X(LSP, lsp, "", 0, 0, "a language server, on standard input and output") \
     X(PREFIX, prefix, "TEMPLATE DATA1 DATA2", 3, 3, "show where two prompts part, and a cache would miss") \
     X(DISASM, disasm, "TEMPLATE|BUNDLE", 1, 1, "list the bytecode") \
@@ -28,7 +29,8 @@
 
 /* Sets of commands. */
 #define RENDERS (ON(RENDER) | ON(BENCH) | ON(BATCH) | ON(PREFIX) | ON(COMPOSE))
-#define COMPILES (RENDERS | ON(DISASM) | ON(COMPILE) | ON(ENCRYPT) | ON(CHECK))
+#define COMPILES (RENDERS | ON(DISASM) | ON(COMPILE) | ON(ENCRYPT) | ON(CHECK) | ON(TEST))
+#define PROJECTS (ON(CHECK) | ON(COMPILE) | ON(TEST)) /* those that read the project file */
 #define CHATS (ON(CHAT) | ON(BATCH))
 #define APPLIES (ON(CHAT) | ON(PARSE) | ON(GRAMMAR)) /* those whose first operand is a model */
 #define BUDGETS (CHATS | ON(RENDER))
@@ -58,10 +60,12 @@
     X(LINE_COMMENT, "line-comment-prefix", 0, "TEXT", COMPILES, "for the jinja dialect: the rest of a line is a comment") \
     X(NEWLINE, "newline-sequence", 0, "lf|crlf|cr", COMPILES, "for the jinja dialect: what its line breaks become") \
     X(UNOPTIMIZED, "no-optimize", 0, NULL, COMPILES, "emit plain bytecode, with nothing folded or fused") \
-    X(INCLUDE, "include", 'I', "DIR", RENDERS | ON(CHECK), "find includes here (default: the template's folder)") \
-    X(BUNDLE, "bundle", 0, "FILE", ON(RENDER) | ON(BATCH) | ON(PREFIX) | ON(DISASM), "TEMPLATE is a name in this bundle") \
-    X(DECLARE, "declare", 0, "FILE", ON(COMPILE) | ON(DISASM) | ON(ENCRYPT) | ON(CHECK) | ON(BENCH), "the host's own intrinsics, as JSON") \
+    X(INCLUDE, "include", 'I', "DIR", RENDERS | PROJECTS, "find includes here (default: the template's folder)") \
+    X(BUNDLE, "bundle", 0, "FILE", ON(RENDER) | ON(BATCH) | ON(PREFIX) | ON(DISASM) | ON(TEST), "take the templates from this bundle, by their names") \
+    X(DECLARE, "declare", 0, "FILE", PROJECTS | ON(DISASM) | ON(ENCRYPT) | ON(BENCH), "the host's own intrinsics, as JSON") \
     X(DEPFILE, "depfile", 0, "FILE", ON(COMPILE), "write the bundle's sources as a rule for make or ninja") \
+    X(LABEL, "label", 0, "TEXT", ON(COMPILE), "name this release; results and transcripts carry the name") \
+    X(UPDATE, "update", 0, NULL, ON(TEST), "write the snapshots that are missing or differ") \
     X(NEW_KEY, "new-key", 0, "FILE", ON(ENCRYPT), "instead, write a new key to FILE") \
     X(STATE, "state", 0, "FILE", READS_STATE | ON(CHECK), "start from this state, in memory; the file is not changed") \
     X(DB, "db", 0, "FILE", STORES | ON(BENCH), "keep the state in this SQLite store") \
@@ -71,7 +75,7 @@
     X(NODE, "node", 0, "NAME", READS_STATE, "the current node") \
     X(INPUT, "input", 0, "TEXT", RUNS | ON(BENCH), "the user's input, which starts a turn") \
     X(INPUT_FILE, "input-file", 0, "FILE", RUNS, "the same, as a JSON list of parts with pictures and files") \
-    X(ROOT, "root", 0, "DIR", READS_STATE, "the folder for file spells; alone, it allows only reading") \
+    X(ROOT, "root", 0, "DIR", READS_STATE | ON(TEST), "the folder for file spells; alone, it allows only reading") \
     X(LINK_BASE, "link-base", 0, "URL", RUNS, "make links and images point under this address") \
     X(ALLOW, "allow", 0, "GRANTS", RUNS, "any of write,delete,publish,exec,net,agents (default none)") \
     X(HANDLER, "handler", 0, "NAME=PROGRAM", RUNS, "a program serves that command or spell") \
@@ -113,13 +117,14 @@
     X(HOME, "home", 0, "DIR", ON(COMPOSE), "find layers and variables in DIR/.aicode") \
     X(WORKSPACE, "workspace", 0, "DIR", ON(COMPOSE), "likewise for the project") \
     X(FRAGMENT, "fragment", 0, "agent/NAME.md", ON(COMPOSE), "one on-demand fragment") \
+    X(SUBAGENT, "subagent", 0, "NAME", ON(COMPOSE), "build the prompt of the subagent that agents/NAME.md defines") \
     X(LIST, "list", 0, NULL, ON(COMPOSE), "list each number with its layer, summary and what it hides") \
     X(SPANS, "spans", 0, NULL, TRACES | ON(CHAT) | ON(BENCH), "say which bytes are template and which data; implies --json") \
     X(TRACE, "trace", 0, "FILE.html", TRACES | ON(CHAT), "write a page with source and output side by side") \
     X(NOW, "now", 0, "TIME", READS_STATE | APPLIES, "fix the clock, in local time: 2026-08-04T14:30:25") \
     X(VIEW, "view", 0, "text|history|display|messages", RUNS | ON(COMPOSE), "what to print (default text)") \
     X(JSON, "json", 0, NULL, (READS_STATE & ~ON(BATCH)) | ON(CHAT) | ON(CHECK), "print the whole result as JSON") \
-    X(OUTPUT, "output", 'o', "FILE", LIMITED | ON(REFERENCE), "write to FILE, replacing it atomically") \
+    X(OUTPUT, "output", 'o', "FILE", (LIMITED & ~ON(TEST)) | ON(REFERENCE), "write to FILE, replacing it atomically") \
     X(WORK, "work", 0, "render|chat|parse|reply", ON(BENCH), "which command's work to time (default render)") \
     X(ROWS, "rows", 0, "FILE", ON(BENCH), "time each row of a JSON Lines file or a JSON array") \
     X(AGAINST, "against", 0, "OLD", ON(BENCH), "compare with this template or model, and exit with 4 if slower") \
@@ -131,7 +136,7 @@
     X(MAX_FILE, "max-file", 0, "BYTES", READS_STATE, "limit a file that a spell reads (default 64M)") \
     X(MAX_NESTING, "max-nesting", 0, "N", LIMITED, "limit nesting in source and data (default 200)") \
     X(MAX_DEPTH, "max-depth", 0, "N", READS_STATE | APPLIES, "limit the depth of macros and includes (default 200)") \
-    X(MAX_STEPS, "max-steps", 0, "N", RENDERS | STORES | APPLIES, "limit the work of one run (default 200000000)") \
+    X(MAX_STEPS, "max-steps", 0, "N", RENDERS | STORES | APPLIES | ON(TEST), "limit the work of one run (default 200000000)") \
     X(MAX_MEMORY, "max-memory", 0, "BYTES", LIMITED, "limit the memory of one run (default 1G)") \
     X(MAX_PROGRAMS, "max-programs", 0, "N", RUNS, "limit the programs and requests of one run (default 32)") \
     X(MAX_SECONDS, "max-seconds", 0, "N", RUNS, "limit the time for each of those (default 60)") \

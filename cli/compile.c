@@ -1,32 +1,54 @@
 /* `cantrip compile`. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/sources.h"
 
-static void write_escaped(FILE *rule, const char *path) {
-    for (; *path; path++)
-        fprintf(rule, "%s%c", *path == '$' ? "$" : strchr(" #:", *path) ? "\\" : "", *path);
+/* ---- The rule for make ---- */
+
+static void write_escaped(FILE *rule, ct_text path) {
+    for (const char *at = path.bytes; at < path.bytes + path.length; at++) {
+        if (*at == '$')
+            fputc('$', rule);
+        else if (strchr(" #:", *at))
+            fputc('\\', rule);
+        fputc(*at, rule);
+    }
 }
 
-/* Folders are listed too, since adding a file changes its folder. Each source also gets an empty
+static void write_paths(FILE *rule, const Tour *tour, const char *before, const char *after) {
+    ct_run *run = tour->cli->run;
+    for (const Source *source = tour->sources; source; source = source->next) {
+        if (source->kind == SOURCE_CASES)
+            continue;
+        fputs(before, rule);
+        write_escaped(rule, ct_ctext(source->path));
+        fputs(after, rule);
+        ct_set(run, tour->files_read, source->path, ct_boolean(true));
+    }
+    ct_entries others = ct_entries_of(run, tour->files_read);
+    for (size_t i = 0; i < others.count; i++) {
+        if (ct_is_given(others.values[i].value))
+            continue; /* it is among the sources */
+        fputs(before, rule);
+        write_escaped(rule, ct_text_of(others.values[i].key));
+        fputs(after, rule);
+    }
+}
+
+/* Folders are listed too, since adding a file changes its folder. Each file also gets an empty
  * rule, so that make does not stop at one that was removed. */
-static bool write_depfile(const Cli *cli, const Source *sources) {
+static bool write_depfile(const Tour *tour) {
+    const Cli *cli = tour->cli;
     char *text = NULL;
     size_t length = 0;
     FILE *rule = open_memstream(&text, &length);
     if (!rule)
         return !ct_failed(ct_fail_as(cli->run, CT_ERROR_MEMORY, "out of memory"));
-    write_escaped(rule, cli->option[OPTION_OUTPUT]);
+    write_escaped(rule, ct_ctext(cli->option[OPTION_OUTPUT]));
     fputc(':', rule);
-    for (int pass = 0; pass < 2; pass++) {
-        for (const Source *source = sources; source; source = source->next) {
-            fputs(pass ? "\n" : " \\\n  ", rule);
-            write_escaped(rule, source->path);
-            fputs(pass ? ":" : "", rule);
-        }
-    }
+    write_paths(rule, tour, " \\\n  ", "");
+    write_paths(rule, tour, "\n", ":");
     fputc('\n', rule);
     if (fclose(rule) != 0)
         ct_fail_as(cli->run, CT_ERROR_MEMORY, "out of memory");
@@ -36,47 +58,74 @@ static bool write_depfile(const Cli *cli, const Source *sources) {
     return written;
 }
 
-static void release(void *compiled) {
-    ct_template_release(compiled);
+/* ---- The bundle ---- */
+
+/* Takes in the templates of the bundles that were given, and gives a mapping with their names. */
+static ct_value add_bundles(const Cli *cli, const Source *sources, ct_packer *packer) {
+    ct_run *run = cli->run;
+    ct_value all_names = ct_map(run);
+    for (const Source *source = sources; source && !ct_has_failed(run); source = source->next) {
+        if (source->kind != SOURCE_BUNDLE)
+            continue;
+        ct_bundle_file *file = ct_bundle_file_open(run, source->path);
+        ct_value names = file ? ct_packer_merge(packer, ct_bundle_of(file)) : ct_bare(CT_FAILED);
+        ct_bundle_file_close(file);
+        if (ct_failed(names))
+            return names;
+        ct_items items = ct_items_of(run, names);
+        for (size_t i = 0; i < items.count; i++)
+            ct_put(run, all_names, items.values[i], ct_none());
+    }
+    return all_names;
 }
 
-/* The run releases the template. NULL once its error has been reported. */
-static const ct_template *compile_file(const Cli *cli, const char *path) {
-    ct_run *run = cli->run;
-    ct_text source = ct_read_file(run, path, ct_run_limits(run)->source, "source");
+static bool add_source(Tour *tour, Project *project, const Source *source) {
+    if (source->kind == SOURCE_BUNDLE)
+        return true;
+    ct_run *run = project->cli.run;
+    ct_text text;
+    ct_value result = cli_check_source(project, source, &text);
+    if (ct_failed(result))
+        return false;
+    cli_print_problems(run, result, "errors");
+    if (ct_truth(run, ct_get(run, result, "errors")))
+        return false;
     ct_template *compiled =
-        source.bytes ? ct_compile(run, path, source.bytes, source.length, &cli->options) : NULL;
-    if (compiled && ct_defer(run, release, compiled))
-        return compiled;
-    cli_report(cli);
-    return NULL;
+        ct_compile(run, source->path, text.bytes, text.length, &project->cli.options);
+    if (!compiled) {
+        cli_report(&project->cli);
+        return false;
+    }
+    /* The packer has the real ones, in place of the empty templates that `check` was shown. */
+    ct_value precompiled = tour->precompiled;
+    tour->precompiled = ct_undefined();
+    bool is_added = ct_packer_add(run, tour->data, source->name, compiled);
+    tour->precompiled = precompiled;
+    ct_template_release(compiled);
+    return is_added;
 }
 
 Status cli_compile(Cli *cli) {
     ct_run *run = cli->run;
+    const char *label = cli->option[OPTION_LABEL];
     if (!cli->option[OPTION_OUTPUT])
         return cli_usage(cli, "compile needs -o, to name the bundle");
-    Source *sources = cli_declare(cli) ? cli_find_sources(cli) : NULL;
-    size_t most = 0, count = 0, broken = 0;
-    for (const Source *source = sources; source; source = source->next)
-        most++;
-    const char **names = ct_allocate(run, most * sizeof(char *));
-    const ct_template **templates = ct_allocate(run, most * sizeof(ct_template *));
-    if (!sources || !names || !templates)
+    /* An unset shell variable must not ship a release without its name. */
+    if (label && !*label)
+        return cli_usage(cli, "--label cannot be empty");
+    ct_packer *packer = ct_packer_new(run);
+    Tour tour = {.cli = cli, .sources = cli_find_sources(cli), .visit = add_source, .data = packer};
+    if (!packer || !tour.sources ||
+        ct_failed(tour.precompiled = add_bundles(cli, tour.sources, packer)))
         return cli_report(cli);
-    for (const Source *source = sources; source; source = source->next) {
-        if (!source->name)
-            continue;
-        names[count] = source->name;
-        broken += !(templates[count++] = compile_file(cli, source->path));
-    }
-    if (broken)
-        ct_fail(run, "%zu of %zu templates did not compile, so nothing was written", broken, count);
-    else if (count == 0)
+    cli_take_tour(&tour);
+    if (tour.failed)
+        ct_fail(run, "%zu of %zu templates did not compile, so nothing was written", tour.failed,
+                tour.visited);
+    else if (tour.visited == 0)
         ct_fail(run, "there are no templates in %s", cli->operands[0]);
-    ct_text bundle =
-        ct_has_failed(run) ? (ct_text){0} : ct_bundle_pack(run, names, templates, count);
-    if (!bundle.bytes || (cli->option[OPTION_DEPFILE] && !write_depfile(cli, sources)))
+    ct_text bundle = ct_packer_finish(packer, label);
+    if (!bundle.bytes || (cli->option[OPTION_DEPFILE] && !write_depfile(&tour)))
         return cli_report(cli);
     return cli_print(cli, bundle);
 }

@@ -39,11 +39,17 @@ Status cli_compose(Cli *cli) {
         .workspace = option[OPTION_WORKSPACE],
         .fragment = option[OPTION_FRAGMENT],
         .options = option[OPTION_DIALECT] ? &cli->options : NULL,
+        .size = sizeof layers,
+        .subagent = option[OPTION_SUBAGENT],
     };
+    if (option[OPTION_LIST] && layers.subagent)
+        return cli_usage(cli, "--list shows the numbered fragments, so it takes no --subagent");
     if (option[OPTION_LIST]) {
         ct_value fragments = ct_list_fragments(cli->run, &layers);
-        return ct_failed(fragments) ? cli_report(cli)
-                                    : (cli_report_events(cli, false), print_list(cli, fragments));
+        if (ct_failed(fragments))
+            return cli_report(cli);
+        cli_report_events(cli, false);
+        return print_list(cli, fragments);
     }
     ct_value data = cli_load_data(cli, cli_operand(cli, 0));
     if (ct_failed(data) || (option[OPTION_INCLUDE] && !cli_open_folders(cli, ".")))
@@ -51,5 +57,8 @@ Status cli_compose(Cli *cli) {
     if (!cli_has_extension(option[OPTION_OUTPUT], ".ctb"))
         return ct_compose(cli->run, &layers, data) ? cli_print_result(cli) : cli_report(cli);
     ct_text bundle = ct_compose_bundle(cli->run, &layers, data);
-    return bundle.bytes ? (cli_report_events(cli, false), cli_print(cli, bundle)) : cli_report(cli);
+    if (!bundle.bytes)
+        return cli_report(cli);
+    cli_report_events(cli, false);
+    return cli_print(cli, bundle);
 }

@@ -16,7 +16,12 @@ static Status run_command(Cli *cli, int argc, char **argv) {
         status = cli_set_up(cli);
     if (status == STATUS_DONE)
         status = cli_add_handlers(cli);
-    return status == STATUS_DONE ? cli_commands[cli->command].run(cli) : status;
+    if (status != STATUS_DONE)
+        return status;
+    status = cli_commands[cli->command].run(cli);
+    if (status == STATUS_FAILED && cli->option[OPTION_TRACE])
+        cli_write_failure_trace(cli);
+    return status;
 }
 
 int main(int argc, char **argv) {

@@ -20,8 +20,10 @@ cli_sources = files(
   'io.c',
   'lsp/cursor.c',
   'lsp/features.c',
+  'lsp/files.c',
   'lsp/names.c',
   'lsp/protocol.c',
+  'lsp/references.c',
   'lsp/server.c',
   'main.c',
   'notices.c',
@@ -37,9 +39,11 @@ cli_sources = files(
   'settings.c',
   'setup.c',
   'sources.c',
+  'tour.c',
 )
 if get_option('agent')
   cli_sources += files('call.c', 'compose.c', 'encrypt.c', 'reply.c', 'result.c', 'state.c')
+  cli_sources += files('test/case.c', 'test/diff.c', 'test/snapshot.c', 'test/test.c')
 else
   cli_sources += files('without_agent.c')
 endif

@@ -218,6 +218,14 @@ bool cli_applies_model(const Cli *cli) {
            (work && (strcmp(work, "chat") == 0 || strcmp(work, "parse") == 0));
 }
 
+bool cli_read_language(Cli *cli) {
+    static const OptionId language[] = {
+        OPTION_DIALECT,       OPTION_STAGE,        OPTION_STRICT,    OPTION_TRIM_BLOCKS,
+        OPTION_LSTRIP_BLOCKS, OPTION_KEEP_NEWLINE, OPTION_AUTOESCAPE};
+    ct_value settings = cli_settings(cli, language, sizeof language / sizeof *language);
+    return ct_read_options(cli->run, settings, &cli->options);
+}
+
 Status cli_apply_options(Cli *cli) {
 #ifdef CT_HAS_AGENT
     const ct_dialect usual = CT_DIALECT_AGENT;
@@ -226,12 +234,8 @@ Status cli_apply_options(Cli *cli) {
     if (cli->option[OPTION_BUDGET] && !cli_applies_model(cli))
         return cli_usage(cli, "this build has no agent language, so --budget is only for chat");
 #endif
-    static const OptionId language[] = {
-        OPTION_DIALECT,       OPTION_STAGE,        OPTION_STRICT,    OPTION_TRIM_BLOCKS,
-        OPTION_LSTRIP_BLOCKS, OPTION_KEEP_NEWLINE, OPTION_AUTOESCAPE};
     cli->options = (ct_options){.dialect = usual, .unoptimized = cli->option[OPTION_UNOPTIMIZED]};
-    ct_value settings = cli_settings(cli, language, sizeof language / sizeof *language);
-    if (!ct_read_options(cli->run, settings, &cli->options))
+    if (!cli_read_language(cli))
         return cli_report(cli);
     /* Silently ignoring one of these would give text that the user did not ask for. */
     for (int id = OPTION_DIALECT; cli->option[OPTION_BUNDLE] && id <= OPTION_INCLUDE; id++)

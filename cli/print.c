@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/cli.h"
+#include "cli/sources.h"
 
 ct_value cli_describe_event(ct_run *run, const char *name, ct_value event) {
     ct_value type = ct_get(run, event, "type"), message = ct_get(run, event, "message");
@@ -61,6 +61,20 @@ Status cli_write_trace(const Cli *cli) {
     return !ct_failed(page) && ct_write_file(cli->run, cli->option[OPTION_TRACE], ct_text_of(page))
                ? STATUS_DONE
                : cli_report(cli);
+}
+
+void cli_write_failure_trace(const Cli *cli) {
+    ct_run *run = cli->run;
+    const char *path = cli->option[OPTION_TRACE];
+    /* A command that failed may not have come to all its inputs, so the guard on outputs has not
+     * seen them. It therefore replaces nothing but an earlier trace. */
+    char start[1024];
+    cli_read_start(path, start, sizeof start);
+    if (!ct_last_error(run)->kind || (*start && !strstr(start, "<title>Trace of ")))
+        return;
+    ct_value page = ct_failure_page(run, cli->source_name, cli->source);
+    if (!ct_failed(page))
+        ct_write_file(run, path, ct_text_of(page));
 }
 
 Status cli_print_mapping(const Cli *cli, ct_value result) {

@@ -1,4 +1,4 @@
-/* The project file, cantrip.json, which tells `check` and the language server about a template. */
+/* The project file, cantrip.json, which has the settings of the templates below it. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,8 +8,17 @@
 static const struct {
     const char *key;
     OptionId option;
-} settings[] = {{"dialect", OPTION_DIALECT}, {"stage", OPTION_STAGE}, {"include", OPTION_INCLUDE},
-                {"data", OPTION_DATA},       {"state", OPTION_STATE}, {"declare", OPTION_DECLARE}};
+} settings[] = {{"dialect", OPTION_DIALECT},
+                {"stage", OPTION_STAGE},
+                {"include", OPTION_INCLUDE},
+                {"data", OPTION_DATA},
+                {"state", OPTION_STATE},
+                {"declare", OPTION_DECLARE},
+                {"strict", OPTION_STRICT},
+                {"autoescape", OPTION_AUTOESCAPE},
+                {"trim_blocks", OPTION_TRIM_BLOCKS},
+                {"lstrip_blocks", OPTION_LSTRIP_BLOCKS},
+                {"keep_trailing_newline", OPTION_KEEP_NEWLINE}};
 
 enum {
     SETTING_COUNT = sizeof settings / sizeof *settings,
@@ -35,6 +44,13 @@ static const char *find_project(ct_run *run, const char *folder) {
 static void take_setting(Cli *cli, const char *folder, size_t setting, ct_value value) {
     ct_run *run = cli->run;
     OptionId id = settings[setting].option;
+    if (!cli_options[id].argument) {
+        if (ct_type_of(value) != CT_BOOLEAN)
+            ct_fail_as(run, CT_ERROR_DATA, "'%s' must be true or false", settings[setting].key);
+        else if (value.as.integer)
+            cli->option[id] = "";
+        return;
+    }
     bool is_choice = id == OPTION_DIALECT || id == OPTION_STAGE;
     ct_items items = cli->option[id]                             ? (ct_items){0}
                      : id == OPTION_INCLUDE && ct_is_list(value) ? ct_items_of(run, value)
@@ -53,9 +69,8 @@ static void take_setting(Cli *cli, const char *folder, size_t setting, ct_value 
     }
 }
 
-static bool read_project(Cli *cli, const char *folder) {
+static bool read_project(Cli *cli, const char *folder, const char *path) {
     ct_run *run = cli->run;
-    const char *path = ct_to_cstring(run, ct_format(run, "%s" PROJECT_FILE, folder));
     ct_value project = path ? ct_read_data(run, path) : ct_bare(CT_FAILED);
     if (ct_failed(project))
         return false;
@@ -67,9 +82,9 @@ static bool read_project(Cli *cli, const char *folder) {
             take_setting(cli, folder, i, value);
     }
     if (!ct_is_mapping(project) || known < entries.count)
-        ct_fail_as(
-            run, CT_ERROR_DATA,
-            "expected a mapping with any of dialect, stage, include, data, state and declare");
+        ct_fail_as(run, CT_ERROR_DATA,
+                   "expected a mapping with any of dialect, stage, include, data, state, declare, "
+                   "strict, autoescape, trim_blocks, lstrip_blocks and keep_trailing_newline");
     if (ct_has_failed(run))
         ct_fail_in(run, path, (ct_text){0}, 0);
     return !ct_has_failed(run);
@@ -78,11 +93,10 @@ static bool read_project(Cli *cli, const char *folder) {
 static bool load_project(Project *project, const char *folder, const char *include_folder) {
     Cli *cli = &project->cli;
     const char *home = find_project(cli->run, folder);
-    if (home && !read_project(cli, home))
+    if (home)
+        project->file = ct_to_cstring(cli->run, ct_format(cli->run, "%s" PROJECT_FILE, home));
+    if ((home && !read_project(cli, home, project->file)) || !cli_read_language(cli))
         return false;
-    if (cli->option[OPTION_DIALECT])
-        cli->options.dialect = (ct_dialect)cli_choice(cli, OPTION_DIALECT);
-    cli->options.stage = (ct_stage)cli_choice(cli, OPTION_STAGE);
     if (cli->option[OPTION_DATA] || cli->option[OPTION_DEFINE])
         project->data = cli_load_data(cli, cli->option[OPTION_DATA]);
     project->include_folder = include_folder;

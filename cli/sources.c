@@ -8,6 +8,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+const char *const cli_case_endings[CASE_ENDINGS] = {".tests.json", ".tests.yaml", ".tests.yml"};
+
 typedef struct Walk {
     const Cli *cli;
     Source **last;
@@ -29,6 +31,41 @@ static int may_be_source(const struct dirent *entry) {
     return name[0] != '.' && name[strlen(name) - 1] != '~' && !cli_has_extension(name, ".ctb");
 }
 
+static bool ends_with(const char *text, const char *ending) {
+    return strlen(text) >= strlen(ending) &&
+           strcmp(text + strlen(text) - strlen(ending), ending) == 0;
+}
+
+bool cli_is_bundle(ct_text start) {
+    return ct_text_starts_with(start, "\211CTB");
+}
+
+void cli_read_start(const char *path, char *start, size_t size) {
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    start[file ? fread(start, 1, size - 1, file) : 0] = '\0';
+    if (file)
+        fclose(file);
+}
+
+static SourceKind kind_of(const char *path, const Folder *entry) {
+    if (S_ISDIR(entry->status.st_mode))
+        return SOURCE_FOLDER;
+    for (size_t i = 0; i < CASE_ENDINGS; i++)
+        if (ends_with(path, cli_case_endings[i]))
+            return SOURCE_CASES;
+    char start[8] = "";
+    if (!entry->outer)
+        cli_read_start(path, start, sizeof start);
+    bool is_bundle = cli_is_bundle(ct_ctext(start)) || cli_has_extension(path, ".ctb");
+    return is_bundle ? SOURCE_BUNDLE : SOURCE_TEMPLATE;
+}
+
+/* These are left out even if the command line names them, as a shell's `*` does. */
+static bool is_never_source(const char *name, bool is_folder) {
+    return is_folder ? ends_with(name, ".snapshots") : strcmp(name, PROJECT_FILE) == 0;
+}
+
 static bool is_same(const struct stat *one, const struct stat *other) {
     return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
@@ -45,14 +82,10 @@ static bool is_earlier_output(const Cli *cli, const char *path, const Folder *en
     bool is_bundle = is_named_by(cli, OPTION_OUTPUT, entry);
     if (cli->command != COMMAND_COMPILE || !(is_bundle || is_named_by(cli, OPTION_DEPFILE, entry)))
         return false;
-    char start[PATH_MAX] = "";
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return false;
-    start[fread(start, 1, sizeof start - 1, file)] = '\0';
-    fclose(file);
+    char start[PATH_MAX];
+    cli_read_start(path, start, sizeof start);
     if (is_bundle)
-        return ct_text_starts_with(ct_ctext(start), "\211CTB");
+        return cli_is_bundle(ct_ctext(start));
     const char *rule = strstr(start, ": \\\n  ");
     return rule && rule < strchr(start, '\n');
 }
@@ -99,14 +132,15 @@ static void visit(Walk *walk, const char *path, const Folder *outer) {
                    exists ? "it is not a file or a folder" : strerror(errno));
         return;
     }
-    Source *source =
-        outer && is_left_out(walk->cli, path, &entry) ? NULL : ct_allocate(run, sizeof *source);
+    const char *slash = strrchr(path, '/'), *own_name = slash ? slash + 1 : path;
+    if (is_never_source(own_name, is_folder) || (outer && is_left_out(walk->cli, path, &entry)))
+        return;
+    Source *source = ct_allocate(run, sizeof *source);
     if (!source)
         return;
-    const char *slash = strrchr(path, '/'), *name = outer   ? path + walk->root_size
-                                                    : slash ? slash + 1
-                                                            : path;
-    *source = (Source){NULL, path, is_folder ? NULL : name};
+    *source = (Source){.kind = kind_of(path, &entry),
+                       .path = path,
+                       .name = outer ? path + walk->root_size : own_name};
     *walk->last = source;
     walk->last = &source->next;
     if (is_folder)
@@ -118,5 +152,7 @@ Source *cli_find_sources(const Cli *cli) {
     Walk walk = {.cli = cli, .last = &first};
     for (int i = 0; i < cli->operand_count && !ct_has_failed(cli->run); i++)
         visit(&walk, cli->operands[i], NULL);
+    if (!first && !ct_has_failed(cli->run))
+        ct_fail(cli->run, "there are no templates in %s", cli->operands[0]);
     return ct_has_failed(cli->run) ? NULL : first;
 }

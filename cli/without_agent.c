@@ -12,6 +12,7 @@ REFUSED(encrypt)
 REFUSED(reply)
 REFUSED(result)
 REFUSED(state)
+REFUSED(test)
 REFUSED(tools)
 
 Status cli_command_grammar(Cli *cli) {

@@ -6,6 +6,7 @@ core_sources += files(
   'analysis/expressions.c',
   'analysis/missing.c',
   'analysis/outline.c',
+  'analysis/references.c',
   'analysis/source.c',
   'analysis/statements.c',
   'arguments.c',

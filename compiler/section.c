@@ -80,7 +80,8 @@ static SectionHeader make_header(const Compiler *compiler, uint32_t instructions
                    options->lstrip_blocks * SECTION_LSTRIP_BLOCKS |
                    options->keep_trailing_newline * SECTION_KEEP_TRAILING_NEWLINE |
                    options->autoescape * SECTION_AUTOESCAPE |
-                   options->unoptimized * SECTION_UNOPTIMIZED | inherits * SECTION_INHERITS);
+                   options->unoptimized * SECTION_UNOPTIMIZED |
+                   options->generated * SECTION_GENERATED | inherits * SECTION_INHERITS);
     header.counts[PART_CONSTANTS] = (uint32_t)compiler->constants.count;
     header.counts[PART_PLACES] = header.counts[PART_CODE] = instructions;
     header.counts[PART_FUNCTIONS] = (uint32_t)compiler->units.count;

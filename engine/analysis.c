@@ -31,3 +31,10 @@ ct_value ct_definitions_sized(ct_run *run, const char *name, ct_text source,
     return ct_find_definitions(run, name, source,
                                copy_sized(&options, sizeof options, given, size));
 }
+
+ct_value ct_references_sized(ct_run *run, const char *name, ct_text source, const ct_options *given,
+                             size_t size, ct_value wanted) {
+    ct_options options;
+    return ct_find_references(run, name, source, copy_sized(&options, sizeof options, given, size),
+                              wanted);
+}

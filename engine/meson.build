@@ -2,6 +2,7 @@ core_sources += files(
   'analysis.c',
   'engine.c',
   'reentry.c',
+  'release.c',
   'render.c',
   'result.c',
   'settings.c',

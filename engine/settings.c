@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "engine/engine.h"
 #include "runtime/extension.h"
+#include "runtime/hash.h"
 #include "runtime/output.h"
 #include "runtime/text.h"
 
@@ -210,13 +212,74 @@ static const Setting option_table[] = {
     {0},
 };
 
+/* The first rows of that table change what a template means. Row n has bit n of `given`. */
+enum {
+    MEANINGFUL_OPTIONS = 7
+};
+
 bool ct_read_options_sized(ct_run *run, ct_value settings, ct_options *given, size_t size) {
     ct_options options;
     copy_sized(&options, sizeof options, given, size);
     if (!ct_read_settings(run, option_table, settings, &options))
         return false;
+    for (unsigned i = 0; i < MEANINGFUL_OPTIONS; i++)
+        if (ct_is_given(ct_get(run, settings, option_table[i].name)))
+            options.given |= 1U << i;
     copy_sized(given, size, &options, sizeof options);
     return true;
+}
+
+uint32_t ct_delimiters_of(const ct_engine *engine, ct_dialect dialect) {
+    const ct_syntax *syntax = &engine->syntax;
+    if (!syntax->block_start || dialect != CT_DIALECT_JINJA)
+        return USUAL_DELIMITERS;
+    const char *parts[] = {syntax->block_start,    syntax->block_end,     syntax->variable_start,
+                           syntax->variable_end,   syntax->comment_start, syntax->comment_end,
+                           syntax->line_statement, syntax->line_comment,  syntax->newline};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        hash = hash_bytes(parts[i], parts[i] ? strlen(parts[i]) : 0, hash);
+    return (uint32_t)(hash % (UNKNOWN_DELIMITERS - 1)) + 1;
+}
+
+static unsigned value_of_option(const ct_options *options, const Setting *row) {
+    const void *field = (const char *)options + row->offset;
+    return row->kind == SETTING_FLAG ? *(const bool *)field : *(const unsigned *)field;
+}
+
+static const char *word_for(const Setting *row, unsigned value) {
+    if (row->choices)
+        return row->choices[value];
+    return value ? "on" : "off";
+}
+
+bool ct_check_settings(ct_run *run, const Program *bundled, const ct_options *asked) {
+    const ct_options *compiled = &bundled->options;
+    if (compiled->generated)
+        return true;
+    /* A dialect turns some flags on by itself, so those are nobody's choice. */
+    ct_options its_own = ct_options_of_dialect(compiled->dialect);
+    ct_options hosts_own = ct_options_of_dialect(asked->dialect);
+    for (unsigned i = 0; i < MEANINGFUL_OPTIONS && !run->failed; i++) {
+        const Setting *row = &option_table[i];
+        unsigned wanted = value_of_option(asked, row), found = value_of_option(compiled, row);
+        bool is_flag = row->kind == SETTING_FLAG;
+        bool is_asked =
+            (asked->given & 1U << i) || (wanted && !(is_flag && value_of_option(&hosts_own, row)));
+        if (is_asked && wanted != found && !(is_flag && value_of_option(&its_own, row)))
+            ct_fail_as(run, CT_ERROR_BUNDLE,
+                       "the bundle's template was compiled with %s %s, but this host asks for %s; "
+                       "compile it again with the host's settings",
+                       row->name, word_for(row, found), word_for(row, wanted));
+    }
+    uint32_t delimiters = ct_delimiters_of(run->engine, compiled->dialect);
+    if (delimiters != USUAL_DELIMITERS && bundled->delimiters != UNKNOWN_DELIMITERS &&
+        bundled->delimiters != delimiters)
+        ct_fail_as(run, CT_ERROR_BUNDLE,
+                   "the bundle's template was compiled with other delimiters than this host has");
+    if (run->failed)
+        ct_fail_in(run, bundled->name, (ct_text){0}, 0);
+    return !run->failed;
 }
 
 /* ---- The settings of a run ---- */
@@ -251,6 +314,13 @@ static void set_clock(ct_run *run, ct_value seconds) {
         refuse(run, "now", LITERAL("a whole number of seconds"), seconds);
 }
 
+static void set_seed(ct_run *run, ct_value seed) {
+    if (is_type(seed, CT_INTEGER))
+        run->random = hash_bytes(&seed.as.integer, sizeof seed.as.integer, 0);
+    else
+        refuse(run, "seed", LITERAL("a whole number"), seed);
+}
+
 bool ct_configure(ct_run *run, ct_value settings) {
     ct_entries entries = entries_of_settings(run, settings);
     ct_value others = ct_map(run), limits = ct_undefined();
@@ -262,6 +332,8 @@ bool ct_configure(ct_run *run, ct_value settings) {
             limits = value;
         else if (string_is(name, "now"))
             set_clock(run, value);
+        else if (string_is(name, "seed"))
+            set_seed(run, value);
         else if (string_is(name, "spans"))
             ct_set_spans(run, ct_truth(run, value));
         else

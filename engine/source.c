@@ -10,6 +10,10 @@ void ct_set_source_hook(ct_engine *engine, ct_source_hook *hook, void *data) {
     engine->decrypt_data = data;
 }
 
+ct_options ct_options_of_dialect(ct_dialect dialect) {
+    return ct_effective_options(&(ct_options){.dialect = dialect});
+}
+
 ct_text ct_ciphertext_of(ct_text source, const ct_options *options) {
     const size_t prefix_size = sizeof CT_ENCRYPTED_PREFIX - 1;
     if (options->dialect != CT_DIALECT_AGENT && options->dialect != CT_DIALECT_SPELL)
@@ -69,8 +73,12 @@ Program *ct_compile_encrypted(ct_run *run, const char *name, ct_text ciphertext,
 Program *ct_compile_source(ct_run *run, const char *name, ct_text source,
                            const ct_options *options) {
     ct_text ciphertext = ct_ciphertext_of(source, options);
-    if (!ciphertext.bytes)
-        return ct_compile_template(run, name, source, options);
+    if (!ciphertext.bytes) {
+        Program *program = ct_compile_template(run, name, source, options);
+        if (program)
+            program->delimiters = ct_delimiters_of(run->engine, options->dialect);
+        return program;
+    }
     Checkpoint checkpoint = checkpoint_open(run);
     Program *program = ct_compile_encrypted(run, name, ciphertext, options);
     checkpoint_release(run, checkpoint);

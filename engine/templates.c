@@ -111,7 +111,7 @@ bool ct_load_source(ct_run *run, const char *name, ct_source *source) {
     return !run->failed;
 }
 
-static Program *get_template(ct_run *run, const char *name, const ct_options *options) {
+static Program *find_or_load(ct_run *run, const char *name, const ct_options *options) {
     ct_engine *engine = run->engine;
     const ct_loader *loader = &engine->loader;
     /* Asked first, so that a change during the load is seen next time. */
@@ -132,6 +132,34 @@ static Program *get_template(ct_run *run, const char *name, const ct_options *op
     if (entry.program)
         remember(engine, name, &entry);
     return entry.program;
+}
+
+/* A generated template has no settings to disagree with, but those that it joins together do. */
+static bool check_bundled(ct_run *run, const Program *program, const ct_options *options) {
+    if (!program->options.generated)
+        return ct_check_settings(run, program, options);
+    ct_items names = ct_items_of(run, ct_included_names(run, program));
+    for (size_t i = 0; i < names.count && !run->failed; i++) {
+        const char *name = ct_to_cstring(run, names.values[i]);
+        Program *part = name ? find_or_load(run, name, options) : NULL;
+        if (part && part->is_bundled)
+            ct_check_settings(run, part, options);
+        ct_program_release(part);
+    }
+    return !run->failed;
+}
+
+static Program *get_template(ct_run *run, const char *name, const ct_options *options) {
+    Program *program = find_or_load(run, name, options);
+    if (program && program->is_bundled && !check_bundled(run, program, options)) {
+        ct_program_release(program);
+        return NULL;
+    }
+    return program;
+}
+
+Program *ct_find_template(ct_run *run, const char *name, const Program *top) {
+    return get_template(run, name, &top->options);
 }
 
 ct_template *ct_get_template_sized(ct_run *run, const char *name, const ct_options *given,

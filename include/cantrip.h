@@ -588,6 +588,11 @@ typedef struct ct_options {
     bool strict, trim_blocks, lstrip_blocks, keep_trailing_newline, autoescape;
     bool unoptimized; /* plain bytecode: no folding and no fused instructions */
     unsigned hooks;   /* ct_hook bits. An include has them only if its loader says so. */
+    /* A bundle's template must agree with each option above that is not zero. `ct_read_options`
+     * notes here which ones were given, so that it must agree with a zero among those too. */
+    unsigned given;
+    /* A program wrote the source for these very options, so those of a host do not apply to it. */
+    bool generated;
 } ct_options;
 
 /* Other delimiters for the `jinja` dialect, as Jinja2's settings of these names. NULL is the usual
@@ -617,7 +622,9 @@ static inline ct_template *ct_compile(ct_run *run, const char *name, const char 
     return ct_compile_sized(run, name, source, length, options, sizeof *options);
 }
 /* Finds a template in the engine's bundle, or else its cache and loader; NULL on failure. The
- * caller releases it. Includes are found the same way, with the includer's options. */
+ * caller releases it. Includes are found the same way, with the includer's options. A bundle's
+ * template that was compiled with other options than are asked for is refused; NULL asks for none.
+ */
 CT_API ct_template *ct_get_template_sized(ct_run *run, const char *name, const ct_options *options,
                                           size_t size);
 static inline ct_template *ct_get_template(ct_run *run, const char *name,
@@ -700,9 +707,9 @@ CT_API ct_text ct_bundle_pack(ct_run *run, const char *const *names,
 /* Copies `length` bytes from `offset` of a bundle; false if it cannot. Any thread may call it. */
 typedef bool ct_reader(void *data, uint64_t offset, void *target, size_t length);
 
-/* Opens a bundle of `size` bytes; NULL on failure. Only its header is read now: each template is
- * read and verified on first use. `data` or `bytes` must outlive the bundle, which the caller
- * frees. `name` is for errors. */
+/* Opens a bundle of `size` bytes; NULL on failure. Only its header and label are read now: each
+ * template is read and verified on first use. `data` or `bytes` must outlive the bundle, which the
+ * caller frees. `name` is for errors. */
 CT_API ct_bundle *ct_bundle_open(ct_run *run, const char *name, ct_reader *read, void *data,
                                  uint64_t size);
 CT_API ct_bundle *ct_bundle_open_bytes(ct_run *run, const char *name, const void *bytes,

@@ -32,6 +32,7 @@ static inline bool ct_read_options(ct_run *run, ct_value settings, ct_options *o
  *
  *   limits   a mapping with any of the fields of ct_limits
  *   now      fixes the clock, in seconds since 1970
+ *   seed     a whole number, from which `random` and `lipsum` then always give the same
  *   spans    a flag: the result says where each byte came from
  *
  * With the agent language, it also takes the fields of ct_setup that are not handles, by their

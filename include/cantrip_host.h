@@ -133,6 +133,7 @@ typedef struct ct_layers {
     const char *fragment; /* one on demand, such as "agent/plan-mode.md"; NULL for the prompt */
     const ct_options *options; /* makes each fragment a template; NULL for plain text */
     size_t size;               /* of this struct; it may be 0 */
+    const char *subagent; /* the name of one, for its prompt in place of the main one; or NULL */
 } ct_layers;
 
 /* Each of these reads the folders anew, as a whole run, whose notices are in `ct_events`. `data` is
@@ -160,6 +161,9 @@ CT_API ct_value ct_host_image_url(ct_run *run, ct_value path);
 
 /* The HTML of a page that shows the last render or reply, which must have had spans on. */
 CT_API ct_value ct_trace_page(ct_run *run, const char *title, bool is_reply);
+/* The page for a run that has just failed: its error, beside the sources. `source` is that of the
+ * template `title`, which is shown even if it did not compile; it may be empty. */
+CT_API ct_value ct_failure_page(ct_run *run, const char *title, ct_text source);
 /* Renders twice, and gives a mapping: the bytes of the `first` and the `second` prompt, how many
  * they have `shared`, and their `parting` or none. Unless it `fixes_clock`, the second is a minute
  * later. The run stays a dry one, with spans on and its clock fixed. */

@@ -42,6 +42,7 @@ struct Registry {
     const Binding *buckets[REGISTRY_BUCKETS];
     const Binding *patterns; /* the spells with a `*` in their names */
     struct RegistryBlock *blocks;
+    bool has_own_map_methods; /* the host has added one, which a bundle may not have known */
 };
 
 bool ct_registry_add(Registry *registry, const ct_allocator *allocator, const ct_intrinsic *rows,

@@ -128,6 +128,7 @@ bool ct_registry_add(Registry *registry, const ct_allocator *allocator, const ct
         const Binding **bucket = &registry->buckets[bucket_of(binding->name)];
         binding->older = *bucket;
         *bucket = binding;
+        registry->has_own_map_methods |= !is_standard && binding->row->kind == CT_MAP_METHOD;
         if (binding->row->kind == CT_SPELL && binding->row->shape != CT_SYNTAX &&
             strchr(binding->row->name, '*')) {
             binding->older_pattern = registry->patterns;

@@ -255,14 +255,16 @@ static void test_linking(void) {
     static const ct_intrinsic rows[] = {
         {.kind = CT_TEST, .name = "defined", .parameters = "value", .function = always},
         {.kind = CT_SPELL, .name = "weather", .function = always, .where = CT_IN_TEMPLATES},
+        {.kind = CT_MAP_METHOD, .name = "size", .parameters = "mapping", .function = always},
     };
-    const char *sources[] = {"{{ 1 | inner }}", "{% if a is defined %}{% endif %}", "<weather>"};
+    const char *sources[] = {"{{ 1 | inner }}", "{% if a is defined %}{% endif %}", "<weather>",
+                             "{{ a.size }}"};
     const char *errors[] = {"needs the filter 'inner'", "test 'defined' of its own",
-                            "spell 'weather' of its own"};
+                            "spell 'weather' of its own", "method 'size' of its own"};
     ct_engine *other = ct_engine_new(NULL);
     ct_run *other_run = ct_run_new(other);
-    CHECK(ct_define(other, rows, 2));
-    for (int i = 0; i < 3; i++) {
+    CHECK(ct_define(other, rows, 3));
+    for (int i = 0; i < 4; i++) {
         ct_template *compiled = ct_compile(run, "t", sources[i], strlen(sources[i]), NULL);
         ct_text bytes =
             ct_bundle_pack(run, (const char *[]){"t"}, (const ct_template *[]){compiled}, 1);
@@ -280,6 +282,28 @@ static void test_linking(void) {
     ct_engine_free(other);
 }
 
+static void test_other_delimiters(void) {
+    const ct_options jinja = {.dialect = CT_DIALECT_JINJA};
+    ct_engine *other = ct_engine_new(NULL);
+    ct_run *other_run = ct_run_new(other);
+    CHECK(ct_set_syntax(other, &(ct_syntax){.variable_start = "<<", .variable_end = ">>"}));
+    ct_template *usual = ct_compile(run, "t", "<< 1 >>", 7, &jinja);
+    ct_template *own = ct_compile(other_run, "t", "<< 1 >>", 7, &jinja);
+    ct_text bytes = ct_bundle_pack(run, (const char *[]){"own", "usual"},
+                                   (const ct_template *[]){own, usual}, 2);
+    ct_bundle *bundle = ct_bundle_open_bytes(other_run, "b", bytes.bytes, bytes.length);
+    ct_set_bundle(other, bundle);
+    CHECK(!ct_get_template(other_run, "usual", NULL) && error_holds(other_run, "delimiters"));
+    ct_template *loaded = ct_get_template(other_run, "own", NULL);
+    CHECK(loaded != NULL);
+    ct_template_release(loaded);
+    ct_template_release(own);
+    ct_template_release(usual);
+    ct_bundle_free(bundle);
+    ct_run_free(other_run);
+    ct_engine_free(other);
+}
+
 int main(void) {
     engine = ct_engine_new(NULL);
     run = ct_run_new(engine);
@@ -291,6 +315,7 @@ int main(void) {
     test_damage();
     test_large_bundle();
     test_linking();
+    test_other_delimiters();
     ct_run_free(run);
     ct_engine_free(engine);
     return report();

@@ -136,6 +136,72 @@ class Origins(CantripTest):
         page = (self.work / "t.html").read_text("utf-8")
         self.assertEqual((page.count("<script>"), page.count("<th>thinking")), (1, 1))
 
+    def test_a_templates_own_tags_are_its_own_text(self) -> None:
+        source = "<hidden>a{{ x }}</hidden>"
+        result = self.result("render", "-", "--spans", "-Dx=<hidden>", stdin=source)
+        data = [span for span in result["spans"] if span["origin"] == "data"]
+        self.assertEqual([(span["start"], span["end"]) for span in data], [(9, 17)])
+
+    def test_the_state_is_shown_as_json(self) -> None:
+        reply = 'command=|<|write_var(a={"z": true, "好": null})|>|'
+        self.output("reply", "--trace=t.html", stdin=reply)
+        changes = (self.work / "t.html").read_text("utf-8").partition('id="changes"')[2]
+        self.assertIn('{"z":true,"好":null}', html.unescape(changes))
+
+    def test_a_failure_has_a_trace_too(self) -> None:
+        self.write("part", "\n{{ raise_it(x) }}")
+        for source, line in ("{% include 'part' %}", "{{ raise_it"), (f"a\n{{% {HOSTILE}", "{% "):
+            self.write("t", source)
+            report = self.error("render", "t", "--trace=t.html")
+            page = (self.work / "t.html").read_text("utf-8")
+            self.assertIn(report, html.unescape(page))
+            self.assertIn(f'class="failed">{line}', page)
+            self.assertEqual(page.count("<script>"), 1)
+        data = self.write("data.html", "{}")
+        self.error("render", "t", "data.html", "--trace=data.html")
+        self.assertEqual(data.read_text(), "{}")
+
+
+class Subagents(CantripTest):
+    WORDS = ("compose", "--builtin=b", "--home=h", "--workspace=w", "--subagent=review")
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("b/10-rules.md", "Main {{AICODE_WORKSPACE}}[{{AICODE_SUBAGENTS}}]")
+        self.write("b/agent/subagent-base.md", "<!-- s -->\nBase[{{AICODE_SUBAGENT_NAME}}]")
+        self.write("b/agent/subagent-context.md", "You are {{AICODE_SUBAGENT_NAME}}.")
+        self.write("h/.aicode/prompts.custom/.no-builtin", "")
+        self.write("h/.aicode/agents/review.md", "Hidden by the project's.")
+        self.write("h/.aicode/skills/pdf/SKILL.md", "---\ndescription: '{{AICODE_DATE}}'\n---")
+        self.write("w/.aicode/memory/tea.md", "---\ndescription: green\n---")
+        self.write("h/.aicode/AGENTS.md", "Global rules")
+        self.write("w/AGENTS.md", "Project rules")
+
+    def parts(self, front: str) -> list[str]:
+        self.write("w/.aicode/agents/r.md", f"\ufeff---\r\nname: Review\r\n{front}\r\n---\r\nBody\r\n")
+        text = self.output(*self.WORDS)
+        for dialect in [], ["--dialect=jinja"]:
+            self.assertEqual(self.output(*self.WORDS, *dialect), text)
+            self.output(*self.WORDS, *dialect, "-o", "s.ctb")
+            self.assertEqual(self.output("render", "--bundle=s.ctb", "prompt"), text)
+        return text.split("\n\n")
+
+    def test_by_default_it_has_all_but_the_main_rules(self) -> None:
+        lists = ["- pdf: {{AICODE_DATE}}", "- tea: green", "Global rules", "Project rules"]
+        self.assertEqual(self.parts(""), ["Base[]", "Body", *lists, "You are Review."])
+
+    def test_inject_chooses_the_parts_but_not_their_order(self) -> None:
+        for front in "inject: [memory, mainRules]", "inject: memory, mainRules":
+            expected = ["Main ~/workspace[]", "Body", "- tea: green", "You are Review."]
+            self.assertEqual(self.parts(front), expected)
+        self.assertEqual(self.parts("inject: [skils]"), ["Body", "You are Review."])
+        self.assertIn("'skils' is ignored", self.call(*self.WORDS)[1])
+
+    def test_one_that_is_missing_or_disabled(self) -> None:
+        self.assertIn("did you mean 'review'", self.error(*self.WORDS, "--subagent=reveiw"))
+        self.write("w/.aicode/agents.json", {"disabled": ["Review"]})
+        self.assertIn("disables", self.error(*self.WORDS))
+
 
 class Fragments(CantripTest):
     LAYERS = ("compose", "--builtin=b", "--global=g", "--project=p")

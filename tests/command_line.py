@@ -1,10 +1,10 @@
-"""The command line: usage, data files, output and bundles."""
+"""The command line: usage, data files and output."""
 
 import os
 import subprocess
 import unittest
 
-from support import PROGRAM, PROJECT, CantripTest
+from support import PROGRAM, CantripTest
 
 BOM = "\ufeff"
 
@@ -161,8 +161,9 @@ class Output(CantripTest):
             process.stdin.flush()
             self.assertEqual(process.stdout.readline(), b'{"type":"text","text":"hmm "}\n')
             rest = process.communicate(b"/think>\nok")[0].decode().splitlines()
-        self.assertEqual(rest[:2], ['{"type":"reset"}', '{"type":"text","text":"ok"}'])
-        self.assertEqual(rest[2:], ['{"type":"thinking","text":"hmm"}', '{"type":"done"}'])
+        self.assertEqual(rest, [
+            '{"type":"reset"}', '{"type":"thinking_delta","text":"hmm"}',
+            '{"type":"text","text":"ok"}', '{"type":"thinking","text":"hmm"}', '{"type":"done"}'])
 
 
 class Delimiters(CantripTest):
@@ -189,73 +190,6 @@ class Delimiters(CantripTest):
     def test_refusals(self) -> None:
         for words in ["--dialect=jinja --block-start-string={{", "--block-start-string=<%"]:
             self.error("render", "-", *words.split(), status=2)
-
-
-class Bundles(CantripTest):
-    def setUp(self) -> None:
-        super().setUp()
-        self.write("src/main", "{% include 'a b/part' %}")
-        self.write("src/a b/part", "\n中 {{ 1 // n }}")
-        self.write("src/.hidden", "{% broken")
-
-    def test_errors_keep_their_places(self) -> None:
-        self.output("compile", "src", "-o", "b.ctb")
-        self.assertEqual(self.output("render", "main", "--bundle=b.ctb", "-Dn:=1"), "\n中 1")
-        report = self.error("render", "main", "--bundle=b.ctb", "-Dn:=0")
-        self.assertRegex(report, "^a b/part:2:8: error: .*\nmain:1:12: note: included")
-        self.assertIn("did you mean 'main'", self.error("render", "mian", "--bundle=b.ctb"))
-        self.assertRegex(self.output("disasm", "b.ctb"), "(?s)== a b/part.*OPERATE.*== main")
-
-    def test_the_same_sources_give_the_same_bytes(self) -> None:
-        self.output("compile", "src", "-o", "src/one.ctb")
-        (self.work / "src").rename(self.work / "other")
-        self.output("compile", f"{self.work}/other/", "-o", "two.ctb")
-        first = (self.work / "other/one.ctb").read_bytes()
-        self.assertEqual(first, (self.work / "two.ctb").read_bytes())
-
-    def test_every_broken_template_is_reported(self) -> None:
-        self.write("src/bad1", "{{")
-        self.write("src/bad2", "{% if %}")
-        self.assertRegex(self.error("compile", "src", "-o", "b.ctb"), "(?s)src/bad1:1.*src/bad2:1")
-        self.assertFalse((self.work / "b.ctb").exists())
-        self.assertIn("two templates", self.error("compile", "src/main", "src/main", "-o", "b.ctb"))
-
-    def test_make_follows_the_depfile(self) -> None:
-        self.write("Makefile", f"b.ctb:\n\t{PROGRAM} compile src -o $@ --depfile b.d\n-include b.d")
-
-        def is_current() -> bool:
-            return subprocess.run(["make", "-q", "b.ctb"], cwd=self.work).returncode == 0
-
-        subprocess.run(["make", "-s", "b.ctb"], cwd=self.work, check=True)
-        self.assertTrue(is_current())
-        os.utime(self.work / "src/a b/part", (2**32, 2**32))
-        self.assertFalse(is_current())
-
-    def test_a_host_must_have_what_was_declared(self) -> None:
-        self.write("src/main", "{{ 1 | shout }}")
-        self.write("own.json", '[{"kind": "filter", "name": "shout", "parameters": "text"}]')
-        self.assertIn("no filter", self.error("compile", "src", "-o", "b.ctb"))
-        self.output("compile", "src", "-o", "b.ctb", "--declare=own.json")
-        self.assertIn("needs the filter 'shout'", self.error("render", "main", "--bundle=b.ctb"))
-
-    def test_a_bundle_of_format_1_opens(self) -> None:
-        """Never make that file again: it stands for what users have stored."""
-        kept = PROJECT / "tests/bundles"
-        words = [f"--bundle={kept}/format-1.ctb", f"{kept}/data.json", "--now=2026-08-04T00:00:00"]
-        expected = (kept / "expected.txt").read_text("utf-8")
-        self.assertEqual(self.output("render", "main", *words), expected)
-
-    def test_refusals(self) -> None:
-        self.output("compile", "src", "-o", "b.ctb")
-        whole = (self.work / "b.ctb").read_bytes()
-        for content, complaint in [
-            (b"text", "not a bundle"),
-            (whole[:-1], "cut short"),
-            (whole[:8] + b"\x07" + whole[9:], "format 7, which is newer"),
-            (whole[:-1] + b"?", "checksum"),
-        ]:
-            self.write("b.ctb", content)
-            self.assertIn(complaint, self.error("render", "main", "--bundle=b.ctb"))
 
 
 if __name__ == "__main__":

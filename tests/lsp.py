@@ -127,6 +127,45 @@ class Server(CantripTest):
             [symbol["name"] for symbol in self.client.ask("documentSymbol")], ["a", "m", "c"]
         )
 
+    def test_an_open_include_is_read_from_the_editor(self) -> None:
+        self.assertEqual(self.client.open(self.path, "{% from 'macros' import row %}{{ row(1) }}"), [])
+        main = self.client.document
+        self.client.open(self.work / "parts/macros", "\n\n\n{% macro row(c) %}{{ c | x(1) }}{% endmacro %}")
+        updated = self.client.receive()["params"]
+        self.assertEqual(updated["uri"], main["uri"])
+        self.assertIn("macros:4: no filter", updated["diagnostics"][0]["message"])
+        self.client.document = main
+        found = self.client.ask("definition", position={"line": 0, "character": 34})
+        self.assertEqual(found["range"]["start"], {"line": 3, "character": 9})
+        self.client.open(self.work / "parts/unsaved", "")
+        self.assertEqual(self.client.open(self.path, "{% include 'unsaved' %}"), [])
+
+    def test_a_byte_order_mark_takes_a_position(self) -> None:
+        [found] = self.client.open(self.path, "\ufeff{{ 1 | uper }}")
+        self.assertEqual(found["range"]["start"], {"line": 0, "character": 8})
+        self.assertEqual(self.client.change(*found["range"].values(), "upper"), [])
+        self.assertIn("upper", self.at("hover", "\ufeff{{ 1 | upper¦ }}")["contents"]["value"])
+
+    def test_each_form_of_a_files_address(self) -> None:
+        for start in "file:", "file://localhost":
+            document = {"uri": self.path.as_uri().replace("file://", start)}
+            parameters = {"textDocument": document | {"text": "{% include 'base' %}"}}
+            answer = self.client.exchange(method="textDocument/didOpen", params=parameters)
+            self.assertEqual(answer["params"], document | {"diagnostics": []})
+
+    def test_after_shutdown_only_exit_counts(self) -> None:
+        client = Client(PROGRAM)
+        client.request("shutdown")
+        self.assertEqual(client.exchange(id=2, method="initialize")["error"]["code"], -32600)
+        client.server.communicate(b'Content-Length: 18\r\n\r\n{"method": "exit"}')
+        self.assertEqual(client.server.returncode, 0)
+
+    def test_the_places_of_many_symbols(self) -> None:
+        text = "".join(f"🙂{{% set v{n} = 1 %}}" + "\n" * (n % 50 == 0) for n in range(300))
+        self.client.open(self.path, text)
+        found = [one["selectionRange"]["start"] for one in self.client.ask("documentSymbol")]
+        self.assertEqual(found, [position_of(text, text.index(f"v{n} ")) for n in range(300)])
+
     def test_check_agrees_and_nothing_runs(self) -> None:
         text = '{{ user.age | mask }}{% include "base" %}<run lang="python">open("ran", "w")</run>'
         self.path.write_text(text)
@@ -143,7 +182,7 @@ class Server(CantripTest):
         self.assertEqual(self.client.exchange(id=2, method="nothing")["error"]["code"], -32601)
 
     def test_typing_whole_templates(self) -> None:
-        paths = [*PROJECT.glob("examples/support/prompts/*"), PROJECT / "tests/formats/typed.jinja"]
+        paths = [*PROJECT.glob("examples/support/prompts/*.jinja"), PROJECT / "tests/formats/typed.jinja"]
         self.assertEqual(lsp_prefixes.type_all(PROGRAM, 1, paths), 0)
 
 

@@ -21,10 +21,14 @@ class Client:
 
     def exchange(self, **message: Any) -> Any:
         """Sends a message, and gives the next one that comes."""
-        assert self.server.stdin and self.server.stdout
+        assert self.server.stdin
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
         self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.server.stdin.flush()
+        return self.receive()
+
+    def receive(self) -> Any:
+        assert self.server.stdout
         length = int(self.server.stdout.readline().split(b":")[1])
         return json.loads(self.server.stdout.read(length + 2))
 

@@ -1,5 +1,7 @@
 core_sources += files(
+  'assumptions.c',
   'block.c',
+  'branches.c',
   'bundle.c',
   'call.c',
   'context.c',

@@ -151,8 +151,7 @@ static bool load_constants(ct_run *run, Program *program, ct_value *values, char
     return true;
 }
 
-/* The kind of row that each kind of link names. A method's is only the first of three. */
-static const uint8_t row_kind_of[LINK_KINDS] = {
+const uint8_t ct_row_kind_of[LINK_KINDS] = {
     [LINK_FILTER] = CT_FILTER,        [LINK_TEST] = CT_TEST,     [LINK_BUILTIN] = CT_FUNCTION,
     [LINK_NAME] = CT_FUNCTION,        [LINK_ROOT] = CT_FUNCTION, [LINK_DATA] = CT_FUNCTION,
     [LINK_METHOD] = CT_STRING_METHOD, [LINK_SPELL] = CT_SPELL,   [LINK_TEXT] = CT_SPELL,
@@ -170,46 +169,19 @@ Link ct_resolve_link(const Registry *registry, LinkKind kind, ct_value name, ct_
     } else if (kind == LINK_ROOT) {
         link.rows[0] = ct_registry_find_form(registry, CT_FUNCTION, CT_FORM_ROOT, name, dialect);
     } else if (kind != LINK_DATA) {
-        link.rows[0] = ct_registry_find(registry, row_kind_of[kind], name, dialect);
+        link.rows[0] = ct_registry_find(registry, ct_row_kind_of[kind], name, dialect);
     }
     if (kind == LINK_NAME && has_agent_names(dialect))
         link.rows[1] = ct_registry_find(registry, CT_FUNCTION, LITERAL("{{node}}"), dialect);
     return link;
 }
 
-/* Whether the host's row is what the compiler took it to be. */
-static bool is_as_assumed(const Program *program, const LinkRecord *record, const Binding *row) {
-    if (record->kind == LINK_SPELL)
-        return record->flags == ct_spell_signature(row);
-    if (record->kind == LINK_TEXT) {
-        unsigned where = CT_IN_TEMPLATES | (program->options.stage == CT_OUTPUT ? CT_AT_OUTPUT : 0);
-        return !(row->row->where & where);
-    }
-    return !(record->flags & LINK_INLINED) || row->is_standard;
-}
-
-static void check_link(ct_run *run, const Program *program, const LinkRecord *record,
-                       const Link *link) {
-    const Binding *row = linked_row(link, record->kind);
-    if (!row && (record->flags || record->kind == LINK_SPELL))
-        ct_fail_as(run, CT_ERROR_BUNDLE, "the template needs the %s '%.*s', which this host lacks",
-                   ct_kind_name(row_kind_of[record->kind]), STRING_ARGS(link->name));
-    else if (row && !is_as_assumed(program, record, row))
-        ct_fail_as(run, CT_ERROR_BUNDLE,
-                   "this host has a %s '%.*s' of its own, which the compiler did not know; declare "
-                   "it and compile again",
-                   ct_kind_name(row->row->kind), STRING_ARGS(link->name));
-}
-
-static bool link_program(ct_run *run, const Program *program, Link *links) {
+static void link_program(ct_run *run, const Program *program, Link *links) {
     for (size_t i = 0; i < program->header.counts[PART_LINKS]; i++) {
         const LinkRecord *record = &program->link_records[i];
         links[i] = ct_resolve_link(run->registry, record->kind, program->constants[record->name],
                                    program->options.dialect);
-        if (record->flags || is_tag_link(record->kind))
-            check_link(run, program, record, &links[i]);
     }
-    return !run->failed;
 }
 
 static bool check_options(ct_run *run, const SectionHeader *header) {
@@ -258,10 +230,11 @@ static ct_options options_of(const SectionHeader *header) {
         .keep_trailing_newline = header->flags & SECTION_KEEP_TRAILING_NEWLINE,
         .autoescape = header->flags & SECTION_AUTOESCAPE,
         .unoptimized = header->flags & SECTION_UNOPTIMIZED,
+        .generated = header->flags & SECTION_GENERATED,
     };
 }
 
-Program *ct_program_load(ct_run *run, const char *name, ct_text section, ct_text source) {
+Program *ct_program_inspect(ct_run *run, const char *name, ct_text section, ct_text source) {
     SectionHeader header;
     if (!read_header(run, section, &header))
         return NULL;
@@ -295,10 +268,19 @@ Program *ct_program_load(ct_run *run, const char *name, ct_text section, ct_text
                          .allocator = run->allocator,
                          .references = 1};
     find_parts(program);
-    if (load_constants(run, program, constants, containers) && ct_verify(run, program) &&
-        link_program(run, program, links))
+    if (load_constants(run, program, constants, containers) && ct_verify(run, program)) {
+        link_program(run, program, links);
         return program;
+    }
     heap_free(&run->allocator, program);
+    return NULL;
+}
+
+Program *ct_program_load(ct_run *run, const char *name, ct_text section, ct_text source) {
+    Program *program = ct_program_inspect(run, name, section, source);
+    if (!program || ct_check_assumptions(run, program))
+        return program;
+    ct_program_release(program);
     return NULL;
 }
 
@@ -326,6 +308,8 @@ Program *ct_program_retain(Program *program) {
 void ct_program_release(Program *program) {
     if (program && atomic_fetch_sub(&program->references, 1) == 1) {
         ct_allocator allocator = program->allocator;
+        if (program->label)
+            heap_free(&allocator, program->label);
         heap_free(&allocator, program);
     }
 }

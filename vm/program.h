@@ -28,7 +28,8 @@ enum {
     SECTION_AUTOESCAPE = 16,
     SECTION_INHERITS = 32, /* it has blocks or extends, so its variables must be exported */
     SECTION_UNOPTIMIZED = 64,
-    SECTION_FLAGS = 127,
+    SECTION_GENERATED = 128,
+    SECTION_FLAGS = 255,
 };
 
 typedef struct SectionHeader {
@@ -164,11 +165,20 @@ typedef struct ct_template {
      */
     ct_text ciphertext_section;
     const char *name;
+    bool is_bundled;
+    char *label;         /* of its bundle, on the heap; NULL if there is none */
+    uint32_t delimiters; /* a hash of the ct_syntax that it was read with */
     ct_allocator allocator;
     atomic_size_t references;
 } Program;
 
+/* Bundles before format 3 do not say which delimiters were used. */
+#define USUAL_DELIMITERS 0
+#define UNKNOWN_DELIMITERS UINT32_MAX
+
 extern const uint8_t ct_part_sizes[PART_COUNT];
+/* The kind of row that each kind of link names. A method's is only the first of three. */
+extern const uint8_t ct_row_kind_of[LINK_KINDS];
 
 static inline const OperandList *operand_list(const Program *program, int64_t offset) {
     return (const OperandList *)(program->operands + offset);
@@ -180,13 +190,17 @@ static inline const Place *place_of(const Program *program, const Instruction *i
 
 /* Copies, verifies and links a section; NULL on failure. `ct_program_release` frees it. */
 Program *ct_program_load(ct_run *run, const char *name, ct_text section, ct_text source);
-/* The same for an encrypted section, which is decrypted and compiled. */
+/* The same, but only to be looked at: it is not checked against this host, and must not be run. */
+Program *ct_program_inspect(ct_run *run, const char *name, ct_text section, ct_text source);
+/* As `ct_program_load`, for an encrypted section, which is decrypted and compiled. */
 Program *ct_program_decrypt(ct_run *run, const char *name, ct_text section);
 Program *ct_program_retain(Program *program);
 void ct_program_release(Program *program);
 /* Finds the rows for a link. */
 Link ct_resolve_link(const Registry *registry, LinkKind kind, ct_value name, ct_dialect dialect);
 
+/* Fails the run if the program's source would have meant something else on this host. */
+bool ct_check_assumptions(ct_run *run, const Program *program);
 /* Proves that running the program touches no memory but its own, or fails the run. */
 bool ct_verify(ct_run *run, const Program *program);
 bool ct_fail_damaged(ct_run *run, const char *what);

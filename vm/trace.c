@@ -1,13 +1,8 @@
 /* What the VM does before each instruction while spans are on, or a probe is set. */
-#include "vm/frame.h"
+#include "vm/trace.h"
 
 #include "runtime/spans.h"
-
-/* A program whose string constants are marked as the template's own. */
-typedef struct TracedProgram {
-    Program program;
-    uint32_t *sites; /* for each instruction; 0 until it has run */
-} TracedProgram;
+#include "vm/frame.h"
 
 static void release(void *program) {
     ct_program_release(program);
@@ -30,7 +25,7 @@ static ct_value mark_constant(ct_run *run, const Program *program, const Constan
 const Program *ct_traced(ct_run *run, const Program *program) {
     ct_value key = ct_integer((int64_t)(intptr_t)program), known = ct_item(run, run->traced, key);
     if (!is_undefined(known))
-        return (const Program *)known.as.object;
+        return &traced_program_in(known)->program;
     size_t constant_count = program->header.counts[PART_CONSTANTS],
            code_count = program->header.counts[PART_CODE];
     TracedProgram *traced = allocate(run, sizeof *traced + constant_count * sizeof(ct_value) +

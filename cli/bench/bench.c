@@ -91,7 +91,7 @@ static ct_value names_in_folder(Cli *cli) {
     folder.operand_count = 1;
     ct_value names = ct_list(cli->run);
     for (const Source *source = cli_find_sources(&folder); source; source = source->next)
-        if (source->name && !cli_has_extension(source->name, ".json") &&
+        if (source->kind == SOURCE_TEMPLATE && !cli_has_extension(source->name, ".json") &&
             !cli_has_extension(source->name, ".jsonl"))
             ct_append(cli->run, names, ct_cstring(cli->run, source->name));
     return !ct_has_failed(cli->run) && cli_open_folders(cli, cli->operands[0]) ? names

@@ -48,13 +48,13 @@ static ct_value replacement_for(const Query *query, ct_value problem, size_t *st
 }
 
 /* What is wrong in an included template is shown at the top. */
-static ct_value diagnostic_of(const Query *query, ct_value problem, int severity) {
+static ct_value diagnostic_of(Query *query, ct_value problem, int severity) {
     ct_run *run = query->run;
     ct_value message = ct_get(run, problem, "message"), file = ct_get(run, problem, "file"),
              replacement = ct_undefined();
     size_t start = 0, end = 0;
     if (ct_string_is(file, query->path)) {
-        start = lsp_offset_of_place(query->text, ct_integer_at(run, problem, "line"),
+        start = lsp_offset_of_place(query, ct_integer_at(run, problem, "line"),
                                     ct_integer_at(run, problem, "column"));
         end = end_of_word(query->text, start);
         replacement = replacement_for(query, problem, &start, &end);
@@ -62,7 +62,7 @@ static ct_value diagnostic_of(const Query *query, ct_value problem, int severity
         message = ct_format(run, "%.*s:%d: %.*s", CT_STRING_ARGS(file),
                             (int)ct_integer_at(run, problem, "line"), CT_STRING_ARGS(message));
     }
-    return CT_RECORD_OF(run, "range", lsp_range(run, query->text, start, end), "severity",
+    return CT_RECORD_OF(run, "range", lsp_range(query, start, end), "severity",
                         ct_integer(severity), "code", ct_get(run, problem, "code"), "source",
                         ct_borrow_cstring("cantrip"), "message", message, "data", replacement);
 }
@@ -105,7 +105,7 @@ static ct_value list_of(ct_run *run, ct_value item) {
 }
 
 static size_t offset_at(const Query *query, ct_value range, const char *end) {
-    return lsp_offset_of_position(query->run, query->text, ct_get(query->run, range, end));
+    return lsp_offset_of_position(query, ct_get(query->run, range, end));
 }
 
 ct_value lsp_code_actions(Query *query, ct_value parameters) {
@@ -142,7 +142,7 @@ static ct_value markdown(ct_run *run, ct_value text) {
 ct_value lsp_completion(Query *query, ct_value parameters) {
     ct_run *run = query->run;
     Cursor cursor = lsp_cursor_at(query, query->offset);
-    ct_value items = ct_list(run), range = lsp_range(run, query->text, cursor.start, query->offset);
+    ct_value items = ct_list(run), range = lsp_range(query, cursor.start, query->offset);
     ct_items names = ct_items_of(run, lsp_names_at(query, cursor));
     for (const ct_value *name = names.values; name && name < names.values + names.count; name++) {
         ct_value label = ct_get(run, *name, "label");
@@ -209,6 +209,14 @@ ct_value lsp_definition(Query *query, ct_value parameters) {
     return ct_is_mapping(location) ? location : ct_none();
 }
 
+static int symbol_for(ct_value kind) {
+    if (ct_string_is(kind, "macro"))
+        return SYMBOL_FUNCTION;
+    if (ct_string_is(kind, "block"))
+        return SYMBOL_CLASS;
+    return ct_string_is(kind, "module") ? SYMBOL_MODULE : SYMBOL_VARIABLE;
+}
+
 ct_value lsp_symbols(Query *query, ct_value parameters) {
     ct_run *run = query->run;
     ct_value symbols = ct_list(run);
@@ -216,20 +224,16 @@ ct_value lsp_symbols(Query *query, ct_value parameters) {
     for (const ct_value *one = definitions.values;
          one && one < definitions.values + definitions.count; one++) {
         ct_value kind = ct_get(run, *one, "kind");
-        int symbol = ct_string_is(kind, "macro")    ? SYMBOL_FUNCTION
-                     : ct_string_is(kind, "block")  ? SYMBOL_CLASS
-                     : ct_string_is(kind, "module") ? SYMBOL_MODULE
-                                                    : SYMBOL_VARIABLE;
+        int symbol = symbol_for(kind);
         bool is_outermost = (size_t)ct_integer_at(run, *one, "scope_end") == query->text.length &&
                             ct_integer_at(run, *one, "end") > 0;
         if (symbol != SYMBOL_VARIABLE || (is_outermost && ct_string_is(kind, "variable")))
-            ct_append(
-                run, symbols,
-                CT_RECORD_OF(run, "name", ct_get(run, *one, "name"), "kind", ct_integer(symbol),
-                             "range",
-                             lsp_range(run, query->text, (size_t)ct_integer_at(run, *one, "start"),
-                                       (size_t)ct_integer_at(run, *one, "end")),
-                             "selectionRange", lsp_range_of_name(run, query->text, *one)));
+            ct_append(run, symbols,
+                      CT_RECORD_OF(run, "name", ct_get(run, *one, "name"), "kind",
+                                   ct_integer(symbol), "range",
+                                   lsp_range(query, (size_t)ct_integer_at(run, *one, "start"),
+                                             (size_t)ct_integer_at(run, *one, "end")),
+                                   "selectionRange", lsp_range_of_name(query, *one)));
     }
     return symbols;
 }

@@ -6,29 +6,60 @@
 
 #include "cli/sources.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* A file that is open in the editor. */
+typedef struct Document {
+    struct Document *next;
+    char *text; /* as `lsp_plain_text` gives it */
+    size_t length;
+    char *real_path;   /* or the address itself, if that is no file's */
+    char *diagnostics; /* the JSON of those that were last sent */
+    bool has_includes;
+    char uri[];
+} Document;
+
 /* One request about one document. */
 typedef struct Query {
     Project project;
     ct_run *run; /* the project's, which owns the answer */
+    const Document *documents;
     ct_value uri;
     const char *path;
-    ct_text text;         /* with LF for line breaks, and a NUL after it */
-    size_t offset;        /* of the request's position */
-    ct_value definitions; /* undefined until they are needed */
+    ct_text text;      /* with LF for line breaks, no byte-order mark, and a NUL after it */
+    bool has_mark;     /* the editor's text starts with one, which takes a position there */
+    bool has_includes; /* another template was asked for */
+    size_t offset;     /* of the request's position */
+    /* These two are made when they are first needed. */
+    ct_value definitions;
+    const struct Landmark *landmarks;
 } Query;
 
 /* ---- protocol.c ---- */
 
 /* The protocol counts from 0, in UTF-16 units. Cantrip's places count from 1, in code points. */
-size_t lsp_offset_of_position(ct_run *run, ct_text text, ct_value position);
-size_t lsp_offset_of_place(ct_text text, int64_t line, int64_t column);
-ct_value lsp_range(ct_run *run, ct_text text, size_t start, size_t end);
+size_t lsp_offset_in_text(ct_run *run, ct_text text, ct_value position);
+size_t lsp_offset_of_position(const Query *query, ct_value position);
+size_t lsp_offset_of_place(Query *query, int64_t line, int64_t column);
+ct_value lsp_range(Query *query, size_t start, size_t end);
 /* NULL for an address that is no file's. */
 const char *lsp_path_of(ct_run *run, ct_value uri);
 ct_value lsp_uri_of(ct_run *run, const char *path);
-/* Drops the CR of each CRLF, and a byte-order mark. The run owns the result, which has a NUL after
- * it. */
+/* Makes each line break an LF. The run owns the result, which has a NUL after it. */
 ct_text lsp_plain_text(ct_run *run, ct_text text);
+
+/* ---- files.c ---- */
+
+/* The folder at a position among those that includes are found in; NULL past the last. */
+const char *lsp_include_folder(const Project *project, size_t position);
+/* A path without links, also for a file that has not been saved yet. NULL on failure. */
+const char *lsp_real_path(ct_run *run, const char *path);
+/* Gives a query the address and the text of a document. */
+void lsp_show_document(Query *query, const Document *document);
+/* Makes a query for another file; false if there is none, or on failure. */
+bool lsp_open_file(const Query *query, const char *path, Query *other);
+/* The `load` of a loader, whose data is a query. */
+bool lsp_load(ct_run *run, void *query, const char *name, ct_source *source);
 
 /* ---- cursor.c ---- */
 
@@ -67,13 +98,15 @@ size_t lsp_open_call(const Query *query, size_t offset, int *position);
 ct_value lsp_names_at(Query *query, Cursor cursor);
 ct_items lsp_definitions(Query *query);
 /* The range of a definition's name. */
-ct_value lsp_range_of_name(ct_run *run, ct_text text, ct_value definition);
+ct_value lsp_range_of_name(Query *query, ct_value definition);
+/* Whether a name is that of one of the host's functions or globals. */
+bool lsp_is_global(Query *query, ct_value name);
 
-/* ---- features.c: each gives the result of its request ---- */
+/* ---- features.c and references.c: each gives the result of its request ---- */
 
 typedef ct_value Feature(Query *query, ct_value parameters);
 Feature lsp_diagnostics, lsp_code_actions, lsp_completion, lsp_hover, lsp_signature_help,
-    lsp_definition, lsp_symbols;
+    lsp_definition, lsp_symbols, lsp_references, lsp_rename;
 /* A diagnostic for the run's last error, at the top of the document. */
 ct_value lsp_last_error(Query *query);
 

@@ -86,10 +86,9 @@ static void add_row(void *data, const ct_intrinsic *row) {
     size_t length = strcspn(label, row->kind == CT_SPELL ? "*}" : ".");
     if (length == 0 || (row->kind != CT_SPELL && label[length]))
         return;
-    ct_value name = add(listing, ct_borrow(label, length, false),
-                        row->kind == CT_GLOBAL  ? VARIABLE
-                        : row->kind == CT_SPELL ? CLASS
-                                                : FUNCTION);
+    Kind kind = row->kind == CT_GLOBAL ? VARIABLE : FUNCTION;
+    ct_value name =
+        add(listing, ct_borrow(label, length, false), row->kind == CT_SPELL ? CLASS : kind);
     ct_set(run, name, "detail", cli_spelling_of(run, row));
     ct_set(run, name, "documentation", ct_borrow_cstring(row->summary ? row->summary : ""));
     ct_set(run, name, "parameters", parameters_of(run, row));
@@ -101,6 +100,12 @@ static void add_rows(Listing *listing, ct_intrinsic_kind kind, const char *prefi
     listing->kind = kind;
     listing->prefix = prefix ? prefix : "";
     ct_each_intrinsic(cli->engine, cli->options.dialect, add_row, listing);
+}
+
+bool lsp_is_global(Query *query, ct_value name) {
+    Listing listing = {.query = query, .run = query->run, .names = ct_map(query->run)};
+    add_rows(&listing, CT_FUNCTION, NULL);
+    return ct_is_given(ct_item(query->run, listing.names, name));
 }
 
 /* The attributes of a spell, or the arguments of a command. */
@@ -125,20 +130,11 @@ static void add_parameters(Listing *listing, Expected owners) {
 
 /* ---- Other templates ---- */
 
-/* The folder at a position among those that includes are found in; NULL past the last. */
-static const char *include_folder(const Project *project, size_t position) {
-    for (size_t i = 0; i < project->cli.given_count; i++)
-        if (project->cli.given[i].id == OPTION_INCLUDE && position-- == 0)
-            return project->cli.given[i].argument;
-    return position == 0 && !project->cli.option[OPTION_INCLUDE] ? project->include_folder : NULL;
-}
-
-static ct_value location_of(ct_run *run, const char *path, ct_value range) {
-    char *real = realpath(path, NULL);
-    ct_value location =
-        CT_RECORD_OF(run, "uri", lsp_uri_of(run, real ? real : path), "range", range);
-    free(real);
-    return location;
+static ct_value start_of_file(ct_run *run, const char *path) {
+    Query empty = {.run = run, .text = {"", 0}};
+    const char *real_path = lsp_real_path(run, path);
+    return CT_RECORD_OF(run, "uri", lsp_uri_of(run, real_path ? real_path : path), "range",
+                        lsp_range(&empty, 0, 0));
 }
 
 static void add_templates(const Listing *listing) {
@@ -146,37 +142,27 @@ static void add_templates(const Listing *listing) {
     Cli finder = listing->query->project.cli;
     finder.operand_count = 1;
     const char *folder;
-    for (size_t i = 0; (folder = include_folder(&listing->query->project, i)); i++) {
+    for (size_t i = 0; (folder = lsp_include_folder(&listing->query->project, i)); i++) {
         finder.operands = (char **)&folder;
         for (const Source *source = cli_find_sources(&finder); source; source = source->next)
-            if (source->name && strcmp(source->name, PROJECT_FILE) != 0)
+            if (source->kind == SOURCE_TEMPLATE)
                 ct_set(run,
                        add(listing, ct_mended_string(run, source->name, strlen(source->name)),
                            FILE_NAME),
-                       "location",
-                       location_of(run, source->path, lsp_range(run, (ct_text){"", 0}, 0, 0)));
+                       "location", start_of_file(run, source->path));
         ct_recover(run);
     }
 }
 
 /* Makes a query for a template that this one names; false if it cannot be read. */
-static bool open_other(const Query *query, ct_value name, Query *other) {
+static bool open_other(Query *query, ct_value name, Query *other) {
     ct_run *run = query->run;
-    ct_loader loader = ct_folders_loader(query->project.cli.folders);
-    const char *wanted = ct_type_of(name) == CT_STRING && query->project.cli.folders
-                             ? ct_to_cstring(run, name)
-                             : NULL;
+    const char *wanted = ct_is_string(name) ? ct_to_cstring(run, name) : NULL;
     ct_source source = {0};
-    bool is_read = wanted && loader.load(run, loader.data, wanted, &source) && !ct_has_failed(run);
+    bool is_read = wanted && lsp_load(run, query, wanted, &source) &&
+                   lsp_open_file(query, source.label, other);
     ct_recover(run);
-    *other = (Query){query->project,
-                     run,
-                     ct_undefined(),
-                     source.label,
-                     is_read ? lsp_plain_text(run, source.text) : source.text,
-                     0,
-                     ct_undefined()};
-    return is_read && source.label;
+    return is_read;
 }
 
 /* ---- The template's own names ---- */
@@ -189,24 +175,24 @@ ct_items lsp_definitions(Query *query) {
                                           : (ct_items){0};
 }
 
-ct_value lsp_range_of_name(ct_run *run, ct_text text, ct_value definition) {
+ct_value lsp_range_of_name(Query *query, ct_value definition) {
+    ct_run *run = query->run;
+    ct_text text = query->text;
     ct_text name = ct_text_of(ct_get(run, definition, "name"));
-    size_t start = lsp_offset_of_place(text, ct_integer_at(run, definition, "line"),
+    size_t start = lsp_offset_of_place(query, ct_integer_at(run, definition, "line"),
                                        ct_integer_at(run, definition, "column"));
     const char *found = memmem(text.bytes + start, text.length - start, name.bytes, name.length);
     start = found ? (size_t)(found - text.bytes) : start;
-    return lsp_range(run, text, start, start + name.length);
+    return lsp_range(query, start, start + name.length);
 }
 
-static void add_definition(const Listing *listing, const Query *home, ct_value definition,
+static void add_definition(const Listing *listing, Query *home, ct_value definition,
                            ct_value label) {
     ct_run *run = listing->run;
     ct_value parameters = ct_get(run, definition, "parameters"),
              kind = ct_get(run, definition, "kind");
-    ct_value name = add(listing, label,
-                        ct_is_list(parameters)         ? FUNCTION
-                        : ct_string_is(kind, "module") ? MODULE
-                                                       : VARIABLE);
+    Kind plain_kind = ct_string_is(kind, "module") ? MODULE : VARIABLE;
+    ct_value name = add(listing, label, ct_is_list(parameters) ? FUNCTION : plain_kind);
     ct_set(run, name, "detail",
            ct_is_list(parameters) ? ct_format(run, "%.*s(%.*s)", CT_STRING_ARGS(label),
                                               CT_STRING_ARGS(ct_join(run, parameters, ", ")))
@@ -217,10 +203,8 @@ static void add_definition(const Listing *listing, const Query *home, ct_value d
                   ct_borrow(listing->query->text.bytes + listing->cursor.start,
                             listing->cursor.end - listing->cursor.start, false)))
         return;
-    ct_value range = lsp_range_of_name(run, home->text, definition);
     ct_set(run, name, "location",
-           home == listing->query ? CT_RECORD_OF(run, "uri", home->uri, "range", range)
-                                  : location_of(run, home->path, range));
+           CT_RECORD_OF(run, "uri", home->uri, "range", lsp_range_of_name(home, definition)));
 }
 
 /* Adds what another template exports, or its blocks: all of them, or one under a new label. */

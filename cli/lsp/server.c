@@ -7,6 +7,7 @@
 
 enum {
     PARSE_ERROR = -32700,
+    INVALID_REQUEST = -32600,
     METHOD_NOT_FOUND = -32601,
     REQUEST_FAILED = -32803
 };
@@ -14,7 +15,7 @@ enum {
 static const char capabilities[] =
     "{\"serverInfo\": {\"name\": \"cantrip\", \"version\": \"" CT_VERSION "\"}, \"capabilities\": {"
     "\"textDocumentSync\": {\"openClose\": true, \"change\": 2, \"save\": true}, "
-    "\"hoverProvider\": true,"
+    "\"hoverProvider\": true, \"referencesProvider\": true, \"renameProvider\": true,"
     "\"completionProvider\": {\"triggerCharacters\": [\".\", \"|\", \"<\", \"{\", \"%\", \"\\\"\", "
     "\"'\", \"@\"]},"
     "\"signatureHelpProvider\": {\"triggerCharacters\": [\"(\", \",\"]}, \"definitionProvider\": "
@@ -31,15 +32,10 @@ static const struct {
     {"textDocument/definition", lsp_definition},
     {"textDocument/documentSymbol", lsp_symbols},
     {"textDocument/hover", lsp_hover},
+    {"textDocument/references", lsp_references},
+    {"textDocument/rename", lsp_rename},
     {"textDocument/signatureHelp", lsp_signature_help},
 };
-
-typedef struct Document {
-    struct Document *next;
-    char *text; /* as `lsp_plain_text` gives it */
-    size_t length;
-    char uri[];
-} Document;
 
 typedef struct Server {
     const Cli *cli;
@@ -92,7 +88,23 @@ static void close_document(Document **link) {
     Document *document = *link;
     *link = document->next;
     free(document->text);
+    free(document->real_path);
+    free(document->diagnostics);
     free(document);
+}
+
+/* NULL without memory. */
+static Document *new_document(ct_run *run, ct_value uri) {
+    const char *path = lsp_path_of(run, uri);
+    const char *real_path = path ? lsp_real_path(run, path) : ct_to_cstring(run, uri);
+    Document *document =
+        real_path ? calloc(1, sizeof *document + ct_text_of(uri).length + 1) : NULL;
+    if (!document || !(document->real_path = strdup(real_path))) {
+        free(document);
+        return NULL;
+    }
+    memcpy(document->uri, uri.as.bytes, ct_text_of(uri).length);
+    return document;
 }
 
 /* A change without a range is the whole text. */
@@ -101,10 +113,9 @@ static void apply_change(ct_run *run, Document *document, ct_value change) {
     ct_text old = {document->text ? document->text : "", document->length},
             added = lsp_plain_text(
                 run, ct_text_of(ct_type_of(given) == CT_STRING ? given : ct_borrow_cstring("")));
-    size_t start = ct_is_mapping(range)
-                       ? lsp_offset_of_position(run, old, ct_get(run, range, "start"))
-                       : 0,
-           end = ct_is_mapping(range) ? lsp_offset_of_position(run, old, ct_get(run, range, "end"))
+    size_t start =
+               ct_is_mapping(range) ? lsp_offset_in_text(run, old, ct_get(run, range, "start")) : 0,
+           end = ct_is_mapping(range) ? lsp_offset_in_text(run, old, ct_get(run, range, "end"))
                                       : old.length;
     end = end < start ? start : end;
     size_t length = start + added.length + old.length - end;
@@ -127,25 +138,41 @@ static bool open_query(const Server *server, const Document *document, Query *qu
     char *folder = slash ? ct_allocate(run, (size_t)(slash - path) + 2) : NULL;
     if (folder)
         sprintf(folder, "%.*s/", (int)(slash - path), path);
-    *query = (Query){.uri = ct_borrow_cstring(document->uri),
-                     .path = path ? path : document->uri,
-                     .text = {document->text ? document->text : "", document->length}};
+    *query = (Query){.documents = server->documents, .path = path ? path : document->uri};
+    lsp_show_document(query, document);
     bool is_open = cli_open_project(server->cli, folder ? folder : ".", folder ? folder : ".",
                                     &query->project);
     query->run = query->project.cli.run;
+    if (is_open)
+        ct_set_loader(query->project.cli.engine, &(ct_loader){.load = lsp_load, .data = query});
     return is_open;
 }
 
-static void publish(const Server *server, const Document *document) {
+static void send_diagnostics(ct_run *run, ct_value uri, ct_value diagnostics) {
+    send(run, CT_RECORD_OF(run, "method", ct_borrow_cstring("textDocument/publishDiagnostics"),
+                           "params", CT_RECORD_OF(run, "uri", uri, "diagnostics", diagnostics)));
+}
+
+static void publish(const Server *server, Document *document, bool only_if_changed) {
     Query query;
     ct_value diagnostics = open_query(server, document, &query)
                                ? lsp_diagnostics(&query, ct_undefined())
                                : lsp_last_error(&query);
-    send(query.run,
-         CT_RECORD_OF(query.run, "method", ct_borrow_cstring("textDocument/publishDiagnostics"),
-                      "params",
-                      CT_RECORD_OF(query.run, "uri", query.uri, "diagnostics", diagnostics)));
+    const char *json = ct_to_cstring(query.run, ct_to_json(query.run, diagnostics));
+    bool is_same = json && document->diagnostics && strcmp(json, document->diagnostics) == 0;
+    if (!is_same || !only_if_changed)
+        send_diagnostics(query.run, query.uri, diagnostics);
+    free(document->diagnostics);
+    document->diagnostics = json ? strdup(json) : NULL;
+    document->has_includes = query.has_includes;
     cli_close_project(&query.project);
+}
+
+/* The other documents may include the one that has changed. */
+static void publish_includers(const Server *server, const Document *changed) {
+    for (Document *document = server->documents; document; document = document->next)
+        if (document != changed && document->has_includes)
+            publish(server, document, true);
 }
 
 static void take_notification(Server *server, ct_value method, ct_value parameters) {
@@ -153,25 +180,24 @@ static void take_notification(Server *server, ct_value method, ct_value paramete
     ct_value given = ct_get(run, parameters, "textDocument"), uri = ct_get(run, given, "uri");
     Document **link = link_to(server, uri);
     bool opens = ct_string_is(method, "textDocument/didOpen");
-    if (opens && !*link && ct_type_of(uri) == CT_STRING &&
-        (*link = calloc(1, sizeof(Document) + ct_text_of(uri).length + 1)))
-        memcpy((*link)->uri, uri.as.bytes, ct_text_of(uri).length);
+    if (opens && !*link && ct_is_string(uri))
+        *link = new_document(run, uri);
     if (*link && (opens || ct_string_is(method, "textDocument/didChange"))) {
         ct_items changes =
             opens ? (ct_items){&given, 1} : ct_items_at(run, parameters, "contentChanges");
         for (size_t i = 0; i < changes.count; i++)
             apply_change(run, *link, changes.values[i]);
-        publish(server, *link);
+        publish(server, *link, false);
+        publish_includers(server, *link);
     } else if (*link && ct_string_is(method, "textDocument/didClose")) {
         close_document(link);
-        send(run,
-             CT_RECORD_OF(run, "method", ct_borrow_cstring("textDocument/publishDiagnostics"),
-                          "params", CT_RECORD_OF(run, "uri", uri, "diagnostics", ct_list(run))));
+        send_diagnostics(run, uri, ct_list(run));
+        publish_includers(server, NULL);
     } else if (ct_string_is(method, "textDocument/didSave") ||
                ct_string_is(method, "workspace/didChangeWatchedFiles")) {
         /* Any document may include the file, or read it as its data. */
-        for (const Document *document = server->documents; document; document = document->next)
-            publish(server, document);
+        for (Document *document = server->documents; document; document = document->next)
+            publish(server, document, false);
     }
 }
 
@@ -187,8 +213,7 @@ static void answer(Server *server, ct_value id, Feature *feature, ct_value param
         ct_recover(query.run);
         query.project.data = query.project.state = ct_undefined();
     }
-    query.offset =
-        lsp_offset_of_position(query.run, query.text, ct_get(query.run, parameters, "position"));
+    query.offset = lsp_offset_of_position(&query, ct_get(query.run, parameters, "position"));
     send(query.run, CT_RECORD_OF(query.run, "id", id, "result", feature(&query, parameters)));
     if (ct_has_failed(query.run))
         send_error(server->run, id, REQUEST_FAILED, ct_last_error(query.run)->message);
@@ -197,6 +222,10 @@ static void answer(Server *server, ct_value id, Feature *feature, ct_value param
 
 static void take_request(Server *server, ct_value id, ct_value method, ct_value parameters) {
     ct_run *run = server->run;
+    if (server->is_shut_down) {
+        send_error(run, id, INVALID_REQUEST, "the server has been shut down");
+        return;
+    }
     for (size_t i = 0; i < sizeof features / sizeof *features; i++)
         if (ct_string_is(method, features[i].method)) {
             answer(server, id, features[i].answer, parameters);
@@ -223,10 +252,10 @@ Status cli_lsp(Cli *cli) {
             break;
         if (ct_failed(message))
             send_error(run, ct_none(), PARSE_ERROR, ct_last_error(run)->message);
-        else if (ct_type_of(id) == CT_UNDEFINED)
-            take_notification(&server, method, parameters);
-        else
+        else if (ct_type_of(id) != CT_UNDEFINED)
             take_request(&server, id, method, parameters);
+        else if (!server.is_shut_down)
+            take_notification(&server, method, parameters);
     }
     while (server.documents)
         close_document(&server.documents);

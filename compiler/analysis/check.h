@@ -22,6 +22,8 @@ ct_value ct_check_template(ct_run *run, const SourceReader *reader, const char *
 ct_value ct_outline_source(ct_run *run, const char *name, ct_text source, const ct_options *given);
 ct_value ct_find_definitions(ct_run *run, const char *name, ct_text source,
                              const ct_options *given);
+ct_value ct_find_references(ct_run *run, const char *name, ct_text source,
+                            const ct_options *options, ct_value wanted);
 
 typedef struct Check {
     Analysis analysis; /* first, so that its `load` can find the rest */

@@ -4,6 +4,7 @@
 #include "runtime/access.h"
 #include "runtime/habits.h"
 #include "runtime/sort.h"
+#include "runtime/spell.h"
 #include "runtime/text.h"
 
 enum {
@@ -66,6 +67,9 @@ static ct_value as_pattern(ct_run *run, ct_value name) {
 static void warn_of_near_miss(Check *check, const Document *document, ct_value name) {
     ct_run *run = check->analysis.run;
     Suggestion suggestion = {.wanted = as_pattern(run, name)};
+    ct_value key;
+    if (ct_find_spell(run->registry, name, check->analysis.options.dialect, &key))
+        return; /* it is a spell, but does not run at this stage */
     bool is_closer = name.as.bytes > document->source.bytes && name.as.bytes[-1] == '/';
     if (size_of(name) < SHORTEST_NEAR_MISS || is_closer || run->failed ||
         ct_length(run, check->warnings) >= MOST_DIAGNOSTICS)

@@ -43,7 +43,8 @@ static Match look_up(const SpellSite *site, Tag *tag, ct_value name) {
     const char *within = tag->spell->row->within;
     if (within && !tag->closes && !(site->parent && string_is(site->parent->name, within)))
         return MATCH_NONE;
-    return tag->spell->row->where & site->where ? MATCH_TAG : MATCH_NONE;
+    /* Where this spell does not run, another host may have one of the same name that does. */
+    return tag->spell->row->where & site->where ? MATCH_TAG : MATCH_UNKNOWN;
 }
 
 bool ct_syntax_tag(const SpellSite *site, ct_value name, size_t start, size_t end, Tag *tag) {

@@ -26,7 +26,9 @@ def read_settings(engine: Handle, options: Fields, limits: dict[str, int]) -> Op
 def compile(
     engine: Handle, name: str, source: str | None, options: Options, key_file: str | None
 ) -> Handle: ...
-def pack(engine: Handle, templates: dict[str, Handle]) -> bytes: ...
+def pack(
+    engine: Handle, templates: dict[str, Handle], label: str | None, key_file: str | None
+) -> bytes: ...
 def bundle_names(engine: Handle) -> list[str]: ...
 def check(
     engine: Handle, name: str, source: str | None, options: Options, data: object, state: object
@@ -89,6 +91,7 @@ def compose(
     session: Handle,
     *,
     fragment: str | None,
+    subagent: str | None,
     options: Options | None,
     data: object,
     lists: bool,

@@ -101,19 +101,22 @@ class Environment:
     `filters`, `tests` and `globals` are as in Jinja2. A function in `commands` gets a command's
     arguments by name. One in `spells` gets a tag's body, if it has one, and its attributes by name;
     it runs in replies and at the output stage. One in `prompt_spells` runs in templates instead.
+
+    By default the dialect is "agent", the stage is "prompt" and the flags are off. A template from
+    a bundle keeps the settings that it was compiled with, and is refused if you give another.
     """
 
     def __init__(
         self,
         *,
-        dialect: str = "agent",
-        stage: str = "prompt",
+        dialect: str | None = None,
+        stage: str | None = None,
         loader: Loader | None = None,
-        strict: bool = False,
-        trim_blocks: bool = False,
-        lstrip_blocks: bool = False,
-        keep_trailing_newline: bool = False,
-        autoescape: bool | Callable[[str | None], bool] = False,
+        strict: bool | None = None,
+        trim_blocks: bool | None = None,
+        lstrip_blocks: bool | None = None,
+        keep_trailing_newline: bool | None = None,
+        autoescape: bool | Callable[[str | None], bool] | None = None,
         limits: Mapping[str, int] | None = None,
         key_file: str | None = None,
     ) -> None:
@@ -225,12 +228,12 @@ class Environment:
         names: list[str] = getattr(self._loader, "list_templates", list)()
         return names
 
-    def bundle(self, names: Iterable[str] | None = None) -> bytes:
-        """Precompiles these templates, or all, into the bytes of a .ctb file."""
+    def bundle(self, names: Iterable[str] | None = None, *, label: str | None = None) -> bytes:
+        """Precompiles these templates with what they include, or all, into a .ctb file's bytes."""
         chosen = self.list_templates() if names is None else names
         templates = {name: self.get_template(name) for name in chosen}
         handles = {name: template._loaded[1] for name, template in templates.items()}
-        return _core.pack(self._engine().handle, handles)
+        return _core.pack(self._engine().handle, handles, label, self._key_file)
 
     def check(
         self,

@@ -23,7 +23,7 @@ class Fragments:
     workspace: PathLike | None = None
     environment: Environment | None = None
 
-    def _read(self, fragment: str | None, data: Mapping[str, Any], lists: bool) -> Any:
+    def _read(self, data: Mapping[str, Any], lists: bool, **chosen: Any) -> Any:
         names = ("builtin", "local", "global_", "project", "home", "workspace")
         folders = {name: getattr(self, name) for name in names}
         paths = {name: folder and os.fspath(folder) for name, folder in folders.items()}
@@ -31,17 +31,19 @@ class Fragments:
         engine = environment._engine()
         session = _core.new_session(engine.handle, key_file=environment._key_file)
         options = self.environment._options if self.environment else None
-        return _core.compose(
-            session, **paths, fragment=fragment, options=options, data=data, lists=lists
-        )
+        return _core.compose(session, **paths, **chosen, options=options, data=data, lists=lists)
 
     def compose(
-        self, data: Mapping[str, Any] | None = None, *, fragment: str | None = None
+        self,
+        data: Mapping[str, Any] | None = None,
+        *,
+        fragment: str | None = None,
+        subagent: str | None = None,
     ) -> Result:
-        """Reads the folders anew, and gives the prompt or one on-demand fragment."""
-        return Result(**self._read(fragment, data or {}, False))
+        """Reads the folders anew, and gives the prompt, one fragment or a subagent's prompt."""
+        return Result(**self._read(data or {}, False, fragment=fragment, subagent=subagent))
 
     def describe(self) -> list[dict[str, Any]]:
         """Each number with its layer, its summary and what it hides."""
-        fragments: list[dict[str, Any]] = self._read(None, {}, True)
+        fragments: list[dict[str, Any]] = self._read({}, True, fragment=None, subagent=None)
         return fragments

@@ -231,17 +231,18 @@ static PyObject *export_state(PyObject *module, PyObject *capsule) {
 }
 
 static PyObject *compose(PyObject *module, PyObject *args, PyObject *keywords) {
-    static char *names[] = {"session",   "builtin",  "local",   "global_", "project", "home",
-                            "workspace", "fragment", "options", "data",    "lists",   NULL};
+    static char *names[] = {"session", "builtin",   "local",    "global_", "project",
+                            "home",    "workspace", "fragment", "options", "data",
+                            "lists",   "subagent",  NULL};
     Session *session;
-    ct_layers layers = {0};
+    ct_layers layers = {.size = sizeof layers};
     ct_options options;
     PyObject *data, *given;
     int lists;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&zzzzzzzOOp", names, py_read_session,
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&zzzzzzzOOpz", names, py_read_session,
                                      &session, &layers.builtin, &layers.local, &layers.global,
                                      &layers.project, &layers.home, &layers.workspace,
-                                     &layers.fragment, &given, &data, &lists) ||
+                                     &layers.fragment, &given, &data, &lists, &layers.subagent) ||
         (given != Py_None && !py_read_options(given, &options)))
         return NULL;
     layers.options = given != Py_None ? &options : NULL;

@@ -11,9 +11,9 @@ int py_read_template(PyObject *capsule, void *compiled) {
 
 int py_read_options(PyObject *tuple, void *options) {
     int dialect, stage, strict, trims, strips, keeps_newline, escapes;
-    unsigned hooks;
-    if (!PyArg_ParseTuple(tuple, "iipppppI", &dialect, &stage, &strict, &trims, &strips,
-                          &keeps_newline, &escapes, &hooks))
+    unsigned hooks, given = 0;
+    if (!PyArg_ParseTuple(tuple, "iipppppI|I", &dialect, &stage, &strict, &trims, &strips,
+                          &keeps_newline, &escapes, &hooks, &given))
         return 0;
     *(ct_options *)options = (ct_options){.dialect = (ct_dialect)dialect,
                                           .stage = (ct_stage)stage,
@@ -22,7 +22,8 @@ int py_read_options(PyObject *tuple, void *options) {
                                           .lstrip_blocks = strips,
                                           .keep_trailing_newline = keeps_newline,
                                           .autoescape = escapes,
-                                          .hooks = hooks};
+                                          .hooks = hooks,
+                                          .given = given};
     return 1;
 }
 
@@ -185,10 +186,10 @@ static PyObject *read_settings(PyObject *module, PyObject *args) {
     ct_read_options(run, py_value(session, settings), &options);
     ct_configure(run, run_settings);
     *ct_run_limits(run) = engine->limits;
-    return py_release(session,
-                      Py_BuildValue("iiiiiiii", options.dialect, options.stage, options.strict,
-                                    options.trim_blocks, options.lstrip_blocks,
-                                    options.keep_trailing_newline, options.autoescape, 0));
+    return py_release(session, Py_BuildValue("iiiiiiiiI", options.dialect, options.stage,
+                                             options.strict, options.trim_blocks,
+                                             options.lstrip_blocks, options.keep_trailing_newline,
+                                             options.autoescape, 0, options.given));
 }
 
 /* ---- Templates ---- */
@@ -217,21 +218,27 @@ static PyObject *compile(PyObject *module, PyObject *args) {
         session, py_capsule(compiled, "template", destroy_template, PyTuple_GET_ITEM(args, 0)));
 }
 
+/* Takes a mapping from names to templates, a label, and the key file for encrypted includes. */
 static PyObject *pack(PyObject *module, PyObject *args) {
     Engine *engine;
     PyObject *named, *name, *capsule;
+    const char *label, *key_file;
     Session *session;
-    if (!PyArg_ParseTuple(args, "O&O!", py_read_engine, &engine, &PyDict_Type, &named) ||
+    if (!PyArg_ParseTuple(args, "O&O!zz", py_read_engine, &engine, &PyDict_Type, &named, &label,
+                          &key_file) ||
         !(session = py_acquire(engine)))
         return NULL;
-    size_t count = 0, room = ((size_t)PyDict_Size(named) + 1) * sizeof(void *);
-    const char **names = ct_allocate(session->run, room);
-    const ct_template **templates = ct_allocate(session->run, room);
-    bool read = names && templates;
-    for (Py_ssize_t at = 0; read && PyDict_Next(named, &at, &name, &capsule); count++)
-        read =
-            (names[count] = PyUnicode_AsUTF8(name)) && py_read_template(capsule, &templates[count]);
-    ct_text bytes = read ? ct_bundle_pack(session->run, names, templates, count) : (ct_text){0};
+    session->host = (ct_host){.key_file = key_file};
+    ct_packer *packer = ct_packer_new(session->run);
+    bool is_added = packer != NULL;
+    for (Py_ssize_t at = 0; is_added && PyDict_Next(named, &at, &name, &capsule);) {
+        const char *text = PyUnicode_AsUTF8(name);
+        ct_template *compiled;
+        is_added = text && py_read_template(capsule, &compiled) &&
+                   ct_packer_add(session->run, packer, text, compiled);
+    }
+    ct_text bytes = is_added ? ct_packer_finish(packer, label) : (ct_text){0};
+    session->host = (ct_host){0};
     return py_release(session,
                       bytes.bytes ? PyBytes_FromStringAndSize(bytes.bytes, (Py_ssize_t)bytes.length)
                                   : NULL);

@@ -84,6 +84,8 @@ bool ct_close_message(ct_run *run, ct_value number, size_t start);
 void ct_add_own_rounds(ct_run *run);
 /* After a prompt: checks its messages, and has its node remember the tools. */
 bool ct_finish_prompt(ct_run *run);
+/* The name, hash and label of the prompt that a reply answers; undefined if that is not known. */
+ct_value ct_answered_template(ct_run *run);
 bool ct_set_detail(ct_run *run, const char *key, ct_value value);
 
 /* ---- optional.c ---- */

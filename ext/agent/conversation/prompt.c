@@ -1,13 +1,11 @@
 /* What a prompt gives beside its text: its messages, its tools, and which template it was. */
-#include <inttypes.h>
-
+#include "engine/engine.h"
 #include "ext/agent/conversation/conversation.h"
 #include "ext/agent/conversation/offer.h"
 #include "ext/agent/rows.h"
 #include "ext/agent/state/state.h"
 #include "ext/chat/api/request.h"
 #include "grammar/ast.h"
-#include "runtime/hash.h"
 #include "vm/program.h"
 
 /* The template being rendered at 0, and then each that it has included; NULL past the last. */
@@ -150,6 +148,30 @@ static ct_value gather_messages(ct_run *run) {
     return ct_gather_messages(run, effects ? &effects->messages : &(Messages){0}, ct_events(run));
 }
 
+/* By node, the template of its latest prompt. Only a store keeps it for the reply. */
+#define TEMPLATES_KEY LITERAL("$templates")
+
+static ct_value remembered_template(ct_run *run) {
+    ct_value templates = ct_state_part(run, TEMPLATES_KEY);
+    return ct_is_mapping(templates) ? ct_plain(run, ct_item(run, templates, ct_current_node(run)))
+                                    : ct_undefined();
+}
+
+static bool remember_template(ct_run *run) {
+    if (!setup_of(run)->store)
+        return true;
+    ct_value template = ct_identify_rendered(run, agent_of(run)->compiled);
+    ct_value before = remembered_template(run);
+    if (!is_given(before) || !ct_equal(run, template, before))
+        ct_change_path(run, CT_SET, template, KEYS(TEMPLATES_KEY, ct_current_node(run)));
+    return ct_set_detail(run, "template", template);
+}
+
+ct_value ct_answered_template(ct_run *run) {
+    ct_value ticketed = ct_get(run, setup_of(run)->ticket, "template");
+    return is_given(ticketed) ? ticketed : remembered_template(run);
+}
+
 bool ct_finish_prompt(ct_run *run) {
     Effects *effects = agent_of(run)->effects;
     if (effects && effects->messages.count)
@@ -160,7 +182,7 @@ bool ct_finish_prompt(ct_run *run) {
     /* A result without its call must fail the render, before it commits. */
     if (has_results && ct_failed(gather_messages(run)))
         return false;
-    return ct_remember_offer(run);
+    return ct_remember_offer(run) && remember_template(run);
 }
 
 ct_value ct_prompt(ct_run *run) {
@@ -195,24 +217,12 @@ bool ct_set_detail(ct_run *run, const char *key, ct_value value) {
     return effects && (is_undefined(value) || ct_set(run, effects->details, key, value));
 }
 
-/* It is made from the bytecode, so it is the same from a source as from a bundle. */
-static ct_value template_hash(ct_run *run) {
-    uint64_t hash = 0;
-    const Program *program;
-    for (size_t i = 0; (program = template_at(run, i)); i++)
-        hash = hash_bytes(program->section.bytes, program->section.length, hash);
-    return ct_format(run, "%016" PRIx64, hash);
-}
-
 ct_value ct_details(ct_run *run) {
     const Agent *agent = agent_of(run);
     ct_value details = agent->effects && is_given(agent->effects->details)
                            ? ct_map_copy(run, agent->effects->details)
                            : ct_map(run);
     if (agent->compiled && is_undefined(ct_get(run, details, "template")))
-        ct_set(run, details, "template",
-               RECORD(run, "name",
-                      ct_mended_string(run, agent->compiled->name, strlen(agent->compiled->name)),
-                      "hash", template_hash(run)));
+        ct_set(run, details, "template", ct_identify_rendered(run, agent->compiled));
     return report_outcome(run) ? details : failure();
 }

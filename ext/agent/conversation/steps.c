@@ -100,6 +100,9 @@ static ct_value record_of(ct_run *run, const Call *call) {
 
 static void add_reply_messages(ct_run *run, const Step *step, ct_value record, int64_t number) {
     ct_value message = ct_map_copy(run, step->message);
+    ct_value template = ct_answered_template(run);
+    if (is_given(template))
+        ct_set(run, message, "template", template);
     ct_add_to_transcript(run, message);
     ct_items calls = ct_items_at(run, record, "calls");
     for (size_t i = 0; i < calls.count; i++)

@@ -22,8 +22,12 @@ static ct_value only_display(ct_run *run, const ct_value *args) {
 /* The tags stay in all views but `display`, so that a later node can find the part. */
 static void write_tag(ct_run *run, const char *opening, const char *name) {
     size_t start = output_size(run);
-    if (write_text(run, opening) && write_text(run, name) && write_byte(run, '>'))
-        hide_output(run, start, HIDDEN_FROM_DISPLAY);
+    if (!write_text(run, opening) || !write_text(run, name) || !write_byte(run, '>'))
+        return;
+    hide_output(run, start, HIDDEN_FROM_DISPLAY);
+    /* The source has this very tag, so it is no data. */
+    if (run->tracing)
+        ct_mark_output(run, start, (Mark){.flags = MARK_TEMPLATE});
 }
 
 static ct_value with_tags(ct_run *run, ct_value body, Views bits) {

@@ -34,11 +34,18 @@ static ct_value page_data(ct_run *run, const char *title, bool is_reply) {
     return data;
 }
 
+/* Jinja's own `tojson` sorts the keys, and writes Chinese as escapes. */
+static ct_value filter_json(ct_run *run, const ct_value *args) {
+    return ct_to_json(run, args[0]);
+}
+
 /* The page has an engine of its own, since the caller's may have other delimiters or filters. */
-ct_value ct_trace_page(ct_run *run, const char *title, bool is_reply) {
-    ct_value data = page_data(run, title, is_reply), html = ct_bare(CT_FAILED);
+static ct_value render_page(ct_run *run, ct_value data) {
+    static const ct_intrinsic json = {
+        .kind = CT_FILTER, .name = "json", .parameters = "value", .function = filter_json};
+    ct_value html = ct_bare(CT_FAILED);
     ct_engine *engine = ct_has_failed(run) ? NULL : ct_engine_new(NULL);
-    ct_run *page = engine ? ct_run_new(engine) : NULL;
+    ct_run *page = engine && ct_define(engine, &json, 1) ? ct_run_new(engine) : NULL;
     ct_template *compiled =
         page ? ct_compile(page, "trace.html", trace_html, sizeof trace_html - 1,
                           &(ct_options){.dialect = CT_DIALECT_JINJA, .autoescape = true})
@@ -52,4 +59,22 @@ ct_value ct_trace_page(ct_run *run, const char *title, bool is_reply) {
     ct_run_free(page);
     ct_engine_free(engine);
     return html;
+}
+
+ct_value ct_trace_page(ct_run *run, const char *title, bool is_reply) {
+    return render_page(run, page_data(run, title, is_reply));
+}
+
+ct_value ct_failure_page(ct_run *run, const char *title, ct_text source) {
+    const ct_error *error = ct_last_error(run);
+    ct_value name = ct_mended_string(run, title, strlen(title));
+    ct_value failure = CT_RECORD_OF(
+        run, "report", ct_mended_string(run, error->report, strlen(error->report)), "template",
+        ct_mended_string(run, error->name, strlen(error->name)), "line", ct_integer(error->line));
+    ct_value sources = ct_span_sources(run);
+    /* A template that did not compile has left no spans. */
+    if (source.length && !ct_failed(sources) && !ct_is_given(ct_item(run, sources, name)))
+        ct_put(run, sources, name, ct_mended_string(run, source.bytes, source.length));
+    return render_page(run,
+                       CT_RECORD_OF(run, "title", name, "failure", failure, "sources", sources));
 }

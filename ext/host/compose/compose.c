@@ -22,8 +22,9 @@ typedef struct Composition {
     ct_text bundle;
     const Selection *selection;
     size_t count; /* of templates; the main one is last */
-    const char *names[NUMBERS + 1];
-    ct_template *templates[NUMBERS + 1];
+    const char *names[MOST_FRAGMENTS + 1];
+    ct_template *templates[MOST_FRAGMENTS + 1];
+    ct_value template_data[MOST_FRAGMENTS + 1];
 } Composition;
 
 static void release(void *compiled) {
@@ -38,6 +39,7 @@ static bool add_template(ct_run *run, Composition *composition, const char *name
     if (!compiled || !ct_defer(run, release, compiled))
         return false;
     composition->names[composition->count] = name;
+    composition->template_data[composition->count] = composition->variables;
     composition->templates[composition->count++] = compiled;
     return true;
 }
@@ -73,7 +75,7 @@ static bool is_named(const Selection *selection, ct_text name) {
     static const char implied[] = "AICODE_PROJECT_RULES_PROJECT";
     if (name.length == sizeof implied - 1 && memcmp(name.bytes, implied, name.length) == 0)
         name.length -= strlen("_PROJECT");
-    for (int number = 0; number < NUMBERS; number++) {
+    for (int number = 0; number < MOST_FRAGMENTS; number++) {
         ct_text body = ct_text_of(selection->fragments[number].body);
         if (body.length && memmem(body.bytes, body.length, name.bytes, name.length))
             return true;
@@ -134,15 +136,44 @@ static void add_template_body(ct_run *run, Composition *composition, ct_value pa
         if (skipped.bytes[i] == '\n')
             ct_append(run, source, TEXT("\n"));
     ct_append(run, source, fragment->body);
-    ct_append(run, parts, TEXT("{% set _body %}"));
     if (composition->is_for_bundle)
         add_literal(run, parts, "{% include ", ct_cstring(run, fragment->name), " %}");
     else
         ct_append(run, parts, ct_format(run, "{{ _fragment(%zu) }}", composition->count));
-    ct_append(run, parts,
-              TEXT("{% endset %}{% if _body.strip() %}{{ _gap() }}{{ _body.strip() }}{% endif %}"));
     add_template(run, composition, fragment->name, fragment->path, ct_join(run, source, ""),
                  composition->layers->options);
+}
+
+/* Only the last part of a subagent's prompt gets its name, unless the data gives one. */
+static void name_subagent(ct_run *run, Composition *composition, ct_value parts) {
+    static const char key[] = "AICODE_SUBAGENT_NAME";
+    if (ct_type_of(ct_get(run, composition->data, key)) != CT_UNDEFINED)
+        return;
+    ct_entries entries = ct_entries_of(run, composition->variables);
+    composition->variables = ct_map(run);
+    for (size_t i = 0; i < entries.count; i++)
+        ct_put(run, composition->variables, entries.values[i].key, entries.values[i].value);
+    ct_set(run, composition->variables, key, composition->selection->subagent);
+    if (!composition->is_for_bundle || !is_named(composition->selection, ct_ctext(key)))
+        return;
+    ct_append(run, parts, ct_format(run, "{%% set %s = %s or ", key, key));
+    add_value(run, composition, parts, composition->selection->subagent, " %}");
+}
+
+/* A template, or a part of a subagent's prompt, is left out if it turns out to be blank. */
+static void add_fragment(ct_run *run, Composition *composition, ct_value parts,
+                         const Fragment *fragment) {
+    bool is_template = composition->layers->options && !fragment->is_plain;
+    bool may_vanish = is_template || ct_is_string(composition->selection->subagent);
+    ct_append(run, parts, may_vanish ? TEXT("{% set _body %}") : TEXT("{{ _gap() }}"));
+    if (is_template)
+        add_template_body(run, composition, parts, fragment);
+    else
+        add_plain_body(run, composition, parts, ct_text_of(fragment->body));
+    if (may_vanish)
+        ct_append(
+            run, parts,
+            TEXT("{% endset %}{% if _body.strip() %}{{ _gap() }}{{ _body.strip() }}{% endif %}"));
 }
 
 static bool compile_all(ct_run *run, Composition *composition) {
@@ -154,27 +185,25 @@ static bool compile_all(ct_run *run, Composition *composition) {
     if (composition->is_for_bundle)
         add_defaults(run, composition, parts);
     ct_append(run, parts, TEXT("{% set _gap = joiner('\\n\\n') %}{% set _text %}"));
-    for (const Fragment *fragment = composition->selection->fragments;
-         fragment < composition->selection->fragments + NUMBERS; fragment++) {
+    for (int number = 0; number < MOST_FRAGMENTS; number++) {
+        const Fragment *fragment = &composition->selection->fragments[number];
         if (!fragment->name || ct_text_of(fragment->body).length == 0)
             continue;
-        if (composition->layers->options) {
-            add_template_body(run, composition, parts, fragment);
-        } else {
-            ct_append(run, parts, TEXT("{{ _gap() }}"));
-            add_plain_body(run, composition, parts, ct_text_of(fragment->body));
-        }
+        if (number == SUBAGENT_CONTEXT)
+            name_subagent(run, composition, parts);
+        add_fragment(run, composition, parts, fragment);
     }
     ct_append(run, parts,
               ct_format(run, "{%% endset %%}%s",
                         composition->selection->tidies ? tidying : "{{ _text }}"));
-    return add_template(run, composition, MAIN_NAME, MAIN_NAME, ct_join(run, parts, ""), NULL);
+    return add_template(run, composition, MAIN_NAME, MAIN_NAME, ct_join(run, parts, ""),
+                        &(ct_options){.generated = true});
 }
 
 static ct_value render_fragment(ct_run *run, void *self, const ct_arguments *arguments) {
     const Composition *composition = self;
-    return ct_render_value(run, composition->templates[arguments->values[0].as.integer],
-                           composition->variables);
+    int64_t index = arguments->values[0].as.integer;
+    return ct_render_value(run, composition->templates[index], composition->template_data[index]);
 }
 
 static ct_value render_all(ct_run *run, void *data) {
@@ -193,10 +222,11 @@ bool ct_compose(ct_run *run, const ct_layers *layers, ct_value data) {
 
 static ct_value compile_only(ct_run *run, void *data) {
     Composition *composition = data;
-    if (compile_all(run, composition))
-        composition->bundle =
-            ct_bundle_pack(run, composition->names,
-                           (const ct_template *const *)composition->templates, composition->count);
+    ct_packer *packer = compile_all(run, composition) ? ct_packer_new(run) : NULL;
+    for (size_t i = 0; packer && i < composition->count; i++)
+        ct_packer_add(run, packer, composition->names[i], composition->templates[i]);
+    if (packer)
+        composition->bundle = ct_packer_finish(packer, NULL);
     return TEXT("");
 }
 

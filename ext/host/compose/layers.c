@@ -94,15 +94,15 @@ static void offer(ct_run *run, Fragment *fragment, const Folder *folders, Layer 
     read_fragment(run, folders[layer], fragment);
 }
 
-static void select_numbered(ct_run *run, const Folder *folders, Selection *selection) {
+void ct_select_numbered(ct_run *run, const Folder *folders, bool takes_builtin,
+                        Selection *selection) {
     const char *names[LAYER_COUNT][NUMBERS] = {0};
-    selection->tidies = ct_folder_kind(run, folders[LAYER_GLOBAL], ".no-builtin") != KIND_FILE;
     list_layer(run, folders[LAYER_PROJECT], names[LAYER_PROJECT]);
     list_layer(run, folders[LAYER_GLOBAL], names[LAYER_GLOBAL]);
-    if (selection->tidies && folders[LAYER_BUILTIN].root) {
+    if (takes_builtin && folders[LAYER_BUILTIN].root) {
         list_layer(run, folders[LAYER_BUILTIN], names[LAYER_BUILTIN]);
         list_local(run, folders[LAYER_LOCAL], names[LAYER_BUILTIN], names[LAYER_LOCAL]);
-    } else if (selection->tidies) {
+    } else if (takes_builtin) {
         list_layer(run, folders[LAYER_LOCAL], names[LAYER_LOCAL]);
     }
     for (int layer = 0; layer < LAYER_COUNT; layer++)
@@ -112,22 +112,26 @@ static void select_numbered(ct_run *run, const Folder *folders, Selection *selec
                       names[layer][number]);
 }
 
-static void select_on_demand(ct_run *run, const Folder *folders, const char *name,
-                             Fragment *fragment) {
+bool ct_select_on_demand(ct_run *run, const Folder *folders, const char *name, Fragment *fragment) {
+    for (int layer = LAYER_GLOBAL; layer < LAYER_COUNT && !ct_has_failed(run); layer++)
+        if (ct_folder_kind(run, folders[layer], name) == KIND_FILE)
+            offer(run, fragment, folders, (Layer)layer, name);
+    return fragment->name != NULL;
+}
+
+static void select_asked(ct_run *run, const Folder *folders, const char *name, Fragment *fragment) {
     if (strncmp(name, "agent/", 6) != 0 || strchr(name + 6, '/') || name[6] == '.') {
         ct_fail(run, "an on-demand fragment is named agent/NAME.md, not '%s'", name);
         return;
     }
+    if (ct_select_on_demand(run, folders, name, fragment))
+        return;
     ct_value known = ct_list(run);
     for (int layer = LAYER_GLOBAL; layer < LAYER_COUNT && !ct_has_failed(run); layer++) {
-        if (ct_folder_kind(run, folders[layer], name) == KIND_FILE)
-            offer(run, fragment, folders, (Layer)layer, name);
         ct_items others = ct_folder_names(run, ct_subfolder(run, folders[layer], "agent"));
         for (size_t i = 0; i < others.count; i++)
             ct_append(run, known, ct_format(run, "agent/%s", others.values[i].as.bytes));
     }
-    if (fragment->name || ct_has_failed(run))
-        return;
     ct_value wanted = ct_mended_string(run, name, strlen(name));
     ct_items names = ct_items_of(run, known);
     ct_fail_as(run, CT_ERROR_NOT_FOUND, "no global, local or built-in layer has the fragment '%s'",
@@ -164,9 +168,17 @@ Selection *ct_select_fragments(ct_run *run, const ct_layers *layers) {
     if (!selection)
         return NULL;
     memset(selection, 0, sizeof *selection);
-    if (layers->fragment)
-        select_on_demand(run, folders, layers->fragment, selection->fragments);
-    else
-        select_numbered(run, folders, selection);
+    if (layers->fragment && subagent_of(layers)) {
+        ct_fail_as(run, CT_ERROR_SETTING, "%s and %s do not go together",
+                   ct_name_setting(run, "fragment").text, ct_name_setting(run, "subagent").text);
+    } else if (layers->fragment) {
+        select_asked(run, folders, layers->fragment, selection->fragments);
+    } else if (subagent_of(layers)) {
+        ct_select_for_subagent(run, layers, folders, selection);
+    } else {
+        bool takes_builtin = ct_folder_kind(run, folders[LAYER_GLOBAL], ".no-builtin") != KIND_FILE;
+        selection->tidies = takes_builtin;
+        ct_select_numbered(run, folders, takes_builtin, selection);
+    }
     return ct_has_failed(run) ? NULL : selection;
 }

@@ -1,1 +1,1 @@
-host_sources += files('compose.c', 'layers.c', 'variables.c')
+host_sources += files('compose.c', 'layers.c', 'subagent.c', 'variables.c')

@@ -40,7 +40,15 @@ static void go_on_without(ct_run *run, const char *what) {
     ct_notice(run, "%s:%u: %s; %s", error->name, error->line, error->message, what);
 }
 
-/* Adds `[name, description]` under its name in lower case, unless the folder had that name. */
+/* A skill, a subagent or a memory. */
+typedef struct Item {
+    Definition definition;
+    ct_value description;
+} Item;
+
+static const ct_class item_class = {.name = "item"};
+
+/* Adds an item under its name in lower case, unless the folder had that name. */
 static void add_item(ct_run *run, ct_value items, Folder folder, const char *file, ct_value name,
                      bool needs_body) {
     ct_text text = ct_text_of(ct_folder_read(run, folder, file));
@@ -48,24 +56,36 @@ static void add_item(ct_run *run, ct_value items, Folder folder, const char *fil
         go_on_without(run, "the file is left out");
         return;
     }
+    const char *path = ct_folder_path(run, folder, file);
     ct_text yaml = ct_front_matter(text);
     yaml = yaml.length < text.length ? yaml : (ct_text){0};
-    ct_value fields =
-        yaml.bytes ? ct_parse_yaml(run, ct_folder_path(run, folder, file), yaml.bytes, yaml.length)
-                   : ct_none();
+    ct_value fields = yaml.bytes ? ct_parse_yaml(run, path, yaml.bytes, yaml.length) : ct_none();
     go_on_without(run, "its front matter is left out");
     fields = ct_failed(fields) ? ct_none() : fields;
-    if (needs_body &&
-        is_blank(run, text.bytes + (yaml.bytes ? yaml.length + 3 : 0), text.bytes + text.length))
+    size_t start = yaml.bytes ? yaml.length + strlen("---") : 0;
+    ct_value body =
+        ct_string_method(run, "strip", ct_borrow(text.bytes + start, text.length - start, false));
+    Item *item = ct_allocate(run, sizeof *item);
+    if (ct_has_failed(run) || (needs_body && ct_text_of(body).length == 0))
         return;
-    ct_value given = ct_one_line(run, ct_get(run, fields, "name")), item = ct_list(run);
+    ct_value given = ct_one_line(run, ct_get(run, fields, "name"));
     name = ct_text_of(given).length ? given : ct_one_line(run, name);
-    ct_append(run, item, name);
-    ct_append(run, item,
-              cut(ct_one_line(run, ct_get(run, fields, "description")), LONGEST_DESCRIPTION));
+    size_t skipped = needs_body ? (size_t)(body.as.bytes - text.bytes) : 0;
+    *item = (Item){.definition = {.path = path,
+                                  .name = name,
+                                  .inject = ct_get(run, fields, "inject"),
+                                  .skipped = ct_borrow(text.bytes, skipped, false),
+                                  .body = body},
+                   .description = cut(ct_one_line(run, ct_get(run, fields, "description")),
+                                      LONGEST_DESCRIPTION)};
     ct_value key = ct_string_method(run, "lower", name);
     if (!ct_has_failed(run) && ct_type_of(ct_item(run, items, key)) == CT_UNDEFINED)
-        ct_put(run, items, key, item);
+        ct_put(run, items, key, ct_object(run, &item_class, item));
+}
+
+/* NULL if there is none, or if it is disabled. */
+static const Item *item_at(ct_run *run, ct_value items, ct_value key) {
+    return ct_is_mapping(items) ? ct_self(ct_item(run, items, key), &item_class) : NULL;
 }
 
 static const char *find_file(ct_run *run, Folder folder, ct_items names, const char *wanted) {
@@ -132,26 +152,67 @@ static void add_lines(ct_run *run, ct_value lines, ct_value items, const char *b
             : ct_items_of(run, ct_call_intrinsic(run, CT_FILTER, "sort",
                                                  &(ct_arguments){.values = &items, .count = 1}));
     for (size_t i = 0; i < keys.count; i++) {
-        ct_value item = ct_item(run, items, keys.values[i]);
-        if (!ct_is_list(item) || ct_is_list(ct_item(run, others, keys.values[i])) != has_namesake)
+        const Item *item = item_at(run, items, keys.values[i]);
+        if (!item || (item_at(run, others, keys.values[i]) != NULL) != has_namesake)
             continue;
-        const ct_value *fields = ct_items_of(run, item).values;
         ct_append(run, lines,
-                  ct_format(run, "- %.*s: %.*s%s", CT_STRING_ARGS(fields[0]),
-                            CT_STRING_ARGS(fields[1]), ct_text_of(fields[1]).length ? "" : blank));
+                  ct_format(run, "- %.*s: %.*s%s", CT_STRING_ARGS(item->definition.name),
+                            CT_STRING_ARGS(item->description),
+                            ct_text_of(item->description).length ? "" : blank));
     }
 }
 
-static ct_value merged_list(ct_run *run, Folder home, Folder project, const char *folder,
-                            const char *settings) {
-    ct_value items = items_in(run, home, folder), lines = ct_list(run);
-    ct_entries own = ct_entries_of(run, items_in(run, project, folder));
+static Folder home_of(const ct_layers *layers) {
+    return (Folder){layers->home, ".aicode", false};
+}
+
+static Folder project_of(const ct_layers *layers) {
+    return (Folder){layers->workspace, ".aicode", true};
+}
+
+/* The items of the home and the project, less those that a file of `settings` disables. */
+static ct_value merged_items(ct_run *run, const ct_layers *layers, const char *folder,
+                             const char *settings) {
+    ct_value items = items_in(run, home_of(layers), folder);
+    ct_entries own = ct_entries_of(run, items_in(run, project_of(layers), folder));
     for (size_t i = 0; i < own.count; i++)
         ct_put(run, items, own.values[i].key, own.values[i].value);
-    remove_disabled(run, items, home, settings);
-    remove_disabled(run, items, project, settings);
-    add_lines(run, lines, items, "（无描述）", ct_undefined(), false);
+    remove_disabled(run, items, home_of(layers), settings);
+    remove_disabled(run, items, project_of(layers), settings);
+    return items;
+}
+
+static ct_value merged_list(ct_run *run, const ct_layers *layers, const char *folder,
+                            const char *settings) {
+    ct_value lines = ct_list(run);
+    add_lines(run, lines, merged_items(run, layers, folder, settings), "（无描述）", ct_undefined(),
+              false);
     return ct_join(run, lines, "\n");
+}
+
+bool ct_find_subagent(ct_run *run, const ct_layers *layers, Definition *definition) {
+    ct_value items = merged_items(run, layers, "agents", "agents.json");
+    ct_value name = ct_mended_string(run, layers->subagent, strlen(layers->subagent));
+    ct_value key = ct_string_method(run, "lower", name);
+    if (ct_has_failed(run))
+        return false;
+    const Item *item = item_at(run, items, key);
+    if (item) {
+        *definition = item->definition;
+        return true;
+    }
+    ct_items known = ct_items_of(run, items);
+    if (ct_type_of(ct_item(run, items, key)) == CT_NONE) {
+        ct_fail_as(run, CT_ERROR_NOT_FOUND, "agents.json disables the subagent '%.*s'",
+                   CT_STRING_ARGS(name));
+        return false;
+    }
+    ct_fail_as(run, CT_ERROR_NOT_FOUND,
+               "neither %s nor %s has a subagent '%.*s' in its .aicode/agents",
+               ct_name_setting(run, "home").text, ct_name_setting(run, "workspace").text,
+               CT_STRING_ARGS(name));
+    ct_suggest_among(run, key, known);
+    return false;
 }
 
 static void set_memory(ct_run *run, ct_value variables, Folder home, Folder project) {
@@ -165,12 +226,12 @@ static void set_memory(ct_run *run, ct_value variables, Folder home, Folder proj
 }
 
 static ct_value rules_in(ct_run *run, Folder folder) {
-    const char *file = ct_folder_kind(run, folder, "AGENTS.md") == KIND_FILE   ? "AGENTS.md"
-                       : ct_folder_kind(run, folder, "CLAUDE.md") == KIND_FILE ? "CLAUDE.md"
-                                                                               : NULL;
-    ct_value rules = file ? ct_string_method(run, "strip", ct_folder_read(run, folder, file))
-                          : TEXT(""),
-             kept = cut(rules, LONGEST_RULES);
+    const char *file =
+        ct_folder_kind(run, folder, "AGENTS.md") == KIND_FILE ? "AGENTS.md" : "CLAUDE.md";
+    if (ct_folder_kind(run, folder, file) != KIND_FILE)
+        return TEXT("");
+    ct_value rules = ct_string_method(run, "strip", ct_folder_read(run, folder, file));
+    ct_value kept = cut(rules, LONGEST_RULES);
     return ct_text_of(kept).length < ct_text_of(rules).length
                ? ct_format(run, "%.*s\n…（规则过长，已截断）", CT_STRING_ARGS(kept))
                : rules;
@@ -183,12 +244,12 @@ static ct_value today(ct_run *run) {
 }
 
 ct_value ct_aicode_variables(ct_run *run, const ct_layers *layers, ct_value data) {
-    Folder home = {layers->home, ".aicode", false}, project = {layers->workspace, ".aicode", true};
+    Folder home = home_of(layers), project = project_of(layers);
     ct_value variables = ct_map(run);
-    ct_set(run, variables, "AICODE_SKILLS",
-           merged_list(run, home, project, "skills", "skills.json"));
+    ct_set(run, variables, "AICODE_SKILLS", merged_list(run, layers, "skills", "skills.json"));
+    /* A subagent cannot start another. */
     ct_set(run, variables, "AICODE_SUBAGENTS",
-           merged_list(run, home, project, "agents", "agents.json"));
+           subagent_of(layers) ? TEXT("") : merged_list(run, layers, "agents", "agents.json"));
     set_memory(run, variables, home, project);
     ct_set(run, variables, "AICODE_PROJECT_RULES_GLOBAL", rules_in(run, home));
     ct_set(run, variables, "AICODE_PROJECT_RULES_PROJECT",
