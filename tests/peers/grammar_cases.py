@@ -59,6 +59,8 @@ CALLS: list[tuple[str, Json]] = [
     ("find", {"word": "", "unit": "米"}),
     ("idle", {}),
 ]
+# By a template's name, text that marks an answer which docs/grammars.md says a grammar refuses.
+BEYOND_LIMITS = {"nested.jinja": '"arguments": "', "trees.jinja": "<zone>", "unquoted.jinja": '"b"'}
 REPORT = record("total", total={"type": "number"}, lines={"type": "array", "items": TEXT})
 FORMAT = {"type": "json_schema", "json_schema": {"name": "report", "schema": REPORT}}
 REQUESTS: list[Json] = [
@@ -73,7 +75,7 @@ REQUESTS: list[Json] = [
 
 def template_paths() -> list[Path]:
     """The project's own, which has one of each shape, and those in the folder MORE_TEMPLATES."""
-    folders = [PROJECT / "tests/formats"]
+    folders = [PROJECT / "tests/formats", PROJECT / "tests/formats/unusual"]
     if more := os.environ.get("MORE_TEMPLATES"):
         folders.append(Path(more))
     return [path for folder in folders for path in sorted(folder.glob("*.jinja"))]
@@ -122,11 +124,16 @@ def answer_in(whole: str, prompt: str, description: Json) -> str | None:
     return answer[: min((at for at in stops if at >= 0), default=len(answer))]
 
 
-def own_answers(chat: ChatTemplate, description: Json) -> Iterator[str]:
+def own_answers(chat: ChatTemplate, description: Json, name: str = "") -> Iterator[str]:
     prompt = chat.render(QUESTION, tools=TOOLS, add_generation_prompt=True)
+    id = description["calls"].get("id", "call{number:05}")
     calls = [
-        {"id": f"call{at:05}", "type": "function", "function": {"name": name, "arguments": given}}
-        for at, (name, given) in enumerate(CALLS)
+        {
+            "id": id.format(name=tool, number=at),
+            "type": "function",
+            "function": {"name": tool, "arguments": given},
+        }
+        for at, (tool, given) in enumerate(CALLS)
     ]
     groups = [[call] for call in calls] + [calls[1:3]] * description["can"]["parallel_calls"]
     thoughts: list[Json] = [{}, {"reasoning_content": "Is 1 < 2?\n\nYes."}]
@@ -134,7 +141,8 @@ def own_answers(chat: ChatTemplate, description: Json) -> Iterator[str]:
         for thought in thoughts:
             message: Json = {"role": "assistant", "content": "", "tool_calls": group, **thought}
             whole = chat.render([*QUESTION, message], tools=TOOLS)
-            if answer := answer_in(whole, prompt, description):
+            answer = answer_in(whole, prompt, description)
+            if answer and BEYOND_LIMITS.get(name, "\0") not in answer:
                 yield answer
 
 

@@ -95,7 +95,12 @@ class Server:
 
     def complete(self, grammar: str, scores: dict[int, float], **settings: Any) -> list[int]:
         """The ids that it samples, with the one that ends the output if it comes to that."""
-        body: dict[str, Any] = {"prompt": [1], "grammar": grammar, "logit_bias": list(scores.items()), **settings}
+        body: dict[str, Any] = {
+            "prompt": [1],
+            "grammar": grammar,
+            "logit_bias": list(scores.items()),
+            **settings,
+        }
         body |= {"return_tokens": True, "samplers": ["penalties", "temperature"]}
         request = urllib.request.Request(f"{self._address}/completion", json.dumps(body).encode())
         with urllib.request.urlopen(request, timeout=300) as response:

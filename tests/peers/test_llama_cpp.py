@@ -41,9 +41,11 @@ class Grammars(unittest.TestCase):
         return output
 
     def test_what_a_template_writes_is_accepted(self) -> None:
-        answers = {path: list(own_answers(CHATS[path], DESCRIPTIONS[path])) for path in SHAPES}
+        answers = {
+            path: list(own_answers(CHATS[path], DESCRIPTIONS[path], path.name)) for path in SHAPES
+        }
         server = self.start([], [one for each in answers.values() for one in each] + ["Hello."])
-        for path in (path for path in SHAPES if path.name != "nested.jinja"):
+        for path in SHAPES:
             grammar = CHATS[path].grammar(QUESTION, syntax="gbnf", **REQUESTS[1])
             with self.subTest(path.name):
                 self.assertFalse(

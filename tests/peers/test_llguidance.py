@@ -12,7 +12,7 @@ import jsonschema
 import llguidance.hf
 import vocabularies
 from cantrip import ChatTemplate
-from grammar_cases import CALLERS, CHATS, DESCRIPTIONS, PROJECT, QUESTION, REQUESTS, SCHEMAS, TOOLS
+from grammar_cases import CALLERS, CHATS, DESCRIPTIONS, QUESTION, REQUESTS, SCHEMAS, TOOLS
 from grammar_cases import Json, check_message, check_value, load, own_answers
 from grammar_values import VALUES, grammar_of_value
 from grammar_walks import Engine, Vocabulary, markers_of, texts_of
@@ -34,20 +34,19 @@ def with_vocabularies(path: Path) -> Iterator[tuple[ChatTemplate, Vocabulary]]:
 class Templates(unittest.TestCase):
     def test_what_a_template_writes_is_accepted(self) -> None:
         count = 0
-        # That template writes arguments as a string of JSON, and a grammar has them as an object.
-        for path in (path for path in CALLERS if path.name != "nested.jinja"):
+        for path in CALLERS:
             for chat, vocabulary in with_vocabularies(path):
                 for request in REQUESTS[:2]:
                     with self.subTest(path.name, tokens=len(vocabulary.ids)):
                         grammar = chat.grammar(QUESTION, syntax="lark", **request)
                         engine = Engine(grammar, vocabulary.tokenizer, vocabulary.tokens)
-                        answers = list(own_answers(chat, DESCRIPTIONS[path]))
+                        answers = list(own_answers(chat, DESCRIPTIONS[path], path.name))
                         refused = [
                             one for one in answers if not engine.accepts(vocabulary.encode(one))
                         ]
                         count += len(answers)
-                        self.assertTrue(answers or path.parent != PROJECT / "tests/formats")
                         self.assertFalse(refused[:1])
+        self.assertGreater(count, 20 * len(CALLERS))
         print(f"\n{count} answers that {len(CALLERS)} templates wrote")
 
     def test_random_walks_are_read_back(self) -> None:

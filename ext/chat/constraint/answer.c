@@ -202,7 +202,7 @@ static Term *continued_answer(const Plan *plan, ct_value reasoning_signs) {
 
 /* ---- The whole ---- */
 
-static void plan_calls(Plan *plan) {
+static void plan_calls(Plan *plan, ct_value signs) {
     Grammar *grammar = plan->grammar;
     ct_run *run = grammar->run;
     ct_value calls = ct_get(run, plan->expectation->description, "calls");
@@ -215,7 +215,7 @@ static void plan_calls(Plan *plan) {
                         "template never writes one; give it with {setting}");
         return;
     }
-    plan->calls = ct_allowed_calls(grammar, calls, callable.tools);
+    plan->calls = ct_allowed_calls(grammar, calls, callable.tools, signs);
     ct_value between = gap_of(plan, "call_to_call");
     Term *next = callable.allows_several && is_string(between)
                      ? ct_call_after(grammar, &plan->calls, empty_term(grammar), between)
@@ -264,7 +264,7 @@ static Term *answer_term(Grammar *grammar, const Expectation *expectation) {
 
     Plan plan = {grammar, expectation, .layout = ct_layout_after_prompt(run, expectation)};
     plan_content(&plan, all_signs);
-    plan_calls(&plan);
+    plan_calls(&plan, all_signs);
     if (run->failed)
         return NULL;
     return is_blank(expectation->started) ? new_answer(&plan, reasoning_signs)

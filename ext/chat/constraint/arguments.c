@@ -1,5 +1,6 @@
 /* The terms for arguments that are written one by one, each with its key. */
 #include "ext/chat/constraint/calls.h"
+#include "runtime/text.h"
 
 /* An argument's pattern, and the spelling of the values that go in it. */
 typedef struct ArgumentPattern {
@@ -13,120 +14,6 @@ typedef struct ArgumentStyle {
     ct_value words; /* the description's */
     bool is_raw;    /* strings have no quotes, and run up to the closer */
 } ArgumentStyle;
-
-/* ---- Spellings ---- */
-
-/* A constant as the description has it, or as JSON does. The reader takes both. */
-static Term *either_word(Grammar *grammar, ct_value word, Term *json) {
-    if (!json || size_of(word) == 0 || same_string(word, json->as.text))
-        return json;
-    return CHOICE(grammar, ct_text_term(grammar, word), json);
-}
-
-static void add_words(Grammar *grammar, Spelling *spelling, ct_value values) {
-    ct_run *run = grammar->run;
-    spelling->true_word =
-        either_word(grammar, ct_string_at(run, values, "true"), spelling->true_word);
-    spelling->false_word =
-        either_word(grammar, ct_string_at(run, values, "false"), spelling->false_word);
-    spelling->null_word =
-        either_word(grammar, ct_string_at(run, values, "null"), spelling->null_word);
-}
-
-static bool has_python_quotes(const Quoting *quoting) {
-    return string_is(quoting->open, "'") && quoting->has_escapes;
-}
-
-/* Python takes double quotes for a string that holds a single one. */
-static void set_quoting(Spelling *spelling, Quoting quoting) {
-    spelling->quotings[0] = spelling->quotings[1] = quoting;
-    spelling->quotings[1].open = spelling->quotings[1].close = LITERAL("\"");
-    spelling->quoting_count = has_python_quotes(&quoting) ? 2 : 1;
-}
-
-/* The format's own quotes. */
-static Quoting own_quoting(ct_run *run, ct_value calls, ct_items quotes) {
-    Quoting quoting = {.open = ct_to_string(run, quotes.values[0]),
-                       .close = ct_to_string(run, quotes.values[quotes.count - 1]),
-                       .has_escapes = ct_truth(run, ct_get(run, calls, "escapes")),
-                       .avoided = ct_list(run)};
-    if (quoting.has_escapes && size_of(quoting.close) == 1)
-        return quoting;
-    if (size_of(quoting.close) != 1) {
-        ct_append(run, quoting.avoided, quoting.close);
-        return quoting;
-    }
-    /* With no escapes, a quote ends its string only before one of these. */
-    for (const char *next = ",:)]}<"; *next; next++)
-        ct_append(run, quoting.avoided,
-                  ct_format(run, "%.*s %c", STRING_ARGS(quoting.close), *next));
-    return quoting;
-}
-
-/* The notation that a description's sample of an array or an object shows: JSON, Python's, or one
- * with the format's own quotes. `own` is NULL if it has none. */
-static const Spelling *spelling_of_sample(Grammar *grammar, ct_value values, const char *kind,
-                                          const Quoting *own, ct_value avoided) {
-    ct_run *run = grammar->run;
-    Spelling *spelling = ct_json_spelling(grammar, false, avoided);
-    ct_value sample = pattern_in(run, values, kind);
-    ct_value before_value = text_before(sample, ct_hole(HOLE_VALUE));
-    if (!spelling || size_of(before_value) == 0)
-        return spelling;
-    bool has_own_quotes = own && size_of(own->open) > 1 && find_text(before_value, own->open);
-    if (has_own_quotes) {
-        set_quoting(spelling, *own);
-        add_words(grammar, spelling, values);
-        spelling->has_bare_keys = true;
-    } else if (end_of(before_value)[-1] == '\'') {
-        set_quoting(spelling, (Quoting){LITERAL("'"), LITERAL("'"), true, false, avoided});
-        add_words(grammar, spelling,
-                  RECORD(run, "true", LITERAL("True"), "false", LITERAL("False"), "null",
-                         LITERAL("None")));
-    }
-    return spelling;
-}
-
-/* What would end a raw value, or be taken for the start of the next argument. */
-static ct_value signs_of_raw_value(ct_run *run, ct_value calls, ArgumentPattern pattern) {
-    ct_value signs = ct_list(run), closer = pattern.closer;
-    ct_value closing = lead_of(ct_take_piece(&closer));
-    if (size_of(closing) == 0) {
-        closer =
-            size_of(pattern.closer) ? pattern.closer : pattern_in(run, calls, "between_arguments");
-        closing = ct_first_unit(closer);
-    }
-    if (size_of(closing) && !string_is(closing, " "))
-        ct_append(run, signs, closing);
-    ct_value opener = ct_first_unit(trimmed(pattern.head));
-    if (size_of(opener) > 2 && *opener.as.bytes == '<')
-        ct_add_once(run, signs, opener);
-    return signs;
-}
-
-static ArgumentPattern pattern_of(Grammar *grammar, ct_value calls, const char *key) {
-    ct_run *run = grammar->run;
-    ct_value whole = pattern_in(run, calls, key), values = ct_get(run, calls, "values");
-    ArgumentPattern pattern = {text_before(whole, ct_hole(HOLE_VALUE)),
-                               text_after(whole, ct_hole(HOLE_VALUE)), NULL};
-    ct_items quotes = ct_items_at(run, calls, "quotes");
-    ct_value avoided = quotes.count ? ct_list(run) : signs_of_raw_value(run, calls, pattern);
-    Quoting quoting = {.open = LITERAL(""),
-                       .close = lead_of(pattern.closer),
-                       .has_entities = ct_truth(run, ct_get(run, calls, "entities")),
-                       .avoided = avoided};
-    if (quotes.count)
-        quoting = own_quoting(run, calls, quotes);
-    pattern.spelling = run->failed ? NULL : ct_json_spelling(grammar, false, avoided);
-    if (!pattern.spelling)
-        return pattern;
-    const Quoting *own = quotes.count ? &quoting : NULL;
-    set_quoting(pattern.spelling, quoting);
-    add_words(grammar, pattern.spelling, values);
-    pattern.spelling->of_arrays = spelling_of_sample(grammar, values, "array", own, avoided);
-    pattern.spelling->of_objects = spelling_of_sample(grammar, values, "object", own, avoided);
-    return pattern;
-}
 
 /* ---- One argument ---- */
 
@@ -172,20 +59,139 @@ static Term *argument_term(Grammar *grammar, const MemberStyle *base, ct_value n
     return term;
 }
 
-const MemberStyle *ct_argument_style(Grammar *grammar, ct_value calls) {
-    ct_run *run = grammar->run;
-    ArgumentStyle *style = allocate(run, sizeof *style);
+/* ---- Patterns ---- */
+
+/* Its spelling is still JSON's. */
+static ArgumentPattern cut_at_value(Grammar *grammar, ct_value pattern, ct_value calls) {
+    Spelling *spelling = ct_json_spelling(grammar, false, ct_list(grammar->run));
+    if (spelling)
+        ct_add_words(grammar, spelling, ct_get(grammar->run, calls, "values"));
+    return (ArgumentPattern){text_before(pattern, ct_hole(HOLE_VALUE)),
+                             text_after(pattern, ct_hole(HOLE_VALUE)), spelling};
+}
+
+/* What would end a raw value, or be taken for the start of the next argument. */
+static void add_raw_signs(ct_run *run, ct_value signs, ArgumentPattern pattern) {
+    ct_value rest = pattern.closer, closing = lead_of(ct_take_piece(&rest));
+    if (size_of(closing) == 0)
+        closing = ct_first_unit(pattern.closer);
+    if (size_of(closing) && !string_is(closing, " "))
+        ct_append(run, signs, closing);
+    ct_value opener = ct_first_unit(trimmed(pattern.head));
+    if (size_of(opener) > 2 && *opener.as.bytes == '<')
+        ct_add_once(run, signs, opener);
+}
+
+/* Gives a pattern its raw strings, and the signs that no value in it may hold. */
+static ct_value spell_raw(ct_run *run, ArgumentPattern pattern, ct_value calls,
+                          ct_value prose_signs) {
+    Spelling *spelling = pattern.spelling;
+    ct_value avoided = ct_list(run), closer = lead_of(pattern.closer);
+    /* With no closer, only punctuation ends a value. A string that has some needs JSON's quotes. */
+    if (size_of(pattern.closer) == 0) {
+        for (const char *sign = ",()[]{}<\"'\n"; *sign; sign++)
+            ct_append(run, avoided, make_string(sign, 1, STRING_ASCII));
+        spelling->quotings[spelling->quoting_count++] =
+            (Quoting){closer, closer, .avoided = avoided};
+        return ct_list(run);
+    }
+    add_raw_signs(run, avoided, pattern);
+    ct_add_foot_signs(run, avoided, calls, prose_signs);
+    spelling->quotings[0] =
+        (Quoting){.open = LITERAL(""),
+                  .close = closer,
+                  .avoided = avoided,
+                  .has_entities = ct_truth(run, ct_get(run, calls, "entities"))};
+    if (ct_truth(run, ct_get(run, calls, "cdata"))) {
+        ct_value opener = LITERAL("<![CDATA["), end = LITERAL("]]>");
+        ct_append(run, avoided, opener);
+        spelling->quotings[spelling->quoting_count++] = (Quoting){
+            opener, JOIN(run, end, closer), .avoided = ct_list_of(run, &end, 1, FLAVOR_LIST)};
+    }
+    return avoided;
+}
+
+static ArgumentStyle *new_style(Grammar *grammar, ArgumentPattern pattern, ct_value separator) {
+    ArgumentStyle *style = pattern.spelling ? allocate(grammar->run, sizeof *style) : NULL;
     if (!style)
         return NULL;
-    *style = (ArgumentStyle){
-        .style = {.member = argument_term,
-                  .separator = ct_marked_text(grammar, pattern_in(run, calls, "between_arguments")),
-                  .data = style},
-        .of_others = pattern_of(grammar, calls, "argument"),
-        .words = ct_get(run, calls, "words"),
-        .is_raw = ct_items_at(run, calls, "quotes").count == 0};
-    style->of_strings = size_of(ct_string_at(run, calls, "string_argument"))
-                            ? pattern_of(grammar, calls, "string_argument")
-                            : style->of_others;
+    *style = (ArgumentStyle){.style = {.member = argument_term,
+                                       .separator = ct_marked_text(grammar, separator),
+                                       .data = style},
+                             .of_strings = pattern,
+                             .of_others = pattern,
+                             .is_raw = true};
+    return style;
+}
+
+/* For a sample such as `<item>{value}</item><item>{value}</item>`; NULL if it is of another kind.
+ * The strings in elements have no `<`, which could be taken for an element inside. */
+static ArgumentStyle *element_style(Grammar *grammar, ct_value calls, const char *kind) {
+    ct_run *run = grammar->run;
+    ct_value sample = pattern_in(run, ct_get(run, calls, "values"), kind),
+             hole = ct_hole(HOLE_VALUE);
+    ct_value head = text_before(sample, hole), closer = text_after(text_after(sample, hole), hole);
+    ct_value gap = text_before(text_after(sample, hole), hole), sign = LITERAL("<");
+    if (!find_text(head, sign) || !find_text(closer, sign) ||
+        !is_blank(ct_without_prefix(gap, JOIN(run, closer, head))))
+        return NULL;
+    ct_value separator = text_before(text_after(gap, closer), head);
+    ArgumentStyle *style =
+        new_style(grammar, cut_at_value(grammar, JOIN(run, head, hole, closer), calls), separator);
+    if (style)
+        style->of_others.spelling->quotings[0] = (Quoting){
+            LITERAL(""), lead_of(closer), .avoided = ct_list_of(run, &sign, 1, FLAVOR_LIST)};
+    return style;
+}
+
+static void spell_containers(Grammar *grammar, Spelling *spelling, ct_value calls,
+                             const Quoting *own, ct_value avoided) {
+    ct_value values = ct_get(grammar->run, calls, "values");
+    Spelling *of_arrays = ct_spelling_of_sample(grammar, values, "array", own, avoided);
+    Spelling *of_objects = ct_spelling_of_sample(grammar, values, "object", own, avoided);
+    ArgumentStyle *items = own ? NULL : element_style(grammar, calls, "array");
+    ArgumentStyle *members = own ? NULL : element_style(grammar, calls, "object");
+    if (!of_arrays || !of_objects)
+        return;
+    of_arrays->item_style = items ? &items->style : NULL;
+    of_objects->member_style = members ? &members->style : NULL;
+    Spelling *holders[] = {spelling, items ? items->of_others.spelling : NULL,
+                           members ? members->of_others.spelling : NULL};
+    for (size_t i = 0; i < COUNT_OF(holders); i++) {
+        if (holders[i]) {
+            holders[i]->of_arrays = of_arrays;
+            holders[i]->of_objects = of_objects;
+        }
+    }
+}
+
+static ArgumentPattern pattern_of(Grammar *grammar, ct_value calls, const char *key,
+                                  ct_value prose_signs) {
+    ct_run *run = grammar->run;
+    ArgumentPattern pattern = cut_at_value(grammar, pattern_in(run, calls, key), calls);
+    ct_items quotes = ct_items_at(run, calls, "quotes");
+    if (!pattern.spelling)
+        return pattern;
+    if (quotes.count == 0) {
+        spell_containers(grammar, pattern.spelling, calls, NULL,
+                         spell_raw(run, pattern, calls, prose_signs));
+        return pattern;
+    }
+    Quoting quoting = ct_own_quoting(run, calls, quotes);
+    ct_set_quoting(pattern.spelling, quoting);
+    spell_containers(grammar, pattern.spelling, calls, &quoting, ct_list(run));
+    return pattern;
+}
+
+const MemberStyle *ct_argument_style(Grammar *grammar, ct_value calls, ct_value prose_signs) {
+    ct_run *run = grammar->run;
+    ArgumentStyle *style = new_style(grammar, pattern_of(grammar, calls, "argument", prose_signs),
+                                     pattern_in(run, calls, "between_arguments"));
+    if (!style)
+        return NULL;
+    style->words = ct_get(run, calls, "words");
+    style->is_raw = ct_items_at(run, calls, "quotes").count == 0;
+    if (size_of(ct_string_at(run, calls, "string_argument")))
+        style->of_strings = pattern_of(grammar, calls, "string_argument", prose_signs);
     return run->failed ? NULL : &style->style;
 }

@@ -68,13 +68,15 @@ ct_value ct_call_patterns(ct_run *run, ct_value calls) {
 /* ---- The calls of all tools ---- */
 
 /* For each tool, the term for its arguments. */
-static Terms arguments_of(Grammar *grammar, ct_value calls, ct_entries tools) {
+static Terms arguments_of(Grammar *grammar, ct_value calls, ct_entries tools,
+                          ct_value prose_signs) {
     ct_run *run = grammar->run;
     ct_items separators = ct_items_at(run, calls, "json_separators");
     bool has_lines = separators.count && find_text(separators.values[0], LITERAL("\n"));
     bool is_one_object = size_of(ct_string_at(run, calls, "argument")) == 0;
     const Spelling *json = ct_json_spelling(grammar, has_lines, ct_list(run));
-    const MemberStyle *style = is_one_object ? NULL : ct_argument_style(grammar, calls);
+    const MemberStyle *style =
+        is_one_object ? NULL : ct_argument_style(grammar, calls, prose_signs);
     Terms terms = {0};
     for (size_t i = 0; i < tools.count && !run->failed; i++) {
         ct_entry tool = tools.values[i];
@@ -123,12 +125,13 @@ static bool fill_reordered(Grammar *grammar, ct_value first, ct_value pattern, F
     return true;
 }
 
-AllowedCalls ct_allowed_calls(Grammar *grammar, ct_value calls, ct_value tools) {
+AllowedCalls ct_allowed_calls(Grammar *grammar, ct_value calls, ct_value tools,
+                              ct_value prose_signs) {
     ct_run *run = grammar->run;
     AllowedCalls allowed = {.is_told_by_name = ct_is_told_by_name(run, calls)};
     ct_entries entries = ct_entries_of(run, tools);
     ct_items patterns = ct_items_of(run, ct_call_patterns(run, calls));
-    Terms arguments = arguments_of(grammar, calls, entries);
+    Terms arguments = arguments_of(grammar, calls, entries, prose_signs);
     for (size_t i = 0; i < patterns.count && !run->failed; i++) {
         Filling filling = {0};
         ct_value pattern = patterns.values[i];

@@ -29,6 +29,9 @@ void ct_add_signs(ct_run *run, ct_value signs, ct_value pattern);
 void ct_add_turn_signs(ct_run *run, ct_value signs, ct_value description);
 /* Those that start a call. `tools` is as an Offer has it. */
 void ct_add_call_signs(ct_run *run, ct_value signs, ct_value calls, ct_value tools);
+/* Those that end a raw value whose own closer was left out: a closer of the call, and then the
+ * start of one of the signs that end prose. */
+void ct_add_foot_signs(ct_run *run, ct_value signs, ct_value calls, ct_value prose_signs);
 /* Whether only a tool's name shows that a call has started, in a format with these `calls`. */
 bool ct_is_told_by_name(ct_run *run, ct_value calls);
 
@@ -58,16 +61,30 @@ typedef struct AllowedCalls {
 } AllowedCalls;
 
 /* `tools` maps the name of each tool that may be called to its parameters. */
-AllowedCalls ct_allowed_calls(Grammar *grammar, ct_value calls, ct_value tools);
+AllowedCalls ct_allowed_calls(Grammar *grammar, ct_value calls, ct_value tools,
+                              ct_value prose_signs);
 /* One call, after `before` and then the text of a gap. `before` may be free text. */
 Term *ct_call_after(Grammar *grammar, const AllowedCalls *allowed, Term *before, ct_value gap);
 /* The same for a call that starts as JSON does, where the answer could be other JSON instead. */
 Term *ct_call_beside_json(Grammar *grammar, const AllowedCalls *allowed, Term *before,
                           ct_value gap);
 
+/* ---- notations.c ---- */
+
+/* The quotes of strings, for a format whose `calls` has these `quotes`. */
+Quoting ct_own_quoting(ct_run *run, ct_value calls, ct_items quotes);
+/* Python's quoting brings double quotes with it, for strings that hold a single one. */
+void ct_set_quoting(Spelling *spelling, Quoting quoting);
+/* Adds the description's words for true, false and null. */
+void ct_add_words(Grammar *grammar, Spelling *spelling, ct_value values);
+/* The notation that the description's sample of an "array" or an "object" shows: JSON, Python's, or
+ * one with the format's own quotes. `own` is NULL if it has none. NULL on failure. */
+Spelling *ct_spelling_of_sample(Grammar *grammar, ct_value values, const char *kind,
+                                const Quoting *own, ct_value avoided);
+
 /* ---- arguments.c ---- */
 
 /* For a format whose `calls` has an `argument`; NULL on failure. */
-const MemberStyle *ct_argument_style(Grammar *grammar, ct_value calls);
+const MemberStyle *ct_argument_style(Grammar *grammar, ct_value calls, ct_value prose_signs);
 
 #endif

@@ -7,6 +7,7 @@ core_sources += files(
   'gbnf.c',
   'lark.c',
   'members.c',
+  'notations.c',
   'numbers.c',
   'offer.c',
   'print.c',

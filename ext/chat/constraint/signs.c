@@ -135,3 +135,19 @@ void ct_add_call_signs(ct_run *run, ct_value signs, ct_value calls, ct_value too
     for (size_t i = 0; i < offered.count; i++)
         add_name_signs(run, signs, calls, offered.values[i].key);
 }
+
+void ct_add_foot_signs(ct_run *run, ct_value signs, ct_value calls, ct_value prose_signs) {
+    ct_value closers = ct_list(run);
+    add_markers(run, closers, text_after(first_pattern(run, calls), ct_hole(HOLE_ARGUMENTS)));
+    add_each(run, closers, calls, "close", add_markers);
+    ct_items before = ct_items_of(run, closers), after = ct_items_of(run, prose_signs);
+    for (size_t i = 0; i < before.count; i++) {
+        for (size_t j = 0; j < after.count && !run->failed; j++) {
+            const char *start = after.values[j].as.bytes, *end = start;
+            utf8_next(&end);
+            ct_add_once(run, signs,
+                        ct_format(run, "%.*s %.*s", STRING_ARGS(before.values[i]),
+                                  (int)(end - start), start));
+        }
+    }
+}

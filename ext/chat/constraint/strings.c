@@ -17,12 +17,18 @@ static ct_value key_for(Grammar *grammar, const Quoting *quoting, const char *wh
 
 /* ---- Characters ---- */
 
+/* The quote that a string with escapes must escape. Among entities, it is spelt as one of them. */
+static int32_t quote_of(const Quoting *quoting) {
+    const char *close = quoting->close.as.bytes;
+    return quoting->has_entities || size_of(quoting->close) == 0 ? '"' : utf8_next(&close);
+}
+
 /* The letter after a backslash that stands for a character; 0 if the character needs none. */
 static char escape_letter(const Quoting *quoting, int32_t code) {
     static const char controls[] = "\b\f\n\r\t", letters[] = "bfnrt";
     if (!quoting->has_escapes || code == 0 || code >= 0x80)
         return 0;
-    if (code == '\\' || code == *quoting->close.as.bytes)
+    if (code == '\\' || code == quote_of(quoting))
         return (char)code;
     const char *known = strchr(controls, code);
     return known ? letters[known - controls] : (char)0;
@@ -32,8 +38,9 @@ static char escape_letter(const Quoting *quoting, int32_t code) {
 static CharacterSet plain_characters(ct_run *run, const Quoting *quoting, CharacterSet set) {
     if (!quoting->has_escapes)
         return set;
-    const char *close = quoting->close.as.bytes;
-    int32_t quote = utf8_next(&close);
+    int32_t quote = quote_of(quoting);
+    if (quoting->has_entities)
+        set = ct_set_without(run, set, '&', '&');
     set = ct_set_without(run, set, 0, ' ' - 1);
     set = ct_set_without(run, set, '\\', '\\');
     return ct_set_without(run, set, quote, quote);
@@ -41,7 +48,7 @@ static CharacterSet plain_characters(ct_run *run, const Quoting *quoting, Charac
 
 Term *ct_string_character(Grammar *grammar, const Quoting *quoting, CharacterSet set) {
     ct_run *run = grammar->run;
-    const char candidates[] = {'\n', '\r', '\t', '\\', *quoting->close.as.bytes};
+    const char candidates[] = {'\n', '\r', '\t', '\\', '"', '\''};
     CharacterSet letters = {0};
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
         char letter = escape_letter(quoting, (uint8_t)candidates[i]);
@@ -63,6 +70,10 @@ static Term *any_escape(Grammar *grammar, const Quoting *quoting) {
         grammar, "escape",
         "\\\\([\"\\\\/bfnrt]|u(([0-9a-ce-fA-CE-F][0-9a-fA-F]|[dD][0-7])[0-9a-fA-F]{2}|"
         "[dD][89abAB][0-9a-fA-F]{2}\\\\u[dD][c-fC-F][0-9a-fA-F]{2}))");
+    if (quoting->has_entities)
+        return CHOICE(
+            grammar, common,
+            ct_fixed_pattern(grammar, "entity", "&(amp|lt|gt|#39|#x27);|\\\\&(#34|quot);"));
     if (!string_is(quoting->close, "'"))
         return common;
     return CHOICE(grammar, common, ct_fixed_pattern(grammar, "escape", "\\\\('|x[0-9a-f]{2})"));
@@ -119,14 +130,14 @@ static ct_value escaped(ct_run *run, const Quoting *quoting, ct_value text) {
     for (const char *at = text.as.bytes; at < end_of(text); at++) {
         int32_t byte = (uint8_t)*at;
         char letter = escape_letter(quoting, byte);
-        if (letter)
-            write_bytes(run, (char[]){'\\', letter}, 2);
-        else if (quoting->has_escapes && byte < ' ')
+        if (letter && write_byte(run, '\\'))
+            byte = (uint8_t)letter;
+        if (quoting->has_escapes && byte < ' ')
             ct_write_format(run, "\\u%04x", (unsigned)byte);
         else if (quoting->has_entities && entity_of(byte))
             write_text(run, entity_of(byte));
         else
-            write_byte(run, *at);
+            write_byte(run, (char)byte);
     }
     return ct_capture(run, start, 0);
 }

@@ -152,8 +152,11 @@ static Term *string_term(Grammar *grammar, const Quoting *quoting, const Variant
 
 static Term *item_term(Grammar *grammar, const Spelling *spelling, const Variant *variant,
                        size_t index) {
-    return ct_value_term(grammar, spelling, ct_variant_item(grammar->run, variant, index),
-                         JSON_ANY);
+    const MemberStyle *style = spelling->item_style;
+    Schema schema = ct_variant_item(grammar->run, variant, index);
+    if (style)
+        return style->member(grammar, style, LITERAL(""), schema);
+    return ct_value_term(grammar, spelling, schema, JSON_ANY);
 }
 
 /* The items with schemas of their own, or else the first, come before the repeat of the others. */
@@ -164,18 +167,21 @@ static Term *array_term(Grammar *grammar, const Spelling *spelling, const Varian
         return NULL;
     if (leading > count.most)
         leading = count.most;
+    Term *comma = spelling->item_style ? spelling->item_style->separator : spelling->comma;
     Term *other = ct_rule(grammar, "item", item_term(grammar, spelling, variant, prefix));
-    Term *rest = ct_repeat(grammar, SEQUENCE(grammar, spelling->comma, other),
+    Term *rest = ct_repeat(grammar, SEQUENCE(grammar, comma, other),
                            count.least > leading ? count.least - leading : 0,
                            count.most == UNLIMITED ? UNLIMITED : count.most - leading);
     for (size_t i = leading; i-- > 0;) {
         Term *item = i < prefix ? item_term(grammar, spelling, variant, i) : other;
         rest = SEQUENCE(grammar, item, rest);
         if (i > 0)
-            rest = ct_rule(grammar, "items", SEQUENCE(grammar, spelling->comma, rest));
+            rest = ct_rule(grammar, "items", SEQUENCE(grammar, comma, rest));
         if (i >= count.least)
             rest = optional_term(grammar, rest);
     }
+    if (spelling->item_style)
+        return rest;
     return SEQUENCE(grammar, spelling->open_array, rest, spelling->close_array);
 }
 
@@ -211,6 +217,8 @@ static Term *object_member(Grammar *grammar, const MemberStyle *style, ct_value 
 }
 
 static Term *object_term(Grammar *grammar, const Spelling *spelling, const Variant *variant) {
+    if (spelling->member_style)
+        return members_term(grammar, spelling->member_style, variant, true);
     MemberStyle style = {object_member, spelling->comma, spelling, NULL};
     bool is_closed = spelling->has_only_listed_keys &&
                      !is_undefined(ct_variant_keyword(variant, KEY_PROPERTIES)) &&

@@ -19,6 +19,7 @@ typedef struct Quoting {
 } Quoting;
 
 typedef struct Spelling Spelling;
+typedef struct MemberStyle MemberStyle;
 
 /* How a notation writes values. Its address identifies it while a grammar is built. */
 struct Spelling {
@@ -30,6 +31,8 @@ struct Spelling {
     bool has_only_listed_keys; /* in an object whose schema lists any */
     /* For arrays and for objects, with all that is in them; NULL if this spelling serves. */
     const Spelling *of_arrays, *of_objects;
+    /* If containers are rows of elements with no brackets, as in XML, how those are written. */
+    const MemberStyle *item_style, *member_style;
 };
 
 /* ---- values.c ---- */
@@ -41,9 +44,7 @@ Spelling *ct_json_spelling(Grammar *grammar, bool has_lines, ct_value avoided);
 /* The values that a schema allows, among some JsonType bits. */
 Term *ct_value_term(Grammar *grammar, const Spelling *spelling, Schema schema, unsigned types);
 
-typedef struct MemberStyle MemberStyle;
-
-/* How the arguments of a call are written. */
+/* How the arguments of a call are written, or the elements of a container. */
 struct MemberStyle {
     /* One of them. `name` is a string, or else a list of the names that it must not have. */
     Term *(*member)(Grammar *grammar, const MemberStyle *style, ct_value name, Schema schema);
