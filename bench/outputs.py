@@ -38,6 +38,11 @@ REQUEST = {
 }
 
 
+def hermes_source() -> str:
+    source = (FORMATS / "object.jinja").read_text()
+    return source.replace("mull>", "think>").replace("use>", "tool_call>")
+
+
 def baseline(output: str) -> dict[str, Any]:
     thinking = THINKING.match(output)
     rest = output[thinking.end() :] if thinking else output
@@ -116,16 +121,11 @@ def descriptions(templates: list[Path], request: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         hermes, request = Path(folder, "hermes.jinja"), Path(folder, "request.json")
-        hermes.write_text(
-            (FORMATS / "object.jinja")
-            .read_text()
-            .replace("mull>", "think>")
-            .replace("use>", "tool_call>")
-        )
+        hermes.write_text(hermes_source())
         request.write_text(json.dumps(REQUEST))
         whole_replies(hermes, request)
         long_arguments(hermes, request)
-        descriptions(list(map(Path, sys.argv[1:])) or sorted(FORMATS.iterdir()), request)
+        descriptions(list(map(Path, sys.argv[1:])) or sorted(FORMATS.glob("*.jinja")), request)
 
 
 if __name__ == "__main__":

@@ -130,6 +130,7 @@ static Study *make_study(ct_run *run, const ct_chat *chat, const Variant *varian
         study->stops = known_tokens(keeper, turns, "close");
         ct_find_control_tokens(keeper, study, chat);
         add_header_tokens(keeper, study, ct_string_at(keeper, turns, "open"));
+        ct_find_starts(keeper, ct_items_of(keeper, study->turn_tokens), &study->turn_starts);
     }
     if (!study || prober->failed || keeper->failed) {
         study ? ct_fail_like(run, prober->failed ? prober : keeper) : (void)ct_fail_memory(run);

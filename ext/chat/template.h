@@ -11,12 +11,22 @@ enum {
     ID_FILTER_SIZE = 1 << 14 /* in bits */
 };
 
+/* How some texts start. */
+typedef struct Starts {
+    ct_items characters; /* the first of each text */
+    char bytes[256];     /* the first bytes of those, as a C string */
+    bool is_start[256];  /* the same, by the byte */
+} Starts;
+
+void ct_find_starts(ct_run *run, ct_items texts, Starts *starts);
+
 /* What is worked out about a template on first use. */
 typedef struct Study {
     ct_run *keeper; /* owns the rest */
     ct_value description;
     Abilities can;
     ct_value turn_tokens, stops;  /* lists, with the model's own eos_token in them */
+    Starts turn_starts;           /* of `turn_tokens` */
     ct_value control_tokens;      /* each record of `added_tokens` that is one, by its text */
     bool starts_control[256];     /* the first bytes of those */
     VECTOR(size_t) control_sizes; /* their different sizes, longest first */

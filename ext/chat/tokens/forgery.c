@@ -1,67 +1,122 @@
 /* Refusing plain text in which data would start or end a turn.
  *
  * A template may join, trim or cut its data, so only the marks of the output can tell for sure.
- * They cost time, and are used only if the data has the first byte of some turn's token. */
+ * They cost time, and are used only if the data has the first character of some turn's token. */
 #include "ext/chat/format/markers.h"
 #include "ext/chat/tokens/segments.h"
+#include "runtime/scan.h"
 
-/* Whether any string in a value, or any key, holds one of these texts. */
-static bool holds_any(ct_run *run, ct_value value, ct_items texts) {
-    for (size_t i = 0; is_string(value) && i < texts.count; i++)
-        if (size_of(texts.values[i]) == 1
-                ? memchr(value.as.bytes, *texts.values[i].as.bytes, size_of(value)) != NULL
-                : find_text(value, texts.values[i]) != NULL)
-            return true;
-    /* What is inside an object of the host's own cannot be known. */
-    if (!ct_is_list(value) && !ct_is_mapping(value))
-        return is_type(value, CT_OBJECT);
-    if (run->nesting >= run->limits.nesting)
-        return true;
-    ct_items items = ct_is_list(value) ? ct_items_of(run, value) : (ct_items){0};
-    ct_entries entries = ct_is_list(value) ? (ct_entries){0} : ct_entries_of(run, value);
-    bool holds = false;
-    run->nesting++;
-    for (size_t i = 0; i < items.count && !holds; i++)
-        holds = holds_any(run, items.values[i], texts);
-    for (size_t i = 0; i < entries.count && !holds; i++)
-        holds = holds_any(run, entries.values[i].key, texts) ||
-                holds_any(run, entries.values[i].value, texts);
-    run->nesting--;
-    return holds;
-}
+enum {
+    LONGEST_SHORT_STRING = 12 /* a call of the vector scan costs more than a loop over this */
+};
 
-static bool has_odd_role(ct_run *run, ct_value message) {
-    ct_value role = ct_get(run, message, "role");
-    return !string_is(role, "user") && !string_is(role, "assistant") &&
-           !string_is(role, "system") && !string_is(role, "tool");
-}
+/* ---- Searching data ---- */
 
-static bool is_suspect(ct_run *run, const Request *request, ct_value messages, ct_items tokens) {
-    ct_value firsts = ct_list(run);
-    for (size_t i = 0; i < tokens.count; i++) {
-        const char *next = tokens.values[i].as.bytes;
-        utf8_next(&next);
-        ct_add_once(run, firsts, up_to(tokens.values[i], next));
-    }
-    ct_items texts = ct_items_of(run, firsts), items = ct_items_of(run, messages);
-    ct_entries variables = ct_entries_of(run, request->variables);
-    for (size_t i = 0; i < items.count; i++)
-        if (has_odd_role(run, items.values[i]) || holds_any(run, items.values[i], texts))
-            return true;
-    for (const ct_entry *entry = variables.values; entry < variables.values + variables.count;
-         entry++)
-        if (!string_is(entry->key, "messages") &&
-            !ct_identical(entry->value, ct_item(run, request->chat->tokens, entry->key)) &&
-            holds_any(run, entry->value, texts))
+/* Texts to look for. Nearly all strings are searched only for the bytes with which those start. */
+typedef struct Search {
+    ct_run *run;
+    const Starts *starts;
+    ct_items texts;
+} Search;
+
+static bool has_a_text(const Search *search, ct_value string) {
+    for (size_t i = 0; i < search->texts.count; i++)
+        if (find_text(string, search->texts.values[i]))
             return true;
     return false;
 }
 
-static ct_value refuse(ct_run *run, const Request *request, ct_value token) {
+ALWAYS_INLINE bool string_holds_any(const Search *search, ct_value string) {
+    const uint8_t *bytes = (const uint8_t *)string.as.bytes;
+    const bool *is_start = search->starts->is_start;
+    size_t size = size_of(string);
+    bool has_start = false;
+    if (size > LONGEST_SHORT_STRING)
+        has_start = ct_scan_any(string.as.bytes, size, search->starts->bytes) < size;
+    else
+        for (size_t i = 0; i < size; i++)
+            has_start |= is_start[bytes[i]];
+    return UNLIKELY(has_start) && has_a_text(search, string);
+}
+
+static bool container_holds_any(const Search *search, ct_value value);
+
+/* Whether any string in a value, or any key, holds one of the texts. */
+ALWAYS_INLINE bool holds_any(const Search *search, ct_value value) {
+    if (is_string(value))
+        return string_holds_any(search, value);
+    return ct_type_of(value) >= CT_LIST && container_holds_any(search, value);
+}
+
+static bool container_holds_any(const Search *search, ct_value value) {
+    ct_run *run = search->run;
+    bool is_mapping = is_type(value, CT_MAP) || ct_is_mapping(value);
+    /* What is inside an object of the host's own cannot be known. */
+    if (!is_mapping && !ct_is_list(value))
+        return is_type(value, CT_OBJECT);
+    if (run->nesting >= run->limits.nesting)
+        return true;
+    bool holds = false;
+    run->nesting++;
+    if (is_mapping) {
+        ct_entries entries = entries_of(run, value);
+        for (size_t i = 0; i < entries.count && !holds; i++)
+            holds = holds_any(search, entries.values[i].key) ||
+                    holds_any(search, entries.values[i].value);
+    } else {
+        ct_items items = ct_items_of(run, value);
+        for (size_t i = 0; i < items.count && !holds; i++)
+            holds = holds_any(search, items.values[i]);
+    }
+    run->nesting--;
+    return holds;
+}
+
+/* ---- The check ---- */
+
+void ct_find_starts(ct_run *run, ct_items texts, Starts *starts) {
+    ct_value characters = ct_list(run);
+    *starts = (Starts){0};
+    for (size_t i = 0, count = 0; i < texts.count; i++) {
+        const char *next = texts.values[i].as.bytes;
+        uint8_t first = (uint8_t)*next;
+        utf8_next(&next);
+        ct_add_once(run, characters, up_to(texts.values[i], next));
+        if (first && !starts->is_start[first])
+            starts->bytes[count++] = (char)first;
+        starts->is_start[first] = true;
+    }
+    starts->characters = ct_items_of(run, characters);
+}
+
+/* A template may put a role into a token, so any but the usual ones is suspect too. */
+static bool is_suspect(ct_run *run, const Request *request, ct_value messages,
+                       const Starts *starts) {
+    Search search = {run, starts, starts->characters};
+    if (request->needs & KEEPS_UNKNOWN_ROLES || holds_any(&search, messages))
+        return true;
+    ct_entries variables = entries_of(run, request->variables);
+    ct_entries own = entries_of(run, request->chat->tokens);
+    for (size_t i = 0; i < variables.count; i++) {
+        const ct_entry *entry = &variables.values[i];
+        /* The variables start as a copy of the model's own tokens. */
+        bool is_own = i < own.count && ct_identical(entry->value, own.values[i].value);
+        if (is_own || string_is(entry->key, "messages") || !holds_any(&search, entry->value))
+            continue;
+        /* Requests have keys that the template never reads. */
+        ct_value source = request->variant->source;
+        if (!is_string(entry->key) ||
+            ct_find(source.as.bytes, size_of(source), entry->key.as.bytes, size_of(entry->key)))
+            return true;
+    }
+    return false;
+}
+
+static ct_value refuse(ct_run *run, const Request *request, const Starts *starts, ct_value token) {
+    Search search = {run, starts, {&token, 1}};
     ct_items messages = ct_items_of(run, request->messages);
     size_t position = 0;
-    while (position < messages.count &&
-           !holds_any(run, messages.values[position], (ct_items){&token, 1}))
+    while (position < messages.count && !holds_any(&search, messages.values[position]))
         position++;
     ct_value holder = position < messages.count ? ct_format(run, "message %zu", position + 1)
                                                 : LITERAL("the conversation's data");
@@ -72,32 +127,36 @@ static ct_value refuse(ct_run *run, const Request *request, ct_value token) {
         STRING_ARGS(holder), STRING_ARGS(token), ct_name_setting(run, "segments").text);
 }
 
-/* The caller may give the end token that the model's files lack. */
-static ct_items turn_tokens(ct_run *run, const Request *request) {
-    ct_value tokens = request->study->turn_tokens,
-             eos = ct_string_at(run, request->arguments, "eos_token");
-    return ct_items_of(run, is_blank(eos)
-                                ? tokens
-                                : ct_list_join(run, tokens, ct_list_of(run, &eos, 1, FLAVOR_LIST)));
+static ct_value render_and_check(ct_run *run, const Request *request, ct_value messages,
+                                 ct_items tokens, const Starts *starts) {
+    MarkedPrompt prompt;
+    if (!ct_render_marked(run, request, messages, &prompt))
+        return failure();
+    const char *text = prompt.text.as.bytes;
+    size_t size = size_of(prompt.text);
+    for (size_t at = 0; (at += ct_scan_any(text + at, size - at, starts->bytes)) < size; at++)
+        for (const ct_value *token = tokens.values; token < tokens.values + tokens.count; token++)
+            if (size_of(*token) <= size - at &&
+                same_bytes(text + at, token->as.bytes, size_of(*token)) &&
+                !ct_is_own_text(&prompt, at, at + size_of(*token)))
+                return refuse(run, request, starts, *token);
+    return prompt.text;
 }
 
 ct_value ct_render_guarded(ct_run *run, const Request *request, ct_value messages) {
-    ct_items tokens = ct_truth(run, ct_get(run, request->arguments, "trust_data"))
-                          ? (ct_items){0}
-                          : turn_tokens(run, request);
-    MarkedPrompt prompt;
-    if (tokens.count == 0 || !is_suspect(run, request, messages, tokens))
+    ct_value tokens = request->study->turn_tokens;
+    const Starts *starts = &request->study->turn_starts;
+    if (ct_truth(run, ct_get(run, request->arguments, "trust_data")))
         return ct_render_request(run, request, messages, run->tracing);
-    if (!ct_render_marked(run, request, messages, &prompt))
-        return failure();
-    ByteSet firsts = {0};
-    ct_add_first_bytes(&firsts, tokens);
-    for (size_t at = 0, size = size_of(prompt.text);
-         (at = ct_find_first_byte(&prompt, at, &firsts)) < size; at++)
-        for (const ct_value *token = tokens.values; token < tokens.values + tokens.count; token++)
-            if (size_of(*token) <= size - at &&
-                same_bytes(prompt.text.as.bytes + at, token->as.bytes, size_of(*token)) &&
-                !ct_is_own_text(&prompt, at, at + size_of(*token)))
-                return refuse(run, request, *token);
-    return prompt.text;
+    /* The caller may give the end token that the model's files lack. */
+    ct_value eos = ct_get(run, request->arguments, "eos_token");
+    Starts with_eos;
+    if (!is_blank(eos)) {
+        tokens = ct_list_join(run, tokens, ct_list_of(run, &eos, 1, FLAVOR_LIST));
+        ct_find_starts(run, ct_items_of(run, tokens), &with_eos);
+        starts = &with_eos;
+    }
+    if (starts->characters.count == 0 || !is_suspect(run, request, messages, starts))
+        return ct_render_request(run, request, messages, run->tracing);
+    return render_and_check(run, request, messages, ct_items_of(run, tokens), starts);
 }
