@@ -84,6 +84,8 @@ channels:
 - {output: '<|on|>mull<|text|>a<|turn|>assistant<|on|>say<|text|>b', reasoning: a, content: b}
 - {output: '<|on|>aside for=f<|text|>{}', calls: [[f, {}]]}
 - {output: '<|on|>mull for=shell<|text|>ls -l', error: malformed}
+- {output: '<|on|>aside for=f<|text|>{}<|stop|>aside<|on|>say<|text|>Done.', calls: [[f, {}]], content: Done.}
+- {output: 'mullHm.assistantsayYes.', error: lost their control tokens}
 fenced:
 - {output: '</mull><|use|>1:f {"n": 1}<|used|>', calls: [[f, {n: 1}]]}
 - {output: 'a</mull>b', reasoning: a, content: b}
@@ -111,6 +113,7 @@ tags:
 # Types
 - {output: '<use><tool=f><with=n>+07</with><with=x>007</with><with=y>1e999</with></tool></use>', calls: [[f, {n: 7, x: '007', y: '1e999'}]]}
 - {output: '<use><tool=f><with=u>5</with></tool><tool=f><with=u>50</with></tool></use>', calls: [[f, {u: '5'}], [f, {u: 50}]]}
+- {output: '<use><tool=f><with=l>[\"a\"]</with><with=m>"{\"k\": 1}"</with></tool></use>', calls: [[f, {l: [a], m: {k: 1}}]]}
 typed:
 - {output: '<use name="f" id="mine"><list><with key="n" type="text">1</with><with key=s>2</with></list></use>', calls: [[f, {n: 1, s: '2'}]]}
 quoted:
@@ -126,6 +129,7 @@ unusual/trees:
 unusual/identified:
 - {output: '<|use|>functions.f:0<|with|>{}<|used|><|use|>g:1<|with|>{}<|used|>', calls: [[f, {}], [g, {}]], ids: ['functions.f:0', 'g:1']}
 - {output: '<|use|>functions.drop_f:0<|with|>{}<|used|>', error: no tool named 'drop_f'}
+- {output: 'functions.f:0<|with|>{}<|used|>', error: malformed}
 unusual/unquoted:
 - {output: "[f(s='a, n=1)]', o=two (or) words, l=['x'], n=2)]", calls: [[f, {s: 'a, n=1)]', o: two (or) words, l: [x], n: 2}]]}
 - {output: '[f(s="Hi" she said)]', calls: [[f, {s: '"Hi" she said'}]]}

@@ -155,6 +155,10 @@ class Parsing(CantripTest):
             self.assertIn(
                 "--reply-format", self.error("parse", str(silent), "request.json", stdin=output)
             )
+        for listed in (f"[{call}]", 'f(s="x")'):
+            output = f"<|tool_call_start|>{listed}<|tool_call_end|>"
+            message = self.parse(silent, output, f"--reply-format={shipped}/lfm2.json")
+            self.assertEqual((message["content"], calls_of(message)), (None, [["f", {"s": "x"}]]))
         self.write("bad.json", {"calls": {"cal": "x"}})
         self.assertIn(
             "'cal'", self.error("parse", str(silent), "request.json", "--reply-format=bad.json")

@@ -100,16 +100,22 @@ static CallForm form_of(ct_run *run, const Format *format, ct_value pattern) {
     return form;
 }
 
-/* Objects may come in a list or not, whichever the template writes. */
+/* Objects may come in a list or not, whichever the template writes. After a marker, so may other
+ * calls. */
 static void add_first_call(ct_run *run, Format *format, CallForm form) {
     ct_value head = form.head;
     PUSH(run, format->first_calls, form);
-    if (form.body != HOLE_CALL)
-        return;
-    if (size_of(head) && end_of(head)[-1] == '[')
+    const char *bracket = memchr(head.as.bytes, '[', size_of(head));
+    if (form.body != HOLE_CALL) {
+        if (!bracket || !ct_is_marker(trimmed(up_to(head, bracket))) ||
+            !is_hole(*trimmed(from(head, bracket + 1)).as.bytes))
+            return;
+        set_head(format, &form, JOIN(run, up_to(head, bracket), from(head, bracket + 1)));
+    } else if (size_of(head) && end_of(head)[-1] == '[') {
         set_head(format, &form, trimmed(up_to(head, end_of(head) - 1)));
-    else
+    } else {
         set_head(format, &form, JOIN(run, head, LITERAL("[")));
+    }
     PUSH(run, format->first_calls, form);
 }
 
@@ -204,7 +210,7 @@ static void load_calls(ct_run *run, ct_value calls, Format *format) {
     format->id_prefix = text_before(pattern_at(run, calls, "id"), ct_hole(HOLE_NAME));
     load_arguments(run, calls, format);
     ct_value patterns = add_patterns(run, ct_list(run), calls, "call");
-    ct_add_call_variants(run, patterns, format->arguments.count > 0);
+    ct_add_call_variants(run, patterns, opening, format->arguments.count > 0);
     ct_items all = ct_items_of(run, patterns);
     for (size_t i = 0; i < all.count && !run->failed; i++)
         add_call_forms(run, format, opening, all.values[i]);
@@ -269,8 +275,9 @@ static void load_prose(ct_run *run, ct_value description, ct_value eos, Format *
     add_patterns(run, droppable, description, "separators");
     add_patterns(run, droppable, description, "ends");
     ct_add_once(run, droppable, eos);
+    add_strays(run, strays, ct_items_of(run, droppable));
+    ct_add_end_variants(run, droppable, format->content_openers);
     format->droppable = ct_items_of(run, droppable);
-    add_strays(run, strays, format->droppable);
     add_strays(run, strays, format->content_openers);
     add_strays(run, strays, (ct_items){&format->reasoning_close, 1});
     format->strays = ct_items_of(run, strays);

@@ -79,7 +79,13 @@ bool ct_has_marker(ct_value pattern);
 
 /* Each adds patterns to a list that has the description's own. */
 void ct_add_header_variants(ct_run *run, ct_value openers, bool is_content);
-void ct_add_call_variants(ct_run *run, ct_value patterns, bool has_argument_list);
+/* `opening` is what opens the list of calls. */
+void ct_add_call_variants(ct_run *run, ct_value patterns, ct_value opening, bool has_argument_list);
+/* `openers` are those of the content. */
+void ct_add_end_variants(ct_run *run, ct_value ends, ct_items openers);
 void ct_add_argument_variants(ct_run *run, Format *format);
+/* A header without its tokens, such as `final`. It is "" unless the header is a word between two
+ * markers. */
+ct_value ct_word_of_header(ct_value header);
 
 #endif

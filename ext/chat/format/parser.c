@@ -161,6 +161,26 @@ bool ct_parser_feed_segment(ct_run *run, ct_parser *parser, const char *bytes, s
     return read_on(run, parser);
 }
 
+/* Tokenizers leave control tokens out of their text unless they are told not to. Where headers are
+ * words between such tokens, the reasoning would then pass for content. */
+static void report_lost_tokens(ct_parser *parser) {
+    const Format *format = &parser->format;
+    ct_value output = trimmed(grown_string(&parser->progress.input.text));
+    ct_value header =
+        ct_string_at(parser->run, ct_get(parser->run, parser->description, "turns"), "open");
+    if (format->sure_content_openers.count == 0 || find_text(output, LITERAL("<|")))
+        return;
+    ct_value reasoning = ct_word_of_header(format->reasoning_open);
+    ct_value content = ct_word_of_header(format->sure_content_openers.values[0]);
+    bool starts_bare = size_of(ct_without_prefix(output, reasoning)) < size_of(output);
+    if (starts_bare || (size_of(content) && size_of(header) &&
+                        find_text(output, JOIN(parser->run, ct_last_piece(header), content))))
+        ct_add_error(parser, RECORD(parser->run, "message",
+                                    LITERAL("the output's headers have lost their control tokens; "
+                                            "decode it without skipping special tokens"),
+                                    "offset", ct_integer(0)));
+}
+
 bool ct_parser_end(ct_run *run, ct_parser *parser) {
     ct_receive_end(parser->run, &parser->progress.input);
     if (!read_on(run, parser))
@@ -168,6 +188,7 @@ bool ct_parser_end(ct_run *run, ct_parser *parser) {
     parser->progress.has_ended = true;
     if (!read_on(run, parser))
         return false;
+    report_lost_tokens(parser);
     ct_check_missing_calls(parser);
     return read_on(run, parser);
 }

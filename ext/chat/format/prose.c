@@ -289,28 +289,50 @@ static Verdict open_late_reasoning(ct_parser *parser, Scan scan) {
     return match;
 }
 
+static bool is_inside_calls(const Format *format, ct_value token) {
+    return (format->later_calls.count && find_text(format->later_calls.items[0].head, token)) ||
+           (format->arguments.count && find_text(format->arguments.items[0].head, token));
+}
+
+/* Passes a control token. In an output that came as text, that is whatever spells one. */
 static Verdict match_control_token(const ct_parser *parser, Scan *scan) {
     const char *start = scan->at;
     if (scan->tokens) {
         scan->at += ct_size_of_token(scan);
-    } else {
-        Verdict match = ct_match_marker(scan);
-        if (match != MATCH_YES)
-            return match;
+        return scan->at > start ? MATCH_YES : MATCH_NO;
     }
+    Verdict match = ct_match_marker(scan);
+    if (match != MATCH_YES)
+        return match;
     ct_value token = make_string(start, (size_t)(scan->at - start), 0);
-    /* Where the template shows no reasoning, these tags are all that sets reasoning apart. */
-    if (size_of(token) == 0 ||
-        (size_of(parser->format.reasoning_open) == 0 && find_text(token, LITERAL("think"))))
+    if (may_be_html(token))
         return MATCH_NO;
-    if (scan->tokens)
+    /* A model's files may list no tokens, but nothing else has this shape. */
+    if (token.as.bytes[1] == '|' && is_inside_calls(&parser->format, token))
         return MATCH_YES;
     const char *listed = find_text(parser->control_tokens, token);
-    bool is_listed = listed && listed[-1] == '\n' && listed[size_of(token)] == '\n';
-    return is_listed && !may_be_html(token) ? MATCH_YES : MATCH_NO;
+    return listed && listed[-1] == '\n' && listed[size_of(token)] == '\n' ? MATCH_YES : MATCH_NO;
 }
 
-/* Drops a marker or a control token that has no place where it stands. */
+/* Drops a control token that has no place where it stands. One from the middle of a call shows that
+ * a call was meant whose start is missing, and that is reported. */
+static Verdict drop_control_token(ct_parser *parser, Scan scan) {
+    Scan after = scan;
+    Verdict match = match_control_token(parser, &after);
+    if ((match = unless_in_code(parser, match, after)) != MATCH_YES)
+        return match;
+    ct_value token = make_string(scan.at, (size_t)(after.at - scan.at), 0);
+    /* Where the template shows no reasoning, these tags are all that sets reasoning apart. */
+    if (size_of(parser->format.reasoning_open) == 0 && find_text(token, LITERAL("think")))
+        return MATCH_NO;
+    if (is_inside_calls(&parser->format, token))
+        ct_open_call(parser, &after, NULL);
+    else
+        pass_marker(parser, &after, ct_read_boundary);
+    return MATCH_YES;
+}
+
+/* Drops a marker that has no place where it stands. */
 static Verdict drop_stray(ct_parser *parser, Scan scan) {
     Scan after = scan;
     Verdict match = match_dropped(parser, &after);
@@ -318,7 +340,7 @@ static Verdict drop_stray(ct_parser *parser, Scan scan) {
         after = scan;
         match = ct_match_any(&after, parser->format.strays);
         if (match == MATCH_NO)
-            match = match_control_token(parser, &after);
+            return drop_control_token(parser, scan);
         match = unless_in_code(parser, match, after);
     }
     if (match == MATCH_YES)

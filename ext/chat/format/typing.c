@@ -32,7 +32,7 @@ bool ct_is_surely_string(const Format *format, unsigned types, ct_value start) {
         return false;
     /* A string in quotes is read as the value that it spells, unless the schema wants a string. */
     if (*text.as.bytes == '"' || *text.as.bytes == '\'')
-        return types != JSON_ANY && types & JSON_STRING;
+        return types != JSON_ANY && (types & JSON_STRING) != 0;
     unsigned possible = types_starting(format, *text.as.bytes);
     return types & JSON_STRING ? !(types & possible) : !possible;
 }
@@ -109,6 +109,19 @@ static ct_value json_of_elements(const ct_parser *parser, Schema schema, bool is
 
 /* ---- Any value ---- */
 
+/* Models also write a list or a mapping as the inside of a JSON string, or as all of one. */
+static ct_value decode_container(const ct_parser *parser, ct_value raw) {
+    ct_run *run = parser->run;
+    if (*trimmed(raw).as.bytes != '"')
+        raw = JOIN(run, LITERAL("\""), trimmed(raw), LITERAL("\""));
+    ct_value string = ct_notation_as_json(parser, raw, JSON_ANY);
+    ct_value text =
+        is_string(string) ? ct_read_json(run, ct_text_of(string), &(size_t){0}) : string;
+    if (is_blank(text) || !strchr("[{", *trimmed(text).as.bytes))
+        return ct_undefined();
+    return ct_notation_as_json(parser, text, JSON_ANY);
+}
+
 /* The JSON that a raw value spells, other than as plain text; or else undefined. */
 static ct_value spelled_json(const ct_parser *parser, Schema schema, unsigned types, ct_value raw,
                              int depth) {
@@ -123,7 +136,12 @@ static ct_value spelled_json(const ct_parser *parser, Schema schema, unsigned ty
         json = json_of_elements(parser, schema, is_list, raw, depth);
     if (is_string(json))
         return json;
-    return ct_notation_as_json(parser, ct_unescape_raw(parser, raw), types);
+    json = ct_notation_as_json(parser, ct_unescape_raw(parser, raw), types);
+    bool needs_container = !(types & JSON_STRING) && types & (JSON_ARRAY | JSON_OBJECT);
+    if (!needs_container || is_blank(raw) || (is_string(json) && *json.as.bytes != '"'))
+        return json;
+    ct_value container = decode_container(parser, raw);
+    return is_string(container) ? container : json;
 }
 
 /* Whether JSON that a raw value spells is meant, where the value could also be a string. */

@@ -7,16 +7,34 @@ static bool ends_in(ct_value text, char byte) {
     return size_of(text) && end_of(text)[-1] == byte;
 }
 
+ct_value ct_word_of_header(ct_value header) {
+    ct_value first = ct_take_piece(&header), word = ct_take_piece(&header);
+    bool is_framed = ct_is_marker(first) && ct_is_marker(ct_take_piece(&header));
+    bool is_one_word = size_of(word) && is_word_byte(*word.as.bytes) &&
+                       size_of(ct_first_unit(word)) == size_of(word);
+    return is_framed && is_one_word && is_blank(header) ? word : LITERAL("");
+}
+
+/* After the token that ends one message, a model may write a header's word with no header. */
+void ct_add_end_variants(ct_run *run, ct_value ends, ct_items openers) {
+    for (int64_t i = 0, count = ct_length(run, ends); i < count; i++) {
+        ct_value end = ct_item(run, ends, ct_integer(i));
+        for (size_t j = 0; j < openers.count && ct_is_marker(end); j++) {
+            ct_value word = ct_word_of_header(openers.values[j]);
+            if (size_of(word))
+                ct_append(run, ends, JOIN(run, end, word, LITERAL(" ")));
+        }
+    }
+}
+
 /* A header such as `<|channel|>final<|message|>` may get another word, or a token and a word. */
 void ct_add_header_variants(ct_run *run, ct_value openers, bool is_content) {
     ct_value any_word = ct_hole(HOLE_WORD), space = LITERAL(" ");
     for (int64_t i = 0, count = ct_length(run, openers); i < count; i++) {
-        ct_value rest = ct_item(run, openers, ct_integer(i));
-        ct_value first = ct_take_piece(&rest), word = ct_take_piece(&rest);
-        ct_value last = ct_take_piece(&rest);
-        if (!ct_is_marker(first) || !ct_is_marker(last) || !is_word_byte(*word.as.bytes) ||
-            !is_blank(rest))
+        ct_value header = ct_item(run, openers, ct_integer(i)), word = ct_word_of_header(header);
+        if (size_of(word) == 0)
             continue;
+        ct_value first = trimmed(up_to(header, word.as.bytes)), last = ct_last_piece(header);
         ct_append(run, openers, JOIN(run, first, word, space, any_word, last));
         ct_append(run, openers,
                   JOIN(run, first, word, LITERAL(" <|"), any_word, LITERAL("|>"), any_word, last));
@@ -90,7 +108,8 @@ static void add_object_variant(ct_run *run, ct_value patterns, ct_value head, ct
             JOIN(run, opener, ct_hole(HOLE_CALL), ct_is_marker(closer) ? closer : LITERAL("")));
 }
 
-void ct_add_call_variants(ct_run *run, ct_value patterns, bool has_argument_list) {
+void ct_add_call_variants(ct_run *run, ct_value patterns, ct_value opening,
+                          bool has_argument_list) {
     for (int64_t i = 0, count = ct_length(run, patterns); i < count && !run->failed; i++) {
         ct_value pattern = ct_item(run, patterns, ct_integer(i));
         ct_value head = text_before(pattern, ct_hole(HOLE_ARGUMENTS));
@@ -103,6 +122,8 @@ void ct_add_call_variants(ct_run *run, ct_value patterns, bool has_argument_list
             add_short_heads(run, patterns, head, rest);
         if (i == 0)
             add_object_variant(run, patterns, head, rest);
+        if (i == 0 && !ct_has_marker(head) && ct_has_marker(opening))
+            ct_add_once(run, patterns, ct_hole(HOLE_CALL));
     }
 }
 
