@@ -234,6 +234,13 @@ class Calls(Talk):
         self.assertEqual(self.reply(chat(None, "a", name=first))["events"][0]["name"], "sea.tide")
         self.assertEqual(self.blocks()[0]["name"], first)
 
+    def test_arguments_that_an_api_cannot_read_go_back_empty(self) -> None:
+        for arguments in ("[1]", '{"port": NaN}', '{"port": 1e999}', '{"port":' * 198 + "1" + "}" * 198):
+            answer = chat(None, "a")
+            answer["choices"][0]["message"]["tool_calls"][0]["function"]["arguments"] = arguments
+            self.round(answer, status=3)
+            self.assertEqual(self.request("anthropic")["messages"][-2]["content"][0]["input"], {})
+
     def test_a_new_id_has_nine_letters_and_digits(self) -> None:
         self.assertRegex(self.round(chat(None, ""))["events"][0]["id"], r"^[A-Za-z0-9]{9}$")
 

@@ -19,6 +19,8 @@ typedef struct ToldThinking {
     size_t of_field;    /* the bytes of that which came apart from the text */
     size_t tags;        /* how many of the thoughts in the text it has had whole */
     size_t of_open_tag; /* the bytes of the next one */
+    /* How far that field, and the text, have been looked at. */
+    size_t seen_of_field, seen_of_text;
 } ToldThinking;
 
 typedef struct Reply {

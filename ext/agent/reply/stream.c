@@ -33,15 +33,27 @@ static void tell_thought(ct_run *run, const Reply *reply, ct_value thought, size
         ct_fail_as(run, CT_ERROR_IO, "the reply could not be shown");
 }
 
+/* Whether a text has more than white space from `*seen` on, which then moves to its end. Without
+ * this test, each piece of a long run of white space would read all of that run again. */
+static bool has_new_words(const char *text, size_t size, size_t *seen) {
+    size_t start = *seen;
+    *seen = size;
+    return start < size && skip_space(text + start, text + size) < text + size;
+}
+
 void ct_show_thinking(ct_run *run, Reply *reply) {
-    tell_thought(run, reply, reply->thinking, &reply->told.of_field);
+    ct_value thinking = reply->thinking;
+    if (is_string(thinking) &&
+        has_new_words(thinking.as.bytes, size_of(thinking), &reply->told.seen_of_field))
+        tell_thought(run, reply, thinking, &reply->told.of_field);
 }
 
 /* Tells what has come of thinking in the text whose closing tag is still to come. */
 static void tell_open_thought(ct_run *run, Reply *reply) {
     const Segmenter *segmenter = &reply->segmenter;
     size_t start = segmenter->opener ? segmenter->opener->end : 0;
-    if (segmenter->mode != READS_THINKING || segmenter->cursor <= start)
+    if (segmenter->mode != READS_THINKING || segmenter->cursor <= start ||
+        !has_new_words(reply->input.text.items, segmenter->cursor, &reply->told.seen_of_text))
         return;
     ct_value thought = make_string(reply->input.text.items + start, segmenter->cursor - start, 0);
     /* The model may repeat the tag that the prompt opened. Then only the whole thought shows where

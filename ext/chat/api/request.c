@@ -1,7 +1,14 @@
 #include "ext/chat/api/request.h"
 
+#include <math.h>
+
 #include "ext/chat/api/names.h"
 #include "ext/chat/messages.h"
+
+/* How deep in a result a call's arguments may lie: request.messages[].content[].input. */
+enum {
+    ARGUMENTS_DEPTH = 6
+};
 
 const char *ct_api_title(ct_api api) {
     static const char *const titles[] = {
@@ -32,6 +39,22 @@ static ct_value send_id(ApiRequest *request, ct_value id) {
     return sent;
 }
 
+/* Whether a value has at most so many levels, and no NaN or infinity, which Cantrip reads as JSON
+ * and the APIs do not. */
+static bool can_be_sent(ct_value value, int64_t levels) {
+    if (is_type(value, CT_FLOAT))
+        return isfinite(value.as.real);
+    bool is_map = is_type(value, CT_MAP);
+    if (!is_map && !is_type(value, CT_LIST))
+        return true;
+    size_t count = is_map ? value.as.map->count : value.as.list->count;
+    for (size_t i = 0; i < count && levels > 0; i++)
+        if (!can_be_sent(is_map ? value.as.map->entries[i].value : value.as.list->items[i],
+                         levels - 1))
+            return false;
+    return levels > 0;
+}
+
 SentCall ct_send_call(ApiRequest *request, ct_value call) {
     ct_run *run = request->run;
     ct_value function = ct_get(run, call, "function");
@@ -42,7 +65,8 @@ SentCall ct_send_call(ApiRequest *request, ct_value call) {
         sent.name = ct_allowed_name(run, sent.name);
     /* What a model wrote need not be a JSON object. The call's result has told it so. */
     sent.input = ct_try_json(run, sent.arguments);
-    if (!ct_is_mapping(sent.input)) {
+    if (!ct_is_mapping(sent.input) ||
+        !can_be_sent(sent.input, (int64_t)run->limits.nesting - ARGUMENTS_DEPTH)) {
         sent.input = ct_map(run);
         sent.arguments = LITERAL("{}");
     }

@@ -12,6 +12,9 @@ typedef struct Writer {
     ct_value toolsets; /* for each id that was sent, the toolset of its call, if it has one */
     /* As keys, the ids of the calls of the provider's own tools that were sent so far. */
     ct_value server_calls;
+    /* The same for all such calls that have a result; undefined until it is needed. */
+    ct_value server_results;
+    size_t last_turn; /* the position of the user's last message */
 } Writer;
 
 static bool is_blank(ct_value text) {
@@ -118,28 +121,28 @@ static ct_value write_result(const Writer *writer, ct_value message) {
 
 /* ---- The assistant's blocks ---- */
 
-static bool has_result_for(ct_run *run, ct_value message, ct_value id) {
-    ct_items blocks = ct_items_at(run, provider_of(run, message, CT_ANTHROPIC), "blocks");
-    for (size_t i = 0; i < blocks.count && spend(run, 4); i++)
-        if (same_string(ct_string_at(run, blocks.values[i], "tool_use_id"), id))
-            return true;
-    return false;
+static ct_value find_server_results(const ApiRequest *request) {
+    ct_run *run = request->run;
+    ct_value ids = ct_map(run);
+    for (size_t i = 0; i < request->messages.count; i++) {
+        ct_value provider = provider_of(run, request->messages.values[i], CT_ANTHROPIC);
+        ct_items blocks = ct_items_at(run, provider, "blocks");
+        for (size_t j = 0; j < blocks.count; j++)
+            ct_put(run, ids, ct_string_at(run, blocks.values[j], "tool_use_id"), ct_none());
+    }
+    return ids;
 }
 
 /* An answer that was paused or cut may end in a call of the provider's own tool. The provider goes
  * on with that call, unless the user has spoken since: then it refuses a call without a result. */
-static bool is_abandoned(const ApiRequest *request, size_t position, ct_value id) {
-    ct_run *run = request->run;
-    ct_items messages = request->messages;
-    if (is_undefined(ct_get(run, ct_get(run, messages.values[position], "provider"), "finish")))
+static bool is_abandoned(Writer *writer, size_t position, ct_value id) {
+    ct_run *run = writer->request->run;
+    ct_value provider = ct_get(run, writer->request->messages.values[position], "provider");
+    if (position >= writer->last_turn || is_undefined(ct_get(run, provider, "finish")))
         return false;
-    for (size_t i = position; i < messages.count; i++) {
-        if (field_is(run, messages.values[i], "role", "user"))
-            return true;
-        if (has_result_for(run, messages.values[i], id))
-            break;
-    }
-    return false;
+    if (is_undefined(writer->server_results))
+        writer->server_results = find_server_results(writer->request);
+    return !ct_contains(run, writer->server_results, id);
 }
 
 /* Adds one of the API's own blocks, unless the API would refuse it there. */
@@ -155,7 +158,7 @@ static void add_kept_block(Writer *writer, ct_value blocks, ct_value block, size
         return;
     }
     if (has_suffix(type, "_tool_use")) {
-        if (is_abandoned(writer->request, position, ct_string_at(run, block, "id")))
+        if (is_abandoned(writer, position, ct_string_at(run, block, "id")))
             return;
         ct_put(run, writer->server_calls, ct_string_at(run, block, "id"), ct_none());
     }
@@ -271,6 +274,9 @@ ct_value ct_write_anthropic(ApiRequest *request) {
                      .messages = ct_list(run),
                      .toolsets = ct_map(run),
                      .server_calls = ct_map(run)};
+    for (size_t i = request->messages.count; i-- > 0 && writer.last_turn == 0;)
+        if (field_is(run, request->messages.values[i], "role", "user"))
+            writer.last_turn = i;
     ct_value blank = ct_undefined();
     for (size_t i = 0; i < request->messages.count && !run->failed; i++) {
         ct_value message = request->messages.values[i], role = ct_get(run, message, "role");
