@@ -350,6 +350,13 @@ class Requests(Talk):
             done = self.call("render", "-", option, status=1 if bad == "{}" else 2)
             self.assertIn(words, done[1])
 
+    def test_a_compatible_servers_own_part(self) -> None:
+        video = {"type": "video_url", "video_url": {"url": "https://example.com/a.mp4"}}
+        option = f"--input-file={self.write('parts.json', json.dumps([video]))}"
+        self.assertEqual(self.request("openai", option)["messages"][0]["content"], [video])
+        self.assertIn("takes no part", self.render("--request=anthropic", status=1)[1])
+        self.assertIn("Left out", str(self.request("anthropic", "--input=And now?")))
+
     def marks(self, source: str, data: Json | None = None) -> list[Any]:
         body = self.request("anthropic", str(self.write("data.json", data or {})), source=source)
         blocks = body.get("system", []) + [one for m in body["messages"] for one in m["content"]]

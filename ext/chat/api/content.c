@@ -125,6 +125,9 @@ ContentPart ct_read_content_part(ct_run *run, ct_value given) {
     } else if (!read_openai_part(run, &part, type)) {
         read_mcp_part(run, &part, type);
     }
+    /* Compatible servers add kinds in the manner of Chat Completions, such as `video_url`. */
+    if (part.kind == CONTENT_OTHER && is_string(type) && is_given(ct_item(run, given, type)))
+        part.apis = OF_OPENAI;
     if (run->failed)
         return (ContentPart){.kind = CONTENT_TEXT, .given = given, .text = LITERAL("")};
     return part;

@@ -68,9 +68,11 @@ static ct_value write_part(const ApiRequest *request, ct_value message, ct_value
     if (part.kind == CONTENT_TEXT)
         block = RECORD(run, "type", LITERAL("text"), "text", part.text, "citations",
                        unless_empty(run, ct_get(run, given, "citations")));
-    else if (part.kind == CONTENT_OTHER && !ct_is_one_of(role, "system developer"))
+    else if (part.kind == CONTENT_OTHER && !is_in_shape_of(&part, CT_OPENAI) &&
+             !ct_is_one_of(role, "system developer"))
         block = ct_map_copy(run, given);
-    else if (part.kind != CONTENT_SOUND && ct_is_one_of(role, "user tool"))
+    else if (part.kind != CONTENT_SOUND && part.kind != CONTENT_OTHER &&
+             ct_is_one_of(role, "user tool"))
         block = write_attachment(run, &part);
     if (is_undefined(block))
         block = text_block(run, ct_refuse_part(request, message, &part));

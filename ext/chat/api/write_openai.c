@@ -66,7 +66,7 @@ static ct_value write_attachment(const ApiRequest *request, const ContentPart *p
         return part->given;
     if (part->kind == CONTENT_PICTURE)
         return write_picture(run, part);
-    /* A part of no known kind may be one of a compatible server's own, such as a video. */
+    /* A part of no known kind may be newer than this code. */
     if (is_own || (part->kind == CONTENT_OTHER && !part->apis))
         return ct_without_keys(run, part->given, "cache_control");
     if (part->kind == CONTENT_FILE)
