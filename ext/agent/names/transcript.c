@@ -40,13 +40,14 @@ static ct_value missing_result(ct_run *run, Transcript *transcript, ct_value cal
 /* Reads back over one message and the results that follow it. */
 static void read_group(ct_run *run, Transcript *transcript) {
     ct_value results = ct_map(run), message = ct_undefined();
-    while (transcript->unread > 0 && spend(run, 16)) {
+    bool is_result = true;
+    while (is_result && transcript->unread > 0 && spend(run, 16)) {
         message = ct_item(run, transcript->stored, ct_integer(--transcript->unread));
-        if (!has_role(run, message, "tool"))
-            break;
-        ct_put(run, results, ct_string_at(run, message, "tool_call_id"), message);
+        is_result = has_role(run, message, "tool");
+        if (is_result)
+            ct_put(run, results, ct_string_at(run, message, "tool_call_id"), message);
     }
-    if (has_role(run, message, "tool") || !is_for_node(run, transcript, message))
+    if (is_result || !is_for_node(run, transcript, message))
         return;
     ct_items calls = ct_items_at(run, message, "tool_calls");
     size_t position = (size_t)transcript->unread;
@@ -104,7 +105,9 @@ static bool read_by_age(ct_run *run, void *self, size_t age, PlacedMessage *mess
     Transcript *transcript = self;
     if (read_back(run, transcript, (int64_t)age + 1) <= (int64_t)age)
         return false;
-    *message = transcript->newest.items[age];
+    /* A budget looks at each field several times, which is far quicker in a copy. */
+    *message = (PlacedMessage){ct_map(run), transcript->newest.items[age].position};
+    ct_put_all(run, message->value, transcript->newest.items[age].value);
     return true;
 }
 

@@ -11,7 +11,7 @@ enum {
     /* What a picture counts. Providers scale a large one down until it costs about this. */
     PICTURE_TOKENS = 1600,
     /* The place of a cut depends on this many steps of the messages before it: see budget.c. */
-    STEPS_LOOKED_BACK = 8,
+    STEPS_LOOKED_BACK = 4,
 };
 
 typedef enum PartKind {

@@ -4,8 +4,6 @@
  * the rest. So each ASCII word has a low cost and a high one. A stretch of words gets the low cost
  * as far as it has words that show it to be English or code. Other characters cost what their
  * script does in the vocabulary that is worst for it. docs/tokens.md says how this was checked. */
-#include <stdlib.h>
-
 #include "ext/chat/tokens/tokenizer.h"
 #include "runtime/unicode.h"
 
@@ -28,7 +26,7 @@ enum {
 
     WORDS_IN_STRETCH = 24,
     WORDS_FOR_EACH_SIGN = 6, /* one sign of English or code makes so many words cheap */
-    LONGEST_SIGN = 11,
+    SIGN_SIZE = 8,           /* a longer word is known by so many of its letters */
 };
 
 /* ---- Characters beyond ASCII ---- */
@@ -73,34 +71,39 @@ static int cost_of_character(int32_t code, size_t bytes, bool follows_space) {
 
 /* Common words of English and of code that are rare in other languages, in alphabetical order. */
 // clang-format off
-static const char signs[][LONGEST_SIGN + 1] = {
+static const char signs[][SIGN_SIZE + 1] = {
     "about", "after", "all", "also", "and", "any", "are", "array", "because", "been", "before",
     "being", "between", "boolean", "both", "but", "by", "can", "char", "class", "const", "could",
-    "def", "define", "description", "did", "does", "each", "else", "error", "every", "false",
-    "first", "from", "function", "get", "had", "has", "have", "her", "here", "him", "his", "how",
-    "if", "import", "include", "int", "integer", "into", "it", "its", "just", "know", "let", "like",
+    "def", "define", "descript", "did", "does", "each", "else", "error", "every", "false", "first",
+    "from", "function", "get", "had", "has", "have", "her", "here", "him", "his", "how", "if",
+    "import", "include", "int", "integer", "into", "it", "its", "just", "know", "let", "like",
     "make", "many", "may", "more", "much", "must", "name", "need", "new", "none", "not", "now",
     "null", "number", "object", "of", "one", "only", "or", "other", "our", "out", "over", "please",
-    "private", "properties", "public", "required", "return", "same", "self", "shall", "she",
-    "should", "some", "static", "string", "struct", "such", "than", "thanks", "that", "the",
-    "their", "them", "then", "there", "these", "they", "this", "those", "through", "true", "two",
-    "type", "under", "up", "use", "used", "value", "very", "void", "want", "was", "were", "what",
-    "when", "where", "which", "while", "who", "why", "will", "with", "without", "would", "you",
-    "your",
+    "private", "properti", "public", "required", "return", "same", "self", "shall", "she", "should",
+    "some", "static", "string", "struct", "such", "than", "thanks", "that", "the", "their", "them",
+    "then", "there", "these", "they", "this", "those", "through", "true", "two", "type", "under",
+    "up", "use", "used", "value", "very", "void", "want", "was", "were", "what", "when", "where",
+    "which", "while", "who", "why", "will", "with", "without", "would", "you", "your",
 };
 // clang-format on
 
-static int compare_signs(const void *left, const void *right) {
-    return memcmp(left, right, sizeof *signs);
+/* Letters as a number that sorts as they do. */
+static uint64_t number_of(const char letters[SIGN_SIZE]) {
+    const uint8_t *bytes = (const uint8_t *)letters;
+    return (uint64_t)bytes[0] << 56 | (uint64_t)bytes[1] << 48 | (uint64_t)bytes[2] << 40 |
+           (uint64_t)bytes[3] << 32 | (uint64_t)bytes[4] << 24 | (uint64_t)bytes[5] << 16 |
+           (uint64_t)bytes[6] << 8 | bytes[7];
 }
 
 static bool is_sign(const char *word, size_t size) {
-    char lower[sizeof *signs] = {0};
-    if (size < 2 || size > LONGEST_SIGN)
-        return false;
-    for (size_t i = 0; i < size; i++)
-        lower[i] = (char)(word[i] | 0x20);
-    return bsearch(lower, signs, COUNT_OF(signs), sizeof *signs, compare_signs) != NULL;
+    uint64_t wanted = 0;
+    for (size_t i = 0; i < size && i < SIGN_SIZE; i++)
+        wanted |= (uint64_t)(word[i] | 0x20) << (SIGN_SIZE - 1 - i) * 8;
+    size_t first = 0;
+    for (size_t count = COUNT_OF(signs); count > 1; count -= count / 2)
+        if (number_of(signs[first + count / 2]) <= wanted)
+            first += count / 2;
+    return number_of(signs[first]) == wanted;
 }
 
 static bool is_capital(char letter) {
