@@ -126,8 +126,9 @@ typedef struct Masker {
     ct_items stops, separators;
     ct_value next; /* what starts the user's turn, in a template that has no stops */
     ByteSet ending_bytes;
-    bool has_tags; /* whether `{% generation %}` has given the mask already */
-    size_t done;   /* the end of the last turn, or of the last text of another role */
+    bool has_tags;     /* whether `{% generation %}` has given the mask already */
+    size_t done;       /* the end of the last turn, or of the last text of another role */
+    bool follows_turn; /* whether `done` is the first of those */
 } Masker;
 
 static Masker new_masker(ct_run *run, const MarkedPrompt *prompt, ct_items messages) {
@@ -180,7 +181,11 @@ static size_t start_of_turn(const Masker *masker, size_t gap, size_t first) {
     size_t start = after_last(masker->prompt, masker->opener, gap, first);
     if (!start)
         start = after_last(masker->prompt, masker->resumption, gap, first);
-    return start ? after_padding(masker, start) : first;
+    if (start)
+        return after_padding(masker, start);
+    /* Without a header, the assistant goes on from its last turn. */
+    const char *text = masker->prompt->text.as.bytes;
+    return masker->follows_turn ? (size_t)(skip_space(text + gap, text + first) - text) : first;
 }
 
 /* Where the turn ends whose message's text does at `last`. The next message's starts at `limit`. */
@@ -234,6 +239,7 @@ static void take_turn(Masker *masker, Appearance turn, size_t gap, size_t limit)
     else if (!is_learnt)
         unmask_tagged(masker->prompt, turn.start, turn.end, gap, limit);
     masker->done = turn.end;
+    masker->follows_turn = true;
 }
 
 /* An empty message shows only by its header. This takes those from `message` up to `end_message`,
@@ -261,6 +267,7 @@ static void take_turns(Masker *masker, Appearances appearances) {
         if (!is_assistants(masker->run, masker->messages.values[turn.message]) ||
             (turn.has_only_labels && !is_new)) {
             masker->done = turn.end;
+            masker->follows_turn = false;
             continue;
         }
         size_t gap = masker->done;
