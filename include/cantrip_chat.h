@@ -51,7 +51,7 @@ CT_API ct_tokenizer *ct_tokenizer_new(ct_run *run, ct_encode *encode, void *data
 typedef enum ct_text_place {
     CT_AT_START,
     CT_AFTER_TOKEN,
-    CT_AFTER_WORD, /* only with `splits_words`; the text then starts with a space */
+    CT_AFTER_WORD, /* only for a tokenizer with `spaces`; the text then starts with a space */
 } ct_text_place;
 
 typedef struct ct_stretch {
@@ -68,12 +68,14 @@ typedef ct_value ct_encode_batch(ct_run *run, void *data, const ct_stretch *stre
 
 /* As `ct_tokenizer_new`, for a tokenizer that is faster when it gets many texts at once.
  *
- * Set `splits_words` if a space that follows a word always starts a new id, and the ids on either
- * side of it do not depend on the other side. A word ends with an ASCII letter or digit, a period,
- * a comma, or a character beyond ASCII that is neither white space nor U+2581. The cache then holds
- * single words, and `encode` gets only the words that it has not had before. */
+ * `spaces` may be NULL. Otherwise it says for each of `id_count` ids how many spaces that token
+ * has. The cache then holds single words, and `encode` gets only the words that it has not had
+ * before. Give it only if a space that follows a word always starts a new id, and the ids on either
+ * side of it do not depend on the other side. A word ends with any character but white space, those
+ * below U+0020, `>` and U+2581. */
 CT_API ct_tokenizer *ct_batch_tokenizer_new(ct_run *run, ct_encode_batch *encode, void *data,
-                                            size_t cache_size, bool splits_words);
+                                            size_t cache_size, const uint8_t *spaces,
+                                            size_t id_count);
 CT_API void ct_tokenizer_free(ct_tokenizer *tokenizer);
 
 /* A list of the texts that `encode` must not make control tokens of. */

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from . import _core
-from ._words import splits_words
+from ._words import count_spaces
 from .environment import plain_engine
 
 # A `tokenizers.Tokenizer`, a fast tokenizer of transformers, a tiktoken encoding, or a function
@@ -193,13 +193,13 @@ class Vocabulary:
         backend = _backend_of(self.source)
         if not isinstance(backend, str) and not _is_tokenizers(backend):
             function = _function_of(backend)
-            return _core.new_tokenizer(plain_engine(), function, _CACHE_SIZE, False, False)
+            return _core.new_tokenizer(plain_engine(), function, _CACHE_SIZE)
         try:
             backend = self._unused.pop()
         except IndexError:
             backend = self._copy()
         encode = _BatchEncoder(backend, controls)
-        return _core.new_tokenizer(plain_engine(), encode, _CACHE_SIZE, True, splits_words(backend))
+        return _core.new_tokenizer(plain_engine(), encode, _CACHE_SIZE, count_spaces(backend))
 
     def encoder(self, controls: Iterable[str]) -> _core.Handle:
         """Templates that name the same added tokens share an encoder, and so its cache."""
@@ -234,7 +234,7 @@ def _new_counter(get_tokenizer: Callable[[], Tokenizer]) -> _core.Handle:
         ids: list[int] = backend.encode_batch_fast([text], add_special_tokens=False)[0].ids
         return ids
 
-    return _core.new_tokenizer(plain_engine(), encode, _CACHE_SIZE, False, False)
+    return _core.new_tokenizer(plain_engine(), encode, _CACHE_SIZE)
 
 
 def counter(tokenizer: Tokenizer) -> _core.Handle:

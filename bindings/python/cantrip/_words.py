@@ -9,9 +9,9 @@ import re
 from typing import Any
 
 # A space, or SentencePiece's sign for one, where it follows the end of a word.
-_SPACE_AFTER_WORD = re.compile(r"(?:[0-9A-Za-z.,]|[^\x00-\x7f\s▁])[ ▁]")
+_SPACE_AFTER_WORD = re.compile(r"[^\x00-\x20\s>▁][ ▁]")
 # One character of each class that the patterns of pre-tokenizers tell apart.
-_WORDS = ["a", "Ab", "AB", "a's", "7", "1234", "a.", ",", "é", "e\u0301", "字", "あ", "。", "€", "🙂"]
+_WORDS = ["a", "Ab", "AB", "a's", "7", "1234", "a.", "=", "é", "e\u0301", "字", "あ", "。", "€", "🙂"]
 _NEXT_WORDS = [*_WORDS, "", "  a", "\n", "\n\na", "\ta", "'s", "/a", "(a", "\u0301"]
 
 
@@ -38,14 +38,13 @@ def _cuts_before_spaces(tokenizer: Any) -> bool:
     )
 
 
-def _cannot_merge_words(tokenizer: Any) -> bool:
+def _cannot_merge_words(tokenizer: Any, vocabulary: dict[str, int]) -> bool:
     """Whether the vocabulary has no token across a space, as SentencePiece's have none."""
     cutter = json.loads(tokenizer.pre_tokenizer.__getstate__()) if tokenizer.pre_tokenizer else {}
     if cutter and cutter["type"] != "Metaspace" and cutter.get("pattern") != {"String": " "}:
         return False
     if tokenizer.model.ignore_merges or cutter.get("behavior", "MergedWithPrevious") == "Removed":
         return False
-    vocabulary = tokenizer.get_vocab(with_added_tokens=False)
     return (
         "▁" in vocabulary
         and " " not in vocabulary
@@ -53,8 +52,7 @@ def _cannot_merge_words(tokenizer: Any) -> bool:
     )
 
 
-def splits_words(tokenizer: Any) -> bool:
-    """For a `tokenizers.Tokenizer` whose special tokens are encoded as text."""
+def _splits_words(tokenizer: Any, vocabulary: dict[str, int]) -> bool:
     model, normalizer = tokenizer.model, tokenizer.normalizer
     if type(model).__name__ != "BPE":
         return False
@@ -62,10 +60,31 @@ def splits_words(tokenizer: Any) -> bool:
         return False
     if normalizer and not _keeps_words_apart(json.loads(normalizer.__getstate__())):
         return False
+    has_signs = normalizer and "▁" in normalizer.normalize_str("a a")
     for token in tokenizer.get_added_tokens_decoder().values():
-        spans_words = _SPACE_AFTER_WORD.search(token.content)
-        if not token.special and (spans_words or token.rstrip or token.single_word):
+        text = token.content if has_signs else token.content.replace("▁", "_")
+        spans_words = _SPACE_AFTER_WORD.search(text)
+        if not token.special and (spans_words or token.lstrip or token.rstrip or token.single_word):
             return False
     if tokenizer.pre_tokenizer and _cuts_before_spaces(tokenizer):
         return True
-    return _cannot_merge_words(tokenizer)
+    return _cannot_merge_words(tokenizer, vocabulary)
+
+
+def count_spaces(tokenizer: Any) -> bytes:
+    """How many spaces the token of each id has; or nothing, if words cannot be cached.
+
+    It takes a `tokenizers.Tokenizer` whose special tokens are encoded as text.
+    """
+    vocabulary = tokenizer.get_vocab(with_added_tokens=False)
+    written = "".join(tokenizer.encode("a a", add_special_tokens=False).tokens)
+    signs = [sign for sign in "Ġ▁" if sign in written]
+    if not signs or not _splits_words(tokenizer, vocabulary):
+        return b""
+    added = tokenizer.get_added_tokens_decoder()
+    counts = [0] * (max(max(vocabulary.values()), max(added, default=0)) + 1)
+    for text, id in vocabulary.items():
+        counts[id] = text.count(signs[0])
+    for id, token in added.items():
+        counts[id] = max(counts[id], token.content.count(" "))
+    return bytes(counts) if max(counts) < 256 else b""

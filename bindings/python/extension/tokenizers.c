@@ -62,21 +62,22 @@ static void destroy_tokenizer(PyObject *capsule) {
     py_drop_owner(capsule);
 }
 
+/* With a table of spaces, which may be empty, the function takes batches. */
 PyObject *py_new_tokenizer(PyObject *module, PyObject *args) {
     Engine *engine;
     PyObject *function;
-    Py_ssize_t cache_size;
-    int takes_batches, splits_words;
+    Py_ssize_t cache_size, id_count = 0;
+    const char *spaces = NULL;
     Session *session;
-    if (!PyArg_ParseTuple(args, "O&Onpp", py_read_engine, &engine, &function, &cache_size,
-                          &takes_batches, &splits_words) ||
+    if (!PyArg_ParseTuple(args, "O&On|y#", py_read_engine, &engine, &function, &cache_size, &spaces,
+                          &id_count) ||
         !(session = py_acquire(engine)))
         return NULL;
     ct_run *run = session->run;
     ct_tokenizer *tokenizer =
-        takes_batches
-            ? ct_batch_tokenizer_new(run, encode_batch, function, (size_t)cache_size, splits_words)
-            : ct_tokenizer_new(run, encode, function, (size_t)cache_size);
+        spaces ? ct_batch_tokenizer_new(run, encode_batch, function, (size_t)cache_size,
+                                        (const uint8_t *)spaces, (size_t)id_count)
+               : ct_tokenizer_new(run, encode, function, (size_t)cache_size);
     PyObject *capsule =
         py_capsule(tokenizer, "tokenizer", destroy_tokenizer, PyTuple_GET_ITEM(args, 0));
     return py_release(session, capsule ? Py_BuildValue("NO", capsule, function) : NULL);

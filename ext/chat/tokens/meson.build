@@ -10,4 +10,5 @@ core_sources += files(
   'segments.c',
   'tokenizer.c',
   'trim.c',
+  'words.c',
 )

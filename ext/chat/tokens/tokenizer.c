@@ -10,12 +10,7 @@
 #include <stdlib.h>
 
 #include "ext/chat/runs.h"
-#include "runtime/unicode.h"
-
-enum {
-    /* SentencePiece writes a space as this character, so its vocabularies take it for one. */
-    LOWER_BLOCK = 0x2581
-};
+#include "ext/chat/tokens/words.h"
 
 typedef struct Generation {
     ct_run *keeper;
@@ -26,7 +21,7 @@ struct ct_tokenizer {
     ct_encode *encode; /* one of these two is set */
     ct_encode_batch *encode_batch;
     void *data;
-    bool splits_words;
+    Spaces spaces; /* it has counts if the tokenizer encodes each word by itself */
     size_t cache_size;
     pthread_mutex_t lock; /* for the generations */
     Generation young, old;
@@ -64,12 +59,20 @@ ct_tokenizer *ct_tokenizer_new(ct_run *run, ct_encode *encode, void *data, size_
 }
 
 ct_tokenizer *ct_batch_tokenizer_new(ct_run *run, ct_encode_batch *encode, void *data,
-                                     size_t cache_size, bool splits_words) {
+                                     size_t cache_size, const uint8_t *spaces, size_t id_count) {
     ct_tokenizer *tokenizer = new_tokenizer(run, data, cache_size);
-    if (tokenizer) {
-        tokenizer->encode_batch = encode;
-        tokenizer->splits_words = splits_words;
+    if (!tokenizer)
+        return NULL;
+    tokenizer->encode_batch = encode;
+    if (!spaces || id_count == 0)
+        return tokenizer;
+    tokenizer->spaces = (Spaces){malloc(id_count), id_count};
+    if (!tokenizer->spaces.counts) {
+        ct_tokenizer_free(tokenizer);
+        ct_fail_memory(run);
+        return NULL;
     }
+    memcpy(tokenizer->spaces.counts, spaces, id_count);
     return tokenizer;
 }
 
@@ -79,6 +82,7 @@ void ct_tokenizer_free(ct_tokenizer *tokenizer) {
     ct_run_free(tokenizer->young.keeper);
     ct_run_free(tokenizer->old.keeper);
     pthread_mutex_destroy(&tokenizer->lock);
+    free(tokenizer->spaces.counts);
     free(tokenizer);
 }
 
@@ -170,8 +174,7 @@ static void wait_for(Encoder *encoder, ct_stretch stretch) {
     PUSH(run, encoder->waiting, stretch);
 }
 
-static void take_answer(Encoder *encoder, ct_stretch stretch, ct_value answer) {
-    ct_run *run = encoder->run;
+static Ids read_ids(ct_run *run, ct_value answer) {
     if (!run->failed && !ct_is_list(answer))
         ct_fail_type(run, "what a tokenizer gives", "a list of ids", answer);
     ct_items given = run->failed ? (ct_items){0} : ct_items_of(run, answer);
@@ -182,60 +185,72 @@ static void take_answer(Encoder *encoder, ct_stretch stretch, ct_value answer) {
             ct_fail_as(run, CT_ERROR_DATA, "a tokenizer's ids must be whole numbers from 0");
         ids[i] = (uint32_t)id.as.integer;
     }
-    if (!run->failed)
-        ct_put(run, encoder->asked[kind_of(stretch)], key_of(stretch),
-               make_string((const char *)ids, given.count * sizeof *ids, 0));
+    return run->failed ? (Ids){0} : (Ids){.items = ids, .count = given.count};
+}
+
+static void take_ids(Encoder *encoder, ct_stretch stretch, const uint32_t *ids, size_t count) {
+    if (!encoder->run->failed)
+        ct_put(encoder->run, encoder->asked[kind_of(stretch)], key_of(stretch),
+               make_string((const char *)ids, count * sizeof *ids, 0));
 }
 
 static void ask_one_by_one(Encoder *encoder) {
+    ct_run *run = encoder->run;
     const ct_tokenizer *tokenizer = encoder->tokenizer;
-    for (size_t i = 0; i < encoder->waiting.count && !encoder->run->failed; i++) {
+    for (size_t i = 0; i < encoder->waiting.count && !run->failed; i++) {
         ct_stretch stretch = encoder->waiting.items[i];
-        take_answer(encoder, stretch,
-                    tokenizer->encode(encoder->run, tokenizer->data, stretch.text,
-                                      stretch.place == CT_AT_START));
+        Ids ids = read_ids(run, tokenizer->encode(run, tokenizer->data, stretch.text,
+                                                  stretch.place == CT_AT_START));
+        take_ids(encoder, stretch, ids.items, ids.count);
     }
 }
 
-static void ask_at_once(Encoder *encoder) {
+/* Gives each word of a phrase its ids. If they cannot be told apart, the words wait again. */
+static void take_phrase(Encoder *encoder, Phrase phrase, Ids ids) {
+    size_t ends[MOST_WORDS_IN_PHRASE] = {ids.count};
+    bool is_split =
+        phrase.count == 1 || ct_split_phrase(phrase, encoder->tokenizer->spaces, ids, ends);
+    for (size_t i = 0, start = 0; i < phrase.count; start = ends[i++]) {
+        if (is_split)
+            take_ids(encoder, phrase.words[i], ids.items + start, ends[i] - start);
+        else
+            PUSH(encoder->run, encoder->waiting, phrase.words[i]);
+    }
+}
+
+static void ask_at_once(Encoder *encoder, bool joins_words) {
     ct_run *run = encoder->run;
     const ct_tokenizer *tokenizer = encoder->tokenizer;
-    size_t count = encoder->waiting.count;
-    ct_value given = tokenizer->encode_batch(run, tokenizer->data, encoder->waiting.items, count);
+    Phrases phrases = ct_make_phrases(run, encoder->waiting, joins_words);
+    ct_stretch *texts = allocate_array(run, phrases.count, sizeof *texts);
+    encoder->waiting = (Stretches){0};
+    if (run->failed)
+        return;
+    for (size_t i = 0; i < phrases.count; i++)
+        texts[i] = phrases.items[i].whole;
+    ct_value given = tokenizer->encode_batch(run, tokenizer->data, texts, phrases.count);
     ct_items answers = ct_is_list(given) ? ct_items_of(run, given) : (ct_items){0};
-    if (!run->failed && answers.count != count)
+    if (!run->failed && answers.count != phrases.count)
         ct_fail_as(run, CT_ERROR_DATA, "a tokenizer must give a list of ids for each text");
-    for (size_t i = 0; i < answers.count && !run->failed; i++)
-        take_answer(encoder, encoder->waiting.items[i], answers.values[i]);
+    for (size_t i = 0; i < phrases.count && !run->failed; i++) {
+        Ids ids = read_ids(run, answers.values[i]);
+        if (!run->failed)
+            take_phrase(encoder, phrases.items[i], ids);
+    }
 }
 
 bool ct_encode_waiting(Encoder *encoder) {
-    if (encoder->run->failed || encoder->waiting.count == 0)
-        return !encoder->run->failed;
-    if (ct_encodes_batches(encoder->tokenizer))
-        ask_at_once(encoder);
-    else
+    if (!ct_encodes_batches(encoder->tokenizer)) {
         ask_one_by_one(encoder);
-    encoder->waiting.count = 0;
+        encoder->waiting.count = 0;
+    }
+    for (bool joins_words = true; encoder->waiting.count && !encoder->run->failed;
+         joins_words = false)
+        ask_at_once(encoder, joins_words);
     return !encoder->run->failed;
 }
 
 /* ---- Stretches and words ---- */
-
-/* Whether a space at this place starts a new word, as `splits_words` promises. */
-static bool follows_word(const char *space) {
-    int32_t code = utf8_previous(&space);
-    if (code < 0x80)
-        return is_ascii_alphanumeric(code) || code == '.' || code == ',';
-    return !is_space(code) && code != LOWER_BLOCK;
-}
-
-static const char *end_of_word(const char *start, const char *end) {
-    for (const char *at = start + 1; at < end; at++)
-        if (*at == ' ' && follows_word(at))
-            return at;
-    return end;
-}
 
 /* Adds the ids of a stretch from those of its words. Each word that is not known waits. */
 static bool recall_words(Encoder *encoder, ct_stretch stretch, Ids *ids) {
@@ -243,7 +258,7 @@ static bool recall_words(Encoder *encoder, ct_stretch stretch, Ids *ids) {
     ct_stretch word = stretch;
     bool is_known = true;
     for (const char *at = stretch.text.bytes; at < end && !encoder->run->failed;) {
-        word.text = (ct_text){at, (size_t)(end_of_word(at, end) - at)};
+        word.text = (ct_text){at, (size_t)(ct_end_of_word(at, end) - at)};
         if (!recall(encoder, word, ids)) {
             wait_for(encoder, word);
             is_known = false;
@@ -259,7 +274,7 @@ static bool recall_or_wait(Encoder *encoder, ct_stretch stretch, Ids *ids) {
     size_t start = ids->count;
     pthread_mutex_lock(&tokenizer->lock);
     bool is_known = recall(encoder, stretch, ids);
-    if (!is_known && tokenizer->splits_words && !stretch.has_tokens) {
+    if (!is_known && tokenizer->spaces.counts && !stretch.has_tokens) {
         is_known = recall_words(encoder, stretch, ids);
         if (is_known)
             remember(tokenizer, stretch, packed_ids(ids, start));

@@ -6,6 +6,7 @@
 #include "runtime/access.h"
 
 typedef VECTOR(uint32_t) Ids;
+typedef VECTOR(ct_stretch) Stretches;
 
 enum {
     /* One text may have other ids at each place, and with or without `has_tokens`. */
@@ -19,7 +20,7 @@ typedef struct Encoder {
     /* While this is set, text that has not been encoded yet is only put in `waiting`, so that the
      * host gets much of it in one call. */
     bool defers;
-    VECTOR(ct_stretch) waiting;
+    Stretches waiting;
     /* From each text that the host was asked for to the bytes of its ids; to none while it waits.
      * The cache alone would not do, since it may forget an answer before that is used. */
     ct_value asked[STRETCH_KINDS];
