@@ -55,7 +55,11 @@ bool py_is_interrupted(ct_run *run) {
     if (session->thread && !is_time_for_signals(session))
         return false;
     Entry entry = py_enter(run);
-    return ct_failed(py_leave(entry, PyErr_CheckSignals() < 0 ? py_fail(session) : ct_none()));
+    bool is_interrupted = PyErr_CheckSignals() < 0 && ct_failed(py_fail(session));
+    /* It may be called inside another callback, whose values `py_leave` would settle too early. */
+    if (entry.relocked)
+        py_unlock(session);
+    return is_interrupted;
 }
 
 static Session *new_session(Engine *engine) {

@@ -30,24 +30,37 @@ static bool add(Session *session, PyObject *list, ct_value value) {
     return added;
 }
 
-static bool fill_list(Session *session, const Handed *handed) {
-    ct_items items = ct_items_of(session->run, handed->value);
+static bool fill_list(Session *session, ct_value value, PyObject *list, PyObject *before) {
+    ct_items items = ct_items_of(session->run, value);
     for (size_t i = 0; i < items.count; i++)
-        if (!add(session, handed->before, items.values[i]))
+        if (!add(session, before, items.values[i]))
             return false;
-    return PyList_SetSlice(handed->object, 0, 0, handed->before) == 0;
+    return PyList_SetSlice(list, 0, 0, before) == 0;
 }
 
-static bool fill_dict(Session *session, const Handed *handed) {
-    ct_entries entries = ct_entries_of(session->run, handed->value);
-    PyObject *before = handed->before;
+static bool fill_dict(Session *session, ct_value value, PyObject *dict, PyObject *before) {
+    ct_entries entries = ct_entries_of(session->run, value);
     for (size_t i = 0; i < entries.count; i++)
         if (!add(session, before, entries.values[i].key) ||
             !add(session, before, entries.values[i].value) ||
-            PyDict_SetItem(handed->object, PyList_GET_ITEM(before, 2 * i),
+            PyDict_SetItem(dict, PyList_GET_ITEM(before, 2 * i),
                            PyList_GET_ITEM(before, 2 * i + 1)) < 0)
             return false;
     return true;
+}
+
+/* A finalizer may have the copy settled before it is full, so this has its own references. */
+static PyObject *new_copy(Session *session, ct_value value, PyObject *address) {
+    bool is_list = ct_is_list(value);
+    PyObject *before = PyList_New(0), *copy = is_list ? PyList_New(0) : PyDict_New();
+    Handed *handed = before ? note(session, value, Py_XNewRef(copy)) : NULL;
+    if (handed)
+        handed->before = Py_NewRef(before);
+    if (!handed || PyDict_SetItem(session->copies, address, copy) < 0 ||
+        !(is_list ? fill_list : fill_dict)(session, value, copy, before))
+        Py_CLEAR(copy);
+    Py_XDECREF(before);
+    return copy;
 }
 
 /* A container that is reached twice is one object both times. */
@@ -55,15 +68,12 @@ static PyObject *copy_container(Session *session, ct_value value) {
     if (!session->copies && !(session->copies = PyDict_New()))
         return NULL;
     PyObject *address = PyLong_FromVoidPtr(value.as.list);
-    PyObject *known = address ? PyDict_GetItem(session->copies, address) : NULL;
-    bool is_list = ct_is_list(value);
-    Handed *handed =
-        address && !known ? note(session, value, is_list ? PyList_New(0) : PyDict_New()) : NULL;
-    bool filled = handed && PyDict_SetItem(session->copies, address, handed->object) == 0 &&
-                  (handed->before = PyList_New(0)) &&
-                  (is_list ? fill_list : fill_dict)(session, handed);
-    Py_XDECREF(address);
-    return filled ? Py_NewRef(handed->object) : Py_XNewRef(known);
+    if (!address)
+        return NULL;
+    PyObject *known = PyDict_GetItem(session->copies, address);
+    PyObject *copy = known ? Py_NewRef(known) : new_copy(session, value, address);
+    Py_DECREF(address);
+    return copy;
 }
 
 /* For what cannot change: a tuple, or a view of a mapping. */
