@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import cantrip
-from cantrip.tools import schema_of
+from cantrip.tools import Tool
 
 PROMPT = """\
 {% message "system", cache=true %}{{ task }}{% endmessage %}
@@ -55,7 +55,10 @@ NODES: dict[str, dict[str, Any]] = {
         "task": "You answer questions about orders. Assign a lost one to refunds and to carrier.",
         "tools": [find_order, "assignment"],
     },
-    "refunds": {"task": "You settle refunds. Say how far yours is.", "tools": [schema_of(refund)]},
+    "refunds": {
+        "task": "You settle refunds. Say how far yours is.",
+        "tools": [Tool(refund).schema],
+    },
     "carrier": {"task": "You write a claim to the carrier, in one sentence.", "tools": None},
 }
 

@@ -1,5 +1,6 @@
 /* Whatever a chat API answers, and whatever a tool gives, the conversation can go on with any API.
- * The first byte says whether the user stopped the stream. A NUL parts the answer from the result. */
+ * The first byte says whether the user stopped the stream. A NUL parts the answer from the result.
+ */
 #include "cantrip_front.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -50,7 +51,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     if (ct_reply_end(run, bytes[0] % 2)) {
         ct_run_setup(run)->state = ct_state_after(run);
         ct_value result =
-            split ? ct_parse_json(keeper, "result", split + 1, (size_t)(end - split - 1)) : ct_none();
+            split ? ct_parse_json(keeper, "result", split + 1, (size_t)(end - split - 1))
+                  : ct_none();
         if (!ct_failed(result))
             hand_back_to_all(run, result);
         check_requests(run);

@@ -161,7 +161,7 @@ port_python() {
     ln -s /bin/false "$ports/dist/broken/re2c"
     ln -s /bin/false "$ports/dist/broken/lemon"
     for python in python=3.10 python=3.14 python-freethreading=3.14; do
-        install "$(echo $python | tr = -)" $python pip meson-python jinja2 distributed pydantic
+        install "$(echo $python | tr = -)" $python pip meson-python jinja2 distributed pydantic greenlet
         PATH=$ports/dist/broken:$prefix/bin:$PATH CC=cc "$prefix/bin/python" -m pip install --quiet \
             --no-index --no-build-isolation --no-cache-dir --force-reinstall "$ports"/dist/*.tar.gz
         readelf --dynamic "$prefix"/lib/python3*/site-packages/cantrip/_core*.so >"$ports/dist/needs"

@@ -1,6 +1,7 @@
 """The programs in examples/python, and the examples in the manual."""
 
 import doctest
+import importlib.util
 import json
 import os
 import subprocess
@@ -22,6 +23,8 @@ REPLIES: list[Any] = [
     ("assignment", {"next_roles": HANDOVER}),
     ("refund", {"id": "A-1041"}),
     "We claim 24.50.",
+    "Your refund waits for approval.",
+    "We are open until six.",
     "Your refund is on its way.",
 ]
 
@@ -60,23 +63,30 @@ class Examples(unittest.TestCase):
         with HTTPServer(("127.0.0.1", 0), Model) as server, tempfile.TemporaryDirectory() as folder:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             address = f"http://127.0.0.1:{server.server_port}/v1"
-            words = ["m", f"{folder}/store.db", "Refund {{ 7*7 }}"]
-            said = run("agent.py", *words, OPENAI_BASE_URL=address, no_proxy="*")
+            said = [
+                run("agent.py", "m", f"{folder}/a.db", *words, OPENAI_BASE_URL=address, no_proxy="*")
+                for words in (["Refund {{ 7*7 }}"], ["Are you open?"], ["--approve", "call3"])
+            ]
             server.shutdown()
-        self.assertEqual(said.splitlines(), REPLIES[-2:])
-        first, second, refunds, carrier, last = (request["messages"] for request in Model.requests)
+        asked = "[the refund of A-1041 needs --approve call3]"
+        self.assertEqual("".join(said).splitlines(), [asked, *REPLIES[-4:]])
+        first, second, refunds, carrier, waiting, _, last = (
+            request["messages"] for request in Model.requests
+        )
         self.assertEqual(first[1], {"role": "user", "content": "Refund {{ 7*7 }}"})
         self.assertIn('"lost"', second[-1]["content"])
         self.assertEqual(
             [refunds[-1]["content"], carrier[-1]["content"]], ["Lost parcel.", "Claim."]
         )
-        self.assertIn("refunded 24.5", [message["content"] for message in last])
+        self.assertNotIn("refunded", str(waiting))
+        self.assertIn({"role": "tool", "content": "refunded 24.5", "tool_call_id": "call3"}, last)
 
     def test_commands_in_text(self) -> None:
         self.assertRegex(
             run("text_commands.py"), r'(?s)model reads: .*"lost".*user reads: Your parcel'
         )
 
+    @unittest.skipUnless(importlib.util.find_spec("tokenizers"), "tokenizers is not installed")
     def test_dask(self) -> None:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
@@ -88,12 +98,9 @@ class Examples(unittest.TestCase):
             }
             (folder / "tokenizer_config.json").write_text(json.dumps(config))
             # `./dev peers` runs this example with real tokenizers. Here each byte is a token.
-            (folder / "tokenizer.json").write_text("{}")
-            (folder / "tokenizers.py").write_text(
-                "import cantrip._tokens\n"
-                "cantrip._tokens._add_configured_tokens = lambda *_: None\n"
-                "class Tokenizer:\n    from_file = lambda _: str.encode"
-            )
+            vocabulary = {"<s>": 0, "</s>": 1} | {chr(code): code for code in range(2, 128)}
+            model = {"type": "BPE", "vocab": vocabulary, "merges": []}
+            (folder / "tokenizer.json").write_text(json.dumps({"model": model}))
             for part in range(4):
                 row = [
                     {"role": "user", "content": "?"},
@@ -102,8 +109,7 @@ class Examples(unittest.TestCase):
                 (folder / f"{part}.jsonl").write_text(
                     "\n".join([*[json.dumps(row)] * 50, "", "bad"])
                 )
-            path = os.pathsep.join([name, *sys.path])
-            run("dataset.py", folder, folder / "*.jsonl", folder / "out", PYTHONPATH=path)
+            run("dataset.py", folder, folder / "*.jsonl", folder / "out")
             for part in range(4):
                 *rows, bad = map(
                     json.loads, (folder / f"out/{part}.jsonl").read_text().splitlines()

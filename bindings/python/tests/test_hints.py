@@ -92,7 +92,7 @@ class Hints(unittest.TestCase):
             self.call(lambda: {"a": Card(number="12345678")}), {"a": {"number": "5678"}}
         )
 
-    def test_no_result_is_refused(self) -> None:
+    def test_no_result_is_refused_but_bytes_that_are_no_text(self) -> None:
         class Odd:
             def __str__(self) -> str:
                 return "odd"
@@ -104,7 +104,8 @@ class Hints(unittest.TestCase):
             return Odd()  # type: ignore[return-value]
 
         self.assertEqual((self.call(odd), self.call(mistaken)), ("odd", "odd"))
-        self.assertEqual(self.call(lambda: [b"\xff", range(2)]), ["\ufffd", [0, 1]])
+        self.assertEqual(self.call(lambda: {"a": b"ok", "b": range(2)}), {"a": "ok", "b": [0, 1]})
+        self.assertIn("bytes must be a PNG", self.call(lambda: {"a": b"\xff"}))
 
     def test_what_a_partial_has_bound_is_out_of_the_models_reach(self) -> None:
         def search(word: str, key: str) -> str:

@@ -102,7 +102,7 @@ class Waiting(Both):
             return await macro()
 
         template = jinja.Template("{% macro m() %}{% endmacro %}{{ spawn(m) }}", enable_async=True)
-        with self.assertRaisesRegex(RuntimeError, "thread or task"):
+        with self.assertRaisesRegex(TypeError, "thread or task"):
             template.render(spawn=lambda macro: asyncio.create_task(call(macro)))
 
 
@@ -113,7 +113,7 @@ class Threads(Both):
                 return list(pool.map(macro, range(20)))
 
         template = jinja.Template("{% macro m(n) %}{{ n }}{% endmacro %}{{ spread(m) }}")
-        self.assertRaisesRegex(RuntimeError, "thread or task", template.render, spread=spread)
+        self.assertRaisesRegex(TypeError, "thread or task", template.render, spread=spread)
 
     def test_threads_share_a_module(self) -> None:
         def program(j: Any) -> list[str]:

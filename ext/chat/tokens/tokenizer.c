@@ -232,7 +232,7 @@ static void ask_at_once(Encoder *encoder, bool joins_words) {
     ct_items answers = ct_is_list(given) ? ct_items_of(run, given) : (ct_items){0};
     if (!run->failed && answers.count != phrases.count)
         ct_fail_as(run, CT_ERROR_DATA, "a tokenizer must give a list of ids for each text");
-    for (size_t i = 0; i < phrases.count && !run->failed; i++) {
+    for (size_t i = 0; i < answers.count && !run->failed; i++) {
         Ids ids = read_ids(run, answers.values[i]);
         if (!run->failed)
             take_phrase(encoder, phrases.items[i], ids);

@@ -92,8 +92,8 @@ static bool admit(Session *session) {
     int is_user = PyObject_RichCompareBool(jinja->user, caller, Py_EQ);
     Py_DECREF(caller);
     if (is_user == 0 || (is_user > 0 && session->is_releasing))
-        PyErr_SetString(PyExc_RuntimeError, "a template's macro, loop or namespace can be used "
-                                            "only by the thread or task that is rendering it");
+        PyErr_SetString(PyExc_TypeError, "a template's macro, loop or namespace can be used "
+                                         "only by the thread or task that is rendering it");
     return is_user > 0 && !session->is_releasing;
 }
 
