@@ -235,7 +235,12 @@ class Calls(Talk):
         self.assertEqual(self.blocks()[0]["name"], first)
 
     def test_arguments_that_an_api_cannot_read_go_back_empty(self) -> None:
-        for arguments in ("[1]", '{"port": NaN}', '{"port": 1e999}', '{"port":' * 198 + "1" + "}" * 198):
+        for arguments in (
+            "[1]",
+            '{"port": NaN}',
+            '{"port": 1e999}',
+            '{"port":' * 198 + "1" + "}" * 198,
+        ):
             answer = chat(None, "a")
             answer["choices"][0]["message"]["tool_calls"][0]["function"]["arguments"] = arguments
             self.round(answer, status=3)

@@ -39,7 +39,7 @@ def is_model(hint: Any) -> bool:
 
 def generate(hint: Any, dice: random.Random, depth: int = 0) -> Any:
     """A value of an answer's type, as it is on the wire."""
-    hint = dice.choice([one for one in choices(hint) if one is not types.NoneType] or [None])
+    hint = dice.choice([one for one in choices(hint) if one not in [types.NoneType]] or [None])
     origin = get_origin(hint)
     if origin is Literal:
         return dice.choice(get_args(hint))
@@ -116,6 +116,6 @@ def without_nulls(value: Any) -> Any:
 
 def known_part(api: str, body: Json) -> Json:
     """What the SDK's type knows of a request's body. It raises if the type refuses that."""
-    settings = {"model": "m", **({"max_tokens": 9} if api == "anthropic" else {})}
+    settings: Json = {"model": "m", **({"max_tokens": 9} if api == "anthropic" else {})}
     known: Json = project(body | settings, REQUESTS[api])
     return {key: value for key, value in known.items() if key not in settings}

@@ -15,17 +15,14 @@ import vocabularies
 
 TEMPLATE = cantrip.Template("{{ text }}")
 # Each language's name, its file of the declaration, and Django's code for it.
-LANGUAGES = [
-    line.split()
-    for line in """
+LANGUAGES = [line.split() for line in """
     English eng en; Spanish spa es; French fra fr; German deu_1996 de; Dutch nld nl; Polish pol pl;
     Czech ces cs; Finnish fin fi; Hungarian hun hu; Turkish tur tr; Welsh cym cy; Swahili swh sw;
     Indonesian ind id; Vietnamese vie vi; Russian rus ru; Ukrainian ukr uk; Kazakh kaz kk;
     Greek ell_monotonic el; Armenian hye hy; Georgian kat ka; Hebrew heb he; Arabic arb ar;
     Persian pes_1 fa; Hindi hin hi; Bengali ben bn; Tamil tam ta; Thai tha th;
     Chinese cmn_hans zh_Hans; Japanese jpn ja; Korean kor ko
-    """.split(";")
-]
+    """.split(";")]
 
 
 def messages(code: str) -> list[str]:
@@ -57,7 +54,9 @@ class Estimates(unittest.TestCase):
 
     def test_it_errs_high(self) -> None:
         print("\n| Language | Estimate over true count | Least for a paragraph |\n|---|--:|--:|")
-        samples = {name: [vocabularies.declaration(file), messages(code)] for name, file, code in LANGUAGES}
+        samples = {
+            name: [vocabularies.declaration(file), messages(code)] for name, file, code in LANGUAGES
+        }
         samples |= {kind: [vocabularies.samples()[kind]] for kind in ("code", "JSON")}
         for name, sources in samples.items():
             whole = [ratio for texts in sources if texts for ratio in self.ratios("\n".join(texts))]

@@ -15,7 +15,10 @@ CORPUS = sorted((Path(__file__).resolve().parents[3] / "shared/corpus/chat").glo
 WORD = re.compile(r"[ASUT]word\d+")
 PARAMETERS = {"type": "object", "properties": {"city": {"type": "string", "description": "Name"}}}
 TOOLS = [
-    {"type": "function", "function": {"name": "sky", "description": "Sky", "parameters": PARAMETERS}}
+    {
+        "type": "function",
+        "function": {"name": "sky", "description": "Sky", "parameters": PARAMETERS},
+    }
 ]
 
 
@@ -48,7 +51,10 @@ CONVERSATIONS = {
     "ends with a call": [said("user", 1), round_of(5)[0]],
     "ends with a result": [said("user", 1), *round_of(5)],
     "parallel calls": [*turn_of(1, *round_of(5, 6)), *turn_of(2)],
-    "rounds": [*turn_of(1, *round_of(5, content="Aword8"), *round_of(6)), *turn_of(2, *round_of(7))],
+    "rounds": [
+        *turn_of(1, *round_of(5, content="Aword8"), *round_of(6)),
+        *turn_of(2, *round_of(7)),
+    ],
 }
 
 

@@ -104,7 +104,13 @@ class Training(unittest.TestCase):
             (normalizers.NFC(), pre_tokenizers.ByteLevel(add_prefix_space=True)),
             (normalizers.Lowercase(), pre_tokenizers.ByteLevel(add_prefix_space=False)),
         ]
-        flags = [{}, {"lstrip": True}, {"rstrip": True}, {"normalized": True}, {"single_word": True}]
+        flags = [
+            {},
+            {"lstrip": True},
+            {"rstrip": True},
+            {"normalized": True},
+            {"single_word": True},
+        ]
         chance = random.Random(1)
         for (number, kind), flag in itertools.product(enumerate(kinds), flags):
             tokenizer = trained(*kind)
@@ -114,7 +120,11 @@ class Training(unittest.TestCase):
                 tokenizer.token_to_id("<|turn|>") + at: token | {"content": text}
                 for at, text in enumerate(["<|turn|>", "<|end|>"])
             }
-            config = {"chat_template": TEMPLATE, "bos_token": "<s>", "added_tokens_decoder": decoder}
+            config = {
+                "chat_template": TEMPLATE,
+                "bos_token": "<s>",
+                "added_tokens_decoder": decoder,
+            }
             with tempfile.TemporaryDirectory() as folder, self.subTest(kind=number, **flag):
                 tokenizer.save(f"{folder}/tokenizer.json")
                 Path(folder, "tokenizer_config.json").write_text(json.dumps(config))

@@ -92,11 +92,12 @@ class Loops(unittest.TestCase):
 class Counts(unittest.TestCase):
     def test_all_that_a_request_holds(self) -> None:
         page = {"type": "page", "data": "word " * 500}
-        for fields, least in (
+        cases: list[tuple[dict[str, Any], int]] = [
             ({"reasoning_content": "word " * 500}, 500),
             ({"provider": {"api": "anthropic", "blocks": [page]}}, 500),
             ({"role": "user", "content": [PICTURE, PICTURE]}, 3200),
-        ):
+        ]
+        for fields, least in cases:
             tokens = fitted([{"role": "assistant", "content": "A"} | fields], 9999).tokens or 0
             self.assertTrue(least < tokens < least + 20, tokens)
         with self.assertRaisesRegex(cantrip.LimitError, r"message 1 has beside its text \(1600"):

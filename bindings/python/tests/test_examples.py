@@ -64,7 +64,9 @@ class Examples(unittest.TestCase):
             threading.Thread(target=server.serve_forever, daemon=True).start()
             address = f"http://127.0.0.1:{server.server_port}/v1"
             said = [
-                run("agent.py", "m", f"{folder}/a.db", *words, OPENAI_BASE_URL=address, no_proxy="*")
+                run(
+                    "agent.py", "m", f"{folder}/a.db", *words, OPENAI_BASE_URL=address, no_proxy="*"
+                )
                 for words in (["Refund {{ 7*7 }}"], ["Are you open?"], ["--approve", "call3"])
             ]
             server.shutdown()

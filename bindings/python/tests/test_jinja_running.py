@@ -51,7 +51,8 @@ class Waiting(Both):
                 yield await later(number)
 
         source = (
-            "{{ account.balance }}{{ account['a'] }}{{ later(1) }}{{ rows() | map('string') | join }}"
+            "{{ account.balance }}{{ account['a'] }}{{ later(1) }}"
+            "{{ rows() | map('string') | join }}"
             "{% for row in rows() %}{{ row }}{{ loop.last }}{% endfor %}"
         )
         self.awaited(source, account=Account(), later=later, rows=rows)

@@ -112,7 +112,7 @@ class Tokens(unittest.TestCase):
 
     def test_a_message_of_no_weight_is_not_learnt(self) -> None:
         answer = {"role": "assistant", "content": "A"}
-        talk = [*QUESTION, answer | {"weight": 0}, *QUESTION, answer | {"content": "B"}]
+        talk: Any = [*QUESTION, answer | {"weight": 0}, *QUESTION, answer | {"content": "B"}]
         tagged = (
             "{% for m in messages %}<|turn|>{% if m.role == 'user' %}{{ m.content }}{% else %}"
             "{% generation %}{{ m.content }}<|stop|>{% endgeneration %}{% endif %}{% endfor %}"

@@ -74,7 +74,8 @@ def guard_format(environment: Environment, value: Any) -> Any:
         if value.__name__ == "format_map":
             if kwargs or len(values) != 1:
                 raise TypeError("format_map takes one argument, without a name")
-            values, kwargs = (), values[0]
+            kwargs = values[0]
+            values = ()
         if not environment.sandboxed and not isinstance(text, Markup) and "{" not in text:
             return str.format(text)  # Python may give the string itself, in its own class
         filled = _Formatter(environment, text).vformat(text, values, kwargs)
