@@ -75,6 +75,12 @@ static inline int64_t ct_integer_at(ct_run *run, ct_value mapping, const char *k
 #define CT_RECORD_OF(run, ...) ct_record(run, __VA_ARGS__, (const char *)NULL)
 CT_API ct_value ct_record(ct_run *run, ...);
 
+/* These two are the quickest way to convert data whose sizes are known. The first gives a list of
+ * `count` items, all of which the caller must set before the list is used. The second keeps
+ * `entries`, which must come from `ct_allocate`, and whose keys must be different strings. */
+CT_API ct_value ct_list_to_fill(ct_run *run, size_t count, ct_value **items);
+CT_API ct_value ct_map_of_names(ct_run *run, ct_entry *entries, size_t count);
+
 /* ---- For a class whose objects are slow to read ---- */
 
 /* Keeps a value for the rest of the render, under the address of what it was made from. Outside a

@@ -2,7 +2,7 @@ core_sources += files(
   'access.c',
   'arena.c',
   'arithmetic.c',
-  'error.c',
+  'error.c', 'filling.c',
   'habits.c',
   'incoming.c',
   'intrinsic.c',

@@ -32,6 +32,7 @@ PUBLIC_USERS = {
     "ext/cjson": " ".join(LIBRARY),
     "ext/host": " ".join(LIBRARY),
     "cli": " ".join([*LIBRARY, "ext/host"]),
+    "bindings/js": " ".join([*LIBRARY, "ext/host"]),
     "bindings/python": " ".join([*LIBRARY, "ext/host"]),
 }
 MAY_USE = {folder: {folder, *used.split()} for folder, used in (LIBRARY | PUBLIC_USERS).items()}

@@ -3,11 +3,15 @@
 static_library('js-module',
   files(
     'module/absent.c',
+    'module/agent.c',
     'module/chat.c',
     'module/engine.c',
+    'module/memchr.c',
     'module/objects.c',
     'module/reading.c',
     'module/session.c',
+    'module/stores.c',
+    'module/utf16.c',
     'module/writing.c',
   ),
   include_directories: all_headers)

@@ -34,6 +34,11 @@ OPERATION(describe_chat) {
     return ct_chat_describe(run, js_pointer(args[0]), args[1]);
 }
 
+/* The arguments are the chat, the conversation, the template's arguments and the syntax. */
+OPERATION(chat_grammar) {
+    return ct_chat_grammar(run, js_pointer(args[0]), args[1], args[2], args[3]);
+}
+
 /* ---- Parsers ---- */
 
 OPERATION(new_parser) {
@@ -44,14 +49,18 @@ EXPORT(free_parser) void js_free_parser(ct_parser *parser) {
     ct_parser_free(parser);
 }
 
-/* Takes a piece and whether it is the last, and gives the new deltas. */
+/* Takes the parser and a piece, and gives the new deltas. For a segment, the third argument says
+ * whether it is a control token. For the last piece, the fourth says whether it was cut short. */
 OPERATION(feed_parser) {
     ct_parser *parser = js_pointer(args[0]);
     ct_text piece = ct_text_of(args[1]);
-    if (!ct_parser_feed(run, parser, piece.bytes, piece.length) ||
-        (ct_truth(run, args[2]) && !ct_parser_end(run, parser)))
-        return ct_bare(CT_FAILED);
-    return ct_parser_deltas(run, parser);
+    if (ct_is_given(args[2]))
+        ct_parser_feed_segment(run, parser, piece.bytes, piece.length, ct_truth(run, args[2]));
+    else if (piece.length > 0)
+        ct_parser_feed(run, parser, piece.bytes, piece.length);
+    if (ct_is_given(args[3]) && !ct_has_failed(run))
+        (ct_truth(run, args[3]) ? ct_parser_end_truncated : ct_parser_end)(run, parser);
+    return ct_has_failed(run) ? ct_bare(CT_FAILED) : ct_parser_deltas(run, parser);
 }
 
 OPERATION(parser_message) {

@@ -155,6 +155,24 @@ OPERATION(render) {
     return ct_borrow_text(ct_output(run, CT_TEXT));
 }
 
+/* Takes a mapping from names to templates, and a label. It gives the `start` and the `length` of
+ * the bundle's bytes. */
+OPERATION(pack) {
+    ct_entries named = ct_entries_of(run, args[0]);
+    const char *label = ct_is_given(args[1]) ? ct_to_cstring(run, args[1]) : NULL;
+    ct_packer *packer = ct_packer_new(run);
+    for (size_t i = 0; i < named.count; i++) {
+        const char *name = ct_to_cstring(run, named.values[i].key);
+        if (!ct_has_failed(run))
+            ct_packer_add(run, packer, name, js_pointer(named.values[i].value));
+    }
+    if (ct_has_failed(run))
+        return ct_bare(CT_FAILED);
+    ct_text bytes = ct_packer_finish(packer, label);
+    return CT_RECORD_OF(run, "start", js_handle(bytes.bytes), "length",
+                        ct_integer((int64_t)bytes.length));
+}
+
 OPERATION(disassemble) {
     return ct_disassemble(run, js_pointer(args[0]));
 }

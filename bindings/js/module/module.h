@@ -2,11 +2,13 @@
  *
  * JavaScript calls an operation with a session. It has first written the arguments into memory as a
  * message, and it then reads the result as another. The module asks JavaScript for things, such as
- * a filter's result, with messages too. src/wire.ts is the other end. */
+ * a filter's result, with messages too. src/writer.ts and src/reader.ts are the other end. */
 #ifndef CT_JS_MODULE_H
 #define CT_JS_MODULE_H
 
 #include "cantrip_front.h"
+#include "cantrip_grammar.h"
+#include "cantrip_stores.h"
 #include "cantrip_values.h"
 
 /* For any other target, these files are compiled only so that the compiler and the linter see them.
@@ -20,7 +22,7 @@
 #endif
 
 /* A message is a sequence of 32-bit words. A value starts with a word that has a tag in its low
- * four bits, and a number in the rest. */
+ * five bits, and a number in the rest. */
 typedef enum Tag {
     TAG_UNDEFINED,
     TAG_NULL,
@@ -29,21 +31,26 @@ typedef enum Tag {
     TAG_FLOAT,       /* a double follows */
     TAG_INTEGER,     /* a double follows, which is a whole number */
     TAG_BIG_INTEGER, /* a string of its digits follows */
-    /* The number is the length in bytes. From JavaScript, the bytes follow, padded to a word. To
-     * JavaScript, their address follows. */
+    /* From JavaScript, the number is a length in bytes, and UTF-8 follows, padded to a word. To
+     * JavaScript, it is a length in characters. The address of an ASCII string follows, but any
+     * other string follows itself, in UTF-16. */
     TAG_ASCII,
     TAG_STRING,
     TAG_SAFE, /* a string follows, which needs no escaping */
     TAG_JSON, /* a string of JSON follows */
-    TAG_LIST, /* the items follow, and then TAG_END */
-    TAG_MAP,  /* keys and values follow in turn, and then TAG_END */
+    /* The items follow, or keys and values in turn. To JavaScript, TAG_END comes after them. From
+     * JavaScript, the number is their count, or -1 for a Map, which ends with TAG_END. The keys of
+     * any other mapping are different strings. */
+    TAG_LIST,
+    TAG_MAP,
     TAG_END,
     TAG_OBJECT, /* one that stays in JavaScript: the number is its index; an ObjectKind follows */
+    TAG_KEY,    /* a string that the module keeps: the number is its index */
     TAG_JUMP,   /* the message goes on at the address that follows */
 } Tag;
 
 enum {
-    TAG_BITS = 4
+    TAG_BITS = 5
 };
 
 typedef enum ObjectKind {
@@ -68,12 +75,30 @@ typedef struct Engine {
     ct_run *keeper; /* holds the copies that the engine borrows, such as its rows' names */
 } Engine;
 
+/* A conversation's text from the platform's database: see stores.c. */
+typedef struct Stored {
+    char *bytes; /* NULL if there is none yet */
+    size_t length;
+    bool is_changed;
+    char claim[32];
+} Stored;
+
+enum {
+    INBOX_WORDS = 2048
+};
+
 typedef struct Session {
+    /* Room for the start of JavaScript's message, which lasts until its next one. */
+    int32_t inbox[INBOX_WORDS];
     ct_run *run;
     Engine *engine;
     /* The last message to JavaScript. */
     int32_t *words;
     size_t word_count, word_capacity;
+
+    bool is_replying;
+    ct_wait wait;
+    Stored stored;
 } Session;
 
 /* ---- session.c ---- */
@@ -115,6 +140,12 @@ ct_value js_read(ct_run *run, const int32_t **cursor);
 bool js_write_word(Session *session, Tag tag, int32_t number);
 bool js_write(Session *session, ct_value value);
 
+/* ---- utf16.c ---- */
+
+bool js_is_ascii(ct_text text);
+/* There must be room for a unit for each byte. It gives the number of units. */
+size_t js_to_utf16(ct_text text, uint16_t *units);
+
 /* ---- objects.c ---- */
 
 ct_value js_object(ct_run *run, ObjectKind kind, int32_t index);
@@ -124,6 +155,11 @@ int32_t js_index_of(ct_value value);
 ct_value js_call(ct_run *run, int32_t index, ct_value positional, ct_value named);
 /* A tokenizer that lasts until the run is reset, for a function; NULL if none is given. */
 ct_tokenizer *js_tokenizer(ct_run *run, ct_value function);
+
+/* ---- stores.c ---- */
+
+/* A store on the session's `stored`, until its run is reset; NULL on failure. */
+ct_store *js_platform_store(Session *session);
 
 /* ---- absent.c ---- */
 

@@ -91,7 +91,9 @@ static void free_tokenizer(void *tokenizer) {
 }
 
 ct_tokenizer *js_tokenizer(ct_run *run, ct_value function) {
+    /* Fitting a budget counts each message several times. */
+    const size_t cache_size = 1 << 20;
     void *self = ct_self(function, &classes[OBJECT_FUNCTION]);
-    ct_tokenizer *tokenizer = self ? ct_tokenizer_new(run, encode, self, 0) : NULL;
+    ct_tokenizer *tokenizer = self ? ct_tokenizer_new(run, encode, self, cache_size) : NULL;
     return tokenizer && ct_defer(run, free_tokenizer, tokenizer) ? tokenizer : NULL;
 }

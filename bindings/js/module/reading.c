@@ -1,6 +1,10 @@
 /* Reads values from JavaScript's messages. JavaScript has bounded their depth. */
 #include "bindings/js/module/module.h"
 
+static inline Tag tag_of(int32_t word) {
+    return (Tag)(word & ((1 << TAG_BITS) - 1));
+}
+
 static double read_double(const int32_t **cursor) {
     double number;
     memcpy(&number, *cursor, sizeof number);
@@ -12,33 +16,68 @@ static inline ct_value read_string(const int32_t **cursor, int32_t word) {
     size_t length = (uint32_t)word >> TAG_BITS;
     const char *bytes = (const char *)*cursor;
     *cursor += (length + 3) / 4;
-    return ct_borrow(bytes, length, (word & 0xf) == TAG_ASCII);
+    return ct_borrow(bytes, length, tag_of(word) == TAG_ASCII);
 }
 
-/* Most items are small integers or short strings, which this reads with no further call. */
+/* ---- Keys that are kept ---- */
+
+enum {
+    MOST_KEYS = 4096,
+    LONGEST_KEY = 32,
+};
+static ct_value keys[MOST_KEYS];
+static char key_bytes[MOST_KEYS][LONGEST_KEY];
+static size_t key_count;
+
+/* Gives the room for the next key, which is ASCII; NULL if there is none. */
+EXPORT(keep_key) char *js_keep_key(size_t length) {
+    if (key_count == MOST_KEYS || length > LONGEST_KEY)
+        return NULL;
+    keys[key_count] = ct_borrow(key_bytes[key_count], length, true);
+    return key_bytes[key_count++];
+}
+
+/* ---- Values ---- */
+
+/* Most items are of these kinds, which this reads with no further call. */
 static inline ct_value read_item(ct_run *run, const int32_t **cursor) {
     int32_t word = **cursor;
-    switch (word & 0xf) {
-    case TAG_SMALL_INTEGER:
+    if (tag_of(word) == TAG_KEY) {
+        ++*cursor;
+        return keys[word >> TAG_BITS];
+    }
+    if (tag_of(word) == TAG_SMALL_INTEGER) {
         ++*cursor;
         return ct_integer(word >> TAG_BITS);
-    case TAG_ASCII:
+    }
+    if (tag_of(word) == TAG_ASCII) {
         ++*cursor;
         return read_string(cursor, word);
-    default:
-        return js_read(run, cursor);
     }
+    return js_read(run, cursor);
 }
 
-static ct_value read_list(ct_run *run, const int32_t **cursor) {
-    ct_value list = ct_list(run);
-    for (;;) {
-        ct_value item = read_item(run, cursor);
-        if (ct_type_of(item) == CT_DONE)
-            return list;
-        if (!ct_append(run, list, item))
-            return ct_bare(CT_FAILED);
+static ct_value read_list(ct_run *run, const int32_t **cursor, size_t count) {
+    ct_value *items, list = ct_list_to_fill(run, count, &items);
+    for (size_t i = 0; i < count && !ct_failed(list); i++) {
+        items[i] = read_item(run, cursor);
+        if (ct_failed(items[i]))
+            return items[i];
     }
+    return list;
+}
+
+static ct_value read_record(ct_run *run, const int32_t **cursor, size_t count) {
+    ct_entry *entries = ct_allocate(run, count * sizeof *entries);
+    if (!entries)
+        return ct_bare(CT_FAILED);
+    for (size_t i = 0; i < count; i++) {
+        entries[i].key = read_item(run, cursor);
+        entries[i].value = read_item(run, cursor);
+        if (ct_failed(entries[i].value))
+            return entries[i].value;
+    }
+    return ct_map_of_names(run, entries, count);
 }
 
 static ct_value read_map(ct_run *run, const int32_t **cursor) {
@@ -55,7 +94,7 @@ static ct_value read_map(ct_run *run, const int32_t **cursor) {
 ct_value js_read(ct_run *run, const int32_t **cursor) {
     int32_t word = *(*cursor)++, number = word >> TAG_BITS;
     ct_text text;
-    switch ((Tag)(word & 0xf)) {
+    switch (tag_of(word)) {
     case TAG_UNDEFINED:
         return ct_undefined();
     case TAG_NULL:
@@ -80,9 +119,11 @@ ct_value js_read(ct_run *run, const int32_t **cursor) {
         text = ct_text_of(js_read(run, cursor));
         return ct_parse_json(run, "json()", text.bytes, text.length);
     case TAG_LIST:
-        return read_list(run, cursor);
+        return read_list(run, cursor, (size_t)number);
     case TAG_MAP:
-        return read_map(run, cursor);
+        return number < 0 ? read_map(run, cursor) : read_record(run, cursor, (size_t)number);
+    case TAG_KEY:
+        return keys[number];
     case TAG_OBJECT:
         return js_object(run, (ObjectKind) * (*cursor)++, number);
     case TAG_JUMP:

@@ -29,8 +29,12 @@ EXPORT(set_current) void js_set_current(Session *session) {
 }
 
 EXPORT(new_session) Session *js_new_session(Engine *engine) {
-    Session *session = calloc(1, sizeof *session);
-    if (!session || !(session->run = ct_run_new(engine->engine))) {
+    Session *session = malloc(sizeof *session);
+    if (!session)
+        return NULL;
+    memset(&session->run, 0, sizeof *session - offsetof(Session, run));
+    session->run = ct_run_new(engine->engine);
+    if (!session->run) {
         free(session);
         return NULL;
     }
@@ -39,7 +43,18 @@ EXPORT(new_session) Session *js_new_session(Engine *engine) {
     return session;
 }
 
+static void abandon_reply(Session *session) {
+    if (!session->is_replying)
+        return;
+    Session *outer = current;
+    current = session;
+    session->is_replying = false;
+    ct_reply_abandon(session->run);
+    current = outer;
+}
+
 EXPORT(reset_session) void js_reset_session(Session *session) {
+    abandon_reply(session);
     ct_run_reset(session->run);
     if (session->word_capacity > KEPT_WORDS) {
         free(session->words);
@@ -49,7 +64,9 @@ EXPORT(reset_session) void js_reset_session(Session *session) {
 }
 
 EXPORT(free_session) void js_free_session(Session *session) {
+    abandon_reply(session);
     ct_run_free(session->run);
+    free(session->stored.bytes);
     free(session->words);
     free(session);
 }

@@ -10,11 +10,11 @@ enum {
 /* JavaScript's numbers hold every integer up to this. */
 static const int64_t largest_exact = ((int64_t)1 << 53) - 1;
 
-static bool grow(Session *session) {
-    size_t capacity = session->word_capacity * 2 + 64;
+static bool grow(Session *session, size_t needed) {
+    size_t capacity = session->word_capacity * 2 + needed;
     uint64_t size = (uint64_t)capacity * sizeof *session->words;
     /* A list that shares its parts can stand for more values than memory holds. */
-    if (size > session->engine->limits.memory && session->word_capacity) {
+    if (size / 4 > session->engine->limits.memory && session->word_capacity) {
         ct_fail_limit(session->run, "the size of this value passes", session->engine->limits.memory,
                       "memory");
         return false;
@@ -30,7 +30,7 @@ static bool grow(Session *session) {
 }
 
 static bool put(Session *session, uint32_t word) {
-    if (session->word_count == session->word_capacity && !grow(session))
+    if (session->word_count == session->word_capacity && !grow(session, 64))
         return false;
     session->words[session->word_count++] = (int32_t)word;
     return true;
@@ -51,8 +51,16 @@ static bool write_string(Session *session, ct_value string) {
     if (text.length >> (32 - TAG_BITS))
         return !ct_failed(
             ct_fail(session->run, "a string of %zu bytes is too long for JavaScript", text.length));
-    return js_write_word(session, TAG_STRING, (int32_t)text.length) &&
-           put(session, (uintptr_t)text.bytes);
+    if (js_is_ascii(text))
+        return js_write_word(session, TAG_ASCII, (int32_t)text.length) &&
+               put(session, (uintptr_t)text.bytes);
+    size_t most_words = text.length / 2 + 2;
+    if (session->word_capacity - session->word_count < most_words && !grow(session, most_words))
+        return false;
+    size_t length = js_to_utf16(text, (uint16_t *)(session->words + session->word_count + 1));
+    js_write_word(session, TAG_STRING, (int32_t)length);
+    session->word_count += (length + 1) / 2;
+    return true;
 }
 
 static bool write_digits(Session *session, ct_value integer) {
