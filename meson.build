@@ -112,12 +112,23 @@ if meson.is_subproject()
   subdir_done()
 endif
 
+# ---- The program ----
+
+# It links the libraries statically, since each shared one slows every start.
+subdir('cli')
+cantrip = executable('cantrip', cli_sources,
+  include_directories: all_headers, dependencies: static_host, install: true)
+
+# ---- The Python package, whose wheel also has the program ----
+
 if get_option('agent')
   subdir('bindings/python')
 endif
 if get_option('wheel')
   subdir_done()
 endif
+
+# ---- What else is installed ----
 
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 install_subdir('ext/chat/formats', install_dir: get_option('datadir') / 'cantrip')
@@ -129,12 +140,6 @@ if libcjson.found()
     requires: ['cantrip', libcjson])
 endif
 
-# ---- The program ----
-
-# It links the libraries statically, since each shared one slows every start.
-subdir('cli')
-cantrip = executable('cantrip', cli_sources,
-  include_directories: all_headers, dependencies: static_host, install: true)
 custom_target(output: 'cantrip.1', command: [cantrip, 'help', '--man'], capture: true,
   install: true, install_dir: get_option('mandir') / 'man1')
 
