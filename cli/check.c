@@ -4,18 +4,20 @@
 
 #include "cli/sources.h"
 
+void cli_print_problem(ct_run *run, ct_value problem, const char *label) {
+    fprintf(stderr, "%.*s:", CT_STRING_ARGS(ct_get(run, problem, "file")));
+    if (ct_integer_at(run, problem, "line"))
+        fprintf(stderr, "%d:%d:", (int)ct_integer_at(run, problem, "line"),
+                (int)ct_integer_at(run, problem, "column"));
+    fprintf(stderr, " %s: %.*s\n%.*s", label, CT_STRING_ARGS(ct_get(run, problem, "message")),
+            CT_STRING_ARGS(ct_get(run, problem, "excerpt")));
+}
+
 void cli_print_problems(ct_run *run, ct_value result, const char *key) {
     const char *label = strcmp(key, "errors") == 0 ? "error" : "warning";
     ct_items problems = ct_items_at(run, result, key);
-    for (const ct_value *problem = problems.values;
-         problem && problem < problems.values + problems.count; problem++) {
-        fprintf(stderr, "%.*s:", CT_STRING_ARGS(ct_get(run, *problem, "file")));
-        if (ct_get(run, *problem, "line").as.integer)
-            fprintf(stderr, "%d:%d:", (int)ct_get(run, *problem, "line").as.integer,
-                    (int)ct_get(run, *problem, "column").as.integer);
-        fprintf(stderr, " %s: %.*s\n%.*s", label, CT_STRING_ARGS(ct_get(run, *problem, "message")),
-                CT_STRING_ARGS(ct_get(run, *problem, "excerpt")));
-    }
+    for (size_t i = 0; i < problems.count; i++)
+        cli_print_problem(run, problems.values[i], label);
 }
 
 /* Whether the next of some sorted paths goes on from this one, and so says all that it does. */
@@ -77,12 +79,26 @@ static void keep(const Tour *tour, ct_value text) {
                   ct_string(tour->cli->run, text.as.bytes, ct_text_of(text).length));
 }
 
+/* A JSON or YAML file can be a template, but one with no tags that is named by itself is not. */
+static void warn_if_data(const Cli *cli, const Source *source, ct_text text) {
+    if (!cli_is_named_as_data(source->path) || memmem(text.bytes, text.length, "{{", 2) ||
+        memmem(text.bytes, text.length, "{%", 2))
+        return;
+    for (int i = 0; i < cli->operand_count; i++)
+        if (strcmp(cli->operands[i], source->path) == 0)
+            fprintf(stderr,
+                    "%s: warning: this looks like data, but was checked as a template; to check "
+                    "templates against it, write --data %s\n",
+                    source->path, source->path);
+}
+
 static bool check_template(const Tour *tour, Project *project, const Source *source) {
     ct_run *run = project->cli.run;
     ct_text text;
     ct_value result = cli_check_source(project, source, &text), lines = ct_list(run);
     if (ct_failed(result))
         return false;
+    warn_if_data(tour->cli, source, text);
     if (tour->cli->option[OPTION_JSON]) {
         keep(tour, ct_to_json(run, result));
     } else {

@@ -161,6 +161,17 @@ void cli_print_completion(const Cli *cli);
 /* `cantrip grammar --tools`. It is in call.c, since it needs the agent language. */
 Status cli_command_grammar(Cli *cli);
 
+/* ---- hints.c ---- */
+
+/* These say on standard error what the user may have meant: after a render of `cli->source` with
+ * this data went well, and after a render's error was reported. */
+void cli_hint_at_slips(const Cli *cli, ct_value data);
+void cli_hint_after_failure(const Cli *cli);
+/* Warns if a reply that starts so is a chat API's answer. */
+void cli_hint_at_format(const char *start);
+/* Whether a file has the extension of JSON or YAML. */
+bool cli_is_named_as_data(const char *path);
+
 /* ---- interrupts.c ---- */
 
 /* These bracket a run. After an interrupt, the second ends the program by that signal. */

@@ -96,7 +96,7 @@
     X(ERROR, "error", 0, "TEXT", ON(RESULT), "the call failed, for this reason") \
     X(TURN, "turn", 0, NULL, ON(STATE), "for undo: take back the whole latest turn, not only its latest reply") \
     X(BEFORE, "before", 0, "N", ON(STATE), "for compact: the summary in FILE or on standard input replaces N messages") \
-    X(DATA, "data", 0, "FILE", ON(CHECK), "report what this data lacks") \
+    X(DATA, "data", 0, "FILE", ON(CHECK) | ON(RENDER), "the variables, as JSON or YAML; check reports what they lack") \
     X(CHAT, "chat", 0, NULL, ON(BATCH), "TEMPLATE is a model, as for `chat`, and each row a conversation") \
     X(GENERATION_PROMPT, "add-generation-prompt", 0, NULL, CHATS | ON(BENCH), "end with the opening of the assistant's turn") \
     X(CONTINUE, "continue-final-message", 0, NULL, CHATS | ON(PARSE) | ON(GRAMMAR), "leave the last message open, for the model to go on") \

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/sources.h"
 
 Status cli_report(const Cli *cli) {
     const ct_error *error = ct_last_error(cli->run);
@@ -104,6 +104,12 @@ bool cli_load_template(Cli *cli, const char *path) {
         return (cli->compiled = ct_get_template(cli->run, path, NULL)) != NULL;
     }
     cli->source = ct_read_file(cli->run, path, ct_run_limits(cli->run)->source, "source");
+    if (cli_is_bundle(cli->source))
+        return !ct_failed(ct_fail_as(
+            cli->run, CT_ERROR_DATA,
+            "%s is a bundle, not a template; write --bundle %s and the name of a template in it, "
+            "which 'cantrip check %s' lists",
+            cli->source_name, path, path));
     char *folder = cli->source.bytes ? ct_allocate(cli->run, strlen(path) + 1) : NULL;
     if (!folder || !cli_open_folders(cli, dirname(memcpy(folder, path, strlen(path) + 1))))
         return false;

@@ -16,6 +16,7 @@ cli_sources = files(
   'grammar.c',
   'handlers.c',
   'help.c',
+  'hints.c',
   'interrupts.c',
   'io.c',
   'lsp/cursor.c',

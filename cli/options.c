@@ -90,6 +90,19 @@ int cli_choice(const Cli *cli, OptionId id) {
     return cli->option[id] ? position_among(cli_options[id].argument, cli->option[id]) : 0;
 }
 
+/* No template could read a variable named `user.name`. Plain fragments can, as they only replace.
+ */
+static Status refuse_dotted_name(const Cli *cli, const char *definition) {
+    int name_length = (int)strcspn(definition, ".:=");
+    if (definition[name_length] != '.' || cli->command == COMMAND_COMPOSE)
+        return STATUS_DONE;
+    const char *member = definition + name_length + 1;
+    return cli_usage(cli,
+                     "-D sets a whole variable, so its name cannot have a dot; write "
+                     "-D '%.*s:={\"%.*s\": …}', or give a data file",
+                     name_length, definition, (int)strcspn(member, ".:="), member);
+}
+
 static Status take_option(Cli *cli, int found) {
     int id = found >= FIRST_LONG ? found - FIRST_LONG : 0;
     while (found < FIRST_LONG && (cli_options[id].letter != found || !applies(cli, id)))
@@ -101,7 +114,7 @@ static Status take_option(Cli *cli, int found) {
         return cli_usage(cli, "--%s takes %s, not '%s'", option->name, option->argument, optarg);
     if (id == OPTION_DEFINE && (!strchr(cli->option[id], '=') || strspn(cli->option[id], ":=")))
         return cli_usage(cli, "-D takes NAME=TEXT or NAME:=JSON, not '%s'", optarg);
-    return STATUS_DONE;
+    return id == OPTION_DEFINE ? refuse_dotted_name(cli, optarg) : STATUS_DONE;
 }
 
 static Status read_options(Cli *cli, int argc, char **argv) {

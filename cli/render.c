@@ -1,4 +1,5 @@
 /* `cantrip render` and `cantrip disasm`. */
+#include <stdio.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -14,8 +15,19 @@ static bool set_model(Cli *cli) {
            ct_configure(run, settings);
 }
 
+static Status report_bad_data(const Cli *cli, const char *path) {
+    Status status = cli_report(cli);
+    if (path && cli_is_named_as_data(cli->operands[0]) && !cli_is_named_as_data(path))
+        fputs("cantrip: note: the template comes first, and then the data\n", stderr);
+    return status;
+}
+
 Status cli_render(Cli *cli) {
     const char *data_path = cli_operand(cli, 1);
+    if (data_path && cli->option[OPTION_DATA])
+        return cli_usage(cli, "DATA and --data do not go together");
+    if (!data_path)
+        data_path = cli->option[OPTION_DATA];
     if (data_path && strcmp(data_path, "-") == 0 && strcmp(cli->operands[0], "-") == 0)
         return cli_usage(cli, "only one of TEMPLATE and DATA can be standard input");
     if (cli->option[OPTION_MODEL] && (cli->option[OPTION_REQUEST] || cli->option[OPTION_VIEW]))
@@ -24,10 +36,18 @@ Status cli_render(Cli *cli) {
     if ((cli->option[OPTION_MODEL] && !set_model(cli)) || !cli_load_template(cli, cli->operands[0]))
         return cli_report(cli);
     ct_value data = cli_load_data(cli, data_path);
+    if (ct_failed(data))
+        return report_bad_data(cli, data_path);
     cli_catch_interrupts(cli);
     bool succeeded = ct_render_prompt(cli->run, cli->compiled, data);
     cli_pass_on_interrupt();
-    return succeeded ? cli_print_result(cli) : cli_report(cli);
+    if (!succeeded) {
+        Status status = cli_report(cli);
+        cli_hint_after_failure(cli);
+        return status;
+    }
+    cli_hint_at_slips(cli, data);
+    return cli_print_result(cli);
 }
 
 static Status list_bundle(Cli *cli, const char *path) {

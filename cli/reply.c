@@ -10,8 +10,18 @@ static bool print_event(void *scratch, ct_value event) {
     return cli_print_line(scratch, event);
 }
 
-static bool feed(void *run, const char *bytes, size_t length) {
-    return ct_reply_feed(run, bytes, length);
+typedef struct Input {
+    ct_run *run;
+    char start[4096]; /* its first bytes, with a NUL after them */
+    size_t kept;
+} Input;
+
+static bool feed(void *data, const char *bytes, size_t length) {
+    Input *input = data;
+    size_t room = sizeof input->start - 1 - input->kept, count = length < room ? length : room;
+    memcpy(input->start + input->kept, bytes, count);
+    input->kept += count;
+    return ct_reply_feed(input->run, bytes, length);
 }
 
 static Status finish_stream(const Cli *cli) {
@@ -37,8 +47,11 @@ static Status process(const Cli *cli, int descriptor, ct_run *scratch) {
         ct_set(run, settings, "model_arguments", cli_chat_arguments(cli));
     if (!ct_read_reply_options(run, settings, &options))
         return cli_report(cli);
+    Input input = {.run = run};
     if (ct_reply_begin(run, &options))
-        cli_feed_input(cli, descriptor, feed, run);
+        cli_feed_input(cli, descriptor, feed, &input);
+    if (!cli->option[OPTION_FORMAT])
+        cli_hint_at_format(input.start);
     cli_catch_interrupts(cli);
     bool succeeded = ct_reply_end(run, cli->option[OPTION_TRUNCATED]);
     cli_pass_on_interrupt();

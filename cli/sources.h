@@ -79,5 +79,7 @@ void cli_take_tour(Tour *tour);
 ct_value cli_check_source(Project *project, const Source *source, ct_text *text);
 /* Prints the "errors" or the "warnings" of that result to standard error. */
 void cli_print_problems(ct_run *run, ct_value result, const char *key);
+/* Prints one of them, as an "error" or a "warning". */
+void cli_print_problem(ct_run *run, ct_value problem, const char *label);
 
 #endif

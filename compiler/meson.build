@@ -7,6 +7,7 @@ core_sources += files(
   'analysis/missing.c',
   'analysis/outline.c',
   'analysis/references.c',
+  'analysis/slips.c',
   'analysis/source.c',
   'analysis/statements.c',
   'arguments.c',

@@ -178,9 +178,10 @@ class Subagents(CantripTest):
         self.write("w/AGENTS.md", "Project rules")
 
     def parts(self, front: str) -> list[str]:
-        self.write("w/.aicode/agents/r.md", f"\ufeff---\r\nname: Review\r\n{front}\r\n---\r\nBody\r\n")
+        source = f"\ufeff---\r\nname: Review\r\n{front}\r\n---\r\nBody\r\n"
+        self.write("w/.aicode/agents/r.md", source)
         text = self.output(*self.WORDS)
-        for dialect in [], ["--dialect=jinja"]:
+        for dialect in list[str](), ["--dialect=jinja"]:
             self.assertEqual(self.output(*self.WORDS, *dialect), text)
             self.output(*self.WORDS, *dialect, "-o", "s.ctb")
             self.assertEqual(self.output("render", "--bundle=s.ctb", "prompt"), text)

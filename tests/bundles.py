@@ -143,12 +143,13 @@ class Contents(BundleTest):
     def test_paths_include_each_other_and_a_composed_prompt(self) -> None:
         self.write("layer/10-role.md", "You help {{user}}.")
         self.write("more/top", "{% include 'prompt' %}{% include 'main' %}")
-        for dialect in [], ["--dialect=jinja", "--strict"]:
+        for dialect in list[str](), ["--dialect=jinja", "--strict"]:
             self.output("compose", "--builtin=layer", "-Duser=Ada", *dialect, "-o", "system.ctb")
             self.compile("more", "src", "system.ctb", "--strict")
             self.assertEqual(self.render("top", "-Dn:=1"), "You help Ada.\n中 1")
         self.write("more/prompt", "mine")
-        self.assertIn("two templates", self.error("compile", "more", "system.ctb", "src", "-ob.ctb"))
+        report = self.error("compile", "more", "system.ctb", "src", "-ob.ctb")
+        self.assertIn("two templates", report)
 
 
 class Releases(BundleTest):
@@ -161,7 +162,8 @@ class Releases(BundleTest):
         listed = self.result("check", "b.ctb")[1]
         expected = {"name": "main", "hash": listed["hash"], "label": "v1 试"}
         self.assertEqual(listed, expected | {"errors": [], "warnings": []})
-        self.assertRegex(self.output("check", "b.ctb"), f"label +v1 试\n.*\n  {listed['hash']}  main")
+        listing = self.output("check", "b.ctb")
+        self.assertRegex(listing, f"label +v1 试\n.*\n  {listed['hash']}  main")
         for data in "-Dn:=0", "-Dn:=1":
             self.assertEqual(self.identity("main", "--bundle=b.ctb", data), expected)
             self.assertEqual(self.identity("src/main", data)["hash"], listed["hash"])

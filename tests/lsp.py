@@ -128,9 +128,11 @@ class Server(CantripTest):
         )
 
     def test_an_open_include_is_read_from_the_editor(self) -> None:
-        self.assertEqual(self.client.open(self.path, "{% from 'macros' import row %}{{ row(1) }}"), [])
+        source = "{% from 'macros' import row %}{{ row(1) }}"
+        self.assertEqual(self.client.open(self.path, source), [])
         main = self.client.document
-        self.client.open(self.work / "parts/macros", "\n\n\n{% macro row(c) %}{{ c | x(1) }}{% endmacro %}")
+        unsaved = "\n\n\n{% macro row(c) %}{{ c | x(1) }}{% endmacro %}"
+        self.client.open(self.work / "parts/macros", unsaved)
         updated = self.client.receive()["params"]
         self.assertEqual(updated["uri"], main["uri"])
         self.assertIn("macros:4: no filter", updated["diagnostics"][0]["message"])
@@ -143,7 +145,8 @@ class Server(CantripTest):
     def test_a_byte_order_mark_takes_a_position(self) -> None:
         [found] = self.client.open(self.path, "\ufeff{{ 1 | uper }}")
         self.assertEqual(found["range"]["start"], {"line": 0, "character": 8})
-        self.assertEqual(self.client.change(*found["range"].values(), "upper"), [])
+        start, end = found["range"]["start"], found["range"]["end"]
+        self.assertEqual(self.client.change(start, end, "upper"), [])
         self.assertIn("upper", self.at("hover", "\ufeff{{ 1 | upper¦ }}")["contents"]["value"])
 
     def test_each_form_of_a_files_address(self) -> None:
@@ -182,7 +185,8 @@ class Server(CantripTest):
         self.assertEqual(self.client.exchange(id=2, method="nothing")["error"]["code"], -32601)
 
     def test_typing_whole_templates(self) -> None:
-        paths = [*PROJECT.glob("examples/support/prompts/*.jinja"), PROJECT / "tests/formats/typed.jinja"]
+        paths = [*PROJECT.glob("examples/support/prompts/*.jinja")]
+        paths.append(PROJECT / "tests/formats/typed.jinja")
         self.assertEqual(lsp_prefixes.type_all(PROGRAM, 1, paths), 0)
 
 

@@ -13,7 +13,8 @@ CASES: list[dict[str, str]] = [
     {"t": "{% set ¦x = 1 %}x {{ ¦x + a.x }}{{ 'x' }}{# x #}{{ dict(x=(¦x)) }}🙂{{ ¦x }}"},
     {"t": "{{ x }}{% for ¦x in [x] if ¦x %}{{ ¦x }}{% else %}{{ x }}{% endfor %}{{ x }}"},
     {"t": "{% set ¦x = 1 %}{% for i in [1] %}{% set ¦x = ¦x + 1 %}{{ ¦x }}{% endfor %}"},
-    {"t": "{% set ¦x = 1 %}{% for i in [1] %}{% if a %}{% set ¦x = 2 %}{% endif %}{{ ¦x }}{% endfor %}"},
+    {"t": "{% set ¦x = 1 %}{% for i in [1] %}{% if a %}{% set ¦x = 2 %}{% endif %}"
+          "{{ ¦x }}{% endfor %}"},
     {"t": "{% set x = 1 %}{% with ¦x = x %}{{ ¦x }}{% endwith %}{% macro m(x) %}{% endmacro %}"},
     {"t": "{% set ¦x = namespace() %}{% set ¦x.x = 1 %}{% set y %}{{ ¦x.x }}{% endset %}"},
     {"t": "{% macro ¦x() %}{{ caller() }}{% endmacro %}{% call ¦x() %}x{% endcall %}"},
@@ -99,7 +100,8 @@ class Renaming(CantripTest):
             with self.subTest(marked):
                 text = marked.replace("¦", "")
                 self.client.open(self.work / "t", text)
-                self.assertIn(complaint, self.rename(text, marked.index("¦"), name)["error"]["message"])
+                answer = self.rename(text, marked.index("¦"), name)
+                self.assertIn(complaint, answer["error"]["message"])
 
 
 if __name__ == "__main__":

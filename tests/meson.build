@@ -16,6 +16,7 @@ foreach script : [
   'encryption',
   'files',
   'grammars',
+  'hints',
   'install',
   'json_data',
   'kernels',

@@ -112,11 +112,12 @@ class Cases(SnapshotTest):
         self.assertIn("nmae", text)
 
     def test_expectations_hold_even_for_an_update(self) -> None:
-        for fields, complaint in [
+        cases: list[tuple[dict[str, Any], str]] = [
             ({"contains": ["Ada", "Lin"]}, 'lacks "Lin"'),
             ({"lacks": "generous"}, 'contains "generous"'),
             ({"max_tokens": 3}, "max_tokens is 3"),
-        ]:
+        ]
+        for fields, complaint in cases:
             self.write("p/t.tests.json", {"vip": VIP | fields})
             self.assertIn(complaint, self.output("test", "p", "--update", status=1))
         self.assertFalse((self.work / "p/t.snapshots").exists())

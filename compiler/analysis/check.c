@@ -11,8 +11,9 @@ void ct_check_report(Check *check, ct_value list, const char *code, const Docume
     ct_diagnose(check->analysis.run, list, code);
 }
 
+static const ct_class document_class = {.name = "Document"};
+
 static Document *load(Analysis *analysis, ct_value name, Place place, bool is_optional) {
-    static const ct_class document_class = {.name = "Document"};
     Check *check = (Check *)analysis;
     ct_run *run = analysis->run;
     ct_value known = ct_item(run, check->documents, name);
@@ -43,6 +44,14 @@ static void add_names_looked_up(Check *check) {
         if (!ct_map_find(run, check->analysis.found[FOUND_INPUT], names.values[i]) &&
             !ct_map_find(run, check->analysis.found[FOUND_NODE], names.values[i]))
             ct_note(&check->analysis, FOUND_INPUT, names.values[i], (Place){0}, true);
+}
+
+static void check_with_data(Check *check, const Document *first, ct_value data) {
+    ct_check_data(check, data);
+    ct_check_slips(check, first);
+    ct_entries included = ct_entries_of(check->analysis.run, check->documents);
+    for (size_t i = 0; i < included.count; i++)
+        ct_check_slips(check, ct_self(included.values[i].value, &document_class));
 }
 
 static ct_value sorted_names(Check *check, Subject subject, bool only_optional) {
@@ -104,7 +113,7 @@ ct_value ct_check_template(ct_run *run, const SourceReader *reader, const char *
         add_names_looked_up(&check);
     }
     if (!run->failed && !is_undefined(data))
-        ct_check_data(&check, data);
+        check_with_data(&check, document, data);
     if (!run->failed && !is_undefined(state))
         ct_check_against_state(&check, state);
     ct_value result = run->failed ? failure() : describe(&check, name);

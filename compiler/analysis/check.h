@@ -22,8 +22,8 @@ ct_value ct_check_template(ct_run *run, const SourceReader *reader, const char *
 ct_value ct_outline_source(ct_run *run, const char *name, ct_text source, const ct_options *given);
 ct_value ct_find_definitions(ct_run *run, const char *name, ct_text source,
                              const ct_options *given);
-ct_value ct_find_references(ct_run *run, const char *name, ct_text source,
-                            const ct_options *options, ct_value wanted);
+ct_value ct_find_references(ct_run *run, const char *name, ct_text source, const ct_options *given,
+                            ct_value wanted);
 
 typedef struct Check {
     Analysis analysis; /* first, so that its `load` can find the rest */
@@ -42,6 +42,8 @@ void ct_check_report(Check *check, ct_value list, const char *code, const Docume
 /* Parses a source, and reports all that is wrong with it. NULL on failure. */
 Document *ct_check_source(Check *check, const char *name, ct_text source);
 void ct_check_calls(Check *check, const Document *document);
+/* Warns of `{name}` for `{{ name }}`, and of a number that the data has as text. */
+void ct_check_slips(Check *check, const Document *document);
 /* These report what the template reads and they lack. */
 void ct_check_data(Check *check, ct_value data);
 void ct_check_against_state(Check *check, ct_value state);

@@ -83,7 +83,9 @@ class Bundles(unittest.TestCase):
         for _ in range(2500):
             main = "".join(chance.sample(PIECES, 2))
             sources = cantrip.DictLoader({"main": main, "part": chance.choice(PIECES[:-1])})
-            settings = {key: chance.choice(values[:1] * 3 + values) for key, values in CHOICES.items()}
+            settings = {
+                key: chance.choice(values[:1] * 3 + values) for key, values in CHOICES.items()
+            }
             additions = [one for one in ADDITIONS if chance.random() < 0.3]
             try:
                 bundle = cantrip.BundleLoader(host(sources, settings, additions).bundle(["main"]))
