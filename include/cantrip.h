@@ -35,7 +35,7 @@ typedef struct ct_text {
     size_t length;
 } ct_text;
 
-/* The library's version, such as "0.1.0". */
+/* The library's version, such as "0.3.0". */
 CT_API const char *ct_version(void);
 
 /* ---- Engines and runs ---- */
