@@ -4,6 +4,7 @@ import doctest
 import importlib.util
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -123,9 +124,24 @@ class Examples(unittest.TestCase):
                 self.assertIn("line 52", bad["error"])
 
     def test_the_manual(self) -> None:
-        for page in ["README.md", "README.zh.md", "docs/python.md"]:
+        pages = [*PROJECT.glob("README*.md"), *PROJECT.glob("docs/*.md")]
+        self.addCleanup(os.chdir, os.getcwd())
+        attempted = 0
+        for page in pages:
             # A fence ends an example's output, as a blank line does for doctest.
-            text = (PROJECT / page).read_text("utf-8").replace("\n```", "\n\n```")
-            test = doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
-            failed, attempted = doctest.DocTestRunner().run(test)
-            self.assertEqual((failed, attempted > 0), (0, True), page)
+            text = page.read_text("utf-8").replace("\n```", "\n\n```")
+            test = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+            with tempfile.TemporaryDirectory() as folder:
+                os.chdir(folder)
+                results = doctest.DocTestRunner().run(test)
+            self.assertEqual(results.failed, 0, page.name)
+            attempted += results.attempted
+        self.assertGreater(attempted, 0)
+
+    def test_the_tutorial(self) -> None:
+        folders = os.pathsep.join([str(Path(sys.executable).parent), str(PROJECT / "build")])
+        program = shutil.which("cantrip", path=folders)
+        if program is None:
+            self.skipTest("the cantrip command is not built")
+        manual, tutorial = PROJECT / "tests/manual.py", PROJECT / "docs/tutorial.md"
+        subprocess.run([sys.executable, manual, program, "--python", tutorial], check=True)
