@@ -169,7 +169,7 @@ void cli_hint_at_slips(const Cli *cli, ct_value data);
 void cli_hint_after_failure(const Cli *cli);
 /* Warns if a reply that starts so is a chat API's answer. */
 void cli_hint_at_format(const char *start);
-/* Whether a file has the extension of JSON or YAML. */
+/* Whether a file has the extension of JSON, JSON Lines or YAML. */
 bool cli_is_named_as_data(const char *path);
 
 /* ---- interrupts.c ---- */

@@ -117,7 +117,7 @@
     X(HOME, "home", 0, "DIR", ON(COMPOSE), "find layers and variables in DIR/.aicode") \
     X(WORKSPACE, "workspace", 0, "DIR", ON(COMPOSE), "likewise for the project") \
     X(FRAGMENT, "fragment", 0, "agent/NAME.md", ON(COMPOSE), "one on-demand fragment") \
-    X(SUBAGENT, "subagent", 0, "NAME", ON(COMPOSE), "build the prompt of the subagent that agents/NAME.md defines") \
+    X(SUBAGENT, "subagent", 0, "NAME", ON(COMPOSE), "build the prompt of this subagent, from .aicode/agents") \
     X(LIST, "list", 0, NULL, ON(COMPOSE), "list each number with its layer, summary and what it hides") \
     X(SPANS, "spans", 0, NULL, TRACES | ON(CHAT) | ON(BENCH), "say which bytes are template and which data; implies --json") \
     X(TRACE, "trace", 0, "FILE.html", TRACES | ON(CHAT), "write a page with source and output side by side") \

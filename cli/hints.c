@@ -67,8 +67,8 @@ void cli_hint_at_slips(const Cli *cli, ct_value data) {
 /* ---- Files in the wrong place ---- */
 
 bool cli_is_named_as_data(const char *path) {
-    return cli_has_extension(path, ".json") || cli_has_extension(path, ".yaml") ||
-           cli_has_extension(path, ".yml");
+    return cli_has_extension(path, ".json") || cli_has_extension(path, ".jsonl") ||
+           cli_has_extension(path, ".yaml") || cli_has_extension(path, ".yml");
 }
 
 /* ---- A chat API's answer that was read as text ---- */

@@ -114,7 +114,7 @@ static Status take_option(Cli *cli, int found) {
         return cli_usage(cli, "--%s takes %s, not '%s'", option->name, option->argument, optarg);
     if (id == OPTION_DEFINE && (!strchr(cli->option[id], '=') || strspn(cli->option[id], ":=")))
         return cli_usage(cli, "-D takes NAME=TEXT or NAME:=JSON, not '%s'", optarg);
-    return id == OPTION_DEFINE ? refuse_dotted_name(cli, optarg) : STATUS_DONE;
+    return id == OPTION_DEFINE ? refuse_dotted_name(cli, cli->option[id]) : STATUS_DONE;
 }
 
 static Status read_options(Cli *cli, int argc, char **argv) {

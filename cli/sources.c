@@ -123,6 +123,31 @@ static void visit_entries(Walk *walk, const char *path, const Folder *folder) {
     free(entries);
 }
 
+/* A file of cases that is named by itself stands for its template too: NAME or NAME.EXT. */
+static void visit_templates_of(Walk *walk, const Source *cases) {
+    ct_run *run = walk->cli->run;
+    size_t folder_size = (size_t)(cases->name - cases->path);
+    size_t stem_size = (size_t)(strrchr(cases->name, '.') - cases->name) - strlen(".tests");
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)folder_size, cases->path);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, may_be_source, by_name);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name, *dot = strrchr(name, '.');
+        bool has_stem = (dot ? (size_t)(dot - name) : strlen(name)) == stem_size &&
+                        strncmp(name, cases->name, stem_size) == 0;
+        char *path = has_stem ? ct_allocate(run, folder_size + strlen(name) + 1) : NULL;
+        struct stat status;
+        if (path) {
+            stpcpy(mempcpy(path, cases->path, folder_size), name);
+            if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+                visit(walk, path, NULL);
+        }
+        free(entries[i]);
+    }
+    free(entries);
+}
+
 static void visit(Walk *walk, const char *path, const Folder *outer) {
     ct_run *run = walk->cli->run;
     Folder entry = {.outer = outer};
@@ -145,6 +170,8 @@ static void visit(Walk *walk, const char *path, const Folder *outer) {
     walk->last = &source->next;
     if (is_folder)
         visit_entries(walk, path, &entry);
+    if (!outer && source->kind == SOURCE_CASES && walk->cli->command == COMMAND_TEST)
+        visit_templates_of(walk, source);
 }
 
 Source *cli_find_sources(const Cli *cli) {

@@ -111,6 +111,14 @@ class Cases(SnapshotTest):
         self.assertNotIn("long", text)
         self.assertIn("nmae", text)
 
+    def test_a_file_of_cases_stands_for_its_template(self) -> None:
+        self.write("q/a.b.jinja", "Hi")
+        self.write("q/a.b.json", {})
+        self.write("q/a.jinja", "{{")
+        self.write("q/a.b.tests.yaml", "one: {}")
+        self.assertIn("1 passed", self.output("test", "q/a.b.tests.yaml", "--update"))
+        self.assertIn("1 passed", self.output("test", "q/a.b.tests.yaml", "q/a.b.jinja"))
+
     def test_expectations_hold_even_for_an_update(self) -> None:
         cases: list[tuple[dict[str, Any], str]] = [
             ({"contains": ["Ada", "Lin"]}, 'lacks "Lin"'),

@@ -206,15 +206,10 @@ static const char *find_cases(ct_run *run, const Source *source) {
     return ct_has_failed(run) ? NULL : found;
 }
 
-static bool is_data_file(const char *path) {
-    return cli_has_extension(path, ".json") || cli_has_extension(path, ".jsonl") ||
-           cli_has_extension(path, ".yaml") || cli_has_extension(path, ".yml");
-}
-
 /* Sample data often has its template's name. It is the template only if no other file can be. */
 static bool is_beside_its_template(const Tour *tour, const Source *source) {
     for (const Source *other = tour->sources; other; other = other->next)
-        if (other->kind == SOURCE_TEMPLATE && !is_data_file(other->path) &&
+        if (other->kind == SOURCE_TEMPLATE && !cli_is_named_as_data(other->path) &&
             ct_same_text(stem_of(other->path), stem_of(source->path)))
             return true;
     return false;
@@ -227,7 +222,7 @@ static bool test_source(Tour *tour, Project *project, const Source *source) {
         return !ct_failed(ct_fail(run, "%s is a bundle; give its sources' folder, and --bundle %s",
                                   source->path, source->path));
     const char *cases_path = find_cases(run, source);
-    if (!cases_path || (is_data_file(source->path) && is_beside_its_template(tour, source)))
+    if (!cases_path || (cli_is_named_as_data(source->path) && is_beside_its_template(tour, source)))
         return true;
     ct_value other = ct_get(owner, tests->owners, cases_path);
     if (ct_is_string(other))
@@ -249,8 +244,7 @@ static size_t count_orphans(const Tour *tour) {
             ct_is_string(ct_get(tour->cli->run, tests->owners, source->path)))
             continue;
         fprintf(stderr,
-                "%s: error: these cases were not run; their template must be beside them, and "
-                "among the paths given\n",
+                "%s: error: these cases were not run, since their template is not beside them\n",
                 source->path);
         count++;
     }
