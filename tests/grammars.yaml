@@ -68,6 +68,18 @@
     - "<use>\n<tool=find>\n<with=word>\na\n<with=limit>\n2\n</with>\n</tool>\n</use>"
     - "<use>\n<tool=find>\n<with=word>\na\n</with>\n<with=limit>\ntwo\n</with>\n</tool>\n</use>"
 
+- name: an argument's tokens outside a call
+  format: unusual/paired
+  tools: *find
+  allows: ["a<|use|>find<|key|>word<|is|>b<|done|><|used|>"]
+  refuses: ["a <|key|> b", "a <|is|> b"]
+
+- name: escapes only inside a list
+  format: unusual/half-escaped
+  tools: {f: {properties: {s: {type: string}, l: {type: array, items: {type: string}}}}}
+  allows: ["<|use|>f(s='a\\', l=['b\\'<'])<|used|>"]
+  refuses: ["<|use|>f(l=['b\\'])<|used|>"]
+
 - name: calls that only a name tells from prose
   format: python
   tools: {sort: {properties: {by: {type: array, items: {enum: ["it's", a, null]}}}}}

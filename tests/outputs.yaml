@@ -71,6 +71,7 @@ array:
 - {output: '[USE][{"tool": "f"}, {"tool": "g"}]', request: {tool_choice: none}, content: '[USE][{"tool": "f"}, {"tool": "g"}]'}
 bare:
 - {output: '<|code|>{"name": "f", "n": 1}; {"name": "g"}', calls: [[f, {n: 1}], [g, {}]]}
+- {output: '{"name": "f"}; ', calls: [[f, {}]]}
 - {output: "Now:\n```json\n[{\"name\": \"f\"}]\n```", content: 'Now:', calls: [[f, {}]]}
 - {output: "```json\n{\"a\": [1]}\n```", content: "```json\n{\"a\": [1]}\n```"}
 - {output: '{"name": "f", "parameters": {"n": 1}}', calls: [[f, {n: 1}]]}
@@ -130,6 +131,12 @@ unusual/identified:
 - {output: '<|use|>functions.f:0<|with|>{}<|used|><|use|>g:1<|with|>{}<|used|>', calls: [[f, {}], [g, {}]], ids: ['functions.f:0', 'g:1']}
 - {output: '<|use|>functions.drop_f:0<|with|>{}<|used|>', error: no tool named 'drop_f'}
 - {output: 'functions.f:0<|with|>{}<|used|>', error: malformed}
+unusual/half-escaped:
+- {output: '<|use|>f(s=''C:\new'', l=[''a\nb\\''])<|used|>', calls: [[f, {s: 'C:\new', l: ["a\nb\\"]}]]}
+- {output: "<|aside>musing\na<aside|>b", reasoning: a, content: b}
+- {output: '<|aside>must I?<aside|>b', reasoning: 'must I?', content: b}
+unusual/paired:
+- {output: 'f<|key|>n<|is|>1<|done|><|used|>', error: malformed}
 unusual/unquoted:
 - {output: "[f(s='a, n=1)]', o=two (or) words, l=['x'], n=2)]", calls: [[f, {s: 'a, n=1)]', o: two (or) words, l: [x], n: 2}]]}
 - {output: '[f(s="Hi" she said)]', calls: [[f, {s: '"Hi" she said'}]]}
@@ -139,4 +146,7 @@ python:
 - {output: '<|begin|>[f(n=07,)]<|end|>', calls: [[f, {n: 7}]]}
 - {output: "[f(s='a', n=-1.5e3), g()]", calls: [[f, {s: a, n: -1500.0}], [g, {}]]}
 - {output: '[print(a=1)] and [f] stay', content: '[print(a=1)] and [f] stay'}
+- {output: "[f(s='cut -d ':' -f 2 x', o='a ', n=1)]", calls: [[f, {s: "cut -d ':' -f 2 x", o: 'a ', n: 1}]]}
+- {output: "[f(s='say 'a'), g(s='b')]", error: malformed}
+- {output: "[f(s='a ' o='b')]", error: malformed}
 - {output: '[f(1)]', error: malformed}

@@ -177,9 +177,11 @@ static ArgumentPattern pattern_of(Grammar *grammar, ct_value calls, const char *
                          spell_raw(run, pattern, calls, prose_signs));
         return pattern;
     }
-    Quoting quoting = ct_own_quoting(run, calls, quotes);
-    ct_set_quoting(pattern.spelling, quoting);
-    spell_containers(grammar, pattern.spelling, calls, &quoting, ct_list(run));
+    bool has_escapes = ct_truth(run, ct_get(run, calls, "escapes"));
+    Quoting inner = ct_own_quoting(
+        run, quotes, has_escapes || ct_truth(run, ct_get(run, calls, "inner_escapes")));
+    ct_set_quoting(pattern.spelling, ct_own_quoting(run, quotes, has_escapes));
+    spell_containers(grammar, pattern.spelling, calls, &inner, ct_list(run));
     return pattern;
 }
 

@@ -72,7 +72,7 @@ Term *ct_call_beside_json(Grammar *grammar, const AllowedCalls *allowed, Term *b
 /* ---- notations.c ---- */
 
 /* The quotes of strings, for a format whose `calls` has these `quotes`. */
-Quoting ct_own_quoting(ct_run *run, ct_value calls, ct_items quotes);
+Quoting ct_own_quoting(ct_run *run, ct_items quotes, bool has_escapes);
 /* Python's quoting brings double quotes with it, for strings that hold a single one. */
 void ct_set_quoting(Spelling *spelling, Quoting quoting);
 /* Adds the description's words for true, false and null. */

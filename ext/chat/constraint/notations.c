@@ -28,10 +28,10 @@ void ct_set_quoting(Spelling *spelling, Quoting quoting) {
     spelling->quoting_count = has_python_quotes(&quoting) ? 2 : 1;
 }
 
-Quoting ct_own_quoting(ct_run *run, ct_value calls, ct_items quotes) {
+Quoting ct_own_quoting(ct_run *run, ct_items quotes, bool has_escapes) {
     Quoting quoting = {.open = ct_to_string(run, quotes.values[0]),
                        .close = ct_to_string(run, quotes.values[quotes.count - 1]),
-                       .has_escapes = ct_truth(run, ct_get(run, calls, "escapes")),
+                       .has_escapes = has_escapes,
                        .avoided = ct_list(run)};
     if (quoting.has_escapes && size_of(quoting.close) == 1)
         return quoting;
@@ -61,12 +61,12 @@ Spelling *ct_spelling_of_sample(Grammar *grammar, ct_value values, const char *k
     ct_value before_value = text_before(sample, ct_hole(HOLE_VALUE));
     if (!spelling || size_of(before_value) == 0)
         return spelling;
-    bool has_own_quotes = own && size_of(own->open) > 1 && find_text(before_value, own->open);
+    bool has_own_quotes = own && find_text(before_value, own->open);
     ct_value entity = quote_entity_in(before_value);
-    if (has_own_quotes) {
+    if (has_own_quotes && (size_of(own->open) > 1 || !own->has_escapes)) {
         ct_set_quoting(spelling, *own);
         ct_add_words(grammar, spelling, values);
-        spelling->has_bare_keys = true;
+        spelling->has_bare_keys = size_of(own->open) > 1;
     } else if (size_of(entity)) {
         ct_set_quoting(spelling, (Quoting){entity, entity, true, true, avoided});
     } else if (end_of(before_value)[-1] == '\'') {

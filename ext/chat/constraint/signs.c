@@ -120,12 +120,22 @@ static void add_name_signs(ct_run *run, ct_value signs, ct_value calls, ct_value
                            STRING_ARGS(name), STRING_ARGS(after)));
 }
 
+/* The reader reports a token from the start of an argument that stands outside a call. */
+static void add_argument_markers(ct_run *run, ct_value signs, ct_value pattern) {
+    ct_value head = text_before(pattern, ct_hole(HOLE_VALUE));
+    for (ct_value unit; size_of(unit = ct_first_unit(head)); head = from(head, end_of(unit)))
+        if (ct_is_marker(unit))
+            ct_add_once(run, signs, unit);
+}
+
 void ct_add_call_signs(ct_run *run, ct_value signs, ct_value calls, ct_value tools) {
     if (!is_given(calls))
         return;
     add_each(run, signs, calls, "open", add_markers);
     add_each(run, signs, calls, "call", add_markers);
     add_each(run, signs, calls, "close", add_markers);
+    add_each(run, signs, calls, "argument", add_argument_markers);
+    add_each(run, signs, calls, "string_argument", add_argument_markers);
     ct_value opening = opening_of(run, calls, first_pattern(run, calls));
     if (is_telling(opening)) {
         ct_add_signs(run, signs, opening);

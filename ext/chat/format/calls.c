@@ -249,6 +249,10 @@ bool ct_read_foot(ct_parser *parser) {
 
 /* ---- After a call ---- */
 
+static bool is_bare_object(const CallForm *form) {
+    return form->body == HOLE_CALL && form->foot.count == 0;
+}
+
 /* The closers of the list, a closer that is doubled, and the end of what the model has put around
  * its calls. */
 static Verdict match_closer(ct_parser *parser, Scan *scan) {
@@ -258,6 +262,8 @@ static Verdict match_closer(ct_parser *parser, Scan *scan) {
         match = ct_match_any(scan, progress->call.form->foot);
     if (match == MATCH_NO && progress->is_in_list)
         match = ct_match(scan, LITERAL("]"));
+    if (match == MATCH_NO && is_bare_object(progress->call.form))
+        match = ct_match(scan, LITERAL(" ;"));
     if (match == MATCH_NO && progress->is_in_fence)
         match = ct_match(scan, LITERAL(" ```"));
     if (match != MATCH_NO)
@@ -291,7 +297,7 @@ static bool pass_closer(ct_parser *parser, const Scan *scan) {
 static Verdict match_later_call(const ct_parser *parser, Scan *scan, const CallForm **form) {
     const CallForm *last = parser->progress.call.form;
     Verdict match = ct_match_call(parser, &parser->format.later_calls, scan, form);
-    if (match != MATCH_NO || last->body != HOLE_CALL || last->foot.count)
+    if (match != MATCH_NO || !is_bare_object(last))
         return match;
     *form = last;
     return match_next_object(scan);

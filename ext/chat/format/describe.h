@@ -66,9 +66,10 @@ typedef enum Sample {
     SAMPLE_TRUE,
     SAMPLE_FALSE,
     SAMPLE_NULL,
-    SAMPLE_LIST,    /* of two strings */
-    SAMPLE_MAPPING, /* of two strings */
-    SAMPLE_MARKUP,  /* a string that XML would need to protect */
+    SAMPLE_LIST,             /* of two strings */
+    SAMPLE_MAPPING,          /* of two strings */
+    SAMPLE_MARKUP,           /* a string that XML would need to protect */
+    SAMPLE_LISTED_BACKSLASH, /* a list of one string, which ends with a backslash */
 } Sample;
 
 #define SAMPLE_ITEM LITERAL("zqitem")

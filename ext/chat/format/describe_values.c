@@ -50,6 +50,17 @@ static void describe_strings(Prober *prober, ct_value calls) {
         ct_set(prober->run, calls, "entities", ct_boolean(true));
 }
 
+/* A template may put bare quotes around an argument, and yet leave a list to Python's `str`. */
+static void describe_inner_escapes(Prober *prober, ct_value calls) {
+    ct_run *run = prober->run;
+    ct_items quotes = ct_items_at(run, calls, "quotes");
+    if (quotes.count == 0 || ct_truth(run, ct_get(run, calls, "escapes")))
+        return;
+    ct_value answer = ct_probe_answer(prober, WITH_CALL | bits_of_sample(SAMPLE_LISTED_BACKSLASH));
+    if (find_text(answer, JOIN(run, quotes.values[0], LITERAL("zqitem\\\\"))))
+        ct_set(run, calls, "inner_escapes", ct_boolean(true));
+}
+
 void ct_describe_values(Prober *prober, ct_value calls) {
     static const char *const names[] = {
         [SAMPLE_INTEGER] = "integer", [SAMPLE_FRACTION] = "number", [SAMPLE_TRUE] = "true",
@@ -73,4 +84,5 @@ void ct_describe_values(Prober *prober, ct_value calls) {
     if (has_word)
         ct_set(run, calls, "words", words);
     describe_strings(prober, calls);
+    describe_inner_escapes(prober, calls);
 }

@@ -186,6 +186,8 @@ static void load_arguments(ct_run *run, ct_value calls, Format *format) {
         ct_fail_as(run, CT_ERROR_DATA,
                    "in the reply format, 'quotes' needs an opening and a closing one");
     format->has_escapes = ct_truth(run, ct_get(run, calls, "escapes"));
+    format->has_inner_escapes =
+        format->has_escapes || ct_truth(run, ct_get(run, calls, "inner_escapes"));
     format->has_cdata = ct_truth(run, ct_get(run, calls, "cdata"));
     format->has_entities = ct_truth(run, ct_get(run, calls, "entities"));
     format->item = element_form_of(run, calls, "array");
@@ -200,7 +202,8 @@ static void load_arguments(ct_run *run, ct_value calls, Format *format) {
 static void load_calls(ct_run *run, ct_value calls, Format *format) {
     refuse_unknown_keys(run, calls,
                         " open call between close keys argument string_argument between_arguments "
-                        "quotes escapes object json_separators values words cdata entities id ");
+                        "quotes escapes inner_escapes object json_separators values words cdata "
+                        "entities id ");
     ct_value keys = ct_get(run, calls, "keys"), opening = pattern_at(run, calls, "open");
     format->between_calls = pattern_at(run, calls, "between");
     format->calls_close = ct_items_of(run, ct_pieces(run, pattern_at(run, calls, "close")));
@@ -260,7 +263,7 @@ static void load_prose(ct_run *run, ct_value description, ct_value eos, Format *
     format->reasoning_open = trimmed(pattern_at(run, reasoning, "open"));
     format->reasoning_close = trimmed(pattern_at(run, reasoning, "close"));
     ct_add_once(run, openers, format->reasoning_open);
-    ct_add_header_variants(run, openers, false);
+    ct_add_reasoning_variants(run, openers, format->reasoning_open, format->reasoning_close);
     format->reasoning_openers = ct_items_of(run, openers);
 
     openers = add_patterns(run, ct_list(run), description, "content_openers");

@@ -55,7 +55,9 @@ typedef struct Format {
     ArgumentForms arguments; /* the first that matches counts; none if they are a JSON object */
     ct_value between_arguments;
     ct_value open_quote, close_quote; /* "" if the format has none of its own */
-    bool has_escapes, has_cdata, has_entities;
+    bool has_escapes;                 /* between those quotes */
+    bool has_inner_escapes;           /* the same, inside a list or a mapping */
+    bool has_cdata, has_entities;
     /* If containers are written as elements, the patterns of one item and one member. Otherwise
      * their heads are empty. */
     ArgumentForm item, member;
@@ -79,6 +81,7 @@ bool ct_has_marker(ct_value pattern);
 
 /* Each adds patterns to a list that has the description's own. */
 void ct_add_header_variants(ct_run *run, ct_value openers, bool is_content);
+void ct_add_reasoning_variants(ct_run *run, ct_value openers, ct_value opener, ct_value closer);
 /* `opening` is what opens the list of calls. */
 void ct_add_call_variants(ct_run *run, ct_value patterns, ct_value opening, bool has_argument_list);
 /* `openers` are those of the content. */

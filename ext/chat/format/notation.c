@@ -99,6 +99,68 @@ static Verdict can_close(const Reader *reader) {
     return is_followed_by(after, 0, ",:)]}<");
 }
 
+/* Whether a quote that should end an argument's string starts a quotation in it, as the second one
+ * in `'sed -n '1p' f'` does: it stands at the start of a word, and the call cannot go on after it.
+ */
+static Verdict opens_quotation(const Reader *reader) {
+    const Scan *scan = reader->scan;
+    const Notation *notation = reader->notation;
+    if (!notation->is_argument || notation->depth || !strchr(" =([", scan->at[-1]) ||
+        reader->parser->progress.call.value.form.style != VALUE_NOTATION)
+        return MATCH_NO;
+    if (scan->at + 1 == scan->end)
+        return out_of_text(scan);
+    Verdict closes = is_layout(scan->at[1]) ? MATCH_YES : can_close(reader);
+    if (closes == MATCH_UNDECIDED)
+        return closes;
+    return closes == MATCH_NO ? MATCH_YES : MATCH_NO;
+}
+
+/* Adds the next character to a string, whatever it is. */
+static Verdict add_character(const Reader *reader) {
+    const char *start = reader->scan->at;
+    utf8_next(&reader->scan->at);
+    ct_add_escaped(reader->run, reader->json,
+                   make_string(start, (size_t)(reader->scan->at - start), 0));
+    return MATCH_YES;
+}
+
+static Verdict close_string(const Reader *reader) {
+    Notation *notation = reader->notation;
+    add(reader, LITERAL("\""), size_of(notation->quote));
+    notation->quote = ct_undefined();
+    notation->wants = notation->wants == WANTS_KEY ? WANTS_COLON : WANTS_COMMA;
+    return MATCH_YES;
+}
+
+/* A quote that could end both a quotation and its string can be read in two ways. */
+static Verdict close_quotation(const Reader *reader) {
+    Verdict closes = can_close(reader);
+    if (closes != MATCH_NO)
+        return closes == MATCH_YES ? MATCH_NO : closes;
+    reader->notation->is_in_quotation = false;
+    return add_character(reader);
+}
+
+/* Reads a quote of one character in a string that such a quote has opened. */
+static Verdict read_quote(const Reader *reader) {
+    Notation *notation = reader->notation;
+    if (notation->is_in_quotation)
+        return close_quotation(reader);
+    /* With no escapes, a quote may as well be an apostrophe. */
+    if (!notation->has_escapes) {
+        Verdict closes = can_close(reader);
+        if (closes == MATCH_UNDECIDED)
+            return closes;
+        return closes == MATCH_YES ? close_string(reader) : add_character(reader);
+    }
+    Verdict opens = opens_quotation(reader);
+    if (opens == MATCH_UNDECIDED)
+        return opens;
+    notation->is_in_quotation = opens == MATCH_YES;
+    return opens == MATCH_YES ? add_character(reader) : close_string(reader);
+}
+
 static Verdict read_in_string(const Reader *reader) {
     Notation *notation = reader->notation;
     const char *at = reader->scan->at, *stop = at;
@@ -109,23 +171,10 @@ static Verdict read_in_string(const Reader *reader) {
         return copy(reader, (size_t)(stop - at));
     if (*at == '\\' && notation->has_escapes)
         return read_escape(reader);
-    Verdict closes = starts_with(reader->scan, notation->quote);
-    /* With no escapes, a quote may as well be an apostrophe. */
-    if (closes == MATCH_YES && !notation->has_escapes && size_of(notation->quote) == 1)
-        closes = can_close(reader);
-    if (closes == MATCH_UNDECIDED)
-        return closes;
-    if (closes == MATCH_NO) {
-        const char *next = at;
-        utf8_next(&next);
-        ct_add_escaped(reader->run, reader->json, make_string(at, (size_t)(next - at), 0));
-        reader->scan->at = next;
-        return MATCH_YES;
-    }
-    add(reader, LITERAL("\""), size_of(notation->quote));
-    notation->quote = ct_undefined();
-    notation->wants = notation->wants == WANTS_KEY ? WANTS_COLON : WANTS_COMMA;
-    return MATCH_YES;
+    Verdict is_quote = starts_with(reader->scan, notation->quote);
+    if (is_quote != MATCH_YES)
+        return is_quote == MATCH_NO ? add_character(reader) : is_quote;
+    return size_of(notation->quote) == 1 ? read_quote(reader) : close_string(reader);
 }
 
 static Verdict open_string(const Reader *reader) {
@@ -136,7 +185,9 @@ static Verdict open_string(const Reader *reader) {
     if (is_own == MATCH_UNDECIDED || (is_own == MATCH_NO && byte != '"' && byte != '\''))
         return is_own;
     notation->quote = is_own ? format->close_quote : byte == '"' ? LITERAL("\"") : LITERAL("'");
-    notation->has_escapes = !is_own || format->has_escapes;
+    notation->has_escapes =
+        !is_own || (notation->depth ? format->has_inner_escapes : format->has_escapes);
+    notation->is_in_quotation = false;
     return add(reader, LITERAL("\""), is_own ? size_of(format->open_quote) : 1);
 }
 

@@ -26,8 +26,9 @@ typedef struct Notation {
     } wants;
     ct_value quote; /* that closes the string being read; undefined outside one */
     bool has_escapes;
-    bool is_argument; /* it is in a list of arguments, so the rest of the call must follow it */
-    unsigned types;   /* the JsonType bits that the whole value should have */
+    bool is_in_quotation; /* between two quotes inside the string, which the model did not escape */
+    bool is_argument;     /* it is in a list of arguments, so the rest of the call must follow it */
+    unsigned types;       /* the JsonType bits that the whole value should have */
     size_t depth;
     char closers[DEEPEST_NOTATION];
 } Notation;

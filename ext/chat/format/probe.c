@@ -53,6 +53,8 @@ static ct_value make_sample(ct_run *run, Sample sample) {
         ct_put(run, mapping, SAMPLE_KEY, SAMPLE_ITEM);
         ct_put(run, mapping, SAMPLE_SECOND_KEY, SAMPLE_ITEM);
         return mapping;
+    case SAMPLE_LISTED_BACKSLASH:
+        return ct_list_of(run, (ct_value[]){LITERAL("zqitem\\")}, 1, FLAVOR_LIST);
     case SAMPLE_MARKUP:
         return LITERAL("zqitem<&>\nzqitem");
     default:

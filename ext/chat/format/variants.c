@@ -46,6 +46,26 @@ void ct_add_header_variants(ct_run *run, ct_value openers, bool is_content) {
     }
 }
 
+/* A marker without its brackets and other signs. */
+static ct_value name_of_marker(ct_value marker) {
+    const char *start = marker.as.bytes, *end = end_of(marker);
+    while (start < end && !is_word_byte(*start))
+        start++;
+    while (end > start && !is_word_byte(end[-1]))
+        end--;
+    return substring(marker, start, end);
+}
+
+/* Where a pair of markers holds the reasoning, as in `<|channel>thought…<channel|>`, a word after
+ * the first may be left out. */
+void ct_add_reasoning_variants(ct_run *run, ct_value openers, ct_value opener, ct_value closer) {
+    ct_value marker = ct_first_unit(opener);
+    ct_add_header_variants(run, openers, false);
+    if (ct_is_marker(marker) && ct_is_marker(closer) &&
+        same_string(name_of_marker(marker), name_of_marker(closer)))
+        ct_add_once(run, openers, marker);
+}
+
 /* The start of a head such as `<tag name="HOLE" …>`, through that attribute. It is empty if the
  * head does not end with such a tag. */
 static ct_value through_attribute(ct_value head, Hole hole) {
