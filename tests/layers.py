@@ -35,6 +35,9 @@ PUBLIC_USERS = {
     "bindings/js": " ".join([*LIBRARY, "ext/host"]),
     "bindings/python": " ".join([*LIBRARY, "ext/host"]),
 }
+# The JavaScript module has no host, but must tell the host's spells from prose as the host does.
+# So it compiles this one file of the host's, which does no input or output.
+BORROWER, BORROWED = "bindings/js", "ext/host/files/markup"
 MAY_USE = {folder: {folder, *used.split()} for folder, used in (LIBRARY | PUBLIC_USERS).items()}
 # Of libc, what reads or writes outside the process. Fortified builds add a prefix and a suffix.
 INPUT_AND_OUTPUT = re.compile(
@@ -94,16 +97,20 @@ class Layers(unittest.TestCase):
             self.assertTrue(sources, folder)
             for source in sources:
                 names = re.findall(r'#include "(.*/.*)"', source.read_text("utf-8"))
+                if folder == BORROWER:
+                    names = [name for name in names if name != BORROWED + ".h"]
                 self.assertLessEqual({folder_of(name) for name in names}, allowed, source)
 
     def test_symbols_point_downwards(self) -> None:
         self.assertLessEqual(set(LIBRARY), {each.folder for each in objects()})
         owners = {name: each.folder for each in objects() for name in each.defines}
         public = public_names()
+        [borrowed] = [each.defines for each in objects() if each.source == BORROWED + ".c"]
         faults = []
         for each in objects():
             for name in sorted(each.uses & set(owners)):
                 is_reachable = each.folder in (*LIBRARY, owners[name]) or name in public
+                is_reachable |= each.folder == BORROWER and name in borrowed
                 if owners[name] not in MAY_USE[each.folder] or not is_reachable:
                     faults.append(f"{each.source} uses {name} of {owners[name]}")
         self.assertEqual(faults, [])
