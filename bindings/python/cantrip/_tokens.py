@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import secrets
+import sys
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -24,6 +25,16 @@ _FLAGS = ("special", "lstrip", "rstrip", "normalized", "single_word")
 _SETTINGS = ("model_max_length", "padding_side", "truncation_side", "model_input_names")
 
 
+def _check_release() -> None:
+    """Release 1 of the tokenizers package has another API, which transformers does not use."""
+    release = sys.modules["tokenizers"].__version__
+    if not release.startswith("0."):
+        raise ImportError(
+            f"Cantrip cannot use tokenizers {release}; it needs a release before 1.0, as "
+            "transformers does: pip install 'cantrip[tokens]'"
+        )
+
+
 def load(path: str) -> Tokenizer:
     try:
         import tokenizers
@@ -31,6 +42,7 @@ def load(path: str) -> Tokenizer:
         raise ImportError(
             "token ids need the tokenizers package: pip install 'cantrip[tokens]'"
         ) from None
+    _check_release()
     return tokenizers.Tokenizer.from_file(path)
 
 
@@ -39,6 +51,8 @@ def is_transformers(tokenizer: Tokenizer) -> bool:
 
 
 def _backend_of(tokenizer: Tokenizer) -> Tokenizer:
+    if type(tokenizer).__module__.partition(".")[0] == "tokenizers":
+        _check_release()
     return getattr(tokenizer, "backend_tokenizer", tokenizer)
 
 
