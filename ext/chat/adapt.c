@@ -148,16 +148,16 @@ static ct_value adapt_calls(ct_run *run, const Adaptation *message, ct_value lis
     return calls.list;
 }
 
-ct_value ct_adapt_tools(ct_run *run, ct_value list) {
-    Rewrite tools = start_rewrite(run, list);
-    for (size_t i = 0; i < tools.items.count && !run->failed; i++) {
-        ct_value tool = tools.items.values[i];
+ct_value ct_adapt_tools(ct_run *run, ct_value tools) {
+    Rewrite rewrite = start_rewrite(run, tools);
+    for (size_t i = 0; i < rewrite.items.count && !run->failed; i++) {
+        ct_value tool = rewrite.items.values[i];
         ct_value description = ct_get(run, function_of(run, tool), "description");
         if (!is_given(description) && ct_is_mapping(tool))
             tool = with_function_field(run, tool, LITERAL("description"), LITERAL(""));
-        rewrite_item(run, &tools, i, tool);
+        rewrite_item(run, &rewrite, i, tool);
     }
-    return tools.list;
+    return rewrite.list;
 }
 
 /* ---- Messages ---- */
@@ -295,17 +295,17 @@ static ct_value adapt_message(ct_run *run, Adaptation *message, ct_value given, 
     return copy;
 }
 
-ct_value ct_adapt_messages(ct_run *run, const Abilities *can, ct_value list, bool has_tools,
+ct_value ct_adapt_messages(ct_run *run, const Abilities *can, ct_value messages, bool has_tools,
                            unsigned *needs) {
     bool takes_developer = has_tools ? can->developer_with_tools : can->developer;
-    Rewrite messages = start_rewrite(run, list);
+    Rewrite rewrite = start_rewrite(run, messages);
     *needs = 0;
-    for (size_t i = 0; i < messages.items.count && !run->failed; i++) {
-        ct_value message = messages.items.values[i];
+    for (size_t i = 0; i < rewrite.items.count && !run->failed; i++) {
+        ct_value message = rewrite.items.values[i];
         Adaptation adaptation = {.can = can, .takes_developer = takes_developer, .number = i + 1};
         if (ct_is_mapping(message))
             message = adapt_message(run, &adaptation, message, needs);
-        rewrite_item(run, &messages, i, message);
+        rewrite_item(run, &rewrite, i, message);
     }
-    return messages.list;
+    return rewrite.list;
 }

@@ -4,7 +4,6 @@ import doctest
 import importlib.util
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -139,9 +138,6 @@ class Examples(unittest.TestCase):
         self.assertGreater(attempted, 0)
 
     def test_the_tutorial(self) -> None:
-        folders = os.pathsep.join([str(Path(sys.executable).parent), str(PROJECT / "build")])
-        program = shutil.which("cantrip", path=folders)
-        if program is None:
-            self.skipTest("the cantrip command is not built")
+        program = Path(sys.executable).with_name("cantrip")  # pip has installed it there
         manual, tutorial = PROJECT / "tests/manual.py", PROJECT / "docs/tutorial.md"
         subprocess.run([sys.executable, manual, program, "--python", tutorial], check=True)

@@ -4,6 +4,7 @@ import pickle
 import re
 import unittest
 from pathlib import Path
+from typing import Any
 
 import cantrip
 from cantrip import ChatTemplate, Conversation

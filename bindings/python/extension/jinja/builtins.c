@@ -31,7 +31,7 @@ struct Adapter {
     const char *detail;  /* for the handler */
     /* A foreign argument is read as the string or number that it stands for, unless it is the
      * subject or has its bit here. */
-    unsigned keeps;
+    size_t keeps;
     /* These are found when the first engine is made. */
     ct_function *original;
     size_t count;
