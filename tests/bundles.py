@@ -123,6 +123,20 @@ class Contents(BundleTest):
         self.write("src/main", "{% include 'gone' ignore missing %}")
         self.compile("src")
 
+    def test_what_renders_with_no_error_is_only_warned_of(self) -> None:
+        self.write("src/main", "[{{@gone}}]")
+        self.assertIn("warning: the template 'gone'", self.call("check", "src")[1])
+        self.assertIn("'gone'", self.error("compile", "src", "--strict", "-o", "b.ctb"))
+        self.compile("src")
+        self.assertEqual(self.render("main"), "[]")
+
+        self.write("src/main", "{% if n %}{{ n | shout }}{% endif %}.")
+        self.assertIn("warning: no filter", self.call("check", "src", "--dialect=chat")[1])
+        self.compile("src", "--dialect=chat")
+        self.assertEqual(self.render("main"), ".")
+        self.write("src/main", "{{ n | shout }}")
+        self.assertIn("error: no filter", self.call("check", "src", "--dialect=chat", status=1)[1])
+
     def test_includes_come_along_from_other_folders(self) -> None:
         self.write("src/cantrip.json", {"include": [".", "../shared"]})
         for name in "abcd":

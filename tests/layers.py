@@ -68,8 +68,10 @@ def objects() -> list[Object]:
         path = (build / entry["file"]).resolve()
         source = str(path.relative_to(build if path.is_relative_to(build) else PROJECT))
         folder = folder_of(source)
-        if folder:
-            command = ["nm", "--extern-only", "--portability", str(build / entry["output"])]
+        compiled = build / entry["output"]
+        # `meson test` builds only what the tests run, which the bindings are not.
+        if folder and (compiled.exists() or not source.startswith("bindings/")):
+            command = ["nm", "--extern-only", "--portability", str(compiled)]
             listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
             kinds = dict(line.split()[:2] for line in listing.splitlines())
             uses = {name for name, kind in kinds.items() if kind == "U"}

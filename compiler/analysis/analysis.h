@@ -48,8 +48,9 @@ typedef struct VariableScope {
 typedef struct Analysis {
     ct_run *run;
     ct_options options;
-    /* Loads another template; NULL if it cannot, which it reports unless `is_optional`. */
-    Document *(*load)(struct Analysis *analysis, ct_value name, Place place, bool is_optional);
+    /* Loads another template, for an include of this variant. NULL if it cannot, which it reports
+     * as a render would. */
+    Document *(*load)(struct Analysis *analysis, ct_value name, Place place, unsigned variant);
     Map *found[SUBJECT_COUNT]; /* from names to Findings */
     unsigned grants;
     ct_value data; /* whose names hide nodes and built-ins; undefined if it is not known */

@@ -13,7 +13,7 @@ void ct_check_report(Check *check, ct_value list, const char *code, const Docume
 
 static const ct_class document_class = {.name = "Document"};
 
-static Document *load(Analysis *analysis, ct_value name, Place place, bool is_optional) {
+static Document *load(Analysis *analysis, ct_value name, Place place, unsigned variant) {
     Check *check = (Check *)analysis;
     ct_run *run = analysis->run;
     ct_value known = ct_item(run, check->documents, name);
@@ -24,8 +24,13 @@ static Document *load(Analysis *analysis, ct_value name, Place place, bool is_op
     Document *document = path && check->reader->load(run, path, &source)
                              ? ct_check_source(check, source.label, source.text)
                              : NULL;
-    if (run->failed && is_optional && run->failure.error.kind == CT_ERROR_NOT_FOUND) {
+    bool is_missing = run->failed && run->failure.error.kind == CT_ERROR_NOT_FOUND;
+    if (is_missing && variant & IGNORE_MISSING) {
         ct_recover(run);
+        return NULL;
+    }
+    if (is_missing && variant & NOTICE_MISSING && !analysis->options.strict) {
+        ct_check_report(check, check->warnings, "bad-include", analysis->document, place);
         return NULL;
     }
     if (run->failed)

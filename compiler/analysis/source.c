@@ -27,8 +27,26 @@ static void warn_of_filters(Check *check, const Document *document, const Node *
     }
 }
 
-/* A filter in a branch fails only when it is reached, and is a mistake all the same. */
-static void find_unknown_rows(Check *check, const Document *document, const Node *nodes) {
+/* A filter that is unknown in a branch fails only when it is reached. In a user's own template it
+ * is an error all the same. A model's chat template is not the user's to mend, so there it is only
+ * a warning, provided that the template compiles. */
+static ct_value list_for_unknown_rows(Check *check, const Document *document) {
+    ct_run *run = check->analysis.run;
+    const ct_options *options = &check->analysis.options;
+    if (options->dialect != CT_DIALECT_CHAT || run->failed)
+        return check->errors;
+    ct_text source = document->source;
+    Node *tree = ct_parse(run, document->name, &source, options, ct_undefined());
+    Program *program =
+        tree ? ct_check_tree(run, document->name, source, tree, options, ct_undefined()) : NULL;
+    ct_program_release(program);
+    if (run->failed && run->failure.error.kind == CT_ERROR_SYNTAX)
+        ct_recover(run);
+    return program ? check->warnings : check->errors;
+}
+
+static void find_unknown_rows(Check *check, const Document *document, const Node *nodes,
+                              ct_value list) {
     ct_run *run = check->analysis.run;
     ct_dialect dialect = check->analysis.options.dialect;
     for (const Node *node = nodes; node && !run->failed; node = node->next) {
@@ -38,12 +56,12 @@ static void find_unknown_rows(Check *check, const Document *document, const Node
             continue;
         }
         for (int i = 0; i < MOST_CHILDREN; i++)
-            find_unknown_rows(check, document, node->children[i]);
+            find_unknown_rows(check, document, node->children[i], list);
         ct_intrinsic_kind kind = node->kind == NODE_TEST ? CT_TEST : CT_FILTER;
         if ((node->kind == NODE_FILTER || node->kind == NODE_TEST) &&
             !ct_registry_find(run->registry, kind, node->value, dialect)) {
             ct_fail_unknown(run, CT_ERROR_SYNTAX, kind, node->value, dialect);
-            ct_check_report(check, check->errors,
+            ct_check_report(check, list,
                             kind == CT_TEST ? "unknown-test" : "unknown-filter", document,
                             node->place);
         }
@@ -140,7 +158,7 @@ Document *ct_check_source(Check *check, const char *name, ct_text source) {
         Node *tree = ct_parse(run, name, &source, &options, check->errors);
         *document = (Document){.name = name, .source = source, .tree = tree};
         if (tree) {
-            find_unknown_rows(check, document, tree->body);
+            find_unknown_rows(check, document, tree->body, list_for_unknown_rows(check, document));
             ct_check_calls(check, document);
             check_code(check, document, tree);
             find_near_misses(check, document);

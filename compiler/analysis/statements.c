@@ -250,7 +250,7 @@ static VariableScope *visit_other(Analysis *analysis, const Node *name, unsigned
         ct_note(analysis, FOUND_INCLUDE, name->value, name->place, false);
         Document *outer_document = analysis->document,
                  *other =
-                     analysis->load(analysis, name->value, name->place, variant & IGNORE_MISSING);
+                     analysis->load(analysis, name->value, name->place, variant);
         if (!other || other->is_open || analysis->visits >= MOST_VISITS * 4 ||
             analysis->depth >= DEEPEST)
             return NULL;

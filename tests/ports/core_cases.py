@@ -28,6 +28,9 @@ def check(command: list[str], case: Case) -> str | None:
         "now": int(oracle.NOW.replace(tzinfo=timezone.utc).timestamp()),
     }
     done = subprocess.run(command, input=json.dumps(fields).encode(), capture_output=True)
+    if isinstance(case.get("error"), str):
+        # The library names a setting by its key, where the command line names its option.
+        case = {**case, "error": case["error"].replace("--max-", "limits.")}
     try:
         judge({**case, "status": 0}, done, Path())
     except Mismatch as mismatch:
