@@ -7,7 +7,7 @@ seconds=$1
 shift
 [ -d build-fuzz ] || CC=clang meson setup build-fuzz -Dfuzz=true -Db_sanitize=address,undefined \
     -Db_lundef=false -Doptimization=1 -Ddebug=true -Dc_args=-fsanitize=fuzzer-no-link
-targets=${*:-bundle describe docx gguf grammar json output reply template}
+targets=${*:-answer bundle describe docx gguf grammar json output reply template}
 ninja -C build-fuzz cantrip $(printf 'tests/fuzz/%s ' $targets)
 "${PYTHON:-python3}" tests/fuzz/harvest.py build-fuzz/cantrip build-fuzz/corpus
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
