@@ -5,6 +5,7 @@
  * owns values, output and the last error, and is meant to be reused.
  *
  * All text is UTF-8. Pointers passed in are borrowed for the call, unless a comment says more.
+ * docs/api.md is a guide to these functions, and docs/glossary.md explains the words.
  *
  * Structs gain fields at their ends in later releases, so fill them in by name and leave the rest
  * zero. For a struct that the library copies, an inline function passes the size that you were
@@ -69,13 +70,13 @@ CT_API void ct_engine_free(ct_engine *engine);
 CT_API ct_run *ct_run_new(ct_engine *engine);
 CT_API void ct_run_free(ct_run *run);
 CT_API ct_engine *ct_engine_of(const ct_run *run);
-/* Drops the run's values, output and error. Some memory stays for the next render. What a huge
- * one took goes back now, or else when the next one begins. */
+/* Drops the run's values, output and error. The run keeps some memory for its next render. The
+ * extra memory that a huge render took is freed here, or else when the next render begins. */
 CT_API void ct_run_reset(ct_run *run);
-/* The run's own limits, at their defaults. Change them between renders. */
+/* The run's own limits, which start at their defaults. You may change them between renders. */
 CT_API ct_limits *ct_run_limits(ct_run *run);
-/* Fails the render in progress, or else the next one. The only call on a run that another thread
- * may make. */
+/* Fails the render in progress, or else the next one. This is the only call on a run that another
+ * thread may make. */
 CT_API void ct_cancel(ct_run *run);
 /* Fixes the run's clock, in seconds since 1970. `ct_now` reads it, or else the system's. */
 CT_API void ct_set_now(ct_run *run, int64_t seconds);
@@ -148,9 +149,9 @@ typedef enum ct_type {
     CT_FAILED,  /* the run holds an error */
 } ct_type;
 
-/* Pass values by copy, and never free one. Those made outside a render last until their run is
- * reset; any render on any run may read them meanwhile, and none changes them. `head` is private.
- */
+/* Pass values by copy, and never free one. A value that you make outside a render lasts until its
+ * run is reset. Until then any render may read it, even on another run, and no render changes it.
+ * `head` is private. */
 typedef struct ct_value {
     uint64_t head;
     union {
@@ -202,8 +203,9 @@ static inline ct_text ct_text_of(ct_value string) {
     return text;
 }
 
-/* A builder that fails gives CT_FAILED or false, and the run stays failed: the render in progress
- * fails, or else the next one. So a whole tree can be built with no check between the calls. */
+/* The functions that build values. One that fails gives CT_FAILED or false, and the run remembers
+ * the failure: the render in progress fails, or else the next one. So you can build a whole tree
+ * with no check between the calls. */
 
 /* Copies the bytes, and refuses invalid UTF-8. */
 CT_API ct_value ct_string(ct_run *run, const char *bytes, size_t length);
@@ -211,8 +213,8 @@ CT_API ct_value ct_string(ct_run *run, const char *bytes, size_t length);
 CT_API ct_value ct_mended_string(ct_run *run, const char *bytes, size_t length);
 CT_API ct_value ct_cstring(ct_run *run, const char *text);
 CT_API ct_value ct_format(ct_run *run, const char *format, ...) CT_PRINTF(2);
-/* Neither copies nor checks: the bytes must be valid UTF-8, under 4 GiB, and outlive the value.
- * `ascii` promises that all are below 0x80. */
+/* A string that points to your bytes, which are neither copied nor checked. They must be valid
+ * UTF-8, be under 4 GiB, and outlive the value. Set `ascii` only if all of them are below 0x80. */
 CT_API ct_value ct_borrow(const char *bytes, size_t length, bool ascii);
 /* The same string, exempt from autoescaping. */
 CT_API ct_value ct_safe(ct_value string);
@@ -228,7 +230,8 @@ CT_API bool ct_is_tuple(ct_value value);
 CT_API ct_value ct_map(ct_run *run);
 CT_API bool ct_put(ct_run *run, ct_value map, ct_value key, ct_value value);
 CT_API bool ct_set(ct_run *run, ct_value map, const char *key, ct_value value);
-/* Steps over a byte-order mark; refuses a file that is not UTF-8, saying where. */
+/* Moves `file` past its byte-order mark, if it has one. Fails if the file is not UTF-8, and the
+ * error has the place of the first bad byte. */
 CT_API bool ct_check_encoding(ct_run *run, const char *name, ct_text *file);
 /* Reads JSON as Python does: 1.0 stays a float, and integers keep every digit. The result does
  * not point into `bytes`. `name` is for errors. */
@@ -236,7 +239,8 @@ CT_API ct_value ct_parse_json(ct_run *run, const char *name, const char *bytes, 
 /* Where the JSON list or object at the start of some bytes ends; `length` if it does not. */
 CT_API size_t ct_json_length(const char *bytes, size_t length);
 
-/* Readers. They serve host objects as well as lists and mappings, and fail as Python would. */
+/* The functions that read values. They work on a host's objects as well as on lists and mappings,
+ * and they fail where Python would raise an exception. */
 
 CT_API bool ct_is_list(ct_value value);
 CT_API bool ct_is_mapping(ct_value value);
@@ -245,7 +249,7 @@ CT_API bool ct_is_iterable(ct_value value);
 CT_API bool ct_has_changed_data(const ct_run *run);
 /* Python's name for the value's type, for messages. */
 CT_API const char *ct_type_name(ct_value value);
-/* Items, or a string's code points; -1 on failure. */
+/* The number of items, or of a string's code points; -1 on failure. */
 CT_API int64_t ct_length(ct_run *run, ct_value value);
 /* `value[key]`, or undefined where there is no such item. Methods are not items. */
 CT_API ct_value ct_item(ct_run *run, ct_value value, ct_value key);
@@ -276,14 +280,15 @@ typedef struct ct_entries {
     size_t count;
 } ct_entries;
 
-/* All items of anything iterable; all entries of a mapping. Empty on failure. They last as long
- * as the value does, or until it changes. */
+/* The first gives all items of anything iterable, and the second all entries of a mapping. Both
+ * give none on failure. The array lasts as long as the value does, or until that changes. */
 CT_API ct_items ct_items_of(ct_run *run, ct_value iterable);
 CT_API ct_entries ct_entries_of(ct_run *run, ct_value mapping);
 
 /* ---- Host objects ---- */
 
-/* The values of the `named` keyword arguments follow the `count` positional ones. */
+/* The arguments of a call. `values` has `count` positional ones, and then the values of `named`
+ * keyword arguments, whose names are in `names`. */
 typedef struct ct_arguments {
     const ct_value *values;
     size_t count;
@@ -322,8 +327,9 @@ typedef struct ct_class {
     bool (*truth)(ct_run *run, void *self);
     /* The string or number that a record stands for, as an enum's member does; or undefined. */
     ct_value (*scalar)(ct_run *run, void *self);
-    /* For two records of this class: 0 if they are equal. If `orders`, the sign tells which is
-     * less. Without these two, a record equals only itself. */
+    /* Compares two records of this class, and gives 0 if they are equal. If `orders` is set, the
+     * result must be negative if `self` is the lesser, and positive if `other` is. Without
+     * `compare` and `hash`, a record equals only itself. */
     int (*compare)(ct_run *run, void *self, void *other, bool orders);
     uint64_t (*hash)(ct_run *run, void *self);
 
@@ -378,8 +384,9 @@ typedef enum ct_intrinsic_kind {
     CT_FINISHER, /* finishes staged work: see ct_staging */
 } ct_intrinsic_kind;
 
-/* `args` has one value for each parameter. They, and all values made during the call, last only
- * until it returns, unless it returns them or calls `ct_keep`. */
+/* The function of an intrinsic. `args` has one value for each of its parameters. Those values, and
+ * all that the function makes, last only until it returns. To make one last longer, return it or
+ * call `ct_keep`. */
 typedef ct_value ct_function(ct_run *run, const ct_value *args);
 
 /* What a run may do beyond reading. It has none by default. */
@@ -395,15 +402,22 @@ typedef enum ct_grant {
 /* The name of one grant, such as "write"; NULL past the last. */
 CT_API const char *ct_grant_name(unsigned grant);
 
-/* How a spell is written. Its parameters are its attributes, and these where it has them: `key` is
- * what the `*` in its name stood for, `body` is its body, `closer?` is its closing tag if it had
- * one, and `rest` is the text after it, up to the next such spell or the end. All are strings. */
+/* How a spell is written. A spell's parameters are the names of its attributes. It may also list
+ * these special parameters. Every argument is a string.
+ *
+ *   key       the text that the `*` in the spell's name stood for
+ *   body      the text between its two tags
+ *   closer?   its closing tag, if it had one
+ *   rest      the text after it, up to the next such spell or the end */
 typedef enum ct_shape {
-    CT_TAG, /* `<name a="1">` or `<name a="1"/>`. With a `body`, it needs `</name>`; with `body?`,
-               it may have one */
-    CT_PLACEHOLDER, /* its name is its whole spelling: `{agent_name}`, `{*.输出}`,
-                       `$get:project.*$`, `--code--` */
-    CT_SYNTAX,      /* the lexer knows it by name, so only the standard library can add one */
+    /* `<name a="1">` or `<name a="1"/>`. If it has the parameter `body`, it needs `</name>`. With
+     * `body?`, the closing tag is optional. */
+    CT_TAG,
+    /* The row's name is the whole text of the spell, such as `{agent_name}`, `{*.输出}`,
+     * `$get:project.*$` or `--code--`. */
+    CT_PLACEHOLDER,
+    /* It has a syntax that is built into the lexer, so only the standard library can add one. */
+    CT_SYNTAX,
 } ct_shape;
 
 /* Where a spell runs; anywhere else it is text. */
@@ -412,14 +426,18 @@ typedef enum ct_where {
     CT_AT_OUTPUT = 2,    /* in a reply, or a template at the output stage */
 } ct_where;
 
+/* Special rules for a spell, a command or a global. */
 typedef enum ct_trait {
-    CT_EVERYDAY = 1, /* its name is a common word, so in any other shape it is text */
-    CT_NAME_BODY =
-        2, /* the body is trimmed; if its source starts with a tag that is no spell, all is text */
+    /* Its name is a common word, such as `del`. So a tag of that name with other attributes or
+     * another kind of body is ordinary text, and not a faulty spell. */
+    CT_EVERYDAY = 1,
+    /* Its body is a name, and is trimmed. If the body starts with a tag that is no spell, the whole
+     * is taken for other markup, and stays text. */
+    CT_NAME_BODY = 2,
     CT_EXACT_BODY = 4,   /* no output spell or command in the body, or in `rest`, runs */
     CT_CODE_BODY = 8,    /* nothing in the body runs or is filled in */
     CT_RUNS_TO_END = 16, /* it need not be closed */
-    CT_MAY_BE_TEXT = 32, /* unclosed in a template, it is text */
+    CT_MAY_BE_TEXT = 32, /* in a template, it is text if it is not closed */
     /* Normally a result is hidden from every view that any argument was hidden from. With this
      * trait that is not done, and the function must hide its result itself. */
     CT_KEEPS_VIEWS = 64,
@@ -429,29 +447,31 @@ typedef enum ct_trait {
     /* A command whose changes depend on what it reads from the state. It is called again at the
      * commit, under the store's lock, and those changes and that result are the ones that count. */
     CT_REPLAYED = 1024,
-    /* A command of Cantrip's own. Once tools are offered, it runs only if it was offered by name.
-     */
+    /* A command of Cantrip's own. If the prompt offered any tools, such a command runs only if it
+     * was offered by its name. */
     CT_BUILT_IN = 2048,
     /* A command that stands for a function which is a tool. No reply or template reaches this row;
      * only `ct_call_command` does. A reply runs the function if its prompt offered it: see
      * `functions` in ct_setup. */
     CT_FUNCTION_TOOL = 4096,
-    CT_NAMES_NODES = 1 << 20, /* a global whose members are the state's nodes, as `role` is */
-    CT_FIXED_MEMBERS =
-        1 << 21, /* a global whose only members are rows, as `sys.time` is of `sys` */
+    /* A global whose members are the state's nodes, such as `role`. */
+    CT_NAMES_NODES = 1 << 20,
+    /* A global that has no members but other rows. For example, `sys.time` is a row of its own. */
+    CT_FIXED_MEMBERS = 1 << 21,
 } ct_trait;
 
 /* What a row is to the lexer and the compiler. A host's rows are plain. */
 typedef enum ct_form {
     CT_FORM_PLAIN,
     CT_FORM_INTERNAL, /* only compiled code calls it, and no template can name it */
-    /* Only their own syntax finds the next three, so they and plain rows do not hide each other. */
+    /* A row of the next three forms is found only by its own syntax. So it may have the same name
+     * as a plain row, and neither hides the other. */
     CT_FORM_ROOT,       /* a global that exists only before `.` or `[`, as `role` does */
     CT_FORM_INDEX,      /* a method that takes brackets, as in `list.first[2]` */
     CT_FORM_ANY_MEMBER, /* it serves every name that is no method, as in `list.KEY` */
     /* The rest are spells. */
-    CT_FORM_NODE_PART,  /* a placeholder whose key is a node that must exist */
-    CT_FORM_NODE_COUNT, /* one whose key is a node that need not */
+    CT_FORM_NODE_PART,  /* a placeholder whose key names a node, which must exist */
+    CT_FORM_NODE_COUNT, /* the same, but the node need not exist */
     CT_FORM_THINKING,
     CT_FORM_ANSWER,
     CT_FORM_RAW,      /* in a reply, all after it is text */
@@ -462,7 +482,8 @@ typedef enum ct_form {
     CT_FORM_PATH,     /* a file's path in angle brackets */
 } ct_form;
 
-/* Everything that a template can call is one such row. */
+/* Describes one intrinsic: a filter, test, function, global, method, spell or command. Such a
+ * struct is called a row. */
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): fields can only be added at the end
 typedef struct ct_intrinsic {
     ct_intrinsic_kind kind;
@@ -485,17 +506,17 @@ typedef struct ct_intrinsic {
     unsigned where;     /* ct_where bits */
     const char *within; /* it is a spell only directly inside this one */
     const char *closer; /* another name that its closing tag may have */
-    bool (*accepts)(
-        ct_text body);  /* whether a body with this source is the spell's, and not text */
+    /* Gets the source of the body. If it gives false, the tags and the body are ordinary text. */
+    bool (*accepts)(ct_text body);
     const char *number; /* in PowerCore's manual, such as "5.1, 5.2" */
 
     const char *schema; /* for a command: a JSON Schema of its arguments, for native tool calling */
     ct_form form;
 } ct_intrinsic;
 
-/* Adds rows; each hides an earlier one of its kind and name. What they point to must outlive the
- * engine. Call it before compiling or loading what uses them. False for bad `parameters`, or
- * without memory. */
+/* Adds rows to the engine. A row hides any earlier one of the same kind and name. The rows are
+ * copied, but what they point to must outlive the engine. Call this before you compile or load a
+ * template that uses them. It gives false if some `parameters` are malformed, or without memory. */
 CT_API bool ct_define_sized(ct_engine *engine, const ct_intrinsic *rows, size_t count,
                             size_t row_size);
 static inline bool ct_define(ct_engine *engine, const ct_intrinsic *rows, size_t count) {
@@ -529,9 +550,10 @@ CT_API void ct_fail_in(ct_run *run, const char *name, ct_text file, size_t offse
 CT_API bool ct_has_failed(const ct_run *run);
 /* Forgets a failure, to go on without whatever failed. */
 CT_API void ct_recover(ct_run *run);
-/* Counts work against the limit on steps: about 5 ns each. False once the run must stop. */
+/* Counts work against the limit on steps. One step stands for about 5 ns. It gives false once the
+ * run must stop. */
 CT_API bool ct_spend(ct_run *run, uint64_t steps);
-/* For what waits: false once the run has failed or was cancelled. */
+/* False once the run has failed or was cancelled. A function that waits should ask this often. */
 CT_API bool ct_may_continue(ct_run *run);
 /* Memory that lasts as a value does; NULL on failure. It is aligned for a pointer or a double. */
 CT_API void *ct_allocate(ct_run *run, size_t size);
@@ -545,7 +567,8 @@ CT_API bool ct_write_value(ct_run *run, ct_value value);
 static inline ct_value ct_written(void) {
     return ct_bare(CT_WRITTEN);
 }
-/* Calls a macro or any other callable value; calls an intrinsic by name. */
+/* The first calls a macro or any other callable value. The second calls an intrinsic by its name.
+ */
 CT_API ct_value ct_call(ct_run *run, ct_value callee, const ct_arguments *arguments);
 CT_API ct_value ct_call_intrinsic(ct_run *run, ct_intrinsic_kind kind, const char *name,
                                   const ct_arguments *arguments);
@@ -557,8 +580,11 @@ typedef enum ct_stage {
     CT_OUTPUT, /* they run */
 } ct_stage;
 
-/* Operations that a template hands to filters of the host's, whose names no template can write.
- * Each filter gets the operands, and gives the result. With CT_HOOK_ACCESS or CT_HOOK_CONTEXT, a
+/* Hooks let a binding take over some of a template's operations. With a hook set, the compiler
+ * turns each such operation into a call of a filter, which the binding must define. The filter gets
+ * the operands, and gives the result. Its name starts with `$`, so that no template can call it.
+ *
+ * With CT_HOOK_ACCESS or CT_HOOK_CONTEXT, a
  * template is not optimised. The other hooks change only the instructions that they name. */
 typedef enum ct_hook {
     /* `$attribute(a, name)` and `$item(a, key)`; and `$value(a)` of each variable, container and
@@ -588,8 +614,9 @@ typedef struct ct_options {
     bool strict, trim_blocks, lstrip_blocks, keep_trailing_newline, autoescape;
     bool unoptimized; /* plain bytecode: no folding and no fused instructions */
     unsigned hooks;   /* ct_hook bits. An include has them only if its loader says so. */
-    /* A bundle's template must agree with each option above that is not zero. `ct_read_options`
-     * notes here which ones were given, so that it must agree with a zero among those too. */
+    /* A template in a bundle is refused if it was compiled with other options than you ask for. An
+     * option that is zero normally asks for nothing. `ct_read_options` notes here which options the
+     * user gave, so that a zero among those counts too. */
     unsigned given;
     /* A program wrote the source for these very options, so those of a host do not apply to it. */
     bool generated;
@@ -682,8 +709,9 @@ typedef enum ct_view {
 /* Renders with the variables in `data`: a mapping, an object, or undefined for none. On failure
  * there is no output. */
 CT_API bool ct_render(ct_run *run, const ct_template *compiled, ct_value data);
-/* The same in two steps. After a true from the first, the output can be read, and nothing has taken
- * effect. `ct_commit` must follow; to drop the effects instead, call `ct_fail` before it. */
+/* The same in two steps. When `ct_render_pending` has given true, you can read the output, and
+ * nothing has taken effect yet. You must then call `ct_commit`. To drop the effects instead, call
+ * `ct_fail` before `ct_commit`. */
 CT_API bool ct_render_pending(ct_run *run, const ct_template *compiled, ct_value data);
 CT_API bool ct_commit(ct_run *run);
 /* One view of the last render, with a NUL after it. The run owns it, until its next render or
@@ -717,8 +745,8 @@ CT_API ct_bundle *ct_bundle_open_bytes(ct_run *run, const char *name, const void
 CT_API void ct_bundle_free(ct_bundle *bundle);
 /* The names of its templates, as a sorted list. */
 CT_API ct_value ct_bundle_names(ct_run *run, const ct_bundle *bundle);
-/* Reads, verifies and links one template, past the cache; NULL on failure. The caller releases
- * it. It does not need the bundle afterwards. */
+/* Reads, verifies and links one template, without using the cache; NULL on failure. The caller
+ * releases it. It does not need the bundle afterwards. */
 CT_API ct_template *ct_bundle_load(ct_run *run, const ct_bundle *bundle, const char *name);
 /* Makes `ct_get_template` and includes look in the bundle, which must outlive those calls. */
 CT_API void ct_set_bundle(ct_engine *engine, const ct_bundle *bundle);

@@ -14,8 +14,8 @@ extern "C" {
 
 typedef struct ct_store ct_store;
 
-/* All zeros is a run with an empty state and no grants. What it points to must last while the run
- * uses it. */
+/* The settings of a run. With all fields zero, the run has an empty state and no grants. What the
+ * fields point to must last while the run uses them. */
 typedef struct ct_setup {
     ct_store *store;          /* keeps the state */
     ct_value state;           /* without a store: the mapping to start from, which is not changed */
@@ -28,15 +28,15 @@ typedef struct ct_setup {
     bool dry_run;             /* commit nothing, and start no program or request */
     const struct ct_host *host; /* for the standard host's spells */
     /* A list of the tools that are offered to the model: OpenAI or MCP schemas, and the names of
-     * commands. A prompt's node remembers them for its reply. A reply that is given tools takes
-     * them for what its prompt offered, and takes false to mean that it offered none. */
+     * commands. A prompt's node remembers them for its reply. If you set this for a reply, it says
+     * what the prompt offered, and the value false says that the prompt offered none. */
     ct_value tools;
     const char *language; /* "zh" or "en", if not the state's */
-    /* No state was meant to be given, and no one reads the notices. So what needs the state, or is
-     * missing from it, is an error. */
+    /* Set this for a plain render, which has no state. Anything that needs the state is then an
+     * error, where it would otherwise print nothing and give a notice. */
     bool is_stateless;
-    /* Asked while the run works or waits, up to thousands of times a second, and before it commits.
-     * A true cancels the run, as `ct_cancel` does. */
+    /* Called while the run works or waits, up to thousands of times a second, and before it
+     * commits. If it gives true, the run is cancelled, as by `ct_cancel`. */
     bool (*is_interrupted)(ct_run *run);
     /* The most tokens that a prompt may have, with its tools; 0 for no limit. Turns are dropped in
      * steps of `budget_step`, by default a quarter of that. Without a tokenizer, counts are
@@ -94,16 +94,17 @@ CT_API ct_value ct_messages(ct_run *run, ct_image_url *image_url);
 
 /* ---- For intrinsics ---- */
 
-/* The state as a mapping, with this run's changes. It reads from a store only what is used, so its
- * lists and mappings are objects: reach them through the readers. One that was taken from it stays
- * as it was then, and changing one changes only a copy. */
+/* The state as a mapping, with this run's changes. Its parts are fetched from the store only when
+ * they are used, so its lists and mappings have the type CT_OBJECT. Read them with `ct_get`,
+ * `ct_items_of` and the like. A list or mapping that you take from it does not show later changes.
+ * If you change one, you change only a copy. */
 CT_API ct_value ct_state(ct_run *run);
 /* The talks from one node to another, oldest first, as a lazy list. An empty name matches anyone,
  * and a `count` above 0 keeps that many of the newest. */
 CT_API ct_value ct_talks(ct_run *run, ct_value from, ct_value to, int64_t count);
 /* The record of "talks", "documents" or "agents" with this id, or undefined. */
 CT_API ct_value ct_find_record(ct_run *run, const char *list, ct_value id);
-/* The wording for the run's language, of something that a model will read. */
+/* Chooses between two wordings of a text that a model will read, by the run's language. */
 CT_API const char *ct_in_language(ct_run *run, const char *chinese, const char *english);
 /* The current node's name. */
 CT_API ct_value ct_current_node(ct_run *run);
@@ -119,9 +120,10 @@ typedef enum ct_operation {
  * value from the further arguments: `ct_change(run, CT_APPEND, text, "nodes.*.inputs", name)`. That
  * is a string, or an index into a list, where -1 is the last. What is missing on the way is made.
  *
- * A record that is appended to `talks`, `documents` or `agents` without an id gets the next one. An
- * agent keeps it; the others move on if a parallel run commits first. A document or an agent with a
- * known id replaces that record. */
+ * A record that is appended to `talks`, `documents` or `agents` without an id gets the next free
+ * one. If a parallel run takes that id first, a talk or a document gets the one after it; an
+ * agent's id is reserved at once. Appending a document or an agent with a known id replaces that
+ * record. */
 CT_API bool ct_change(ct_run *run, ct_operation operation, ct_value value, const char *path, ...);
 /* Merges a state into the run's, key by key. A variable or a list that it gives replaces the old
  * one, but documents and agents are merged by id. */
@@ -132,7 +134,8 @@ CT_API bool ct_merge_state(ct_run *run, ct_value state);
 CT_API bool ct_event(ct_run *run, const char *type, ...) __attribute__((sentinel));
 /* Adds a `notice` event, placed at what is running. */
 CT_API bool ct_notice(ct_run *run, const char *format, ...) CT_PRINTF(2);
-/* For something that is not there: a notice and "", or in strict mode a failure. */
+/* Reports that something is not there. It adds a notice and gives "", or in strict mode it fails.
+ */
 CT_API ct_value ct_missing(ct_run *run, const char *format, ...) CT_PRINTF(2);
 /* Counts a program or a request against the limit, and claims the run's id. Call it before one
  * starts. */
@@ -163,8 +166,8 @@ CT_API bool ct_hand_back_to(ct_run *run, const char *id, const char *name, ct_va
 typedef struct ct_staging {
     /* The name of a CT_FINISHER row, whose one parameter takes the record. It is called after the
      * commit, in the order of staging. With a store, it runs under the store's lock, perhaps in
-     * another process, and at the next opening if it failed or was killed. So it must need only the
-     * record, and do no harm when repeated. */
+     * another process. If it fails or is killed, it runs again when the store is next opened. So it
+     * must need only the record, and do no harm when it is repeated. */
     const char *finisher;
     /* Called before the commit, in the order of staging; it may still add events and changes. It
      * gives a record that JSON can hold, or undefined if there is nothing to finish. */
@@ -177,13 +180,15 @@ typedef struct ct_staging {
 
 /* Makes work part of the run's commit, and calls `ct_keep`. On failure it discards at once. */
 CT_API bool ct_stage_work(ct_run *run, const ct_staging *staging, void *data);
-/* `size` bytes that start as zeros and last for this render, the same for each call with this
- * `key`, which is any address; NULL on failure. Call `ct_keep` on storing a value there. */
+/* Gives an intrinsic `size` bytes that last for this render, or NULL on failure. They start as
+ * zeros. Each call with the same `key`, which may be any address, gives the same bytes. If you
+ * store a value there, call `ct_keep`. */
 CT_API void *ct_slot(ct_run *run, const void *key, size_t size);
 
 /* ---- Stores ---- */
 
-/* Whose a top-level key of the state is. Cantrip keeps its own records under keys that start with
+/* What a top-level key of the state belongs to. Cantrip keeps its own records under keys that start
+ * with
  * `$`, which a store treats as any other. */
 typedef enum ct_scope {
     CT_OF_STORE,
@@ -232,11 +237,13 @@ struct ct_store {
     void *data;
     size_t size; /* of this struct; 0 if none of the following is set */
 
-    /* A run claims its id before it starts what cannot be undone, and a second run with that id
-     * waits while the first one lives. The first function shows that life to every user of the
-     * store, until the second is called with what it gave, or the process dies. It gives NULL on
-     * failure. Without the third, the second run gives up after some seconds: see `ct_renew_claim`.
-     */
+    /* A run claims its id before it starts something that cannot be undone. A second run with that
+     * id waits for as long as the first is alive, so it needs a way to tell.
+     *
+     * `hold_claim` makes a claim visible to every user of the store, and gives a handle, or NULL on
+     * failure. The claim ends when `drop_claim` gets that handle, or when the process dies.
+     * `is_claim_held` says whether any run holds it. Without that function, the second run stops
+     * waiting after some seconds: see `ct_renew_claim`. */
     void *(*hold_claim)(ct_run *run, ct_store *store, const char *claim);
     void (*drop_claim)(ct_store *store, void *held);
     bool (*is_claim_held)(ct_run *run, ct_store *store, const char *claim);
@@ -281,8 +288,8 @@ typedef struct ct_reply_options {
      * was thinking. A false fails the reply. */
     bool (*show)(void *data, const char *bytes, size_t length);
     void *data;
-    unsigned
-        syntax; /* ct_reply_syntax bits; by default all, but only thinking if tools were offered */
+    /* ct_reply_syntax bits. The default is all three, or only thinking if tools were offered. */
+    unsigned syntax;
     /* The text is a model's own output, in the format of this chat template. The arguments are
      * those that its prompt was rendered with. */
     const ct_chat *model;
@@ -294,8 +301,9 @@ typedef struct ct_reply_options {
     bool (*listen)(void *data, ct_value event);
 } ct_reply_options;
 
-/* Starts a reply on the run, which can do nothing else until `ct_reply_end` or `ct_reply_abandon`.
- * Call one of those whatever these two give. Pieces may be split anywhere. */
+/* `ct_reply_begin` starts a reply, and `ct_reply_feed` adds a piece of it. Pieces may be split
+ * anywhere. The run can do nothing else until you call `ct_reply_end` or `ct_reply_abandon`, and
+ * you must call one of them even after a failure. */
 CT_API bool ct_reply_begin_sized(ct_run *run, const ct_reply_options *options, size_t size);
 static inline bool ct_reply_begin(ct_run *run, const ct_reply_options *options) {
     return ct_reply_begin_sized(run, options, sizeof *options);
@@ -311,8 +319,8 @@ CT_API bool ct_reply_think(ct_run *run, const char *bytes, size_t length);
 CT_API bool ct_reply_call(ct_run *run, ct_text id, ct_text name, ct_text arguments);
 /* Runs what had to wait, and commits. `truncated` says that the reply hit its token limit, or that
  * the user stopped its stream. The results are then read as a render's are. A spell or a
- * command that failed is an `error` event, and does not make this false. After a false, nothing was
- * committed, unless the run was cancelled: its store then has a record of the tools that had
+ * command that failed is an `error` event, and this still gives true. If it gives false, nothing
+ * was committed. The exception is a cancelled run, which leaves a record of the tools that had
  * started.
  *
  * A command may give a callable object in place of its result. That is called for the result once

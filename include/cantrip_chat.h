@@ -11,8 +11,8 @@ extern "C" {
 
 /* ---- A model's chat template ---- */
 
-/* A model's configuration, from what a tokenizer_config.json holds: its special tokens, and in
- * `chat_template` its templates by name. */
+/* Makes a model's configuration from the contents of a tokenizer_config.json. The result is a
+ * mapping with the model's special tokens, and with its templates by name under `chat_template`. */
 CT_API ct_value ct_chat_config(ct_run *run, ct_value source);
 /* The same from a GGUF file. The bytes need reach only to the end of its metadata. */
 CT_API ct_value ct_parse_gguf(ct_run *run, const char *name, const char *bytes, size_t length);
@@ -22,13 +22,14 @@ typedef struct ct_chat ct_chat;
 /* Compiles a configuration; NULL on failure. Threads may share it, and the caller frees it. */
 CT_API ct_chat *ct_chat_new(ct_run *run, const char *name, ct_value config);
 CT_API void ct_chat_free(ct_chat *chat);
-/* The chat owns it. */
+/* The configuration that it was made from. The chat owns that value. */
 CT_API ct_value ct_chat_config_of(const ct_chat *chat);
 /* Renders a list of messages, or a whole OpenAI request. The run owns the text, whose bytes are
  * NULL on failure. It fails if data would start or end a turn in the text.
  *
- * `arguments` is undefined, or a mapping of those of transformers' `apply_chat_template` and of
- * `trust_data`, `budget`, `budget_step` and `reply_format`. A request cannot set those four. */
+ * `arguments` is a mapping, or undefined for none. It takes the arguments of `apply_chat_template`
+ * in transformers. It also takes `trust_data`, `budget`, `budget_step` and `reply_format`, which
+ * only you can set: a request cannot. */
 CT_API ct_text ct_chat_render(ct_run *run, const ct_chat *chat, ct_value conversation,
                               ct_value arguments);
 
@@ -88,8 +89,8 @@ typedef enum ct_chat_result {
     CT_CHAT_MASKS,    /* those, and `mask`: 1 for each id that the assistant writes, or else 0 */
 } ct_chat_result;
 
-/* As `ct_chat_render`, but it gives a mapping of what was wanted and of `events`. With a budget
- * that has `tokens` and `estimated` too. `tokenizer` may be NULL. */
+/* As `ct_chat_render`, but it gives a mapping with what is `wanted`, and with `events`. Under a
+ * budget the mapping also has `tokens` and `estimated`. `tokenizer` may be NULL. */
 CT_API ct_value ct_chat_apply(ct_run *run, const ct_chat *chat, ct_value conversation,
                               ct_value arguments, ct_chat_result wanted, ct_tokenizer *tokenizer);
 /* The same for many conversations, whose texts go to the tokenizer together. To bound its memory,
@@ -104,9 +105,8 @@ CT_API ct_value ct_chat_apply_batch(ct_run *run, const ct_chat *chat, ct_items c
 /* How the template's model writes reasoning and calls, and what the template can do. */
 CT_API ct_value ct_chat_describe(ct_run *run, const ct_chat *chat, ct_value arguments);
 
-/* Reads what a model writes after one prompt. It needs neither the chat nor the run that it was
- * made with. Each function reports its failure on the run that it is given, which owns its result.
- */
+/* A parser reads what a model writes after one prompt. It may outlive the chat and the run that it
+ * was made with. Each function below takes a run, which owns the result and gets any error. */
 typedef struct ct_parser ct_parser;
 
 /* For the generation prompt of this conversation; NULL on failure. The caller frees it. */
@@ -153,8 +153,8 @@ CT_API ct_value ct_request(ct_run *run, ct_value prompt, ct_api api, ct_image_ur
 /* Reads an answer of any of the three, as JSON or as server-sent events; its shape tells which. */
 typedef struct ct_completion ct_completion;
 
-/* Starts to read an answer that no reply of the agent language takes; NULL on failure. Do not reset
- * the run before `ct_completion_result`. */
+/* Starts to read an answer on its own, without a state or the agent language; NULL on failure. Do
+ * not reset the run before `ct_completion_result`. */
 CT_API ct_completion *ct_completion_new(ct_run *run);
 /* Pieces may be split anywhere. After a false, you must still end the completion. */
 CT_API bool ct_completion_feed(ct_completion *completion, const char *bytes, size_t length);
@@ -168,8 +168,8 @@ CT_API bool ct_completion_feed(ct_completion *completion, const char *bytes, siz
  * Where the answer has them, there are also `thinking`, `usage`, `refusal`, `citations`, and
  * `items`, which are the provider's own blocks that wait for a result. */
 CT_API ct_value ct_completion_result(ct_completion *completion, bool was_stopped);
-/* Frees a completion from `ct_completion_begin`, and sets `*truncated` if the answer is not whole.
- * If that is set already, the user stopped the stream, so it may lack its end. */
+/* Frees a completion from `ct_completion_begin`. Set `*truncated` before the call if the user
+ * stopped the stream, so that it may lack its end. The call sets it if the answer is not whole. */
 CT_API bool ct_completion_end(ct_completion *completion, bool *truncated);
 
 #ifdef __cplusplus

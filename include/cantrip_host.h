@@ -71,8 +71,8 @@ CT_API ct_text ct_encrypt(ct_run *run, ct_text source);
 /* ---- Files ---- */
 
 /* Reads a whole file, or standard input for "-". The run owns the bytes, which are NULL on
- * failure. A file of over `limit` bytes is refused, in words that name `option`, a field of
- * ct_limits. */
+ * failure. A file of over `limit` bytes is refused. The error then tells the user to raise
+ * `option`, which is the name of a field of ct_limits. */
 CT_API ct_text ct_read_file(ct_run *run, const char *path, uint64_t limit, const char *option);
 /* Opens a file to read, or standard input for "-"; -1 on failure. The caller closes it. */
 CT_API int ct_open_input(ct_run *run, const char *path);
@@ -136,7 +136,7 @@ typedef struct ct_layers {
     const char *subagent; /* the name of one, for its prompt in place of the main one; or NULL */
 } ct_layers;
 
-/* Each of these reads the folders anew, as a whole run, whose notices are in `ct_events`. `data` is
+/* Each of the next three reads the folders anew, and leaves its notices in `ct_events`. `data` is
  * a mapping of further variables, or undefined. The run owns what they give. */
 
 /* The prompt is then in `ct_output`. */
@@ -164,9 +164,11 @@ CT_API ct_value ct_trace_page(ct_run *run, const char *title, bool is_reply);
 /* The page for a run that has just failed: its error, beside the sources. `source` is that of the
  * template `title`, which is shown even if it did not compile; it may be empty. */
 CT_API ct_value ct_failure_page(ct_run *run, const char *title, ct_text source);
-/* Renders twice, and gives a mapping: the bytes of the `first` and the `second` prompt, how many
- * they have `shared`, and their `parting` or none. Unless it `fixes_clock`, the second is a minute
- * later. The run stays a dry one, with spans on and its clock fixed. */
+/* Renders a template with each of two sets of data, to see how much a provider could cache. In the
+ * mapping that it gives, `first` and `second` are the prompts' sizes in bytes, `shared` is the size
+ * of their common start, and `parting` is where they begin to differ, or none. Unless `fixes_clock`
+ * is set, the second render is a minute later. Afterwards the run is still a dry one, with spans on
+ * and its clock fixed. */
 CT_API ct_value ct_compare_prompts(ct_run *run, const ct_template *compiled, ct_value first_data,
                                    ct_value second_data, bool fixes_clock);
 

@@ -96,11 +96,13 @@ typedef struct ct_branches ct_branches;
 
 /* An empty record of what has run, which the run owns; NULL on failure. */
 CT_API ct_branches *ct_branches_new(ct_run *run);
-/* Call the first before a render and the second after it, on any other run. The first turns that
- * run's spans on, and takes its probe. */
+/* Call `ct_watch_branches` before each render, and `ct_note_branches` after it. `run` is the run
+ * that renders, which must not be the one that owns the record. Watching turns its spans on, and
+ * replaces any ct_probe that it had. */
 CT_API void ct_watch_branches(ct_run *run, ct_branches *branches);
 CT_API void ct_note_branches(ct_run *run, ct_branches *branches);
-/* What none of those renders ran, of the templates that they used, as a list of mappings
+/* The code that none of those renders ran, in the templates that they used. It is a list of
+ * mappings
  * `{template, line, last_line}`. */
 CT_API ct_value ct_untaken_branches(ct_branches *branches);
 
@@ -108,9 +110,9 @@ CT_API ct_value ct_untaken_branches(ct_branches *branches);
 
 /* Makes the run's renders note where each byte comes from. It costs nothing when off. */
 CT_API void ct_set_spans(ct_run *run, bool on);
-/* Covers the last render's `text` with mappings `{start, end, origin, line, column, template,
- * generation}`. The offsets are in bytes; `origin` is "template", "data" or "reply". The run owns
- * them. */
+/* Divides the last render's `text` into spans, and gives them as a list of mappings `{start, end,
+ * origin, line, column, template, generation}`. The offsets are in bytes; `origin` is "template",
+ * "data" or "reply". The run owns them. */
 CT_API ct_value ct_spans(ct_run *run);
 /* The sources of the templates in those spans, by name: all but the bundled and the encrypted. */
 CT_API ct_value ct_span_sources(ct_run *run);
