@@ -61,9 +61,8 @@ static void find_unknown_rows(Check *check, const Document *document, const Node
         if ((node->kind == NODE_FILTER || node->kind == NODE_TEST) &&
             !ct_registry_find(run->registry, kind, node->value, dialect)) {
             ct_fail_unknown(run, CT_ERROR_SYNTAX, kind, node->value, dialect);
-            ct_check_report(check, list,
-                            kind == CT_TEST ? "unknown-test" : "unknown-filter", document,
-                            node->place);
+            ct_check_report(check, list, kind == CT_TEST ? "unknown-test" : "unknown-filter",
+                            document, node->place);
         }
     }
 }

@@ -249,8 +249,7 @@ static VariableScope *visit_other(Analysis *analysis, const Node *name, unsigned
     } else if (name->kind == NODE_CONSTANT && is_string(name->value)) {
         ct_note(analysis, FOUND_INCLUDE, name->value, name->place, false);
         Document *outer_document = analysis->document,
-                 *other =
-                     analysis->load(analysis, name->value, name->place, variant);
+                 *other = analysis->load(analysis, name->value, name->place, variant);
         if (!other || other->is_open || analysis->visits >= MOST_VISITS * 4 ||
             analysis->depth >= DEEPEST)
             return NULL;
