@@ -135,6 +135,9 @@ unusual/half-escaped:
 - {output: '<|use|>f(s=''C:\new'', l=[''a\nb\\''])<|used|>', calls: [[f, {s: 'C:\new', l: ["a\nb\\"]}]]}
 - {output: "<|aside>musing\na<aside|>b", reasoning: a, content: b}
 - {output: '<|aside>must I?<aside|>b', reasoning: 'must I?', content: b}
+unusual/late-closer:
+- {output: "<|uses|><|use|>f\n{}<|used|><|uses-end|>", calls: [[f, {}]]}
+- {output: "<|uses|><|use|>f\n{}<|used|>", calls: [[f, {}]]}
 unusual/paired:
 - {output: 'f<|key|>n<|is|>1<|done|><|used|>', error: malformed}
 unusual/unquoted:

@@ -220,7 +220,6 @@ static void plan_calls(Plan *plan, ct_value signs) {
     Term *next = callable.allows_several && is_string(between)
                      ? ct_call_after(grammar, &plan->calls, empty_term(grammar), between)
                      : NULL;
-    /* Some templates forget the closer after a single call, though their models write it. */
     Term *end = CHOICE(grammar, JOINED(grammar, gap_term(plan, gap_of(plan, "after_calls"))),
                        JOINED(grammar, gap_term(plan, gap_of(plan, "after_several_calls"))));
     if (plan->has_content) {

@@ -354,6 +354,9 @@ static void describe_frame(const Describer *describer, ct_value one, bool *is_pa
              patterns = ct_list(run);
     open = up_to(open, head.as.bytes);
     close = from(close, end_of(foot));
+    /* Some templates forget the closer after a single call, though their models write it. */
+    if (*is_parallel && is_blank(close))
+        close = ct_without_prefix(text_after(second, core), foot);
     set_pattern(describer, "open", trimmed(open));
     set_pattern(describer, "between", trimmed(up_to(gap, end_of(gap) - size_of(head))));
     describer->prober->call = call;

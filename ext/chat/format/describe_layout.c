@@ -43,9 +43,15 @@ static void describe_call_gaps(Prober *prober, ct_value layout, ct_items turn_en
             text_between(ct_outline_of(prober, WITH_REASONING), PROBE_REASONING, call));
     set_gap(run, layout, "content_to_calls",
             text_between(ct_outline_of(prober, WITH_CONTENT), PROBE_CONTENT, call));
-    set_gap(run, layout, "call_to_call",
-            text_between(ct_outline_of(prober, WITH_SECOND_CALL), call, call));
-    set_gap(run, layout, "after_calls", text_before_stop(text_after(one, call), turn_ends));
+    set_gap(run, layout, "calls_to_content",
+            text_between(ct_outline_of(prober, WITH_CONTENT), call, PROBE_CONTENT));
+    ct_value two = ct_outline_of(prober, WITH_SECOND_CALL), between = text_between(two, call, call);
+    set_gap(run, layout, "call_to_call", between);
+    ct_value after_one = text_before_stop(text_after(one, call), turn_ends);
+    ct_value after_two = text_before_stop(text_after(text_after(two, call), call), turn_ends);
+    set_gap(run, layout, "after_calls", after_one);
+    if (is_string(between) && !same_string(after_one, after_two))
+        set_gap(run, layout, "after_several_calls", after_two);
 }
 
 ct_value ct_describe_layout(Prober *prober, unsigned reasoning_bits, ct_items turn_ends) {
