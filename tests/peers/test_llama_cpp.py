@@ -35,7 +35,11 @@ class Grammars(unittest.TestCase):
             if len(token) == 1 and not token.isascii()
         }
         scores |= {0: -100.0, 1: -100.0, END: 3.0}
-        ids = server.complete(grammar, scores, n_predict=6000, temperature=1, seed=seed)
+        # A walk may stray for long in a string whose closer has many tokens. Another then begins.
+        for attempt in range(3):
+            settings = {"n_predict": 6000, "temperature": 1, "seed": seed + 10_000 * attempt}
+            if (ids := server.complete(grammar, scores, **settings))[-1] == END:
+                break
         output = b"".join(server.tokens[id] for id in ids).decode()
         self.assertEqual(ids[-1], END, output[-300:])
         return output
@@ -60,6 +64,8 @@ class Grammars(unittest.TestCase):
             ends = {"</s>", *description["ends"]}
             markers = [one for one in markers_of(description) if one not in ends]
             texts = [one for one in texts_of(description) if one not in ends]
+            # Some of them also close reasoning or content, so a walk must be able to write them.
+            texts += [f" {one}" for one in ends]
             server = self.start(markers, [*texts, *SCHEMAS, "米"])
             ids = {marker: server.ids[marker] for marker in markers}
             for chat in (CHATS[path], load(path, ids)):
