@@ -21,14 +21,16 @@ def files_of(workload: str) -> tuple[Path, Path]:
     return BENCH / f"workloads/{workload}.jinja", BENCH / f"workloads/{workload}.json"
 
 
-def nanoseconds(call: Callable[[], object], seconds: float) -> float:
+def nanoseconds(
+    call: Callable[[], object], seconds: float, clock: Callable[[], int] = time.perf_counter_ns
+) -> float:
     """The time for one call, in the median batch: the method of `cantrip bench`."""
 
     def batch(calls: int) -> int:
-        start = time.perf_counter_ns()
+        start = clock()
         for _ in range(calls):
             call()
-        return time.perf_counter_ns() - start
+        return clock() - start
 
     calls = 1
     while batch(calls) < seconds * 1e9 / BATCHES / 2:

@@ -12,7 +12,7 @@ import jinja2
 import measure
 
 from . import inputs
-from .case import Case, Timers, bench_figures, calling, saved
+from .case import Case, Timers, bench_figures, calling, in_node, saved
 
 USUAL_SIZE = 300  # words in a text, or items in a list
 
@@ -62,7 +62,8 @@ def prepare(source: str, wide: bool, scale: int, folder: Path) -> Timers:
         measure.require_same_output(source, [expected, figures])
         return figures["render_ns"]
 
-    return Timers(in_c, calling(ours), calling(theirs))
+    javascript = in_node("render", source=source, data=data)
+    return Timers(in_c, python=calling(ours), javascript=javascript, peer=calling(theirs))
 
 
 def cases() -> Iterator[Case]:
