@@ -4,6 +4,7 @@ Where Jinja2 does the same, a scenario runs on both libraries, and the two must 
 """
 
 import asyncio
+import contextlib
 import contextvars
 import gc
 import importlib
@@ -97,6 +98,19 @@ class Waiting(Both):
 
         self.assertEqual(asyncio.run(main()), "done")
         self.assertEqual(template.render(pause=asyncio.sleep, seconds=0.001), "done")
+
+    def test_a_render_that_has_ended_holds_none_of_its_data(self) -> None:
+        class Row:
+            size = 0
+
+        for source in ("{{ row.size }}", "{{ 1 / row.size }}"):
+            row = Row()
+            watched = weakref.ref(row)
+            with contextlib.suppress(ZeroDivisionError):
+                asyncio.run(jinja.Template(source, enable_async=True).render_async(row=row))
+            del row
+            gc.collect()
+            self.assertIsNone(watched())
 
     def test_another_task_is_refused_a_macro(self) -> None:
         async def call(macro: Any) -> object:

@@ -21,23 +21,67 @@ current_user: Callable[[], object] = greenlet.getcurrent if greenlet else thread
 _Render: Any = type("Render", (greenlet.greenlet,), {}) if greenlet else None
 
 
+class _Idle(threading.local):
+    """Starting a greenlet costs more than a small render, so each thread keeps one for reuse."""
+
+    child: Any = None
+
+
+_idle = _Idle()
+
+
+class _Job:
+    """One render, and how it ended."""
+
+    is_over = False
+    text = ""
+    error: BaseException | None = None
+
+    def __init__(self, render: Callable[[Any], str], variables: object) -> None:
+        self.render, self.variables = render, variables
+
+    def run(self) -> None:
+        try:
+            self.text = self.render(self.variables)
+        except BaseException as error:
+            self.error = error
+            if isinstance(error, greenlet.GreenletExit):
+                raise
+        finally:
+            self.is_over = True
+
+
+def _serve(jobs: list[_Job]) -> None:
+    """Runs in a greenlet. Each job comes in a list, so that nothing here holds it afterwards."""
+    while True:
+        jobs.pop().run()
+        jobs = greenlet.getcurrent().parent.switch()
+
+
 @types.coroutine
 def in_greenlet(render: Callable[[Any], str], variables: object) -> Generator[Any, Any, str]:
     """Calls a function, in which `wait_for` can then pause."""
     if not greenlet:
         return render(variables)
-    child = _Render(render)
-    child.gr_context = greenlet.getcurrent().gr_context
-    given = child.switch(variables)
-    while not child.dead:
+    job, caller = _Job(render, variables), greenlet.getcurrent()
+    child, _idle.child = _idle.child or _Render(_serve), None
+    child.parent, child.gr_context = caller, caller.gr_context
+    given = child.switch([job])
+    while not job.is_over:
         try:
             answer = yield given
         except BaseException as error:
             given = child.throw(error)
         else:
             given = child.switch(answer)
-    text: str = given
-    return text
+    if not child.dead:
+        child.gr_context, _idle.child = None, child
+    try:
+        if job.error is not None:
+            raise job.error
+        return job.text
+    finally:
+        job.error = None  # its traceback leads back to the job
 
 
 def _pause(signal: object) -> object:
