@@ -13,19 +13,21 @@ bool ct_render_prompt(ct_run *run, const ct_template *compiled, ct_value data) {
 }
 
 /* A copy of a view, since the output buffer moves when more is written. Most views are the same as
- * the `text` view, and then share its copy. */
-static ct_value copy_view(ct_run *run, ct_view view, ct_value text_copy) {
+ * the one before them, and then share its copy. */
+static ct_value copy_view(ct_run *run, ct_view view, ct_value earlier_copy) {
     ct_text text = ct_output(run, view);
-    if (is_string(text_copy) && text.bytes == ct_output(run, CT_TEXT).bytes &&
-        text.length == size_of(text_copy))
-        return text_copy;
+    if (is_string(earlier_copy) && text.length == size_of(earlier_copy) &&
+        (text.bytes == ct_output(run, view - 1).bytes ||
+         same_bytes(text.bytes, earlier_copy.as.bytes, text.length)))
+        return earlier_copy;
     return ct_copy_string(run, text.bytes, text.length);
 }
 
 ct_value ct_result(ct_run *run) {
     ct_value text = copy_view(run, CT_TEXT, ct_undefined());
-    ct_value result = RECORD(run, "text", text, "history", copy_view(run, CT_HISTORY, text),
-                             "display", copy_view(run, CT_DISPLAY, text), "events", ct_list(run));
+    ct_value history = copy_view(run, CT_HISTORY, text);
+    ct_value result = RECORD(run, "text", text, "history", history, "display",
+                             copy_view(run, CT_DISPLAY, history), "events", ct_list(run));
     if (run->extension && !run->failed)
         run->extension->type->add_to_result(run, result);
     if (run->tracing && !run->failed)

@@ -321,6 +321,12 @@ static void set_seed(ct_run *run, ct_value seed) {
         refuse(run, "seed", LITERAL("a whole number"), seed);
 }
 
+void ct_unconfigure(ct_run *run) {
+    run->now_is_fixed = false;
+    ct_set_spans(run, false);
+    atomic_store(&run->cancelled, false);
+}
+
 bool ct_configure(ct_run *run, ct_value settings) {
     ct_entries entries = entries_of_settings(run, settings);
     ct_value others = ct_map(run), limits = ct_undefined();

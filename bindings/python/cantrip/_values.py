@@ -202,14 +202,16 @@ class Halves:
     def __init__(self) -> None:
         self._half = ""
 
-    def join(self, piece: str) -> str:
+    def join(self, piece: str) -> bytes:
+        """The UTF-8 of what is whole so far."""
         text, self._half = self._half + piece, ""
-        if text.isascii():
-            return text
-        if "\ud800" <= text[-1] <= "\udbff":
-            text, self._half = text[:-1], text[-1]
-        return mend(text)
+        try:
+            return text.encode()
+        except UnicodeEncodeError:
+            if "\ud800" <= text[-1] <= "\udbff":
+                text, self._half = text[:-1], text[-1]
+            return mend(text).encode()
 
-    def rest(self) -> str:
+    def rest(self) -> bytes:
         half, self._half = self._half, ""
-        return mend(half)
+        return mend(half).encode() if half else b""

@@ -169,12 +169,13 @@ class Conversation(Answerable):
         offer = Offer(tools, self.environment._engine().tools, self._offered_functions())
         run = self._open(engine, tools=offer.tools, answerable=True, **settings)
         with calls.running():
-            fields = _core.render_prompt(run.session, compiled, {} if data is None else data)
+            fields, prompt = _core.render_prompt(run.session, compiled, {} if data is None else data)
         if not self.dry_run:
             self._functions[fields["node"]] = offer.functions
         api = settings.get("request")
         made = {api: fields.pop("request")} if api else {}
-        private = {"_prompt": fields.pop("prompt"), "_ticket": fields.pop("ticket")}
+        del fields["prompt"]
+        private = {"_prompt": prompt, "_ticket": fields.pop("ticket")}
         return Prompt(
             **fields,
             **private,

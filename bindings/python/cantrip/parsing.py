@@ -78,9 +78,9 @@ class Parser:
         self._new_segmenter = new_segmenter
         self._segmenter: Segmenter | None = None
 
-    def _prepare(self, piece: Piece, is_last: bool) -> str | bytes | list[Segment]:
+    def _prepare(self, piece: Piece, is_last: bool) -> bytes | list[Segment]:
         if isinstance(piece, str):
-            return self._halves.join(piece) + (self._halves.rest() if is_last else "")
+            return self._halves.join(piece) + (self._halves.rest() if is_last else b"")
         if isinstance(piece, bytes):
             return piece
         if isinstance(piece, (bytearray, memoryview)):

@@ -28,7 +28,7 @@ class Prompt(Result, Answerable):
     """
 
     node: str = "main"
-    _prompt: str = _private(default="")
+    _prompt: bytes = _private(default=b"")
     _ticket: str = _private(default="")
     _root: str | None = _private(default=None)
     _conversation: Conversation | None = _private(default=None)

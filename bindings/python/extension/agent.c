@@ -28,7 +28,7 @@ static void close_session(PyObject *self) {
         Py_CLEAR(session->shown);
     }
     if (session)
-        py_free_session(session);
+        py_retire(session);
     PyErr_Restore(type, exception, traceback);
 }
 
@@ -109,7 +109,7 @@ static PyObject *cancel(PyObject *module, PyObject *capsule) {
 }
 
 static PyObject *result_of(Session *session, bool succeeded) {
-    return py_checked(session, succeeded ? py_object(session, ct_result(session->run)) : NULL);
+    return py_checked(session, succeeded ? py_result(session, ct_result(session->run)) : NULL);
 }
 
 static PyObject *render_prompt(PyObject *module, PyObject *args) {
@@ -122,7 +122,17 @@ static PyObject *render_prompt(PyObject *module, PyObject *args) {
     ct_value variables = py_value(session, data);
     bool done;
     UNLOCKED(session, done = ct_render_prompt(session->run, compiled, variables));
-    return result_of(session, done);
+    if (!done)
+        return py_checked(session, NULL);
+    /* Only the library reads the JSON of the prompt, so it is not decoded. */
+    ct_value result = ct_result(session->run);
+    ct_text prompt = ct_text_of(ct_string_at(session->run, result, "prompt"));
+    PyObject *fields = NULL;
+    if (!ct_failed(result) && ct_set(session->run, result, "prompt", ct_none()))
+        fields = py_result(session, result);
+    return py_checked(session,
+                      fields ? Py_BuildValue("Ny#", fields, prompt.bytes, (Py_ssize_t)prompt.length)
+                             : NULL);
 }
 
 static PyObject *trace_template(PyObject *module, PyObject *args) {
@@ -151,23 +161,32 @@ static PyObject *compare_prompts(PyObject *module, PyObject *args) {
     return py_checked(session, py_object(session, comparison));
 }
 
+/* Takes the bytes that `render_prompt` gave. */
+static int read_prompt(PyObject *json, void *prompt) {
+    const char *bytes = PyBytes_AsString(json);
+    if (bytes)
+        *(ct_value *)prompt = ct_borrow(bytes, (size_t)PyBytes_GET_SIZE(json), false);
+    return bytes != NULL;
+}
+
 static PyObject *make_request(PyObject *module, PyObject *args) {
     Session *session;
-    PyObject *prompt, *api;
-    if (!PyArg_ParseTuple(args, "O&OO", py_read_session, &session, &prompt, &api))
+    ct_value prompt;
+    PyObject *api;
+    if (!PyArg_ParseTuple(args, "O&O&O", py_read_session, &session, read_prompt, &prompt, &api))
         return NULL;
-    ct_value request =
-        ct_request_of(session->run, py_value(session, prompt), py_value(session, api));
-    return py_checked(session, py_object(session, request));
+    ct_value request = ct_request_of(session->run, prompt, py_value(session, api));
+    return py_checked(session, py_result(session, request));
 }
 
 static PyObject *command_grammar(PyObject *module, PyObject *args) {
     Session *session;
-    PyObject *prompt, *settings;
-    if (!PyArg_ParseTuple(args, "O&OO", py_read_session, &session, &prompt, &settings))
+    ct_value prompt;
+    PyObject *settings;
+    if (!PyArg_ParseTuple(args, "O&O&O", py_read_session, &session, read_prompt, &prompt,
+                          &settings))
         return NULL;
-    ct_value result =
-        ct_command_grammar(session->run, py_value(session, prompt), py_value(session, settings));
+    ct_value result = ct_command_grammar(session->run, prompt, py_value(session, settings));
     return py_checked(session, py_object(session, result));
 }
 

@@ -13,6 +13,7 @@
 typedef struct Session Session;
 typedef struct Jinja Jinja;
 typedef struct Handed Handed;
+typedef struct Decoded Decoded;
 
 /* The functions, the loader and the bundle's bytes are borrowed from the Python object
  * that owns the capsule, so that the collector sees any cycle through them. */
@@ -43,6 +44,7 @@ struct Session {
     /* What the callback in progress has given Python: see jinja/handover.c. */
     Handed *handed, *last_handed;
     PyObject *copies;
+    Decoded *decoded;          /* while `py_result` works: the strings that it has made */
     int64_t next_signal_check; /* in milliseconds; 0 until its run has first asked */
 };
 
@@ -65,6 +67,8 @@ PyObject *py_checked(Session *session, PyObject *result);
 /* The same, and the session goes back to its engine. */
 PyObject *py_release(Session *session, PyObject *result);
 void py_free_session(Session *session);
+/* Ends a session that had settings of its own. It is kept for the next run if few others are. */
+void py_retire(Session *session);
 void py_free_idle_sessions(Engine *engine);
 /* False, with an exception, if the stack has no room for another render. */
 bool py_has_stack(void);
@@ -127,6 +131,8 @@ int py_visit_holds(const Session *session, visitproc visit, void *arg);
 
 /* These give new references; or NULL, with an exception or a failed run. */
 PyObject *py_object(Session *session, ct_value value);
+/* The same for a whole result, in which many strings come more than once. */
+PyObject *py_result(Session *session, ct_value value);
 PyObject *py_text(ct_text text);
 /* Whether the value is one of the pairs that `groupby` gives. */
 bool py_is_group(ct_run *run, ct_value value);

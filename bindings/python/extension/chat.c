@@ -70,7 +70,7 @@ static PyObject *apply_chat_batch(PyObject *module, PyObject *args) {
     ct_value results =
         ct_chat_apply_batch(run, chat, ct_items_of(run, py_value(session, conversations)),
                             py_value(session, arguments), (ct_chat_result)wanted, tokenizer);
-    return py_release(session, py_object(session, results));
+    return py_release(session, py_result(session, results));
 }
 
 /* With arguments, the description; without, the control tokens. */

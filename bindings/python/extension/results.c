@@ -10,6 +10,31 @@ PyObject *py_text(ct_text text) {
     return text.bytes ? decode(text) : NULL;
 }
 
+struct Decoded {
+    const char *bytes;
+    size_t length;
+    PyObject *string;
+};
+
+enum {
+    DECODED_BITS = 7,
+    DECODED_COUNT = 1 << DECODED_BITS,
+};
+
+/* Keys repeat in each message, and a text is often in all three views. Such strings share their
+ * bytes, so each is decoded only once. */
+static PyObject *shared_string(Session *session, ct_text text) {
+    if (!session->decoded)
+        return decode(text);
+    uint64_t mixed = (uintptr_t)text.bytes * UINT64_C(0x9e3779b97f4a7c15);
+    Decoded *known = &session->decoded[mixed >> (64 - DECODED_BITS)];
+    if (!known->string || known->bytes != text.bytes || known->length != text.length) {
+        Py_XDECREF(known->string);
+        *known = (Decoded){text.bytes, text.length, decode(text)};
+    }
+    return Py_XNewRef(known->string);
+}
+
 bool py_is_group(ct_run *run, ct_value value) {
     return ct_is_tuple(value) && ct_length(run, value) == 2 &&
            ct_type_of(ct_own_attribute(run, value, ct_borrow("list", 4, true))) == CT_LIST;
@@ -128,7 +153,7 @@ PyObject *py_object(Session *session, ct_value value) {
         return string_object(value, (PyObject *)&PyLong_Type);
     case CT_STRING:
         if (!ct_is_safe(value))
-            return decode(ct_text_of(value));
+            return shared_string(session, ct_text_of(value));
         return string_object(value, session->jinja ? py_support.markup : py_hooks.markup);
     default:
         break;
@@ -140,4 +165,14 @@ PyObject *py_object(Session *session, ct_value value) {
     PyObject *container = (is_in_jinja ? py_hand_over : container_object)(session, value);
     Py_LeaveRecursiveCall();
     return container;
+}
+
+PyObject *py_result(Session *session, ct_value value) {
+    Decoded decoded[DECODED_COUNT] = {0};
+    session->decoded = decoded;
+    PyObject *result = py_object(session, value);
+    session->decoded = NULL;
+    for (size_t i = 0; i < DECODED_COUNT; i++)
+        Py_XDECREF(decoded[i].string);
+    return result;
 }

@@ -143,6 +143,20 @@ void py_free_session(Session *session) {
     PyMem_Free(session);
 }
 
+void py_retire(Session *session) {
+    Engine *engine = session->engine;
+    if (engine->idle && engine->idle->next_idle) {
+        py_free_session(session);
+        return;
+    }
+    let_go(session);
+    ct_unconfigure(session->run);
+    session->host = (ct_host){0};
+    session->next_signal_check = 0;
+    session->next_idle = engine->idle;
+    engine->idle = session;
+}
+
 void py_free_idle_sessions(Engine *engine) {
     for (Session *session; (session = engine->idle); py_free_session(session))
         engine->idle = session->next_idle;

@@ -8,6 +8,7 @@ import unittest
 import weakref
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 
 import cantrip
@@ -115,3 +116,16 @@ class Replies(unittest.TestCase):
             self.assertEqual(len(copy.export()["task"]), 21)
             self.assertEqual(copy.render(Template("<get:task.first>")).text, "1")
             self.assertRaises(ValueError, Conversation(store=store).export)
+
+
+class Reuse(unittest.TestCase):
+    def test_a_run_has_none_of_the_settings_of_the_one_before(self) -> None:
+        environment = Environment()
+        template = environment.from_string("{{ sys.date() }}")
+        fixed = Conversation(environment, now=datetime(1999, 5, 6, 12))
+        for _ in range(4):
+            self.assertIn("1999", fixed.render(template, spans=True).text)
+            later = Conversation(environment).render(template)
+            self.assertNotIn("1999", later.text)
+            self.assertIsNone(later.spans)
+            self.assertNotIn("1999", template.render())

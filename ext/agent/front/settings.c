@@ -68,6 +68,9 @@ bool ct_configure_setup(ct_run *run, ct_value settings) {
     if (setup->budget_step && !setup->budget)
         ct_fail_setting(run, CT_ERROR_SETTING, "budget_step", "{setting} needs %s",
                         ct_name_setting(run, "budget").text);
+    /* The tools are read several times, and a host's objects are slower to read than a copy. */
+    if (is_type(setup->tools, CT_OBJECT))
+        setup->tools = ct_plain(run, setup->tools);
     if (is_string(setup->ticket))
         take_ticket(run, setup);
     return !run->failed;

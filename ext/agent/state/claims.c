@@ -126,15 +126,15 @@ bool ct_await_claim(ct_run *run) {
 /* ---- Making one ---- */
 
 /* Children of one fork have the same random numbers, so the process and the time go in too. */
-static const char *new_claim_name(ct_run *run) {
+ct_value ct_unique_name(ct_run *run) {
     int64_t salt[] = {getpid(), monotonic_nanoseconds()};
     uint64_t number = hash_bytes(salt, sizeof salt, (uintptr_t)run ^ run->seed);
-    return ct_to_cstring(run, ct_format(run, "%016" PRIx64, number));
+    return ct_format(run, "%016" PRIx64, number);
 }
 
 static void write_claim(ct_run *run, Draft *draft, Claim *claim) {
     ct_store *store = setup_of(run)->store;
-    const char *name = new_claim_name(run);
+    const char *name = ct_to_cstring(run, ct_unique_name(run));
     if (name && STORE_FUNCTION(store, hold_claim) && !claim->held) {
         claim->held = store->hold_claim(run, store, name);
         if (!claim->held)

@@ -1,6 +1,4 @@
 /* The two ends of a run: what is seen to before it, and its commit. */
-#include <inttypes.h>
-
 #include "ext/agent/command.h"
 #include "ext/agent/state/journal.h"
 #include "ext/agent/state/state.h"
@@ -174,7 +172,7 @@ static bool commit(ct_run *run, Effects *effects) {
     if (run->failed)
         return false;
     bool has_work = work.as.list->count > 0, has_store = setup_of(run)->store;
-    ct_value name = has_work ? ct_format(run, "%016" PRIx64, ct_random(run)) : LITERAL("");
+    ct_value name = has_work ? ct_unique_name(run) : LITERAL("");
     /* The work was counted when it was first done, and must not run out of steps halfway. */
     ct_limits limits = run->limits;
     run->limits.steps = INT64_MAX;

@@ -132,6 +132,8 @@ int64_t ct_state_fingerprint(ct_run *run, ct_value value);
 
 /* ---- claims.c ---- */
 
+/* A name that no other run makes, in any process. */
+ct_value ct_unique_name(ct_run *run);
 /* Waits for about this long. False if the run must stop. */
 bool ct_pause(ct_run *run, unsigned milliseconds);
 bool ct_is_claimed_by_other(ct_run *run, const Draft *draft);
