@@ -1,5 +1,5 @@
 // Times renders from ordinary objects to a string, beside other engines: render.js [CORPUS]
-// CORPUS is a folder with chat/*.jinja and conversations/tool_calls.json.
+// CORPUS is a folder with chat/*.jinja and conversations/*.json.
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -105,7 +105,7 @@ function summarise(title, results) {
   for (const peer of peers) {
     const ratios = results.map((result) => result[peer]).filter(Boolean);
     const figures = `${geometricMean(ratios).toFixed(1)}×, least ${Math.min(...ratios).toFixed(1)}×`;
-    console.log(`${title}, against ${peer}: ${figures}, over ${ratios.length} templates`);
+    console.log(`${title}, against ${peer}: ${figures}, over ${ratios.length} renders`);
   }
 }
 
@@ -126,10 +126,13 @@ summarise("workloads", Object.values(table));
 
 const corpus = process.argv[2];
 if (corpus && existsSync(corpus)) {
-  const data = JSON.parse(read(corpus, "conversations/tool_calls.json"));
-  const files = readdirSync(join(corpus, "chat")).filter((name) => name.endsWith(".jinja"));
-  summarise(
-    "corpus",
-    files.map((file) => compare(read(corpus, "chat", file), "chat", data, 15)).filter(Boolean),
+  const filesIn = (folder, ending) =>
+    readdirSync(join(corpus, folder)).filter((name) => name.endsWith(ending));
+  const conversations = filesIn("conversations", ".json").map((file) =>
+    JSON.parse(read(corpus, "conversations", file)),
   );
+  const results = filesIn("chat", ".jinja").flatMap((file) =>
+    conversations.map((data) => compare(read(corpus, "chat", file), "chat", data, 3)),
+  );
+  summarise("corpus", results.filter(Boolean));
 }

@@ -8,6 +8,14 @@ import { isPromise, JsonText, Markup, RawBytes } from "./values.js";
 import { bytes, type Pointer, refreshViews, view, wasm, words } from "./wasm.js";
 import { type Held, ObjectKind, Size, Tag } from "./wire.js";
 
+// Once any library has derived a class from String, V8 looks a string's method up anew at each call.
+// This function is `charCodeAt` with no look-up.
+// eslint-disable-next-line @typescript-eslint/unbound-method -- it is always called with a string
+const codeAt = Function.prototype.call.bind(String.prototype.charCodeAt) as (
+  text: string,
+  index: number,
+) => number;
+
 /** The error for what cannot be a value. It gains the keys that led to it, as it unwinds. */
 class Unfit extends TypeError {
   readonly keys: unknown[] = [];
@@ -110,7 +118,7 @@ export class Writer {
       const target = bytes;
       let all = 0;
       for (let index = 0; index < length; index++) {
-        const code = text.charCodeAt(index);
+        const code = codeAt(text, index);
         target[start + index] = code;
         all |= code;
       }
