@@ -13,6 +13,7 @@ object:
 - {output: 'a <|stop|>b</mull> c<|turn|>', content: 'a b c'}
 - {output: 'a `<|stop|>` and `<use>` <b>b</b>', content: 'a `<|stop|>` and `<use>` <b>b</b>'}
 - {output: 'a</s>b', content: 'a</s>b'}
+- {output: '<mull><mull>a</mull>b', reasoning: a, content: b}
 # Reasoning that is never closed
 - {output: '<mull>a <use>{"name": "f"}</use><use>{"name": "g"}</use><|stop|>', reasoning: a, calls: [[f, {}], [g, {}]]}
 - {output: '<mull>a <use>{"name": "f"}</use>', cut: true, reasoning: 'a <use>{"name": "f"}</use>'}

@@ -148,7 +148,10 @@ class Parsing(CantripTest):
             "smollm3": f"<tool_call>{call}</tool_call>",
         }
         shipped = PROJECT / "ext/chat/formats"
-        self.assertEqual({path.stem for path in shipped.iterdir()}, set(outputs))
+        self.assertEqual({path.stem for path in shipped.iterdir()}, {*outputs, "apertus"})
+        thought = "<|inner_prefix|>a<|inner_suffix|>b"
+        message = self.parse(silent, thought, f"--reply-format={shipped}/apertus.json")
+        self.assertEqual((message["reasoning_content"], message["content"]), ("a", "b"))
         for name, output in outputs.items():
             message = self.parse(silent, output, f"--reply-format={shipped}/{name}.json")
             self.assertEqual((message["content"], calls_of(message)), (None, [["f", {"s": "x"}]]))
@@ -159,6 +162,10 @@ class Parsing(CantripTest):
             output = f"<|tool_call_start|>{listed}<|tool_call_end|>"
             message = self.parse(silent, output, f"--reply-format={shipped}/lfm2.json")
             self.assertEqual((message["content"], calls_of(message)), (None, [["f", {"s": "x"}]]))
+        output = "<|tool_call_start|>[f(), h()]<|tool_call_end|>"
+        option = f"--reply-format={shipped}/lfm2.json"
+        printed, _ = self.call("parse", str(silent), "request.json", option, stdin=output, status=3)
+        self.assertIn("no tool named 'h'", printed)
         self.write("bad.json", {"calls": {"cal": "x"}})
         self.assertIn(
             "'cal'", self.error("parse", str(silent), "request.json", "--reply-format=bad.json")

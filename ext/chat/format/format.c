@@ -120,8 +120,11 @@ static void add_first_call(ct_run *run, Format *format, CallForm form) {
 }
 
 static void add_call_forms(ct_run *run, Format *format, ct_value opening, ct_value pattern) {
-    CallForm alone = form_of(run, format, pattern), opened = alone;
-    PUSH(run, format->later_calls, alone);
+    CallForm alone = form_of(run, format, pattern), opened = alone, later = alone;
+    /* Inside a list that has had a call, a name is no prose, whether or not it was offered. */
+    if (later.body != HOLE_CALL && !is_blank(opening) && !is_blank(format->between_calls))
+        later.is_unmarked = false;
+    PUSH(run, format->later_calls, later);
     if (!is_blank(opening)) {
         set_head(format, &opened, trimmed(JOIN(run, opening, LITERAL(" "), alone.head)));
         add_first_call(run, format, opened);

@@ -65,10 +65,12 @@ static bool pass_marker(ct_parser *parser, const Scan *scan, State *state) {
     forget_blank(&progress->content);
     forget_blank(&progress->reasoning);
     progress->keeps_markers = false;
+    if (state != ct_read_reasoning)
+        return advance(parser, scan, state);
     /* A line break parts one stretch of reasoning from the next. */
-    if (state == ct_read_reasoning && progress->reasoning.solid_size)
+    if (progress->reasoning.solid_size)
         add_text(parser->run, &progress->reasoning.text, LITERAL("\n"));
-    return advance(parser, scan, state);
+    return advance(parser, scan, ct_read_opened_reasoning);
 }
 
 /* ---- What may start between two parts of an answer ---- */
@@ -389,7 +391,7 @@ bool ct_read_reasoning(ct_parser *parser) {
                       interrupt_reasoning);
 }
 
-/* A model may open the reasoning again that its prompt has opened. */
+/* A model may open its reasoning a second time, whether the prompt or the model did so first. */
 bool ct_read_opened_reasoning(ct_parser *parser) {
     Scan scan = scan_of(parser), after = scan;
     if (match_end_of_output(&after) == MATCH_UNDECIDED)
