@@ -59,6 +59,16 @@ class Ids(unittest.TestCase):
         self.assertIn("tool_calls", CHAT.parse(text, QUESTION))
         self.assertEqual(self.parse([*text.encode(), STOP]), {"role": "assistant", "content": text})
 
+    def test_a_quoted_call_is_text_though_its_inner_markers_are_no_tokens(self) -> None:
+        inner = "<f={{ c.function.name }}>{{ c.function.arguments | tojson }}</f>"
+        source = SOURCE.replace("{{ c.function | tojson }}", inner)
+        chat, call = ChatTemplate({"chat_template": source}, tokenizer=Bytes()), "<f=g>{}</f>"
+        self.assertIn("tool_calls", chat.parse(call, QUESTION))
+        self.assertIn("tool_calls", chat.parse([USE, *call.encode(), USED], QUESTION))
+        for text in (f"<|use|>{call}<|used|>", call):
+            message = chat.parse([*text.encode()], QUESTION)
+            self.assertEqual(message, {"role": "assistant", "content": text})
+
     def test_a_token_with_no_place_is_dropped(self) -> None:
         self.assertEqual(self.parse([*b"a", SPARE, *b"b"])["content"], "ab")
 

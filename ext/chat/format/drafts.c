@@ -35,7 +35,7 @@ Verdict ct_open_draft(ct_parser *parser, Scan scan) {
         draft->searched = progress->position;
     if (is_closed_later(parser))
         return MATCH_NO;
-    if (ct_match_call(parser, &parser->format.first_calls, &scan, &form) == MATCH_UNDECIDED)
+    if (ct_match_call(parser, &parser->progress.first_calls, &scan, &form) == MATCH_UNDECIDED)
         return MATCH_UNDECIDED;
     if (!form)
         return MATCH_NO;
@@ -77,7 +77,7 @@ bool ct_read_after_draft(ct_parser *parser) {
     if (has_ended == MATCH_YES && !parser->progress.is_truncated)
         return go_back(parser, ct_read_boundary);
     Scan call = scan;
-    if (ct_match_call(parser, &parser->format.first_calls, &call, &form) == MATCH_UNDECIDED)
+    if (ct_match_call(parser, &parser->progress.first_calls, &call, &form) == MATCH_UNDECIDED)
         return false;
     return form ? ct_open_call(parser, &call, form) : ct_abandon_draft(parser, &scan);
 }

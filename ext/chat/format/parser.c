@@ -81,6 +81,7 @@ void ct_parser_restart(ct_parser *parser) {
     parser->run->steps = 0;
     *progress = (Progress){.state = parser->starts_in_reasoning ? ct_read_opened_reasoning
                                                                 : ct_read_boundary,
+                           .first_calls = parser->format.first_calls,
                            .content.padding = parser->format.content_padding,
                            .reasoning.padding = parser->format.reasoning_padding};
     add_text(parser->run, &progress->input.text, parser->started);
@@ -122,6 +123,26 @@ bool ct_parser_feed(ct_run *run, ct_parser *parser, const char *bytes, size_t le
     return read_on(run, parser);
 }
 
+static bool has_token(const SeenTokens *tokens, const CallForm *form) {
+    for (size_t i = 0; i < tokens->named.count; i++)
+        if (find_text(form->head, tokens->named.values[i]))
+            return true;
+    return false;
+}
+
+/* In text, a call is accepted without its outer marker. Where that marker is a token, such a call
+ * may be one that the model only quotes, so from tokens it is not accepted. */
+static void require_tokens_of_calls(ct_parser *parser) {
+    Progress *progress = &parser->progress;
+    CallForms all = parser->format.first_calls;
+    if (all.count == 0 || !has_token(&progress->tokens, &all.items[0]))
+        return;
+    progress->first_calls = (CallForms){0};
+    for (size_t i = 0; i < all.count; i++)
+        if (has_token(&progress->tokens, &all.items[i]))
+            PUSH(parser->run, progress->first_calls, all.items[i]);
+}
+
 /* Finds the control tokens that the format's markers are made of. */
 static void start_segments(ct_parser *parser) {
     Progress *progress = &parser->progress;
@@ -140,6 +161,7 @@ static void start_segments(ct_parser *parser) {
     tokens->text = &progress->input.text;
     tokens->prompt_size = size_of(parser->started);
     progress->reads_segments = true;
+    require_tokens_of_calls(parser);
 }
 
 bool ct_parser_feed_segment(ct_run *run, ct_parser *parser, const char *bytes, size_t length,

@@ -103,6 +103,7 @@ typedef struct Draft {
 typedef struct Progress {
     Incoming input;
     SeenTokens tokens;
+    CallForms first_calls; /* those of the format's that count in this output */
     size_t position;
     State *state;
 

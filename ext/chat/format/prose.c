@@ -84,7 +84,7 @@ typedef struct Start {
 static Verdict match_start(const ct_parser *parser, Start *start) {
     const Format *format = &parser->format;
     Scan call = start->scan, content = call, reasoning = call;
-    Verdict is_call = ct_match_call(parser, &format->first_calls, &call, &start->form);
+    Verdict is_call = ct_match_call(parser, &parser->progress.first_calls, &call, &start->form);
     Verdict is_content = ct_match_any(&content, format->content_openers);
     Verdict is_reasoning = ct_match_any(&reasoning, format->reasoning_openers);
     if (is_call == MATCH_UNDECIDED || is_content == MATCH_UNDECIDED ||
@@ -183,7 +183,7 @@ static Verdict open_wrapped_call(ct_parser *parser, Scan start) {
         if (match_end_of_output(&scan) != MATCH_NO)
             return out_of_text(&scan);
         Scan call = scan;
-        if (ct_match_call(parser, &parser->format.first_calls, &call, &form) == MATCH_UNDECIDED)
+        if (ct_match_call(parser, &parser->progress.first_calls, &call, &form) == MATCH_UNDECIDED)
             return MATCH_UNDECIDED;
         if (!form)
             continue;
@@ -207,7 +207,7 @@ static Verdict drop_empty_list(ct_parser *parser, Scan scan) {
 static Verdict open_call(ct_parser *parser, Scan scan) {
     const CallForm *form;
     Scan call = scan;
-    Verdict match = ct_match_call(parser, &parser->format.first_calls, &call, &form);
+    Verdict match = ct_match_call(parser, &parser->progress.first_calls, &call, &form);
     if (match == MATCH_UNDECIDED)
         return match;
     if (!form) {
