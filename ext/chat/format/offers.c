@@ -55,7 +55,7 @@ static ct_value without_counter(ct_value id) {
 static ct_value without_prefix(ct_value id, ct_value prefix) {
     size_t size = size_of(prefix);
     if (size > 1 && size_of(id) > size && same_bytes(id.as.bytes, prefix.as.bytes, size - 1) &&
-        digit_value(id.as.bytes[size - 1]) >= 36)
+        (uint8_t)id.as.bytes[size - 1] < 0x80 && !is_ascii_alphanumeric(id.as.bytes[size - 1]))
         return from(id, id.as.bytes + size);
     const char *sign = end_of(ct_first_unit(id));
     return end_of(id) - sign > 1 && strchr(".:", *sign) ? from(id, sign + 1) : id;
