@@ -209,11 +209,12 @@ static bool is_json_number(ct_value word) {
     if (at == end || (*at | 0x20) != 'e')
         return at == end;
     start = at + 1 + (at + 1 < end && (at[1] == '+' || at[1] == '-'));
+    if (start == end || skip_digits(start, end) != end)
+        return false;
     int exponent = 0;
     for (const char *digit = start; digit < end && exponent <= LARGEST_EXPONENT; digit++)
         exponent = exponent * 10 + (*digit - '0');
-    return start < end && skip_digits(start, end) == end &&
-           (exponent <= LARGEST_EXPONENT || at[1] == '-');
+    return exponent <= LARGEST_EXPONENT || at[1] == '-';
 }
 
 /* JSON's word for a constant; undefined if this is none. */
