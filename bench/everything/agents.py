@@ -59,7 +59,8 @@ def request(api: str, budget: int, scale: int, folder: Path) -> Timers:
     state, template = state_of(messages), cantrip.Template(SOURCE)
     options: Json = {"tools": tools, "request": api}
     words = [saved(folder / "t", SOURCE), f"--request={api}"]
-    words += ["--state", saved(folder / "s.json", state), "--tools", saved(folder / "t.json", tools)]
+    words += ["--state", saved(folder / "s.json", state)]
+    words += ["--tools", saved(folder / "t.json", tools)]
     if budget:
         options["budget"] = budget * scale
         words.append(f"--budget={budget * scale}")
@@ -98,7 +99,8 @@ def streamed_commands(scale: int, folder: Path) -> Timers:
 
 def spells(scale: int, folder: Path) -> Timers:
     lines = (f"<set:task.v{n}>{inputs.text_of(10)}</set:task.v{n}>\n" for n in range(10 * scale))
-    return text_reply(f"<think>{inputs.text_of(300 * scale)}</think>" + "".join(lines), False, folder)
+    thinking = f"<think>{inputs.text_of(300 * scale)}</think>"
+    return text_reply(thinking + "".join(lines), False, folder)
 
 
 def read_with_sdk(lines: list[str]) -> object:
@@ -115,7 +117,8 @@ def api_answer(api: str, is_streamed: bool, scale: int, folder: Path) -> Timers:
     if api == "openai":
         events = [event | {"object": "chat.completion.chunk"} for event in events]
         events[-1]["choices"][0]["index"] = 0
-    pieces = [f"data: {json.dumps(one)}\n\n" for one in events] if is_streamed else [json.dumps(whole)]
+    lines = [f"data: {json.dumps(one)}\n\n" for one in events]
+    pieces = lines if is_streamed else [json.dumps(whole)]
     timers = Timers(
         command=running("reply", f"--format={api}", saved(folder / "answer", "".join(pieces))),
         python=calling(lambda: cantrip.Conversation(ENVIRONMENT).reply(pieces, format=api)),

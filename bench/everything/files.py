@@ -15,7 +15,8 @@ import yaml
 from . import inputs
 from .case import Case, Timers, benching, calling, in_node, running, saved
 
-SECTION = """{%% macro line%(n)d(record, end='.') %%}{{ record.name | trim }}{{ end }}{%% endmacro %%}
+SECTION = """\
+{%% macro line%(n)d(record, end='.') %%}{{ record.name | trim }}{{ end }}{%% endmacro %%}
 %(text)s {{ title%(n)d | default('none') }}
 {%% for record in records if record.score > %(n)d %%}{%% set seen%(n)d = loop.index %%}
 {%% if record.done and record.team in ['red', 'green'] %%}{{ line%(n)d(record) }}
@@ -83,7 +84,8 @@ def including(scale: int, folder: Path) -> Timers:
     words = ["--dialect=jinja", saved(folder / "page", page), saved(folder / "d.json", data)]
     ours = cantrip.Environment(loader=cantrip.FileSystemLoader(folder), dialect="jinja")
     theirs = jinja2.Environment(loader=jinja2.FileSystemLoader(folder))
-    own, peer = (partial(one.get_template("page").render, data) for one in (ours, theirs))
+    own = partial(ours.get_template("page").render, data)
+    peer = partial(theirs.get_template("page").render, data)
     measure.require_same_output("page", (measure.fingerprint(one()) for one in (own, peer)))
     return Timers(benching(*words), running("render", *words), calling(own), peer=calling(peer))
 

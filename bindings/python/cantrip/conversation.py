@@ -168,8 +168,9 @@ class Conversation(Answerable):
         engine, compiled = _loaded(template, "render")
         offer = Offer(tools, self.environment._engine().tools, self._offered_functions())
         run = self._open(engine, tools=offer.tools, answerable=True, **settings)
+        variables = {} if data is None else data
         with calls.running():
-            fields, prompt = _core.render_prompt(run.session, compiled, {} if data is None else data)
+            fields, prompt = _core.render_prompt(run.session, compiled, variables)
         if not self.dry_run:
             self._functions[fields["node"]] = offer.functions
         api = settings.get("request")
