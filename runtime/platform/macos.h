@@ -27,6 +27,8 @@ static inline void explicit_bzero(void *bytes, size_t size) {
     memset_s(bytes, size, 0, size);
 }
 
+extern char **environ;
+
 #define fdatasync fsync
 #define st_ctim st_ctimespec
 #define st_mtim st_mtimespec
