@@ -17,8 +17,7 @@ bool ct_render_prompt(ct_run *run, const ct_template *compiled, ct_value data) {
 static ct_value copy_view(ct_run *run, ct_view view, ct_value earlier_copy) {
     ct_text text = ct_output(run, view);
     if (is_string(earlier_copy) && text.length == size_of(earlier_copy) &&
-        (text.bytes == ct_output(run, view - 1).bytes ||
-         same_bytes(text.bytes, earlier_copy.as.bytes, text.length)))
+        same_bytes(text.bytes, earlier_copy.as.bytes, text.length))
         return earlier_copy;
     return ct_copy_string(run, text.bytes, text.length);
 }

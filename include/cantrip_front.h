@@ -38,8 +38,8 @@ static inline bool ct_read_options(ct_run *run, ct_value settings, ct_options *o
  * With the agent language, it also takes the fields of ct_setup that are not handles, by their
  * names. There, `allow` takes the names of grants, in place of the bits of `grants`. */
 CT_API bool ct_configure(ct_run *run, ct_value settings);
-/* Frees the run's clock, turns its spans off, and forgets a `ct_cancel` that it has not met yet.
- * Call it before you reuse a run for other work. The limits and ct_setup are yours to set again. */
+/* Prepares a run that was configured for other work. It then reads the system's clock again, has
+ * its spans off, and has no `ct_cancel` pending. Its limits and its ct_setup stay as they are. */
 CT_API void ct_unconfigure(ct_run *run);
 
 /* Changes the options of a reply that a mapping names. `format` is "text", "openai", "responses" or

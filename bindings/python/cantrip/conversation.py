@@ -168,15 +168,13 @@ class Conversation(Answerable):
         engine, compiled = _loaded(template, "render")
         offer = Offer(tools, self.environment._engine().tools, self._offered_functions())
         run = self._open(engine, tools=offer.tools, answerable=True, **settings)
-        variables = {} if data is None else data
         with calls.running():
-            fields, prompt = _core.render_prompt(run.session, compiled, variables)
+            fields = _core.render_prompt(run.session, compiled, {} if data is None else data)
         if not self.dry_run:
             self._functions[fields["node"]] = offer.functions
         api = settings.get("request")
         made = {api: fields.pop("request")} if api else {}
-        del fields["prompt"]
-        private = {"_prompt": prompt, "_ticket": fields.pop("ticket")}
+        private = {"_prompt": fields.pop("prompt"), "_ticket": fields.pop("ticket")}
         return Prompt(
             **fields,
             **private,

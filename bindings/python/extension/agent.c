@@ -130,9 +130,12 @@ static PyObject *render_prompt(PyObject *module, PyObject *args) {
     PyObject *fields = NULL;
     if (!ct_failed(result) && ct_set(session->run, result, "prompt", ct_none()))
         fields = py_result(session, result);
-    return py_checked(session,
-                      fields ? Py_BuildValue("Ny#", fields, prompt.bytes, (Py_ssize_t)prompt.length)
-                             : NULL);
+    PyObject *json =
+        fields ? PyBytes_FromStringAndSize(prompt.bytes, (Py_ssize_t)prompt.length) : NULL;
+    if (!json || PyDict_SetItemString(fields, "prompt", json) < 0)
+        Py_CLEAR(fields);
+    Py_XDECREF(json);
+    return py_checked(session, fields);
 }
 
 static PyObject *trace_template(PyObject *module, PyObject *args) {

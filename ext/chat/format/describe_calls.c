@@ -187,17 +187,6 @@ static bool describe_quotes(const Describer *describer, Surroundings string, Sur
                   ct_boolean(find_text(escaped, LITERAL("zqvala\\\\"))));
 }
 
-/* The whole characters at the start of `text` that `other` starts with too. */
-static ct_value shared_start(ct_value text, ct_value other) {
-    size_t size = 0;
-    while (size < size_of(text) && size < size_of(other) &&
-           text.as.bytes[size] == other.as.bytes[size])
-        size++;
-    while (size < size_of(text) && is_continuation(text.as.bytes[size]))
-        size--;
-    return up_to(text, text.as.bytes + size);
-}
-
 static bool find_argument_list(Describer *describer, ct_value answer) {
     ct_run *run = describer->run;
     enum {
@@ -236,8 +225,8 @@ static bool find_argument_list(Describer *describer, ct_value answer) {
         ct_set(run, describer->description, "between_arguments", between);
     ct_describe_values(describer->prober, describer->description);
     ct_value last_closer = ct_replace_text(run, closer, ct_hole(HOLE_KEY), ct_probe_key(LAST));
-    describer->prober->body =
-        substring(answer, end_of(lead) - size_of(opener), end_of(shared_start(rest, last_closer)));
+    const char *body_end = end_of(ct_common_prefix(rest, last_closer));
+    describer->prober->body = substring(answer, end_of(lead) - size_of(opener), body_end);
     describer->prober->body_hole = HOLE_ARGUMENTS;
     return true;
 }
