@@ -71,7 +71,7 @@ static int32_t link_filter(Compiler *compiler, const Node *node) {
 static int32_t compile_subject(Compiler *compiler, const Node *filter, int32_t body) {
     const Node *subject = filter->subject;
     if (!subject || body == NO_OPERAND)
-        return subject ? ct_compile_filtered(compiler, filter) : body;
+        return subject ? ct_compile_value(compiler, subject) : body;
     int32_t target = ct_new_registers(compiler, 1);
     ct_compile_call(compiler, subject, (CallSite){target, body, NO_OPERAND});
     return target;

@@ -287,19 +287,6 @@ void ct_compile_print(Compiler *compiler, const Node *node);
 /* Prints a text and a value, which is escaped if autoescape is on. */
 void ct_emit_print(Compiler *compiler, int32_t text, int32_t value);
 
-/* ---- mapping_views.c ---- */
-
-typedef enum ViewUse {
-    USES_SIZE,
-    USES_KEYS
-} ViewUse;
-
-/* `ct_compile_value` for a node of which only this much is used. */
-int32_t ct_compile_view(Compiler *compiler, const Node *node, ViewUse use);
-/* The same for the subject of a filter or a test, and for the right side of a comparison. */
-int32_t ct_compile_filtered(Compiler *compiler, const Node *filter);
-int32_t ct_compile_compared(Compiler *compiler, const Node *relation);
-
 /* ---- statement.c, loop.c, macro.c and inheritance.c ---- */
 
 void ct_compile_statements(Compiler *compiler, const Node *nodes);

@@ -58,8 +58,8 @@ static void jump_on_relation(Compiler *compiler, const Node *left, const Node *r
         EMIT(IF_AMONG, wanted == (comparison == COMPARE_IN), first,
              ct_compile_list(compiler, right->items), 0, label);
     else
-        EMIT(IF_COMPARE, wanted, first, ct_compile_compared(compiler, relation),
-             (int32_t)comparison, label);
+        EMIT(IF_COMPARE, wanted, first, ct_compile_value(compiler, right), (int32_t)comparison,
+             label);
 }
 
 static void jump_on_logic(Compiler *compiler, const Node *node, bool wanted, int32_t label) {
@@ -89,7 +89,7 @@ void ct_compile_jump(Compiler *compiler, const Node *node, bool wanted, int32_t 
     Place outer = compiler->place;
     compiler->place = node->place;
     if (!compiler->optimizes || !jump_directly(compiler, node, wanted, label))
-        EMIT(IF, wanted, ct_compile_view(compiler, node, USES_SIZE), 0, 0, label);
+        EMIT(IF, wanted, ct_compile_value(compiler, node), 0, 0, label);
     compiler->place = outer;
     ct_free_registers(compiler, first_free);
 }

@@ -117,7 +117,8 @@ static void compile_comparison(Compiler *compiler, const Node *node, int32_t tar
     const Node *relation = node->relations;
     int32_t left = ct_compile_value(compiler, node->left);
     if (!relation->next) {
-        EMIT(COMPARE, relation->variant, target, left, ct_compile_compared(compiler, relation));
+        EMIT(COMPARE, relation->variant, target, left,
+             ct_compile_value(compiler, relation->operand));
         return;
     }
     int32_t result = ct_new_registers(compiler, 1), end = ct_new_label(compiler);

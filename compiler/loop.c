@@ -94,6 +94,9 @@ static void compile_passes(Compiler *compiler, const Node *node, int32_t items, 
     compiler->unit->loop = &site;
     ct_compile_statements(compiler, node->body);
     compiler->unit->loop = site.outer;
+    bool counts_whole_passes = node->otherwise && compiler->options->hooks & CT_HOOK_LOOP_ELSE;
+    if (counts_whole_passes)
+        EMIT(WHOLE_PASS, 0, 0);
     ct_place_label(compiler, site.next);
     compiler->place = clause->place;
     if (is_pair(target))
@@ -102,7 +105,7 @@ static void compile_passes(Compiler *compiler, const Node *node, int32_t items, 
     else
         EMIT(NEXT, 0, item, 0, 0, body);
     ct_place_label(compiler, site.end);
-    EMIT(END_LOOP, 0, 0, 0, 0, done);
+    EMIT(END_LOOP, counts_whole_passes, 0, 0, 0, done);
     ct_scope_close(compiler);
 }
 

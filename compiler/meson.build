@@ -20,7 +20,6 @@ core_sources += files(
   'inheritance.c',
   'loop.c',
   'macro.c',
-  'mapping_views.c',
   'output.c',
   'scope.c',
   'section.c',

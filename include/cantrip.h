@@ -336,16 +336,16 @@ typedef struct ct_class {
     size_t size; /* of this struct; 0 if none of the following is set */
     /* `item in self`, for a collection that can tell without a search. */
     bool (*contains)(ct_run *run, void *self, ct_value item);
-    /* A list of up to `count` items from the end, for a sequence whose length is costly to find. */
+    /* A list of up to `count` items from the end, for a sequence whose length is costly to find.
+     * For a mapping, it is a CT_MAP of the last entries. */
     ct_value (*last)(ct_run *run, void *self, int64_t count);
     /* What a template gets for a key that a mapping lacks, as from Python's `__missing__`. */
     ct_value (*missing)(ct_run *run, void *self, ct_value key);
     /* A list of what a loop goes through, where that is not the items; or else undefined. */
     ct_value (*iterate)(ct_run *run, void *self);
     /* Applies an operator to one or two operands, of which one is of this class: "+", "-", "*",
-     * "/",
-     * "//", "%", "**", "==", "<", "neg", "pos", "abs", "int" or "round". Undefined if it does not
-     * apply. */
+     * "/", "//", "%", "**", "==", "<", "neg", "pos", "abs", "int" or "round". Undefined if it does
+     * not apply. */
     ct_value (*operate)(ct_run *run, const char *name, ct_items operands);
     /* Its objects are undefined to `default`, and to the tests of a template that is not optimised.
      */
@@ -353,6 +353,12 @@ typedef struct ct_class {
     /* For a loop over a sequence, in place of `length` and `item`: the item at an index that is not
      * negative, or CT_DONE past the end. */
     ct_value (*step)(ct_run *run, void *self, int64_t index);
+    /* A CT_LIST with all of a sequence's items, where that is quicker than one by one. */
+    ct_value (*items)(ct_run *run, void *self);
+    /* For a loop over a mapping, in place of `entries`. It reads the next entry, if there is one,
+     * into whichever of `key` and `value` is not NULL. `*place` starts at 0, and is the class's own
+     * to advance. It gives the mapping's length, or -1 on failure. */
+    int64_t (*next_entry)(ct_run *run, void *self, size_t *place, ct_value *key, ct_value *value);
 } ct_class;
 
 /* `type` and `self` must outlive the value. */
@@ -605,6 +611,8 @@ typedef enum ct_hook {
      * block around the call sets variables. `ct_running_context` has all the others. */
     CT_HOOK_LOCALS = 128,
     CT_HOOK_CALLS = 256, /* `$locals` of everything that is called */
+    /* No filter: a loop's `else` runs unless a pass reached the end of the body, as in Jinja2. */
+    CT_HOOK_LOOP_ELSE = 512,
 } ct_hook;
 
 /* All zeros is the default, and NULL stands for that. The flags are Jinja2's. */

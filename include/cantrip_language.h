@@ -69,6 +69,7 @@ CT_API unsigned ct_bookmarks_in(const ct_run *run, ct_text text);
  *   markup   the safe string that the object offers of itself, or else none
  *   escape   the same, or else its text
  *   json     the string, number, list or mapping that the object is in JSON
+ *   lower    the string in lower case, as a key to sort by
  *   items    what the filter of that name goes through
  */
 
@@ -117,6 +118,11 @@ CT_API void ct_set_language(ct_run *run, const ct_language *language);
 CT_API void *ct_foreign_self(ct_value value);
 /* A mapping with these entries, which is quicker than putting them one by one. */
 CT_API ct_value ct_map_with(ct_run *run, ct_entry *entries, size_t count);
+/* Searches an iterable item by item, for a `contains` that knows only that the value is not among
+ * the first few. Those can be skipped only in a sequence. */
+CT_API bool ct_has_item_from(ct_run *run, ct_value iterable, size_t skipped, ct_value wanted);
+/* The mapping whose `keys()`, `values()` or `items()` the value is; or else undefined. */
+CT_API ct_value ct_viewed_mapping(ct_value value);
 /* Whether the value gives its items only once, as the result of a lazy filter does. */
 CT_API bool ct_is_iterator(ct_value value);
 /* The next item of such a value, or CT_DONE. */

@@ -4,8 +4,7 @@
 #define CT_RUNTIME_ACCESS_H
 
 #include "runtime/language.h"
-#include "runtime/list.h"
-#include "runtime/map.h"
+#include "runtime/mapping_view.h"
 
 /* `value.name`: an attribute or method, or else an item. */
 ct_value ct_member(ct_run *run, ct_value value, ct_value name);
@@ -17,6 +16,9 @@ ct_value ct_attribute(ct_run *run, ct_value value, ct_value name);
 ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct_value step);
 /* `item in container`. */
 bool ct_contains(ct_run *run, ct_value container, ct_value item);
+
+/* The same for a host's mapping. */
+bool ct_host_has_key(ct_run *run, ct_value mapping, ct_value key);
 
 /* What a call into a host's object is counted as. */
 enum {
@@ -59,14 +61,17 @@ static inline ct_value iterated(ct_run *run, ct_value value) {
     return is_undefined(items) ? value : items;
 }
 
-/* Goes through an iterable lazily. It holds only the source and a number, so advancing one that
+/* Goes through an iterable lazily. It holds only the source and numbers, so advancing one that
  * is stored in an older value needs no `write_barrier`. */
 typedef struct Cursor {
     ct_value source;
     uint64_t position;
+    EntryWalk walk; /* where the source is a mapping, or a view of one */
 } Cursor;
 
 bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor);
+/* The same, and quicker, for a caller that reads every item at once. */
+bool ct_iterate_all(ct_run *run, ct_value iterable, Cursor *cursor);
 bool ct_next_of_any(ct_run *run, Cursor *cursor, ct_value *item);
 /* False at the end, and on failure. It spends the steps. */
 static inline bool ct_next(ct_run *run, Cursor *cursor, ct_value *item) {

@@ -247,8 +247,8 @@ static bool write_json(Writer *writer, ct_value value) {
     if (is_mapping || (ct_is_list(value) && !ct_is_range(value)))
         return write_container(writer, value, is_mapping);
     if (writer->style->lenient)
-        return is_view(value) ? write_container(writer, value, false)
-                              : write_as_text(writer, value);
+        return is_mapping_view(value) ? write_container(writer, value, false)
+                                      : write_as_text(writer, value);
     ct_fail(run, "this %s has no form in JSON%s", ct_type_name(value),
             ct_is_iterable(value) ? "; put '| list' first" : "");
     return false;

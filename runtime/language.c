@@ -112,6 +112,12 @@ ct_value ct_compare_foreign(ct_run *run, Comparison comparison, ct_value left, c
     return ct_host_operation(run, ct_comparison_name(comparison), (ct_value[]){left, right}, 2);
 }
 
+ct_value ct_foreign_form(ct_run *run, ct_value value) {
+    ct_value tuple = ct_list_of(run, &value, 1, FLAVOR_TUPLE);
+    return run->failed ? failure()
+                       : run->language->access(run, tuple, ct_integer(0), CT_ACCESS_ITEM);
+}
+
 bool ct_replace_container(ct_run *run, ct_value container, ct_value object) {
     return !ct_failed(object) && ct_stand_in(run, container, object);
 }

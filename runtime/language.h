@@ -30,6 +30,8 @@ static inline ct_value as_language_has_it(ct_run *run, ct_value value) {
 
 /* The result of a comparison with a foreign object, which need not be a boolean. */
 ct_value ct_compare_foreign(ct_run *run, Comparison comparison, ct_value left, ct_value right);
+/* The value after a trip through the language, which makes a mapping's view its own object. */
+ct_value ct_foreign_form(ct_run *run, ct_value value);
 /* Releases the references that were recorded after this position of the arena. */
 void ct_release_holds(ct_run *run, size_t position);
 

@@ -38,8 +38,8 @@ static Store *new_store(ct_run *run, size_t count, size_t before, size_t after) 
     return store;
 }
 
-static bool move_to_own_store(ct_run *run, List *list, size_t spare) {
-    Store *store = new_store(run, list->count, 0, spare);
+static bool move_to_own_store(ct_run *run, List *list, size_t before, size_t after) {
+    Store *store = new_store(run, list->count, before, after);
     if (!store)
         return false;
     copy_items(store->first, list->items, list->count);
@@ -110,15 +110,36 @@ List *ct_list_mutable(ct_run *run, ct_value list) {
         return !run->failed && ct_stand_in(run, list, copy) ? copy.as.list : NULL;
     }
     write_barrier(run, list.as.list->birth);
-    return !list.as.list->shared || move_to_own_store(run, list.as.list, 0) ? list.as.list : NULL;
+    return !list.as.list->shared || move_to_own_store(run, list.as.list, 0, 0) ? list.as.list
+                                                                               : NULL;
 }
 
 bool ct_list_push(ct_run *run, List *list, ct_value item) {
     bool has_room = list->store && list->items + list->count < list->store->limit;
-    if (ct_failed(item) || (!has_room && !move_to_own_store(run, list, list->count + 4)))
+    if (ct_failed(item) || (!has_room && !move_to_own_store(run, list, 0, list->count + 4)))
         return false;
     list->items[list->count++] = item;
     list->store->end = list->items + list->count;
+    return true;
+}
+
+bool ct_list_insert(ct_run *run, List *list, size_t at, ct_value item) {
+    size_t after = list->count - at;
+    if (!spend(run, (at < after ? at : after) / 4))
+        return false;
+    if (at >= after) {
+        if (!ct_list_push(run, list, item))
+            return false;
+        memmove(list->items + at + 1, list->items + at, after * sizeof item);
+    } else {
+        bool has_room = list->store && list->items > list->store->items;
+        if (!has_room && !move_to_own_store(run, list, list->count + 4, list->count))
+            return false;
+        memmove(list->items - 1, list->items, at * sizeof item);
+        list->store->first = --list->items;
+        list->count++;
+    }
+    list->items[at] = item;
     return true;
 }
 

@@ -13,9 +13,7 @@ typedef struct Store {
 typedef struct ct_list {
     ct_value *items;
     uint32_t count;
-    bool shared; /* another list sees these items, so a change must copy them first */
-    /* It is a view of a large mapping that cannot change, which follows its last item. */
-    bool knows_mapping;
+    bool shared;  /* another list sees these items, so a change must copy them first */
     Store *store; /* NULL where there is no room to grow */
     Birth birth;
 } List;
@@ -46,5 +44,7 @@ ct_value ct_list_join(ct_run *run, ct_value left, ct_value right);
 List *ct_list_mutable(ct_run *run, ct_value list);
 /* Appends to a list that is new, or from `ct_list_mutable`. */
 bool ct_list_push(ct_run *run, List *list, ct_value item);
+/* The same at any position. It moves the items on the shorter side. */
+bool ct_list_insert(ct_run *run, List *list, size_t at, ct_value item);
 
 #endif

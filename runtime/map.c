@@ -23,6 +23,10 @@ static bool holds_key(ct_run *run, const ct_entry *entry, ct_value key) {
         return same_key(&entry->key, key);
     if (is_type(key, CT_INTEGER) && is_type(entry->key, CT_INTEGER))
         return key.as.integer == entry->key.as.integer;
+    /* A foreign object is never asked whether it equals a key that has another hash. */
+    if ((is_foreign(key) || is_foreign(entry->key)) &&
+        ct_hash(run, key, run->seed) != ct_hash(run, entry->key, run->seed))
+        return false;
     return !is_string(entry->key) && ct_equal(run, entry->key, key);
 }
 

@@ -1,7 +1,6 @@
 #include "runtime/marks.h"
 
-#include "runtime/list.h"
-#include "runtime/map.h"
+#include "runtime/mapping_view.h"
 #include "runtime/output.h"
 
 /* The ranges of one buffer in the arena. A string that grows has spare room at one end of them. */
@@ -301,6 +300,8 @@ Views ct_hidden_views(ct_run *run, ct_value value) {
     value = current(run, value);
     if (is_immediate(value))
         return (Views)(value.head >> IMMEDIATE_VIEWS_SHIFT) & HIDDEN_FROM_ALL;
+    if (is_mapping_view(value) && is_type(current(run, viewed_mapping(value)), CT_MAP))
+        value = ct_list_view(run, value);
     /* A frozen container is from outside the run, and so has no marks. */
     if (is_type(value, CT_LIST) && !is_frozen(run, value.as.list->birth))
         return hidden_views_of_items(run, value.as.list->items, value.as.list->count);

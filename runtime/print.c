@@ -105,6 +105,9 @@ static bool write_object(ct_run *run, ct_value value, bool quoted, const Enclosi
     }
     if (ct_is_list(value) || ct_is_mapping(value))
         return write_container(run, value, enclosing);
+    if (is_mapping_view(value))
+        return ct_write_format(run, "%s(", object->type->name) &&
+               write_container(run, value, enclosing) && write_byte(run, ')');
     return ct_write_format(run, "<%s object>", object->type->name);
 }
 
@@ -127,10 +130,6 @@ static bool write_repr(ct_run *run, ct_value value, const Enclosing *enclosing) 
             return write_quoted(run, value);
         return write_text(run, "Markup(") && write_quoted(run, value) && write_byte(run, ')');
     case CT_LIST:
-        if (!is_view(value))
-            return write_container(run, value, enclosing);
-        return ct_write_format(run, "%s(", ct_type_name(value)) &&
-               write_container(run, value, enclosing) && write_byte(run, ')');
     case CT_MAP:
         return write_container(run, value, enclosing);
     case CT_NAMESPACE:

@@ -311,12 +311,13 @@ size_t ct_count_byte(const char *bytes, size_t size, char byte) {
 const char *ct_find(const char *bytes, size_t size, const char *needle, size_t needle_size) {
     if (needle_size == 0 || needle_size > size)
         return needle_size ? NULL : bytes;
-    /* Tags start with a rare byte, which memchr finds with no set-up. Where it proves common,
-     * memmem takes over and keeps the time linear. */
+    /* Tags start or end with a rare byte, which memchr finds with no set-up. Where both prove
+     * common, memmem takes over and keeps the time linear. */
     const char *last = bytes + size - needle_size;
-    for (int tries = 0; tries < 8; tries++) {
-        const char *found = memchr(bytes, needle[0], (size_t)(last + 1 - bytes));
-        if (!found || same_bytes(found, needle, needle_size))
+    for (int tries = 0; tries < 12; tries++) {
+        size_t offset = tries < 8 ? 0 : needle_size - 1;
+        const char *found = memchr(bytes + offset, needle[offset], (size_t)(last + 1 - bytes));
+        if (!found || same_bytes(found -= offset, needle, needle_size))
             return found;
         bytes = found + 1;
     }

@@ -22,26 +22,11 @@ void *ct_self(ct_value value, const ct_class *type) {
 }
 
 bool ct_is_list(ct_value value) {
-    return (is_type(value, CT_LIST) && !is_view(value)) || has_protocol(value, CT_SEQUENCE);
+    return is_type(value, CT_LIST) || has_protocol(value, CT_SEQUENCE);
 }
 
 bool ct_is_mapping(ct_value value) {
     return is_type(value, CT_MAP) || has_protocol(value, CT_MAPPING);
-}
-
-static const char *flavor_name(Flavor flavor) {
-    switch (flavor) {
-    case FLAVOR_LIST:
-        return "list";
-    case FLAVOR_KEYS:
-        return "dict_keys";
-    case FLAVOR_VALUES:
-        return "dict_values";
-    case FLAVOR_ITEMS:
-        return "dict_items";
-    default:
-        return "tuple";
-    }
 }
 
 const char *ct_type_name(ct_value value) {
@@ -58,7 +43,7 @@ const char *ct_type_name(ct_value value) {
     case CT_STRING:
         return "str";
     case CT_LIST:
-        return flavor_name(flavor_of(value));
+        return ct_is_tuple(value) ? "tuple" : "list";
     case CT_MAP:
         return "dict";
     case CT_NAMESPACE:
@@ -188,15 +173,16 @@ static bool equal_mappings(ct_run *run, ct_value left, ct_value right) {
 
 /* The keys and the items of a mapping are sets. */
 static bool is_set(ct_value value) {
-    return is_view(value) && flavor_of(value) != FLAVOR_VALUES;
+    return is_mapping_view(value) && viewed_part(value) != PART_VALUE;
 }
 
 static bool is_subset(ct_run *run, ct_value part, ct_value whole) {
     bool found = nest(run);
     if (!found)
         return false;
-    for (uint32_t i = 0; found && i < part.as.list->count; i++)
-        found = ct_contains(run, whole, part.as.list->items[i]);
+    ct_items items = ct_items_of(run, part);
+    for (size_t i = 0; found && i < items.count; i++)
+        found = ct_contains(run, whole, items.values[i]);
     unnest(run);
     return found;
 }
@@ -229,7 +215,7 @@ bool ct_equal(ct_run *run, ct_value left, ct_value right) {
         return first_difference(run, items, ct_items_of(run, right)) == items.count;
     }
     if (is_set(left) && is_set(right))
-        return left.as.list->count == right.as.list->count && is_subset(run, left, right);
+        return ct_length(run, left) == ct_length(run, right) && is_subset(run, left, right);
     return ct_is_mapping(left) && ct_is_mapping(right) && equal_mappings(run, left, right);
 }
 
@@ -277,7 +263,7 @@ static Order order(ct_run *run, Comparison comparison, ct_value left, ct_value r
         return result;
     }
     if (is_set(left) && is_set(right)) {
-        Order sizes = order_sizes(left.as.list->count, right.as.list->count);
+        Order sizes = order_integers(ct_length(run, left), ct_length(run, right));
         bool nested =
             sizes == ORDER_GREATER ? is_subset(run, right, left) : is_subset(run, left, right);
         return nested ? sizes : ORDER_NONE;

@@ -49,9 +49,6 @@ typedef enum Flavor {
     FLAVOR_LIST = 0,
     FLAVOR_TUPLE = 0x100,
     FLAVOR_GROUP = 0x300, /* groupby's tuple, with `grouper` and `list` */
-    FLAVOR_KEYS = 0x400,  /* the three views of a mapping */
-    FLAVOR_VALUES = 0x600,
-    FLAVOR_ITEMS = 0xc00,
 } Flavor;
 
 typedef struct ct_object {
@@ -98,9 +95,6 @@ static inline bool has_protocol(ct_value value, ct_protocol protocol) {
 }
 static inline Flavor flavor_of(ct_value list) {
     return (Flavor)(list.head & FLAG_MASK);
-}
-static inline bool is_view(ct_value value) {
-    return has_flag(value, CT_LIST, FLAVOR_KEYS);
 }
 /* Whether the value points to no memory. */
 static inline bool is_immediate(ct_value value) {

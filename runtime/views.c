@@ -7,6 +7,9 @@ static ct_value restricted(ct_run *run, ct_value value, Views hidden) {
         return ct_hidden_copy(run, value, hidden);
     if (is_immediate(value))
         return with_flags(value, (uint64_t)hidden << IMMEDIATE_VIEWS_SHIFT);
+    if (is_mapping_view(value))
+        return ct_mapping_view(run, restricted(run, viewed_mapping(value), hidden),
+                               viewed_part(value));
     if ((!is_type(value, CT_LIST) && !is_type(value, CT_MAP)) || !nest(run))
         return run->failed ? failure() : value;
     ct_items items = ct_items_of(run, value);

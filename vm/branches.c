@@ -55,6 +55,7 @@ static Role role_of(const Program *program, const Instruction *at) {
     case OP_NEXT:
     case OP_NEXT_PAIR:
     case OP_END_LOOP:
+    case OP_WHOLE_PASS:
     case OP_UNSET:
         return ROLE_GLUE;
     case OP_FILTER:

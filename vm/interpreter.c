@@ -13,7 +13,7 @@ ALWAYS_INLINE bool has_own_entries(const ct_run *run, ct_value subject) {
 
 NEVER_INLINE ct_value other_member(ct_run *run, ct_value subject, ct_value name, bool subscript) {
     if (!has_protocol(subject, CT_MAPPING) || subject.as.object->type->attribute ||
-        subject.as.object->type->size)
+        LATER_FUNCTION(subject, missing))
         return subscript ? ct_subscript(run, subject, name) : ct_member(run, subject, name);
     ct_value item = host_item(run, subject, name);
     if (!is_undefined(item))
@@ -59,7 +59,7 @@ ALWAYS_INLINE ct_value member_of(ct_run *run, const ct_value *subject, const ct_
 }
 
 ALWAYS_INLINE ct_value item_of(ct_run *run, ct_value subject, ct_value key) {
-    if (is_current(run, subject, CT_LIST) && is_type(key, CT_INTEGER) && !is_view(subject)) {
+    if (is_current(run, subject, CT_LIST) && is_type(key, CT_INTEGER)) {
         const List *list = subject.as.list;
         uint64_t index = (uint64_t)key.as.integer + (key.as.integer < 0 ? list->count : 0);
         if (LIKELY(index < list->count))
@@ -574,31 +574,36 @@ trace:
     CASE(NEXT_PAIR)
     {
         CHECK(end_pass(run, frame, loop, at));
-        if (LIKELY(loop->map && loop->map->count == loop->keys &&
+        if (LIKELY(loop->map && loop->map->count == loop->walk.size &&
                    !may_have_stand_in(run, loop->map))) {
-            if (loop->index + 1 >= loop->keys)
+            if (loop->index + 1 >= loop->map->count)
                 NEXT();
             const ct_entry *entry = &loop->map->entries[++loop->index];
             registers[at->a] = entry->key;
             registers[at->b] = entry->value;
             JUMP();
         }
-        ct_value halves[2];
-        result = ct_loop_next(run, frame, loop);
-        if (is_type(result, CT_DONE))
+        ct_entry pair;
+        if (!ct_loop_next_pair(run, frame, loop, &pair)) {
+            CHECK(!run->failed);
             NEXT();
-        CHECK(!ct_failed(result) && ct_unpack(run, result, halves, 2));
-        registers[at->a] = halves[0];
-        registers[at->b] = halves[1];
+        }
+        registers[at->a] = pair.key;
+        registers[at->b] = pair.value;
         JUMP();
     }
     CASE(END_LOOP)
     {
-        bool ran = loop->index >= 0;
+        bool ran = at->mode ? loop->has_whole_pass : loop->index >= 0;
         checkpoint_close(run, loop->checkpoint);
         loop = loop->outer;
         if (ran)
             JUMP();
+        NEXT();
+    }
+    CASE(WHOLE_PASS)
+    {
+        loop->has_whole_pass = true;
         NEXT();
     }
     CASE(LOOP_FIELD)

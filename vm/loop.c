@@ -35,15 +35,16 @@ static ct_value item_at(ct_run *run, Loop *loop, int64_t index) {
     ct_value source = current(run, loop->source);
     if (is_type(source, CT_LIST))
         return source.as.list->items[index - loop->dropped];
-    if (has_protocol(source, CT_MAPPING))
-        source = map_value((Map *)ct_as_map(run, source));
-    if (run->failed)
-        return failure();
-    if (is_type(source, CT_OBJECT))
+    if (!loop->walks)
         return source.as.object->type->item(run, source.as.object->self, ct_integer(index));
-    const ct_entry *entry = &source.as.map->entries[index];
-    return loop->map ? ct_list_of(run, (ct_value[]){entry->key, entry->value}, 2, FLAVOR_TUPLE)
-                     : entry->key;
+    if (!is_type(source, CT_MAP) && !loop->copy) {
+        write_barrier(run, loop->birth);
+        loop->copy = ct_as_map(run, source);
+    }
+    const Map *map = is_type(source, CT_MAP) ? source.as.map : loop->copy;
+    if (!map || index >= map->count)
+        return map ? ct_bare(CT_DONE) : failure();
+    return entry_part(run, &map->entries[index], loop->part);
 }
 
 static ct_value neighbour(ct_run *run, Loop *loop, int64_t index, ct_value otherwise) {
@@ -158,11 +159,13 @@ static bool take_source(ct_run *run, Loop *loop, ct_value source, LoopMode mode)
         return take_source(run, loop, items_of(run, source, mode), LOOP_PLAIN);
     if (!wants_entries)
         source = iterated(run, source);
-    if (ct_is_mapping(source)) {
-        const Map *map = ct_as_map(run, source);
-        loop->source = map_value((Map *)map);
-        loop->keys = map ? map->count : 0;
-        loop->map = wants_entries ? map : NULL;
+    if (ct_is_mapping(source) || is_mapping_view(source)) {
+        loop->walks = true;
+        loop->part = wants_entries ? PART_PAIR : viewed_part(source);
+        loop->copy = NULL;
+        loop->source = ct_begin_walk(run, viewed_mapping(source), &loop->walk);
+        if (loop->part == PART_PAIR && is_type(loop->source, CT_MAP))
+            loop->map = loop->source.as.map;
     } else if (has_protocol(source, CT_ITERATOR)) {
         loop->lazy.source = source;
         loop->source = ct_list(run);
@@ -191,7 +194,7 @@ Loop *ct_loop_begin(ct_run *run, Frame *frame, const Instruction *begin, Loop *o
     loop->base = begin->a;
     loop->lazy = (Cursor){0};
     loop->dropped = 0;
-    loop->drops_items = false;
+    loop->drops_items = loop->walks = loop->has_whole_pass = false;
     loop->step = NULL;
     loop->birth = birth;
     loop->last_changed = ct_none();
@@ -288,14 +291,24 @@ NEVER_INLINE ct_value next_of_other(ct_run *run, Frame *frame, Loop *loop) {
         pull(run, loop, loop->index + 2);
         loop->checkpoint = checkpoint_open(run);
     }
-    if (is_type(loop->source, CT_MAP) && ct_length(run, loop->source) != loop->keys)
-        return ct_fail(run, "the mapping changed size during the loop");
     ct_value item = item_at(run, loop, loop->index + 1);
     loop->index += !is_type(item, CT_DONE);
     return item;
 }
 
+static bool next_entry(ct_run *run, Loop *loop, ct_entry *entry) {
+    bool is_there = spend(run, 2) && ct_walk(run, loop->source, (size_t)(loop->index + 1),
+                                             loop->part, &loop->walk, entry);
+    loop->index += is_there;
+    return is_there;
+}
+
 NEVER_INLINE ct_value next_of_any(ct_run *run, Frame *frame, Loop *loop) {
+    ct_entry entry;
+    if (loop->walks && next_entry(run, loop, &entry))
+        return entry_part(run, &entry, loop->part);
+    if (loop->walks)
+        return run->failed ? failure() : ct_bare(CT_DONE);
     /* A host's list, or a range. */
     bool is_sequence = has_protocol(loop->source, CT_SEQUENCE) &&
                        !may_have_stand_in(run, loop->source.as.object->self);
@@ -309,6 +322,16 @@ ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop) {
     ct_value item = loop->step(run, loop->source.as.object->self, loop->index + 1);
     loop->index += !is_type(item, CT_DONE);
     return item;
+}
+
+bool ct_loop_next_pair(ct_run *run, Frame *frame, Loop *loop, ct_entry *pair) {
+    if (loop->walks && loop->part == PART_PAIR)
+        return next_entry(run, loop, pair);
+    ct_value item = ct_loop_next(run, frame, loop), halves[2];
+    if (is_type(item, CT_DONE) || ct_failed(item) || !ct_unpack(run, item, halves, 2))
+        return false;
+    *pair = (ct_entry){halves[0], halves[1]};
+    return true;
 }
 
 bool ct_unpack(ct_run *run, ct_value iterable, ct_value *targets, size_t count) {

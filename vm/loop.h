@@ -7,7 +7,7 @@
 typedef struct Loop {
     Object object;
     const List *list; /* `source`, where it is a list: the case that the interpreter handles */
-    const Map *map;   /* `source`, where the items are its entries */
+    const Map *map;   /* `source`, where it is a Map and the items are its pairs */
     int64_t index;    /* of the current item; -1 before the first */
     Checkpoint checkpoint;
     struct Loop *outer;
@@ -18,7 +18,11 @@ typedef struct Loop {
     int64_t dropped;  /* how many of a lazy source's first items are no longer in `source` */
     bool drops_items; /* it is lazy, and the run has a keeper */
     ct_value (*step)(ct_run *run, void *self, int64_t index); /* of `source`; may be NULL */
-    int64_t keys; /* how many a mapping had at the start */
+    bool walks;                                               /* `source` is a mapping */
+    EntryPart part;                                           /* of each of its entries */
+    EntryWalk walk;
+    const Map *copy; /* of a host's mapping, once a neighbour of an item has been asked for */
+    bool has_whole_pass;
     Birth birth;
     int64_t depth;
     const Frame *body; /* of a recursive loop */
@@ -37,6 +41,8 @@ Loop *ct_loop_begin(ct_run *run, Frame *frame, const Instruction *begin, Loop *o
 void ct_loop_release(ct_run *run, Frame *frame, Loop *loop);
 /* Moves on to the next item. CT_DONE at the end. */
 ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop);
+/* The same for an item that must be a pair. False at the end, and on failure. */
+bool ct_loop_next_pair(ct_run *run, Frame *frame, Loop *loop, ct_entry *pair);
 ct_value ct_loop_field(ct_run *run, Loop *loop, LoopField field);
 /* The items of `iterable` that a loop's filter passes. */
 ct_value ct_filter_items(ct_run *run, ct_value iterable, const Function *filter,

@@ -70,7 +70,7 @@ typedef enum OperandKind {
     X(LOOP,         TARGET, VALUE,  NONE,  JUMP, LOOP_MODES) /* a = the loop over b */ \
     X(NEXT,         TARGET, NONE,   NONE,  JUMP, 1) /* jumps back with the next item in a */ \
     X(NEXT_PAIR,    TARGET, TARGET, NONE,  JUMP, 1) \
-    X(END_LOOP,     NONE,   NONE,   NONE,  JUMP, 1) /* jumps unless there were no items */ \
+    X(END_LOOP,     NONE,   NONE,   NONE,  JUMP, 2) /* jumps after a pass; mode 1: a whole one */ \
     X(LOOP_FIELD,   TARGET, NONE,   NONE,  NONE, FIELD_COUNT) /* of the innermost loop */ \
     X(FILTER_ITEMS, TARGET, VALUE,  CODE,  NONE, 1) /* the items of b that pass c, lazily */ \
     X(EXPORT,       TEXT,   VALUE,  NONE,  NONE, 2) /* mode 1: for blocks, but not importers */ \
@@ -83,7 +83,8 @@ typedef enum OperandKind {
     X(SPELL,        TARGET, SPELL,  LIST,  NONE, 2) /* mode 1 prints the result */ \
     X(MESSAGE,      TARGET, VALUE,  NONE,  NONE, 1) /* a = a new message, with the header b */ \
     X(END_MESSAGE,  VALUE,  VALUE,  NONE,  NONE, 1) /* gives it what came after position b */ \
-    X(APPEND,       VALUE,  VALUE,  NONE,  NONE, 1) /* adds b to the list a */
+    X(APPEND,       VALUE,  VALUE,  NONE,  NONE, 1) /* adds b to the list a */ \
+    X(WHOLE_PASS,   NONE,   NONE,   NONE,  NONE, 1) /* a pass has reached the end of the body */
 // clang-format on
 
 typedef enum Opcode {

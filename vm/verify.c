@@ -136,6 +136,7 @@ ALWAYS_INLINE bool check_rule(const Verifier *verifier, int32_t loop, Opcode opc
     case OP_NEXT_PAIR:
     case OP_END_LOOP:
     case OP_LOOP_FIELD:
+    case OP_WHOLE_PASS:
         return loop >= 0;
     case OP_EXTENDS:
         return verifier->function->kind == FUNCTION_TEMPLATE;

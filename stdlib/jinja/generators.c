@@ -247,13 +247,6 @@ static ct_value filter_unique(ct_run *run, const ct_value *args) {
     return generate(run, start_unique, args, 3);
 }
 
-static ct_value next_entry(ct_run *run, Generator *generator) {
-    const Map *map = ct_as_map(run, generator->cursor.source);
-    if (!map || generator->cursor.position >= map->count)
-        return done();
-    return make_pair(run, map->entries[generator->cursor.position++], FLAVOR_TUPLE);
-}
-
 static ct_value next_item(ct_run *run, Generator *generator) {
     ct_value item;
     return ct_next(run, &generator->cursor, &item) ? item : done();
@@ -267,7 +260,7 @@ static ct_value start_items(ct_run *run, Generator *generator) {
         return proceed(run, generator, ct_host_operation(run, "items", &mapping, 1), next_item);
     if (!ct_is_mapping(mapping))
         return ct_fail_type(run, "items: the value", "a mapping", mapping);
-    return proceed(run, generator, mapping, next_entry);
+    return proceed(run, generator, ct_mapping_view(run, mapping, PART_PAIR), next_item);
 }
 
 static ct_value filter_items(ct_run *run, const ct_value *args) {
@@ -282,7 +275,7 @@ static ct_value next_backward(ct_run *run, Generator *generator) {
         return done();
     if (is_type(source, CT_LIST))
         return source.as.list->items[left - 1];
-    return ct_item(run, source, ct_integer((int64_t)left - 1));
+    return source.as.object->type->item(run, source.as.object->self, ct_integer((int64_t)left - 1));
 }
 
 static ct_value filter_reverse(ct_run *run, const ct_value *args) {

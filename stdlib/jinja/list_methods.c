@@ -19,8 +19,9 @@ static bool seek(ct_run *run, Cursor *cursor, size_t stop, ct_value wanted) {
 }
 
 static ct_value method_count(ct_run *run, const ct_value *args) {
-    Cursor cursor = {.source = args[0]};
+    Cursor cursor;
     int64_t count = 0;
+    ct_iterate_all(run, args[0], &cursor);
     while (seek(run, &cursor, SIZE_MAX, args[1]))
         count++;
     return ct_integer(count);
@@ -32,7 +33,7 @@ static ct_value method_index(ct_run *run, const ct_value *args) {
     if (length < 0 || !ct_expect_integer(run, start, "start") ||
         !ct_expect_integer(run, stop, "stop"))
         return failure();
-    Cursor cursor = {args[0], (size_t)clamp_index(start.as.integer, length)};
+    Cursor cursor = {.source = args[0], .position = (size_t)clamp_index(start.as.integer, length)};
     if (!seek(run, &cursor, (size_t)clamp_index(stop.as.integer, length), args[1]))
         return ct_fail(run, "index: the value is not in the %s", ct_type_name(args[0]));
     return ct_integer((int64_t)cursor.position - 1);
@@ -62,12 +63,8 @@ static ct_value method_insert(ct_run *run, const ct_value *args) {
     List *list = ct_expect_integer(run, args[1], "index") ? ct_list_mutable(run, args[0]) : NULL;
     if (!list)
         return failure();
-    size_t at = (size_t)clamp_index(args[1].as.integer, list->count), after = list->count - at;
-    if (!spend(run, after / 4) || !ct_list_push(run, list, args[2]))
-        return failure();
-    memmove(list->items + at + 1, list->items + at, after * sizeof(ct_value));
-    list->items[at] = args[2];
-    return ct_none();
+    size_t at = (size_t)clamp_index(args[1].as.integer, list->count);
+    return ct_list_insert(run, list, at, args[2]) ? ct_none() : failure();
 }
 
 /* Closes the gap from the nearer end, so that a list serves as a queue too. */

@@ -16,55 +16,16 @@ static ct_value method_get(ct_run *run, const ct_value *args) {
     return is_undefined(item) ? args[2] : item;
 }
 
-ALWAYS_INLINE List *list_entries(ct_run *run, const Map *map, Flavor flavor, size_t spare) {
-    List *view = list_new(run, map->count + spare);
-    for (size_t i = 0; i < map->count && !run->failed; i++) {
-        const ct_entry *entry = &map->entries[i];
-        if (flavor == FLAVOR_ITEMS)
-            view->items[i] = make_pair(run, *entry, FLAVOR_TUPLE);
-        else
-            view->items[i] = flavor == FLAVOR_KEYS ? entry->key : entry->value;
-    }
-    return run->failed ? NULL : view;
-}
-
-/* The view of a mapping that cannot change looks keys up in it. If the mapping is the data's, each
- * of its views is made only once in a render. */
-NEVER_INLINE ct_value lasting_view(ct_run *run, const Map *map, Flavor flavor) {
-    bool is_cached = is_frozen(run, map->birth);
-    const char *cache_key = (const char *)map + 1 + (flavor >> 9);
-    ct_value view = is_cached ? ct_cached_value(run, cache_key) : ct_undefined();
-    List *list = is_undefined(view) ? list_entries(run, map, flavor, 1) : NULL;
-    if (!list)
-        return run->failed ? failure() : view;
-    list->items[--list->count] = map_value((Map *)map);
-    list->knows_mapping = true;
-    view = list_value(list, flavor);
-    return !is_cached || ct_cache_value(run, cache_key, view) ? view : failure();
-}
-
-/* Unlike Python's, a view does not follow later changes to its mapping. */
-ALWAYS_INLINE ct_value view_of(ct_run *run, ct_value mapping, Flavor flavor) {
-    const Map *map = ct_as_map(run, mapping);
-    if (!map)
-        return failure();
-    if (map->count > SMALL_MAP &&
-        (is_frozen(run, map->birth) || is_type(current(run, mapping), CT_OBJECT)))
-        return lasting_view(run, map, flavor);
-    List *view = list_entries(run, map, flavor, 0);
-    return view ? list_value(view, flavor) : failure();
-}
-
 static ct_value method_keys(ct_run *run, const ct_value *args) {
-    return view_of(run, args[0], FLAVOR_KEYS);
+    return ct_mapping_view(run, args[0], PART_KEY);
 }
 
 static ct_value method_values(ct_run *run, const ct_value *args) {
-    return view_of(run, args[0], FLAVOR_VALUES);
+    return ct_mapping_view(run, args[0], PART_VALUE);
 }
 
 static ct_value method_items(ct_run *run, const ct_value *args) {
-    return view_of(run, args[0], FLAVOR_ITEMS);
+    return ct_mapping_view(run, args[0], PART_PAIR);
 }
 
 static ct_value method_copy(ct_run *run, const ct_value *args) {

@@ -4,15 +4,6 @@
 
 #include "runtime/access.h"
 
-static inline ct_value make_pair(ct_run *run, ct_entry entry, Flavor flavor) {
-    List *pair = list_new(run, 2);
-    if (!pair)
-        return failure();
-    pair->items[0] = entry.key;
-    pair->items[1] = entry.value;
-    return list_value(pair, flavor);
-}
-
 enum {
     CACHED_ENTRIES = 1 << 16 /* past so many, a map no longer fits the processor's cache */
 };

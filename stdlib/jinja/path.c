@@ -58,5 +58,7 @@ ct_value ct_follow_path(ct_run *run, const Path *path, ct_value item) {
     if (!path->ignores_case)
         return item;
     ct_value text = scalar_of(run, item);
-    return is_string(text) ? ct_lower(run, text) : item;
+    if (!is_string(text))
+        return item;
+    return is_foreign(item) ? ct_host_operation(run, "lower", &item, 1) : ct_lower(run, text);
 }

@@ -35,6 +35,10 @@ static ct_value filter_first(ct_run *run, const ct_value *args) {
     return run->failed ? failure() : UNDEFINED_BECAUSE("an empty sequence has no first item");
 }
 
+static ct_value no_last_item(void) {
+    return UNDEFINED_BECAUSE("an empty sequence has no last item");
+}
+
 static ct_value filter_last(ct_run *run, const ct_value *args) {
     ct_value source = current(run, args[0]);
     if (has_protocol(source, CT_ITERATOR))
@@ -45,15 +49,19 @@ static ct_value filter_last(ct_run *run, const ct_value *args) {
         utf8_previous(&start);
         return substring(source, start, end_of(source));
     }
-    if (LATER_FUNCTION(source, last))
-        source = source.as.object->type->last(run, source.as.object->self, 1);
     Cursor cursor;
     ct_value item;
+    if (ct_is_mapping(source) || is_mapping_view(source)) {
+        item = ct_last_of_view(run, source);
+        return is_type(item, CT_DONE) ? no_last_item() : item;
+    }
+    if (LATER_FUNCTION(source, last))
+        source = source.as.object->type->last(run, source.as.object->self, 1);
     int64_t length = ct_iterate(run, source, &cursor) ? ct_length(run, source) : 0;
     cursor.position = (uint64_t)length - 1;
     if (length > 0 && ct_next(run, &cursor, &item))
         return item;
-    return run->failed ? failure() : UNDEFINED_BECAUSE("an empty sequence has no last item");
+    return run->failed ? failure() : no_last_item();
 }
 
 static ct_value filter_random(ct_run *run, const ct_value *args) {
@@ -72,7 +80,7 @@ static ct_value join_markup(ct_run *run, ct_value source, ct_value separator, co
     VECTOR(ct_value) pieces = {0};
     Cursor cursor;
     bool safe = is_safe(separator);
-    ct_iterate(run, source, &cursor);
+    ct_iterate_all(run, source, &cursor);
     for (ct_value item; ct_next(run, &cursor, &item);) {
         item = ct_follow_path(run, path, item);
         ct_value markup = is_foreign(item) ? ct_host_operation(run, "markup", &item, 1) : item;
@@ -95,7 +103,7 @@ static ct_value filter_join(ct_run *run, const ct_value *args) {
     Cursor cursor;
     if (run->options.autoescape && !run->failed)
         return join_markup(run, args[0], separator, &path);
-    if (!ct_iterate(run, args[0], &cursor))
+    if (!ct_iterate_all(run, args[0], &cursor))
         return failure();
     for (ct_value item; !run->failed && ct_next(run, &cursor, &item);) {
         if (path.count)
@@ -127,7 +135,7 @@ static ct_value filter_sum(ct_run *run, const ct_value *args) {
     Cursor cursor;
     if (is_string(total))
         return ct_fail(run, "sum cannot add strings; use join");
-    if (!ct_iterate(run, args[0], &cursor))
+    if (!ct_iterate_all(run, args[0], &cursor))
         return failure();
     for (ct_value item; !run->failed && ct_next(run, &cursor, &item);)
         total = added(run, total, path.count ? ct_follow_path(run, &path, item) : item);
@@ -138,7 +146,7 @@ static ct_value filter_sum(ct_run *run, const ct_value *args) {
 static ct_value extreme(ct_run *run, const ct_value *args, Comparison beats) {
     Cursor cursor;
     ct_value best;
-    if (!ct_iterate(run, args[0], &cursor) || !ct_next(run, &cursor, &best))
+    if (!ct_iterate_all(run, args[0], &cursor) || !ct_next(run, &cursor, &best))
         return run->failed ? failure()
                            : UNDEFINED_BECAUSE("an empty sequence has no least or greatest item");
     Path path = ct_parse_key_path(run, args[2], args[1]);

@@ -96,14 +96,14 @@ static bool suits_real(const Spec *spec, ct_value number) {
     return is_type(number, CT_FLOAT) && (!spec->type || (spec->type == 'n' && !spec->grouping));
 }
 
-/* Python's format(). */
-static void write_formatted(ct_run *run, ct_value value, ct_value text) {
+/* Python's format(). Where Python's result is of another class than str, this gives it too. */
+static ct_value write_formatted(ct_run *run, ct_value value, ct_value text) {
     Spec spec;
     ct_value hosted = is_type(value, CT_OBJECT)
                           ? ct_host_operation(run, "format", (ct_value[]){value, text}, 2)
                           : ct_undefined();
     if (!is_undefined(hosted)) {
-        ct_write_value(run, hosted);
+        ct_write_value(run, scalar_of(run, hosted));
     } else if (size_of(text) == 0) {
         ct_write_value(run, value);
     } else if (is_undefined(value)) {
@@ -111,7 +111,11 @@ static void write_formatted(ct_run *run, ct_value value, ct_value text) {
     } else if (!read_spec(run, text, is_number(value), &spec)) {
         ct_fail(run, "'%.*s' is not a format specification", STRING_ARGS(text));
     } else if (is_string(value) && suits_text(&spec)) {
+        size_t start = output_size(run);
         ct_write_text_to_spec(run, value, &spec);
+        if (is_safe(value) &&
+            same_string(value, make_string(run->output.start + start, output_size(run) - start, 0)))
+            return value;
     } else if (is_whole(value) && suits_integer(&spec)) {
         ct_write_integer_to_spec(run, value, &spec);
     } else if (is_number(value) && suits_real(&spec, value)) {
@@ -122,6 +126,7 @@ static void write_formatted(ct_run *run, ct_value value, ct_value text) {
         ct_fail(run, "the format specification '%.*s' does not suit %s", STRING_ARGS(text),
                 ct_type_name(value));
     }
+    return is_foreign(hosted) ? hosted : ct_undefined();
 }
 
 /* ---- Fields: {name.attribute[key]!conversion:specification} ---- */
@@ -134,11 +139,15 @@ typedef struct Formatter {
     bool escaping;
     /* In Jinja's sandbox, which chat templates run in, fields reach into values as templates do. */
     bool sandboxed;
+    size_t start; /* of the result, in the output */
+    /* If the last field is all of the result, str.format gives that object, of whatever class. */
+    ct_value whole;
 } Formatter;
 
 typedef struct Field {
     ct_value name, spec;
     char conversion;
+    bool is_last; /* nothing follows it in the format */
 } Field;
 
 /* Reads a field from after its `{` to after its `}`. */
@@ -146,7 +155,8 @@ static bool read_field(ct_run *run, Reader *reader, Field *field) {
     const char *start = reader->at;
     for (take_until(reader, "{}[:!"); take(reader, "["); take_until(reader, "{}[:!"))
         take_until(reader, "]");
-    *field = (Field){make_string(start, (size_t)(reader->at - start), 0), LITERAL(""), '\0'};
+    *field =
+        (Field){.name = make_string(start, (size_t)(reader->at - start), 0), .spec = LITERAL("")};
     if (take(reader, "!") && !(field->conversion = take(reader, "sra")))
         return !ct_failed(ct_fail(run, "'!' in a format must be followed by s, r or a"));
     if (take(reader, ":")) {
@@ -156,6 +166,7 @@ static bool read_field(ct_run *run, Reader *reader, Field *field) {
             open = open + (*reader->at == '{') - (*reader->at == '}');
         field->spec = make_string(start, (size_t)(reader->at - start), 0);
     }
+    field->is_last = reader->end - reader->at == 1;
     return take(reader, "}") ||
            !ct_failed(ct_fail(run, "a field in the format lacks its '}'; write '{{' for a brace"));
 }
@@ -227,7 +238,10 @@ static void write_field(ct_run *run, Formatter *formatter, const Field *field, b
     if (run->failed)
         return;
     if (!formatter->escaping) {
-        write_formatted(run, value, spec);
+        ct_value result = write_formatted(run, value, spec);
+        if (field->is_last && !nested && !formatter->sandboxed && start == formatter->start &&
+            output_size(run) > start)
+            formatter->whole = result;
     } else if (size_of(spec) == 0) {
         ct_write_escaped(run, value);
     } else if (is_safe(value)) {
@@ -261,8 +275,13 @@ static ct_value format_with(ct_run *run, ct_value format, ct_items positional, c
                            .named = named,
                            .escaping = is_safe(format),
                            .sandboxed = run->options.dialect == CT_DIALECT_CHAT ||
-                                        (run->language && run->language->is_sandboxed)};
+                                        (run->language && run->language->is_sandboxed),
+                           .start = output_size(run)};
     expand(run, &formatter, format, false);
+    if (!is_undefined(formatter.whole) && !run->failed) {
+        output_truncate(run, formatter.start);
+        return formatter.whole;
+    }
     return with_flags(ct_written(), format.head & STRING_SAFE);
 }
 

@@ -32,3 +32,14 @@
 - name: groupby has a default, and gives tuples
   template: "{{ [{'k': 2}, {}]|groupby('k', default=1) }}"
   expect: "[(1, [{}]), (2, [{'k': 2}])]"
+- name: long lists sort by all of each key, and equal keys keep their order
+  template: >-
+    {{ [0.0, -1.5, 2.5, -0.0, 1e300, -1e300, 0.5, -2.5, 0.0, 3.0]|sort }}
+    {{ [3, -9223372036854775807, 9223372036854775807, 0, -1, 1, -2, 7, 5]|sort(true) }}
+    {{ ['abcdefghz', 'abcdefgh', 'abcde', 'é', 'abcdefgha', 'abcd', '', 'ab\x00', 'ab', 'abcdz']|sort|tojson }}
+    {{ [3, 1.5, 2, true, 0.5, 9, 8, 7.5, -1]|sort }}
+  expect: >-
+    [-1e+300, -2.5, -1.5, 0.0, -0.0, 0.0, 0.5, 2.5, 3.0, 1e+300]
+    [9223372036854775807, 7, 5, 3, 1, 0, -1, -2, -9223372036854775807]
+    ["", "ab", "ab\u0000", "abcd", "abcde", "abcdefgh", "abcdefgha", "abcdefghz", "abcdz", "\u00e9"]
+    [-1, 0.5, True, 1.5, 2, 3, 7.5, 8, 9]

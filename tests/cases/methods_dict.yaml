@@ -30,7 +30,7 @@
   dialect: chat
   template: "{{ {}.update(a=1) }}"
   error: "may not change"
-- name: a view that is only searched or counted answers as the view would
+- name: a view can be searched, counted and picked from
   template: >-
     {{ 'a' in d.keys() }} {{ 1 in d.keys() }} {{ 1 in d.values() }} {{ 'b' not in d.keys() }}
     {{ d.items()|length }} {{ d.keys()|first }} {{ d.keys()|last }} {{ d.values()|first }}
@@ -51,6 +51,20 @@
     d: {a: 0, b: 1, c: 0, d: 0, e: 0, f: 0, g: 0, h: 0, i: 0, j: 0, k: 0, l: 0, m: 0, "n": 0, o: 0, p: 0, q: 0,
         r: 0, s: 0, t: 0, u: 0, v: 0, w: 0, x: 0, "y": 0, z: 0, A: 0, B: 0, C: 0, D: 0, E: 0, F: 0, G: 0, H: 0}
   expect: "True False True False False False 34 1 True 6 new"
+- name: a view follows its mapping
+  template: >-
+    {% set keys = d.keys() %}{% set items = d.items() %}{% set kept = d.values()|list -%}
+    {% do d.update(a=3, b=2) %}{{ keys }} {{ items|last }} {{ keys|length }} {{ ('a', 3) in items }} {{ kept }}
+  data: {d: {a: 1}}
+  expect: "dict_keys(['a', 'b']) ('b', 2) 2 True [1]"
+- name: a loop over a view sees new values, and its neighbours
+  template: "{% for v in d.values() %}{% do d.update(b=9) %}{{ loop.previtem }}<{{ v }}>{{ loop.nextitem }} {% endfor %}"
+  data: {d: {a: 1, b: 2}}
+  expect: "<1>9 1<9> "
+- name: a mapping cannot lose keys in a loop over its view
+  template: "{% for k in d.keys()|select %}{{ d.pop(k) }}{% endfor %}"
+  data: {d: {a: 1, b: 2}}
+  error: changed size
 - name: a large mapping serves as a queue, and its copy has the same entries
   template: >-
     {% set d = {}.fromkeys(range(50), 0) %}{% for i in range(200) %}{% do d.pop(i) %}{% do d.update({i + 50: i}) %}{% endfor -%}

@@ -49,3 +49,8 @@
   template: "{% for n in items %}{% if n < 3 %}{% set _ = items.append(n + 1) %}{% endif %}{{ n }}{{ '.' if loop.last }}{% endfor %}"
   data: {items: [1]}
   expect: "123."
+- name: a list grows at both ends, and its slices stay as they were
+  template: >-
+    {% set l = range(20)|list %}{% set part = l[:18] %}{% for i in range(30) %}{% do l.insert(i % 3, -i) %}{% do l.append(i) %}{% endfor -%}
+    {% set longer = [7] + l %}{% do l.insert(0, 8) %}{{ l[:4] }} {{ l|length }} {{ l|sum }} {{ part|sum }} {{ longer[:2] }}
+  expect: "[8, -27, -28, -29] 81 198 153 [7, -27]"

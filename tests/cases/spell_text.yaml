@@ -99,3 +99,11 @@
   state: {user: {tel: ""}}
   template: <access_control allowed_phones="1,,2"/>
   error: access is refused
+- name: what is made from the values of a mapping is hidden where they are
+  dialect: agent
+  template: >-
+    {% set secret %}[[[abc]]]{% endset %}{% set d = {'k': secret} -%}
+    {{ d.values()|max }}/{{ ([d.values()]|max)|first }}/{{ d.keys()|max }}
+  expect: abc/abc/k
+  history: //k
+  display: //k

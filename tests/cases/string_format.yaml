@@ -94,3 +94,8 @@
 - name: a width has a bound
   template: "{{ '{:99999999999999999999}'.format(1) }}"
   error: "too large"
+- name: a safe string that fills the whole format stays safe
+  template: >-
+    {% autoescape true %}{% set s = '<b>'|safe %}{{ '{:>3}'.format(s) }} {{ '{:>4}'.format(s) }} {{ '{}'.format(s) }}
+    {{ '{:>3}!'.format(s) }}{% endautoescape %}
+  expect: "<b>  &lt;b&gt; &lt;b&gt; &lt;b&gt;!"

@@ -112,3 +112,11 @@
 - name: one byte is replaced by another
   template: "{{ 'a b c 中 d e f g h i j k l'.replace(' ', '_') }} {{ 'a b c'.replace(' ', '_', 1) }}"
   expect: "a_b_c_中_d_e_f_g_h_i_j_k_l a_b c"
+- name: slices count characters, from either end and with any step
+  template: >-
+    {% set s = 'aé订😀bcд' %}{{ s[::2] }} {{ s[::-3] }} {{ s[5:1:-2] }} {{ s[-3:] }} {{ s[:-5] }} {{ s[-60:2] }}
+    [{{ s[-2:-4] }}] {{ 'abcdef'[1::2] }} {{ 'abcdef'[-2::-2] }} {{ s[1::9223372036854775807] }}
+  expect: "a订bд д😀a c😀 bcд aé aé [] bdf eca é"
+- name: a search among many near matches
+  template: "{% set s = 'a' * 40 %}{{ (s ~ 'b').find('aab') }} {{ s.find('aab') }} {{ (s ~ 'cb' * 9 ~ 'aab').find('aab') }}"
+  expect: "38 -1 58"

@@ -58,12 +58,70 @@ static ct_value list_step(ct_run *run, void *self, int64_t index) {
                                : ct_bare(CT_DONE));
 }
 
+/* Reads an item of a tuple that the run holds, and so needs no hold of its own. */
+static inline ct_value value_in_tuple(Session *session, PyObject *item) {
+    if (is_plain_string(item) && PyUnicode_GET_LENGTH(item) <= INT32_MAX)
+        return ct_borrow((const char *)((PyASCIIObject *)item + 1),
+                         (size_t)PyUnicode_GET_LENGTH(item), true);
+    return PyFloat_CheckExact(item) ? ct_float(PyFloat_AS_DOUBLE(item)) : value_of(session, item);
+}
+
+/* Takes over the reference, and gives a list. */
+static ct_value take_items(Session *session, PyObject *tuple) {
+    if (!tuple || !ct_hold_resource(session->run, tuple)) {
+        Py_XDECREF(tuple);
+        return py_fail(session);
+    }
+    size_t count = (size_t)PyTuple_GET_SIZE(tuple);
+    ct_value *items, list = ct_list_to_fill(session->run, count, &items);
+    if (ct_failed(list) || !ct_spend(session->run, 2 * count))
+        return ct_bare(CT_FAILED);
+    for (size_t i = 0; i < count; i++)
+        if (ct_failed(items[i] = value_in_tuple(session, PyTuple_GET_ITEM(tuple, i))))
+            return items[i];
+    return list;
+}
+
+static ct_value list_items(ct_run *run, void *self) {
+    Entry entry = py_enter(run);
+    return py_leave(entry, take_items(entry.session, PyList_AsTuple(self)));
+}
+
+static ct_value list_slice(ct_run *run, void *self, int64_t start, int64_t step, int64_t count) {
+    Entry entry = py_enter(run);
+    PyObject *slice = PyTuple_New((Py_ssize_t)count);
+    for (Py_ssize_t i = 0; slice && i < count; i++) {
+        int64_t at = start + i * step;
+        /* Another thread may have shortened it. */
+        PyObject *item = at < PyList_GET_SIZE(self) ? PyList_GET_ITEM(self, at) : Py_None;
+        PyTuple_SET_ITEM(slice, i, Py_NewRef(item));
+    }
+    return py_leave(entry, take_items(entry.session, slice));
+}
+
+/* Most searches are for a word among words, which needs no item to be read as a value. */
+static bool list_contains(ct_run *run, void *self, ct_value wanted) {
+    Entry entry = py_enter(run);
+    Py_ssize_t at = 0, count = PyList_GET_SIZE(self);
+    bool found = false;
+    while (ct_is_string(wanted) && !found && at < count &&
+           is_plain_string(PyList_GET_ITEM(self, at)))
+        found = py_spells(PyList_GET_ITEM(self, at++), ct_text_of(wanted));
+    py_leave(entry, ct_none());
+    return ct_spend(run, (uint64_t)at) &&
+           (found ||
+            ct_has_item_from(run, ct_object(run, &py_list_class, self), (size_t)at, wanted));
+}
+
 const ct_class py_list_class = {"list",
                                 CT_SEQUENCE,
                                 .length = list_length,
                                 .item = list_item,
+                                .slice = list_slice,
                                 .size = sizeof(ct_class),
-                                .step = list_step};
+                                .contains = list_contains,
+                                .step = list_step,
+                                .items = list_items};
 
 /* ---- Dicts ---- */
 
@@ -127,8 +185,46 @@ ct_value py_take_entries(Session *session, PyObject *dict) {
                                        : ct_map_with(session->run, entries, count);
 }
 
-const ct_class py_dict_class = {"dict", CT_MAPPING, .length = py_length, .item = dict_item,
-                                .entries = py_entries};
+static int64_t dict_next(ct_run *run, void *self, size_t *place, ct_value *key, ct_value *value) {
+    Entry entry = py_enter(run);
+    Py_ssize_t at = (Py_ssize_t)*place, size = PyDict_GET_SIZE(self);
+    PyObject *name, *item;
+    if (PyDict_Next(self, &at, &name, &item)) {
+        Py_INCREF(item); /* reading the key may change the dict */
+        if (key)
+            *key = value_of(entry.session, name);
+        if (value)
+            *value = value_of(entry.session, item);
+        Py_DECREF(item);
+    }
+    *place = (size_t)at;
+    py_leave(entry, ct_none());
+    return size;
+}
+
+static ct_value dict_last(ct_run *run, void *self, int64_t count) {
+    Entry entry = py_enter(run);
+    ct_entry *entries = ct_allocate(run, (size_t)count * sizeof *entries);
+    PyObject *keys = PyObject_CallOneArg((PyObject *)&PyReversed_Type, self), *key;
+    int64_t first = count;
+    while (entries && keys && first > 0 && (key = PyIter_Next(keys))) {
+        entries[--first].value = py_take(entry.session, PyObject_GetItem(self, key));
+        entries[first].key = py_take(entry.session, key);
+    }
+    Py_XDECREF(keys);
+    if (PyErr_Occurred() || ct_has_failed(run))
+        return py_leave(entry, py_fail(entry.session));
+    return py_leave(entry, ct_map_with(run, entries + first, (size_t)(count - first)));
+}
+
+const ct_class py_dict_class = {"dict",
+                                CT_MAPPING,
+                                .length = py_length,
+                                .item = dict_item,
+                                .entries = py_entries,
+                                .size = sizeof(ct_class),
+                                .last = dict_last,
+                                .next_entry = dict_next};
 
 /* ---- Strings, numbers and tuples ---- */
 
@@ -175,12 +271,9 @@ ct_value py_take_tuple(Session *session, PyObject *tuple) {
         Py_XDECREF(tuple);
         return py_fail(session);
     }
-    ct_value list = ct_list(session->run);
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(tuple) && ct_spend(session->run, 2); i++)
-        ct_append(session->run, list, py_value(session, PyTuple_GET_ITEM(tuple, i)));
+    ct_value list = take_items(session, tuple);
     Py_LeaveRecursiveCall();
-    Py_DECREF(tuple);
-    return ct_has_failed(session->run) ? ct_bare(CT_FAILED) : ct_tuple(list);
+    return ct_tuple(list);
 }
 
 static inline ct_value drop_for(PyObject *object, ct_value value) {

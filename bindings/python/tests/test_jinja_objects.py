@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import jinja2
+import jinja2.sandbox
 import zoo
 from cantrip import jinja
 
@@ -57,7 +58,8 @@ A is boolean ; A is callable ; A is defined ; A is divisibleby(2) ; A is eq(B) ;
 A is even ; A is false ; A is float ; A is ge(B) ; A is in(B) ; A is integer ; A is iterable
 A is lower ; A is lt(B) ; A is mapping ; A is ne(B) ; A is none ; A is number ; A is odd
 A is sequence ; A is string ; A is undefined ; A is upper ; 1 if A is string else 2
-1 if A is defined else 2
+1 if A is defined else 2 ; A is sameas(B) ; A is sameas(A) ; A.values() ; A.keys() ; A.items()
+A.keys() - B ; B in A.items() ; A.keys() == B ; A.keys().isdisjoint(B) ; echo(A.values()) ; A[::2]
 """
 STATEMENTS = [
     "{% for v in A %}{{ v }}{{ loop.index }}{{ loop.last }}{% else %}none{% endfor %}",
@@ -67,13 +69,22 @@ STATEMENTS = [
     "{% set k, v = A %}{{ k }}={{ v }}",
     "{% macro m(v, w) %}{{ v }}{{ w }}{% endmacro %}{{ m(A) }}",
     "{% set mine = [] %}{{ mine.append(A) }}{{ fill(mine) }}{{ mine.append(1) }}{{ mine }}",
+    "{% for v in A %}{% if v == B %}{% break %}{% endif %}{{ v }}{% else %}none{% endfor %}",
+    "{% for v in A %}{% if v != 1 %}{% continue %}{% endif %}{% else %}none{% endfor %}",
+    "{% set view = A.items() %}{{ A.update(k=B) }}{{ view }}{{ view | last }}",
+    "{% set mine = {'k': A} %}{% set view = mine.values() %}{{ mine.update(k=B) }}{{ view }}",
+    "{% for k, v in A.items() %}{{ A.update(x=B) }}{{ v }}{{ loop.previtem }}{% endfor %}",
+    "{% for k in A.keys() %}{{ A.pop(k) }}{% endfor %}",
+    "{% set mine = A %}{{ mine is sameas(mine) }}{{ [mine][0] is sameas(B) }}",
     "{% set mine = {'k': [A]} %}{{ fill(mine.k) }}{{ mine }}{{ mine.k | length }}",
 ]
 # The rows of "What differs" in docs/python.md that these cases can meet.
 LISTED_ERRORS = re.compile(
-    "integer overflow|unhashable type|must be a string, not object|the format asks for"
+    "integer overflow|unhashable type|must be a string, not object|the format asks for|sameas"
 )
-ADDRESS = re.compile(r" at 0[xX][0-9a-fA-F]+")
+# Jinja2's immutable sandbox has refused `pop` since 3.1.5.
+SANDBOX_ALLOWS_POP = not jinja2.sandbox.modifies_known_mutable([], "pop")
+ADDRESS = re.compile(r" at 0x[0-9a-f]+", re.IGNORECASE)
 
 
 def _sandbox(library: Any) -> Any:
@@ -103,6 +114,7 @@ KINDS: dict[str, Callable[[Any], Any]] = {
 
 def make_environment(kind: str, library: Any) -> Any:
     environment = KINDS[kind](library)
+    environment.add_extension("jinja2.ext.loopcontrols")
     environment.filters["own"] = lambda value, other=None: [other, value]
     environment.tests["own"] = lambda value: isinstance(value, (str, int))
     environment.globals.update(echo=zoo.FOREIGN["echo"](), fill=lambda items: items.append("new"))
@@ -143,6 +155,8 @@ def outcome(environment: Any, source: str, names: list[str], loop: Any) -> str |
 def agree(ours: str | Exception, theirs: str | Exception) -> bool:
     if isinstance(ours, str):
         return ours == theirs
+    if SANDBOX_ALLOWS_POP and "the attribute 'pop'" in str(ours):
+        return True
     return isinstance(theirs, Exception) or bool(LISTED_ERRORS.search(str(ours)))
 
 

@@ -42,7 +42,7 @@ FUNCTIONS = tuple(
 )
 DICT_NAMES = frozenset(dir(dict))
 OTHER_NAMES = frozenset(
-    name for kind in (Markup, int, float, list, tuple, range, None) for name in dir(kind)
+    name for kind in (Markup, int, float, list, tuple, range, None, {}.keys()) for name in dir(kind)
 )
 _ONE_TEMPLATE, _FIRST_TEMPLATE, _FIRST_TEMPLATE_OR_NONE = range(3)  # as ct_wanted has them
 _ASSERTIONS = re.compile("no (filter|test) is named|twice|inside a loop|underscore|caller")
@@ -62,12 +62,6 @@ class _GroupTuple(NamedTuple):
 
 
 make_group = _GroupTuple._make
-
-
-def make_view(kind: str, items: tuple[Any, ...]) -> object:
-    if kind == "dict_keys":
-        return dict.fromkeys(items).keys()
-    return dict(items).items() if kind == "dict_items" else dict(enumerate(items)).values()
 
 
 def make_context(

@@ -8,7 +8,10 @@
 enum {
     MOST_PARAMETERS = 12,
     MOST_ADAPTERS = 192,
-    DEEPEST_SEARCH = 32
+    DEEPEST_SEARCH = 32,
+    /* CPython has just one object for each integer in this range. */
+    LEAST_SHARED_INTEGER = -5,
+    MOST_SHARED_INTEGER = 256
 };
 
 typedef struct Adapter Adapter;
@@ -91,7 +94,7 @@ static bool holds_foreign(ct_run *run, ct_value value, int depth) {
             if (holds_foreign(run, entries.values[i].key, depth + 1) ||
                 holds_foreign(run, entries.values[i].value, depth + 1))
                 return true;
-    } else if (ct_is_list(value) || ct_type_of(value) == CT_LIST) {
+    } else if (ct_is_list(value) || ct_is_given(ct_viewed_mapping(value))) {
         ct_items items = ct_items_of(run, value);
         for (size_t i = 0; i < items.count && ct_spend(run, 1); i++)
             if (holds_foreign(run, items.values[i], depth + 1))
@@ -288,6 +291,36 @@ static ct_value is_escaped(Call *call) {
     return PyErr_Occurred() ? py_fail(call->session) : ct_boolean(method != NULL);
 }
 
+/* Whether Python has only one object of this value. */
+static bool is_unique(ct_value value) {
+    if (ct_type_of(value) == CT_INTEGER)
+        return value.as.integer >= LEAST_SHARED_INTEGER && value.as.integer <= MOST_SHARED_INTEGER;
+    return ct_type_of(value) == CT_STRING && !ct_is_safe(value) && ct_text_of(value).length == 0;
+}
+
+/* Native strings, numbers and tuples are read by value, so which objects they were is not known. */
+static bool has_lost_identity(ct_value value) {
+    ct_type type = ct_type_of(value);
+    return type != CT_NONE && type != CT_BOOLEAN && !is_unique(value) &&
+           (type <= CT_STRING || ct_is_tuple(value));
+}
+
+static ct_value is_same(Call *call) {
+    ct_value left = call->args[0] = ct_current_container(call->run, call->args[0]),
+             right = call->args[1] = ct_current_container(call->run, call->args[1]);
+    bool is_one_string =
+        ct_type_of(left) == CT_STRING && left.as.bytes == right.as.bytes && !ct_is_safe(left);
+    if (ct_type_of(left) != ct_type_of(right) || is_one_string || !has_lost_identity(left) ||
+        !has_lost_identity(right))
+        return finish(call);
+    if (ct_type_of(left) != CT_UNDEFINED && !ct_truth(call->run, finish(call)) &&
+        !ct_equal(call->run, left, right))
+        return ct_has_failed(call->run) ? ct_bare(CT_FAILED) : ct_boolean(false);
+    return ct_fail(call->run,
+                   "sameas cannot tell whether two equal values of type %s are one object; use ==",
+                   ct_type_name(left));
+}
+
 /* The result need not be a boolean: an array's is an array. */
 static ct_value compare(Call *call) {
     if (!call->subject && !ct_foreign_self(call->args[1]))
@@ -357,6 +390,7 @@ static Adapter adapters[MOST_ADAPTERS] = {
      .keeps = ~0U},
     {CT_TEST, "filter", .always = in_python, .detail = "is_filter"},
     {CT_TEST, "test", .always = in_python, .detail = "is_test"},
+    {CT_TEST, "sameas", .always = is_same, .keeps = ~0U},
     COMPARISON("==", "=="),
     COMPARISON("eq", "=="),
     COMPARISON("equalto", "=="),

@@ -124,6 +124,8 @@ static ct_value operate(ct_run *run, const char *name, ct_items operands) {
         return py_markup_of(session, only);
     if (only && strcmp(name, "json") == 0)
         return as_json(session, only);
+    if (only && strcmp(name, "lower") == 0)
+        return py_take(session, PyObject_CallMethod(only, "lower", NULL));
     if (only && strcmp(name, "items") == 0)
         return items_of(session, only);
     return py_leave(entry, py_take(session, py_operate(session, name, operands)));

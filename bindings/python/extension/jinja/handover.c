@@ -76,8 +76,7 @@ static PyObject *copy_container(Session *session, ct_value value) {
     return copy;
 }
 
-/* For what cannot change: a tuple, or a view of a mapping. */
-static PyObject *copy_items(Session *session, ct_value value) {
+static PyObject *copy_tuple(Session *session, ct_value value) {
     ct_items items = ct_items_of(session->run, value);
     PyObject *tuple = PyTuple_New((Py_ssize_t)items.count);
     for (size_t i = 0; tuple && i < items.count; i++) {
@@ -86,9 +85,15 @@ static PyObject *copy_items(Session *session, ct_value value) {
         if (!item)
             Py_CLEAR(tuple);
     }
-    if (tuple && !ct_is_tuple(value))
-        return PY_SUPPORT("make_view", "sN", ct_type_name(value), tuple);
     return tuple && py_is_group(session->run, value) ? PY_SUPPORT("make_group", "N", tuple) : tuple;
+}
+
+/* The name of a view's type is that of its method, after "dict_". */
+static PyObject *python_view(Session *session, ct_value view) {
+    PyObject *dict = py_object(session, ct_viewed_mapping(view));
+    if (dict)
+        Py_SETREF(dict, PyObject_CallMethod(dict, ct_type_name(view) + strlen("dict_"), NULL));
+    return dict;
 }
 
 static long long bound_of(ct_run *run, ct_value range, const char *name) {
@@ -101,8 +106,10 @@ PyObject *py_hand_over(Session *session, ct_value value) {
     PyObject *original = py_original(value);
     if (original)
         return Py_NewRef(original);
-    if (ct_type_of(value) == CT_LIST && (ct_is_tuple(value) || !ct_is_list(value)))
-        return copy_items(session, value);
+    if (ct_is_tuple(value))
+        return copy_tuple(session, value);
+    if (ct_is_given(ct_viewed_mapping(value)))
+        return python_view(session, value);
     if (ct_type_of(value) == CT_LIST || ct_type_of(value) == CT_MAP)
         return copy_container(session, value);
     if (ct_is_list(value))

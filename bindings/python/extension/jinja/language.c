@@ -159,7 +159,8 @@ static bool python_may_have(Session *session, ct_value owner, ct_value key, ct_v
 static ct_value fall_back(ct_run *run, ct_value owner, ct_value key, ct_access how,
                           ct_value missing) {
     Session *session = py_session_of(run);
-    if (ct_type_of(owner) > CT_LIST && !ct_is_list(owner) && !ct_is_mapping(owner))
+    if (ct_type_of(owner) > CT_LIST && !ct_is_list(owner) && !ct_is_mapping(owner) &&
+        !ct_is_given(ct_viewed_mapping(owner)))
         return py_as_undefined(run, missing);
     if (!py_has_trait(session, TRAIT_OWN_UNDEFINED) &&
         !python_may_have(session, owner, key, missing))

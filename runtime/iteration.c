@@ -1,0 +1,196 @@
+/* Going through the items of a value, and looking for one among them. */
+#include "runtime/access.h"
+#include "runtime/text.h"
+#include "runtime/unicode.h"
+
+bool ct_is_iterable(ct_value value) {
+    if (is_type(value, CT_OBJECT))
+        return !has_protocol(value, CT_RECORD) || LATER_FUNCTION(value, iterate) || is_mapping_view(value);
+    return is_undefined(value) || is_string(value) || is_type(value, CT_LIST) ||
+           is_type(value, CT_MAP);
+}
+
+bool ct_has_changed_data(const ct_run *run) {
+    return run->copies != NULL;
+}
+
+static inline bool has_entries(ct_value value) {
+    return is_type(value, CT_MAP) || has_protocol(value, CT_MAPPING) || is_mapping_view(value);
+}
+
+/* Gives the source for a cursor over a mapping or a view. */
+static ct_value begin_entries(ct_run *run, ct_value source, EntryWalk *walk) {
+    ct_value mapping = ct_begin_walk(run, viewed_mapping(source), walk);
+    return viewed_part(source) == PART_KEY ? mapping
+                                           : ct_mapping_view(run, mapping, viewed_part(source));
+}
+
+bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor) {
+    *cursor = (Cursor){.source = iterable};
+    if (is_undefined(iterable))
+        return permit_undefined(run, iterable);
+    cursor->source = iterable = iterated(run, iterable);
+    if (has_entries(iterable))
+        cursor->source = begin_entries(run, iterable, &cursor->walk);
+    else if (!ct_is_iterable(iterable))
+        ct_fail(run, "cannot iterate over %s", ct_type_name(iterable));
+    if (run->failed)
+        cursor->source = ct_undefined();
+    return !run->failed;
+}
+
+bool ct_iterate_all(ct_run *run, ct_value iterable, Cursor *cursor) {
+    if (LATER_FUNCTION(iterable, items) || is_mapping_view(iterable))
+        iterable = ct_as_list(run, iterable);
+    return ct_iterate(run, iterable, cursor);
+}
+
+static ct_value next_of_object(ct_run *run, const Object *object, uint64_t position) {
+    if (object->type->protocol == CT_SEQUENCE) {
+        if ((int64_t)position >= object->type->length(run, object->self))
+            return ct_bare(CT_DONE);
+        return object->type->item(run, object->self, ct_integer((int64_t)position));
+    }
+    /* Lazy filters can be stacked without end. */
+    if (!nest(run))
+        return failure();
+    ct_value item = object->type->next(run, object->self);
+    unnest(run);
+    if (UNLIKELY(run->has_hidden_values))
+        run->hidden_by_reads |= ct_hidden_views(run, item);
+    return item;
+}
+
+NEVER_INLINE bool next_without_step(ct_run *run, Cursor *cursor, ct_value source, ct_value *item) {
+    uint64_t position = cursor->position;
+    if (is_type(source, CT_LIST) && position < source.as.list->count) {
+        *item = source.as.list->items[position];
+    } else if (has_entries(source)) {
+        ct_entry entry;
+        EntryPart part = viewed_part(source);
+        if (!ct_walk(run, viewed_mapping(source), (size_t)position, part, &cursor->walk, &entry) ||
+            ct_failed(*item = entry_part(run, &entry, part)))
+            return false;
+    } else if (is_string(source) && position < size_of(source)) {
+        const char *start = source.as.bytes + position, *end = start;
+        utf8_next(&end);
+        *item = without_flags(substring(source, start, end), STRING_SAFE);
+        position += size_of(*item) - 1;
+    } else if (is_type(source, CT_OBJECT)) {
+        *item = next_of_object(run, source.as.object, position);
+        if (is_type(*item, CT_DONE) || run->failed)
+            return false;
+    } else {
+        return false;
+    }
+    cursor->position = position + 1;
+    return true;
+}
+
+bool ct_next_of_any(ct_run *run, Cursor *cursor, ct_value *item) {
+    ct_value source = current(run, cursor->source);
+    if (!spend(run, 2))
+        return false;
+    if (!LATER_FUNCTION(source, step))
+        return next_without_step(run, cursor, source, item);
+    *item = source.as.object->type->step(run, source.as.object->self, (int64_t)cursor->position);
+    bool is_there = !is_type(*item, CT_DONE) && !run->failed;
+    cursor->position += is_there;
+    return is_there;
+}
+
+static ct_value list_characters(ct_run *run, ct_value string) {
+    size_t count = string_length(run, string);
+    List *list = spend(run, count * 2) ? list_new(run, count) : NULL;
+    if (!list)
+        return failure();
+    string = without_flags(string, STRING_SAFE);
+    const char *at = string.as.bytes;
+    for (size_t i = 0; i < count; i++) {
+        const char *start = at;
+        at += utf8_size(*at);
+        list->items[i] = substring(string, start, at);
+    }
+    return list_value(list, FLAVOR_LIST);
+}
+
+ct_value ct_as_list(ct_run *run, ct_value iterable) {
+    iterable = current(run, iterable);
+    if (is_type(iterable, CT_LIST))
+        return iterable;
+    if (is_string(iterable))
+        return list_characters(run, iterable);
+    if (LATER_FUNCTION(iterable, items))
+        return iterable.as.object->type->items(run, iterable.as.object->self);
+    if (has_entries(iterable) && !LATER_FUNCTION(iterable, iterate))
+        return ct_list_view(run, iterable);
+    Cursor cursor;
+    if (!ct_iterate(run, iterable, &cursor))
+        return failure();
+    int64_t length = has_protocol(cursor.source, CT_ITERATOR) ? 0 : ct_length(run, cursor.source);
+    List *list = length < 0 ? NULL : list_new(run, saturated_size(length));
+    if (!list)
+        return failure();
+    list->count = 0;
+    for (ct_value item; ct_next(run, &cursor, &item);) {
+        if (list->count < length)
+            list->items[list->count++] = item;
+        else
+            ct_list_push(run, list, item);
+    }
+    return run->failed ? failure() : list_value(list, FLAVOR_LIST);
+}
+
+ct_items ct_items_of(ct_run *run, ct_value iterable) {
+    ct_value list = ct_as_list(run, iterable);
+    return ct_failed(list) ? (ct_items){0} : (ct_items){list.as.list->items, list.as.list->count};
+}
+
+static bool has_string(ct_run *run, const List *list, ct_value string) {
+    for (uint32_t i = 0; i < list->count && spend(run, 2); i++) {
+        ct_value item = list->items[i];
+        if (!is_string(item) && ct_equal(run, item, string))
+            return true;
+        if (is_string(item) && size_of(item) == size_of(string) &&
+            spend_bytes(run, size_of(item)) && same_string(item, string))
+            return true;
+    }
+    return false;
+}
+
+bool ct_has_item_from(ct_run *run, ct_value iterable, size_t skipped, ct_value wanted) {
+    Cursor cursor;
+    if (ct_failed(iterable) || !ct_iterate(run, iterable, &cursor))
+        return false;
+    cursor.position = skipped;
+    for (ct_value item; ct_next(run, &cursor, &item);)
+        if (((is_type(wanted, CT_FLOAT) || is_foreign(wanted)) && ct_identical(item, wanted)) ||
+            ct_equal(run, item, wanted))
+            return true;
+    return false;
+}
+
+bool ct_contains(ct_run *run, ct_value container, ct_value item) {
+    container = current(run, container);
+    if (is_string(container)) {
+        if (is_string(item = scalar_of(run, item)))
+            return ct_search(run, container.as.bytes, end_of(container), item) != NULL;
+        return !ct_failed(ct_fail_type(run, "what is looked for in a string", "a string", item));
+    }
+    if (is_type(container, CT_MAP))
+        return ct_map_find(run, container.as.map, item) != NULL;
+    if (is_type(container, CT_LIST) && is_string(item))
+        return has_string(run, container.as.list, item);
+    if (LATER_FUNCTION(container, contains))
+        return container.as.object->type->contains(run, container.as.object->self, item);
+    if (has_protocol(container, CT_MAPPING)) {
+        if (!is_string(item))
+            ct_hash(run, item, 0);
+        return !run->failed && ct_host_has_key(run, container, item);
+    }
+    if (is_integer(item) && ct_is_range(container))
+        return ct_range_contains(container, item.as.integer);
+    if (!ct_is_iterable(container))
+        return !ct_failed(ct_fail(run, "'in' cannot look inside %s", ct_type_name(container)));
+    return ct_has_item_from(run, container, 0, item);
+}
