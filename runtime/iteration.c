@@ -5,7 +5,8 @@
 
 bool ct_is_iterable(ct_value value) {
     if (is_type(value, CT_OBJECT))
-        return !has_protocol(value, CT_RECORD) || LATER_FUNCTION(value, iterate) || is_mapping_view(value);
+        return !has_protocol(value, CT_RECORD) || LATER_FUNCTION(value, iterate) ||
+               is_mapping_view(value);
     return is_undefined(value) || is_string(value) || is_type(value, CT_LIST) ||
            is_type(value, CT_MAP);
 }

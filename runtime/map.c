@@ -159,11 +159,15 @@ bool ct_map_put(ct_run *run, Map *map, ct_value key, ct_value value) {
 }
 // NOLINTEND(clang-analyzer-core.N*)
 
-/* Frees a slot, and moves up the keys that had probed past it. */
-static void free_slot(ct_run *run, Map *map, uint32_t *slot) {
+/* Frees an entry's slot, and moves up the keys that had probed past it. */
+static void free_slot(ct_run *run, Map *map, uint32_t position) {
     MapIndex *index = map->index;
-    *slot = 0;
-    for (size_t at = (size_t)(slot - index->slots); index->slots[at = (at + 1) & index->mask];) {
+    /* It goes by the number, since a key such as NaN does not equal itself. */
+    size_t at = ct_hash(run, map->entries[position].key, index->seed) & index->mask;
+    while (index->slots[at] != number_of(map, position))
+        at = (at + 1) & index->mask;
+    index->slots[at] = 0;
+    while (index->slots[at = (at + 1) & index->mask]) {
         uint32_t moved = index->slots[at];
         index->slots[at] = 0;
         *slot_for(run, map, entry_numbered(map, moved)->key) = moved;
@@ -173,7 +177,7 @@ static void free_slot(ct_run *run, Map *map, uint32_t *slot) {
 bool ct_map_remove(ct_run *run, Map *map, const ct_entry *entry) {
     uint32_t position = (uint32_t)(entry - map->entries), after = map->count - position - 1;
     if (map->index)
-        free_slot(run, map, slot_for(run, map, entry->key));
+        free_slot(run, map, position);
     map->count--;
     /* The oldest entry leaves in constant time, so that a large mapping serves as a queue. */
     if (map->index && position == 0) {

@@ -167,7 +167,8 @@ ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct
             return substring(value, first, end > first ? end : first);
     }
     int64_t from = forward_bound(start, 0), to = forward_bound(stop, INT64_MAX);
-    if (from < 0 || to < from || forward_bound(step, 1) != 1 || !is_current(run, value, CT_LIST) || from > value.as.list->count)
+    if (from < 0 || to < from || forward_bound(step, 1) != 1 || !is_current(run, value, CT_LIST) ||
+        from > value.as.list->count)
         return slice_any(run, value, start, stop, step);
     to = to < value.as.list->count ? to : value.as.list->count;
     return ct_list_slice(run, value, (size_t)from, (size_t)(to - from));

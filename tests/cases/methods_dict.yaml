@@ -71,3 +71,8 @@
     {% do d.pop(220) %}{% set c = d.copy() %}{% do c.pop(200) %}{% do c.update({7: 7}) -%}
     {{ d|first }} {{ d[249] }} {{ d[221] }} {{ 199 in d }} {{ c|first }} {{ c[7] }} {{ c[221] }} {{ c|length }}
   expect: "200 199 171 False 201 7 171 49"
+- name: a key that does not equal itself leaves a large mapping whole
+  template: >-
+    {% set d = {}.fromkeys(range(40), 0) %}{% for i in range(500) %}{% do d.update({'nan'|float: 1}) %}{% do d.popitem() %}{% endfor -%}
+    {{ d|length }} {{ 39 in d }} {{ 40 in d }}
+  expect: "40 True False"

@@ -125,6 +125,16 @@ def _add_configured_tokens(backend: Tokenizer, config: Mapping[str, Any]) -> Non
 # ---- Encoders ----
 
 
+def _marks_the_start(backend: Tokenizer) -> bool:
+    """Whether a text at the start is encoded otherwise than one after an added token.
+
+    Each text between added tokens goes through a tokenizer by itself. Only the step Metaspace asks
+    where it came from, and only with this setting.
+    """
+    cutter = backend.pre_tokenizer
+    return cutter is not None and b'"first"' in cutter.__getstate__()
+
+
 class _BatchEncoder:
     """Changes a `tokenizers.Tokenizer` so that control tokens are ordinary text to it."""
 
@@ -133,8 +143,9 @@ class _BatchEncoder:
 
         added = {token.content: token for token in backend.get_added_tokens_decoder().values()}
         backend.add_special_tokens([added[text] for text in controls])
-        token = f"<{secrets.token_hex(8)}>"
-        backend.add_tokens([AddedToken(token, normalized=False)])
+        token = f"<{secrets.token_hex(8)}>" if _marks_the_start(backend) else ""
+        if token:
+            backend.add_tokens([AddedToken(token, normalized=False)])
         backend.encode_special_tokens = True
         backend.no_padding()
         backend.no_truncation()
@@ -162,7 +173,10 @@ class _BatchEncoder:
             iter(self._encode(self._backend, plain)),
             iter(self._encode(self._trusting, trusted) if trusted else ()),
         )
-        return [next(answers[has_tokens])[sizes[place] :] for _, place, has_tokens in stretches]
+        lists = [next(answers[has_tokens]) for _, _, has_tokens in stretches]
+        for ids, (_, place, _) in zip(lists, stretches):
+            del ids[: sizes[place]]
+        return lists
 
 
 class Vocabulary:
