@@ -52,12 +52,17 @@ ct_value ct_marked_copy(ct_run *run, ct_value string, size_t count, MarkedRange 
     return with_flags(string, STRING_MARKED | STRING_FOLLOWS_MARKS);
 }
 
-static MarkedBuffer *buffer_of(ct_run *run, ct_value string) {
+ALWAYS_INLINE MarkedBuffer *buffer_of(ct_run *run, ct_value string) {
+    if (string.head & STRING_FOLLOWS_MARKS)
+        return (MarkedBuffer *)string.as.bytes - 1;
     size_t position = ct_arena_position_of(run, string.as.bytes), low = 0;
     if (position == SIZE_MAX || run->marked.count == 0) {
         ct_fail(run, "a string from one run was used in another");
         return NULL;
     }
+    /* Most strings are used soon after they were made. */
+    if (run->marked.items[run->marked.count - 1].position <= position)
+        low = run->marked.count - 1;
     for (size_t high = run->marked.count; high - low > 1;) {
         size_t middle = low + (high - low) / 2;
         *(run->marked.items[middle].position <= position ? &low : &high) = middle;
@@ -66,7 +71,9 @@ static MarkedBuffer *buffer_of(ct_run *run, ct_value string) {
 }
 
 /* The first of some ranges that ends after `offset`. */
-static MarkedRange *range_at(MarkedRange *first, MarkedRange *end, size_t offset) {
+static inline MarkedRange *range_at(MarkedRange *first, MarkedRange *end, size_t offset) {
+    if (first < end && first->end > offset)
+        return first;
     while (first < end) {
         MarkedRange *middle = first + (end - first) / 2;
         if (middle->end <= offset)
@@ -77,7 +84,7 @@ static MarkedRange *range_at(MarkedRange *first, MarkedRange *end, size_t offset
     return first;
 }
 
-RangeReader ct_read_ranges(ct_run *run, ct_value string) {
+ALWAYS_INLINE RangeReader read_ranges(ct_run *run, ct_value string) {
     const char *start = string.as.bytes;
     MarkedBuffer *buffer = is_marked(string) && size_of(string) ? buffer_of(run, string) : NULL;
     if (!buffer)
@@ -85,6 +92,10 @@ RangeReader ct_read_ranges(ct_run *run, ct_value string) {
     return (RangeReader){start, end_of(string), buffer->bytes,
                          range_at(buffer->first, buffer->end, (size_t)(start - buffer->bytes)),
                          buffer->end};
+}
+
+RangeReader ct_read_ranges(ct_run *run, ct_value string) {
+    return read_ranges(run, string);
 }
 
 RangeReader ct_read_output_ranges(ct_run *run, size_t start) {
@@ -98,21 +109,6 @@ RangeReader ct_read_result(ct_run *run) {
     RangeReader reader = ct_read_output_ranges(run, 0);
     reader.end = reader.at + run->last.size;
     return reader;
-}
-
-bool ct_next_range(RangeReader *reader, ct_value *piece, Mark *mark) {
-    const char *start = reader->at;
-    if (start == reader->end)
-        return false;
-    *mark = (Mark){0};
-    reader->at = reader->end;
-    if (reader->range != reader->end_of_ranges) {
-        const char *end = reader->base + reader->range->end;
-        reader->at = end < reader->end ? end : reader->end;
-        *mark = reader->range++->mark;
-    }
-    *piece = make_string(start, (size_t)(reader->at - start), 0);
-    return true;
 }
 
 /* ---- The output's ranges ---- */
@@ -185,7 +181,7 @@ bool ct_write_marked(ct_run *run, ct_value string) {
     }
     ct_value piece;
     Mark mark;
-    for (RangeReader reader = ct_read_ranges(run, string);
+    for (RangeReader reader = read_ranges(run, string);
          ct_next_range(&reader, &piece, &mark) && spend(run, 2);)
         cover_output(run, offset += size_of(piece), mark);
     return !run->failed;
@@ -206,7 +202,7 @@ void ct_truncate_ranges(ct_run *run, size_t size) {
 
 /* ---- Copying ranges to a new string ---- */
 
-static size_t count_ranges(RangeReader reader) {
+static inline size_t count_ranges(RangeReader reader) {
     size_t count = 0;
     ct_value piece;
     for (Mark mark; ct_next_range(&reader, &piece, &mark);)
@@ -215,7 +211,7 @@ static size_t count_ranges(RangeReader reader) {
 }
 
 /* Puts the ranges of some text at `target`, for a copy of it that is `offset` into its buffer. */
-static MarkedRange *put_ranges(MarkedRange *target, RangeReader reader, size_t offset) {
+static inline MarkedRange *put_ranges(MarkedRange *target, RangeReader reader, size_t offset) {
     ct_value piece;
     for (Mark mark; ct_next_range(&reader, &piece, &mark);)
         *target++ = (MarkedRange){(uint32_t)(offset += size_of(piece)), mark};
@@ -239,7 +235,7 @@ static size_t count_new_ranges(ct_run *run, const Concatenation *joined, bool in
     size_t count = 0;
     for (size_t i = 0; i < joined->count; i++)
         if (!in_place || i != joined->anchor)
-            count += count_ranges(ct_read_ranges(run, joined->pieces[i]));
+            count += count_ranges(read_ranges(run, joined->pieces[i]));
     spend(run, count);
     return count;
 }
@@ -265,7 +261,7 @@ bool ct_join_ranges(ct_run *run, const Concatenation *joined, const char *bytes,
     size_t offset = (size_t)(result.as.bytes - buffer->bytes);
     for (size_t i = 0; i < joined->count; offset += size_of(joined->pieces[i++]))
         if (!joined->in_place || i != joined->anchor)
-            target = put_ranges(target, ct_read_ranges(run, joined->pieces[i]), offset);
+            target = put_ranges(target, read_ranges(run, joined->pieces[i]), offset);
     if (joined->anchor)
         buffer->first = start;
     else

@@ -52,7 +52,20 @@ RangeReader ct_read_output_ranges(ct_run *run, size_t start);
 /* The same for the output of the last render. */
 RangeReader ct_read_result(ct_run *run);
 /* Gives the next piece, as a string without marks; false at the end. */
-bool ct_next_range(RangeReader *reader, ct_value *piece, Mark *mark);
+static inline bool ct_next_range(RangeReader *reader, ct_value *piece, Mark *mark) {
+    const char *start = reader->at;
+    if (start == reader->end)
+        return false;
+    *mark = (Mark){0};
+    reader->at = reader->end;
+    if (reader->range != reader->end_of_ranges) {
+        const char *end = reader->base + reader->range->end;
+        reader->at = end < reader->end ? end : reader->end;
+        *mark = reader->range++->mark;
+    }
+    *piece = make_string(start, (size_t)(reader->at - start), 0);
+    return true;
+}
 
 /* Adds to the marks of all that was written from `start`. Flags are combined. A site or a message
  * is given only to text that has none. */

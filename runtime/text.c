@@ -195,7 +195,9 @@ ct_value ct_concatenate(ct_run *run, const ct_value *strings, size_t count) {
     size_t anchor = size_of(strings[0]) >= size_of(strings[count - 1]) ? 0 : count - 1;
     Concatenation joined = {strings, count, anchor, true};
     if (UNLIKELY(any & STRING_MARKED))
-        joined.in_place = size_of(strings[anchor]) && ct_ranges_fit(run, &joined);
+        joined.in_place = size_of(strings[anchor]) &&
+                          strings[anchor].head & (STRING_GROWS_RIGHT | STRING_GROWS_LEFT) &&
+                          ct_ranges_fit(run, &joined);
     char *buffer = NULL;
     ct_value result = make_room(run, &joined, size, &buffer);
     if (ct_failed(result))

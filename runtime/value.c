@@ -89,7 +89,8 @@ bool ct_identical(ct_value left, ct_value right) {
     if (ct_type_of(left) != ct_type_of(right) || is_undefined(left))
         return false;
     if (is_string(left) || is_type(left, CT_BIG_INTEGER))
-        return same_string(left, right) && is_safe(left) == is_safe(right);
+        return is_safe(left) == is_safe(right) && size_of(left) == size_of(right) &&
+               (left.as.bytes == right.as.bytes || same_string(left, right));
     if (is_type(left, CT_OBJECT))
         return left.as.object->self == right.as.object->self &&
                left.as.object->type == right.as.object->type;

@@ -149,7 +149,8 @@ ALWAYS_INLINE bool is_plain_string(ct_value value) {
     return (value.head & (TYPE_MASK | STRING_MARKED)) == CT_STRING;
 }
 
-/* A constant is followed by padding, and the output by slack, so a short one is one block copy. */
+/* A constant is followed by padding, and the output by slack, so a short one is copied in blocks.
+ */
 ALWAYS_INLINE bool print_text(ct_run *run, const ct_value *text) {
     if (!is_short_text(text))
         return write_string(run, *text);
@@ -157,7 +158,11 @@ ALWAYS_INLINE bool print_text(ct_run *run, const ct_value *text) {
     if (UNLIKELY(end > run->output.end))
         return ct_write_value(run, *text);
     run->output.top = end;
-    memcpy(target, text->as.bytes, TEXT_PADDING);
+    const size_t half = TEXT_PADDING / 2;
+    const char *bytes = text->as.bytes;
+    memcpy(target, bytes, half);
+    if (end > target + half)
+        memcpy(target + half, bytes + half, half);
     return true;
 }
 

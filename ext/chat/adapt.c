@@ -258,7 +258,11 @@ static ct_value without_empty_fields(ct_run *run, ct_entries entries) {
 
 static ct_value adapt_message(ct_run *run, Adaptation *message, ct_value given, unsigned *needs) {
     const Abilities *can = message->can;
-    ct_entries entries = entries_of(run, given);
+    /* A host's mapping is read only once. */
+    const Map *map = ct_as_map(run, given);
+    if (!map)
+        return failure();
+    ct_entries entries = {map->entries, map->count};
     Fields fields = read_fields(run, entries);
     message->role = ct_role_of(fields.role);
     message->content = fields.content;
@@ -282,8 +286,9 @@ static ct_value adapt_message(ct_run *run, Adaptation *message, ct_value given, 
     *needs |= needs_of(run, message, is_given(calls));
     bool moves_reasoning = is_string(message->reasoning) && is_string(ct_reasoning_key(can));
     if (!changes_role && !moves_reasoning && !fields.has_empty_fields &&
-        ct_identical(message->content, fields.content) && ct_identical(calls, fields.calls))
-        return given;
+        ct_identical(message->content, fields.content) &&
+        (!is_given(calls) || ct_identical(calls, fields.calls)))
+        return map_value((Map *)map);
     ct_value copy = without_empty_fields(run, entries);
     ct_put(run, copy, LITERAL("content"), message->content);
     if (changes_role)

@@ -13,9 +13,10 @@ enum {
 
 /* How some texts start. */
 typedef struct Starts {
-    ct_items characters; /* the first of each text */
-    char bytes[256];     /* the first bytes of those, as a C string */
-    bool is_start[256];  /* the same, by the byte */
+    ct_items characters;  /* the first of each text */
+    char bytes[256];      /* the first bytes of those, as a C string */
+    bool is_start[256];   /* the same, by the byte */
+    bool are_never_inert; /* no string with STRING_JSON_INERT has one of them */
 } Starts;
 
 void ct_find_starts(ct_run *run, ct_items texts, Starts *starts);

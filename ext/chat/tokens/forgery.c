@@ -31,6 +31,8 @@ ALWAYS_INLINE bool string_holds_any(const Search *search, ct_value string) {
     const bool *is_start = search->starts->is_start;
     size_t size = size_of(string);
     bool has_start = false;
+    if (string.head & STRING_JSON_INERT && search->starts->are_never_inert)
+        return false;
     if (size > LONGEST_SHORT_STRING)
         has_start = ct_scan_any(string.as.bytes, size, search->starts->bytes) < size;
     else
@@ -76,7 +78,7 @@ static bool container_holds_any(const Search *search, ct_value value) {
 
 void ct_find_starts(ct_run *run, ct_items texts, Starts *starts) {
     ct_value characters = ct_list(run);
-    *starts = (Starts){0};
+    *starts = (Starts){.are_never_inert = true};
     for (size_t i = 0, count = 0; i < texts.count; i++) {
         const char *next = texts.values[i].as.bytes;
         uint8_t first = (uint8_t)*next;
@@ -85,6 +87,7 @@ void ct_find_starts(ct_run *run, ct_items texts, Starts *starts) {
         if (first && !starts->is_start[first])
             starts->bytes[count++] = (char)first;
         starts->is_start[first] = true;
+        starts->are_never_inert &= first == '<' || first >= 0x80;
     }
     starts->characters = ct_items_of(run, characters);
 }
@@ -127,19 +130,39 @@ static ct_value refuse(ct_run *run, const Request *request, const Starts *starts
         STRING_ARGS(holder), STRING_ARGS(token), ct_name_setting(run, "segments").text);
 }
 
+/* Where the template's own text ends that has the byte at `at`; or `at`, if that is data. The
+ * reader only moves forward. */
+static const char *end_of_own_text(RangeReader *reader, const char *at) {
+    while (reader->range != reader->end_of_ranges && reader->base + reader->range->end <= at)
+        reader->range++;
+    bool is_own =
+        reader->range != reader->end_of_ranges && reader->range->mark.flags & MARK_TEMPLATE;
+    return is_own ? reader->base + reader->range->end : at;
+}
+
 static ct_value render_and_check(ct_run *run, const Request *request, ct_value messages,
                                  ct_items tokens, const Starts *starts) {
-    MarkedPrompt prompt;
-    if (!ct_render_marked(run, request, messages, &prompt))
+    MarkedPrompt prompt = {request, ct_render_request(run, request, messages, true), NULL};
+    if (ct_failed(prompt.text))
         return failure();
+    RangeReader reader = ct_read_result(run);
     const char *text = prompt.text.as.bytes;
     size_t size = size_of(prompt.text);
-    for (size_t at = 0; (at += ct_scan_any(text + at, size - at, starts->bytes)) < size; at++)
-        for (const ct_value *token = tokens.values; token < tokens.values + tokens.count; token++)
-            if (size_of(*token) <= size - at &&
-                same_bytes(text + at, token->as.bytes, size_of(*token)) &&
-                !ct_is_own_text(&prompt, at, at + size_of(*token)))
+    for (size_t at = 0; (at += ct_scan_any(text + at, size - at, starts->bytes)) < size; at++) {
+        size_t own = (size_t)(end_of_own_text(&reader, reader.base + at) - (reader.base + at));
+        for (const ct_value *token = tokens.values; token < tokens.values + tokens.count; token++) {
+            size_t length = size_of(*token);
+            if (length <= own || length > size - at ||
+                text[at + length - 1] != end_of(*token)[-1] ||
+                !same_bytes(text + at, token->as.bytes, length))
+                continue;
+            /* Only a token that has more than one mark needs the flag of each byte. */
+            if (!prompt.flags && !ct_flag_bytes(run, &prompt))
+                return failure();
+            if (!ct_is_own_text(&prompt, at, at + length))
                 return refuse(run, request, starts, *token);
+        }
+    }
     return prompt.text;
 }
 

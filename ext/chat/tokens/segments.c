@@ -37,16 +37,21 @@ size_t ct_find_first_byte(const MarkedPrompt *prompt, size_t at, const ByteSet *
 bool ct_render_marked(ct_run *run, const Request *request, ct_value messages,
                       MarkedPrompt *prompt) {
     *prompt = (MarkedPrompt){request, ct_render_request(run, request, messages, true), NULL};
-    if (ct_failed(prompt->text) || !(prompt->flags = allocate(run, size_of(prompt->text) + 1)))
+    return !ct_failed(prompt->text) && ct_flag_bytes(run, prompt);
+}
+
+bool ct_flag_bytes(ct_run *run, MarkedPrompt *prompt) {
+    if (!(prompt->flags = allocate(run, size_of(prompt->text) + 1)))
         return false;
     size_t at = 0, size = size_of(prompt->text);
     ct_value piece;
     Mark mark;
-    memset(prompt->flags, NOT_NUL, size + 1);
     for (RangeReader reader = ct_read_result(run);
          at < size && ct_next_range(&reader, &piece, &mark); at += size_of(piece))
         memset(prompt->flags + at, (int)(mark.flags & (MARK_TEMPLATE | MARK_GENERATION)) | NOT_NUL,
                size_of(piece) < size - at ? size_of(piece) : size - at);
+    at = at < size ? at : size;
+    memset(prompt->flags + at, NOT_NUL, size + 1 - at);
     return true;
 }
 

@@ -55,6 +55,8 @@ size_t ct_find_first_byte(const MarkedPrompt *prompt, size_t at, const ByteSet *
 
 /* The prompt's text lasts until the run's next render. */
 bool ct_render_marked(ct_run *run, const Request *request, ct_value messages, MarkedPrompt *prompt);
+/* The second half of that: it makes `flags` from the marks of the last render. */
+bool ct_flag_bytes(ct_run *run, MarkedPrompt *prompt);
 /* Whether these bytes are the template's own, but for a well-known role that it put among them. */
 bool ct_is_own_text(const MarkedPrompt *prompt, size_t start, size_t end);
 /* If the template itself wrote this text at a position, the end of it; or else 0. */
