@@ -16,9 +16,14 @@ ct_value ct_viewed_mapping(ct_value value) {
 
 ct_value ct_begin_walk(ct_run *run, ct_value mapping, EntryWalk *walk) {
     mapping = current(run, mapping);
-    if (!is_type(mapping, CT_MAP) && !LATER_FUNCTION(mapping, next_entry))
-        mapping = map_value((Map *)ct_as_map(run, mapping));
-    *walk = (EntryWalk){.size = run->failed ? 0 : (size_t)ct_length(run, mapping)};
+    *walk = (EntryWalk){0};
+    if (LATER_FUNCTION(mapping, next_entry)) {
+        walk->size = (size_t)ct_length(run, mapping);
+    } else {
+        const Map *map = is_type(mapping, CT_MAP) ? mapping.as.map : ct_as_map(run, mapping);
+        walk->size = map ? map->count : 0;
+        mapping = map_value((Map *)map);
+    }
     return run->failed ? failure() : mapping;
 }
 

@@ -569,7 +569,7 @@ trace:
             registers[at->a] = list->items[index];
             JUMP();
         }
-        result = ct_loop_next(run, frame, loop);
+        result = loop_next(run, frame, loop);
         if (is_type(result, CT_DONE))
             NEXT();
         CHECK(!ct_failed(result));

@@ -155,11 +155,11 @@ static ct_value items_of(ct_run *run, ct_value subject, LoopMode mode) {
 
 static bool take_source(ct_run *run, Loop *loop, ct_value source, LoopMode mode) {
     bool wants_entries = mode == LOOP_ITEMS_METHOD || mode == LOOP_ITEMS_FILTER;
-    if (wants_entries && !ct_is_mapping(source))
+    if (wants_entries && !is_type(source, CT_MAP) && !ct_is_mapping(source))
         return take_source(run, loop, items_of(run, source, mode), LOOP_PLAIN);
     if (!wants_entries)
         source = iterated(run, source);
-    if (ct_is_mapping(source) || is_mapping_view(source)) {
+    if (wants_entries || ct_is_mapping(source) || is_mapping_view(source)) {
         loop->walks = true;
         loop->part = wants_entries ? PART_PAIR : viewed_part(source);
         loop->copy = NULL;
@@ -303,7 +303,7 @@ static bool next_entry(ct_run *run, Loop *loop, ct_entry *entry) {
     return is_there;
 }
 
-NEVER_INLINE ct_value next_of_any(ct_run *run, Frame *frame, Loop *loop) {
+ct_value ct_loop_next_of_any(ct_run *run, Frame *frame, Loop *loop) {
     ct_entry entry;
     if (loop->walks && next_entry(run, loop, &entry))
         return entry_part(run, &entry, loop->part);
@@ -316,18 +316,10 @@ NEVER_INLINE ct_value next_of_any(ct_run *run, Frame *frame, Loop *loop) {
     return spend(run, 2) && !run->failed ? item : failure();
 }
 
-ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop) {
-    if (!loop->step || may_have_stand_in(run, loop->source.as.object->self))
-        return next_of_any(run, frame, loop);
-    ct_value item = loop->step(run, loop->source.as.object->self, loop->index + 1);
-    loop->index += !is_type(item, CT_DONE);
-    return item;
-}
-
 bool ct_loop_next_pair(ct_run *run, Frame *frame, Loop *loop, ct_entry *pair) {
     if (loop->walks && loop->part == PART_PAIR)
         return next_entry(run, loop, pair);
-    ct_value item = ct_loop_next(run, frame, loop), halves[2];
+    ct_value item = loop_next(run, frame, loop), halves[2];
     if (is_type(item, CT_DONE) || ct_failed(item) || !ct_unpack(run, item, halves, 2))
         return false;
     *pair = (ct_entry){halves[0], halves[1]};

@@ -39,8 +39,15 @@ enum {
 Loop *ct_loop_begin(ct_run *run, Frame *frame, const Instruction *begin, Loop *outer);
 /* Ends a pass, and gives its memory back if nothing older points to it. */
 void ct_loop_release(ct_run *run, Frame *frame, Loop *loop);
+ct_value ct_loop_next_of_any(ct_run *run, Frame *frame, Loop *loop);
 /* Moves on to the next item. CT_DONE at the end. */
-ct_value ct_loop_next(ct_run *run, Frame *frame, Loop *loop);
+ALWAYS_INLINE ct_value loop_next(ct_run *run, Frame *frame, Loop *loop) {
+    if (!loop->step || may_have_stand_in(run, loop->source.as.object->self))
+        return ct_loop_next_of_any(run, frame, loop);
+    ct_value item = loop->step(run, loop->source.as.object->self, loop->index + 1);
+    loop->index += !is_type(item, CT_DONE);
+    return item;
+}
 /* The same for an item that must be a pair. False at the end, and on failure. */
 bool ct_loop_next_pair(ct_run *run, Frame *frame, Loop *loop, ct_entry *pair);
 ct_value ct_loop_field(ct_run *run, Loop *loop, LoopField field);

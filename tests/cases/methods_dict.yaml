@@ -73,6 +73,7 @@
   expect: "200 199 171 False 201 7 171 49"
 - name: a key that does not equal itself leaves a large mapping whole
   template: >-
-    {% set d = {}.fromkeys(range(40), 0) %}{% for i in range(500) %}{% do d.update({'nan'|float: 1}) %}{% do d.popitem() %}{% endfor -%}
+    {% set d = {}.fromkeys(range(40), 0) %}{% for i in range(500) %}{% do d.update({word|float: 1}) %}{% do d.popitem() %}{% endfor -%}
     {{ d|length }} {{ 39 in d }} {{ 40 in d }}
+  data: {word: nan}
   expect: "40 True False"

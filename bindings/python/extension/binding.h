@@ -45,6 +45,7 @@ struct Session {
     Handed *handed, *last_handed;
     PyObject *copies;
     Decoded *decoded;          /* while `py_result` works: the strings that it has made */
+    unsigned forks;            /* how many had been noted when its run was last seeded */
     int64_t next_signal_check; /* in milliseconds; 0 until its run has first asked */
 };
 
@@ -60,6 +61,9 @@ extern PyMethodDef py_engine_functions[], py_agent_functions[], py_chat_function
 
 /* ---- session.c ---- */
 
+/* For the child of a fork to call, so that its runs draw other random numbers than its siblings'.
+ */
+void py_note_fork(void);
 /* NULL, with an exception, on failure. */
 Session *py_acquire(Engine *engine);
 /* Gives `result`, or raises the run's failure if it has one or `result` is NULL. */

@@ -34,6 +34,7 @@ static bool import_hooks(void) {
 PyMODINIT_FUNC PyInit__core(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "cantrip._core", .m_size = -1,
                                      .m_methods = py_engine_functions};
+    pthread_atfork(NULL, NULL, py_note_fork);
     PyObject *module = import_hooks() ? PyModule_Create(&definition) : NULL;
     if (module &&
         (PyModule_AddFunctions(module, py_agent_functions) < 0 ||

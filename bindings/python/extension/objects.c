@@ -5,6 +5,8 @@
 
 enum {
     SMALL_DICT = 8,
+    MEDIUM_DICT = 64,
+    LOOKUPS_PER_SEARCH = 17, /* a prime, so that each name of a template gets its turn */
     PLACE_COUNT = 1024
 };
 
@@ -22,17 +24,32 @@ static inline ct_value hold_string(Session *session, PyObject *owner, const char
     return value;
 }
 
+/* False unless the integer has at most one of Python's digits, which has 30 bits. */
+static inline bool read_small_integer(PyLongObject *object, int64_t *integer) {
+#if PY_VERSION_HEX >= 0x030c0000
+    if (!PyUnstable_Long_IsCompact(object))
+        return false;
+    *integer = PyUnstable_Long_CompactValue(object);
+#else
+    Py_ssize_t sign = Py_SIZE(object);
+    if (sign < -1 || sign > 1)
+        return false;
+    *integer = sign ? sign * (int64_t)object->ob_digit[0] : 0;
+#endif
+    return true;
+}
+
 /* `py_value`, with its commonest cases inline. */
 static inline __attribute__((always_inline)) ct_value value_of(Session *session, PyObject *object) {
+    int64_t integer;
+    if (PyLong_CheckExact(object) && read_small_integer((PyLongObject *)object, &integer))
+        return ct_integer(integer);
     if (is_plain_string(object))
         return hold_string(session, Py_NewRef(object), (const char *)((PyASCIIObject *)object + 1),
                            PyUnicode_GET_LENGTH(object), true);
     if (PyDict_CheckExact(object))
         return py_wrap(session, &py_dict_class, Py_NewRef(object));
-    int overflow = 1;
-    long long integer =
-        PyLong_CheckExact(object) ? PyLong_AsLongLongAndOverflow(object, &overflow) : 0;
-    return overflow ? py_take(session, Py_NewRef(object)) : ct_integer(integer);
+    return py_take(session, Py_NewRef(object));
 }
 
 /* ---- Lists ---- */
@@ -51,11 +68,22 @@ static ct_value list_item(ct_run *run, void *self, ct_value index) {
     return py_leave(entry, item ? py_value(entry.session, item) : py_fail(entry.session));
 }
 
-static ct_value list_step(ct_run *run, void *self, int64_t index) {
+static __attribute__((noinline)) ct_value step_to_any(ct_run *run, void *self, int64_t index) {
     Entry entry = py_enter(run);
     return py_leave(entry, index < PyList_GET_SIZE(self)
                                ? value_of(entry.session, PyList_GET_ITEM(self, index))
                                : ct_bare(CT_DONE));
+}
+
+/* A number needs no call, and so no registers saved. */
+static ct_value list_step(ct_run *run, void *self, int64_t index) {
+    int64_t integer;
+    PyObject *item = !py_session_of(run)->thread && index < PyList_GET_SIZE(self)
+                         ? PyList_GET_ITEM(self, index)
+                         : NULL;
+    if (item && PyLong_CheckExact(item) && read_small_integer((PyLongObject *)item, &integer))
+        return ct_integer(integer);
+    return step_to_any(run, self, index);
 }
 
 /* Reads an item of a tuple that the run holds, and so needs no hold of its own. */
@@ -135,10 +163,13 @@ static __attribute__((noinline)) ct_value look_up(Session *session, PyObject *di
     return key && !found && !PyErr_Occurred() ? ct_undefined() : py_take(session, found);
 }
 
-/* Going through a few keys is quicker than making one to look up. */
+/* Going through a few keys is quicker than making one to look up. Going through some more is worth
+ * it now and then, to learn a key's place. */
 static __attribute__((noinline)) ct_value search(Session *session, PyObject *dict, ct_value name,
                                                  uint8_t *place) {
-    if (PyDict_GET_SIZE(dict) > SMALL_DICT)
+    static unsigned lookups;
+    Py_ssize_t size = PyDict_GET_SIZE(dict);
+    if (size > MEDIUM_DICT || (size > SMALL_DICT && lookups++ % LOOKUPS_PER_SEARCH != 0))
         return look_up(session, dict, name);
     PyObject *key, *item;
     for (Py_ssize_t at = 0; PyDict_Next(dict, &at, &key, &item);) {

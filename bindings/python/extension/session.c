@@ -77,6 +77,20 @@ static Session *new_session(Engine *engine) {
     return session;
 }
 
+static unsigned forks;
+
+void py_note_fork(void) {
+    forks++;
+}
+
+static void seed_after_fork(Session *session) {
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME, &time);
+    uint64_t nanoseconds = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    ct_seed_random(session->run, nanoseconds ^ (uint64_t)getpid() << 40);
+    session->forks = forks;
+}
+
 Session *py_acquire(Engine *engine) {
     if (!py_has_stack())
         return NULL;
@@ -85,6 +99,8 @@ Session *py_acquire(Engine *engine) {
         engine->idle = session->next_idle;
     else if (!(session = new_session(engine)))
         return NULL;
+    if (session->forks != forks)
+        seed_after_fork(session);
     *ct_run_setup(session->run) =
         (ct_setup){.host = &session->host, .is_interrupted = py_is_interrupted};
     return session;

@@ -8,6 +8,7 @@ import gc
 import ipaddress
 import itertools
 import json
+import os
 import pickle
 import resource
 import shutil
@@ -250,3 +251,41 @@ class Environments(unittest.TestCase):
         fragments = cantrip.Fragments(builtin=self.folder({"10-a.md": "A {{x}}", "20-b.md": "B"}))
         self.assertEqual(fragments.compose({"x": "1"}).text.split(), ["A", "1", "B"])
         self.assertEqual(len(fragments.describe()), 2)
+
+
+class DictsAndLists(unittest.TestCase):
+    def test_they_give_what_their_json_gives(self) -> None:
+        """Python's are read in place, by other code than the engine's own."""
+        table = {f"k{number}": number for number in range(70)}
+        del table["k0"], table["k7"], table["k69"]
+        data = {"d": table, "e": {}, "xs": ["a", "é", 2**40, 1.5, ["b"], -3], "ns": [3, -1, 2]}
+        sources = [
+            "{{ d | first }} {{ d | last }} {{ d.items() | last }} {{ d.values() | first }}",
+            "{{ e | last }} {{ e.items() | first }} {{ ('k1', 1) in d.items() }} {{ d.keys() }}",
+            "{% for k, v in d.items() %}{{ loop.previtem }}{{ v }}{{ loop.nextitem }}{% endfor %}",
+            "{% for v in d.values() %}{% do d.update(k9=0) %}{{ v }}{{ loop.last }}{% endfor %}",
+            "{% set keys = d.keys() %}{% do d.pop('k1') %}{{ keys | first }} {{ keys | length }}",
+            "{{ xs[1:] }} {{ xs[::-2] }} {{ xs[9:] }} {{ xs.count('é') }} {{ ns | sum }}",
+            "{{ 'a' in xs }} {{ 'é' in xs }} {{ 'b' in xs }} {{ ['b'] in xs }} {{ 2.0 in ns }}",
+            "{% do ns.append(9) %}{{ ns | max }} {{ 9 in ns }} {{ ns[2:] }} {{ ns | join }}",
+        ]
+        for source in sources:
+            literals = "".join(f"{{% set {name} = {value!r} %}}" for name, value in data.items())
+            expected = cantrip.Template(literals + source, dialect="jinja").render()
+            with self.subTest(source):
+                self.assertEqual(cantrip.Template(source, dialect="jinja").render(data), expected)
+
+
+class Forks(unittest.TestCase):
+    def test_children_draw_other_random_numbers(self) -> None:
+        template = cantrip.Template("{{ range(10 ** 15) | random }}\n")
+        template.render()
+        reader, writer = os.pipe()
+        for _ in range(2):
+            if (child := os.fork()) == 0:
+                os.write(writer, template.render().encode())
+                os._exit(0)
+            os.waitpid(child, 0)
+        os.close(writer)
+        with open(reader) as lines:
+            self.assertEqual(len({*lines, template.render()}), 3)

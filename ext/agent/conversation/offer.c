@@ -113,22 +113,26 @@ static bool has_been_prompted(ct_run *run) {
 
 /* The setup's tools as the state keeps them. A provider's own tool may hold a secret, such as the
  * token for an MCP server, so only what a reply needs of it is kept. */
-static ct_value tools_to_remember(ct_run *run) {
-    ct_value tools = ct_setup_tools(run);
-    ct_items items = is_given(tools) ? ct_items_of(run, tools) : (ct_items){0};
-    for (size_t i = 0; i < items.count; i++) {
-        ct_value own = ct_get(run, items.values[i], "own");
-        if (is_given(own))
-            ct_set(run, items.values[i], "own", RECORD(run, "type", ct_get(run, own, "type")));
+static ct_value tools_to_remember(ct_run *run, ct_value offered) {
+    if (!is_given(offered))
+        return offered;
+    ct_items items = ct_items_of(run, offered);
+    ct_value tools = ct_list(run);
+    for (size_t i = 0; i < items.count && !run->failed; i++) {
+        ct_value tool = items.values[i], own = ct_get(run, tool, "own");
+        if (is_given(own) && !ct_failed(tool = ct_map_copy(run, tool)))
+            ct_set(run, tool, "own", RECORD(run, "type", ct_get(run, own, "type")));
+        ct_append(run, tools, tool);
     }
     return tools;
 }
 
-bool ct_remember_offer(ct_run *run) {
-    ct_value tools = tools_to_remember(run), before = ct_node_part(run, LITERAL("offered"));
+bool ct_remember_offer(ct_run *run, ct_value offered) {
+    ct_value tools = tools_to_remember(run, offered),
+             before = ct_node_part(run, LITERAL("offered"));
     bool is_same = is_given(tools) == is_given(before);
     if (is_same && is_given(tools))
-        is_same = ct_equal(run, tools, ct_plain(run, before));
+        is_same = ct_equal(run, tools, before);
     if (!is_same && !run->failed)
         ct_change(run, is_given(tools) ? CT_SET : CT_REMOVE, tools, "nodes.*.offered",
                   ct_current_node(run));

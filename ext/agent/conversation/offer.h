@@ -14,8 +14,8 @@ ct_value ct_tool_of_command(ct_run *run, ct_value name);
 ct_value ct_read_tools(ct_run *run, ct_value given);
 /* The setup's tools; undefined if it has none. */
 ct_value ct_setup_tools(ct_run *run);
-/* After a prompt: has its node remember the tools, until its next prompt. */
-bool ct_remember_offer(ct_run *run);
+/* After a prompt: has its node remember what `ct_setup_tools` gave, until its next prompt. */
+bool ct_remember_offer(ct_run *run, ct_value offered);
 /* For a reply: the list of tools that its prompt offered. It is none if that prompt offered no
  * tools, and undefined if nothing is known of any prompt. */
 ct_value ct_recall_offer(ct_run *run);

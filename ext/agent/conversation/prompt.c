@@ -180,17 +180,25 @@ bool ct_finish_prompt(ct_run *run) {
     for (size_t i = 0; effects && i < effects->messages.count; i++)
         has_results |= string_is(ct_get(run, effects->messages.items[i].fields, "role"), "tool");
     /* A result without its call must fail the render, before it commits. */
-    if (has_results && ct_failed(gather_messages(run)))
-        return false;
-    return ct_remember_offer(run) && remember_template(run);
+    ct_value messages = has_results ? gather_messages(run) : ct_undefined();
+    ct_value tools = run->failed ? failure() : ct_setup_tools(run);
+    if (effects)
+        effects->gathered = RECORD(run, "messages", messages, "tools", tools);
+    return !run->failed && ct_remember_offer(run, tools) && remember_template(run);
 }
 
 ct_value ct_prompt(ct_run *run) {
-    const Effects *effects = agent_of(run)->effects;
+    Effects *effects = agent_of(run)->effects;
     ct_value prompt = ct_is_retry(run) ? ct_get(run, effects->earlier, "prompt") : ct_undefined();
+    ct_value gathered = effects && is_given(effects->gathered) ? effects->gathered : ct_undefined();
+    ct_value messages = ct_get(run, gathered, "messages");
+    if (effects)
+        effects->gathered = ct_undefined(); /* the caller may change what it is given */
     if (!is_given(prompt))
-        prompt = RECORD(run, "messages", gather_messages(run), "language",
-                        effects && effects->messages.is_english ? LITERAL("en") : ct_undefined());
+        prompt = RECORD(run, "messages", is_given(messages) ? messages : gather_messages(run),
+                        "language",
+                        effects && effects->messages.is_english ? LITERAL("en") : ct_undefined(),
+                        "tools", ct_get(run, gathered, "tools"));
     /* The result of a run id may have been stored without its tools. */
     if (is_undefined(ct_get(run, prompt, "tools")) && !run->failed) {
         prompt = ct_map_copy(run, prompt);

@@ -62,8 +62,11 @@ typedef struct Effects {
     uint64_t revisions;         /* where the next draft's start */
     Slot *slots;
     uint64_t programs;
-    ct_value earlier;  /* the first result, if the run's id was committed before */
-    ct_value details;  /* those that `ct_details` cannot work out afterwards */
+    ct_value earlier; /* the first result, if the run's id was committed before */
+    ct_value details; /* those that `ct_details` cannot work out afterwards */
+    /* The messages and the tools, as far as finishing a prompt has made them, until `ct_prompt`
+     * takes them. */
+    ct_value gathered;
     ct_value prepared; /* the fields that `ct_render_prompt` made for the result; else undefined */
     Messages messages;
     void *version;     /* of a store in memory: the one that the run last read or committed */
