@@ -30,6 +30,7 @@ typedef struct Study {
     Starts turn_starts;           /* of `turn_tokens` */
     ct_value control_tokens;      /* each record of `added_tokens` that is one, by its text */
     bool starts_control[256];     /* the first bytes of those */
+    bool ends_control[256];       /* and their last */
     VECTOR(size_t) control_sizes; /* their different sizes, longest first */
     ct_value control_texts;       /* their texts, by their ids */
     uint8_t id_filter[ID_FILTER_SIZE / 8];

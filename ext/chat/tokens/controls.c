@@ -19,6 +19,7 @@ static void add_control_token(ct_run *run, Study *study, ct_value record) {
     if (is_blank(text) || !ct_put(run, study->control_tokens, text, record))
         return;
     study->starts_control[(uint8_t)*text.as.bytes] = true;
+    study->ends_control[(uint8_t)end_of(text)[-1]] = true;
     add_size(run, study, size_of(text));
     if (!is_given(id))
         return;

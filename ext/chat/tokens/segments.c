@@ -102,7 +102,9 @@ static Segment token_at(ct_run *run, const MarkedPrompt *prompt, size_t at, bool
     const Study *study = prompt->request->study;
     for (size_t i = 0; i < study->control_sizes.count; i++) {
         size_t end = at + study->control_sizes.items[i];
-        if (end > size_of(prompt->text) || !(from_data || prompt->flags[end - 1] & MARK_TEMPLATE))
+        if (end > size_of(prompt->text) ||
+            !study->ends_control[(uint8_t)prompt->text.as.bytes[end - 1]] ||
+            !(from_data || prompt->flags[end - 1] & MARK_TEMPLATE))
             continue;
         const ct_entry *entry =
             ct_map_find(run, study->control_tokens.as.map, text_between(prompt, at, end));
@@ -113,14 +115,18 @@ static Segment token_at(ct_run *run, const MarkedPrompt *prompt, size_t at, bool
 }
 
 ct_value ct_control_strings_in_data(ct_run *run, const MarkedPrompt *prompt, Segments segments) {
-    const bool *starts_control = prompt->request->study->starts_control;
-    const uint8_t *text = (const uint8_t *)prompt->text.as.bytes;
+    ByteSet starts = {0};
+    for (int byte = 0; byte <= UINT8_MAX; byte++)
+        if (prompt->request->study->starts_control[byte])
+            starts.bytes[starts.count++] = (char)byte;
     ct_value found = ct_list(run);
     for (size_t i = 0; i < segments.count; i++) {
         Segment segment = segments.items[i];
-        for (size_t at = segment.start; at < segment.end && !is_given(segment.token); at++) {
-            Segment token =
-                starts_control[text[at]] ? token_at(run, prompt, at, true) : (Segment){0};
+        for (size_t at = segment.start;
+             !is_given(segment.token) &&
+             (at = ct_find_first_byte(prompt, at, &starts)) < segment.end;
+             at++) {
+            Segment token = token_at(run, prompt, at, true);
             if (token.end)
                 ct_add_once(run, found, token_field(run, token.token, LITERAL("content")));
         }
