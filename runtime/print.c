@@ -246,13 +246,12 @@ ct_value ct_escape(ct_run *run, ct_value value) {
     return ct_capture(run, start, STRING_SAFE);
 }
 
-/* With autoescaping, `~` takes a foreign string for its characters, whatever it prints as. */
+/* With autoescaping, `~` leaves a foreign string as it is, unless that offers markup. */
 static ct_value foreign_operand(ct_run *run, ct_value value) {
-    ct_value characters = scalar_of(run, value);
-    if (!is_string(characters))
+    if (!is_string(scalar_of(run, value)))
         return ct_to_string(run, value);
     ct_value markup = ct_host_operation(run, "markup", &value, 1);
-    return is_none(markup) ? characters : markup;
+    return is_none(markup) ? value : markup;
 }
 
 ct_value ct_join_texts(ct_run *run, ct_value *values, size_t count, bool escaping) {
@@ -262,9 +261,14 @@ ct_value ct_join_texts(ct_run *run, ct_value *values, size_t count, bool escapin
             values[i] = foreign_operand(run, values[i]);
         safe |= is_safe(values[i]);
     }
-    for (size_t i = 0; i < count; i++)
-        if (safe || !is_string(values[i]))
-            values[i] = safe ? ct_escape(run, values[i]) : ct_to_string(run, values[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (safe)
+            values[i] = ct_escape(run, values[i]);
+        else if (escaping && is_foreign(values[i]))
+            values[i] = scalar_of(run, values[i]); /* its characters, whatever it prints as */
+        else if (!is_string(values[i]))
+            values[i] = ct_to_string(run, values[i]);
+    }
     if (run->failed)
         return failure();
     ct_value joined = ct_concatenate(run, values, count);

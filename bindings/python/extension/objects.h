@@ -46,6 +46,9 @@ extern const ct_keeper py_keeper;
 
 /* ---- protocols.c ---- */
 
+/* The object that a string is all of, if it is among so many of the run's newest holds; borrowed.
+ */
+PyObject *py_source_of(const Session *session, ct_value string, size_t holds);
 /* These give new references, as `py_object` does. The first is quicker for a string that came from
  * Python just now, or that comes again and again. The second also interns a string. */
 PyObject *py_operand(Session *session, ct_value value);

@@ -43,17 +43,22 @@ static bool is_text_of(PyObject *object, ct_text text) {
     return wide->utf8 == text.bytes && (size_t)wide->utf8_length == text.length;
 }
 
+PyObject *py_source_of(const Session *session, ct_value string, size_t holds) {
+    for (const ct_hold *hold = ct_newest_hold(session->run); hold && holds-- > 0;
+         hold = hold->older)
+        if (is_text_of(hold->resource, ct_text_of(string)))
+            return hold->resource;
+    return NULL;
+}
+
 PyObject *py_operand(Session *session, ct_value value) {
     PyObject *foreign = ct_foreign_self(value);
     if (foreign)
         return Py_NewRef(foreign);
     if (ct_type_of(value) != CT_STRING || ct_is_safe(value))
         return py_object(session, value);
-    const ct_hold *hold = ct_newest_hold(session->run);
-    for (int i = 0; hold && i < RECENT_HOLDS; i++, hold = hold->older)
-        if (is_text_of(hold->resource, ct_text_of(value)))
-            return Py_NewRef((PyObject *)hold->resource);
-    return short_string(session, value, false);
+    PyObject *source = py_source_of(session, value, RECENT_HOLDS);
+    return source ? Py_NewRef(source) : short_string(session, value, false);
 }
 
 PyObject *py_name(Session *session, ct_value name) {

@@ -220,6 +220,24 @@ def async_functions(j: Any) -> object:
     return asyncio.run(j.Template("{{ double(2) }}", enable_async=True).render_async(double=double))
 
 
+@scenario
+def identity(j: Any) -> object:
+    word, source = "a word", "{{ a is sameas b }} {{ a is sameas c }} {{ a is sameas 'x' }}"
+    numbers = "{{ 0 is sameas 0 }} {{ 0 is sameas false }} {{ 1000 is sameas 1001 }}"
+    return j.Template(source + numbers).render(a=word, b=word, c=" ".join(word.split()))
+
+
+@scenario
+def strings_of_another_class(j: Any) -> object:
+    class Masked(str):
+        def __str__(self) -> str:
+            return "***"
+
+    source = "{{ safe ~ secret }} {{ '<' ~ secret }} {{ '{:>2}'.format(secret) }}"
+    template = j.Environment(autoescape=True).from_string(source)
+    return template.render(safe=markupsafe.Markup("<b>"), secret=Masked("open"))
+
+
 class Jinja(unittest.TestCase):
     maxDiff = None
 
@@ -236,6 +254,11 @@ class Jinja(unittest.TestCase):
         self.assertRaises(NotImplementedError, jinja.Environment, extensions=["jinja2.ext.i18n"])
         self.assertRaises(NotImplementedError, jinja.Environment, bytecode_cache=object())
         self.assertRaisesRegex(ImportError, "node tree", getattr, jinja, "nodes")
+
+    def test_an_identity_that_is_not_known_is_refused(self) -> None:
+        template = jinja.Template("{{ a is sameas b }}")
+        for value in (1000, 1.5, (1, 2)):
+            self.assertRaisesRegex(jinja.TemplateError, "use ==", template.render, a=value, b=value)
 
     def test_a_macro_does_not_outlive_its_render(self) -> None:
         kept: list[Any] = []

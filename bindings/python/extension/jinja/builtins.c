@@ -9,6 +9,7 @@ enum {
     MOST_PARAMETERS = 12,
     MOST_ADAPTERS = 192,
     DEEPEST_SEARCH = 32,
+    SEARCHED_HOLDS = 1000,
     /* CPython has just one object for each integer in this range. */
     LEAST_SHARED_INTEGER = -5,
     MOST_SHARED_INTEGER = 256
@@ -305,14 +306,21 @@ static bool has_lost_identity(ct_value value) {
            (type <= CT_STRING || ct_is_tuple(value));
 }
 
+/* NULL unless the value is a string that the render has read from Python and not changed. */
+static PyObject *source_of(const Call *call, ct_value value) {
+    bool is_plain = ct_is_string(value) && !ct_is_safe(value);
+    return is_plain ? py_source_of(call->session, value, SEARCHED_HOLDS) : NULL;
+}
+
 static ct_value is_same(Call *call) {
     ct_value left = call->args[0] = ct_current_container(call->run, call->args[0]),
              right = call->args[1] = ct_current_container(call->run, call->args[1]);
-    bool is_one_string =
-        ct_type_of(left) == CT_STRING && left.as.bytes == right.as.bytes && !ct_is_safe(left);
-    if (ct_type_of(left) != ct_type_of(right) || is_one_string || !has_lost_identity(left) ||
+    if (ct_type_of(left) != ct_type_of(right) || !has_lost_identity(left) ||
         !has_lost_identity(right))
         return finish(call);
+    PyObject *one = source_of(call, left), *other = source_of(call, right);
+    if (one && other)
+        return ct_boolean(one == other);
     if (ct_type_of(left) != CT_UNDEFINED && !ct_truth(call->run, finish(call)) &&
         !ct_equal(call->run, left, right))
         return ct_has_failed(call->run) ? ct_bare(CT_FAILED) : ct_boolean(false);
