@@ -23,7 +23,7 @@ static inline bool py_spells(PyObject *string, ct_text text) {
     return memcmp(bytes + size - 4, text.bytes + size - 4, 4) == 0;
 }
 
-/* ---- objects.c ---- */
+/* ---- objects.c, lists.c and dicts.c ---- */
 
 extern const ct_class py_dict_class, py_list_class;
 

@@ -41,9 +41,8 @@ FUNCTIONS = tuple(
     BUILTINS["globals"][name] for name in "range dict namespace cycler joiner lipsum".split()
 )
 DICT_NAMES = frozenset(dir(dict))
-OTHER_NAMES = frozenset(
-    name for kind in (Markup, int, float, list, tuple, range, None, {}.keys()) for name in dir(kind)
-)
+_OTHER_NATIVES: list[object] = [Markup, int, float, list, tuple, range, None, {0: 0}.keys()]
+OTHER_NAMES = frozenset(name for native in _OTHER_NATIVES for name in dir(native))
 _ONE_TEMPLATE, _FIRST_TEMPLATE, _FIRST_TEMPLATE_OR_NONE = range(3)  # as ct_wanted has them
 _ASSERTIONS = re.compile("no (filter|test) is named|twice|inside a loop|underscore|caller")
 
