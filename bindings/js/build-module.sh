@@ -56,6 +56,6 @@ ninja -C "$work/library" libcantrip.a
     -o "$work/linked.wasm" 2>&1 | { ! grep . >&2; }
 
 # Packing the data's zeros away would make the file larger once it is compressed.
-bindings/js/node_modules/.bin/wasm-opt -Oz --skip-pass=memory-packing --enable-simd \
+bindings/js/node_modules/.bin/wasm-opt -Oz --converge --skip-pass=memory-packing --enable-simd \
     --enable-bulk-memory --enable-sign-ext --enable-nontrapping-float-to-int \
     --enable-mutable-globals "$work/linked.wasm" -o "$work/cantrip.wasm"
