@@ -27,24 +27,36 @@ ct_value ct_begin_walk(ct_run *run, ct_value mapping, EntryWalk *walk) {
     return run->failed ? failure() : mapping;
 }
 
+/* Gives the mapping's size. The half of `entry` that was asked for is CT_DONE if there is none. */
+static int64_t read_host_entry(ct_run *run, const Object *mapping, size_t index, EntryPart part,
+                               EntryWalk *walk, ct_entry *entry) {
+    /* A host's mapping may have taken the place of the template's own during the walk. */
+    for (size_t unread = walk->place ? 0 : index; unread > 0; unread--)
+        mapping->type->next_entry(run, mapping->self, &walk->place, NULL, NULL);
+    entry->key = entry->value = ct_bare(CT_DONE);
+    return mapping->type->next_entry(run, mapping->self, &walk->place,
+                                     part == PART_VALUE ? NULL : &entry->key,
+                                     part == PART_KEY ? NULL : &entry->value);
+}
+
 bool ct_walk(ct_run *run, ct_value mapping, size_t index, EntryPart part, EntryWalk *walk,
              ct_entry *entry) {
     mapping = current(run, mapping);
+    bool is_due = index < walk->size, is_there = is_due;
     int64_t size;
     if (is_type(mapping, CT_MAP)) {
         size = mapping.as.map->count;
         if (index < mapping.as.map->count)
             *entry = mapping.as.map->entries[index];
     } else {
-        const Object *object = mapping.as.object;
-        entry->key = entry->value = ct_undefined();
-        size = object->type->next_entry(run, object->self, &walk->place,
-                                        part == PART_VALUE ? NULL : &entry->key,
-                                        part == PART_KEY ? NULL : &entry->value);
+        size = read_host_entry(run, mapping.as.object, index, part, walk, entry);
+        is_there = !is_type(part == PART_VALUE ? entry->value : entry->key, CT_DONE);
     }
     if ((size_t)size != walk->size)
         ct_fail(run, "the mapping changed size during the loop; put '| list' after it");
-    return index < walk->size && !run->failed;
+    else if (is_there != is_due)
+        ct_fail(run, "the mapping's keys changed during the loop; put '| list' after it");
+    return is_due && !run->failed;
 }
 
 ct_value ct_list_view(ct_run *run, ct_value view) {

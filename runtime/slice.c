@@ -4,6 +4,11 @@
 #include "runtime/text.h"
 #include "runtime/unicode.h"
 
+enum {
+    LONGEST_CHARACTER = 4, /* in bytes */
+    NEAR_THE_END = 64      /* in characters */
+};
+
 /* Reads a slice's bound into `*bound`, which keeps its default for none. */
 static bool read_bound(ct_run *run, ct_value value, int64_t *bound) {
     value = scalar_of(run, value);
@@ -53,8 +58,7 @@ static ct_value reversed_string(ct_run *run, ct_value string) {
 static ct_value picked_characters(ct_run *run, ct_value string, const char *at, int64_t step,
                                   size_t count) {
     bool is_ascii = string.head & STRING_ASCII;
-    size_t room = is_ascii ? count : size_of(string);
-    char *bytes = spend(run, room / 4) ? allocate(run, room) : NULL;
+    char *bytes = allocate_array(run, count, is_ascii ? 1 : LONGEST_CHARACTER);
     if (!bytes)
         return failure();
     size_t size = 0;
@@ -76,10 +80,11 @@ static ct_value slice_string(ct_run *run, ct_value string, int64_t start, int64_
     const char *at = string_at(run, string, count ? (size_t)start : 0);
     if (step == 1)
         return substring(string, at, count ? string_at(run, string, (size_t)(start + count)) : at);
+    if (count > 1 && !spend(run, (uint64_t)((count - 1) * (step > 0 ? step : -step))))
+        return failure();
     if (!is_marked(string))
         return picked_characters(run, string, at, step, (size_t)count);
     size_t begin = output_size(run);
-    spend(run, size_of(string) / 4);
     for (int64_t left = count; left > 0 && spend(run, 2); left--) {
         write_string(run, substring(string, at, stepped(at, 1)));
         if (left > 1)
@@ -138,10 +143,6 @@ static inline int64_t forward_bound(ct_value bound, int64_t preset) {
         return preset;
     return is_type(bound, CT_INTEGER) ? bound.as.integer : -1;
 }
-
-enum {
-    NEAR_THE_END = 64
-};
 
 /* Where a bound lies in a string, if that is found without the string's length; or else NULL. */
 static inline const char *place_of_bound(ct_run *run, ct_value string, ct_value bound,

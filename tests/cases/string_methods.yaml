@@ -120,3 +120,6 @@
 - name: a search among many near matches
   template: "{% set s = 'a' * 40 %}{{ (s ~ 'b').find('aab') }} {{ s.find('aab') }} {{ (s ~ 'cb' * 9 ~ 'aab').find('aab') }}"
   expect: "38 -1 58"
+- name: a short slice with a step costs no more in a long text
+  template: "{% set s = 'é' * 1000000 %}{% for i in range(2000) %}{% set part = s[:4:2] %}{% endfor %}{{ s[:4:2] }}"
+  expect: éé

@@ -238,6 +238,13 @@ def strings_of_another_class(j: Any) -> object:
     return template.render(safe=markupsafe.Markup("<b>"), secret=Masked("open"))
 
 
+@scenario
+def a_loop_over_a_mapping_that_python_keeps(j: Any) -> object:
+    loop = "{% for k, v in d.items() %}{{ keep(d) }}{{ k }}{{ v }}{% endfor %}"
+    kept: list[object] = []
+    return j.Template("{% set d = {'a': 1, 'b': 2, 'c': 3} %}" + loop).render(keep=kept.append)
+
+
 class Jinja(unittest.TestCase):
     maxDiff = None
 
@@ -259,6 +266,11 @@ class Jinja(unittest.TestCase):
         template = jinja.Template("{{ a is sameas b }}")
         for value in (1000, 1.5, (1, 2)):
             self.assertRaisesRegex(jinja.TemplateError, "use ==", template.render, a=value, b=value)
+
+    def test_a_loop_fails_if_a_key_is_exchanged_for_another(self) -> None:
+        change = "{% if loop.last %}{{ d.pop('a') }}{{ d.update(z=1) }}{% endif %}"
+        template = jinja.Template("{% for k in d %}" + change + "{% endfor %}")
+        self.assertRaisesRegex(jinja.TemplateError, "changed", template.render, d={"a": 1, "b": 2})
 
     def test_a_macro_does_not_outlive_its_render(self) -> None:
         kept: list[Any] = []
