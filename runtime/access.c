@@ -92,11 +92,7 @@ static ct_value find_item(ct_run *run, ct_value value, ct_value key) {
     return ct_failed(value) ? value : absent();
 }
 
-bool ct_host_has_key(ct_run *run, ct_value mapping, ct_value key) {
-    return !is_absent(find_item(run, mapping, key));
-}
-
-/* `find_item` as a template reads it, for which a host's object may have more. */
+/* The same as a template reads it, for which a host's object may have more. */
 static ct_value find_item_or_default(ct_run *run, ct_value value, ct_value key) {
     ct_value found = find_item(run, current(run, value), key);
     if (LIKELY(!is_absent(found)) || !LATER_FUNCTION(value, missing))
@@ -204,4 +200,41 @@ ct_value ct_subscript(ct_run *run, ct_value value, ct_value key) {
     if (is_absent(found) && is_string(key))
         found = find_attribute(run, value, key);
     return is_absent(found) ? not_found(run, value, key, CT_ACCESS_SUBSCRIPT) : found;
+}
+
+static bool has_string(ct_run *run, const List *list, ct_value string) {
+    for (uint32_t i = 0; i < list->count && spend(run, 2); i++) {
+        ct_value item = list->items[i];
+        if (!is_string(item) && ct_equal(run, item, string))
+            return true;
+        if (is_string(item) && size_of(item) == size_of(string) &&
+            spend_bytes(run, size_of(item)) && same_string(item, string))
+            return true;
+    }
+    return false;
+}
+
+bool ct_contains(ct_run *run, ct_value container, ct_value item) {
+    container = current(run, container);
+    if (is_string(container)) {
+        if (is_string(item = scalar_of(run, item)))
+            return ct_search(run, container.as.bytes, end_of(container), item) != NULL;
+        return !ct_failed(ct_fail_type(run, "what is looked for in a string", "a string", item));
+    }
+    if (is_type(container, CT_MAP))
+        return ct_map_find(run, container.as.map, item) != NULL;
+    if (is_type(container, CT_LIST) && is_string(item))
+        return has_string(run, container.as.list, item);
+    if (LATER_FUNCTION(container, contains))
+        return container.as.object->type->contains(run, container.as.object->self, item);
+    if (has_protocol(container, CT_MAPPING)) {
+        if (!is_string(item))
+            ct_hash(run, item, 0);
+        return !run->failed && !is_absent(find_item(run, container, item));
+    }
+    if (is_integer(item) && ct_is_range(container))
+        return ct_range_contains(container, item.as.integer);
+    if (!ct_is_iterable(container))
+        return !ct_failed(ct_fail(run, "'in' cannot look inside %s", ct_type_name(container)));
+    return ct_has_item_from(run, container, 0, item);
 }

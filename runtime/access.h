@@ -17,9 +17,6 @@ ct_value ct_slice(ct_run *run, ct_value value, ct_value start, ct_value stop, ct
 /* `item in container`. */
 bool ct_contains(ct_run *run, ct_value container, ct_value item);
 
-/* The same for a host's mapping. */
-bool ct_host_has_key(ct_run *run, ct_value mapping, ct_value key);
-
 /* What a call into a host's object is counted as. */
 enum {
     OBJECT_STEPS = 4

@@ -1,4 +1,4 @@
-/* Going through the items of a value, and looking for one among them. */
+/* Going through the items of a value. */
 #include "runtime/access.h"
 #include "runtime/text.h"
 #include "runtime/unicode.h"
@@ -9,14 +9,6 @@ bool ct_is_iterable(ct_value value) {
                is_mapping_view(value);
     return is_undefined(value) || is_string(value) || is_type(value, CT_LIST) ||
            is_type(value, CT_MAP);
-}
-
-bool ct_has_changed_data(const ct_run *run) {
-    return run->copies != NULL;
-}
-
-static inline bool has_entries(ct_value value) {
-    return is_type(value, CT_MAP) || has_protocol(value, CT_MAPPING) || is_mapping_view(value);
 }
 
 /* Gives the source for a cursor over a mapping or a view. */
@@ -31,7 +23,7 @@ bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor) {
     if (is_undefined(iterable))
         return permit_undefined(run, iterable);
     cursor->source = iterable = iterated(run, iterable);
-    if (has_entries(iterable))
+    if (is_mapping_or_view(iterable))
         cursor->source = begin_entries(run, iterable, &cursor->walk);
     else if (!ct_is_iterable(iterable))
         ct_fail(run, "cannot iterate over %s", ct_type_name(iterable));
@@ -66,7 +58,7 @@ NEVER_INLINE bool next_without_step(ct_run *run, Cursor *cursor, ct_value source
     uint64_t position = cursor->position;
     if (is_type(source, CT_LIST) && position < source.as.list->count) {
         *item = source.as.list->items[position];
-    } else if (has_entries(source)) {
+    } else if (is_mapping_or_view(source)) {
         ct_entry entry;
         EntryPart part = viewed_part(source);
         if (!ct_walk(run, viewed_mapping(source), (size_t)position, part, &cursor->walk, &entry) ||
@@ -123,7 +115,7 @@ ct_value ct_as_list(ct_run *run, ct_value iterable) {
         return list_characters(run, iterable);
     if (LATER_FUNCTION(iterable, items))
         return iterable.as.object->type->items(run, iterable.as.object->self);
-    if (has_entries(iterable) && !LATER_FUNCTION(iterable, iterate))
+    if (is_mapping_or_view(iterable) && !LATER_FUNCTION(iterable, iterate))
         return ct_list_view(run, iterable);
     Cursor cursor;
     if (!ct_iterate(run, iterable, &cursor))
@@ -147,18 +139,6 @@ ct_items ct_items_of(ct_run *run, ct_value iterable) {
     return ct_failed(list) ? (ct_items){0} : (ct_items){list.as.list->items, list.as.list->count};
 }
 
-static bool has_string(ct_run *run, const List *list, ct_value string) {
-    for (uint32_t i = 0; i < list->count && spend(run, 2); i++) {
-        ct_value item = list->items[i];
-        if (!is_string(item) && ct_equal(run, item, string))
-            return true;
-        if (is_string(item) && size_of(item) == size_of(string) &&
-            spend_bytes(run, size_of(item)) && same_string(item, string))
-            return true;
-    }
-    return false;
-}
-
 bool ct_has_item_from(ct_run *run, ct_value iterable, size_t skipped, ct_value wanted) {
     Cursor cursor;
     if (ct_failed(iterable) || !ct_iterate(run, iterable, &cursor))
@@ -169,29 +149,4 @@ bool ct_has_item_from(ct_run *run, ct_value iterable, size_t skipped, ct_value w
             ct_equal(run, item, wanted))
             return true;
     return false;
-}
-
-bool ct_contains(ct_run *run, ct_value container, ct_value item) {
-    container = current(run, container);
-    if (is_string(container)) {
-        if (is_string(item = scalar_of(run, item)))
-            return ct_search(run, container.as.bytes, end_of(container), item) != NULL;
-        return !ct_failed(ct_fail_type(run, "what is looked for in a string", "a string", item));
-    }
-    if (is_type(container, CT_MAP))
-        return ct_map_find(run, container.as.map, item) != NULL;
-    if (is_type(container, CT_LIST) && is_string(item))
-        return has_string(run, container.as.list, item);
-    if (LATER_FUNCTION(container, contains))
-        return container.as.object->type->contains(run, container.as.object->self, item);
-    if (has_protocol(container, CT_MAPPING)) {
-        if (!is_string(item))
-            ct_hash(run, item, 0);
-        return !run->failed && ct_host_has_key(run, container, item);
-    }
-    if (is_integer(item) && ct_is_range(container))
-        return ct_range_contains(container, item.as.integer);
-    if (!ct_is_iterable(container))
-        return !ct_failed(ct_fail(run, "'in' cannot look inside %s", ct_type_name(container)));
-    return ct_has_item_from(run, container, 0, item);
 }

@@ -310,6 +310,10 @@ bool ct_stand_in(ct_run *run, ct_value original, ct_value copy) {
     return run->copies && ct_map_put(run, run->copies, identity_of(original), copy);
 }
 
+bool ct_has_changed_data(const ct_run *run) {
+    return run->copies != NULL;
+}
+
 ct_value ct_find_stand_in(ct_run *run, ct_value value) {
     if ((!ct_is_list(value) && !ct_is_mapping(value)) || !may_have_stand_in(run, address_of(value)))
         return value;

@@ -29,6 +29,10 @@ static inline bool is_mapping_view(ct_value value) {
                sizeof ct_mapping_view_classes;
 }
 
+static inline bool is_mapping_or_view(ct_value value) {
+    return is_type(value, CT_MAP) || has_protocol(value, CT_MAPPING) || is_mapping_view(value);
+}
+
 /* For a view, or for a mapping, which stands for its keys. */
 static inline ct_value viewed_mapping(ct_value value) {
     return is_mapping_view(value) ? ((const MappingView *)value.as.object)->mapping : value;

@@ -173,7 +173,7 @@ bool ct_write_marked(ct_run *run, ct_value string) {
         !write_bytes(run, string.as.bytes, size_of(string)))
         return false;
     if (string.head & STRING_FOLLOWS_MARKS) {
-        const MarkedBuffer *buffer = (const MarkedBuffer *)string.as.bytes - 1;
+        const MarkedBuffer *buffer = buffer_of(run, string);
         for (const MarkedRange *range = buffer->first; range < buffer->end && spend(run, 2);
              range++)
             cover_output(run, offset + range->end, range->mark);

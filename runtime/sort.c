@@ -66,6 +66,8 @@ ALWAYS_INLINE bool overtakes(const Sorter *sorter, const Ranked *later, const Ra
         return later->rank < earlier->rank;
     ct_value left = (sorter->descending ? earlier : later)->entry->key;
     ct_value right = (sorter->descending ? later : earlier)->entry->key;
+    if (is_type(left, CT_INTEGER) && is_type(right, CT_INTEGER))
+        return left.as.integer < right.as.integer;
     if (is_string(left) && is_string(right) && size_of(left) <= sizeof later->rank &&
         same_string(left, right))
         return false;

@@ -159,7 +159,7 @@ static bool take_source(ct_run *run, Loop *loop, ct_value source, LoopMode mode)
         return take_source(run, loop, items_of(run, source, mode), LOOP_PLAIN);
     if (!wants_entries)
         source = iterated(run, source);
-    if (wants_entries || ct_is_mapping(source) || is_mapping_view(source)) {
+    if (is_mapping_or_view(source)) {
         loop->walks = true;
         loop->part = wants_entries ? PART_PAIR : viewed_part(source);
         loop->copy = NULL;

@@ -51,7 +51,7 @@ static ct_value filter_last(ct_run *run, const ct_value *args) {
     }
     Cursor cursor;
     ct_value item;
-    if (ct_is_mapping(source) || is_mapping_view(source)) {
+    if (is_mapping_or_view(source)) {
         item = ct_last_of_view(run, source);
         return is_type(item, CT_DONE) ? no_last_item() : item;
     }

@@ -40,7 +40,7 @@ static bool is_markup(ct_run *run, ct_value value) {
 static bool is_empty(ct_run *run, ct_value value) {
     if (is_string(value))
         return size_of(value) == 0;
-    if (is_mapping_view(value) || ct_is_list(value) || ct_is_mapping(value))
+    if (ct_is_list(value) || is_mapping_or_view(value))
         return ct_length(run, value) == 0;
     return is_undefined(value) || is_none(value);
 }

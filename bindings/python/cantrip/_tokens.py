@@ -173,10 +173,7 @@ class _BatchEncoder:
             iter(self._encode(self._backend, plain)),
             iter(self._encode(self._trusting, trusted) if trusted else ()),
         )
-        lists = [next(answers[has_tokens]) for _, _, has_tokens in stretches]
-        for ids, (_, place, _) in zip(lists, stretches):
-            del ids[: sizes[place]]
-        return lists
+        return [next(answers[has_tokens])[sizes[place] :] for _, place, has_tokens in stretches]
 
 
 class Vocabulary:

@@ -89,14 +89,10 @@ static PyObject *record_object(Session *session, ct_value record, ct_value last,
 static PyObject *list_object(Session *session, ct_items items, bool is_tuple) {
     PyObject *list = PyList_New((Py_ssize_t)items.count);
     for (size_t i = 0; list && i < items.count; i++) {
-        ct_value value = items.values[i];
-        PyObject *item;
-        if (ct_type_of(value) == CT_INTEGER)
-            item = PyLong_FromLongLong(value.as.integer);
-        else if (i > 0 && have_same_keys(session->run, value, items.values[i - 1]))
-            item = record_object(session, value, items.values[i - 1], PyList_GET_ITEM(list, i - 1));
-        else
-            item = py_object(session, value);
+        PyObject *item = i > 0 && have_same_keys(session->run, items.values[i], items.values[i - 1])
+                             ? record_object(session, items.values[i], items.values[i - 1],
+                                             PyList_GET_ITEM(list, i - 1))
+                             : py_object(session, items.values[i]);
         PyList_SET_ITEM(list, (Py_ssize_t)i, item);
         if (!item)
             Py_CLEAR(list);

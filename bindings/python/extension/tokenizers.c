@@ -6,16 +6,13 @@
 
 /* A list of the run's own, so that nothing of Python's needs to be held. */
 static ct_value copy_ids(Session *session, PyObject *ids) {
-    PyObject *items = PySequence_Fast(ids, "a tokenizer must give a list of ids");
+    PyObject *items = PySequence_Tuple(ids);
     if (!items)
         return py_fail(session);
-    Py_ssize_t count = PySequence_Fast_GET_SIZE(items);
+    Py_ssize_t count = PyTuple_GET_SIZE(items);
     ct_value *numbers, copy = ct_list_to_fill(session->run, (size_t)count, &numbers);
     for (Py_ssize_t i = 0; i < count && !ct_failed(copy); i++) {
-        /* The `__index__` of an item may have shortened the list. */
-        PyObject *id =
-            i < PySequence_Fast_GET_SIZE(items) ? PySequence_Fast_GET_ITEM(items, i) : Py_None;
-        numbers[i] = ct_integer(PyLong_AsLongLong(id));
+        numbers[i] = ct_integer(PyLong_AsLongLong(PyTuple_GET_ITEM(items, i)));
         if (numbers[i].as.integer == -1 && PyErr_Occurred())
             copy = py_fail(session);
     }

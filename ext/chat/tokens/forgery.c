@@ -156,7 +156,7 @@ static ct_value render_and_check(ct_run *run, const Request *request, ct_value m
                 text[at + length - 1] != end_of(*token)[-1] ||
                 !same_bytes(text + at, token->as.bytes, length))
                 continue;
-            /* Only a token that has more than one mark needs the flag of each byte. */
+            /* Few tokens get this far, so the flag of each byte is made only now. */
             if (!prompt.flags && !ct_flag_bytes(run, &prompt))
                 return failure();
             if (!ct_is_own_text(&prompt, at, at + length))
