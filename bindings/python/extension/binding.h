@@ -38,6 +38,8 @@ struct Session {
     Jinja *jinja;                       /* NULL unless the engine is cantrip.jinja's */
     PyObject *bookmarked[CT_BOOKMARKS]; /* see keeper.c */
     bool has_bookmarked, is_releasing;
+    /* Python was given a copy of a string, so one that it gives back may be no original. */
+    bool has_copied_string;
     PyObject *exception;   /* from Python code that the run called */
     PyThreadState *thread; /* while the run goes on without the interpreter's lock */
     PyObject *shown;       /* while a reply is open: the events that have not been taken */

@@ -58,6 +58,7 @@ PyObject *py_operand(Session *session, ct_value value) {
     if (ct_type_of(value) != CT_STRING || ct_is_safe(value))
         return py_object(session, value);
     PyObject *source = py_source_of(session, value, RECENT_HOLDS);
+    session->has_copied_string |= !source;
     return source ? Py_NewRef(source) : short_string(session, value, false);
 }
 

@@ -152,6 +152,7 @@ PyObject *py_object(Session *session, ct_value value) {
     case CT_BIG_INTEGER:
         return string_object(value, (PyObject *)&PyLong_Type);
     case CT_STRING:
+        session->has_copied_string = true;
         if (!ct_is_safe(value))
             return shared_string(session, ct_text_of(value));
         return string_object(value, session->jinja ? py_support.markup : py_hooks.markup);

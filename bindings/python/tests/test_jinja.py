@@ -267,6 +267,11 @@ class Jinja(unittest.TestCase):
         for value in (1000, 1.5, (1, 2)):
             self.assertRaisesRegex(jinja.TemplateError, "use ==", template.render, a=value, b=value)
 
+    def test_the_identity_of_a_string_that_python_got_as_a_copy_is_refused(self) -> None:
+        template = jinja.Template("{{ first([a]) is sameas a }}")
+        with self.assertRaisesRegex(jinja.TemplateError, "use =="):
+            template.render(a="a word", first=lambda items: items[0])
+
     def test_a_loop_fails_if_a_key_is_exchanged_for_another(self) -> None:
         change = "{% if loop.last %}{{ d.pop('a') }}{{ d.update(z=1) }}{% endif %}"
         template = jinja.Template("{% for k in d %}" + change + "{% endfor %}")

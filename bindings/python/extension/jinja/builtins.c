@@ -306,10 +306,10 @@ static bool has_lost_identity(ct_value value) {
            (type <= CT_STRING || ct_is_tuple(value));
 }
 
-/* NULL unless the value is a string that the render has read from Python and not changed. */
+/* NULL unless the value is known to be one of the program's own strings, whole. */
 static PyObject *source_of(const Call *call, ct_value value) {
-    bool is_plain = ct_is_string(value) && !ct_is_safe(value);
-    return is_plain ? py_source_of(call->session, value, SEARCHED_HOLDS) : NULL;
+    bool is_known = ct_is_string(value) && !ct_is_safe(value) && !call->session->has_copied_string;
+    return is_known ? py_source_of(call->session, value, SEARCHED_HOLDS) : NULL;
 }
 
 static ct_value is_same(Call *call) {

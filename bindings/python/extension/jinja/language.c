@@ -245,6 +245,7 @@ static const ct_template *find_template(ct_run *run, ct_value name, ct_wanted wa
 void py_begin_jinja(Session *session, const ct_template *compiled, PyObject *rules) {
     Jinja *jinja = session->jinja;
     unsigned traits = (unsigned)PyLong_AsLong(PyTuple_GET_ITEM(rules, RULE_TRAITS));
+    session->has_copied_string = false;
     jinja->compiled = compiled;
     jinja->rules = rules;
     jinja->traits = traits;
