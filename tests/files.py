@@ -3,6 +3,7 @@
 import fcntl
 import gzip
 import io
+import itertools
 import json
 import os
 import resource
@@ -374,6 +375,73 @@ class Parallel(FilesTest):
 
     def test_eight_writers_with_a_store(self) -> None:
         self.check_appends(10, 100, *STORE)
+
+
+class Interleaving(FilesTest):
+    """Pauses a run after each file that it opens, and lets another run go from start to end."""
+
+    LOG = f"{TEL}/d/log"
+
+    def is_committing(self) -> bool:
+        staging = os.open(self.root / ".staging", os.O_RDONLY)
+        try:
+            fcntl.flock(staging, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        finally:
+            os.close(staging)
+        return False
+
+    def interleave(self, template: str, other: str, count: int) -> bool:
+        """False if the run had ended by that opening, or taken the lock that the other needs."""
+        tracer = ["strace", "-etrace=openat2", f"-einject=openat2:signal=STOP:when={count}"]
+        process = subprocess.Popen(
+            [*tracer, PROGRAM, *self.words(template, "paused"), "--state=state.json"],
+            cwd=self.work,
+            env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+        assert process.stderr
+        with process:
+            is_paused = any("stopped by SIGSTOP" in line for line in process.stderr)
+            try:
+                has_room = is_paused and not self.is_committing()
+                if has_room:
+                    self.render(other)
+            finally:
+                os.killpg(process.pid, signal.SIGCONT)
+            errors = [line for line in process.stderr if ": error: " in line]
+        self.assertEqual((process.returncode, errors), (0, []), count)
+        return has_room
+
+    def outcomes(self, old: str | None, template: str, other: str) -> set[str | None]:
+        """What the log can end up holding. Both runs must always succeed."""
+        found = set()
+        for count in itertools.count(1):
+            shutil.rmtree(self.root)
+            (self.root / ".staging").mkdir(parents=True)
+            if old is not None:
+                self.write(f"root/documents/{self.LOG}", old)
+            if not self.interleave(template, other, count):
+                break
+            found.add(self.tree("documents").get(self.LOG))
+        return found
+
+    def test_a_file_that_appears(self) -> None:
+        other = append(self.LOG, "1")
+        self.assertEqual(self.outcomes(None, append(self.LOG, "2"), other), {"12"})
+        self.assertEqual(self.outcomes(None, save(self.LOG, "2"), other), {"2"})
+
+    def test_a_file_that_goes(self) -> None:
+        for other in ('<del_from_myself_dir filename="d/log" />', '<del_my_dir dir="d" />'):
+            self.assertEqual(self.outcomes("0", append(self.LOG, "2"), other), {"2"})
+
+    def test_a_folder_that_goes_while_it_is_listed_or_chosen(self) -> None:
+        template = f'<folder_file-list>{TEL}/d</folder_file-list><save_doc_to dir="{TEL}/d" />'
+        self.assertEqual(self.outcomes("0", template, '<del_my_dir dir="d" />'), {None})
 
 
 class FullDisk(FilesTest):

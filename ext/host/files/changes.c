@@ -124,8 +124,8 @@ static bool add_file_event(ct_run *run, const char *action, const char *path) {
                     NULL);
 }
 
-static bool may_change(ct_run *run, const char *path, Kind kind, const char *verb) {
-    return path && ct_check_writable_name(run, path) && ct_expect_kind(run, path, kind, verb) &&
+static bool may_change(ct_run *run, const char *path, unsigned kinds, const char *verb) {
+    return path && ct_check_writable_name(run, path) && ct_expect_kind(run, path, kinds, verb) &&
            ct_check_access(run, path);
 }
 
@@ -135,7 +135,7 @@ static bool write_content(ct_run *run, Action action, const char *path, ct_text 
     /* Saving to documents/<tel> would otherwise put a file where the user's folder belongs. */
     if (ct_is_own(run, path) && ct_file_name(path) == ct_top_name(path).bytes)
         return !ct_failed(ct_fail(run, "cannot write %s: it is the user's folder", path));
-    return may_change(run, path, ct_file_exists(run, path) ? KIND_FILE : KIND_ABSENT, "write") &&
+    return may_change(run, path, KIND_FILE | KIND_ABSENT, "write") &&
            stage(run, (Change){.action = action, .path = path, .content = content});
 }
 
@@ -181,7 +181,7 @@ bool ct_file_rename(ct_run *run, const char *path, const char *target) {
         return false;
     if (strncmp(target, path, strlen(path)) == 0 && target[strlen(path)] == '/')
         return !ct_failed(ct_fail(run, "cannot move %s into itself", path));
-    return may_change(run, path, ct_file_exists(run, path) ? KIND_FILE : KIND_FOLDER, "rename") &&
+    return may_change(run, path, KIND_FILE | KIND_FOLDER, "rename") &&
            may_change(run, target, KIND_ABSENT, "make") &&
            stage(run, (Change){.action = ACTION_RENAME, .path = path, .target = target}) &&
            ct_event(run, "file", "action", ct_cstring(run, "rename"), "path",

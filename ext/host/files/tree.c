@@ -85,8 +85,8 @@ Kind ct_kind_at(ct_run *run, const char *path) {
     return ct_node_at(run, path).kind;
 }
 
-static bool expect(ct_run *run, const char *path, Kind found, Kind wanted, const char *verb) {
-    if (found == wanted)
+static bool expect(ct_run *run, const char *path, Kind found, unsigned wanted, const char *verb) {
+    if (found & wanted)
         return !ct_has_failed(run);
     if (found != KIND_REFUSED)
         errno = found == KIND_ABSENT    ? ENOENT
@@ -96,7 +96,7 @@ static bool expect(ct_run *run, const char *path, Kind found, Kind wanted, const
     return ct_fail_path(run, verb, path);
 }
 
-bool ct_expect_kind(ct_run *run, const char *path, Kind wanted, const char *verb) {
+bool ct_expect_kind(ct_run *run, const char *path, unsigned wanted, const char *verb) {
     return expect(run, path, ct_kind_at(run, path), wanted, verb);
 }
 
@@ -160,13 +160,14 @@ ct_text ct_file_read(ct_run *run, const char *path) {
  * exists. */
 static bool is_writable(int root, char *disk_path) {
     for (bool above = false;; above = true) {
-        int found = ct_open_resolving(root, *disk_path ? disk_path : ".", O_PATH,
-                                      PATH_WITHOUT_LINKS | PATH_WITHOUT_MOUNTS);
+        const char *name = *disk_path ? disk_path : ".";
+        int found = ct_open_resolving(root, name, O_PATH, PATH_WITHOUT_LINKS | PATH_WITHOUT_MOUNTS);
         ct_close_quietly(found);
-        if (found < 0 ? errno != ENOENT
-                      : faccessat(root, *disk_path ? disk_path : ".", W_OK, AT_EACCESS) != 0)
+        /* Either call can find the path missing, as a parallel run may remove it in between. */
+        bool is_allowed = found >= 0 && faccessat(root, name, W_OK, AT_EACCESS) == 0;
+        if (!is_allowed && errno != ENOENT)
             return false;
-        if ((found >= 0 && above) || !*disk_path)
+        if ((is_allowed && above) || !*disk_path)
             return true;
         char *slash = strrchr(disk_path, '/');
         *(slash ? slash : disk_path) = '\0';

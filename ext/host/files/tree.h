@@ -5,16 +5,18 @@
 #include "ext/host/files/batch.h"
 #include "ext/host/files/paths.h"
 
+/* Each is one bit, so that several make a set. */
 typedef enum Kind {
-    KIND_ABSENT,
-    KIND_FILE,
-    KIND_FOLDER,
-    KIND_REFUSED, /* a link, a device, or what cannot be reached: errno says which */
+    KIND_ABSENT = 1,
+    KIND_FILE = 2,
+    KIND_FOLDER = 4,
+    KIND_REFUSED = 8, /* a link, a device, or what cannot be reached: errno says which */
 } Kind;
 
 Kind ct_kind_at(ct_run *run, const char *path);
-/* Fails, with `verb` in the message, unless the path is of the kind wanted. */
-bool ct_expect_kind(ct_run *run, const char *path, Kind wanted, const char *verb);
+/* Fails, with `verb` in the message, unless the path is of a kind in the set `wanted`. Name every
+ * kind that will do: a parallel run can make or remove the path between two calls. */
+bool ct_expect_kind(ct_run *run, const char *path, unsigned wanted, const char *verb);
 /* Fails unless the system will let the path be written: made, replaced or moved. */
 bool ct_check_access(ct_run *run, const char *path);
 

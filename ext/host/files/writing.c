@@ -30,8 +30,7 @@ static ct_value append(ct_run *run, const ct_value *args) {
 static ct_value choose_folder(ct_run *run, const ct_value *args) {
     const char *path = ct_path_in_place(run, PLACE_SHARED, args[0]);
     if (path && ct_check_writable_name(run, path) &&
-        (ct_kind_at(run, path) == KIND_ABSENT ||
-         ct_expect_kind(run, path, KIND_FOLDER, "choose"))) {
+        ct_expect_kind(run, path, KIND_FOLDER | KIND_ABSENT, "choose")) {
         const char *name = ct_top_name(path).bytes;
         ct_change(run, CT_SET, ct_cstring(run, name ? name : ""), CHOSEN_FOLDER);
     }
