@@ -69,6 +69,8 @@ typedef struct Cursor {
 bool ct_iterate(ct_run *run, ct_value iterable, Cursor *cursor);
 /* The same, and quicker, for a caller that reads every item at once. */
 bool ct_iterate_all(ct_run *run, ct_value iterable, Cursor *cursor);
+/* Moves the cursor past the next item that equals `wanted`, but not past the position `stop`. */
+bool ct_seek(ct_run *run, Cursor *cursor, size_t stop, ct_value wanted);
 bool ct_next_of_any(ct_run *run, Cursor *cursor, ct_value *item);
 /* False at the end, and on failure. It spends the steps. */
 static inline bool ct_next(ct_run *run, Cursor *cursor, ct_value *item) {

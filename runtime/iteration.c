@@ -139,14 +139,19 @@ ct_items ct_items_of(ct_run *run, ct_value iterable) {
     return ct_failed(list) ? (ct_items){0} : (ct_items){list.as.list->items, list.as.list->count};
 }
 
+bool ct_seek(ct_run *run, Cursor *cursor, size_t stop, ct_value wanted) {
+    /* These can differ from themselves, as NaN does. Python finds them in a list all the same. */
+    bool needs_identity = is_type(wanted, CT_FLOAT) || is_foreign(wanted);
+    for (ct_value item; !run->failed && cursor->position < stop && ct_next(run, cursor, &item);)
+        if ((needs_identity && ct_identical(item, wanted)) || ct_equal(run, item, wanted))
+            return true;
+    return false;
+}
+
 bool ct_has_item_from(ct_run *run, ct_value iterable, size_t skipped, ct_value wanted) {
     Cursor cursor;
     if (ct_failed(iterable) || !ct_iterate(run, iterable, &cursor))
         return false;
     cursor.position = skipped;
-    for (ct_value item; ct_next(run, &cursor, &item);)
-        if (((is_type(wanted, CT_FLOAT) || is_foreign(wanted)) && ct_identical(item, wanted)) ||
-            ct_equal(run, item, wanted))
-            return true;
-    return false;
+    return ct_seek(run, &cursor, SIZE_MAX, wanted);
 }

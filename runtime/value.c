@@ -245,6 +245,19 @@ static Order order_foreign(ct_run *run, Comparison comparison, ct_value left, ct
     return asks_less ? ORDER_LESS : ORDER_GREATER;
 }
 
+bool ct_find_deciding_pair(ct_run *run, ct_value *left, ct_value *right) {
+    bool are_sequences = false;
+    while (are_like_sequences(*left, *right) && !ct_is_range(*left) && !run->failed) {
+        ct_items first = ct_items_of(run, *left), second = ct_items_of(run, *right);
+        size_t at = first_difference(run, first, second);
+        bool has_ended = at == first.count || at == second.count;
+        *left = has_ended ? ct_integer((int64_t)first.count) : first.values[at];
+        *right = has_ended ? ct_integer((int64_t)second.count) : second.values[at];
+        are_sequences = true;
+    }
+    return are_sequences;
+}
+
 static Order order(ct_run *run, Comparison comparison, ct_value left, ct_value right) {
     if (is_number(left) && is_number(right))
         return ct_order_numbers(run, left, right);
@@ -252,17 +265,8 @@ static Order order(ct_run *run, Comparison comparison, ct_value left, ct_value r
         return order_strings(run, left, right);
     if (is_foreign(left) || is_foreign(right))
         return order_foreign(run, comparison, left, right);
-    if (are_like_sequences(left, right) && !ct_is_range(left)) {
-        ct_items first = ct_items_of(run, left), second = ct_items_of(run, right);
-        size_t at = first_difference(run, first, second);
-        if (at == first.count || at == second.count)
-            return order_sizes(first.count, second.count);
-        if (run->failed || !nest(run))
-            return ORDER_NONE;
-        Order result = order(run, comparison, first.values[at], second.values[at]);
-        unnest(run);
-        return result;
-    }
+    if (ct_find_deciding_pair(run, &left, &right))
+        return run->failed ? ORDER_NONE : order(run, comparison, left, right);
     if (is_set(left) && is_set(right)) {
         Order sizes = order_integers(ct_length(run, left), ct_length(run, right));
         bool nested =

@@ -204,6 +204,9 @@ static inline bool is_membership(Comparison comparison) {
 
 /* Like `ct_truth` and `ct_equal`, this can fail the run; its result then means nothing. */
 bool ct_compare(ct_run *run, Comparison comparison, ct_value left, ct_value right);
+/* Replaces two lists or tuples with what decides their order: the first items that differ, or else
+ * their lengths. Any other values stay as they are, and the result is then false. */
+bool ct_find_deciding_pair(ct_run *run, ct_value *left, ct_value *right);
 const char *ct_comparison_name(Comparison comparison);
 /* Replaces a host's record with the string or number that it stands for, if there is one. */
 bool ct_make_scalar(ct_run *run, ct_value *value);

@@ -111,12 +111,16 @@ ALWAYS_INLINE bool compare(ct_run *run, Comparison comparison, ct_value left, ct
     return ct_compare(run, comparison, left, right);
 }
 
-/* A comparison with a foreign object need not give a boolean. */
-NEVER_INLINE ct_value compare_in_language(ct_run *run, Comparison comparison, const ct_value *left,
-                                          const ct_value *right) {
-    if (!is_membership(comparison) && (is_foreign(*left) || is_foreign(*right)))
-        return ct_compare_foreign(run, comparison, *left, *right);
-    bool holds = compare(run, comparison, *left, *right);
+/* A comparison that a foreign object decides need not give a boolean. */
+NEVER_INLINE ct_value compare_in_language(ct_run *run, Comparison comparison,
+                                          const ct_value *given_left, const ct_value *given_right) {
+    ct_value left = *given_left, right = *given_right;
+    bool is_ordering = comparison >= COMPARE_LESS && comparison <= COMPARE_GREATER_EQUAL;
+    if (is_ordering && ct_find_deciding_pair(run, &left, &right) && run->failed)
+        return failure();
+    if (!is_membership(comparison) && (is_foreign(left) || is_foreign(right)))
+        return ct_compare_foreign(run, comparison, left, right);
+    bool holds = compare(run, comparison, left, right);
     return run->failed ? failure() : ct_boolean(holds);
 }
 

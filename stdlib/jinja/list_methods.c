@@ -9,20 +9,11 @@ static int64_t clamp_index(int64_t index, int64_t length) {
     return index < length ? index : length;
 }
 
-/* Moves the cursor past the next item that equals `wanted`, but not past `stop`. */
-static bool seek(ct_run *run, Cursor *cursor, size_t stop, ct_value wanted) {
-    for (ct_value item; !run->failed && cursor->position < stop && ct_next(run, cursor, &item);)
-        if (ct_equal(run, item, wanted) ||
-            (is_type(wanted, CT_FLOAT) && ct_identical(item, wanted)))
-            return true;
-    return false;
-}
-
 static ct_value method_count(ct_run *run, const ct_value *args) {
     Cursor cursor;
     int64_t count = 0;
     ct_iterate_all(run, args[0], &cursor);
-    while (seek(run, &cursor, SIZE_MAX, args[1]))
+    while (ct_seek(run, &cursor, SIZE_MAX, args[1]))
         count++;
     return ct_integer(count);
 }
@@ -34,7 +25,7 @@ static ct_value method_index(ct_run *run, const ct_value *args) {
         !ct_expect_integer(run, stop, "stop"))
         return failure();
     Cursor cursor = {.source = args[0], .position = (size_t)clamp_index(start.as.integer, length)};
-    if (!seek(run, &cursor, (size_t)clamp_index(stop.as.integer, length), args[1]))
+    if (!ct_seek(run, &cursor, (size_t)clamp_index(stop.as.integer, length), args[1]))
         return ct_fail(run, "index: the value is not in the %s", ct_type_name(args[0]));
     return ct_integer((int64_t)cursor.position - 1);
 }
@@ -93,7 +84,7 @@ static ct_value method_pop(ct_run *run, const ct_value *args) {
 static ct_value method_remove(ct_run *run, const ct_value *args) {
     List *list = ct_list_mutable(run, args[0]);
     Cursor cursor = {.source = args[0]};
-    if (!list || !seek(run, &cursor, SIZE_MAX, args[1]))
+    if (!list || !ct_seek(run, &cursor, SIZE_MAX, args[1]))
         return ct_fail(run, "remove: the value is not in the list");
     return ct_failed(take_out(run, list, cursor.position - 1)) ? failure() : ct_none();
 }

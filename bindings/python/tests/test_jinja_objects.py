@@ -60,6 +60,8 @@ A is lower ; A is lt(B) ; A is mapping ; A is ne(B) ; A is none ; A is number ; 
 A is sequence ; A is string ; A is undefined ; A is upper ; 1 if A is string else 2
 1 if A is defined else 2 ; A is sameas(B) ; A is sameas(A) ; A.values() ; A.keys() ; A.items()
 A.keys() - B ; B in A.items() ; A.keys() == B ; A.keys().isdisjoint(B) ; echo(A.values()) ; A[::2]
+[[A] < [B]] ; [[1, (A,)] >= [1, (B,), 2]] ; [[A] is gt([B])] ; [A, B].index(A) ; [A, B].count(A)
+[A] | sum(start=B) ; A | sum('x', B)
 """
 STATEMENTS = [
     "{% for v in A %}{{ v }}{{ loop.index }}{{ loop.last }}{% else %}none{% endfor %}",

@@ -6,6 +6,7 @@ Where Jinja2 does the same, a scenario runs on both libraries, and the two must 
 import asyncio
 import contextlib
 import contextvars
+import decimal
 import gc
 import importlib
 import random
@@ -36,6 +37,10 @@ class Both(unittest.TestCase):
 class Waiting(Both):
     def awaited(self, source: str, **data: Any) -> None:
         self.same(lambda j: asyncio.run(j.Template(source, enable_async=True).render_async(data)))
+
+    def test_a_sum_is_made_in_place(self) -> None:
+        self.awaited("{% set start = [1] %}{{ [[2], (3,)] | sum(start=start) }}{{ start }}")
+        self.awaited("{{ rows | sum('a.b', 0.5) }}", rows=[{"a": {"b": 1}}, {"a": {"b": 2}}])
 
     def test_attributes_items_calls_and_iterators_are_awaited(self) -> None:
         async def later(value: object) -> object:
@@ -235,6 +240,17 @@ class Sharing(Both):
             return str(j.Template(source).render(data, kept=kept))
 
         self.same(program)
+
+    def test_the_order_of_lists_is_whatever_their_items_give(self) -> None:
+        class Column:
+            def __lt__(self, other: object) -> str:
+                return "a condition"
+
+        source = "{{ [1, [a]] < [1, [b]] }} {{ (a,) is lt((b,)) }} {{ [a] < [a, b] }}"
+        self.renders(source, a=Column(), b=Column())
+
+    def test_a_list_finds_an_object_that_differs_from_itself(self) -> None:
+        self.renders("{{ [1, a].index(a) }}{{ [a].count(a) }}", a=decimal.Decimal("nan"))
 
     def test_a_lazy_filter_stays_lazy_in_a_function(self) -> None:
         source = "{% set lazy = endless() | map('string') %}{{ next(lazy) }}{{ lazy | first }}"

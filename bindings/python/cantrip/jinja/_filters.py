@@ -155,6 +155,12 @@ def reverse(environment: Environment, items: Any) -> Any:
         return list(items)[::-1]
 
 
+def sum_in_place(environment: Environment, items: list[Any], attribute: None, total: Any) -> Any:
+    for item in items:
+        total += item
+    return total
+
+
 def choose(environment: Environment, items: Any) -> Any:
     try:
         return random.choice(items)

@@ -86,6 +86,12 @@ static ct_value prepared_in_python(Call *call) {
                                                       "(O)", call->subject)));
 }
 
+static ct_value listed(ct_run *run, ct_value items) {
+    if (ct_failed(items))
+        return items;
+    return ct_call_intrinsic(run, CT_FILTER, "list", &(ct_arguments){.values = &items, .count = 1});
+}
+
 static bool holds_foreign(ct_run *run, ct_value value, int depth) {
     if (ct_foreign_self(value) || depth > DEEPEST_SEARCH)
         return true;
@@ -159,8 +165,7 @@ static ct_value replace(Call *call) {
 
 static ct_value join_strings(Call *call) {
     ct_run *run = call->run;
-    call->args[1] = ct_call_intrinsic(run, CT_FILTER, "list",
-                                      &(ct_arguments){.values = &call->args[1], .count = 1});
+    call->args[1] = listed(run, call->args[1]);
     ct_items items = ct_failed(call->args[1]) ? (ct_items){0} : ct_items_of(run, call->args[1]);
     for (size_t i = 0; i < items.count; i++)
         if (ct_foreign_self(items.values[i]))
@@ -205,6 +210,31 @@ static ct_value on_real(Call *call) {
 
 static ct_value round_number(Call *call) {
     return ct_string_is(call->args[2], "common") ? finish(call) : in_python(call);
+}
+
+/* In an async environment Jinja2 adds with `+=`, which differs from `+` for all but numbers. */
+static ct_value sum_in_place(Call *call) {
+    ct_run *run = call->run;
+    ct_value *args = call->args, name = ct_cstring(run, "attribute");
+    args[0] = listed(run, args[0]);
+    if (!ct_failed(args[0]) && ct_type_of(args[1]) != CT_NONE) {
+        ct_arguments arguments = {.values = args, .count = 1, .names = &name, .named = 1};
+        args[0] = listed(run, ct_call_intrinsic(run, CT_FILTER, "map", &arguments));
+        args[1] = ct_none();
+    }
+    bool starts_with_number = ct_type_of(args[2]) == CT_INTEGER || ct_type_of(args[2]) == CT_FLOAT;
+    if (ct_has_failed(run) || (starts_with_number && !holds_foreign(run, args[0], 0)))
+        return finish(call);
+    return in_python(call);
+}
+
+static ct_value sum(Call *call) {
+    if (py_has_trait(call->session, TRAIT_ASYNC))
+        return sum_in_place(call);
+    PyObject *start = ct_foreign_self(call->args[2]);
+    if (start && (PyUnicode_Check(start) || PyBytes_Check(start) || PyByteArray_Check(start)))
+        return ct_fail(call->run, "sum cannot add strings or bytes; use join");
+    return finish(call);
 }
 
 static ct_value on_plain(Call *call) {
@@ -329,9 +359,14 @@ static ct_value is_same(Call *call) {
                    ct_type_name(left));
 }
 
-/* The result need not be a boolean: an array's is an array. */
+/* The result need not be a boolean: an array's is an array. Two lists are ordered by whatever a
+ * pair of their items gives. */
 static ct_value compare(Call *call) {
-    if (!call->subject && !ct_foreign_self(call->args[1]))
+    bool orders_lists = strchr("<>", *call->adapter->detail) && ct_is_list(call->args[0]);
+    bool is_foreign = orders_lists ? holds_foreign(call->run, call->args[0], 0) ||
+                                         holds_foreign(call->run, call->args[1], 0)
+                                   : call->subject || ct_foreign_self(call->args[1]);
+    if (!is_foreign)
         return finish(call);
     return take(call, py_operate(call->session, call->adapter->detail, (ct_items){call->args, 2}));
 }
@@ -365,6 +400,7 @@ static Adapter adapters[MOST_ADAPTERS] = {
     {CT_FILTER, "float", to_real, .keeps = 1 << 1},
     {CT_FILTER, "filesizeformat", .on_foreign = on_real},
     {CT_FILTER, "round", round_number, .detail = "round_toward"},
+    {CT_FILTER, "sum", .always = sum, .detail = "sum_in_place", .keeps = ~0U},
     {CT_FILTER, "dictsort", in_python, .detail = "dictsort"},
     {CT_FILTER, "last", in_python, .detail = "last"},
     {CT_FILTER, "reverse", in_python, .detail = "reverse"},
