@@ -19,7 +19,7 @@ ct_value ct_map(ct_run *run) {
 
 // NOLINTBEGIN(clang-analyzer-core.N*): a map's `entries` is never NULL, even when it is empty
 static bool holds_key(ct_run *run, const ct_entry *entry, ct_value key) {
-    if (is_string(key))
+    if (is_string(key) && !is_foreign(entry->key))
         return same_key(&entry->key, key);
     if (is_type(key, CT_INTEGER) && is_type(entry->key, CT_INTEGER))
         return key.as.integer == entry->key.as.integer;
@@ -126,13 +126,14 @@ static bool grow(ct_run *run, Map *map) {
 
 /* Makes room for a key that is not there, and keeps the index right. */
 NEVER_INLINE ct_entry *add_slowly(ct_run *run, Map *map, ct_value key) {
+    bool needs_index = map->index || map->count >= SMALL_MAP || is_foreign(key);
     if (map->count == map->capacity && !grow(run, map))
         return NULL;
     ct_entry *entry = &map->entries[map->count++];
     *entry = (ct_entry){key, ct_undefined()};
     if (map->index)
         *slot_for(run, map, key) = number_of(map, map->count - 1);
-    return map->index || map->count <= SMALL_MAP || build_index(run, map) ? entry : NULL;
+    return map->index || !needs_index || build_index(run, map) ? entry : NULL;
 }
 
 ALWAYS_INLINE ct_entry *entry_for(ct_run *run, Map *map, ct_value key) {
@@ -141,7 +142,7 @@ ALWAYS_INLINE ct_entry *entry_for(ct_run *run, Map *map, ct_value key) {
     ct_entry *entry = is_string(key) ? find_name(run, map, key) : find_other(run, map, key);
     if (entry || run->failed)
         return entry;
-    if (map->count == map->capacity || map->count >= SMALL_MAP || map->index)
+    if (map->count == map->capacity || map->count >= SMALL_MAP || map->index || is_foreign(key))
         return add_slowly(run, map, key);
     map->entries[map->count] = (ct_entry){key, ct_undefined()};
     return &map->entries[map->count++];
@@ -215,7 +216,7 @@ ct_value ct_map_copy(ct_run *run, ct_value mapping) {
     for (size_t i = 0; i < source->count; i++)
         map->entries[i] = source->entries[i];
     map->count = source->count;
-    if (map->count <= SMALL_MAP)
+    if (map->count <= SMALL_MAP && !source->index)
         return map_value(map);
     bool is_indexed = source->index ? copy_index(run, map, source->index) : build_index(run, map);
     return is_indexed ? map_value(map) : failure();

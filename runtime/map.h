@@ -13,7 +13,9 @@ enum {
 typedef struct ct_map {
     ct_entry *entries;
     uint32_t count, capacity;
-    struct MapIndex *index; /* only a large mapping has one; a small one is scanned */
+    /* A small mapping has none, and is scanned. But a scan for a string passes over foreign keys,
+     * which may equal it, so a mapping with such a key always has an index. */
+    struct MapIndex *index;
     Birth birth;
 } Map;
 

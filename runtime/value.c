@@ -350,6 +350,9 @@ uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed) {
                    ? hash_real(real, seed)
                    : hash_bytes(value.as.bytes, size_of(value), seed);
     }
+    /* A range can equal one of the language's own, so it must hash as they do. */
+    if (ct_is_range(value) && run->language)
+        value = ct_foreign_form(run, value);
     if (ct_is_tuple(value) || ct_is_range(value))
         return hash_items(run, ct_items_of(run, value), seed);
     if (ct_is_list(value) || ct_is_mapping(value) || is_set(value))

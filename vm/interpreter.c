@@ -35,7 +35,7 @@ NEVER_INLINE ct_value searched_member(ct_run *run, const ct_value *subject, cons
 /* Whether a mapping is sure to lack a key. It only compares tags, which is all that a miss needs.
  */
 ALWAYS_INLINE bool surely_lacks(const Map *map, ct_value name) {
-    if (map->count > SMALL_MAP)
+    if (map->index)
         return false;
     for (const ct_entry *entry = map->entries, *end = entry + map->count; entry < end; entry++)
         if (same_tag(entry->key, name))

@@ -61,7 +61,9 @@ A is sequence ; A is string ; A is undefined ; A is upper ; 1 if A is string els
 1 if A is defined else 2 ; A is sameas(B) ; A is sameas(A) ; A.values() ; A.keys() ; A.items()
 A.keys() - B ; B in A.items() ; A.keys() == B ; A.keys().isdisjoint(B) ; echo(A.values()) ; A[::2]
 [[A] < [B]] ; [[1, (A,)] >= [1, (B,), 2]] ; [[A] is gt([B])] ; [A, B].index(A) ; [A, B].count(A)
-[A] | sum(start=B) ; A | sum('x', B)
+[A] | sum(start=B) ; A | sum('x', B) ; 'a user'.rpartition(A) ; 'abc'.translate(A)
+[3, 1].index(1, A) ; [1, 2].sort(reverse=A) ; {A: 1}.user ; ('{}' | safe).format(A)
+{A: 1, 'user': 2, range(1, 4): 3}
 """
 STATEMENTS = [
     "{% for v in A %}{{ v }}{{ loop.index }}{{ loop.last }}{% else %}none{% endfor %}",

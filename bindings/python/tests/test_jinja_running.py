@@ -21,6 +21,7 @@ from typing import Any
 
 import cantrip
 import jinja2
+import zoo
 from cantrip import jinja
 
 
@@ -248,6 +249,20 @@ class Sharing(Both):
 
         source = "{{ [1, [a]] < [1, [b]] }} {{ (a,) is lt((b,)) }} {{ [a] < [a, b] }}"
         self.renders(source, a=Column(), b=Column())
+
+    def test_a_key_of_a_string_enum_is_found_by_its_string(self) -> None:
+        source = (
+            "{% set seen = {}.fromkeys(range(others)) %}{% do seen.update({role: 1}) %}"
+            "{{ seen.user }}{{ seen['user'] }}{{ 'user' in seen }}{{ seen.copy().get('user') }}"
+            "{% do seen.update(user=2, a=0, b=0, c=0, d=0, e=0) %}{{ seen }}{{ seen.pop('user') }}"
+            "{{ [role, 'user'] | unique(true) | list }}{{ {'user': 1} == {role: 1} }}"
+        )
+        for others in (0, 40):
+            self.renders(source, role=zoo.Speaker.USER, others=others)
+
+    def test_markup_takes_in_an_object_as_markupsafe_does(self) -> None:
+        source = "{{ ('{}{k}' | safe).format(a, k=a) }}{{ ('<x>' | safe).replace('x', b) }}"
+        self.renders(source, a=zoo.Html(), b=zoo.Masked("open sesame"))
 
     def test_a_list_finds_an_object_that_differs_from_itself(self) -> None:
         self.renders("{{ [1, a].index(a) }}{{ [a].count(a) }}", a=decimal.Decimal("nan"))

@@ -15,6 +15,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ._builtins import BUILTINS, POLICIES
+from ._formats import guard_format
 from .exceptions import FilterArgumentError
 from .utils import Markup
 
@@ -64,6 +65,14 @@ def format_text(environment: Environment, text: Any, args: Any, kwargs: Any) -> 
     if args and kwargs:
         raise FilterArgumentError("format takes positional or keyword arguments, but not both")
     return _soft_text(text) % (kwargs or args)
+
+
+def fill_markup(environment: Environment, text: Markup, args: Any, kwargs: Any) -> Any:
+    return guard_format(environment, text.format)(*args, **kwargs)
+
+
+def fill_markup_from(environment: Environment, text: Markup, mapping: Any) -> Any:
+    return guard_format(environment, text.format_map)(mapping)
 
 
 def join(environment: Environment, separator: str, items: list[Any]) -> str:

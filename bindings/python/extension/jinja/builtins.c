@@ -30,9 +30,10 @@ typedef ct_value Handler(Call *call);
 struct Adapter {
     ct_intrinsic_kind kind;
     const char *name;
-    Handler *on_foreign; /* for a foreign subject; NULL if the engine's row serves */
-    Handler *always;     /* for any subject */
-    const char *detail;  /* for the handler */
+    Handler *on_foreign;  /* for a foreign subject; NULL if the engine's row serves */
+    Handler *always;      /* for any subject */
+    const char *detail;   /* for the handler */
+    Handler *on_argument; /* for a foreign argument other than the subject */
     /* A foreign argument is read as the string or number that it stands for, unless it is the
      * subject or has its bit here. */
     size_t keeps;
@@ -128,8 +129,8 @@ static ct_value to_soft_text(Call *call) {
     return take(call, soft_text(call->subject));
 }
 
-static ct_value by_method(Call *call) {
-    PyObject *text = soft_text(call->subject);
+/* Calls the method that is named `detail`. It takes the reference to `text`, which may be NULL. */
+static ct_value call_method(const Call *call, PyObject *text) {
     PyObject *name = text ? py_name(call->session, ct_borrow(call->adapter->detail,
                                                              strlen(call->adapter->detail), true))
                           : NULL;
@@ -140,6 +141,15 @@ static ct_value by_method(Call *call) {
     Py_XDECREF(name);
     Py_XDECREF(method);
     return take(call, result);
+}
+
+static ct_value by_method(Call *call) {
+    return call_method(call, soft_text(call->subject));
+}
+
+/* For the methods of a native string that use more of an argument than its characters. */
+static ct_value by_method_of_native(Call *call) {
+    return call_method(call, py_object(call->session, call->args[0]));
 }
 
 static ct_value on_text(Call *call) {
@@ -161,6 +171,11 @@ static ct_value replace(Call *call) {
             call->args[i] = py_print(call->run, object, false);
     }
     return finish(call);
+}
+
+/* Markup's `format` asks each object for its own markup. */
+static ct_value format_string(Call *call) {
+    return ct_is_safe(call->args[0]) ? in_python_if_any_foreign(call) : finish(call);
 }
 
 static ct_value join_strings(Call *call) {
@@ -375,6 +390,8 @@ static ct_value compare(Call *call) {
 
 #define COMPARISON(name, sign) \
     { CT_TEST, name, .always = compare, .detail = (sign), .keeps = ~0U }
+#define OWN_METHOD(name) \
+    { CT_STRING_METHOD, name, .on_argument = by_method_of_native, .detail = (name), .keeps = ~0U }
 
 static Adapter adapters[MOST_ADAPTERS] = {
     {CT_FILTER, "lower", by_method, .detail = "lower"},
@@ -457,11 +474,18 @@ static Adapter adapters[MOST_ADAPTERS] = {
     {CT_MAP_METHOD, "update", .always = on_dicts, .keeps = ~0U},
     {CT_FUNCTION, "lipsum", .always = seeded_by_python},
     {CT_LIST_METHOD, "insert", .keeps = 1 << 2},
+    {CT_LIST_METHOD, "index", .keeps = 1 << 1},
     {.kind = CT_LIST_METHOD, "pop"},
+    OWN_METHOD("partition"),
+    OWN_METHOD("rpartition"),
+    OWN_METHOD("replace"),
+    OWN_METHOD("translate"),
     {CT_STRING_METHOD, "%", .always = in_python_if_any_foreign, .detail = "interpolate",
      .keeps = ~0U},
     {CT_STRING_METHOD, "join", .always = join_strings, .detail = "join", .keeps = ~0U},
-    {CT_STRING_METHOD, "format_map", .keeps = ~0U},
+    {CT_STRING_METHOD, "format", .always = format_string, .detail = "fill_markup"},
+    {CT_STRING_METHOD, "format_map", .always = format_string, .detail = "fill_markup_from",
+     .keeps = ~0U},
     /* The other methods of strings are added with no handler. */
 };
 
@@ -469,10 +493,13 @@ static __attribute__((noinline)) ct_value handle(ct_run *run, const Adapter *ada
                                                  const ct_value *given) {
     Entry entry = py_enter(run);
     ct_value args[MOST_PARAMETERS] = {given[0]};
-    for (size_t i = 1; i < adapter->count; i++)
-        args[i] = adapter->keeps >> i & 1 ? given[i] : py_plain(run, given[i]);
     Call call = {run, entry.session, adapter, args, ct_foreign_self(args[0])};
     Handler *handler = call.subject ? adapter->on_foreign : NULL;
+    for (size_t i = 1; i < adapter->count; i++) {
+        args[i] = adapter->keeps >> i & 1 ? given[i] : py_plain(run, given[i]);
+        if (adapter->on_argument && ct_foreign_self(args[i]))
+            handler = adapter->on_argument;
+    }
     if (adapter->always)
         handler = adapter->always;
     return py_leave(entry, handler && !ct_has_failed(run) ? handler(&call) : finish(&call));
