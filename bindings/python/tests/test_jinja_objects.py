@@ -103,6 +103,14 @@ def _careful(library: Any) -> Any:
     return Careful()
 
 
+def _silent(library: Any) -> Any:
+    class Silent(library.Undefined):  # type: ignore[misc]
+        def _fail_with_undefined_error(self, *args: Any, **kwargs: Any) -> str:
+            return ""
+
+    return library.Environment(undefined=Silent)
+
+
 KINDS: dict[str, Callable[[Any], Any]] = {
     "plain": lambda library: library.Environment(),
     "strict": lambda library: library.Environment(undefined=library.StrictUndefined),
@@ -113,6 +121,7 @@ KINDS: dict[str, Callable[[Any], Any]] = {
     "sandbox": lambda library: _sandbox(library).SandboxedEnvironment(),
     "immutable": lambda library: _sandbox(library).ImmutableSandboxedEnvironment(),
     "careful": _careful,
+    "silent": _silent,
 }
 
 

@@ -45,15 +45,14 @@ class Undefined:
     def _fail_with_undefined_error(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise self._undefined_exception(self._undefined_message)
 
-    def _fail(self, *args: Any, **kwargs: Any) -> Any:
-        self._fail_with_undefined_error()
-
     def __getattr__(self, name: str) -> Any:
         # Python's own protocols, such as copying, must find that they are not there.
         if name.startswith("__") and name.endswith("__"):
             raise AttributeError(name)
-        return self._fail()
+        return self._fail_with_undefined_error()
 
+    # As in Jinja2, a subclass that replaces that method changes attributes, but not operators.
+    _fail: Any = _fail_with_undefined_error
     __call__ = __getitem__ = __lt__ = __le__ = __gt__ = __ge__ = _fail
     __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = _fail
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rpow__ = _fail
