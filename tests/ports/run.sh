@@ -7,6 +7,7 @@ ports=$PWD/build/ports
 mkdir -p "$ports"
 # These cases need libraries that the cross builds leave out.
 cases=$(ls tests/cases/*.yaml | grep -vE 'documents|search|skills|defaults')
+extension=$(find bindings/python/extension -name '*.c')
 
 # install NAME PACKAGE...
 install() {
@@ -112,7 +113,7 @@ port_macos() {
     clang-tidy --quiet ext/host/kernel_macos.c -- --target=arm64-apple-macos11 -std=c11 -include runtime/platform/macos.h \
         -I. -Iinclude -isystem "$ports/zig/lib/zig/libc/include/any-macos-any"
     CONDA_OVERRIDE_OSX=14 install macos --platform osx-arm64 --no-deps python=3.13
-    for source in bindings/python/extension/*.c; do
+    for source in $extension; do
         "$zig" cc -target aarch64-macos -std=c11 -Wall -Werror -include runtime/platform/macos.h -I. -Iinclude \
             -I"$ports/macos/include/python3.13" -c "$source" -o "$folder/extension.o"
     done
@@ -153,6 +154,14 @@ port_oldest() {
 
 # ---- Other Pythons ----
 
+port_python_headers() {
+    for version in 3.10 3.14; do
+        install "headers-$version" --no-deps "python=$version"
+        cc -fsyntax-only -std=c11 -Wall -Werror -I. -Iinclude -I"$prefix/include/python$version" $extension
+    done
+    shown="the extension compiles for Python 3.10 and 3.14"
+}
+
 # Each wheel is built from the source distribution, where re2c and Lemon would fail if they ran.
 port_python() {
     rm -rf "$ports/dist"
@@ -191,7 +200,7 @@ port_debian13() {
 }
 
 summary=
-for port in ${*:-wasm32 musl aarch64 macos current oldest python debian13}; do
+for port in ${*:-wasm32 musl aarch64 macos current oldest python_headers python debian13}; do
     "port_$port"
     summary="$summary$port: $shown\n"
 done

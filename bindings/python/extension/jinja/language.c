@@ -1,6 +1,8 @@
 /* What a template gets for attributes, items, names and other templates. */
 #include "bindings/python/extension/jinja/jinja.h"
 
+#include <frameobject.h> /* before 3.11, Python.h leaves out PyFrame_Check */
+
 PyObject *py_rules_of(const Session *session, const ct_template *compiled) {
     const Jinja *jinja = session->jinja;
     if (!jinja->included || compiled == jinja->compiled)
