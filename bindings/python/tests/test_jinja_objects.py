@@ -62,7 +62,7 @@ A is sequence ; A is string ; A is undefined ; A is upper ; 1 if A is string els
 A.keys() - B ; B in A.items() ; A.keys() == B ; A.keys().isdisjoint(B) ; echo(A.values()) ; A[::2]
 [[A] < [B]] ; [[1, (A,)] >= [1, (B,), 2]] ; [[A] is gt([B])] ; [A, B].index(A) ; [A, B].count(A)
 [A] | sum(start=B) ; A | sum('x', B) ; 'a user'.rpartition(A) ; 'abc'.translate(A)
-[3, 1].index(1, A) ; [1, 2].sort(reverse=A) ; {A: 1}.user ; ('{}' | safe).format(A)
+[3, 1].index(1, A) ; {A: 1}.user ; ('{}' | safe).format(A)
 {A: 1, 'user': 2, range(1, 4): 3}
 """
 STATEMENTS = [

@@ -260,6 +260,10 @@ class Sharing(Both):
         for others in (0, 40):
             self.renders(source, role=zoo.Speaker.USER, others=others)
 
+    def test_an_integer_enum_is_an_integer_to_a_lists_methods(self) -> None:
+        source = "{% set mine = [1, 2] %}{% do mine.sort(reverse=a) %}{{ mine.index(1, a) }}"
+        self.renders(source, a=zoo.Level.HIGH)
+
     def test_markup_takes_in_an_object_as_markupsafe_does(self) -> None:
         source = "{{ ('{}{k}' | safe).format(a, k=a) }}{{ ('<x>' | safe).replace('x', b) }}"
         self.renders(source, a=zoo.Html(), b=zoo.Masked("open sesame"))
