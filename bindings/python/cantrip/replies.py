@@ -6,7 +6,7 @@ import abc
 import functools
 import json
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator, Mapping
-from threading import Lock
+from threading import RLock
 from typing import Any
 
 from . import _core
@@ -42,7 +42,8 @@ class Reply:
         settings: dict[str, Any],
     ) -> None:
         self._session: _core.Handle | None = session
-        self._finish, self._lock = finish, Lock()
+        # It is reentrant because Python 3.14 can leave a lock held after Ctrl-C.
+        self._finish, self._lock = finish, RLock()
         self._shown: list[Event] = []
         self._halves = Halves()
         self._model = model  # the library only borrows it

@@ -16,15 +16,35 @@ static bool leave(Entry entry) {
     return !ct_failed(py_leave(entry, PyErr_Occurred() ? py_fail(entry.session) : ct_none()));
 }
 
-/* Leaves the `with` block. An exception that is set is passed to it, and stays set. */
-static void exit_manager(Platform *platform) {
+/* Takes the reference to a manager that has raised. A signal's exception can come in contextlib's
+ * own code, and leave the generator paused with the lock for as long as the traceback lives. */
+static void abandon_manager(PyObject *manager) {
     PyObject *type, *exception, *traceback;
     PyErr_Fetch(&type, &exception, &traceback);
+    PyObject *generator = manager ? PyObject_GetAttrString(manager, "gen") : NULL;
+    if (generator && PyGen_Check(generator))
+        Py_XDECREF(PyObject_CallMethod(generator, "close", NULL));
+    Py_XDECREF(generator);
+    Py_XDECREF(manager);
+    PyErr_Restore(type, exception, traceback);
+}
+
+/* Leaves the `with` block. An exception that is set is passed to it, and stays set. */
+static void exit_manager(Platform *platform) {
+    PyObject *type, *exception, *traceback, *manager = platform->manager;
+    platform->manager = NULL;
+    /* A signal that is waiting would otherwise end `__exit__` before its first line. */
+    if (!PyErr_Occurred())
+        PyErr_CheckSignals();
+    PyErr_Fetch(&type, &exception, &traceback);
     PyErr_NormalizeException(&type, &exception, &traceback);
-    Py_XDECREF(PyObject_CallMethod(platform->manager, "__exit__", "OOO", type ? type : Py_None,
+    Py_XDECREF(PyObject_CallMethod(manager, "__exit__", "OOO", type ? type : Py_None,
                                    exception ? exception : Py_None,
                                    traceback ? traceback : Py_None));
-    Py_CLEAR(platform->manager);
+    if (PyErr_Occurred())
+        abandon_manager(manager);
+    else
+        Py_DECREF(manager);
     Py_CLEAR(platform->save);
     if (type)
         PyErr_Restore(type, exception, traceback);
@@ -35,7 +55,7 @@ static PyObject *enter_manager(Platform *platform) {
     PyObject *manager = PyObject_CallMethod(platform->store, "edit", "O", platform->id);
     PyObject *pair = manager ? PyObject_CallMethod(manager, "__enter__", NULL) : NULL;
     if (!pair) {
-        Py_XDECREF(manager);
+        abandon_manager(manager);
         return NULL;
     }
     PyObject *text = NULL;

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import sys
 import tempfile
 import threading
 import unittest
@@ -20,7 +21,8 @@ class TextStore:
 
     def __init__(self) -> None:
         self.texts: dict[str, str] = {}
-        self.lock = threading.Lock()
+        # In Python 3.14, a signal's exception at the start of `with` leaves the lock held.
+        self.lock = threading.RLock() if sys.version_info >= (3, 14) else threading.Lock()
 
     def load(self, id: str) -> str | None:
         return self.texts.get(id)

@@ -1,6 +1,8 @@
 """Signals and cancelled tasks. A run that waits here would wait for far longer than any test."""
 
+import _thread
 import asyncio
+import collections
 import contextlib
 import os
 import signal
@@ -9,8 +11,9 @@ import sqlite3
 import sys
 import tempfile
 import time
+import types
 import unittest
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -65,6 +68,53 @@ class Interrupts(unittest.TestCase):
                 self.assertRaises(asyncio.TimeoutError, time_out, conversation.areply("third"))
             conversation.reply("fourth")
             self.assertEqual(contents(conversation), ["first", "fourth"])
+
+    def check_unlocked_at_once(self, manager: Callable[[list[str]], Any]) -> None:
+        """A program may use the store again while it still holds the exception."""
+        steps: list[str] = []
+        store = types.SimpleNamespace(load=lambda id: None, edit=lambda id: manager(steps))
+        try:
+            Conversation(store=store, id="c").reply("first")
+        except KeyboardInterrupt:
+            steps.append("caught")
+        self.assertEqual(steps, ["locked", "unlocked", "caught"])
+
+    def test_a_signal_under_the_lock_of_a_platforms_store(self) -> None:
+        class Manager:
+            def __init__(self, steps: list[str]) -> None:
+                self.steps = steps
+
+            def __enter__(self) -> Any:
+                self.steps.append("locked")
+                # This saves by sending the signal from C, so no Python code has yet handled it.
+                return None, collections.defaultdict(_thread.interrupt_main).__getitem__
+
+            def __exit__(self, *exception: object) -> None:
+                self.steps.append("unlocked")
+
+        earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.addCleanup(signal.signal, signal.SIGINT, earlier)
+        self.check_unlocked_at_once(Manager)
+
+    def test_an_exception_around_the_generator_of_a_platforms_store(self) -> None:
+        @contextlib.contextmanager
+        def edit(steps: list[str]) -> Iterator[Any]:
+            steps.append("locked")
+            try:
+                yield None, len
+            finally:
+                steps.append("unlocked")
+
+        for moment in [("__enter__", "return"), ("__exit__", "call")]:
+
+            def interrupt(frame: types.FrameType, event: str, value: object) -> None:
+                generator = getattr(frame.f_locals.get("self"), "gen", None)
+                if (frame.f_code.co_name, event) == moment and "edit" in repr(generator):
+                    raise KeyboardInterrupt
+
+            self.addCleanup(sys.setprofile, None)
+            sys.setprofile(interrupt)
+            self.check_unlocked_at_once(edit)
 
     def test_a_wait_for_a_server(self) -> None:
         reply = "<web_search>x</web_search>"
