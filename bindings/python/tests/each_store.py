@@ -22,7 +22,7 @@ class TextStore:
     def __init__(self) -> None:
         self.texts: dict[str, str] = {}
         # In Python 3.14, a signal's exception at the start of `with` leaves the lock held.
-        self.lock = threading.RLock() if sys.version_info >= (3, 14) else threading.Lock()
+        self.lock: Any = threading.RLock() if sys.version_info >= (3, 14) else threading.Lock()
 
     def load(self, id: str) -> str | None:
         return self.texts.get(id)
