@@ -8,6 +8,7 @@ import types
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ._builtins import BUILTINS
 from .utils import Markup
 
 if TYPE_CHECKING:
@@ -27,7 +28,9 @@ class _Formatter(string.Formatter):
 
     def __init__(self, environment: Environment, text: str) -> None:
         self._environment = environment
-        self._escape = getattr(text, "escape", None) if hasattr(text, "__html__") else None
+        # Our own Markup, which serves where MarkupSafe is not installed, has no `escape`.
+        escape = getattr(text, "escape", BUILTINS["filters"]["escape"])
+        self._escape = escape if hasattr(text, "__html__") else None
 
     def _attribute(self, owner: Any, name: str) -> Any:
         if self._environment.sandboxed:

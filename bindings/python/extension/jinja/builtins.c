@@ -149,7 +149,12 @@ static ct_value by_method(Call *call) {
 
 /* For the methods of a native string that use more of an argument than its characters. */
 static ct_value by_method_of_native(Call *call) {
-    return call_method(call, py_object(call->session, call->args[0]));
+    if (!ct_is_safe(call->args[0]) || py_support.escape != Py_None)
+        return call_method(call, py_object(call->session, call->args[0]));
+    /* Without MarkupSafe, only the engine's methods keep a string safe. */
+    for (size_t i = 1; i < call->adapter->count; i++)
+        call->args[i] = py_plain(call->run, call->args[i]);
+    return finish(call);
 }
 
 static ct_value on_text(Call *call) {
