@@ -1,9 +1,10 @@
 // Nobody frees anything by hand, and these loops give no finalizer a chance to run.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 
 import { ChatTemplate, Conversation, Environment, memorySize, Template } from "cantrip";
 
@@ -56,8 +57,6 @@ test("templates, environments and conversations that are dropped", async () => {
   assert.equal(kept.export().transcript[0].content, "Kept.");
 });
 
-// It is measured as docs/performance.md measures it. Node's own zlib gives another size.
 test("the module stays under 560 kB gzipped", () => {
-  const packed = execFileSync("gzip", ["-9", "-c", join(PACKAGE, "dist/cantrip.wasm")]);
-  assert.ok(packed.length <= 560_000, `it is ${packed.length} bytes`);
+  assert.ok(gzipSync(readFileSync(join(PACKAGE, "dist/cantrip.wasm"))).length <= 560_000);
 });
