@@ -356,8 +356,9 @@ typedef struct ct_class {
     /* A CT_LIST with all of a sequence's items, where that is quicker than one by one. */
     ct_value (*items)(ct_run *run, void *self);
     /* For a loop over a mapping, in place of `entries`. It reads the next entry, if there is one,
-     * into whichever of `key` and `value` is not NULL. `*place` starts at 0, and is the class's own
-     * to advance, past 0. It gives the mapping's length, or -1 on failure. */
+     * into whichever of `key` and `value` is not NULL. `*place` is 0 at the start. The class
+     * keeps its position there, which must not be 0 once it has read an entry. It gives the
+     * mapping's length, or -1 on failure. */
     int64_t (*next_entry)(ct_run *run, void *self, size_t *place, ct_value *key, ct_value *value);
 } ct_class;
 

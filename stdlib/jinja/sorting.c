@@ -134,7 +134,7 @@ static ct_value method_sort(ct_run *run, const ct_value *args) {
                            STRING_ARGS(name));
         *(string_is(name, "key") ? &key : &reverse) = keywords.values[i].value;
     }
-    ct_make_scalar(run, &reverse);
+    reverse = scalar_of(run, reverse);
     if (!ct_expect_integer(run, reverse, "reverse"))
         return failure();
     Keyed keyed = take_items(run, args[0]);

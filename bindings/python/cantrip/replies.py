@@ -42,7 +42,7 @@ class Reply:
         settings: dict[str, Any],
     ) -> None:
         self._session: _core.Handle | None = session
-        # It is reentrant because Python 3.14 can leave a lock held after Ctrl-C.
+        # Python 3.14 can leave a lock held after Ctrl-C. With an RLock, `end` still works then.
         self._finish, self._lock = finish, RLock()
         self._shown: list[Event] = []
         self._halves = Halves()

@@ -60,11 +60,12 @@ static ct_value read_uploads(ct_run *run, const ct_value *args) {
  * as its name may be mistyped. */
 static ct_items list(ct_run *run, Place place, ct_value name, bool deep) {
     const char *path = ct_path_in_place(run, place, name);
-    if (path && ct_expect_kind(run, path, KIND_FOLDER | KIND_ABSENT, "list") &&
-        ct_kind_at(run, path) == KIND_FOLDER)
+    if (path && ct_kind_at(run, path) == KIND_FOLDER)
         return ct_items_of(run, ct_list_folder(run, path, deep));
+    if (!path || !ct_expect_kind(run, path, KIND_FOLDER | KIND_ABSENT, "list"))
+        return (ct_items){0};
     const char *top = ct_path_in_place(run, place, ct_undefined());
-    if (path && top && strcmp(path, top) != 0)
+    if (top && strcmp(path, top) != 0)
         ct_missing(run, "there is no folder %s", path);
     return (ct_items){0};
 }

@@ -51,7 +51,8 @@ class Undefined:
             raise AttributeError(name)
         return self._fail_with_undefined_error()
 
-    # As in Jinja2, a subclass that replaces that method changes attributes, but not operators.
+    # The operators are bound to this class's own method. So, as in Jinja2, a subclass that replaces
+    # `_fail_with_undefined_error` changes only what an attribute gives.
     _fail: Any = _fail_with_undefined_error
     __call__ = __getitem__ = __lt__ = __le__ = __gt__ = __ge__ = _fail
     __add__ = __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = _fail
