@@ -1,6 +1,8 @@
 /* The passes in order: parse, fold, generate, assemble, load. */
 #include "compiler/compiler.h"
 
+#include "runtime/language.h"
+
 static Compiler new_compiler(ct_run *run, const char *name, ct_text source,
                              const ct_options *options) {
     return (Compiler){.run = run,
@@ -54,7 +56,7 @@ Program *ct_compile_template(ct_run *run, const char *name, ct_text source,
     size_t position = arena_position(&run->arena);
     Node *tree = run->failed ? NULL : ct_parse(run, name, &source, &effective, ct_undefined());
     Compiler compiler = new_compiler(run, name, source, &effective);
-    if (tree && options->hooks)
+    if (has_languages && tree && options->hooks)
         ct_apply_hooks(run, name, tree, options->hooks);
     if (tree && !run->failed)
         generate(&compiler, tree);

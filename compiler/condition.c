@@ -20,7 +20,7 @@ static bool jump_on_type(Compiler *compiler, const Node *test, bool wanted, int3
     return true;
 }
 
-static void jump_on_equality(Compiler *compiler, const Node *left, const Node *right, bool wanted,
+static void jump_on_equality(Compiler *compiler, const Node *left, const Node *right, int mode,
                              int32_t label) {
     ct_value name;
     if (right->kind == NODE_CONSTANT && is_string(right->value) &&
@@ -28,12 +28,12 @@ static void jump_on_equality(Compiler *compiler, const Node *left, const Node *r
         int32_t subject = ct_compile_owner(compiler, left->subject),
                 key = ct_constant(compiler, name);
         compiler->place = left->place;
-        EMIT(IF_MEMBER_IS, wanted | (left->kind == NODE_ITEM) << 1, subject, key,
+        EMIT(IF_MEMBER_IS, mode | (left->kind == NODE_ITEM) << 1, subject, key,
              ct_constant(compiler, right->value), label);
         return;
     }
     int32_t first = ct_compile_value(compiler, left);
-    EMIT(IF_EQUAL, wanted, first, ct_compile_value(compiler, right), 0, label);
+    EMIT(IF_EQUAL, mode, first, ct_compile_value(compiler, right), 0, label);
 }
 
 static bool is_literal_list(const Node *node) {
@@ -50,7 +50,8 @@ static void jump_on_relation(Compiler *compiler, const Node *left, const Node *r
     Comparison comparison = relation->variant;
     const Node *right = relation->operand;
     if (comparison == COMPARE_EQUAL || comparison == COMPARE_NOT_EQUAL) {
-        jump_on_equality(compiler, left, right, wanted == (comparison == COMPARE_EQUAL), label);
+        int mode = comparison == COMPARE_EQUAL ? wanted : (!wanted) | ASKS_NOT_EQUAL;
+        jump_on_equality(compiler, left, right, mode, label);
         return;
     }
     int32_t first = ct_compile_value(compiler, left);

@@ -24,7 +24,7 @@ ct_value ct_open_module(ct_run *run, const ct_template *compiled, ct_value data)
         return failure();
     run->escapes_by_default = compiled->options.autoescape;
     run->options = compiled->options;
-    run->options.strict |= run->language && run->language->is_strict;
+    run->options.strict |= has_language(run) && run->language->is_strict;
     bool may_run = !run->failed && (!run->extension || run->extension->type->begin(run, compiled));
     ct_value module = may_run ? ct_make_module(run, compiled, data) : failure();
     if (ct_failed(module))

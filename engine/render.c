@@ -10,8 +10,8 @@ ALWAYS_INLINE bool run_template(ct_run *run, const Program *program, ct_value da
     else if (!is_type(data, CT_MAP) && !is_undefined(data) && !is_type(data, CT_OBJECT))
         ct_fail_as(run, CT_ERROR_DATA, "the data must be a mapping of variables, not %s",
                    ct_type_name(data));
-    bool is_lone =
-        !nested && !run->tracing && !run->language && !(program->header.flags & SECTION_INHERITS);
+    bool is_lone = !nested && !run->tracing && !has_language(run) &&
+                   !(program->header.flags & SECTION_INHERITS);
     if (!run->failed && (LIKELY(is_lone) ? run_lone_template(run, program, data)
                                          : ct_run_template(run, program, data, nested)))
         return true;

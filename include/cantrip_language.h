@@ -59,10 +59,9 @@ CT_API unsigned ct_bookmarks_in(const ct_run *run, ct_text text);
 /* ---- Foreign objects ----
  *
  * The engine assumes nothing of an object whose protocol is CT_FOREIGN. Its class has `length`,
- * `entries`, `call`, `text`, `truth`, `scalar`, `hash`, `contains`, `iterate` and `operate`, and
- * each of them may fail the run. `iterate` gives a CT_ITERATOR. `scalar` may also give a tuple that
- * the object equals, so that the two are one key. Beside the operators that ct_class
- * lists, `operate` has "!=", "<=", ">" and ">=", and these:
+ * `entries`, `call`, `text`, `truth`, `scalar`, `contains`, `iterate` and `operate`, and each of
+ * them may fail the run. `iterate` gives a CT_ITERATOR, and `scalar` may also give a tuple. Beside
+ * the operators that ct_class lists, `operate` has "!=", "<=", ">" and ">=", and these:
  *
  *   slice    the object, a start, a stop and a step
  *   format   the object and a specification, as for Python's format()
@@ -103,6 +102,12 @@ typedef struct ct_language {
     ct_value (*undefined)(ct_run *run, ct_value undefined);
     /* It takes the place of the engine's loader. The template must last for the render. */
     const ct_template *(*find_template)(ct_run *run, ct_value name, ct_wanted wanted);
+    /* The hash of any key, foreign or not. A mapping that meets a foreign key goes by these hashes,
+     * since that key may equal one of the engine's. */
+    uint64_t (*hash)(ct_run *run, ct_value key);
+    /* A shortcut past `hash`: the string or integer that a foreign key surely hashes and compares
+     * as, or else `ct_undefined()`. */
+    ct_value (*plain_key)(ct_run *run, ct_value key);
 
     bool is_strict;       /* as in ct_options, for every template */
     bool is_sandboxed;    /* the fields of `str.format` reach into values as a template does */

@@ -136,7 +136,7 @@ static ct_value access_by_language(ct_run *run, ct_value owner, ct_value key, ct
 }
 
 ct_value ct_item(ct_run *run, ct_value value, ct_value key) {
-    if (is_foreign(value) && run->language)
+    if (is_foreign(value) && has_language(run))
         return access_by_language(run, value, key, CT_ACCESS_ITEM);
     ct_value found = find_item(run, current(run, value), key);
     return is_absent(found) ? missing(run, value, key) : found;

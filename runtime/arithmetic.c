@@ -183,7 +183,7 @@ ct_value ct_operate(ct_run *run, Operator operator, ct_value left, ct_value righ
         return ct_call_intrinsic(run, CT_STRING_METHOD, "%", &(ct_arguments){values, 2, NULL, 0});
     }
     /* The engine has no sets, but a language may take one view from another. */
-    if (run->language && (is_mapping_view(left) || is_mapping_view(right)))
+    if (has_language(run) && (is_mapping_view(left) || is_mapping_view(right)))
         return ct_operate(run, operator, ct_foreign_form(run, left), ct_foreign_form(run, right));
     if (is_undefined(left) || is_undefined(right))
         return ct_fail_undefined(run, is_undefined(left) ? left : right);

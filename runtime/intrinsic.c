@@ -155,7 +155,7 @@ ct_intrinsic_kind ct_method_kind(ct_value receiver) {
 bool ct_method_applies(ct_run *run, const Binding *method, ct_value receiver) {
     if (!method->row->mutates)
         return true;
-    if (run->language &&
+    if (has_language(run) &&
         (run->language->forbids_changes || is_type(current(run, receiver), CT_OBJECT)))
         return false;
     return run->options.dialect != CT_DIALECT_CHAT && !ct_is_tuple(receiver) &&

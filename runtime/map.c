@@ -3,12 +3,14 @@
 #include <stdarg.h>
 
 #include "runtime/access.h"
+#include "runtime/hash.h"
 
 /* Open addressing. A slot holds an entry's number, and 0 when free. */
 typedef struct MapIndex {
     uint64_t seed;
     size_t mask;
-    uint32_t first; /* the number of the first entry; it rises as entries leave the front */
+    uint32_t first;   /* the number of the first entry; it rises as entries leave the front */
+    bool by_language; /* its keys have the language's hashes, since it has met a foreign one */
     uint32_t slots[];
 } MapIndex;
 
@@ -17,17 +19,31 @@ ct_value ct_map(ct_run *run) {
     return map ? map_value(map) : failure();
 }
 
+/* Only the language knows which keys such a one can equal. */
+static bool is_foreign_key(ct_run *run, ct_value key) {
+    bool is_found = is_foreign(key);
+    if (is_found || !has_language(run) || !ct_is_tuple(key) || !nest(run))
+        return is_found;
+    ct_items items = ct_items_of(run, key);
+    for (size_t i = 0; !is_found && i < items.count && spend(run, 2); i++)
+        is_found = is_foreign_key(run, items.values[i]);
+    unnest(run);
+    return is_found;
+}
+
 // NOLINTBEGIN(clang-analyzer-core.N*): a map's `entries` is never NULL, even when it is empty
 static bool holds_key(ct_run *run, const ct_entry *entry, ct_value key) {
-    if (is_string(key) && !is_foreign(entry->key))
+    if (is_string(key))
         return same_key(&entry->key, key);
     if (is_type(key, CT_INTEGER) && is_type(entry->key, CT_INTEGER))
         return key.as.integer == entry->key.as.integer;
-    /* A foreign object is never asked whether it equals a key that has another hash. */
-    if ((is_foreign(key) || is_foreign(entry->key)) &&
-        ct_hash(run, key, run->seed) != ct_hash(run, entry->key, run->seed))
-        return false;
     return !is_string(entry->key) && ct_equal(run, entry->key, key);
+}
+
+/* As in Python, an object is never asked whether it equals itself, or a key with another hash. */
+static bool holds_key_by_language(ct_run *run, const ct_entry *entry, ct_value key, uint64_t hash) {
+    return ct_identical(entry->key, key) ||
+           (hash_by_language(run, entry->key) == hash && ct_equal(run, entry->key, key));
 }
 
 static inline ct_entry *entry_numbered(const Map *map, uint32_t number) {
@@ -38,13 +54,35 @@ static inline uint32_t number_of(const Map *map, size_t position) {
     return map->index->first + (uint32_t)position;
 }
 
+static size_t home_of(const MapIndex *index, uint64_t language_hash) {
+    return hash_bytes(&language_hash, sizeof language_hash, index->seed) & index->mask;
+}
+
+NEVER_INLINE uint32_t *slot_by_language(ct_run *run, const Map *map, ct_value key) {
+    MapIndex *index = map->index;
+    uint64_t hash = hash_by_language(run, key);
+    size_t at = home_of(index, hash);
+    while (index->slots[at] &&
+           !holds_key_by_language(run, entry_numbered(map, index->slots[at]), key, hash))
+        at = (at + 1) & index->mask;
+    return &index->slots[at];
+}
+
 /* The slot that holds `key`, or the free one where it belongs. */
 static uint32_t *slot_for(ct_run *run, const Map *map, ct_value key) {
     MapIndex *index = map->index;
+    if (UNLIKELY(index->by_language) && has_language(run))
+        return slot_by_language(run, map, key);
     size_t at = ct_hash(run, key, index->seed) & index->mask;
     while (index->slots[at] && !holds_key(run, entry_numbered(map, index->slots[at]), key))
         at = (at + 1) & index->mask;
     return &index->slots[at];
+}
+
+static void fill_index(ct_run *run, const Map *map) {
+    memset(map->index->slots, 0, (map->index->mask + 1) * sizeof(uint32_t));
+    for (uint32_t i = 0; i < map->count; i++)
+        *slot_for(run, map, map->entries[i].key) = number_of(map, i);
 }
 
 NEVER_INLINE ct_entry *find_indexed(ct_run *run, const Map *map, ct_value key) {
@@ -68,7 +106,27 @@ ct_entry *ct_map_search(ct_run *run, const Map *map, ct_value name) {
     return entry;
 }
 
+static ct_entry *find_foreign(ct_run *run, const Map *map, ct_value key) {
+    if (map->index && map->index->by_language)
+        return find_indexed(run, map, key);
+    ct_value plain = is_foreign(key) ? run->language->plain_key(run, key) : ct_undefined();
+    if (!is_undefined(plain))
+        return ct_failed(plain) ? NULL : ct_map_find(run, map, plain);
+    if (map->index && map->birth.owner == run) {
+        map->index->by_language = true;
+        fill_index(run, map);
+        return find_indexed(run, map, key);
+    }
+    uint64_t hash = hash_by_language(run, key);
+    for (uint32_t i = 0; i < map->count && !run->failed; i++)
+        if (holds_key_by_language(run, &map->entries[i], key, hash))
+            return &map->entries[i];
+    return NULL;
+}
+
 NEVER_INLINE ct_entry *find_other(ct_run *run, const Map *map, ct_value key) {
+    if (!is_immediate(key) && is_foreign_key(run, key))
+        return find_foreign(run, map, key);
     ct_value plain = key;
     ct_entry *entry = is_type(key, CT_OBJECT) && ct_make_scalar(run, &plain) && is_string(plain)
                           ? ct_map_find(run, map, plain)
@@ -97,18 +155,16 @@ ct_entry *ct_map_find(ct_run *run, const Map *map, ct_value key) {
     return find_name(run, map, tagged(key));
 }
 
-static bool build_index(ct_run *run, Map *map) {
+static bool build_index(ct_run *run, Map *map, bool by_language) {
     size_t slots = 64;
     while (slots < (size_t)map->capacity * 2)
         slots *= 2;
     MapIndex *index = allocate(run, sizeof *index + slots * sizeof(uint32_t));
     if (!index)
         return false;
-    *index = (MapIndex){run->seed, slots - 1, 1};
-    memset(index->slots, 0, slots * sizeof(uint32_t));
+    *index = (MapIndex){run->seed, slots - 1, 1, by_language};
     map->index = index;
-    for (uint32_t i = 0; i < map->count; i++)
-        *slot_for(run, map, map->entries[i].key) = number_of(map, i);
+    fill_index(run, map);
     return true;
 }
 
@@ -126,14 +182,16 @@ static bool grow(ct_run *run, Map *map) {
 
 /* Makes room for a key that is not there, and keeps the index right. */
 NEVER_INLINE ct_entry *add_slowly(ct_run *run, Map *map, ct_value key) {
-    bool needs_index = map->index || map->count >= SMALL_MAP || is_foreign(key);
+    bool by_language = (map->index && map->index->by_language) || is_foreign_key(run, key);
+    bool needs_index = map->index || map->count >= SMALL_MAP || by_language;
     if (map->count == map->capacity && !grow(run, map))
         return NULL;
     ct_entry *entry = &map->entries[map->count++];
     *entry = (ct_entry){key, ct_undefined()};
-    if (map->index)
-        *slot_for(run, map, key) = number_of(map, map->count - 1);
-    return map->index || !needs_index || build_index(run, map) ? entry : NULL;
+    if (!map->index || map->index->by_language != by_language)
+        return !needs_index || build_index(run, map, by_language) ? entry : NULL;
+    *slot_for(run, map, key) = number_of(map, map->count - 1);
+    return entry;
 }
 
 ALWAYS_INLINE ct_entry *entry_for(ct_run *run, Map *map, ct_value key) {
@@ -142,7 +200,8 @@ ALWAYS_INLINE ct_entry *entry_for(ct_run *run, Map *map, ct_value key) {
     ct_entry *entry = is_string(key) ? find_name(run, map, key) : find_other(run, map, key);
     if (entry || run->failed)
         return entry;
-    if (map->count == map->capacity || map->count >= SMALL_MAP || map->index || is_foreign(key))
+    if (map->count == map->capacity || map->count >= SMALL_MAP || map->index ||
+        (has_language(run) && !is_string(key)))
         return add_slowly(run, map, key);
     map->entries[map->count] = (ct_entry){key, ct_undefined()};
     return &map->entries[map->count++];
@@ -164,7 +223,10 @@ bool ct_map_put(ct_run *run, Map *map, ct_value key, ct_value value) {
 static void free_slot(ct_run *run, Map *map, uint32_t position) {
     MapIndex *index = map->index;
     /* It goes by the number, since a key such as NaN does not equal itself. */
-    size_t at = ct_hash(run, map->entries[position].key, index->seed) & index->mask;
+    ct_value key = map->entries[position].key;
+    size_t at = index->by_language && has_language(run)
+                    ? home_of(index, hash_by_language(run, key))
+                    : ct_hash(run, key, index->seed) & index->mask;
     while (index->slots[at] != number_of(map, position))
         at = (at + 1) & index->mask;
     index->slots[at] = 0;
@@ -218,7 +280,8 @@ ct_value ct_map_copy(ct_run *run, ct_value mapping) {
     map->count = source->count;
     if (map->count <= SMALL_MAP && !source->index)
         return map_value(map);
-    bool is_indexed = source->index ? copy_index(run, map, source->index) : build_index(run, map);
+    bool is_indexed =
+        source->index ? copy_index(run, map, source->index) : build_index(run, map, false);
     return is_indexed ? map_value(map) : failure();
 }
 
@@ -226,7 +289,7 @@ bool ct_settle_keys(ct_run *run, Map *map) {
     ct_entry *entries = map->entries;
     uint32_t count = map->count;
     map->count = 0;
-    if (count > SMALL_MAP && !build_index(run, map))
+    if (count > SMALL_MAP && !build_index(run, map, false))
         return false;
     for (uint32_t i = 0; i < count; i++) {
         ct_entry entry = entries[i];

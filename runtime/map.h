@@ -13,8 +13,8 @@ enum {
 typedef struct ct_map {
     ct_entry *entries;
     uint32_t count, capacity;
-    /* A small mapping has none, and is scanned. But a scan for a string passes over foreign keys,
-     * which may equal it, so a mapping with such a key always has an index. */
+    /* A small mapping has none, and is scanned. But a scan passes over foreign keys, so a mapping
+     * with such a key always has an index. */
     struct MapIndex *index;
     Birth birth;
 } Map;

@@ -294,6 +294,8 @@ bool ct_compare(ct_run *run, Comparison comparison, ct_value left, ct_value righ
     case COMPARE_EQUAL:
         return ct_equal(run, left, right);
     case COMPARE_NOT_EQUAL:
+        if (is_foreign(left) || is_foreign(right))
+            return ct_truth(run, ct_compare_foreign(run, comparison, left, right));
         return !ct_equal(run, left, right);
     case COMPARE_IN:
         return ct_contains(run, right, left);
@@ -330,12 +332,6 @@ static uint64_t hash_items(ct_run *run, ct_items items, uint64_t seed) {
     return hash;
 }
 
-static uint64_t hash_foreign(ct_run *run, const Object *object, uint64_t seed) {
-    ct_value plain = object->type->scalar(run, object->self);
-    return is_undefined(plain) ? hash_word(object->type->hash(run, object->self), seed)
-                               : ct_hash(run, plain, seed);
-}
-
 uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed) {
     if (is_string(value))
         return hash_bytes(value.as.bytes, size_of(value), seed);
@@ -350,9 +346,6 @@ uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed) {
                    ? hash_real(real, seed)
                    : hash_bytes(value.as.bytes, size_of(value), seed);
     }
-    /* A range can equal one of the language's own, so it must hash as they do. */
-    if (ct_is_range(value) && run->language)
-        value = ct_foreign_form(run, value);
     if (ct_is_tuple(value) || ct_is_range(value))
         return hash_items(run, ct_items_of(run, value), seed);
     if (ct_is_list(value) || ct_is_mapping(value) || is_set(value))
@@ -360,7 +353,7 @@ uint64_t ct_hash(ct_run *run, ct_value value, uint64_t seed) {
     if (is_undefined(value))
         return permit_undefined(run, value);
     if (is_foreign(value))
-        return hash_foreign(run, value.as.object, seed);
+        return hash_word(hash_by_language(run, value), seed);
     if (ct_make_scalar(run, &value))
         return ct_hash(run, value, seed);
     if (has_protocol(value, CT_RECORD) && value.as.object->type->hash)

@@ -25,7 +25,7 @@ ct_value ct_look_up(ct_run *run, const Context *context, const Link *link) {
     ct_value found = look_in_data(run, context->data, link->name);
     if (!is_undefined(found))
         return found;
-    if (run->language)
+    if (has_language(run))
         return run->language->global(run, link->name);
     return global_or_node(run, link);
 }
@@ -83,7 +83,7 @@ ALWAYS_INLINE bool run_ancestors(ct_run *run, const Program *program, Context *c
     if (!ancestor)
         return false;
     context->youngest = ancestor;
-    if ((context->exports || program->header.flags & SECTION_INHERITS || run->language) &&
+    if ((context->exports || program->header.flags & SECTION_INHERITS || has_language(run)) &&
         !(context->variables = map_new(run, 4)))
         return false;
     if (!context->variables && !context->locals && is_type(context->data, CT_MAP))
@@ -114,7 +114,7 @@ bool ct_run_template(ct_run *run, const Program *program, ct_value data, bool ne
     Context *context = new_context(run, data);
     ct_value outer = run->data;
     run->data = data;
-    if (UNLIKELY(run->language != NULL)) {
+    if (has_language(run)) {
         /* Only a nested call notes its frame, which `ct_running_context` needs. */
         nested = true;
         run->options.strict |= run->language->is_strict;
@@ -125,7 +125,7 @@ bool ct_run_template(ct_run *run, const Program *program, ct_value data, bool ne
 }
 
 static const Program *find_template(ct_run *run, ct_value name) {
-    if (run->language)
+    if (has_language(run))
         return run->language->find_template(run, name, CT_ONE_TEMPLATE);
     name = scalar_of(run, name);
     if (is_string(name))
@@ -223,8 +223,8 @@ bool ct_include(ct_run *run, const Frame *frame, const Instruction *include) {
     ct_value names = operand_of(frame, include->a);
     ct_wanted wanted =
         include->mode & LOAD_IF_PRESENT ? CT_FIRST_TEMPLATE_OR_NONE : CT_FIRST_TEMPLATE;
-    const Program *program = run->language ? run->language->find_template(run, names, wanted)
-                                           : select_template(run, names);
+    const Program *program = has_language(run) ? run->language->find_template(run, names, wanted)
+                                               : select_template(run, names);
     if (!program) {
         if ((include->mode & (LOAD_IF_PRESENT | LOAD_OR_NOTICE)) && is_not_found(run))
             ct_recover(run);

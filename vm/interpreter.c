@@ -27,7 +27,7 @@ NEVER_INLINE ct_value searched_member(ct_run *run, const ct_value *subject, cons
     if (entry)
         return entry->value;
     run->missed = *subject;
-    if (LIKELY(!run->language))
+    if (!has_language(run))
         return make_undefined(*name, UNDEFINED_MEMBER);
     return other_member(run, *subject, *name, subscript);
 }
@@ -52,7 +52,7 @@ ALWAYS_INLINE ct_value member_of(ct_run *run, const ct_value *subject, const ct_
     const ct_entry *entry = map_hinted_entry(run, subject->as.map, *name);
     if (LIKELY(entry != NULL))
         return entry->value;
-    if (run->language || !surely_lacks(subject->as.map, *name))
+    if (has_language(run) || !surely_lacks(subject->as.map, *name))
         return searched_member(run, subject, name, at->mode & subscript);
     run->missed = *subject;
     return make_undefined(*name, UNDEFINED_MEMBER);
@@ -93,11 +93,14 @@ ALWAYS_INLINE bool truth_of(ct_run *run, ct_value value) {
     return is_undefined(value) && !run->options.strict ? false : ct_truth(run, value);
 }
 
-ALWAYS_INLINE bool are_equal(ct_run *run, ct_value left, ct_value right) {
+/* The instruction's mode says whether the template asked `==` or `!=`. */
+ALWAYS_INLINE bool are_equal(ct_run *run, ct_value left, ct_value right, const Instruction *at) {
     if (is_string(left) && is_string(right) && size_of(right) <= 64)
         return same_string(left, right);
     if (is_type(left, CT_INTEGER) && is_type(right, CT_INTEGER))
         return left.as.integer == right.as.integer;
+    if (has_language(run) && at->mode & ASKS_NOT_EQUAL)
+        return !ct_compare(run, COMPARE_NOT_EQUAL, left, right);
     return ct_equal(run, left, right);
 }
 
@@ -400,7 +403,7 @@ trace:
     }
     CASE(COMPARE)
     {
-        if (UNLIKELY(run->language != NULL))
+        if (has_language(run))
             GIVE(compare_in_language(run, at->mode, &VALUE(b), &VALUE(c)));
         result = ct_boolean(compare(run, at->mode, VALUE(b), VALUE(c)));
     checked:
@@ -453,7 +456,7 @@ trace:
     CASE(IF_TYPE)
     { BRANCH((uint32_t)at->b >> ct_type_of(VALUE(a)) & 1); }
     CASE(IF_EQUAL)
-    { JUMP_IF(are_equal(run, VALUE(a), VALUE(b))); }
+    { JUMP_IF(are_equal(run, VALUE(a), VALUE(b), at)); }
     CASE(IF_COMPARE)
     { JUMP_IF(compare(run, (Comparison)at->c, VALUE(a), VALUE(b))); }
     CASE(IF_AMONG)
@@ -461,7 +464,7 @@ trace:
         const OperandList *list = LIST(b);
         int32_t i = 0;
         while (i < list->count &&
-               !are_equal(run, VALUE(a), *operand_at(registers, constants, list->values[i])))
+               !are_equal(run, VALUE(a), *operand_at(registers, constants, list->values[i]), at))
             i++;
         run->fuel -= i;
         JUMP_IF(i < list->count);
@@ -471,7 +474,7 @@ trace:
         result = member_of(run, &VALUE(a), &TEXT(b), at, 2);
         if (LIKELY(is_string(result)) && size_of(result) != size_of(TEXT(c)))
             BRANCH(false);
-        JUMP_IF(are_equal(run, result, TEXT(c)));
+        JUMP_IF(are_equal(run, result, TEXT(c), at));
     }
     CASE(IF_GIVEN)
     {

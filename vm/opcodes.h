@@ -50,10 +50,10 @@ typedef enum OperandKind {
     X(JUMP,         NONE,   NONE,   NONE,  JUMP, 1) \
     X(IF,           VALUE,  NONE,   NONE,  JUMP, 2) \
     X(IF_TYPE,      VALUE,  NUMBER, NONE,  JUMP, 2) /* b has a bit for each type */ \
-    X(IF_EQUAL,     VALUE,  VALUE,  NONE,  JUMP, 2) \
+    X(IF_EQUAL,     VALUE,  VALUE,  NONE,  JUMP, 8) \
     X(IF_COMPARE,   VALUE,  VALUE,  NUMBER, JUMP, 2) /* c is the Comparison */ \
     X(IF_AMONG,     VALUE,  LIST,   NONE,  JUMP, 2) \
-    X(IF_MEMBER_IS, VALUE,  TEXT,   TEXT,  JUMP, 4) /* a.b == c; modes 2 and 3: a[b] */ \
+    X(IF_MEMBER_IS, VALUE,  TEXT,   TEXT,  JUMP, 8) /* a.b == c; with mode 2: a[b] */ \
     X(IF_GIVEN,     VALUE,  NONE,   NONE,  JUMP, 1) /* the parameter a had an argument */ \
     X(IF_EXTENDED,  NONE,   NONE,   NONE,  JUMP, 1) \
     X(TEXT,         TEXT,   NONE,   NONE,  NONE, 1) \
@@ -99,6 +99,11 @@ enum {
     CALL_PRINT = 1,
     CALL_SPREAD = 2,
     CALL_MODES = 4
+};
+/* A bit in the modes of IF_EQUAL and IF_MEMBER_IS. A foreign object's `!=` need not be the opposite
+ * of its `==`, so it is asked what the template asked. */
+enum {
+    ASKS_NOT_EQUAL = 4
 };
 /* The modes of INCLUDE and IMPORT, as bits. */
 enum {

@@ -34,7 +34,8 @@ pkg-config = 'pkg-config'
 [properties]
 pkg_config_libdir = '$work'
 [built-in options]
-c_args = ['-DCT_WITHOUT_CHARACTER_NAMES', '-Dlocaltime_r=js_localtime_r', '-Dmemchr=js_memchr']
+c_args = ['-DCT_WITHOUT_CHARACTER_NAMES', '-DCT_WITHOUT_LANGUAGES',
+          '-Dlocaltime_r=js_localtime_r', '-Dmemchr=js_memchr']
 [host_machine]
 system = 'wasi'
 cpu_family = 'wasm32'

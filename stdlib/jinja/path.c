@@ -15,6 +15,9 @@ static ct_value parse_key(ct_run *run, ct_value text) {
 
 Path ct_parse_steps(ct_run *run, ct_value attribute) {
     Path path = {.fallback = ct_none()};
+    ct_value plain = is_foreign(attribute) ? scalar_of(run, attribute) : attribute;
+    if (is_string(plain))
+        attribute = plain;
     size_t dots = is_string(attribute) && spend(run, size_of(attribute))
                       ? ct_count_byte(attribute.as.bytes, size_of(attribute), '.')
                       : 0;
@@ -39,7 +42,7 @@ Path ct_parse_key_path(ct_run *run, ct_value attribute, ct_value case_sensitive)
 }
 
 static inline ct_value step_into(ct_run *run, ct_value item, ct_value key) {
-    if (is_current(run, item, CT_MAP) && is_string(key) && !run->language) {
+    if (is_current(run, item, CT_MAP) && is_string(key) && !has_language(run)) {
         const ct_entry *entry = map_find_name(run, item.as.map, key);
         if (entry)
             return entry->value;

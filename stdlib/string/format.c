@@ -275,7 +275,7 @@ static ct_value format_with(ct_run *run, ct_value format, ct_items positional, c
                            .named = named,
                            .escaping = is_safe(format),
                            .sandboxed = run->options.dialect == CT_DIALECT_CHAT ||
-                                        (run->language && run->language->is_sandboxed),
+                                        (has_language(run) && run->language->is_sandboxed),
                            .start = output_size(run)};
     expand(run, &formatter, format, false);
     if (!is_undefined(formatter.whole) && !run->failed) {

@@ -63,7 +63,8 @@ A.keys() - B ; B in A.items() ; A.keys() == B ; A.keys().isdisjoint(B) ; echo(A.
 [[A] < [B]] ; [[1, (A,)] >= [1, (B,), 2]] ; [[A] is gt([B])] ; [A, B].index(A) ; [A, B].count(A)
 [A] | sum(start=B) ; A | sum('x', B) ; 'a user'.rpartition(A) ; 'abc'.translate(A)
 [3, 1].index(1, A) ; {A: 1}.user ; ('{}' | safe).format(A)
-{A: 1, 'user': 2, range(1, 4): 3}
+{A: 1, 'user': 2, range(1, 4): 3} ; {(A, 1): 1, ('user', 1): 2, (B, 1): 3} ; {'USER': 1}.get(A)
+(range(40) | list + ['user', A, (1, 'a'), B]) | unique(true) | list
 """
 STATEMENTS = [
     "{% for v in A %}{{ v }}{{ loop.index }}{{ loop.last }}{% else %}none{% endfor %}",
@@ -79,6 +80,8 @@ STATEMENTS = [
     "{% set mine = {'k': A} %}{% set view = mine.values() %}{{ mine.update(k=B) }}{{ view }}",
     "{% for k, v in A.items() %}{{ A.update(x=B) }}{{ v }}{{ loop.previtem }}{% endfor %}",
     "{% for k in A.keys() %}{{ A.pop(k) }}{% endfor %}",
+    "{% set d = {'user': 0} %}{% for i in range(40) %}{% do d.update({i: i}) %}{% endfor %}"
+    "{{ d.get(A) }}{{ d.setdefault(B) }}{{ d.pop(A, 0) }}{{ d.pop(0) }}{{ B in d }}{{ d.user }}",
     "{% set mine = A %}{{ mine is sameas(mine) }}{{ [mine][0] is sameas(B) }}",
     "{% set mine = {'k': [A]} %}{{ fill(mine.k) }}{{ mine }}{{ mine.k | length }}",
 ]
@@ -128,6 +131,7 @@ KINDS: dict[str, Callable[[Any], Any]] = {
 def make_environment(kind: str, library: Any) -> Any:
     environment = KINDS[kind](library)
     environment.add_extension("jinja2.ext.loopcontrols")
+    environment.add_extension("jinja2.ext.do")
     environment.filters["own"] = lambda value, other=None: [other, value]
     environment.tests["own"] = lambda value: isinstance(value, (str, int))
     environment.globals.update(echo=zoo.FOREIGN["echo"](), fill=lambda items: items.append("new"))

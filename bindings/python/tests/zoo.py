@@ -46,6 +46,14 @@ class Shouting(str):
         return self.upper()
 
 
+class Caseless(str):
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, str) and self.lower() == other.lower()
+
+    def __hash__(self) -> int:
+        return hash(self.lower())
+
+
 class Cents(int):
     def __str__(self) -> str:
         return f"${self / 100}"
@@ -155,6 +163,8 @@ FOREIGN: dict[str, Maker] = {
     "choices": lambda: Speaker,
     "masked": lambda: Masked("open sesame"),
     "shouting": lambda: Shouting("Hey"),
+    "caseless": lambda: Caseless("USER"),
+    "lazy": lambda: collections.UserString("user"),
     "cents": lambda: Cents(2),
     "share": lambda: Share(0.25),
     "stack": lambda: Stack([2, 1]),

@@ -40,7 +40,10 @@ class Undefined:
     def _undefined_message(self) -> str:
         if self._undefined_hint or self._undefined_obj is missing:
             return self._undefined_hint or f"{self._undefined_name!r} is undefined"
-        return f"the {_describe(self._undefined_obj)} has no {self._undefined_name!r}"
+        owner, name = _describe(self._undefined_obj), self._undefined_name
+        if isinstance(name, str):
+            return f"{owner!r} has no attribute {name!r}"
+        return f"{owner} has no element {name!r}"
 
     def _fail_with_undefined_error(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise self._undefined_exception(self._undefined_message)

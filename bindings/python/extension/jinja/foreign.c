@@ -131,11 +131,10 @@ static ct_value operate(ct_run *run, const char *name, ct_items operands) {
     return py_leave(entry, py_take(session, py_operate(session, name, operands)));
 }
 
-#define FOREIGN                                                                         \
-    CT_FOREIGN, .length = py_length, .entries = entries, .call = py_call_foreign,       \
-                .text = py_print, .truth = py_truth, .scalar = scalar, .hash = py_hash, \
-                .size = sizeof(ct_class), .contains = py_contains, .iterate = iterate,  \
-                .operate = operate
+#define FOREIGN                                                                                  \
+    CT_FOREIGN, .length = py_length, .entries = entries, .call = py_call_foreign,                \
+                .text = py_print, .truth = py_truth, .scalar = scalar, .size = sizeof(ct_class), \
+                .contains = py_contains, .iterate = iterate, .operate = operate
 
 static const ct_class object_class = {"object", FOREIGN};
 static const ct_class undefined_class = {"Undefined", FOREIGN, .is_undefined = true};

@@ -171,6 +171,27 @@ static ct_value fall_back(ct_run *run, ct_value owner, ct_value key, ct_access h
     return ct_type_of(found) == CT_UNDEFINED ? missing : found;
 }
 
+/* ---- Keys ---- */
+
+static uint64_t hash_key(ct_run *run, ct_value key) {
+    Entry entry = py_enter(run);
+    PyObject *object = py_operand(entry.session, key);
+    Py_hash_t hash = object ? PyObject_Hash(object) : -1;
+    Py_XDECREF(object);
+    py_leave(entry, hash == -1 ? py_fail(entry.session) : ct_none());
+    return (uint64_t)hash;
+}
+
+static bool is_keyed_as(const PyTypeObject *type, const PyTypeObject *base) {
+    return type->tp_hash == base->tp_hash && type->tp_richcompare == base->tp_richcompare;
+}
+
+static ct_value plain_key(ct_run *run, ct_value key) {
+    const PyTypeObject *type = Py_TYPE(ct_foreign_self(key));
+    bool is_plain = is_keyed_as(type, &PyUnicode_Type) || is_keyed_as(type, &PyLong_Type);
+    return is_plain ? py_plain(run, key) : ct_undefined();
+}
+
 /* ---- Globals ---- */
 
 /* NULL without an exception if there is none. */
@@ -257,6 +278,8 @@ void py_begin_jinja(Session *session, const ct_template *compiled, PyObject *rul
                                     global,
                                     py_as_undefined,
                                     find_template,
+                                    hash_key,
+                                    plain_key,
                                     .is_strict = traits & TRAIT_STRICT,
                                     .is_sandboxed = traits & TRAIT_SANDBOXED,
                                     .guards_access = traits & TRAIT_GUARDS_ACCESS,

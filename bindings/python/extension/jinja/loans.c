@@ -193,6 +193,11 @@ static PyObject *next_item(PyObject *self) {
     return use(self, (Request){.work = take_next});
 }
 
+/* One value may be lent several times, and must have the same hash each time. */
+static Py_hash_t hash_loan(PyObject *self) {
+    return 0;
+}
+
 static int visit_loan(PyObject *self, visitproc visit, void *arg) {
     Py_VISIT(((Loan *)self)->module);
     return 0;
@@ -210,7 +215,7 @@ static void free_loan(PyObject *self) {
                                 .tp_basicsize = sizeof(Loan),                        \
                                 .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC, \
                                 .tp_dealloc = free_loan, .tp_traverse = visit_loan,  \
-                                .tp_repr = to_text
+                                .tp_repr = to_text, .tp_hash = hash_loan
 
 PyTypeObject py_loan_type = {LOAN_TYPE("Borrowed"), .tp_getattro = get_attribute, .tp_call = call};
 PyTypeObject py_lazy_loan_type = {LOAN_TYPE("BorrowedIterator"), .tp_iter = PyObject_SelfIter,
