@@ -1,8 +1,6 @@
 /* The passes in order: parse, fold, generate, assemble, load. */
 #include "compiler/compiler.h"
 
-#include "runtime/language.h"
-
 static Compiler new_compiler(ct_run *run, const char *name, ct_text source,
                              const ct_options *options) {
     return (Compiler){.run = run,
@@ -56,8 +54,8 @@ Program *ct_compile_template(ct_run *run, const char *name, ct_text source,
     size_t position = arena_position(&run->arena);
     Node *tree = run->failed ? NULL : ct_parse(run, name, &source, &effective, ct_undefined());
     Compiler compiler = new_compiler(run, name, source, &effective);
-    if (has_languages && tree && options->hooks)
-        ct_apply_hooks(run, name, tree, options->hooks);
+    if (tree && has_hook(&compiler, ~0U))
+        ct_apply_hooks(run, name, tree, options);
     if (tree && !run->failed)
         generate(&compiler, tree);
     Program *program = tree ? load(&compiler, tree) : NULL;

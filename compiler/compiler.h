@@ -6,6 +6,7 @@
 #define CT_COMPILER_COMPILER_H
 
 #include "grammar/spell/spell.h"
+#include "runtime/language.h"
 #include "vm/program.h"
 
 /* A string that the template uses as a name or a literal. There is one for each spelling. */
@@ -329,8 +330,18 @@ void ct_compile_node_variable(Compiler *compiler, const Node *node, int32_t targ
 ct_value ct_variables_of(ct_run *run, const char *name, ct_text source, Node *tree,
                          const ct_options *options);
 
+/* ---- hook_constants.c ---- */
+
+/* Whether Jinja2 might work the expression out while it compiles. */
+bool ct_may_be_constant(const Node *node);
+
 /* ---- hooks.c ---- */
 
-void ct_apply_hooks(ct_run *run, const char *name, Node *tree, unsigned hooks);
+/* Whether any of these ct_hook bits is set. */
+static inline bool has_hook(const Compiler *compiler, unsigned hooks) {
+    return has_languages && compiler->options->hooks & hooks;
+}
+
+void ct_apply_hooks(ct_run *run, const char *name, Node *tree, const ct_options *options);
 
 #endif

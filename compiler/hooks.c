@@ -1,49 +1,9 @@
 /* Rewrites a tree so that a host sees operations which the VM would do itself: see ct_hook.
  *
  * Each becomes a call of a filter whose name starts with `$`, which no template can write. */
-#include "compiler/compiler.h"
+#include "compiler/hooks.h"
+
 #include "runtime/arithmetic.h"
-
-typedef struct Rewriter {
-    ct_run *run;
-    unsigned hooks;
-    ct_value name;
-    ct_value assigned; /* the names that the template sets anywhere, as keys */
-    ct_value macros;   /* those of them that are macros */
-    ct_value locals;   /* those that the loop or the block around this node sets; else undefined */
-    Node spare;        /* stands for a node that there was no memory for */
-} Rewriter;
-
-static Node *new_node(Rewriter *rewriter, const Node *near, NodeKind kind, ct_value value) {
-    Node *node = allocate(rewriter->run, sizeof *node);
-    node = node ? node : &rewriter->spare;
-    *node = (Node){.kind = (uint8_t)kind,
-                   .place = near->place,
-                   .start = near->start,
-                   .end = near->end,
-                   .value = value};
-    return node;
-}
-
-static void make_filter(Node *node, ct_value name, Node *subject, Node *arguments) {
-    *node = (Node){.kind = NODE_FILTER,
-                   .holds = node->holds | HOLDS_CALL,
-                   .height = node->height,
-                   .place = node->place,
-                   .start = node->start,
-                   .end = node->end,
-                   .value = name,
-                   .children = {subject, arguments},
-                   .next = node->next};
-}
-
-/* Turns a node into a filter of what it was. */
-static void wrap(Rewriter *rewriter, Node *node, ct_value name, Node *arguments) {
-    Node *inner = new_node(rewriter, node, NODE_CONSTANT, ct_none());
-    *inner = *node;
-    inner->next = NULL;
-    make_filter(node, name, inner, arguments);
-}
 
 static void find_assigned(Rewriter *rewriter, const Node *nodes, bool is_target) {
     for (const Node *node = nodes; node; node = node->next) {
@@ -160,6 +120,12 @@ static void hook_access(Rewriter *rewriter, Node *node) {
         wrap(rewriter, node, LITERAL("$value"), NULL);
 }
 
+static bool may_be_unset(const Rewriter *rewriter, const Node *name) {
+    return rewriter->is_in_defaults || string_is(name->value, "caller") ||
+           string_is(name->value, "super") ||
+           !is_undefined(ct_item(rewriter->run, rewriter->assigned, name->value));
+}
+
 static void rewrite_all(Rewriter *rewriter, Node *nodes);
 
 /* The statements of a node that has a scope of its own. */
@@ -170,6 +136,12 @@ static void rewrite_scope(Rewriter *rewriter, const Node *owner, Node *statement
         find_locals(rewriter, statements);
     rewrite_all(rewriter, statements);
     rewriter->locals = outer;
+}
+
+static void rewrite_defaults(Rewriter *rewriter, Node *parameters) {
+    rewriter->is_in_defaults = true;
+    rewrite_all(rewriter, parameters);
+    rewriter->is_in_defaults = false;
 }
 
 static bool opens_scope(const Node *node, const Node *child) {
@@ -196,7 +168,9 @@ static void rewrite_children(Rewriter *rewriter, Node *node) {
     for (int i = has_target; i < MOST_CHILDREN; i++) {
         if (node->kind == NODE_FROM && i > 0)
             break;
-        if (applies && i == MOST_CHILDREN - 1 && node->children[i])
+        if (i == 0 && (node->kind == NODE_MACRO || node->kind == NODE_CALL_BLOCK))
+            rewrite_defaults(rewriter, node->parameters);
+        else if (applies && i == MOST_CHILDREN - 1 && node->children[i])
             rewrite_children(rewriter, node->children[i]);
         else if (opens_scope(node, node->children[i]))
             rewrite_scope(rewriter, node, node->children[i]);
@@ -217,7 +191,11 @@ static void rewrite_all(Rewriter *rewriter, Node *nodes) {
         for (Node *item = kind == NODE_PRINT && rewriter->hooks & CT_HOOK_PRINT ? node->items
                                                                                 : NULL;
              item; item = item->next)
-            wrap(rewriter, item, LITERAL("$print"), NULL);
+            if (item->kind != NODE_FILTER || !string_is(item->value, "$print_constant"))
+                wrap(rewriter, item, LITERAL("$print"), NULL);
+        if (kind == NODE_NAME && rewriter->hooks & CT_HOOK_VARIABLES &&
+            may_be_unset(rewriter, node))
+            wrap(rewriter, node, LITERAL("$variable"), NULL);
         if (loads_template(node) && rewriter->hooks & CT_HOOK_TEMPLATES)
             wrap(rewriter, node->template, LITERAL("$template"),
                  new_node(rewriter, node, NODE_CONSTANT, rewriter->name));
@@ -228,12 +206,14 @@ static void rewrite_all(Rewriter *rewriter, Node *nodes) {
     }
 }
 
-void ct_apply_hooks(ct_run *run, const char *name, Node *tree, unsigned hooks) {
+void ct_apply_hooks(ct_run *run, const char *name, Node *tree, const ct_options *options) {
     Rewriter rewriter = {.run = run,
-                         .hooks = hooks,
+                         .hooks = options->hooks,
                          .name = ct_mended_string(run, name, strlen(name)),
                          .assigned = ct_map(run),
                          .macros = ct_map(run)};
     find_assigned(&rewriter, tree->body, false);
+    if (rewriter.hooks & CT_HOOK_PRINTED_CONSTANTS)
+        ct_hook_constants(&rewriter, tree, options->autoescape);
     rewrite_all(&rewriter, tree);
 }

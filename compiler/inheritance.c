@@ -68,6 +68,17 @@ void ct_compile_include(Compiler *compiler, const Node *node) {
     EMIT(INCLUDE, mode_of(node), name, context_of(compiler, node));
 }
 
+static void emit_import_hook(Compiler *compiler, int32_t target, int32_t module, int32_t key,
+                             int32_t template, const Node *statement) {
+    int32_t line = ct_constant(compiler, ct_integer(statement->place.line));
+    const int32_t operands[] = {module, key, template, line};
+    size_t start = compiler->pending.count;
+    for (size_t i = 0; i < sizeof operands / sizeof *operands; i++)
+        ct_push_operand(compiler, operands[i]);
+    int32_t arguments = ct_finish_list(compiler, start, 0);
+    EMIT(FILTER, 0, target, ct_link(compiler, LINK_FILTER, LITERAL("$import"), 0), arguments);
+}
+
 void ct_compile_import(Compiler *compiler, const Node *node) {
     int32_t name = ct_compile_value(compiler, node->template);
     int32_t module = node->kind == NODE_IMPORT ? ct_slot_of(compiler, node->value)
@@ -83,8 +94,11 @@ void ct_compile_import(Compiler *compiler, const Node *node) {
                 compiler, wanted,
                 "a name that starts with an underscore is private, and cannot be imported");
         compiler->place = wanted->place;
-        EMIT(ATTRIBUTE, 0, ct_slot_of(compiler, alias), module,
-             ct_constant(compiler, wanted->value));
+        int32_t target = ct_slot_of(compiler, alias), key = ct_constant(compiler, wanted->value);
+        if (has_hook(compiler, CT_HOOK_VARIABLES))
+            emit_import_hook(compiler, target, module, key, name, node);
+        else
+            EMIT(ATTRIBUTE, 0, target, module, key);
         ct_note_set(compiler, alias, true);
     }
 }

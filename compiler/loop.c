@@ -94,7 +94,7 @@ static void compile_passes(Compiler *compiler, const Node *node, int32_t items, 
     compiler->unit->loop = &site;
     ct_compile_statements(compiler, node->body);
     compiler->unit->loop = site.outer;
-    bool counts_whole_passes = node->otherwise && compiler->options->hooks & CT_HOOK_LOOP_ELSE;
+    bool counts_whole_passes = node->otherwise && has_hook(compiler, CT_HOOK_LOOP_ELSE);
     if (counts_whole_passes)
         EMIT(WHOLE_PASS, 0, 0);
     ct_place_label(compiler, site.next);

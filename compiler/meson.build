@@ -16,6 +16,7 @@ core_sources += files(
   'emit.c',
   'expression.c',
   'fold.c',
+  'hook_constants.c',
   'hooks.c',
   'inheritance.c',
   'loop.c',

@@ -152,6 +152,10 @@ static void compile_autoescape(Compiler *compiler, const Node *node) {
     Escaping outer = compiler->setting.escaping;
     int32_t saved = ct_new_registers(compiler, 1);
     EMIT(AUTOESCAPE, 0, saved, ct_compile_value(compiler, setting));
+    if (has_hook(compiler, CT_HOOK_PRINTED_CONSTANTS) && setting->kind != NODE_CONSTANT &&
+        ct_may_be_constant(setting))
+        COMPILE_ERROR(compiler, setting,
+                      "autoescape takes a literal or a variable, not an expression of constants");
     if (setting->kind != NODE_CONSTANT)
         compiler->setting.escaping = ESCAPING_UNKNOWN;
     else if (outer != ESCAPING_UNKNOWN)

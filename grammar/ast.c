@@ -108,7 +108,7 @@ Node *ct_node_attach(Parser *parser, Node *subject, Node *trailer) {
 
 Node *ct_node_chain(Parser *parser, NodeKind kind, Anchor anchor, Node *left, Node *right) {
     Node *chain = left;
-    if (left->kind != kind) {
+    if (left->kind != kind || !left->last_item) {
         chain = ct_node(parser, kind, anchor, left, NULL, NULL);
         chain->last_item = left;
     }

@@ -131,6 +131,14 @@ struct Node {
     Node *next;
 };
 
+/* An expression in parentheses. A `~` after them starts a chain of its own, since Jinja2 has other
+ * rules for a chain that is all constants. */
+static inline Node *closed(Node *expression) {
+    if (expression->kind == NODE_CONCATENATE)
+        expression->last_item = NULL;
+    return expression;
+}
+
 /* NodeKind lists all the expressions before the statements. */
 static inline bool is_statement(const Node *node) {
     return node->kind >= NODE_TEXT;

@@ -614,6 +614,17 @@ typedef enum ct_hook {
     CT_HOOK_CALLS = 256, /* `$locals` of everything that is called */
     /* No filter: a loop's `else` runs unless a pass reached the end of the body, as in Jinja2. */
     CT_HOOK_LOOP_ELSE = 512,
+    /* `$variable(a)` of a variable that may not be set yet, and `$import(module, name, template,
+     * line)` for each name of a `from`. They let a binding supply its own undefined values. */
+    CT_HOOK_VARIABLES = 1024,
+    /* For the rules that Jinja2 has for a constant expression that is printed. Where they can
+     * matter, `$tally(none)` is taken first. Then `$data(a)` gets each part that is not constant,
+     * and `$used(a, kind, name)` the result of each "filter", "test", "operator" and "sign".
+     * `$print_constant(tally, a, escapes)` takes the place of `$print`, and `$join_constants(tally,
+     * a, b…)` that of `~`. Inside `{% autoescape variable %}`, `$print` also gets the template's
+     * own text, from `$text(a)`. */
+    CT_HOOK_PRINTED_CONSTANTS = 2048,
+    CT_HOOK_OTHER_CONSTANTS = 4096, /* with that: `$join_constants` in any other expression too */
 } ct_hook;
 
 /* All zeros is the default, and NULL stands for that. The flags are Jinja2's. */

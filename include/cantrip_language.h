@@ -143,9 +143,10 @@ CT_API bool ct_replace_container(ct_run *run, ct_value container, ct_value objec
 CT_API ct_value ct_current_container(ct_run *run, ct_value value);
 
 typedef enum ct_undefined_kind {
-    CT_UNDEFINED_NAME,    /* its text is the name that is missing */
-    CT_UNDEFINED_REASON,  /* its text is a message */
-    CT_UNDEFINED_LENIENT, /* the same, and strict mode lets it pass */
+    CT_UNDEFINED_NAME,      /* its text is the name that is missing */
+    CT_UNDEFINED_REASON,    /* its text is a message */
+    CT_UNDEFINED_LENIENT,   /* the same, and strict mode lets it pass */
+    CT_UNDEFINED_PARAMETER, /* its text is the name of a macro's parameter that got no argument */
 } ct_undefined_kind;
 
 CT_API ct_undefined_kind ct_undefined_kind_of(ct_value undefined);

@@ -129,6 +129,16 @@ static ct_value not_found(ct_run *run, ct_value owner, ct_value key, ct_access h
     return fall_back(run, owner, key, how, missing(run, owner, key));
 }
 
+/* An attribute as a template gets it, or `absent`. An object may say itself why it has none. */
+static ct_value read_attribute(ct_run *run, ct_value owner, ct_value name, ct_access how) {
+    ct_value found = find_attribute(run, owner, name);
+    if (!has_language(run) || !is_type(owner, CT_OBJECT) || !is_undefined(found) ||
+        is_absent(found))
+        return found;
+    return found.head & UNDEFINED_MEMBER ? fall_back(run, owner, name, how, found)
+                                         : as_language_has_it(run, found);
+}
+
 static ct_value access_by_language(ct_run *run, ct_value owner, ct_value key, ct_access how) {
     run->fuel -= OBJECT_STEPS;
     ct_value found = run->language->access(run, owner, key, how);
@@ -172,7 +182,7 @@ ct_value ct_attribute(ct_run *run, ct_value value, ct_value name) {
         return access_by_language(run, value, name, CT_ACCESS_ATTRIBUTE);
     if (is_undefined(value))
         return ct_fail_undefined(run, value);
-    ct_value found = find_attribute(run, value, name);
+    ct_value found = read_attribute(run, value, name, CT_ACCESS_ATTRIBUTE);
     return is_absent(found) ? not_found(run, value, name, CT_ACCESS_ATTRIBUTE) : found;
 }
 
@@ -181,7 +191,7 @@ ct_value ct_member(ct_run *run, ct_value value, ct_value name) {
         return access_by_language(run, value, name, CT_ACCESS_MEMBER);
     if (is_undefined(value))
         return ct_fail_undefined(run, value);
-    ct_value found = find_attribute(run, value, name);
+    ct_value found = read_attribute(run, value, name, CT_ACCESS_MEMBER);
     if (is_absent(found) && ct_is_list(value))
         found = ct_other_member(run, value, name);
     if (is_absent(found))
@@ -198,7 +208,7 @@ ct_value ct_subscript(ct_run *run, ct_value value, ct_value key) {
     if (is_absent(found) && is_type(value, CT_OBJECT))
         found = ct_index_method(run, value, key);
     if (is_absent(found) && is_string(key))
-        found = find_attribute(run, value, key);
+        found = read_attribute(run, value, key, CT_ACCESS_SUBSCRIPT);
     return is_absent(found) ? not_found(run, value, key, CT_ACCESS_SUBSCRIPT) : found;
 }
 

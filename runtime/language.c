@@ -129,6 +129,8 @@ ct_value ct_current_container(ct_run *run, ct_value value) {
 ct_undefined_kind ct_undefined_kind_of(ct_value undefined) {
     if (undefined.head & UNDEFINED_LENIENT)
         return CT_UNDEFINED_LENIENT;
+    if (undefined.head & UNDEFINED_PARAMETER)
+        return CT_UNDEFINED_PARAMETER;
     return undefined.head & UNDEFINED_REASON ? CT_UNDEFINED_REASON : CT_UNDEFINED_NAME;
 }
 

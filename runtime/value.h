@@ -37,11 +37,12 @@ enum {
     STRING_INHERITED = STRING_SAFE | STRING_ASCII | STRING_MARKED, /* what a slice keeps */
 
     /* An undefined value carries the name that was missing, as a string carries its bytes. */
-    UNDEFINED_ABSENT = 0x100,   /* an argument not given, or a variable not yet set */
-    UNDEFINED_LENIENT = 0x200,  /* from an `if` without `else`: exempt from strict mode */
-    UNDEFINED_MEMBER = 0x400,   /* the name is of an attribute or item, not a variable */
-    UNDEFINED_REASON = 0x800,   /* not a name, but a whole message */
-    UNDEFINED_NOTICED = 0x1000, /* that message is also the notice for printing it */
+    UNDEFINED_ABSENT = 0x100,     /* an argument not given, or a variable not yet set */
+    UNDEFINED_LENIENT = 0x200,    /* from an `if` without `else`: exempt from strict mode */
+    UNDEFINED_MEMBER = 0x400,     /* the name is of an attribute or item, not a variable */
+    UNDEFINED_REASON = 0x800,     /* not a name, but a whole message */
+    UNDEFINED_NOTICED = 0x1000,   /* that message is also the notice for printing it */
+    UNDEFINED_PARAMETER = 0x2000, /* the name is of a macro's parameter */
 };
 
 /* What Python type a CT_LIST stands for. These are its flags. */

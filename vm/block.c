@@ -51,9 +51,14 @@ bool ct_run_block(ct_run *run, const Frame *frame, const Instruction *instructio
     return run_block(run, &block);
 }
 
-static ct_value reference_to(ct_run *run, Block block, ct_value otherwise);
+static ct_value reference_to(ct_run *run, Block block);
 
-#define NO_SUPER UNDEFINED_BECAUSE("no parent template has this block")
+static ct_value reference_to_parent(ct_run *run, Block parent, ct_value name) {
+    if (parent.function)
+        return reference_to(run, parent);
+    ct_value reason = ct_format(run, "no parent template has the block '%.*s'", STRING_ARGS(name));
+    return ct_failed(reason) ? reason : make_undefined(reason, UNDEFINED_REASON);
+}
 
 static ct_value call_block(ct_run *run, void *self, const ct_arguments *arguments) {
     if (arguments->count || arguments->named)
@@ -63,17 +68,18 @@ static ct_value call_block(ct_run *run, void *self, const ct_arguments *argument
 
 static ct_value block_attribute(ct_run *run, void *self, ct_value name) {
     const Block *block = self;
+    ct_value own_name = block->ancestor->program->constants[block->function->name];
     if (string_is(name, "name"))
-        return block->ancestor->program->constants[block->function->name];
-    return string_is(name, "super") ? reference_to(run, overridden_by(run, block), NO_SUPER)
+        return own_name;
+    return string_is(name, "super") ? reference_to_parent(run, overridden_by(run, block), own_name)
                                     : ct_undefined();
 }
 
-static ct_value reference_to(ct_run *run, Block block, ct_value otherwise) {
+static ct_value reference_to(ct_run *run, Block block) {
     static const ct_class block_class = {
         .name = "BlockReference", .attribute = block_attribute, .call = call_block};
     if (!block.function)
-        return otherwise;
+        return ct_undefined();
     Block *copy = allocate(run, sizeof *copy);
     if (!copy)
         return failure();
@@ -83,14 +89,13 @@ static ct_value reference_to(ct_run *run, Block block, ct_value otherwise) {
 }
 
 ct_value ct_super_reference(ct_run *run, const Frame *frame, ct_value name) {
-    return reference_to(run, find_block(run, frame->context, frame->ancestor->parent, name),
-                        NO_SUPER);
+    return reference_to_parent(run, find_block(run, frame->context, frame->ancestor->parent, name),
+                               name);
 }
 
 static ct_value self_attribute(ct_run *run, void *self, ct_value name) {
     Context *context = self;
-    return reference_to(run, find_block(run, context, context->youngest, tagged(name)),
-                        ct_undefined());
+    return reference_to(run, find_block(run, context, context->youngest, tagged(name)));
 }
 
 ct_value ct_self_reference(ct_run *run, const Frame *frame) {

@@ -116,7 +116,8 @@ ALWAYS_INLINE Frame *bind_macro(ct_run *run, const Closure *macro, const ct_argu
         ct_value name = frame->program->constants[parameters->values[i]];
         if (i >= function->required)
             frame->registers[i] = make_undefined(name, UNDEFINED_ABSENT);
-        else if (ct_failed(frame->registers[i] = as_language_has_it(run, make_undefined(name, 0))))
+        else if (ct_failed(frame->registers[i] =
+                               as_language_has_it(run, make_undefined(name, UNDEFINED_PARAMETER))))
             return NULL;
     }
     bool is_plain = !function->flags && !arguments->named && arguments->count <= count;

@@ -15,7 +15,7 @@ interpreter.extension_module('_core',
   'extension/protocols.c', 'extension/records.c',
   'extension/jinja/builtins.c', 'extension/jinja/calls.c', 'extension/jinja/engine.c',
   'extension/jinja/foreign.c', 'extension/jinja/handover.c', 'extension/jinja/language.c',
-  'extension/jinja/loans.c',
+  'extension/jinja/loans.c', 'extension/jinja/constants.c',
   include_directories: all_headers, dependencies: [static_host, python_headers],
   link_args: compiler.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   install: get_option('wheel'), subdir: 'cantrip')

@@ -62,6 +62,8 @@ A is sequence ; A is string ; A is undefined ; A is upper ; 1 if A is string els
 A.keys() - B ; B in A.items() ; A.keys() == B ; A.keys().isdisjoint(B) ; echo(A.values()) ; A[::2]
 [[A] < [B]] ; [[1, (A,)] >= [1, (B,), 2]] ; [[A] is gt([B])] ; [A, B].index(A) ; [A, B].count(A)
 [A] | sum(start=B) ; A | sum('x', B) ; 'a user'.rpartition(A) ; 'abc'.translate(A)
+('a\\nb' | safe).translate({97: A}) ; 'a'.maketrans({A: 1}) ; 'a\\nb' | safe | indent(A)
+[1, '<'] | tojson(A) if A is string ; 'one two three' | truncate(12, leeway=0, end=A)
 [3, 1].index(1, A) ; {A: 1}.user ; ('{}' | safe).format(A)
 {A: 1, 'user': 2, range(1, 4): 3} ; {(A, 1): 1, ('user', 1): 2, (B, 1): 3} ; {'USER': 1}.get(A)
 (range(40) | list + ['user', A, (1, 'a'), B]) | unique(true) | list
@@ -172,7 +174,7 @@ def outcome(environment: Any, source: str, names: list[str], loop: Any) -> str |
 def agree(ours: str | Exception, theirs: str | Exception) -> bool:
     if isinstance(ours, str):
         return ours == theirs
-    if SANDBOX_ALLOWS_POP and "the attribute 'pop'" in str(ours):
+    if SANDBOX_ALLOWS_POP and "attribute 'pop'" in str(ours):
         return True
     return isinstance(theirs, Exception) or bool(LISTED_ERRORS.search(str(ours)))
 

@@ -350,22 +350,6 @@ class Guards(unittest.TestCase):
         self.assertRaisesRegex(TypeError, "from_string", conversation.trace, text)
         self.assertRaisesRegex(TypeError, "takes an Environment", cantrip.Conversation, text)
 
-    def test_markup_escapes_what_it_takes_in_without_markupsafe(self) -> None:
-        program = """if True:
-            import pathlib, sys
-            sys.modules.update(jinja2=None, markupsafe=None)
-            from cantrip import jinja
-            class Text(str): pass
-            template = jinja.Template(sys.argv[1], autoescape=True)
-            print(template.render(path=pathlib.PurePath("&"), text=Text("&")))
-        """
-        source = (
-            "{% set safe = '<{}>' | safe %}{% set fill = safe.format %}"
-            "{{ safe.format(path) }}{{ fill(path) }}{{ safe.replace('{}', text) }}"
-        )
-        output = subprocess.check_output([sys.executable, "-c", program, source], text=True)
-        self.assertEqual(output, "<&amp;>" * 3 + "\n")
-
     def test_it_needs_neither_jinja2_nor_greenlet(self) -> None:
         program = """if True:
             import asyncio, sys

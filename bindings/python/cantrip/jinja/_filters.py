@@ -15,9 +15,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ._builtins import BUILTINS, POLICIES
+from ._causes import NO_ITEM
 from ._formats import guard_format
 from .exceptions import FilterArgumentError
-from .utils import Markup
+from .utils import Markup, escape, is_undefined
 
 if TYPE_CHECKING:
     from .environment import Environment
@@ -79,10 +80,14 @@ def join(environment: Environment, separator: str, items: list[Any]) -> str:
     return separator.join(items)
 
 
+def make_table(environment: Environment, text: str, *parts: Any) -> Any:
+    return text.maketrans(*(part for part in parts if not is_undefined(part)))
+
+
 def replace_markup(environment: Environment, text: Any, old: Any, new: Any, count: Any) -> str:
     """`replace` with autoescaping, where markup that is put in has the text escaped."""
     if hasattr(old, "__html__") or (hasattr(new, "__html__") and not hasattr(text, "__html__")):
-        text = BUILTINS["filters"]["escape"](text)
+        text = escape(text)
     return _soft_text(text).replace(
         _soft_text(old), _soft_text(new), -1 if count is None else count
     )
@@ -152,7 +157,7 @@ def dictsort(environment: Environment, mapping: Any, cased: Any, by: str, backwa
 def last(environment: Environment, items: Any) -> Any:
     for item in reversed(items):
         return item
-    return environment.undefined("an empty sequence has no last item")
+    return environment.undefined(NO_ITEM.format("last"))
 
 
 def reverse(environment: Environment, items: Any) -> Any:
@@ -174,7 +179,7 @@ def choose(environment: Environment, items: Any) -> Any:
     try:
         return random.choice(items)
     except IndexError:
-        return environment.undefined("an empty sequence has no item to choose")
+        return environment.undefined(NO_ITEM.format("random"))
 
 
 def is_odd(environment: Environment, number: Any) -> Any:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import _string  # type: ignore[import]
-import string
 import types
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ._builtins import BUILTINS
-from .utils import Markup
+from ._own_markup import EscapingFormatter
+from .utils import Markup, escape
 
 if TYPE_CHECKING:
     from .environment import Environment
@@ -23,14 +22,12 @@ _METHODS = (
 _UNBOUND = (str.format, str.format_map, Markup.format, Markup.format_map)
 
 
-class _Formatter(string.Formatter):
+class _Formatter(EscapingFormatter):
     """Follows a field's attributes by the environment's rules."""
 
     def __init__(self, environment: Environment, text: str) -> None:
+        super().__init__(getattr(text, "escape", escape) if hasattr(text, "__html__") else None)
         self._environment = environment
-        # Our own Markup, which serves where MarkupSafe is not installed, has no `escape`.
-        escape = getattr(text, "escape", BUILTINS["filters"]["escape"])
-        self._escape = escape if hasattr(text, "__html__") else None
 
     def _attribute(self, owner: Any, name: str) -> Any:
         if self._environment.sandboxed:
@@ -46,17 +43,6 @@ class _Formatter(string.Formatter):
         for is_attribute, key in steps:
             value = self._attribute(value, key) if is_attribute else self._item(value, key)
         return value, first
-
-    def format_field(self, value: Any, format_spec: str) -> str:
-        if self._escape is None:
-            return format(value, format_spec)
-        if hasattr(value, "__html_format__"):
-            return str(self._escape(value.__html_format__(format_spec)))
-        if not hasattr(value, "__html__"):
-            return str(self._escape(format(value, format_spec)))
-        if format_spec:
-            raise ValueError("in a safe format, a safe string cannot take a specification")
-        return str(self._escape(value.__html__()))
 
 
 def guard_format(environment: Environment, value: Any) -> Any:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # As ct_hook has them.
 HOOK_ARITHMETIC, HOOK_PRINT, HOOK_MEMBERS, HOOK_LOCALS, HOOK_CALLS = 2, 4, 64, 128, 256
-HOOK_LOOP_ELSE = 512
+HOOK_LOOP_ELSE, HOOK_VARIABLES, HOOK_PRINTED_CONSTANTS, HOOK_OTHER_CONSTANTS = 512, 1024, 2048, 4096
 # As Trait in jinja.h has them.
 STRICT, OWN_UNDEFINED, SANDBOXED, IMMUTABLE, GUARDS_ACCESS, GUARDS_CALLS, ASYNC = (
     1 << bit for bit in range(7)
@@ -109,7 +109,8 @@ class Snapshot(_core.Snapshot):
             made.get("policies"),
             (EvalContext(environment, False), EvalContext(environment, True)),
         )
-        self.hooks = HOOK_LOCALS | HOOK_LOOP_ELSE
+        self.hooks = HOOK_LOCALS | HOOK_LOOP_ELSE | HOOK_PRINTED_CONSTANTS
+        self.hooks |= HOOK_VARIABLES if traits & OWN_UNDEFINED else 0
         self.hooks |= HOOK_MEMBERS if traits & GUARDS_ACCESS else 0
         self.hooks |= HOOK_CALLS if traits & GUARDS_CALLS else 0
         self._filters = () if filters is None else filters.watch(self, "filters")

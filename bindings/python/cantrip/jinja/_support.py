@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 from .. import _core, errors
 from .._values import OPERATORS
-from . import _filters, exceptions
+from . import _causes, _constants, _filters, exceptions
 from ._builtins import BUILTINS, POLICIES
 from ._filters import dict_of_items
 from ._rules import Rules
 from ._waiting import current_user, resolved, wait_for, wait_through
 from .loaders import is_not_found
 from .runtime import PLAIN_UNDEFINED, Context, Undefined
-from .utils import MARKS, Markup, pass_context
+from .utils import MARKS, Markup, escape, pass_context
 
 __all__ = [
     "MARKS",
@@ -26,15 +26,17 @@ __all__ = [
     "Markup",
     "Number",
     "Undefined",
+    "_causes",
+    "_constants",
     "_filters",
     "current_user",
     "dict_of_items",
+    "escape",
     "resolved",
     "wait_for",
     "wait_through",
 ]
 
-escape = getattr(sys.modules.get("markupsafe"), "escape", None)
 UNDEFINED_TYPES = PLAIN_UNDEFINED
 # In the order of `builtin_name` in calls.c.
 FUNCTIONS = tuple(
@@ -59,8 +61,15 @@ class _GroupTuple(NamedTuple):
     def __repr__(self) -> str:
         return tuple.__repr__(self)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return make_group, (tuple(self),)
 
-make_group = _GroupTuple._make
+
+_GroupTuple.__module__ = "jinja2.filters"  # which `DebugUndefined` prints
+
+
+def make_group(pair: tuple[Any, Any]) -> _GroupTuple:
+    return _GroupTuple(*pair)
 
 
 def make_context(
@@ -84,10 +93,6 @@ def attribute_alone(environment: Any, owner: object, name: str) -> object:
     if hasattr(owner, name):
         return environment.getattr(owner, name)
     return environment.undefined(obj=owner, name=name)
-
-
-def stopped(environment: Any) -> object:
-    return environment.undefined("the function raised StopIteration, and so gave no value")
 
 
 @pass_context

@@ -15,7 +15,7 @@ from .. import _core
 from ..loaders import check_folders_of, check_loader
 from ._builtins import BUILTINS, POLICIES
 from ._formats import guard_format
-from ._rules import HOOK_ARITHMETIC, HOOK_PRINT, Functions, Snapshot
+from ._rules import HOOK_ARITHMETIC, HOOK_OTHER_CONSTANTS, HOOK_PRINT, Functions, Snapshot
 from .exceptions import SecurityError, TemplatesNotFound, TemplateSyntaxError, UndefinedError
 from .loaders import BaseLoader, is_not_found
 from .meta import Parsed
@@ -74,6 +74,7 @@ class Environment:
     trim_blocks: bool
     lstrip_blocks: bool
     keep_trailing_newline: bool
+    optimized: bool
     undefined: type[Undefined]
     finalize: Callable[..., Any] | None
     autoescape: bool | Callable[[str | None], bool]
@@ -164,6 +165,7 @@ class Environment:
         """What a template of this name is compiled with."""
         escapes = self.autoescape(name) if callable(self.autoescape) else self.autoescape
         hooks = 0 if self.finalize is None else HOOK_PRINT
+        hooks |= HOOK_OTHER_CONSTANTS if self.optimized else 0
         sandbox: Any = self
         if self.sandboxed and (sandbox.intercepted_binops or sandbox.intercepted_unops):
             hooks |= HOOK_ARITHMETIC

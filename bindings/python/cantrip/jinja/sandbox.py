@@ -78,7 +78,7 @@ class SandboxedEnvironment(Environment):
         return not any(getattr(obj, mark, False) for mark in ("unsafe_callable", "alters_data"))
 
     def unsafe_undefined(self, obj: Any, attribute: str) -> Undefined:
-        hint = f"the attribute {attribute!r} of a {type(obj).__name__} is unsafe"
+        hint = f"access to attribute {attribute!r} of {type(obj).__name__!r} object is unsafe."
         return self.undefined(hint, obj=obj, name=attribute, exc=SecurityError)
 
     def _guard(self, obj: Any, name: str, value: Any) -> Any:

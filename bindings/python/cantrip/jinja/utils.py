@@ -5,15 +5,16 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
-    from .._values import Markup
+    from ._own_markup import Markup, escape
 else:
     try:
-        from markupsafe import Markup
+        from markupsafe import Markup, escape
     except ImportError:
-        from .._values import Markup
+        from ._own_markup import Markup, escape
 
 __all__ = [
     "Markup",
+    "escape",
     "is_undefined",
     "missing",
     "pass_context",

@@ -17,15 +17,17 @@ enum {
 
 typedef struct Adapter Adapter;
 
-typedef struct Call {
+typedef struct Call Call;
+typedef ct_value Handler(Call *call);
+
+struct Call {
     ct_run *run;
     Session *session;
     const Adapter *adapter;
     ct_value *args;
     PyObject *subject; /* the first argument, if it is foreign; borrowed */
-} Call;
-
-typedef ct_value Handler(Call *call);
+    Handler *fitting;  /* the adapter's `on_foreign` or `on_argument`, if one applies */
+};
 
 struct Adapter {
     ct_intrinsic_kind kind;
@@ -81,10 +83,13 @@ static ct_value in_python(Call *call) {
 }
 
 /* The same for a function that only makes the subject native. */
-static ct_value prepared_in_python(Call *call) {
-    return finish_with(call,
-                       take(call, PyObject_CallMethod(py_support.filters, call->adapter->detail,
-                                                      "(O)", call->subject)));
+static ct_value prepare_in_python(const Call *call) {
+    return take(
+        call, PyObject_CallMethod(py_support.filters, call->adapter->detail, "(O)", call->subject));
+}
+
+static ct_value on_prepared(Call *call) {
+    return finish_with(call, prepare_in_python(call));
 }
 
 static ct_value listed(ct_run *run, ct_value items) {
@@ -111,11 +116,15 @@ static bool holds_foreign(ct_run *run, ct_value value, int depth) {
     return false;
 }
 
-static ct_value in_python_if_any_foreign(Call *call) {
+static bool has_foreign_argument(const Call *call) {
     for (size_t i = 0; i < call->adapter->count; i++)
         if (holds_foreign(call->run, call->args[i], 0) || ct_is_iterator(call->args[i]))
-            return in_python(call);
-    return finish(call);
+            return true;
+    return false;
+}
+
+static ct_value in_python_if_any_foreign(Call *call) {
+    return has_foreign_argument(call) ? in_python(call) : finish(call);
 }
 
 /* ---- Text ---- */
@@ -149,12 +158,11 @@ static ct_value by_method(Call *call) {
 
 /* For the methods of a native string that use more of an argument than its characters. */
 static ct_value by_method_of_native(Call *call) {
-    if (!ct_is_safe(call->args[0]) || py_support.escape != Py_None)
-        return call_method(call, py_object(call->session, call->args[0]));
-    /* Without MarkupSafe, only the engine's methods keep a string safe. */
-    for (size_t i = 1; i < call->adapter->count; i++)
-        call->args[i] = py_plain(call->run, call->args[i]);
-    return finish(call);
+    return call_method(call, py_object(call->session, call->args[0]));
+}
+
+static ct_value by_method_if_any_foreign(Call *call) {
+    return has_foreign_argument(call) ? by_method_of_native(call) : finish(call);
 }
 
 static ct_value on_text(Call *call) {
@@ -164,6 +172,19 @@ static ct_value on_text(Call *call) {
 static ct_value on_markup_or_text(Call *call) {
     ct_value markup = py_markup_of(call->session, call->subject);
     return ct_type_of(markup) == CT_NONE ? on_text(call) : finish_with(call, markup);
+}
+
+/* Markup takes in a margin by its `str()`, and other text by its characters. */
+static ct_value indent(Call *call) {
+    ct_value *args = call->args;
+    if (call->subject)
+        args[0] = prepare_in_python(call);
+    PyObject *margin = ct_has_failed(call->run) ? NULL : ct_foreign_self(args[1]);
+    if (margin)
+        args[1] = ct_is_safe(args[0]) && PyUnicode_Check(margin)
+                      ? py_print(call->run, margin, false)
+                      : py_plain(call->run, args[1]);
+    return finish(call);
 }
 
 static ct_value replace(Call *call) {
@@ -285,8 +306,12 @@ static ct_value by_policies(Call *call) {
         return py_fail(call->session);
     if (!are_usual)
         return in_python(call);
-    return call->subject && call->adapter->on_foreign ? call->adapter->on_foreign(call)
-                                                      : finish(call);
+    return call->fitting ? call->fitting(call) : finish(call);
+}
+
+/* Python's json module adds each line to its indent, so one that is markup escapes them. */
+static ct_value to_json(Call *call) {
+    return ct_is_safe(call->args[1]) ? in_python(call) : by_policies(call);
 }
 
 static ct_value seeded_by_python(Call *call) {
@@ -409,15 +434,17 @@ static Adapter adapters[MOST_ADAPTERS] = {
     {CT_FILTER, "forceescape", .on_foreign = on_markup_or_text},
     {CT_FILTER, "striptags", .on_foreign = on_markup_or_text},
     {CT_FILTER, "replace", .always = replace, .detail = "replace_markup", .keeps = 1 << 1 | 1 << 2},
-    {CT_FILTER, "indent", prepared_in_python, .detail = "text_to_indent"},
-    {CT_FILTER, "wordwrap", prepared_in_python, .detail = "text_to_wrap"},
+    {CT_FILTER, "indent", indent, .detail = "text_to_indent", .on_argument = indent,
+     .keeps = 1 << 1},
+    {CT_FILTER, "wordwrap", on_prepared, .detail = "text_to_wrap"},
     {CT_FILTER, "format", .always = in_python_if_any_foreign, .detail = "format_text"},
-    {CT_FILTER, "truncate", in_python, by_policies, .detail = "truncate"},
+    {CT_FILTER, "truncate", in_python, by_policies, .detail = "truncate", .on_argument = in_python,
+     .keeps = 1 << 3},
     {CT_FILTER, "urlize", on_markup_or_text, by_policies, .detail = "urlize"},
-    {CT_FILTER, "tojson", .always = by_policies, .detail = "json_text"},
+    {CT_FILTER, "tojson", .always = to_json, .detail = "json_text"},
     {CT_FILTER, "urlencode", .always = in_python_if_any_foreign, .detail = "urlencode"},
     {CT_FILTER, "pprint", .always = in_python_if_any_foreign, .detail = "pretty"},
-    {CT_FILTER, "xmlattr", prepared_in_python, .detail = "dict_of_items"},
+    {CT_FILTER, "xmlattr", on_prepared, .detail = "dict_of_items"},
     {CT_FILTER, "int", to_integer, .keeps = 1 << 1},
     {CT_FILTER, "float", to_real, .keeps = 1 << 1},
     {CT_FILTER, "filesizeformat", .on_foreign = on_real},
@@ -484,7 +511,9 @@ static Adapter adapters[MOST_ADAPTERS] = {
     OWN_METHOD("partition"),
     OWN_METHOD("rpartition"),
     OWN_METHOD("replace"),
-    OWN_METHOD("translate"),
+    {CT_STRING_METHOD, "translate", .always = by_method_if_any_foreign, .detail = "translate",
+     .keeps = ~0U},
+    {CT_STRING_METHOD, "maketrans", .always = in_python_if_any_foreign, .detail = "make_table"},
     {CT_STRING_METHOD, "%", .always = in_python_if_any_foreign, .detail = "interpolate",
      .keeps = ~0U},
     {CT_STRING_METHOD, "join", .always = join_strings, .detail = "join", .keeps = ~0U},
@@ -498,15 +527,14 @@ static __attribute__((noinline)) ct_value handle(ct_run *run, const Adapter *ada
                                                  const ct_value *given) {
     Entry entry = py_enter(run);
     ct_value args[MOST_PARAMETERS] = {given[0]};
-    Call call = {run, entry.session, adapter, args, ct_foreign_self(args[0])};
-    Handler *handler = call.subject ? adapter->on_foreign : NULL;
+    Call call = {run, entry.session, adapter, args, ct_foreign_self(args[0]), NULL};
+    call.fitting = call.subject ? adapter->on_foreign : NULL;
     for (size_t i = 1; i < adapter->count; i++) {
         args[i] = adapter->keeps >> i & 1 ? given[i] : py_plain(run, given[i]);
         if (adapter->on_argument && ct_foreign_self(args[i]))
-            handler = adapter->on_argument;
+            call.fitting = adapter->on_argument;
     }
-    if (adapter->always)
-        handler = adapter->always;
+    Handler *handler = adapter->always ? adapter->always : call.fitting;
     return py_leave(entry, handler && !ct_has_failed(run) ? handler(&call) : finish(&call));
 }
 

@@ -179,7 +179,7 @@ static ct_value call_object(Session *session, PyObject *callee, ct_entries local
     if (result || !PyErr_Occurred() || !PyErr_ExceptionMatches(PyExc_StopIteration))
         return py_take_awaited(session, result);
     PyErr_Clear();
-    return py_take(session, PY_SUPPORT("stopped", "O", py_rule(session, RULE_ENVIRONMENT)));
+    return py_take(session, PY_CAUSE(session, "stopped", ""));
 }
 
 /* The name of the engine's own function that does what a default global does, or NULL. */
@@ -246,7 +246,29 @@ static ct_value hook_print(ct_run *run, const ct_value *args) {
     Entry entry = py_enter(run);
     PyObject *finalize =
         PyObject_GetAttr(py_rule(entry.session, RULE_ENVIRONMENT), py_support.finalize);
+    if (finalize == Py_None) {
+        Py_DECREF(finalize);
+        return py_leave(entry, args[0]);
+    }
     return apply_own(entry, finalize, &(ct_arguments){.values = args, .count = 1});
+}
+
+static ct_value hook_variable(ct_run *run, const ct_value *args) {
+    bool is_plain = ct_type_of(args[0]) != CT_UNDEFINED ||
+                    ct_undefined_kind_of(args[0]) == CT_UNDEFINED_LENIENT;
+    return is_plain ? args[0] : py_as_undefined(run, args[0]);
+}
+
+static ct_value hook_import(ct_run *run, const ct_value *args) {
+    ct_value found = ct_own_attribute(run, args[0], args[1]);
+    if (ct_type_of(found) != CT_UNDEFINED)
+        return found;
+    Entry entry = py_enter(run);
+    PyObject *template = py_operand(entry.session, args[2]);
+    PyObject *name = template ? py_operand(entry.session, args[1]) : NULL;
+    PyObject *undefined = PY_CAUSE(entry.session, "missing_import", "NNL", template, name,
+                                   (long long)args[3].as.integer);
+    return py_leave(entry, py_take(entry.session, undefined));
 }
 
 static ct_value hook_operator(ct_run *run, const ct_value *args) {
@@ -292,6 +314,8 @@ bool py_define_hooks(ct_engine *engine) {
         {CT_FILTER, "$attribute", "owner, name", .function = hook_attribute},
         {CT_FILTER, "$item", "owner, key", .function = hook_item},
         {CT_FILTER, "$print", "value", .function = hook_print},
+        {CT_FILTER, "$variable", "value", .function = hook_variable},
+        {CT_FILTER, "$import", "module, name, template, line", .function = hook_import},
         {CT_FILTER, "$operator", "*args, **kwargs", .function = hook_operator},
         {CT_FILTER, "$locals", "callee, variables", .function = hook_locals},
     };

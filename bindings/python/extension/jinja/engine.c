@@ -11,6 +11,8 @@ static PyObject *set_support(PyObject *module, PyObject *support) {
     } members[] =
         {
             {"_filters", &py_support.filters},
+            {"_constants", &py_support.constants},
+            {"_causes", &py_support.causes},
             {"Markup", &py_support.markup},
             {"escape", &py_support.escape},
             {"Mapping", &py_support.mapping},
@@ -79,6 +81,7 @@ static PyObject *set_up_jinja(PyObject *module, PyObject *args) {
     py_free_idle_sessions(engine);
     engine->is_jinja = true;
     if (!py_adapt_builtins(engine->engine) || !py_define_hooks(engine->engine) ||
+        !py_define_constant_hooks(engine->engine) ||
         !define_named(engine->engine, CT_FILTER, filters) ||
         !define_named(engine->engine, CT_TEST, tests))
         return PyErr_Occurred() ? NULL : PyErr_NoMemory();

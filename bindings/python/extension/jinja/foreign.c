@@ -87,7 +87,7 @@ ct_value py_markup_of(Session *session, PyObject *object) {
 static ct_value escape(Session *session, PyObject *object) {
     /* Whether a string of another class is its characters or its `str()` depends on MarkupSafe's
      * version. */
-    if (PyUnicode_Check(object) && py_support.escape != Py_None)
+    if (PyUnicode_Check(object))
         return py_take(session, PyObject_CallOneArg(py_support.escape, object));
     ct_value markup = py_markup_of(session, object);
     return ct_type_of(markup) == CT_NONE ? py_print(session->run, object, false) : markup;

@@ -51,6 +51,7 @@ struct Jinja {
     /* The templates that were included: their `_loaded` by address, and by who asked for what. */
     PyObject *included, *found;
     KnownContext context;
+    int64_t data_tally; /* see constants.c */
 
     Loan *loans;
     PyObject *user;   /* the thread or greenlet that is in the run, once something is lent */
@@ -59,9 +60,10 @@ struct Jinja {
 
 /* From cantrip.jinja._support. */
 typedef struct Support {
-    PyObject *module, *filters; /* that one, and cantrip.jinja._filters */
+    PyObject *module;                       /* that one */
+    PyObject *filters, *constants, *causes; /* its neighbours of these names */
     PyObject *usual_policies;
-    PyObject *escape; /* MarkupSafe's; None if that is not installed */
+    PyObject *escape;
     PyObject *markup, *mapping, *number, *undefined_types; /* classes */
     PyObject *functions;                /* the default globals that are built in */
     PyObject *marks;                    /* of pass_context and its two kin */
@@ -79,15 +81,20 @@ static inline bool py_has_trait(const Session *session, Trait trait) {
 /* Calls a function of cantrip.jinja._support, with arguments as for Py_BuildValue. */
 #define PY_SUPPORT(name, format, ...) \
     PyObject_CallMethod(py_support.module, name, "(" format ")", __VA_ARGS__)
+/* The same for cantrip.jinja._causes, whose functions first get the running template's rules. */
+#define PY_CAUSE(session, name, format, ...)                                                 \
+    PyObject_CallMethod(py_support.causes, name, "(O" format ")", py_running_rules(session), \
+                        ##__VA_ARGS__)
 
 /* ---- language.c ---- */
 
 /* Readies the session for a render, and forgets that render. */
 void py_begin_jinja(Session *session, const ct_template *compiled, PyObject *rules);
 void py_end_jinja(Session *session);
-/* The rules of a template that the render has run; and one rule of that which is running. Both are
- * borrowed. */
+/* The rules of a template that the render has run, those of the one that is running, and one rule
+ * of that. All are borrowed. */
 PyObject *py_rules_of(const Session *session, const ct_template *compiled);
+PyObject *py_running_rules(const Session *session);
 PyObject *py_rule(const Session *session, Rule rule);
 /* An object of the environment's class for one of the engine's undefined values. */
 PyObject *py_undefined_object(Session *session, ct_value undefined);
@@ -112,6 +119,10 @@ ct_value py_call_foreign(ct_run *run, void *self, const ct_arguments *arguments)
 ct_value py_apply_filter(ct_run *run, const ct_value *args);
 ct_value py_apply_test(ct_run *run, const ct_value *args);
 bool py_define_hooks(ct_engine *engine);
+
+/* ---- constants.c ---- */
+
+bool py_define_constant_hooks(ct_engine *engine);
 
 /* ---- builtins.c ---- */
 

@@ -13,11 +13,13 @@ PyObject *py_rules_of(const Session *session, const ct_template *compiled) {
     return loaded ? PyTuple_GET_ITEM(loaded, LOADED_RULES) : jinja->rules;
 }
 
+PyObject *py_running_rules(const Session *session) {
+    return session->jinja->included ? py_rules_of(session, ct_running_context(session->run).running)
+                                    : session->jinja->rules;
+}
+
 PyObject *py_rule(const Session *session, Rule rule) {
-    PyObject *rules = session->jinja->included
-                          ? py_rules_of(session, ct_running_context(session->run).running)
-                          : session->jinja->rules;
-    return PyTuple_GET_ITEM(rules, rule);
+    return PyTuple_GET_ITEM(py_running_rules(session), rule);
 }
 
 /* ---- Undefined values ---- */
@@ -38,7 +40,9 @@ PyObject *py_undefined_object(Session *session, ct_value undefined) {
     case CT_UNDEFINED_NAME:
         return make_undefined(session, Py_BuildValue("{sN}", "name", words));
     case CT_UNDEFINED_REASON:
-        return make_undefined(session, Py_BuildValue("{sN}", "hint", words));
+        return PY_CAUSE(session, "because", "N", words);
+    case CT_UNDEFINED_PARAMETER:
+        return PY_CAUSE(session, "missing_argument", "N", words);
     default:
         return PY_SUPPORT("Undefined", "N", words);
     }
@@ -126,7 +130,7 @@ static ct_value access_member(ct_run *run, ct_value subject, ct_value name, ct_a
     Entry entry = py_enter(run);
     Session *session = entry.session;
     PyObject *owner = py_operand(session, subject), *found = NULL;
-    PyObject *key = owner ? py_name(session, name) : NULL;
+    PyObject *key = owner ? (ct_is_safe(name) ? py_operand : py_name)(session, name) : NULL;
     if (key && py_has_trait(session, TRAIT_GUARDS_ACCESS))
         found = reach_by_environment(session, owner, key, how);
     else if (key)
@@ -158,12 +162,21 @@ static bool python_may_have(Session *session, ct_value owner, ct_value key, ct_v
     return found > 0;
 }
 
+/* For an object of the engine's, such as a loop. */
+static ct_value missing_member(ct_run *run, ct_value owner, ct_value key) {
+    Entry entry = py_enter(run);
+    PyObject *undefined = PY_CAUSE(entry.session, "missing_member", "sN", ct_type_name(owner),
+                                   py_operand(entry.session, key));
+    return py_leave(entry, py_take(entry.session, undefined));
+}
+
 static ct_value fall_back(ct_run *run, ct_value owner, ct_value key, ct_access how,
                           ct_value missing) {
     Session *session = py_session_of(run);
     if (ct_type_of(owner) > CT_LIST && !ct_is_list(owner) && !ct_is_mapping(owner) &&
         !ct_is_given(ct_viewed_mapping(owner)))
-        return py_as_undefined(run, missing);
+        return py_has_trait(session, TRAIT_OWN_UNDEFINED) ? missing_member(run, owner, key)
+                                                          : missing;
     if (!py_has_trait(session, TRAIT_OWN_UNDEFINED) &&
         !python_may_have(session, owner, key, missing))
         return ct_has_failed(run) ? ct_bare(CT_FAILED) : missing;
