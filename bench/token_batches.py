@@ -1,6 +1,7 @@
 """Times a batch of new conversations to token ids, beside transformers. `./dev peers` runs it.
 
-Each round has a new ChatTemplate, whose cache is empty, and no paragraph is in a batch twice.
+No paragraph is in a batch twice, and both sides start each round with empty caches: Cantrip has a new
+ChatTemplate, and the tokenizer's own cache of words is cleared.
 """
 
 import statistics
@@ -14,7 +15,7 @@ import measure
 sys.path.append(str(measure.BENCH.parent / "tests/peers"))
 import vocabularies  # noqa: E402
 
-ROUNDS = 3
+ROUNDS = 7
 ROLES = ["user", "assistant"] * 3
 
 
@@ -47,6 +48,7 @@ def main() -> None:
             ratios = []
             for _ in range(ROUNDS):
                 ours = cantrip.ChatTemplate(theirs)
+                theirs.backend_tokenizer.model._clear_cache()
                 for one in (ours, theirs):
                     timed(one, [[{"role": "user", "content": "Hi"}]])
                 (own, own_ids), (peer, peer_ids) = timed(ours, batch), timed(theirs, batch)

@@ -139,7 +139,8 @@ static void visit(Rewriter *rewriter, Node *node, Scene scene) {
         if (scene.escapes || scene.is_tallied)
             visit_expression(rewriter, node, scene);
     } else if (node->kind == NODE_PRINT) {
-        for (Node *item = node->items; item && (scene.escapes || scene.is_variable); item = item->next)
+        for (Node *item = node->items; item && (scene.escapes || scene.is_variable);
+             item = item->next)
             visit_printed(rewriter, item, scene);
     } else if (node->kind == NODE_TEXT && scene.is_variable && rewriter->hooks & CT_HOOK_PRINT) {
         Node *text = new_constant(rewriter, node, node->value, NULL);

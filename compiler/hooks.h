@@ -12,7 +12,7 @@ typedef struct Rewriter {
     ct_value macros;   /* those of them that are macros */
     ct_value locals;   /* those that the loop or the block around this node sets; else undefined */
     bool is_in_defaults; /* of a macro's parameters, which may name a later one */
-    Node spare;        /* stands for a node that there was no memory for */
+    Node spare;          /* stands for a node that there was no memory for */
 } Rewriter;
 
 static inline Node *new_node(Rewriter *rewriter, const Node *near, NodeKind kind, ct_value value) {

@@ -23,9 +23,9 @@ typedef struct ct_keeper {
     size_t size; /* of this struct */
     /* Lets go of the references from `newest` up to, but without, `kept`. */
     void (*release)(ct_run *run, const ct_hold *newest, const ct_hold *kept);
-    /* A loop over an iterator needs its latest items when it gives back the memory of the earlier
-     * ones. `park` saves one outside the run, or gives NULL if it cannot. `unpark` makes it a value
-     * again, and is called once for each that was saved. */
+    /* What reads an iterator still needs a few values when it gives back the memory of the earlier
+     * items. `park` saves one outside the run, or gives NULL if it cannot. `unpark` makes it a
+     * value again, and is called once for each that was saved. */
     void *(*park)(ct_run *run, ct_value item);
     ct_value (*unpark)(ct_run *run, void *parked);
 } ct_keeper;

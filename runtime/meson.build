@@ -27,6 +27,7 @@ core_sources += files(
   'sort.c',
   'spans.c',
   'spell.c',
+  'sweep.c',
   'text.c',
   'unicode.c',
   'value.c',

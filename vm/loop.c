@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "runtime/sweep.h"
+
 LoopField ct_loop_field_named(ct_value name) {
     static const char names[FIELD_COUNT][10] = {"index0",   "index",    "first",     "last",
                                                 "length",   "revindex", "revindex0", "previtem",
@@ -219,23 +221,6 @@ static void end_pass(ct_run *run, Frame *frame, const Loop *loop) {
     run->fuel -= (int64_t)count / 4;
 }
 
-/* The item of the pass that has ended, which `previtem` needs, and the one that `last` has read. */
-enum {
-    MOST_CARRIED = 2
-};
-
-/* Has the keeper save all of these items, or none. */
-static bool park_all(ct_run *run, const ct_value *items, size_t count, void **parked) {
-    if (run->tracing || run->has_hidden_values)
-        return false; /* their marks would be lost */
-    size_t saved = 0;
-    while (saved < count && (parked[saved] = run->keeper->park(run, items[saved])))
-        saved++;
-    for (size_t i = 0; saved < count && i < saved; i++)
-        run->keeper->unpark(run, parked[i]);
-    return saved == count;
-}
-
 /* From now on the loop keeps its items, as it does in a run without a keeper. */
 static void stop_dropping(ct_run *run, Loop *loop) {
     checkpoint_close(run, loop->checkpoint);
@@ -244,17 +229,18 @@ static void stop_dropping(ct_run *run, Loop *loop) {
 }
 
 /* Ends a pass over a lazy source, whose items are made during the passes and go with their memory.
- * The few that are still needed move to a new list. */
+ * Two are still needed, and move to a new list: the one that `previtem` gives next, and the one
+ * that `last` has read. */
 NEVER_INLINE void drop_items(ct_run *run, Frame *frame, Loop *loop) {
     const List *list = loop->source.as.list;
     int64_t first = loop->index > 0 ? loop->index : 0;
     size_t count = (size_t)(loop->dropped + list->count - first);
-    ct_value carried[MOST_CARRIED];
+    ct_value carried[MOST_CARRIED] = {0};
     void *parked[MOST_CARRIED];
     for (size_t i = 0; i < count && i < MOST_CARRIED; i++)
         carried[i] = list->items[(size_t)(first - loop->dropped) + i];
     bool frees = run->oldest_change >= loop->checkpoint.position;
-    if (count > MOST_CARRIED || (frees && !park_all(run, carried, count, parked))) {
+    if (count > MOST_CARRIED || (frees && !ct_park_all(run, carried, count, parked))) {
         stop_dropping(run, loop);
         return;
     }

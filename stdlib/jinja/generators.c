@@ -1,5 +1,7 @@
 /* The filters that are lazy in Jinja. Each gives an iterator, which does nothing, and so reports
  * no error, until its first item is asked for. */
+#include "stdlib/jinja/generators.h"
+
 #include "stdlib/jinja/pairs.h"
 #include "stdlib/jinja/path.h"
 #include "stdlib/library.h"
@@ -27,6 +29,7 @@ struct Generator {
     Birth birth;
     Step *step; /* first one that sets the rest up; NULL when there are no more items */
     bool is_running;
+    bool is_stream;
     ct_value args[MOST_ARGUMENTS]; /* the filter's own */
     Cursor cursor;
     Path path;
@@ -35,7 +38,7 @@ struct Generator {
         Map *seen;         /* unique */
         ct_value held;     /* batch: the item that opens the next row, or CT_DONE */
     };
-    bool by_attribute, rejects; /* select and its kin */
+    bool by_attribute, rejects; /* map, select and their kin */
 };
 
 static ct_value done(void) {
@@ -60,6 +63,12 @@ static ct_value generator_next(ct_run *run, void *self) {
 static const ct_class generator_class = {
     .name = "generator", .protocol = CT_ITERATOR, .next = generator_next};
 
+bool ct_reads_host_iterator(ct_value iterator) {
+    const Generator *generator = ct_self(iterator, &generator_class);
+    return generator ? generator->is_stream
+                     : is_foreign(iterator) || has_protocol(iterator, CT_ITERATOR);
+}
+
 static ct_value generate(ct_run *run, Step *start, const ct_value *args, size_t count) {
     Birth birth = birth_now(run);
     Generator *generator = allocate(run, sizeof *generator);
@@ -69,6 +78,7 @@ static ct_value generate(ct_run *run, Step *start, const ct_value *args, size_t 
     generator->birth = birth;
     generator->step = start;
     generator->is_running = false;
+    generator->is_stream = is_stream(run, args[0]);
     for (size_t i = 0; i < count; i++)
         generator->args[i] = args[i];
     return make_object(&generator->object);
@@ -134,15 +144,26 @@ static ct_value next_attribute(ct_run *run, Generator *generator) {
                                                    : done();
 }
 
+/* Only what an item was mapped to is kept, and not the item. */
+static ct_value next_swept(ct_run *run, Generator *generator) {
+    Checkpoint checkpoint = checkpoint_open(run);
+    ct_value result = (generator->by_attribute ? next_attribute : next_filtered)(run, generator);
+    if (!is_type(result, CT_DONE))
+        ct_sweep(run, &checkpoint, &result, 1);
+    checkpoint_close(run, checkpoint);
+    return result;
+}
+
 static ct_value start_map(ct_run *run, Generator *generator) {
     ct_value source = generator->args[0];
     ct_items rest = ct_items_of(run, generator->args[1]);
     const Map *keywords = generator->args[2].as.map;
     if (!ct_truth(run, source))
         return done();
+    generator->by_attribute = rest.count == 0;
     if (rest.count > 0) {
         prepare_callback(run, &generator->callback, CT_FILTER, rest, keywords);
-        return proceed(run, generator, source, next_filtered);
+        return proceed(run, generator, source, generator->is_stream ? next_swept : next_filtered);
     }
     const ct_entry *attribute = ct_map_find(run, keywords, LITERAL("attribute"));
     if (!attribute)
@@ -156,14 +177,14 @@ static ct_value start_map(ct_run *run, Generator *generator) {
             return ct_fail(run, "map(attribute, default) takes no argument named '%.*s'",
                            STRING_ARGS(entry->key));
     }
-    return proceed(run, generator, source, next_attribute);
+    return proceed(run, generator, source, generator->is_stream ? next_swept : next_attribute);
 }
 
 static ct_value filter_map(ct_run *run, const ct_value *args) {
     return generate(run, start_map, args, 3);
 }
 
-static ct_value next_selected(ct_run *run, Generator *generator) {
+ALWAYS_INLINE ct_value find_selected(ct_run *run, Generator *generator, Checkpoint *swept) {
     for (ct_value item; ct_next(run, &generator->cursor, &item);) {
         ct_value verdict = ct_follow_path(run, &generator->path, item);
         if (generator->callback.values)
@@ -171,8 +192,19 @@ static ct_value next_selected(ct_run *run, Generator *generator) {
         bool passes = is_type(verdict, CT_BOOLEAN) ? verdict.as.integer : ct_truth(run, verdict);
         if (passes != generator->rejects || run->failed)
             return item;
+        if (swept)
+            ct_sweep(run, swept, NULL, 0);
     }
     return done();
+}
+
+static ct_value next_selected(ct_run *run, Generator *generator) {
+    if (!generator->is_stream)
+        return find_selected(run, generator, NULL);
+    Checkpoint checkpoint = checkpoint_open(run);
+    ct_value item = find_selected(run, generator, &checkpoint);
+    checkpoint_close(run, checkpoint);
+    return item;
 }
 
 static ct_value start_selection(ct_run *run, Generator *generator) {

@@ -2,6 +2,7 @@
 #include "runtime/arithmetic.h"
 #include "runtime/print.h"
 #include "runtime/unicode.h"
+#include "stdlib/jinja/generators.h"
 #include "stdlib/jinja/path.h"
 #include "stdlib/library.h"
 
@@ -105,6 +106,8 @@ static ct_value filter_join(ct_run *run, const ct_value *args) {
         return join_markup(run, args[0], separator, &path);
     if (!ct_iterate_all(run, args[0], &cursor))
         return failure();
+    bool sweeps = is_stream(run, cursor.source);
+    Checkpoint checkpoint = checkpoint_open(run);
     for (ct_value item; !run->failed && ct_next(run, &cursor, &item);) {
         if (path.count)
             item = ct_follow_path(run, &path, item);
@@ -113,7 +116,10 @@ static ct_value filter_join(ct_run *run, const ct_value *args) {
         else if (spend(run, 6))
             ct_write_value(run, item);
         write_string(run, separator);
+        if (sweeps)
+            ct_sweep(run, &checkpoint, NULL, 0);
     }
+    checkpoint_close(run, checkpoint);
     if (cursor.position > 0 && !run->failed)
         output_truncate(run, output_size(run) - size_of(separator));
     return ct_written();
@@ -129,6 +135,11 @@ ALWAYS_INLINE ct_value added(ct_run *run, ct_value total, ct_value item) {
     return ct_operate(run, OPERATOR_ADD, total, item);
 }
 
+static ct_value swept(ct_run *run, Checkpoint *checkpoint, ct_value carried) {
+    ct_sweep(run, checkpoint, &carried, 1);
+    return carried;
+}
+
 static ct_value filter_sum(ct_run *run, const ct_value *args) {
     Path path = ct_parse_path(run, args[1]);
     ct_value total = args[2];
@@ -137,8 +148,14 @@ static ct_value filter_sum(ct_run *run, const ct_value *args) {
         return ct_fail(run, "sum cannot add strings; use join");
     if (!ct_iterate_all(run, args[0], &cursor))
         return failure();
-    for (ct_value item; !run->failed && ct_next(run, &cursor, &item);)
+    bool sweeps = is_stream(run, cursor.source);
+    Checkpoint checkpoint = checkpoint_open(run);
+    for (ct_value item; !run->failed && ct_next(run, &cursor, &item);) {
         total = added(run, total, path.count ? ct_follow_path(run, &path, item) : item);
+        if (sweeps)
+            total = swept(run, &checkpoint, total);
+    }
+    checkpoint_close(run, checkpoint);
     return run->failed ? failure() : total;
 }
 
@@ -151,13 +168,22 @@ static ct_value extreme(ct_run *run, const ct_value *args, Comparison beats) {
                            : UNDEFINED_BECAUSE("an empty sequence has no least or greatest item");
     Path path = ct_parse_key_path(run, args[2], args[1]);
     ct_value best_key = ct_follow_path(run, &path, best);
+    bool sweeps = is_stream(run, cursor.source);
+    Checkpoint checkpoint = checkpoint_open(run);
     for (ct_value item; !run->failed && ct_next(run, &cursor, &item) && spend(run, 2);) {
         ct_value key = ct_follow_path(run, &path, item);
         if (ct_compare(run, beats, key, best_key)) {
             best = item;
             best_key = key;
         }
+        if (sweeps) {
+            ct_value carried[] = {best, best_key};
+            ct_sweep(run, &checkpoint, carried, 2);
+            best = carried[0];
+            best_key = carried[1];
+        }
     }
+    checkpoint_close(run, checkpoint);
     return run->failed ? failure() : best;
 }
 

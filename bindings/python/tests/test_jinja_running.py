@@ -7,6 +7,7 @@ import asyncio
 import contextlib
 import contextvars
 import decimal
+import functools
 import gc
 import importlib
 import random
@@ -170,9 +171,9 @@ class Modules(Both):
 
 
 class Memory(unittest.TestCase):
-    def test_a_loop_holds_few_of_a_generators_rows(self) -> None:
+    def test_a_template_holds_few_of_a_generators_rows(self) -> None:
         class Row:
-            id = 1
+            id, name, price = 1, "1", decimal.Decimal(1)
 
         alive: weakref.WeakSet[Row] = weakref.WeakSet()
         most = 0
@@ -184,13 +185,20 @@ class Memory(unittest.TestCase):
                 most = max(most, len(alive))
                 yield row
 
-        loops = [
+        sources = [
             "{% for row in rows %}{{ row.id }}{% endfor %}",
             "{% for row in rows | selectattr('id') if row.id %}{{ loop.last or 1 }}{% endfor %}",
             "{% for n, row in count(rows) %}{{ size([row, loop.previtem]) // 2 }}{% endfor %}",
+            "{{ rows | join(attribute='name') }}",
+            "{{ rows | map(attribute='name') | map('upper') | list | join }}",
+            "{{ '1' * rows | sum('price') | int }}",
+            "{{ (rows | max(attribute='name')).name * 3000 }}",
+            "{{ rows | rejectattr('id') | first | default('1' * 3000) }}",
         ]
-        for kind in (jinja.Environment, cantrip.Environment):
-            for source in loops:
+        waiting = functools.partial(jinja.Environment, enable_async=True)
+        kinds: list[Any] = [jinja.Environment, cantrip.Environment, waiting]
+        for kind in kinds:
+            for source in sources:
                 text = kind().from_string(source).render(rows=rows(), count=enumerate, size=len)
                 self.assertEqual(text[:2999], "1" * 2999)
                 self.assertLess(most, 200, source)

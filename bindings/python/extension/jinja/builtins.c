@@ -257,7 +257,12 @@ static ct_value round_number(Call *call) {
 static ct_value sum_in_place(Call *call) {
     ct_run *run = call->run;
     ct_value *args = call->args, name = ct_cstring(run, "attribute");
-    args[0] = listed(run, args[0]);
+    PyObject *subject = call->subject;
+    bool is_lazy =
+        subject ? PyIter_Check(subject) || PyAsyncGen_CheckExact(subject) : ct_is_iterator(args[0]);
+    /* `map` lets go of each item in turn, but takes any false value for an empty list. */
+    if (!is_lazy || ct_type_of(args[1]) == CT_NONE)
+        args[0] = listed(run, args[0]);
     if (!ct_failed(args[0]) && ct_type_of(args[1]) != CT_NONE) {
         ct_arguments arguments = {.values = args, .count = 1, .names = &name, .named = 1};
         args[0] = listed(run, ct_call_intrinsic(run, CT_FILTER, "map", &arguments));
