@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from . import _core
-from ._words import count_spaces
+from ._words import count_spaces, drop_idle_cache
 from .environment import plain_engine
 
 # A `tokenizers.Tokenizer`, a fast tokenizer of transformers, a tiktoken encoding, or a function
@@ -224,7 +224,9 @@ class Vocabulary:
         except IndexError:
             backend = self._copy()
         encode = _BatchEncoder(backend, controls)
-        return _core.new_tokenizer(plain_engine(), encode, _CACHE_SIZE, count_spaces(backend))
+        if spaces := count_spaces(backend):
+            drop_idle_cache(backend)
+        return _core.new_tokenizer(plain_engine(), encode, _CACHE_SIZE, spaces)
 
     def encoder(self, controls: Iterable[str]) -> _core.Handle:
         """Templates that name the same added tokens share an encoder, and so its cache."""

@@ -71,14 +71,30 @@ def _splits_words(tokenizer: Any, vocabulary: dict[str, int]) -> bool:
     return _cannot_merge_words(tokenizer, vocabulary)
 
 
+def _spelling_of_space(tokenizer: Any) -> list[str]:
+    written = "".join(tokenizer.encode("a a", add_special_tokens=False).tokens)
+    return [sign for sign in "Ġ▁" if sign in written]
+
+
+def drop_idle_cache(tokenizer: Any) -> None:
+    """Turns off the tokenizer's cache of pieces, where the library's cache leaves it only its cost.
+
+    The tokenizer gets each word once. A piece then comes again only if words are cut into smaller
+    ones, as byte-level tokenizers do. With `ignore_merges`, the common ones need no cache either.
+    """
+    model = tokenizer.model
+    is_idle = model.ignore_merges or "Ġ" not in _spelling_of_space(tokenizer)
+    if is_idle and hasattr(model, "_resize_cache"):  # since release 0.21
+        model._resize_cache(0)
+
+
 def count_spaces(tokenizer: Any) -> bytes:
     """How many spaces the token of each id has; or nothing, if words cannot be cached.
 
     It takes a `tokenizers.Tokenizer` whose special tokens are encoded as text.
     """
     vocabulary = tokenizer.get_vocab(with_added_tokens=False)
-    written = "".join(tokenizer.encode("a a", add_special_tokens=False).tokens)
-    signs = [sign for sign in "Ġ▁" if sign in written]
+    signs = _spelling_of_space(tokenizer)
     if not signs or not _splits_words(tokenizer, vocabulary):
         return b""
     added = tokenizer.get_added_tokens_decoder()
