@@ -67,7 +67,7 @@ static ct_value replace_filter(ct_run *run, const ct_value *args) {
 static void translate_character(ct_run *run, ct_value table, ct_value character) {
     const char *at = character.as.bytes;
     ct_value found = ct_item(run, table, ct_integer(utf8_next(&at)));
-    if (is_undefined(found) && found.head & UNDEFINED_REASON) /* the table lacks it */
+    if (is_undefined(found))
         write_string(run, character);
     else if (is_string(found))
         write_string(run, found);

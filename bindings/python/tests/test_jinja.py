@@ -55,6 +55,11 @@ def undefined_values(j: Any) -> object:
 
 
 @scenario
+def a_package_loader_for_a_single_module(j: Any) -> object:
+    return "zoo.py" in j.PackageLoader("zoo", ".").list_templates()
+
+
+@scenario
 def delimiters_and_line_statements(j: Any) -> object:
     environment = j.Environment("<%", "%>", "${", "}", "<%#", "%>", "#", "//", True, True, "\r\n")
     source = """{"a": ${ {"k": 1}["k"] -} , {{ b }}} // gone

@@ -81,7 +81,9 @@ def join(environment: Environment, separator: str, items: list[Any]) -> str:
 
 
 def make_table(environment: Environment, text: str, *parts: Any) -> Any:
-    return text.maketrans(*(part for part in parts if not is_undefined(part)))
+    while is_undefined(parts[-1]):  # an argument that was left out
+        parts = parts[:-1]
+    return text.maketrans(*parts)
 
 
 def replace_markup(environment: Environment, text: Any, old: Any, new: Any, count: Any) -> str:

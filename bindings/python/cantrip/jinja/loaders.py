@@ -1,6 +1,7 @@
 """Where templates are found. Jinja2's own loaders serve too."""
 
 import importlib.resources
+import inspect
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -72,7 +73,7 @@ class FileSystemLoader(BaseLoader):
 
 
 class PackageLoader(BaseLoader):
-    """Reads a folder of a package, which may be in a zip file."""
+    """Reads a folder of a package, which may be in a zip file, or one beside a single module."""
 
     def __init__(
         self, package_name: str, package_path: str = "templates", encoding: str = "utf-8"
@@ -82,7 +83,9 @@ class PackageLoader(BaseLoader):
             raise ValueError(f"the package {package_name!r} has no folder {package_path!r}")
 
     def _find(self, path: str) -> Any:
-        found = importlib.resources.files(self.package_name)
+        module = importlib.import_module(self.package_name)
+        is_package = hasattr(module, "__path__")
+        found = importlib.resources.files(module) if is_package else Path(inspect.getfile(module)).parent
         for part in split_template_path(path):
             found = found / part
         return found

@@ -94,8 +94,8 @@ def select_autoescape(
     def escapes(name: str | None) -> bool:
         if name is None:
             return default_for_string
-        return has_one_of(name, enabled_extensions) or (
-            default and not has_one_of(name, disabled_extensions)
-        )
+        if has_one_of(name, enabled_extensions):
+            return True
+        return False if has_one_of(name, disabled_extensions) else default
 
     return escapes

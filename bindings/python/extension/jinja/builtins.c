@@ -98,8 +98,10 @@ static ct_value listed(ct_run *run, ct_value items) {
     return ct_call_intrinsic(run, CT_FILTER, "list", &(ct_arguments){.values = &items, .count = 1});
 }
 
+/* An undefined value in a container counts, since it is one of Python's objects there. */
 static bool holds_foreign(ct_run *run, ct_value value, int depth) {
-    if (ct_foreign_self(value) || depth > DEEPEST_SEARCH)
+    if (ct_foreign_self(value) || depth > DEEPEST_SEARCH ||
+        (depth > 0 && ct_type_of(value) == CT_UNDEFINED))
         return true;
     if (ct_is_mapping(value)) {
         ct_entries entries = ct_entries_of(run, value);

@@ -130,14 +130,15 @@ static ct_value access_member(ct_run *run, ct_value subject, ct_value name, ct_a
     Entry entry = py_enter(run);
     Session *session = entry.session;
     PyObject *owner = py_operand(session, subject), *found = NULL;
-    PyObject *key = owner ? (ct_is_safe(name) ? py_operand : py_name)(session, name) : NULL;
+    PyObject *key = owner ? py_name(session, name) : NULL;
     if (key && py_has_trait(session, TRAIT_GUARDS_ACCESS))
         found = reach_by_environment(session, owner, key, how);
     else if (key)
         found = reach(session, owner, key, how);
     bool is_missing = !found && key && !PyErr_Occurred();
     if (is_missing && py_has_trait(session, TRAIT_OWN_UNDEFINED)) {
-        found = make_undefined(session, Py_BuildValue("{sOsO}", "obj", owner, "name", key));
+        found = make_undefined(
+            session, Py_BuildValue("{sOsN}", "obj", owner, "name", py_operand(session, name)));
         is_missing = false;
     }
     Py_XDECREF(owner);
