@@ -1,7 +1,7 @@
 """Times a batch of new conversations to token ids, beside transformers. `./dev peers` runs it.
 
-No paragraph is in a batch twice, and both sides start each round with empty caches: Cantrip has a new
-ChatTemplate, and the tokenizer's own cache of words is cleared.
+No paragraph is in a batch twice, and both sides start each round with empty caches: Cantrip has
+a new ChatTemplate, and the tokenizer's own cache of words is cleared.
 """
 
 import statistics

@@ -18,8 +18,9 @@ LEAVES = ["'<'", "'<b>' | safe", "'<b>' | safe", "''", "none", "1", "true", "tex
 # Each E is another expression.
 FORMS = """
 E ~ E ; E ~ E ; E ~ E ~ E ; E + E ; -E ; E * 2 ; [E, E] ; [E, E][1] ; {'k': E}.k ; E and E ; E or E
-not E ; E if E else E ; E if E ; 2 < 1 < E ; E == E ; E is string ; E | upper ; E | d(E, boolean=true)
-[E, E] | join ; [E] | first ; [E] | select | list ; E | same ; E | with_context ; same(E)
+not E ; E if E else E ; E if E ; 2 < 1 < E ; E == E ; E is string ; E | upper
+E | d(E, boolean=true) ; [E, E] | join ; [E] | first ; [E] | select | list ; E | same
+E | with_context ; same(E)
 """.strip()
 PLACES = [
     "{{ E }}",

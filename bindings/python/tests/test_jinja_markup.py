@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import unittest
+from typing import Any
 
 PROGRAM = """if True:
     import json, pathlib, sys
@@ -37,14 +38,16 @@ safe.replace('x', text) ; safe | replace('x', a) ; safe.rpartition(text)
 """
 
 
+def outcomes(how: str, sources: str) -> Any:
+    command = [sys.executable, "-c", PROGRAM, how]
+    return json.loads(subprocess.check_output(command, input=sources, text=True))
+
+
 class WithoutMarkupSafe(unittest.TestCase):
     def test_markup_takes_in_objects_alike(self) -> None:
         expressions = EXPRESSIONS.strip().replace("\n", " ; ").split(" ; ")
         sources = json.dumps(["{{ %s }}" % one for one in expressions])
-        ours, theirs = (
-            json.loads(subprocess.check_output([sys.executable, "-c", PROGRAM, how], input=sources, text=True))
-            for how in ("without", "with")
-        )
+        ours, theirs = outcomes("without", sources), outcomes("with", sources)
         for source, texts in theirs.items():
             with self.subTest(source=source):
                 self.assertEqual(ours[source], texts)

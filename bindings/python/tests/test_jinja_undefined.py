@@ -1,4 +1,4 @@
-"""However a value comes to be undefined, it is of the environment's class, with Jinja2's details."""
+"""However a value is undefined, it is of the environment's class, with Jinja2's details."""
 
 import collections
 import types
@@ -11,10 +11,10 @@ from cantrip import jinja
 from cantrip.jinja import sandbox
 
 EXPRESSIONS = """
-nope ; {}.a ; {}[1] ; {}['a' | safe] ; [][0] ; none.a ; range(2)[5] ; {}.keys().a ; space.a ; space._p
+nope ; {}.a ; {}[1] ; {}['a' | safe] ; [][0] ; none.a ; range(2)[5] ; {}.keys().a
 [] | first ; [] | last ; [] | min ; [] | random ; queue | first ; queue | last ; stop() ; self.a
 namespace().a ; namespace()[0] ; cycler(1) | attr('a') ; joiner().a ; ([] | map('e')).a
-([{'a': 1}] | groupby('a'))[0].b ; [{}] | map(attribute='a') | first
+([{'a': 1}] | groupby('a'))[0].b ; [{}] | map(attribute='a') | first ; space.a ; space._p
 """
 STATEMENTS = [
     "{% macro m(a) %}{{ a }}{% endmacro %}{{ m() }}",
@@ -46,7 +46,8 @@ def undefined_class(library: Any, kind: str) -> Any:
 
 def outcome(library: Any, boxed: Any, kind: str, source: str) -> str | None:
     loader = library.DictLoader({"main": source, "base": "{% block b %}{% endblock %}"})
-    environment = boxed.SandboxedEnvironment(undefined=undefined_class(library, kind), loader=loader)
+    undefined = undefined_class(library, kind)
+    environment = boxed.SandboxedEnvironment(undefined=undefined, loader=loader)
     space = types.SimpleNamespace(_p=1)
     try:
         template = environment.get_template("main")

@@ -84,8 +84,10 @@ class PackageLoader(BaseLoader):
 
     def _find(self, path: str) -> Any:
         module = importlib.import_module(self.package_name)
-        is_package = hasattr(module, "__path__")
-        found = importlib.resources.files(module) if is_package else Path(inspect.getfile(module)).parent
+        if hasattr(module, "__path__"):
+            found = importlib.resources.files(module)
+        else:
+            found = Path(inspect.getfile(module)).parent
         for part in split_template_path(path):
             found = found / part
         return found
