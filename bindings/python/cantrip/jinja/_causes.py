@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import Any
 
@@ -26,23 +27,34 @@ _MODULES = {
 }
 
 
-def because(rules: Rules, reason: str) -> Any:
+@functools.lru_cache(maxsize=256)
+def _hint_and_name(reason: str) -> tuple[str, str | None]:
     for pattern, (hint, name) in _REASONS.items():
         if match := re.fullmatch(pattern, reason):
-            return rules.undefined(match.expand(hint), name=name)
-    return rules.undefined(reason)
+            return match.expand(hint), name
+    return reason, None
+
+
+def because(rules: Rules, reason: str) -> Any:
+    hint, name = _hint_and_name(reason)
+    return rules.undefined(hint, name=name)
 
 
 def missing_argument(rules: Rules, name: str) -> Any:
     return rules.undefined(f"parameter {name!r} was not provided", name=name)
 
 
-def missing_member(rules: Rules, class_name: str, key: Any) -> Any:
-    """For one of the engine's objects. That lasts only for its render, so it gets a stand-in."""
+@functools.cache
+def _stand_in(class_name: str, is_async: bool) -> object:
+    """For one of the engine's objects, which lasts only for its render."""
     module = _MODULES.get(class_name, "builtins")
-    if class_name == "LoopContext" and rules.environment.is_async:
+    if class_name == "LoopContext" and is_async:
         class_name = "AsyncLoopContext"
-    return rules.undefined(obj=type(class_name, (), {"__module__": module})(), name=key)
+    return type(class_name, (), {"__module__": module})()
+
+
+def missing_member(rules: Rules, class_name: str, key: Any) -> Any:
+    return rules.undefined(obj=_stand_in(class_name, rules.environment.is_async), name=key)
 
 
 def missing_import(rules: Rules, template: Any, name: str, line: int) -> Any:

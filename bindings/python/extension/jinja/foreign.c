@@ -114,7 +114,24 @@ static ct_value items_of(Session *session, PyObject *object) {
     return py_take(session, is_mapping > 0 ? PyObject_CallMethod(object, "items", NULL) : NULL);
 }
 
+/* Templates often compare an enum's member with a string, as in `message.role == 'user'`. If the
+ * member compares as `str` does, that needs no call. Gives undefined for any other operation. */
+static ct_value equate_strings(const char *name, ct_items operands) {
+    bool is_equality = (name[0] == '=' || name[0] == '!') && ct_is_string(operands.values[1]);
+    PyObject *object = is_equality ? ct_foreign_self(operands.values[0]) : NULL;
+    if (!object || Py_TYPE(object)->tp_richcompare != PyUnicode_Type.tp_richcompare ||
+        !PyUnicode_Check(object) || !PyUnicode_IS_ASCII(object))
+        return ct_undefined();
+    ct_text text = ct_text_of(operands.values[1]);
+    bool are_equal = (size_t)PyUnicode_GET_LENGTH(object) == text.length &&
+                     memcmp(PyUnicode_DATA(object), text.bytes, text.length) == 0;
+    return ct_boolean(are_equal == (name[0] == '='));
+}
+
 static ct_value operate(ct_run *run, const char *name, ct_items operands) {
+    ct_value known = equate_strings(name, operands);
+    if (ct_type_of(known) != CT_UNDEFINED)
+        return known;
     Entry entry = py_enter(run);
     Session *session = entry.session;
     PyObject *only = operands.count == 1 ? ct_foreign_self(operands.values[0]) : NULL;
