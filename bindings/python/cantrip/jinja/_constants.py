@@ -33,7 +33,7 @@ def runs_while_compiling(environment: Any, kind: str, name: str) -> bool:
 
 def print_constant(environment: Any, value: Any, escapes: bool) -> Markup | None:
     """It is escaped before `finalize`, and not after. None if it prints as data does."""
-    finalize = environment.finalize or str
+    finalize: Any = environment.finalize or str
     mark = getattr(finalize, "jinja_pass_arg", None)
     if mark in (_CONTEXT, _EVAL_CONTEXT):
         return None
