@@ -113,6 +113,9 @@ typedef struct ct_language {
     bool is_sandboxed;    /* the fields of `str.format` reach into values as a template does */
     bool guards_access;   /* for filters; a template also needs CT_HOOK_MEMBERS */
     bool forbids_changes; /* the methods that change a list or a mapping go to `fall_back` */
+    /* `wordwrap` drops the space at the end of a full line even if the next word must be cut, as
+     * newer releases of Python do. */
+    bool trims_full_lines;
 } ct_language;
 
 /* With a language, the engine never changes a copy of a host's list or mapping: the methods that

@@ -1,6 +1,7 @@
 /* Words: counting them, and filling lines with them as Python's textwrap does. */
 #include <math.h>
 
+#include "runtime/language.h"
 #include "runtime/number.h"
 #include "runtime/print.h"
 #include "runtime/scan.h"
@@ -136,7 +137,9 @@ static ct_value fill_line(ct_run *run, Wrapper *wrapper) {
     while (wrapper->length > 0 && (double)(line.length + wrapper->length) <= wrapper->columns)
         place_piece(run, wrapper, &line);
     if ((double)wrapper->length > wrapper->columns) {
-        if (wrapper->cuts_long_words)
+        bool is_finished = has_language(run) && run->language->trims_full_lines &&
+                           (double)line.length == wrapper->columns;
+        if (wrapper->cuts_long_words && !is_finished)
             place_part(run, wrapper, &line);
         else if (line.length == 0)
             place_piece(run, wrapper, &line);

@@ -276,6 +276,9 @@ class Sharing(Both):
         source = "{{ ('{}{k}' | safe).format(a, k=a) }}{{ ('<x>' | safe).replace('x', b) }}"
         self.renders(source, a=zoo.Html(), b=zoo.Masked("open sesame"))
 
+    def test_words_are_wrapped_as_this_release_of_python_does(self) -> None:
+        self.renders("{% for n in range(1, 9) %}{{ 'ab c  defghij m' | wordwrap(n) }}|{% endfor %}")
+
     def test_a_list_finds_an_object_that_differs_from_itself(self) -> None:
         self.renders("{{ [1, a].index(a) }}{{ [a].count(a) }}", a=decimal.Decimal("nan"))
 

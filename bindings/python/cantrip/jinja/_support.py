@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+import textwrap
 from collections.abc import Mapping
 from numbers import Number
 from typing import Any, NamedTuple
@@ -37,6 +38,8 @@ __all__ = [
     "wait_through",
 ]
 
+# Jinja2 wraps words with textwrap, which changed in patch releases of Python 3.13 and 3.14.
+TRIMS_FULL_LINES = textwrap.wrap("a bbb", 2)[0] == "a"
 UNDEFINED_TYPES = PLAIN_UNDEFINED
 # In the order of `builtin_name` in calls.c.
 FUNCTIONS = tuple(

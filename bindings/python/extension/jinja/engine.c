@@ -15,6 +15,7 @@ static PyObject *set_support(PyObject *module, PyObject *support) {
             {"_causes", &py_support.causes},
             {"Markup", &py_support.markup},
             {"escape", &py_support.escape},
+            {"TRIMS_FULL_LINES", &py_support.trims_full_lines},
             {"Mapping", &py_support.mapping},
             {"Number", &py_support.number},
             {"UNDEFINED_TYPES", &py_support.undefined_types},

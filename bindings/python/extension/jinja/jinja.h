@@ -64,6 +64,7 @@ typedef struct Support {
     PyObject *filters, *constants, *causes; /* its neighbours of these names */
     PyObject *usual_policies;
     PyObject *escape;
+    PyObject *trims_full_lines;                            /* as in ct_language */
     PyObject *markup, *mapping, *number, *undefined_types; /* classes */
     PyObject *functions;                /* the default globals that are built in */
     PyObject *marks;                    /* of pass_context and its two kin */

@@ -297,7 +297,8 @@ void py_begin_jinja(Session *session, const ct_template *compiled, PyObject *rul
                                     .is_strict = traits & TRAIT_STRICT,
                                     .is_sandboxed = traits & TRAIT_SANDBOXED,
                                     .guards_access = traits & TRAIT_GUARDS_ACCESS,
-                                    .forbids_changes = traits & TRAIT_IMMUTABLE};
+                                    .forbids_changes = traits & TRAIT_IMMUTABLE,
+                                    .trims_full_lines = py_support.trims_full_lines == Py_True};
     ct_set_language(session->run, &jinja->language);
 }
 
