@@ -64,6 +64,7 @@ A.keys() - B ; B in A.items() ; A.keys() == B ; A.keys().isdisjoint(B) ; echo(A.
 [A] | sum(start=B) ; A | sum('x', B) ; 'a user'.rpartition(A) ; 'abc'.translate(A)
 ('a\\nb' | safe).translate({97: A}) ; 'a'.maketrans({A: 1}) ; 'a\\nb' | safe | indent(A)
 [1, '<'] | tojson(A) if A is string ; 'one two three' | truncate(12, leeway=0, end=A)
+[1, 2] | sort(A) ; {1: 2, 3: 4} | dictsort(reverse=A) ; 'a\\nb'.splitlines(A)
 [3, 1].index(1, A) ; {A: 1}.user ; ('{}' | safe).format(A)
 {A: 1, 'user': 2, range(1, 4): 3} ; {(A, 1): 1, ('user', 1): 2, (B, 1): 3} ; {'USER': 1}.get(A)
 (range(40) | list + ['user', A, (1, 'a'), B]) | unique(true) | list

@@ -39,6 +39,7 @@ struct Adapter {
     /* A foreign argument is read as the string or number that it stands for, unless it is the
      * subject or has its bit here. */
     size_t keeps;
+    size_t flag; /* for `with_flag`: the position of that argument */
     /* These are found when the first engine is made. */
     ct_function *original;
     size_t count;
@@ -289,6 +290,16 @@ static ct_value on_plain(Call *call) {
     return finish_with(call, py_plain(call->run, call->args[0]));
 }
 
+/* Before release 3.12, Python takes only an integer for a flag such as `reverse`. */
+static ct_value with_flag(Call *call) {
+    ct_value *flag = &call->args[call->adapter->flag];
+    if (PY_VERSION_HEX >= 0x030c0000)
+        *flag = ct_boolean(ct_truth(call->run, *flag));
+    else
+        *flag = py_plain(call->run, *flag);
+    return call->fitting && !ct_has_failed(call->run) ? call->fitting(call) : finish(call);
+}
+
 /* ---- The environment's policies, and Python's random numbers ---- */
 
 /* 1 if the policies that start with the first word of `family` are at their defaults, 0 if not,
@@ -427,6 +438,7 @@ static ct_value compare(Call *call) {
 
 #define COMPARISON(name, sign) \
     { CT_TEST, name, .always = compare, .detail = (sign), .keeps = ~0U }
+#define FLAG_AT(position) .always = with_flag, .flag = (position), .keeps = 1 << (position)
 #define OWN_METHOD(name) \
     { CT_STRING_METHOD, name, .on_argument = by_method_of_native, .detail = (name), .keeps = ~0U }
 
@@ -457,7 +469,7 @@ static Adapter adapters[MOST_ADAPTERS] = {
     {CT_FILTER, "filesizeformat", .on_foreign = on_real},
     {CT_FILTER, "round", round_number, .detail = "round_toward"},
     {CT_FILTER, "sum", .always = sum, .detail = "sum_in_place", .keeps = ~0U},
-    {CT_FILTER, "dictsort", in_python, .detail = "dictsort"},
+    {CT_FILTER, "dictsort", in_python, .detail = "dictsort", FLAG_AT(3)},
     {CT_FILTER, "last", in_python, .detail = "last"},
     {CT_FILTER, "reverse", in_python, .detail = "reverse"},
     {CT_FILTER, "random", .always = in_python, .detail = "choose"},
@@ -468,7 +480,7 @@ static Adapter adapters[MOST_ADAPTERS] = {
     {.kind = CT_FILTER, "first"},
     {.kind = CT_FILTER, "min"},
     {.kind = CT_FILTER, "max"},
-    {.kind = CT_FILTER, "sort"},
+    {CT_FILTER, "sort", FLAG_AT(1)},
 
     /* A row that is not the engine's own is never compiled to a test of the native type. */
     {.kind = CT_TEST, "defined"},
@@ -515,6 +527,7 @@ static Adapter adapters[MOST_ADAPTERS] = {
     {CT_LIST_METHOD, "insert", .keeps = 1 << 2},
     {CT_LIST_METHOD, "index", .keeps = 1 << 1},
     {.kind = CT_LIST_METHOD, "pop"},
+    {CT_STRING_METHOD, "splitlines", FLAG_AT(1)},
     OWN_METHOD("partition"),
     OWN_METHOD("rpartition"),
     OWN_METHOD("replace"),
