@@ -339,7 +339,7 @@ bool ct_may_be_constant(const Node *node);
 
 /* Whether any of these ct_hook bits is set. */
 static inline bool has_hook(const Compiler *compiler, unsigned hooks) {
-    return has_languages && compiler->options->hooks & hooks;
+    return is_built_with_languages && compiler->options->hooks & hooks;
 }
 
 void ct_apply_hooks(ct_run *run, const char *name, Node *tree, const ct_options *options);

@@ -37,12 +37,7 @@ static void jump_on_equality(Compiler *compiler, const Node *left, const Node *r
 }
 
 static bool is_literal_list(const Node *node) {
-    if (node->kind != NODE_LIST && node->kind != NODE_TUPLE)
-        return false;
-    const Node *item = node->items;
-    while (item && item->kind == NODE_CONSTANT)
-        item = item->next;
-    return !item;
+    return (node->kind == NODE_LIST || node->kind == NODE_TUPLE) && are_literals(node->items);
 }
 
 static void jump_on_relation(Compiler *compiler, const Node *left, const Node *relation,

@@ -89,12 +89,6 @@ static void visit_printed(Rewriter *rewriter, Node *node, Scene scene) {
     call_with_tally(rewriter, node, LITERAL("$print_constant"), value);
 }
 
-static bool are_literals(const Node *nodes) {
-    while (nodes && nodes->kind == NODE_CONSTANT)
-        nodes = nodes->next;
-    return !nodes;
-}
-
 /* A `~` of constants forgets which of them were safe. A literal never is. */
 static bool may_forget_safety(const Rewriter *rewriter, const Node *node, Scene scene) {
     return node->kind == NODE_CONCATENATE && scene.escapes && !scene.is_variable &&

@@ -133,10 +133,16 @@ struct Node {
 
 /* An expression in parentheses. A `~` after them starts a chain of its own, since Jinja2 has other
  * rules for a chain that is all constants. */
-static inline Node *closed(Node *expression) {
+static inline Node *parenthesized(Node *expression) {
     if (expression->kind == NODE_CONCATENATE)
         expression->last_item = NULL;
     return expression;
+}
+
+static inline bool are_literals(const Node *nodes) {
+    while (nodes && nodes->kind == NODE_CONSTANT)
+        nodes = nodes->next;
+    return !nodes;
 }
 
 /* NodeKind lists all the expressions before the statements. */

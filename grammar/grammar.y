@@ -375,7 +375,7 @@ postfix(A) ::= NAME(N). [YIELDS]                 { A = VARIABLE(N); }
 postfix(A) ::= NUMBER(T).                        { A = LEAF(CONSTANT, T); }
 postfix(A) ::= STRING(T).                        { A = LEAF(CONSTANT, T); }
 postfix(A) ::= literal(A).
-postfix(A) ::= LEFT_PAREN values(V) RIGHT_PAREN. { A = closed(V); }
+postfix(A) ::= LEFT_PAREN values(V) RIGHT_PAREN. { A = parenthesized(V); }
 postfix(A) ::= LEFT_PAREN(T) RIGHT_PAREN.        { A = NODE(TUPLE, T, NULL); }
 postfix(A) ::= postfix(S) trailer(T).            { A = ct_node_attach(parser, S, T); }
 postfix(A) ::= postfix(S) DOT NAME(N).           { A = NAMED(MEMBER, N, S, NULL); }

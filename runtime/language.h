@@ -6,17 +6,17 @@
 
 /* The JavaScript package sets neither a language nor hooks, so its build leaves out that code. */
 #ifdef CT_WITHOUT_LANGUAGES
-static const bool has_languages = false;
+static const bool is_built_with_languages = false;
 #else
-static const bool has_languages = true;
+static const bool is_built_with_languages = true;
 #endif
 
 static inline bool has_language(const ct_run *run) {
-    return has_languages && UNLIKELY(run->language != NULL);
+    return is_built_with_languages && UNLIKELY(run->language != NULL);
 }
 
 static inline bool is_foreign(ct_value value) {
-    return has_languages && has_protocol(value, CT_FOREIGN);
+    return is_built_with_languages && has_protocol(value, CT_FOREIGN);
 }
 
 /* Whether the language, and not the engine, reaches into this value. */

@@ -19,7 +19,7 @@ ct_value ct_map(ct_run *run) {
     return map ? map_value(map) : failure();
 }
 
-/* Only the language knows which keys such a one can equal. */
+/* Whether it is a foreign object, or a tuple with one. Only the language knows what those equal. */
 static bool is_foreign_key(ct_run *run, ct_value key) {
     bool is_found = is_foreign(key);
     if (is_found || !has_language(run) || !ct_is_tuple(key) || !nest(run))
@@ -222,11 +222,11 @@ bool ct_map_put(ct_run *run, Map *map, ct_value key, ct_value value) {
 /* Frees an entry's slot, and moves up the keys that had probed past it. */
 static void free_slot(ct_run *run, Map *map, uint32_t position) {
     MapIndex *index = map->index;
-    /* It goes by the number, since a key such as NaN does not equal itself. */
     ct_value key = map->entries[position].key;
     size_t at = index->by_language && has_language(run)
                     ? home_of(index, hash_by_language(run, key))
                     : ct_hash(run, key, index->seed) & index->mask;
+    /* It goes by the number, since a key such as NaN does not equal itself. */
     while (index->slots[at] != number_of(map, position))
         at = (at + 1) & index->mask;
     index->slots[at] = 0;

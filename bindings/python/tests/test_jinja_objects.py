@@ -175,7 +175,7 @@ def outcome(environment: Any, source: str, names: list[str], loop: Any) -> str |
 def agree(ours: str | Exception, theirs: str | Exception) -> bool:
     if isinstance(ours, str):
         return ours == theirs
-    if SANDBOX_ALLOWS_POP and "attribute 'pop'" in str(ours):
+    if SANDBOX_ALLOWS_POP and "access to attribute 'pop'" in str(ours):
         return True
     return isinstance(theirs, Exception) or bool(LISTED_ERRORS.search(str(ours)))
 

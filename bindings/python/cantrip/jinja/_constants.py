@@ -9,6 +9,7 @@ import inspect
 from typing import Any
 
 from ._builtins import BUILTINS
+from ._filters import soft_text
 from .utils import MARKS, Markup, escape
 
 _CONTEXT, _EVAL_CONTEXT, _ENVIRONMENT = MARKS
@@ -49,6 +50,6 @@ def join_as_text(environment: Any, operands: list[Any]) -> str:
 
 
 def join_as_markup(environment: Any, operands: list[Any]) -> str:
-    texts = [one if isinstance(one, str) else str(one) for one in operands]
+    texts = list(map(soft_text, operands))
     is_any_safe = any(hasattr(text, "__html__") for text in texts)
     return (Markup() if is_any_safe else "").join(texts)

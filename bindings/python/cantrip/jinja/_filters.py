@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _HTML_SAFE = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&'"}
 
 
-def _soft_text(value: object) -> str:
+def soft_text(value: object) -> str:
     """A string of any class stays itself."""
     return value if isinstance(value, str) else str(value)
 
@@ -65,7 +65,7 @@ def interpolate(environment: Environment, text: Any, values: Any) -> Any:
 def format_text(environment: Environment, text: Any, args: Any, kwargs: Any) -> Any:
     if args and kwargs:
         raise FilterArgumentError("format takes positional or keyword arguments, but not both")
-    return _soft_text(text) % (kwargs or args)
+    return soft_text(text) % (kwargs or args)
 
 
 def fill_markup(environment: Environment, text: Markup, args: Any, kwargs: Any) -> Any:
@@ -90,8 +90,8 @@ def replace_markup(environment: Environment, text: Any, old: Any, new: Any, coun
     """`replace` with autoescaping, where markup that is put in has the text escaped."""
     if hasattr(old, "__html__") or (hasattr(new, "__html__") and not hasattr(text, "__html__")):
         text = escape(text)
-    return _soft_text(text).replace(
-        _soft_text(old), _soft_text(new), -1 if count is None else count
+    return soft_text(text).replace(
+        soft_text(old), soft_text(new), -1 if count is None else count
     )
 
 
@@ -125,7 +125,7 @@ def json_text(environment: Environment, value: Any, indent: Any) -> Markup:
 
 
 def _encoded(value: object) -> bytes:
-    return value if isinstance(value, bytes) else _soft_text(value).encode()
+    return value if isinstance(value, bytes) else soft_text(value).encode()
 
 
 def urlencode(environment: Environment, value: Any) -> str:

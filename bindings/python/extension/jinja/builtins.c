@@ -74,13 +74,8 @@ static bool caught(PyObject *kind) {
 
 /* Calls the function of cantrip.jinja._filters that is named `detail`, with all the arguments. */
 static ct_value in_python(Call *call) {
-    PyObject *function = PyObject_GetAttrString(py_support.filters, call->adapter->detail);
-    PyObject *environment = py_rule(call->session, RULE_ENVIRONMENT);
-    ct_arguments arguments = {.values = call->args, .count = call->adapter->count};
-    PyObject *result =
-        function ? py_call(call->session, function, &environment, 1, &arguments) : NULL;
-    Py_XDECREF(function);
-    return take(call, result);
+    return py_call_helper(call->session, py_support.filters, call->adapter->detail,
+                          (ct_items){call->args, call->adapter->count});
 }
 
 /* The same for a function that only makes the subject native. */

@@ -200,6 +200,15 @@ ct_value py_call_foreign(ct_run *run, void *self, const ct_arguments *arguments)
     return py_leave(entry, call_object(entry.session, self, (ct_entries){0}, arguments));
 }
 
+ct_value py_call_helper(Session *session, PyObject *module, const char *name, ct_items values) {
+    PyObject *function = PyObject_GetAttrString(module, name);
+    PyObject *environment = py_rule(session, RULE_ENVIRONMENT);
+    ct_arguments arguments = {.values = values.values, .count = values.count};
+    PyObject *result = function ? py_call(session, function, &environment, 1, &arguments) : NULL;
+    Py_XDECREF(function);
+    return py_take(session, result);
+}
+
 /* ---- The environment's filters and tests ---- */
 
 /* The sandbox is not asked about these. */

@@ -2,16 +2,10 @@
  * here, and cantrip.jinja._constants has the rules. */
 #include "bindings/python/extension/jinja/jinja.h"
 
-/* Calls a function of that module with the environment, and then these values. */
 static ct_value ask(ct_run *run, const char *name, const ct_value *values, size_t count) {
     Entry entry = py_enter(run);
-    PyObject *function = PyObject_GetAttrString(py_support.constants, name);
-    PyObject *environment = py_rule(entry.session, RULE_ENVIRONMENT);
-    ct_arguments arguments = {.values = values, .count = count};
-    PyObject *result =
-        function ? py_call(entry.session, function, &environment, 1, &arguments) : NULL;
-    Py_XDECREF(function);
-    return py_leave(entry, py_take(entry.session, result));
+    return py_leave(entry, py_call_helper(entry.session, py_support.constants, name,
+                                          (ct_items){values, count}));
 }
 
 static int64_t *tally_of(const ct_run *run) {

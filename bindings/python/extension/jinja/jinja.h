@@ -116,6 +116,8 @@ ct_value py_plain(ct_run *run, ct_value value);
 /* ---- calls.c ---- */
 
 ct_value py_call_foreign(ct_run *run, void *self, const ct_arguments *arguments);
+/* Calls a function of one of this package's modules with the environment, and then the values. */
+ct_value py_call_helper(Session *session, PyObject *module, const char *name, ct_items values);
 /* For a row whose `data` is the name of a filter or a test of the environment's. */
 ct_value py_apply_filter(ct_run *run, const ct_value *args);
 ct_value py_apply_test(ct_run *run, const ct_value *args);
