@@ -76,14 +76,31 @@ static ct_value filter_random(ct_run *run, const ct_value *args) {
     return ct_fail_type(run, "random: the value", "a list or a string", args[0]);
 }
 
+static ct_value swept(ct_run *run, Checkpoint *checkpoint, ct_value carried) {
+    ct_sweep(run, checkpoint, &carried, 1);
+    return carried;
+}
+
+/* The next item's attribute, or CT_DONE. Of a stream, the item itself is not kept. */
+static ct_value next_piece(ct_run *run, Cursor *cursor, const Path *path) {
+    Checkpoint checkpoint = checkpoint_open(run);
+    ct_value item, piece = ct_bare(CT_DONE);
+    if (ct_next(run, cursor, &item)) {
+        piece = ct_follow_path(run, path, item);
+        if (path->count && is_stream(run, cursor->source))
+            piece = swept(run, &checkpoint, piece);
+    }
+    checkpoint_close(run, checkpoint);
+    return piece;
+}
+
 /* With autoescaping, one safe string among the pieces has all the others escaped. */
 static ct_value join_markup(ct_run *run, ct_value source, ct_value separator, const Path *path) {
     VECTOR(ct_value) pieces = {0};
     Cursor cursor;
     bool safe = is_safe(separator);
     ct_iterate_all(run, source, &cursor);
-    for (ct_value item; ct_next(run, &cursor, &item);) {
-        item = ct_follow_path(run, path, item);
+    for (ct_value item; !is_type(item = next_piece(run, &cursor, path), CT_DONE);) {
         ct_value markup = is_foreign(item) ? ct_host_operation(run, "markup", &item, 1) : item;
         if (is_foreign(item) && !is_safe(separator))
             item = is_none(markup) ? ct_to_string(run, item) : markup;
@@ -133,11 +150,6 @@ ALWAYS_INLINE ct_value added(ct_run *run, ct_value total, ct_value item) {
     if (total.head == CT_FLOAT && item.head == CT_FLOAT)
         return ct_float(total.as.real + item.as.real);
     return ct_operate(run, OPERATOR_ADD, total, item);
-}
-
-static ct_value swept(ct_run *run, Checkpoint *checkpoint, ct_value carried) {
-    ct_sweep(run, checkpoint, &carried, 1);
-    return carried;
 }
 
 static ct_value filter_sum(ct_run *run, const ct_value *args) {

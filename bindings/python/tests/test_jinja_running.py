@@ -190,6 +190,7 @@ class Memory(unittest.TestCase):
             "{% for row in rows | selectattr('id') if row.id %}{{ loop.last or 1 }}{% endfor %}",
             "{% for n, row in count(rows) %}{{ size([row, loop.previtem]) // 2 }}{% endfor %}",
             "{{ rows | join(attribute='name') }}",
+            "{% autoescape true %}{{ rows | join(attribute='name') }}{% endautoescape %}",
             "{{ rows | map(attribute='name') | map('upper') | list | join }}",
             "{{ '1' * rows | sum('price') | int }}",
             "{{ (rows | max(attribute='name')).name * 3000 }}",
